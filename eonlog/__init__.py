@@ -1,0 +1,1 @@
+"""Eonlog: an event-sourced server for tabletop games."""

@@ -1,0 +1,50 @@
+"""What every game is made from. This is the public surface for authors of games."""
+
+from eonlog.games.kit.cloning import clone
+from eonlog.games.kit.effects import Effect, Secret, effects_in
+from eonlog.games.kit.fields import Counts, Field, Integer, Many, One
+from eonlog.games.kit.game import ALL, PUBLIC, Clock, Ending, Game, Result, Setup, Sight, Viewer, leaders
+from eonlog.games.kit.packs.format import Cell, Fault, PackFormat, Row, Source
+from eonlog.games.kit.packs.pack import Pack
+from eonlog.games.kit.prompts import Action, Answer, IllegalAnswer, Prompt
+from eonlog.games.kit.sandbox import Sandbox
+from eonlog.games.kit.table import Table
+from eonlog.games.kit.words import Words, joined, plural, slug
+
+__all__ = [
+    "ALL",
+    "PUBLIC",
+    "Action",
+    "Answer",
+    "Cell",
+    "Clock",
+    "Counts",
+    "Effect",
+    "Ending",
+    "Fault",
+    "Field",
+    "Game",
+    "IllegalAnswer",
+    "Integer",
+    "Many",
+    "One",
+    "Pack",
+    "PackFormat",
+    "Prompt",
+    "Result",
+    "Row",
+    "Sandbox",
+    "Secret",
+    "Setup",
+    "Sight",
+    "Source",
+    "Table",
+    "Viewer",
+    "Words",
+    "clone",
+    "effects_in",
+    "joined",
+    "leaders",
+    "plural",
+    "slug",
+]

@@ -1,0 +1,1 @@
+"""Packs: a game's cards, board and prices, as data."""
