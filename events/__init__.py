@@ -1,0 +1,1 @@
+"""The log: records, hashes, keys and the Redis store. Knows no game."""

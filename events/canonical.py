@@ -1,0 +1,39 @@
+"""RFC 8785 bytes, for the subset of JSON that logs and packs may hold."""
+
+from hashlib import sha256
+from typing import Any
+
+import orjson
+
+_OPTIONS = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
+_SCALARS = frozenset({str, int, bool, type(None)})
+
+
+class NotCanonical(ValueError):
+    """A value is outside the subset, on which alone orjson's bytes are those of RFC 8785."""
+
+
+def canonical(value: Any) -> bytes:
+    try:
+        body = orjson.dumps(value, option=_OPTIONS)
+    except orjson.JSONEncodeError as error:
+        raise NotCanonical(str(error)) from None
+    _check_subset(value)
+    return body
+
+
+def digest(value: Any) -> str:
+    return sha256(canonical(value)).hexdigest()
+
+
+def _check_subset(value: Any) -> None:
+    pending = [value]
+    for item in pending:
+        if isinstance(item, dict):
+            if not "".join(item).isascii():
+                raise NotCanonical("a key is not ASCII")
+            pending += [child for child in item.values() if type(child) not in _SCALARS]
+        elif isinstance(item, list | tuple):
+            pending += [child for child in item if type(child) not in _SCALARS]
+        elif item is not None and not isinstance(item, str | int):
+            raise NotCanonical(f"a value of type {type(item).__name__} is not allowed")

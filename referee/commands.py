@@ -1,0 +1,199 @@
+"""Everything that can be done to a match. Each command writes events to a draft, or raises a `Refusal`."""
+
+from typing import Any, Literal
+
+from eonlog.games.kit import Answer, Effect, IllegalAnswer
+from eonlog.referee import effects
+from eonlog.referee.drafting import Draft, Sources
+from eonlog.referee.match import Match, Status
+from eonlog.referee.proposals import Proposal
+from eonlog.referee.refusals import Forbidden, IllegalAction, InvalidRequest, MatchFull, MatchNotRunning, StalePrompt
+from eonlog.referee.replay import blank_match
+
+STRIKES_FOR_A_STAND_IN = 3
+
+
+def create(proposal: Proposal, match_id: str, seed: bytes, now: int, sources: Sources) -> Draft:
+    data = proposal.data(seed)
+    draft = Draft(blank_match(proposal.game, proposal.pack, match_id, now, seed, data, proposal.parent), now, sources)
+    draft.write("match_created", None, data, [effects.SeedCommitted(seed.hex())])
+    _start_if_full(draft)
+    return draft
+
+
+def join(draft: Draft, player: str, entropy: str | None = None, seat: int | None = None) -> None:
+    match = draft.match
+    if match.seat_of(player) is not None:
+        return
+    if seat is not None and not 0 <= seat < len(match.seats):
+        raise InvalidRequest.about("seat", f"The seats are numbered 0 to {len(match.seats) - 1}.")
+    vacant = [number for number, each in enumerate(match.seats) if each.vacant]
+    if not vacant:
+        raise MatchFull("Every seat is taken. Join another match, or create one.")
+    _require(match, Status.OPEN)
+    if seat is not None and seat not in vacant:
+        raise MatchFull(f"Seat {seat} is taken. Free seats: {', '.join(map(str, vacant))}.")
+    seat = vacant[0] if seat is None else seat
+    data = {"player": player} if entropy is None else {"player": player, "entropy": entropy}
+    draft.write("player_joined", seat, data, [effects.SeatTaken(seat, player, entropy or "")])
+    _start_if_full(draft)
+
+
+def leave(draft: Draft, seat: int) -> None:
+    if draft.match.status is not Status.OPEN:
+        raise MatchNotRunning("A seat can be left only before the match starts. Once it runs, resign instead.")
+    draft.write("player_left", seat, {"player": draft.match.seats[seat].player}, [effects.SeatLeft(seat)])
+
+
+def act(draft: Draft, seat: int, prompt_id: str, answer: Answer, by: Literal["player", "bot"] = "player") -> None:
+    match = draft.match
+    _require(match, Status.RUNNING)
+    place = match.seats[seat]
+    if by == "player" and place.resigned:
+        raise Forbidden("You have resigned from this match.")
+    if (by == "bot") != (place.bot is not None):
+        raise StalePrompt("A bot stands in for you. Take your seat back with `return`, then answer your prompt.")
+    prompt = match.prompt(seat)
+    if prompt is None or place.question is None or place.question.id != prompt_id:
+        raise StalePrompt("That is not your current prompt. Fetch the match, and answer the prompt that it shows.")
+    try:
+        answer = prompt.fit(answer)
+    except IllegalAnswer as illegal:
+        raise IllegalAction(str(illegal), {name: [cause] for name, cause in illegal.errors.items()}) from None
+    _play(draft, "action_taken", seat, {"by": by, "prompt": prompt_id}, answer, [])
+
+
+def time_out(draft: Draft, seat: int) -> None:
+    match = draft.match
+    place, deadline, prompt = match.seats[seat], match.deadline(seat), match.prompt(seat)
+    if deadline is None or draft.now < deadline or not (prompt and prompt.default and place.question):
+        raise StalePrompt(f"Seat {seat} has not reached a deadline.")
+    strike = not prompt.lapses and place.struck_in_turn != prompt.turn
+    rulings: list[Effect[Match]] = [effects.TimeRanOut(seat, strike)]
+    if strike and place.strikes + 1 >= STRIKES_FOR_A_STAND_IN:
+        rulings.append(effects.StandInSeated(seat, draft.sources.stand_in_level(match)))
+    data = {"prompt": place.question.id, "deadline": deadline}
+    _play(draft, "timed_out", seat, data, prompt.fit(prompt.default), rulings)
+    if not draft.match.finished and not _has_a_player(draft.match):
+        _end(draft, "abandoned")
+
+
+def extend_deadline(draft: Draft, seat: int) -> None:
+    missed = draft.match.deadline(seat)
+    draft.write("deadline_extended", seat, {"missed": missed}, [effects.DeadlineExtended(seat)])
+
+
+def resolve(draft: Draft) -> None:
+    match = draft.match
+    _require(match, Status.RUNNING)
+    if match.waiting_for():
+        raise StalePrompt("The phase still waits for a seat.")
+    game = match.terms.game
+    draft.write("phase_resolved", None, {"phase": game.phase(match.state)}, rule=game.resolve)
+    _end_if_over(draft)
+
+
+def resign(draft: Draft, seat: int) -> None:
+    match = draft.match
+    if match.seats[seat].resigned:
+        return
+    _require(match, Status.RUNNING, Status.PAUSED)
+    draft.write("player_resigned", seat, {}, [effects.PlayerResigned(seat, draft.sources.stand_in_level(match))])
+    if len(_contenders(draft.match)) <= 1 or not _has_a_player(draft.match):
+        _end(draft, "resignation")
+
+
+def take_seat_back(draft: Draft, seat: int) -> None:
+    match = draft.match
+    _require(match, Status.RUNNING, Status.PAUSED)
+    if match.seats[seat].resigned:
+        raise Forbidden("You have resigned from this match, and cannot return to it.")
+    if match.seats[seat].has_stand_in:
+        draft.write("player_returned", seat, {}, [effects.PlayerReturned(seat)])
+
+
+def pause(draft: Draft, reason: str) -> None:
+    if draft.match.status is not Status.PAUSED:
+        _require(draft.match, Status.RUNNING)
+        draft.write("match_paused", None, {"reason": reason}, [effects.ClocksStopped(reason)])
+
+
+def resume(draft: Draft, reason: str) -> None:
+    if draft.match.status is not Status.RUNNING:
+        _require(draft.match, Status.PAUSED)
+        draft.write("match_resumed", None, {"reason": reason}, [effects.ClocksRestarted(reason)])
+
+
+def cancel(draft: Draft, reason: str) -> None:
+    if draft.match.outcome and draft.match.outcome["reason"] == "cancelled":
+        return
+    _require(draft.match, Status.OPEN, Status.RUNNING, Status.PAUSED)
+    draft.write("match_cancelled", None, {"reason": reason}, [effects.PlayCalledOff(reason)])
+    _end(draft, "cancelled")
+
+
+def abandon(draft: Draft) -> None:
+    _require(draft.match, Status.OPEN, Status.RUNNING, Status.PAUSED)
+    _end(draft, "abandoned")
+
+
+def _require(match: Match, *allowed: Status) -> None:
+    if match.status not in allowed:
+        advice = {
+            Status.OPEN: "The match has not started. It starts when its last seat is taken.",
+            Status.RUNNING: "The match has already started.",
+            Status.PAUSED: "The match is paused. Wait for an operator to resume it.",
+            Status.FINISHED: "The match is finished.",
+        }
+        raise MatchNotRunning(advice[match.status])
+
+
+def _start_if_full(draft: Draft) -> None:
+    match = draft.match
+    if not any(seat.vacant for seat in match.seats):
+        # A fork's table is already laid.
+        set_up = (lambda _: None) if match.terms.parent else match.terms.game.set_up
+        draft.write("match_started", None, {}, [effects.PlayBegan()], set_up)
+        _end_if_over(draft)
+
+
+def _play(
+    draft: Draft, event_type: str, seat: int, data: dict[str, Any], answer: Answer, rulings: list[Effect[Match]]
+) -> None:
+    decide = draft.match.terms.game.decide
+    draft.write(event_type, seat, data | answer.describe(), rulings, lambda table: decide(table, seat, answer))
+    _end_if_over(draft)
+
+
+def _has_a_player(match: Match) -> bool:
+    return any(seat.player and not seat.bot for seat in match.seats)
+
+
+def _contenders(match: Match) -> list[int]:
+    return [number for number, seat in enumerate(match.seats) if not seat.resigned]
+
+
+def _end_if_over(draft: Draft) -> None:
+    match = draft.match
+    if ending := match.terms.game.ending(match.state):
+        _end(draft, ending.value)
+    elif match.seq + 1 >= match.terms.data["event_limit"]:
+        _end(draft, "turn_limit")
+
+
+def _end(draft: Draft, reason: str) -> None:
+    match = draft.match
+    contenders = _contenders(match)
+    winners: list[int] = []
+    scores = [0] * len(match.seats)
+    breakdown: list[dict[str, int]] = [{} for _ in match.seats]
+    if match.state is not None:
+        result = match.terms.game.score(match.state, contenders)
+        scores, breakdown = list(result.scores), [dict(parts) for parts in result.breakdown]
+        if reason == "resignation" and len(contenders) == 1:
+            winners = contenders
+        elif reason not in ("abandoned", "cancelled"):
+            winners = sorted(result.winners)
+    outcome = {"reason": reason, "winners": winners, "scores": scores, "breakdown": breakdown}
+    data = {"outcome": outcome, "seed": match.terms.seed.hex()}
+    draft.write("match_ended", None, data, [effects.ResultDeclared(reason, tuple(winners))])

@@ -1,0 +1,90 @@
+"""Writes the events of one command against a working copy of a match."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from eonlog.events.records import FORMAT_VERSION, Event, Sealed
+from eonlog.games.kit import Effect, Table
+from eonlog.games.kit.chance import Chance, chance_key
+from eonlog.games.kit.effects import store
+from eonlog.referee.clocks import ask_of, urgency_of
+from eonlog.referee.match import Match
+from eonlog.referee.replay import ANSWERS, close_event
+
+
+def chance_of(match: Match) -> Chance:
+    entropies = [seat.entropy for seat in match.seats]
+    return Chance(chance_key(match.terms.seed, match.id, entropies), match.chance_uses)
+
+
+@dataclass(frozen=True)
+class Sources:
+    """What the referee takes from outside, so that an audit can hand it what was recorded."""
+
+    salt: Callable[[], str]
+    chance: Callable[[Match], Chance] = chance_of
+    stand_in_level: Callable[[Match], str] = lambda match: list(match.terms.game.bot_levels)[-1]
+
+
+class Draft:
+    """`match` is the working copy and `events` what has been written. Drop the draft, and nothing has happened."""
+
+    def __init__(self, match: Match, now: int, sources: Sources) -> None:
+        self.before = self.match = match
+        self.now = max(now, match.at)
+        self.sources = sources
+        self.events: list[Sealed] = []
+
+    def write(
+        self,
+        event_type: str,
+        seat: int | None,
+        data: dict[str, Any],
+        rulings: Sequence[Effect[Match]] = (),
+        rule: Callable[[Table[Any]], None] | None = None,
+    ) -> None:
+        """One event: the referee's effects, then those of a game's rule."""
+        if self.match is self.before:
+            self.match = self.before.copy()
+        match = self.match
+        match.at = self.now
+        event: Event = {
+            "v": FORMAT_VERSION,
+            "match": match.id,
+            "seq": match.seq + 1,
+            "at": self.now,
+            "prev": match.hash,
+            "salt": self.sources.salt(),
+            "type": event_type,
+            "seat": seat,
+            "data": data,
+            "effects": [store(ruling) for ruling in rulings],
+        }
+        for ruling in rulings:
+            ruling.apply(match)
+        if rule:
+            chance = self.sources.chance(match)
+            table = Table(match.state, chance)
+            rule(table)
+            event["effects"] += table.effects
+            if draws := chance.uses - match.chance_uses:
+                event["draws"] = draws
+            if asks := self._new_asks(seat if event_type in ANSWERS else None):
+                event["asks"] = asks
+        sealed = Sealed.of(event)
+        close_event(match, event, sealed.hash)
+        self.events.append(sealed)
+
+    def _new_asks(self, answered: int | None) -> list[dict[str, Any]]:
+        """The questions that changed. They are stored so that a replay need not work out any prompt."""
+        match = self.match
+        game = match.terms.game
+        over = game.ending(match.state) is not None
+        asks = []
+        for number, seat in enumerate(match.seats):
+            prompt = match.memo[number] = None if over else game.prompt(match.state, number)
+            asked = seat.question and (seat.question.turn, seat.question.decision, seat.question.urgency)
+            if number == answered or asked != (prompt and (prompt.turn, prompt.decision, urgency_of(prompt))):
+                asks.append(ask_of(number, prompt))
+        return asks

@@ -1,0 +1,77 @@
+"""What a match needs done without any player asking: when it is due, and doing it."""
+
+from collections.abc import Callable
+from random import Random
+
+from eonlog.games.kit import Answer, Sight, Viewer
+from eonlog.referee import commands
+from eonlog.referee.drafting import Draft
+from eonlog.referee.match import Match, Status
+
+ABANDONED_AFTER_MS = 30 * 24 * 3600 * 1000
+OUTAGE_AFTER_MS = 10_000
+"""A deadline found later than this means that the service was down."""
+
+
+def clock_due(match: Match) -> int | None:
+    """When the match next needs a resolution, a timeout or abandoning."""
+    if match.finished:
+        return None
+    if needs_resolving(match):
+        return match.at
+    deadlines = filter(None, map(match.deadline, range(len(match.seats))))
+    return min([match.at + ABANDONED_AFTER_MS, *deadlines])
+
+
+def needs_resolving(match: Match) -> bool:
+    return match.status is Status.RUNNING and not match.waiting_for()
+
+
+def keep_time(draft: Draft) -> None:
+    """Do the one thing that is due soonest, if anything is."""
+    match = draft.match
+    due = clock_due(match)
+    if due is None or due > draft.now:
+        return
+    if needs_resolving(match):
+        commands.resolve(draft)
+        return
+    for number, seat in enumerate(match.seats):
+        if seat.question and match.deadline(number) == due:
+            if draft.now - due > OUTAGE_AFTER_MS and not seat.question.extended:
+                commands.extend_deadline(draft, number)
+            else:
+                commands.time_out(draft, number)
+            return
+    commands.abandon(draft)
+
+
+def asked_bots(match: Match) -> list[int]:
+    if match.status is not Status.RUNNING:
+        return []
+    return [number for number, seat in enumerate(match.seats) if seat.bot and seat.question]
+
+
+def ask_bot(match: Match, seat: int, random: Random) -> Answer | None:
+    game, prompt, level = match.terms.game, match.prompt(seat), match.seats[seat].bot
+    if prompt is None or level is None:
+        return None
+    sight = Sight(seat, game.view(match.state, Viewer(seat)), prompt, match.terms.pack.contents)
+    answer = game.bot_levels[level](sight, random) or prompt.default
+    return answer and prompt.fit(answer)
+
+
+def play_bot(draft: Draft, ask: Callable[[Match, int, Random], Answer | None] = ask_bot) -> None:
+    """Play one answer, by the first bot that wants to give one."""
+    match = draft.match
+    seats = asked_bots(match)
+    if not seats:
+        return
+    # From the position, so that a doubled job chooses the same; from the seed, so that no player can foresee it.
+    random = Random(match.terms.derive(f"bots {match.seq}"))
+    random.shuffle(seats)
+    for seat in seats:
+        question = match.seats[seat].question
+        if question and (answer := ask(match, seat, random)):
+            commands.act(draft, seat, question.id, answer, by="bot")
+            return

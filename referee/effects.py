@@ -1,0 +1,180 @@
+"""The referee's own effects. They are stored beside the game's, with names that no game's can collide with."""
+
+import sys
+from dataclasses import replace
+from typing import Any
+
+from eonlog.games.kit import Effect, Secret, Words, effects_in, joined
+from eonlog.referee.match import Match, Status
+
+
+class _Ruling(Effect[Match]):
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        cls.stored_as = f"referee.{cls.stored_as}"
+
+
+class SeedCommitted(_Ruling):
+    seed: Secret[str]
+
+    def apply(self, match: Match) -> None:
+        """The seed is one of the match's terms, which are read before any effect."""
+
+    def tell(self, words: Words) -> str:
+        return "The match is created, and the server commits to its seed."
+
+
+class SeatTaken(_Ruling):
+    seat: int
+    player: str
+    entropy: str
+
+    def apply(self, match: Match) -> None:
+        seat = match.seats[self.seat]
+        seat.player, seat.entropy, seat.joined_at = self.player, self.entropy, match.seq + 1
+
+    def tell(self, words: Words) -> str:
+        return f"{words.seat(self.seat)} joins."
+
+
+class SeatLeft(_Ruling):
+    seat: int
+
+    def apply(self, match: Match) -> None:
+        seat = match.seats[self.seat]
+        seat.player, seat.entropy, seat.joined_at = None, "", 0
+
+    def tell(self, words: Words) -> str:
+        return f"{words.seat(self.seat)} leaves."
+
+
+class PlayBegan(_Ruling):
+    def apply(self, match: Match) -> None:
+        match.status = Status.RUNNING
+        if match.state is None:
+            match.state = match.terms.game.new_state(match.terms.setup)
+
+    def tell(self, words: Words) -> str:
+        return "The match begins."
+
+
+class TimeRanOut(_Ruling):
+    seat: int
+    strike: bool
+
+    def apply(self, match: Match) -> None:
+        seat = match.seats[self.seat]
+        if self.strike and seat.question:
+            seat.strikes += 1
+            seat.struck_in_turn = seat.question.turn
+
+    def tell(self, words: Words) -> str:
+        return f"Time runs out for {words.seat(self.seat)}."
+
+
+class DeadlineExtended(_Ruling):
+    seat: int
+
+    def apply(self, match: Match) -> None:
+        seat = match.seats[self.seat]
+        if match.terms.clock and seat.question:
+            seat.question = replace(seat.question, extended=True)
+            seat.timer.restart(match.terms.clock, match.play_time)
+
+    def tell(self, words: Words) -> str:
+        return f"The service was away at the deadline, so {words.seat(self.seat)} gets a fresh one."
+
+
+class StandInSeated(_Ruling):
+    seat: int
+    level: str
+
+    def apply(self, match: Match) -> None:
+        match.seats[self.seat].bot = self.level
+
+    def tell(self, words: Words) -> str:
+        return f"A bot stands in for {words.seat(self.seat)}."
+
+
+class PlayerReturned(_Ruling):
+    seat: int
+
+    def apply(self, match: Match) -> None:
+        seat = match.seats[self.seat]
+        seat.bot, seat.strikes, seat.struck_in_turn = None, 0, None
+        if match.terms.clock:
+            seat.timer.restart(match.terms.clock, match.play_time)
+
+    def tell(self, words: Words) -> str:
+        return f"{words.seat(self.seat)} takes the seat back."
+
+
+class PlayerResigned(_Ruling):
+    seat: int
+    level: str
+
+    def apply(self, match: Match) -> None:
+        seat = match.seats[self.seat]
+        seat.resigned, seat.bot = True, self.level
+
+    def tell(self, words: Words) -> str:
+        return f"{words.seat(self.seat)} resigns."
+
+
+class ClocksStopped(_Ruling):
+    reason: str
+
+    def apply(self, match: Match) -> None:
+        match.status, match.paused_at = Status.PAUSED, match.at
+
+    def tell(self, words: Words) -> str:
+        return _with_reason("An operator pauses the match", self.reason)
+
+
+class ClocksRestarted(_Ruling):
+    reason: str
+
+    def apply(self, match: Match) -> None:
+        match.time_paused = match.at - match.play_time
+        match.status, match.paused_at = Status.RUNNING, None
+
+    def tell(self, words: Words) -> str:
+        return _with_reason("An operator resumes the match", self.reason)
+
+
+class PlayCalledOff(_Ruling):
+    reason: str
+
+    def apply(self, match: Match) -> None:
+        """The `match_ended` that follows does the rest."""
+
+    def tell(self, words: Words) -> str:
+        return _with_reason("The match is cancelled", self.reason)
+
+
+class ResultDeclared(_Ruling):
+    reason: str
+    winners: tuple[int, ...]
+
+    def apply(self, match: Match) -> None:
+        match.status = Status.FINISHED
+        for seat in match.seats:
+            seat.question = None
+
+    def tell(self, words: Words) -> str:
+        how = {
+            "turn_limit": "The match ends at its limit",
+            "resignation": "The match ends by resignation",
+            "abandoned": "The match is abandoned",
+        }.get(self.reason, "The match ends")
+        if not self.winners:
+            return f"{how}, with no winner."
+        verb = "wins" if len(self.winners) == 1 else "share the win"
+        return f"{how}. {joined(map(words.seat, self.winners))} {verb}."
+
+
+def _with_reason(sentence: str, reason: str) -> str:
+    return f"{sentence}: {reason}" if reason else f"{sentence}."
+
+
+RULINGS = {kind.stored_as: kind for kind in effects_in(sys.modules[__name__])}

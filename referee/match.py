@@ -1,0 +1,153 @@
+"""A match at one position of its log."""
+
+import hmac
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from eonlog.events.records import NO_EVENTS, Head
+from eonlog.games.kit import Clock, Game, Pack, Prompt, Setup, clone
+from eonlog.referee.clocks import Question, Timer
+
+OPEN_SEAT = "open"
+BOT_PREFIX = "bot:"
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    RUNNING = "running"
+    PAUSED = "paused"
+    FINISHED = "finished"
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What `match_created` fixes."""
+
+    id: str
+    game: Game[Any]
+    pack: Pack[Any]
+    setup: Setup[Any, Any]
+    clock: Clock | None
+    seed: bytes = field(repr=False)
+    created_at: int
+    data: dict[str, Any]
+    """That event's `data`, as stored."""
+
+    @property
+    def private(self) -> bool:
+        return bool(self.data["visibility"] == "private")
+
+    @property
+    def creator(self) -> str | None:
+        creator: str | None = self.data["creator"]
+        return creator
+
+    @property
+    def parent(self) -> dict[str, Any] | None:
+        return self.data.get("parent")
+
+    def derive(self, purpose: str) -> bytes:
+        """A secret that follows from the seed. It tells nothing of the match's chance, whose input starts with a 0."""
+        return hmac.digest(self.seed, purpose.encode(), "sha256")
+
+
+@dataclass(slots=True)
+class Seat:
+    timer: Timer
+    player: str | None = None
+    bot: str | None = None
+    """The level of the bot that plays here: its own seat, or in place of `player`."""
+    entropy: str = ""
+    joined_at: int = 0
+    """The `seq` of the player's join."""
+    resigned: bool = False
+    strikes: int = 0
+    struck_in_turn: int | None = None
+    question: Question | None = None
+
+    @property
+    def vacant(self) -> bool:
+        return self.player is None and self.bot is None
+
+    @property
+    def has_stand_in(self) -> bool:
+        return self.player is not None and self.bot is not None and not self.resigned
+
+    def copy(self) -> "Seat":
+        return Seat(
+            self.timer.copy(), self.player, self.bot, self.entropy, self.joined_at, self.resigned, self.strikes,
+            self.struck_in_turn, self.question,
+        )  # fmt: skip
+
+
+@dataclass(slots=True)
+class Match:
+    """Treated as immutable once anyone else can see it: change a `copy`."""
+
+    terms: Terms
+    seats: list[Seat]
+    state: Any
+    """The game's own. None until the match starts, unless it is a fork."""
+    status: Status = Status.OPEN
+    seq: int = NO_EVENTS.seq
+    hash: str = NO_EVENTS.hash
+    at: int = 0
+    chance_uses: int = 0
+    paused_at: int | None = None
+    time_paused: int = 0
+    outcome: dict[str, Any] | None = None
+    memo: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
+    """What has been worked out for this position."""
+
+    def copy(self) -> "Match":
+        return Match(
+            self.terms, [seat.copy() for seat in self.seats], clone(self.state), self.status, self.seq, self.hash,
+            self.at, self.chance_uses, self.paused_at, self.time_paused, self.outcome,
+        )  # fmt: skip
+
+    @property
+    def id(self) -> str:
+        return self.terms.id
+
+    @property
+    def head(self) -> Head:
+        return Head(self.seq, self.hash)
+
+    @property
+    def finished(self) -> bool:
+        return self.status is Status.FINISHED
+
+    @property
+    def play_time(self) -> int:
+        return (self.at if self.paused_at is None else self.paused_at) - self.time_paused
+
+    @property
+    def players(self) -> list[str]:
+        return [seat.player for seat in self.seats if seat.player]
+
+    def seat_of(self, player: str | None) -> int | None:
+        if player is not None:
+            for number, seat in enumerate(self.seats):
+                if seat.player == player:
+                    return number
+        return None
+
+    def waiting_for(self) -> list[int]:
+        return [number for number, seat in enumerate(self.seats) if seat.question and seat.question.awaited]
+
+    def prompt(self, seat: int) -> Prompt | None:
+        if self.seats[seat].question is None:
+            return None
+        if seat not in self.memo:
+            self.memo[seat] = self.terms.game.prompt(self.state, seat)
+        prompt: Prompt | None = self.memo[seat]
+        return prompt
+
+    def deadline(self, number: int) -> int | None:
+        """In milliseconds since 1970, with the bank. Bots have none, and nobody has one during a pause."""
+        seat = self.seats[number]
+        question = seat.question
+        if self.terms.clock and self.status is Status.RUNNING and question and question.awaited and not seat.bot:
+            return seat.timer.deadline(question) + self.time_paused
+        return None

@@ -1,0 +1,107 @@
+"""Folds events into a match. It computes no prompt, runs no rule and draws no chance."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import msgspec
+
+from eonlog.events.records import FORMAT_VERSION, Event, Record
+from eonlog.games.kit import Clock, Game, Pack, Setup, Viewer, Words, clone
+from eonlog.games.kit.effects import narrate, restore
+from eonlog.referee.clocks import Question, Timer, prompt_id
+from eonlog.referee.effects import RULINGS
+from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT, Match, Seat, Terms
+
+ANSWERS = frozenset({"action_taken", "timed_out"})
+EVENT_TYPES = ANSWERS | {
+    "match_created", "player_joined", "player_left", "match_started", "phase_resolved", "deadline_extended",
+    "player_resigned", "player_returned", "match_paused", "match_resumed", "match_cancelled", "match_ended",
+}  # fmt: skip
+
+
+class Unreplayable(ValueError):
+    """A log needs something that this installation does not know."""
+
+
+def blank_match(
+    game: Game[Any], pack: Pack[Any], match_id: str, at: int, seed: bytes, data: dict[str, Any], parent: Match | None
+) -> Match:
+    """A match before its first event, whose `data` this is. A fork's `parent` is at the position that it names."""
+    if data["rules"] > game.rules:
+        raise Unreplayable(f"{match_id} needs version {data['rules']} of the rules of {game.title}; upgrade Eonlog")
+    clock = Clock(**data["clock"]) if data["clock"] else None
+    setup = Setup(len(data["seats"]), pack.contents, msgspec.convert(data["options"], game.options), data["rules"])
+    seats = [
+        Seat(Timer(clock.bank * 1000 if clock else 0), bot=None if kind == OPEN_SEAT else kind.removeprefix(BOT_PREFIX))
+        for kind in data["seats"]
+    ]
+    terms = Terms(match_id, game, pack, setup, clock, seed, at, data)
+    return Match(terms, seats, clone(parent.state) if parent else None, at=at)
+
+
+def match_before(created: Event, game: Game[Any], pack: Pack[Any], parent: Match | None = None) -> Match:
+    """The match to which a log's first event, and then all the others, can be applied."""
+    if created["type"] != "match_created":
+        raise Unreplayable("a log starts with match_created")
+    seed = bytes.fromhex(created["effects"][0]["secret"]["seed"])
+    return blank_match(game, pack, created["match"], created["at"], seed, created["data"], parent)
+
+
+def apply_event(match: Match, event: Event, event_hash: str) -> None:
+    """Move a match, in place, past its next event."""
+    if event["v"] != FORMAT_VERSION or event["type"] not in EVENT_TYPES:
+        raise Unreplayable(f"event {event['seq']} is of an unknown kind: {event['type']!r}, version {event['v']!r}")
+    match.at = event["at"]
+    evolve = match.terms.game.evolve
+    for effect in event["effects"]:
+        if ruling := RULINGS.get(effect["type"]):
+            restore(ruling, effect).apply(match)
+        else:
+            evolve(match.state, effect)
+    close_event(match, event, event_hash)
+    match.memo.clear()
+
+
+def replay(match: Match, records: Iterable[Record]) -> Match:
+    """A copy of the match, moved past these records."""
+    match = match.copy()
+    for record in records:
+        apply_event(match, record.event, record.hash)
+    return match
+
+
+def close_event(match: Match, event: Event, event_hash: str) -> None:
+    """What is left once an event's effects are applied: the head, the questions and the clocks."""
+    match.seq, match.hash = event["seq"], event_hash
+    match.chance_uses += event.get("draws", 0)
+    answered = event["seat"] if event["type"] in ANSWERS else None
+    if event["type"] == "action_taken" and event["data"]["by"] == "player":
+        match.seats[event["seat"]].strikes = 0
+    elif event["type"] == "match_ended":
+        match.outcome = event["data"]["outcome"]
+    for ask in event.get("asks", ()):
+        _ask(match, ask, answered=ask["seat"] == answered)
+
+
+def _ask(match: Match, ask: Mapping[str, Any], *, answered: bool) -> None:
+    seat, clock, now = match.seats[ask["seat"]], match.terms.clock, match.play_time
+    before = seat.question
+    if before and clock and not seat.bot:
+        seat.timer.stop(before, now)
+    if "decision" not in ask:
+        seat.question = None
+        return
+    turn, decision = ask["turn"], ask["decision"]
+    goes_on = before is not None and before.turn == turn and before.decision == decision
+    if before and goes_on and not answered:
+        seat.question = Question(before.id, before.since, turn, decision, ask["urgency"], before.extended)
+        return
+    seat.question = Question(prompt_id(ask["seat"], match.seq, match.hash), match.seq, turn, decision, ask["urgency"])
+    if clock and not goes_on:
+        seat.timer.start(clock, seat.question, now)
+
+
+def narrate_effect(game: Game[Any], effect: Mapping[str, Any], viewer: Viewer, words: Words) -> str:
+    if ruling := RULINGS.get(effect["type"]):
+        return narrate(ruling, effect, words, with_secret=False)
+    return game.narrate(effect, viewer, words)
