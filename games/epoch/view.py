@@ -1,0 +1,166 @@
+"""What a viewer may know. Hidden are hands, the deck, unshown melds, and other seats' terms of trade."""
+
+from dataclasses import replace
+from typing import Literal, TypedDict, cast
+
+from eonlog.games.epoch.scoring import breakdown
+from eonlog.games.epoch.state import Meld, Offer, State, Status, Terms
+from eonlog.games.epoch.turn import is_ready
+from eonlog.games.kit import Viewer
+
+OfferStatus = Literal["open", "lapsed", "unanswered", "accepted", "declined", "withdrawn"]
+
+
+class MeldView(TypedDict):
+    """An Age, and the Advances melded with it."""
+
+    age: str
+    advances: list[str]
+
+
+class TermsView(TypedDict):
+    """As the offerer sees them: the cards to `give`, the named cards to `want`, and counts of any `advances`,
+    `positive_ages` or `negative_ages` beyond those. `paid` is what the other seat handed over on accepting."""
+
+    give: list[str]
+    want: list[str]
+    want_any: dict[str, int]
+    paid: list[str]
+
+
+class OfferView(TypedDict):
+    """An offer from `seat` to `to`. Only those two see its `terms`, and whether it is `open` or has `lapsed`: to
+    others it is `unanswered`. Once it is accepted, `given` and `received` count the cards that moved."""
+
+    id: int
+    seat: int
+    to: int
+    status: OfferStatus
+    given: int
+    received: int
+    terms: TermsView | None
+
+
+class SeatView(TypedDict):
+    """`hand` and the `chosen` meld are null for other viewers. `ready` means that the phase does not wait for the seat.
+    `ages` lists its melded Ages in order, and `next_aspect` is null while either will do. `levels` goes by Advance;
+    `progress` counts, by set, the Advances that have a level. `greatness` and `exemplary` list sets, and `leads` the
+    Advances in which it leads alone. `score`, the sum of `breakdown`, is what it would get if the match ended now."""
+
+    hand: list[str] | None
+    hand_size: int
+    ready: bool
+    offers_left: int
+    chosen: MeldView | None
+    ages: list[str]
+    last_meld: MeldView | None
+    next_aspect: Literal["positive", "negative"] | None
+    levels: dict[str, int]
+    progress: dict[str, int]
+    greatness: list[str]
+    exemplary: list[str]
+    leads: list[str]
+    score: int
+    breakdown: dict[str, int]
+
+
+class EpochView(TypedDict):
+    """`deck`, top first, is null unless the viewer sees everything. `discards` ends with the latest card.
+    `offers` are those of the Trade phase in progress. `over` is true once the rules have ended the match."""
+
+    turn: int
+    turn_limit: int
+    phase: Literal["trade", "age", "end"]
+    over: bool
+    melds_to_go_out: int
+    hand_limit: int
+    deck_size: int
+    deck: list[str] | None
+    discards: list[str]
+    offers: list[OfferView]
+    seats: list[SeatView]
+
+
+def view(state: State, viewer: Viewer) -> EpochView:
+    return {
+        "turn": state.turn,
+        "turn_limit": state.cards.turn_limit,
+        "phase": state.phase.value,
+        "over": state.ending is not None,
+        "melds_to_go_out": state.cards.melds_to_go_out,
+        "hand_limit": state.cards.hand_limit,
+        "deck_size": len(state.deck),
+        "deck": list(state.deck) if viewer.sees_all else None,
+        "discards": list(state.discards),
+        "offers": [_offer(offer, viewer) for offer in state.offers],
+        "seats": [_seat(state, seat, viewer.sees(seat)) for seat in range(state.setup.seats)],
+    }
+
+
+def _seat(state: State, seat: int, sees_secrets: bool) -> SeatView:
+    own, set_of = state.seats[seat], state.cards.set_of
+    aspect, points = state.next_aspect(seat), breakdown(state, seat)
+    progress: dict[str, int] = {}
+    for advance in own.levels:
+        progress[set_of[advance]] = progress.get(set_of[advance], 0) + 1
+    return {
+        "hand": list(own.hand) if sees_secrets else None,
+        "hand_size": len(own.hand),
+        "ready": state.ending is not None or is_ready(state, seat),
+        "offers_left": state.offers_left(seat),
+        "chosen": _meld(own.chosen) if own.chosen and sees_secrets else None,
+        "ages": [meld.age for meld in own.melds],
+        "last_meld": _meld(own.melds[-1]) if own.melds else None,
+        "next_aspect": aspect.value if aspect else None,
+        "levels": dict(own.levels),
+        "progress": progress,
+        "greatness": list(own.greatness),
+        "exemplary": list(own.exemplary),
+        "leads": sorted([advance for advance, leader in state.leads.items() if leader == seat]),
+        "score": sum(points.values()),
+        "breakdown": points,
+    }
+
+
+def _meld(meld: Meld) -> MeldView:
+    return {"age": meld.age, "advances": list(meld.advances)}
+
+
+def _is_party(offer: Offer, viewer: Viewer) -> bool:
+    return viewer.sees(offer.seat) or viewer.sees(offer.to)
+
+
+def _offer(offer: Offer, viewer: Viewer) -> OfferView:
+    is_party = _is_party(offer, viewer)
+    veiled = not is_party and offer.status in (Status.OPEN, Status.LAPSED)
+    return {
+        "id": offer.id,
+        "seat": offer.seat,
+        "to": offer.to,
+        "status": "unanswered" if veiled else cast(OfferStatus, offer.status.value),
+        "given": offer.given,
+        "received": offer.received,
+        "terms": _terms(offer) if is_party else None,
+    }
+
+
+def _terms(offer: Offer) -> TermsView:
+    return {
+        "give": list(offer.terms.give),
+        "want": list(offer.terms.want),
+        "want_any": {sort.value: count for sort, count in sorted(offer.terms.want_any.items())},
+        "paid": list(offer.paid),
+    }
+
+
+def mask(state: State, viewer: Viewer) -> None:
+    if not viewer.sees_all:
+        state.deck = [""] * len(state.deck)
+    for seat, each in enumerate(state.seats):
+        if not viewer.sees(seat):
+            each.hand = [""] * len(each.hand)
+            each.chosen = None
+    for index, offer in enumerate(state.offers):
+        if not _is_party(offer, viewer):
+            status = Status.OPEN if offer.status is Status.LAPSED else offer.status
+            state.offers[index] = replace(offer, terms=Terms((), (), {}), status=status, paid=())
