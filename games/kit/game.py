@@ -151,6 +151,8 @@ class Game(Generic[S]):
 
     mask: Callable[[S, Viewer], None]
     """For the twin test: blank out, in a copy of the state, all that the rules hide from this viewer."""
+    disclosures: Sequence[type[Effect[S]]] = ()
+    """For the twin test: effects by which the rules show something of hidden cards without naming them, as a total."""
     census: Callable[[S], Mapping[str, int]] = lambda _: {}
     """For the conformance suite: every card and cube, counted wherever it is. The counts never change once set up."""
 

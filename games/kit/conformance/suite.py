@@ -1,0 +1,138 @@
+"""Runs the checks on a game."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import count, cycle, islice
+from typing import Any
+
+import msgspec
+
+from eonlog.games.kit.conformance.answers import check_answers
+from eonlog.games.kit.conformance.failure import Check
+from eonlog.games.kit.conformance.playing import play
+from eonlog.games.kit.conformance.replaying import check_replay
+from eonlog.games.kit.conformance.showing import check_declaration, check_narration, check_score, check_views
+from eonlog.games.kit.conformance.trial import DEFAULTS, Trial
+from eonlog.games.kit.conformance.twins import Twins, choose_otherwise, follow, swap_cards
+from eonlog.games.kit.game import ALL, PUBLIC, Game, Setup, Viewer
+from eonlog.games.kit.packs.pack import Pack
+
+MOST_EVENTS = 20_000
+_TWIN_STEPS = 24
+_ATTEMPTS_A_TWIN = 8
+
+
+@dataclass
+class Tally:
+    """How much was checked. `twins` counts pairs that differed, and that some viewer could not tell apart."""
+
+    matches: int = 0
+    events: int = 0
+    positions: int = 0
+    answers: int = 0
+    twins: int = 0
+
+
+def check_game(
+    game: Game[Any],
+    seats: int | Iterable[int] | None = None,
+    options: Mapping[str, Any] | None = None,
+    *,
+    pack: Pack[Any] | None = None,
+    seed: int = 0,
+    rounds: int = 1,
+    positions: int = 8,
+    twins: int = 6,
+    most_events: int = MOST_EVENTS,
+) -> Tally:
+    """Check a game, or raise `Nonconformance`. Without `seats`, at every seat count that the options allow.
+
+    A round plays a match at random, one of defaults, and one for each further bot level, with the seeds `seed`,
+    `seed + 1` and so on. Every event is checked. The dearer checks run where a verb is first offered and at
+    `positions` more places in each match, and `twins` twins of each match are followed.
+    """
+    pack = pack or game.standard_pack
+    counts = game.seats if seats is None else [seats] if isinstance(seats, int) else seats
+    setups = [_setup(game, each, options, pack) for each in counts]
+    refusals = [game.refuse_setup(setup) for setup in setups]
+    if all(refusals) or (seats is not None and any(refusals)):
+        raise ValueError(next(filter(None, refusals), "no seat count was given"))
+    tally = Tally()
+    check_declaration(Trial(game, setups[0], pack, "no", seed))
+    for setup in (setup for setup, refusal in zip(setups, refusals, strict=True) if not refusal):
+        for each_seed in range(seed, seed + rounds):
+            styles = ("random", DEFAULTS, *game.bots)
+            trials = [play(Trial(game, setup, pack, style, each_seed), most_events) for style in styles]
+            for trial in trials:
+                _check_trial(trial, positions, tally)
+            tally.twins += _check_twins(trials, twins)
+    return tally
+
+
+def make_twins(
+    game: Game[Any],
+    seats: int,
+    options: Mapping[str, Any] | None = None,
+    *,
+    pack: Pack[Any] | None = None,
+    seed: int = 0,
+    viewer: Viewer | None = None,
+    within: int = 60,
+) -> Iterator[Twins]:
+    """Twins to repeat the test with elsewhere, each at most `within` steps long. Take as many as you need.
+
+    Swapped cards and other choices take turns, where the game has both. Without `viewer`, each twin has a seat
+    or the public, at random.
+    """
+    pack = pack or game.standard_pack
+    for each_seed in count(seed):
+        trial = play(Trial(game, _setup(game, seats, options, pack), pack, "random", each_seed), MOST_EVENTS)
+        del trial.positions[within + 1 :]
+        trial.shuffles = {use: pile for use, pile in trial.shuffles.items() if use < trial.positions[-1].uses}
+        found = False
+        for maker in (swap_cards, choose_otherwise) * 4:
+            branches = filter(None, (maker(trial) for _ in range(_ATTEMPTS_A_TWIN)))
+            viewers = [viewer] if viewer else trial.viewers
+            if pairs := next(filter(None, (follow(trial, each, viewers, within + 1) for each in branches)), None):
+                found = True
+                yield trial.random.choice(pairs)
+        if not found:
+            return
+
+
+def _setup(game: Game[Any], seats: int, options: Mapping[str, Any] | None, pack: Pack[Any]) -> Setup[Any, Any]:
+    if seats not in game.seats:
+        raise ValueError(f"{game.title} is for {game.seats[0]} to {game.seats[-1]} seats, not {seats}")
+    return Setup(seats, pack.contents, msgspec.convert(options or {}, game.options), game.rules)
+
+
+def _check_trial(trial: Trial, positions: int, tally: Tally) -> None:
+    length = len(trial.positions)
+    sampled = {0, length - 1, *trial.novel, *trial.random.sample(range(length), min(positions, length))}
+    check_replay(trial, sampled)
+    check_narration(trial, sampled)
+    for index in sorted(sampled):
+        asked = [Viewer(seat) for seat in trial.prompts(trial.positions[index].state)]
+        some = {*asked[:1], trial.random.choice(trial.viewers), trial.random.choice((PUBLIC, ALL))}
+        check_views(trial, index, [each for each in (*trial.viewers, ALL) if each in some or index in (0, length - 1)])
+        check_score(trial, index)
+        tally.answers += check_answers(trial, index)
+    tally.matches += 1
+    tally.events += length
+    tally.positions += len(sampled)
+
+
+def _check_twins(trials: list[Trial], wanted: int) -> int:
+    compared = 0
+    for trial in trials:
+        found = 0
+        for maker in islice(cycle((swap_cards, choose_otherwise)), wanted * _ATTEMPTS_A_TWIN):
+            if found < wanted and (branch := maker(trial)):
+                seats = trial.random.sample(trial.viewers[:-1], min(2, trial.setup.seats))
+                found += bool(follow(trial, branch, [*seats, PUBLIC], _TWIN_STEPS))
+        compared += found
+    has_secrets = any("secret" in each for trial in trials for position in trial.positions for each in position.effects)
+    if has_secrets and compared < wanted:
+        cause = f"only {compared} twins of {wanted} could be compared; does `mask` hide all that is secret?"
+        raise trials[0].spot(0).failure(Check.TWINS, cause)
+    return compared
