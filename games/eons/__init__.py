@@ -1,0 +1,35 @@
+"""Eons, by GamerNation Studios: architects build stars and planets until entropy ends the universe."""
+
+from pathlib import Path
+
+from eonlog.games.eons import account, cycle, effects, view
+from eonlog.games.eons.cards import Cosmos
+from eonlog.games.eons.catalogue import catalogue
+from eonlog.games.eons.checks import check
+from eonlog.games.eons.drawing import draw
+from eonlog.games.eons.state import SEATS, Options, State, census, new_state
+from eonlog.games.kit import Clock, Game, PackFormat, effects_in
+
+GAME: Game[State] = Game(
+    id="eons",
+    title="Eons",
+    summary="Build stars and planets, fuse the elements for more, and be ahead when entropy ends the universe.",
+    seats=SEATS,
+    clock=Clock(seconds=120, bank=900),
+    options=Options,
+    pack=PackFormat(Cosmos, Path(__file__).parent / "pack", check, catalogue),
+    effects=effects_in(effects),
+    new_state=new_state,
+    set_up=cycle.set_up,
+    prompt=cycle.prompt,
+    decide=cycle.decide,
+    resolve=cycle.resolve,
+    phase=lambda state: state.phase.value,
+    ending=lambda state: state.ending,
+    score=account.score,
+    view=view.view,
+    view_type=view.View,
+    draw=draw,
+    mask=view.mask,
+    census=census,
+)
