@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from eonlog.games.eons import account, cycle, effects, view
+from eonlog.games.eons.bot import standard_bot
 from eonlog.games.eons.cards import Cosmos
 from eonlog.games.eons.catalogue import catalogue
 from eonlog.games.eons.checks import check
@@ -30,6 +31,7 @@ GAME: Game[State] = Game(
     view=view.view,
     view_type=view.View,
     draw=draw,
+    bots={"standard": standard_bot},
     mask=view.mask,
     census=census,
 )

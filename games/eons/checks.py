@@ -11,6 +11,7 @@ from eonlog.games.eons.cards import (
     Cosmos,
     Impact,
     Kind,
+    Recipe,
     StartingEntropy,
     Stockpile,
     Target,
@@ -45,7 +46,8 @@ def check(pack: Cosmos) -> Iterator[Fault]:
 def check_names(pack: Cosmos) -> Iterator[Fault]:
     """Cards, recipes and elements share one catalogue."""
     taken = set(ELEMENTS)
-    for table, rows in (("cards", pack.cards), ("recipes", pack.recipes)):
+    tables: dict[str, Sequence[Card | Recipe]] = {"cards": pack.cards, "recipes": pack.recipes}
+    for table, rows in tables.items():
         for row, entry in enumerate(rows):
             if not entry.id:
                 yield Fault("a name needs a letter or a digit", table, row, "name")

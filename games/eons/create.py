@@ -1,8 +1,8 @@
 """CREATE, high to low: one card a turn, round and round until all have passed."""
 
 from eonlog.games.eons import focus
-from eonlog.games.eons.cards import ATTACHMENTS, BODIES, Impact, Kind, Play, Target, Whose
-from eonlog.games.eons.cubes import amounts, covers, tidy
+from eonlog.games.eons.cards import ATTACHMENTS, BODIES, Card, Impact, Kind, Play, Target, Whose
+from eonlog.games.eons.cubes import Heap, amounts, covers, tidy
 from eonlog.games.eons.effects import (
     BodyCreated,
     BodyDestroyed,
@@ -60,21 +60,22 @@ def targets(state: State, seat: int, play: Play) -> list[tuple[int, Body]]:
         for owner, architect in enumerate(state.architects)
         if play.terms.whose is not (Whose.RIVAL if owner == seat else Whose.OWN)
         for body in architect.bodies.values()
-        if (owner == seat or body.id != architect.focus) and suits(play, body)
+        if (owner == seat or body.id != architect.focus) and suits(play, body.card, body.attachments, body.fuel)
     ]
 
 
-def suits(play: Play, body: Body) -> bool:
-    card, target = body.card, play.terms.target
+def suits(play: Play, card: Card, attachments: list[Card], fuel: Heap) -> bool:
+    """Whether a body, with what is on it, is of the sort that a play is aimed at."""
+    target = play.terms.target
     if target is Target.STAR:
-        return card.is_star and (play.terms.effect is not Impact.SIPHON or bool(body.fuel))
+        return card.is_star and (play.terms.effect is not Impact.SIPHON or bool(fuel))
     if target is Target.NEBULA:
         return card.kind is Kind.NEBULA
     if card.kind is not Kind.PLANET or (target is Target.HABITABLE_PLANET and not card.habitable):
         return False
-    if target is Target.LIVING_PLANET and not body.attachments:
+    if target is Target.LIVING_PLANET and not attachments:
         return False
-    return all(attached.kind is not play.card.kind for attached in body.attachments)
+    return all(attached.kind is not play.card.kind for attached in attachments)
 
 
 def may_move_focus(architect: Architect) -> bool:
