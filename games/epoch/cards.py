@@ -80,6 +80,11 @@ class Cards:
     offers_per_turn: Annotated[int, Meta(ge=1, le=8)] = 6
 
     @cached_property
+    def names(self) -> dict[str, str]:
+        rows: tuple[Age | Advance | AdvanceSet, ...] = (*self.ages, *self.advances, *self.sets)
+        return {slug(each.name): each.name for each in rows}
+
+    @cached_property
     def age(self) -> dict[str, Age]:
         return {slug(age.name): age for age in self.ages}
 
@@ -159,8 +164,7 @@ def _check_names(cards: Cards) -> Iterator[Fault]:
 
 
 def catalogue(cards: Cards) -> list[dict[str, Any]]:
-    rows: tuple[Advance | AdvanceSet, ...] = (*cards.advances, *cards.sets)
-    names = {slug(each.name): each.name for each in rows}
+    names = cards.names
     ages = [
         {
             "id": card,

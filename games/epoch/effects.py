@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from eonlog.games.epoch.cards import Sort
 from eonlog.games.epoch.state import Meld, Offer, Phase, State, Status, Terms
 from eonlog.games.kit import Effect, Ending, Secret, Words, joined, plural
 
@@ -12,9 +11,14 @@ def tell_meld(meld: Meld, words: Words) -> str:
     return f"{words.card(meld.age)} with {words.cards(meld.advances)}"
 
 
+def tell_price(terms: Terms, words: Words) -> list[str]:
+    counts = sorted(terms.want_any.items())
+    unnamed = [f"any {sort.noun if count == 1 else plural(count, sort.noun)}" for sort, count in counts]
+    return [*map(words.card, terms.want), *unnamed]
+
+
 def tell_offer(seat: int, to: int, terms: Terms, words: Words) -> str:
-    unnamed = [f"any {plural(terms.want_any[sort], sort.noun)}" for sort in Sort if sort in terms.want_any]
-    price = [*map(words.card, terms.want), *unnamed]
+    price = tell_price(terms, words)
     if not terms.give:
         return f"{words.seat(seat)} asks {words.seat(to)} for {joined(price)} as a gift"
     offered = f"{words.seat(seat)} offers {words.seat(to)} {words.cards(terms.give)}"

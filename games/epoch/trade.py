@@ -2,9 +2,17 @@
 
 from eonlog.games.epoch import exploration
 from eonlog.games.epoch.cards import Sort
-from eonlog.games.epoch.effects import CardsTraded, OfferDeclined, OfferMade, OfferWithdrawn, PhaseBegan, SeatReadied
+from eonlog.games.epoch.effects import (
+    CardsTraded,
+    OfferDeclined,
+    OfferMade,
+    OfferWithdrawn,
+    PhaseBegan,
+    SeatReadied,
+    tell_price,
+)
 from eonlog.games.epoch.state import EpochTable, Offer, Phase, State, Status, Terms
-from eonlog.games.kit import Action, Answer, Counts, Field, Many, One, Prompt
+from eonlog.games.kit import Action, Answer, Counts, Field, Many, One, Prompt, Words, joined
 
 _SORT_LABELS = {sort.value: f"Any {sort.noun}" for sort in Sort}
 
@@ -23,13 +31,17 @@ def prompt(state: State, seat: int) -> Prompt | None:
 def _replies(state: State, seat: int) -> list[Action]:
     actions = []
     for offer in state.offers:
-        if offer.status is not Status.OPEN:
+        if offer.status is not Status.OPEN or seat not in (offer.seat, offer.to):
             continue
+        words = Words((), state.cards.names)
+        goods, price = words.cards(offer.terms.give), joined(tell_price(offer.terms, words))
         if offer.seat == seat:
-            actions.append(Action(f"withdraw:{offer.id}", f"Withdraw offer {offer.id}"))
-        elif offer.to == seat:
+            actions.append(Action(f"withdraw:{offer.id}", f"Withdraw offer {offer.id}: {goods} for {price}"))
+        else:
             if (picks := _picks(state, offer)) is not None:
-                actions.append(Action(f"accept:{offer.id}", f"Accept offer {offer.id}", picks))
+                actions.append(
+                    Action(f"accept:{offer.id}", f"Accept offer {offer.id}: get {goods}, give {price}", picks)
+                )
             actions.append(Action(f"decline:{offer.id}", f"Decline offer {offer.id}"))
     return actions
 

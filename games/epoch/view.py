@@ -1,7 +1,7 @@
 """What a viewer may know. Hidden are hands, the deck, unshown melds, and other seats' terms of trade."""
 
 from dataclasses import replace
-from typing import Literal, TypedDict, cast
+from typing import Literal, TypedDict
 
 from eonlog.games.epoch.scoring import breakdown
 from eonlog.games.epoch.state import Meld, Offer, State, Status, Terms
@@ -137,7 +137,7 @@ def _offer(offer: Offer, viewer: Viewer) -> OfferView:
         "id": offer.id,
         "seat": offer.seat,
         "to": offer.to,
-        "status": "unanswered" if veiled else cast(OfferStatus, offer.status.value),
+        "status": "unanswered" if veiled else offer.status.value,
         "given": offer.given,
         "received": offer.received,
         "terms": _terms(offer) if is_party else None,
