@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from eonlog.games.age_of_eon import battle_effects, battles, match_effects, opening, phases
+from eonlog.games.age_of_eon.bot import standard_bot
 from eonlog.games.age_of_eon.cards import Cards
 from eonlog.games.age_of_eon.catalogue import catalogue
 from eonlog.games.age_of_eon.conformance import census, mask
+from eonlog.games.age_of_eon.drawing import draw
 from eonlog.games.age_of_eon.pack_check import check
 from eonlog.games.age_of_eon.state import State
 from eonlog.games.age_of_eon.view import AgeOfEonView, view
@@ -29,6 +31,8 @@ GAME: Game[State] = Game(
     score=battles.score,
     view=view,
     view_type=AgeOfEonView,
+    draw=draw,
+    bots={"standard": standard_bot},
     mask=mask,
     census=census,
 )

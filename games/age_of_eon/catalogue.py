@@ -21,7 +21,7 @@ _FORCE_TEXTS = {
     Force.SWITCH_SIDES: "Trade a face-up card for one of the rival's across the same Land.",
     Force.MOVE: "Shift a face-up card of yours to a free space on another Land, whatever its symbol.",
     Force.SWITCH_LANDS: "Make two face-up cards of yours trade Lands, whatever their symbols.",
-    Force.BOOST_FACE_DOWN: "Turn a card of yours face down. In this battle each of your face-down cards scores {boost}.",
+    Force.BOOST_FACE_DOWN: "Turn a card of yours face down. Each of your face-down cards then scores {boost}.",
     Force.FLIP_ANY: "Turn over any one card on the table.",
     Force.FLIP_RIVAL: "Turn over one card on the rival's side.",
 }

@@ -23,12 +23,13 @@ def check(pack: Cards) -> Iterator[Fault]:
 def _check_names(pack: Cards) -> Iterator[Fault]:
     """Views and effects name everything by slug, so no two things may share one."""
     taken = {*LAND_IDS, *LAND_AND_SEAT, *Symbol}
-    for table, rows in (("empires", pack.empires), ("characters", pack.characters)):
-        for row, entry in enumerate(rows):
-            ids = {slug(entry.name)}
+    names = {"empires": [each.name for each in pack.empires], "characters": [each.name for each in pack.characters]}
+    for table, column in names.items():
+        for row, name in enumerate(column):
+            ids = {slug(name)}
             if table == "empires":
-                ids.update(pack.deck_of(slug(entry.name)))
-            if not slug(entry.name):
+                ids.update(pack.deck_of(slug(name)))
+            if not slug(name):
                 yield Fault("A name needs a letter or a digit.", table, row, "name")
             elif clashes := ids & taken:
                 yield Fault(f"This name gives the id {min(clashes)}, which is in use already.", table, row, "name")
