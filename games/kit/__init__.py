@@ -3,9 +3,12 @@
 from eonlog.games.kit.cloning import clone
 from eonlog.games.kit.effects import Effect, Secret, effects_in
 from eonlog.games.kit.fields import Counts, Field, Integer, Many, One
-from eonlog.games.kit.game import ALL, PUBLIC, Clock, Ending, Game, Result, Setup, Sight, Viewer, leaders
+from eonlog.games.kit.game import ALL, PUBLIC, CardUse, Clock, Ending, Game, Result, Setup, Sight, Viewer, leaders
+from eonlog.games.kit.packs.findings import FaultyPack
 from eonlog.games.kit.packs.format import Cell, Fault, PackFormat, Row, Source
 from eonlog.games.kit.packs.pack import Pack
+from eonlog.games.kit.packs.reading import read_pack
+from eonlog.games.kit.packs.writing import write_pack
 from eonlog.games.kit.prompts import Action, Answer, IllegalAnswer, Prompt
 from eonlog.games.kit.sandbox import Sandbox
 from eonlog.games.kit.table import Table
@@ -16,12 +19,14 @@ __all__ = [
     "PUBLIC",
     "Action",
     "Answer",
+    "CardUse",
     "Cell",
     "Clock",
     "Counts",
     "Effect",
     "Ending",
     "Fault",
+    "FaultyPack",
     "Field",
     "Game",
     "IllegalAnswer",
@@ -46,5 +51,7 @@ __all__ = [
     "joined",
     "leaders",
     "plural",
+    "read_pack",
     "slug",
+    "write_pack",
 ]

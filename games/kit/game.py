@@ -104,6 +104,18 @@ def random_bot(sight: Sight[Any, Any], random: Random) -> Answer | None:
     return sight.prompt.sample(random)
 
 
+@dataclass(frozen=True)
+class CardUse:
+    """For the simulator: the catalogue's `kinds` that can be used, and the uses in one effect.
+
+    A use is a seat and a card that it played, bought or won, not one that it drew or discarded. The seat is None
+    for a card that takes effect for nobody in particular.
+    """
+
+    kinds: Sequence[str]
+    in_effect: Callable[[Effect[Any]], Iterable[tuple[int | None, str]]]
+
+
 class UnknownEffect(ValueError):
     pass
 
@@ -148,6 +160,7 @@ class Game(Generic[S]):
     """A view and the pack's contents as plain text, at most 100 columns wide, for a terminal."""
     bots: Mapping[str, Bot] = field(default_factory=dict)
     """Levels beyond `random`, weakest first."""
+    card_use: CardUse | None = None
 
     mask: Callable[[S, Viewer], None]
     """For the twin test: blank out, in a copy of the state, all that the rules hide from this viewer."""

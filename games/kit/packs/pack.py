@@ -13,19 +13,27 @@ P = TypeVar("P")
 
 @dataclass(frozen=True, eq=False)
 class Pack(Generic[P]):
-    """`document` is the JSON that is hashed, stored and exported: `{"game", "name", "contents"}`."""
+    """`document` is the JSON that is hashed, stored and exported: `{"game", "name", "contents"}`.
+
+    A pack that is kept to private matches also has `"private": true`.
+    """
 
     format: PackFormat[P]
     document: dict[str, Any]
 
     @classmethod
-    def of(cls, format: PackFormat[P], game: str, name: str, contents: P) -> Self:
+    def of(cls, format: PackFormat[P], game: str, name: str, contents: P, *, private: bool = False) -> Self:
         stored = msgspec.json.decode(msgspec.json.encode(contents))
-        return cls(format, {"game": game, "name": name, "contents": stored})
+        document = {"game": game, "name": name, "contents": stored}
+        return cls(format, document | {"private": True} if private else document)
 
     @property
     def name(self) -> str:
         return str(self.document["name"])
+
+    @property
+    def private(self) -> bool:
+        return bool(self.document.get("private"))
 
     @cached_property
     def contents(self) -> P:
