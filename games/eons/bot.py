@@ -14,6 +14,8 @@ from eonlog.games.kit import Answer, Counts, Prompt, Sight
 
 _WORTH_PLAYING = 0.05
 _WORTH_KEEPING = 1.0
+_MOST_WEIGHED = 100
+"""Of one star's reactions, so that the bot stays quick on any pack."""
 
 
 def standard_bot(sight: Sight[View, Cosmos], random: Random) -> Answer | None:
@@ -58,7 +60,7 @@ def refocus(mind: Appraisal, prompt: Prompt, *, last_chance: bool) -> Answer | N
     """Shield the best body, or rescue a rogue planet. Until its last chance, the one move waits for a clear gain."""
 
     def need(body: BodyView) -> float:
-        planet = mind.pack.card[body["card"]].kind is Kind.PLANET
+        planet = is_planet(mind, body)
         if planet and mind.me["planets"] + (held is not None and is_planet(mind, held)) > mind.me["orbits"]:
             return 3 + mind.yield_worth(body["points"], body["income"])
         return mind.body_worth(mind.seat, body) if planet or mind.pack.card[body["card"]].is_star else 0.0
@@ -137,12 +139,13 @@ def fuse(mind: Appraisal, prompt: Prompt) -> Answer:
     options: list[tuple[float, str, dict[str, Any]]] = []
     if prompt.action(f"burn-out:{star['id']}"):
         options.append((mind.cubes_worth({"uranium": 1}), "burn-out", {}))
-    for reaction in reactions(mind.pack.recipes, star["fuel"], mind.me["essence"]):
-        if reaction.fits(mind.view["stockpile"]):
-            left = dict(star["fuel"])
-            add(left, reaction.spent, -1)
-            worth = harvest(mind, star, left, reaction.made)[0] - reaction.essence * mind.essence_worth
-            options.append((worth, "fuse", {"reaction": reaction.id}))
+    allowed = reactions(mind.pack.recipes, star["fuel"], mind.me["essence"])
+    possible = [reaction for reaction in allowed if reaction.fits(mind.view["stockpile"])]
+    for reaction in possible[:: 1 + len(possible) // _MOST_WEIGHED]:
+        left = dict(star["fuel"])
+        add(left, reaction.spent, -1)
+        worth = harvest(mind, star, left, reaction.made)[0] - reaction.essence * mind.essence_worth
+        options.append((worth, "fuse", {"reaction": reaction.id}))
     _, verb, args = max(options, key=lambda option: option[0])
     return Answer(f"{verb}:{star['id']}", args)
 

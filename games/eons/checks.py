@@ -23,6 +23,7 @@ from eonlog.games.kit import Fault, slug
 
 MOST_CARDS = 500
 MOST_WAYS = 6
+MOST_FUEL = 12
 MOST_RECIPES = 8
 MOST_REACTIONS = 100_000
 """For a star that held every cube in the game. A prompt lists a star's reactions, so their number needs a bound."""
@@ -81,8 +82,8 @@ def face_faults(card: Card) -> Iterator[tuple[str, str]]:
 
 
 def terms_faults(kind: Kind, terms: Terms) -> Iterator[tuple[str, str]]:
-    if kind is Kind.STAR and not terms.fuel.heap:
-        yield "fuel", "a star needs at least one cube of fuel"
+    if kind is Kind.STAR and not 1 <= sum(terms.fuel.heap.values()) <= MOST_FUEL:
+        yield "fuel", f"a star needs 1 to {MOST_FUEL} cubes of fuel"
     if kind is not Kind.STAR and terms.fuel.heap:
         yield "fuel", "only a star holds fuel; put these cubes under returns or destroys"
     if terms.every and (terms.target is Target.NONE or kind in ATTACHMENTS or kind in REMNANTS):
