@@ -4,6 +4,7 @@ from pathlib import Path
 
 from eonlog.games.age_of_eon import battle_effects, battles, match_effects, opening, phases
 from eonlog.games.age_of_eon.bot import standard_bot
+from eonlog.games.age_of_eon.card_use import CARD_USE
 from eonlog.games.age_of_eon.cards import Cards
 from eonlog.games.age_of_eon.catalogue import catalogue
 from eonlog.games.age_of_eon.conformance import census, mask
@@ -33,6 +34,7 @@ GAME: Game[State] = Game(
     view_type=AgeOfEonView,
     draw=draw,
     bots={"standard": standard_bot},
+    card_use=CARD_USE,
     mask=mask,
     census=census,
 )

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from eonlog.games.eons import account, cycle, effects, view
 from eonlog.games.eons.bot import standard_bot
+from eonlog.games.eons.card_use import CARD_USE
 from eonlog.games.eons.cards import Cosmos
 from eonlog.games.eons.catalogue import catalogue
 from eonlog.games.eons.checks import check
@@ -32,6 +33,7 @@ GAME: Game[State] = Game(
     view_type=view.View,
     draw=draw,
     bots={"standard": standard_bot},
+    card_use=CARD_USE,
     mask=view.mask,
     census=census,
 )

@@ -2,6 +2,7 @@
 
 from eonlog.games.epoch import discovery, effects, turn
 from eonlog.games.epoch.bot import standard_bot
+from eonlog.games.epoch.card_use import CARD_USE
 from eonlog.games.epoch.cards import PACK, SEATS
 from eonlog.games.epoch.drawing import draw
 from eonlog.games.epoch.scoring import score
@@ -30,6 +31,7 @@ GAME: Game[State] = Game(
     view_type=EpochView,
     draw=draw,
     bots={"standard": standard_bot},
+    card_use=CARD_USE,
     mask=mask,
     census=census,
 )

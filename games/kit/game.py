@@ -108,12 +108,12 @@ def random_bot(sight: Sight[Any, Any], random: Random) -> Answer | None:
 class CardUse:
     """For the simulator: the catalogue's `kinds` that can be used, and the uses in one effect.
 
-    A use is a seat and a card that it played, bought or won, not one that it drew or discarded. The seat is None
-    for a card that takes effect for nobody in particular.
+    `in_effect` also gets the pack's contents. A use is a seat and a card that it played, bought or won, not one
+    that it drew or discarded.
     """
 
     kinds: Sequence[str]
-    in_effect: Callable[[Effect[Any]], Iterable[tuple[int | None, str]]]
+    in_effect: Callable[[Effect[Any], Any], Iterable[tuple[int, str]]]
 
 
 class UnknownEffect(ValueError):

@@ -12,9 +12,9 @@ def respell(tables: Mapping[str, list[Line]], settings: dict[str, Any], standard
     ours: dict[str, dict[str, dict[str, str]]] = {table: {} for table in tables}
     for table, by_column in ours.items():
         for row in getattr(standard, table, ()):
-            for column in fields(row):
-                by_column.setdefault(column.name, {}).update(_spellings(getattr(row, column.name)))
-    lines = [(table, line) for table, each in tables.items() for line in each]
+            for each in fields(row):
+                by_column.setdefault(each.name, {}).update(_spellings(getattr(row, each.name)))
+    lines = [(table, line) for table, rows in tables.items() for line in rows]
     names: dict[str, str] = {}
     for table, line in lines:
         if "name" in line.values:
