@@ -1,0 +1,1 @@
+"""What can happen, what each does to the table, and how it is told."""
