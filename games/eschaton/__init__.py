@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from eonlog.games.eschaton import favor, rounds, turns, view
+from eonlog.games.eschaton import bot, favor, rounds, turns, view
 from eonlog.games.eschaton.card_use import CARD_USE
 from eonlog.games.eschaton.cards import Cards
 from eonlog.games.eschaton.catalogue import catalogue
@@ -34,6 +34,8 @@ GAME: Game[State] = Game(
     view_type=view.EschatonView,
     draw=draw,
     card_use=CARD_USE,
+    length=lambda state: {"rounds": state.round},
+    bots={"standard": bot.standard},
     mask=view.mask,
     census=view.census,
 )
