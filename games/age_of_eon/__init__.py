@@ -35,6 +35,7 @@ GAME: Game[State] = Game(
     draw=draw,
     bots={"standard": standard_bot},
     card_use=CARD_USE,
+    length=lambda state: {"battles": state.battle},
     mask=mask,
     census=census,
 )

@@ -34,6 +34,7 @@ GAME: Game[State] = Game(
     draw=draw,
     bots={"standard": standard_bot},
     card_use=CARD_USE,
+    length=lambda state: {"eons": state.eon},
     mask=view.mask,
     census=census,
 )

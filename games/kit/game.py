@@ -161,6 +161,8 @@ class Game(Generic[S]):
     bots: Mapping[str, Bot] = field(default_factory=dict)
     """Levels beyond `random`, weakest first."""
     card_use: CardUse | None = None
+    length: Callable[[S], Mapping[str, int]] = lambda _: {}
+    """For the simulator: a match's length in the game's own units besides turns, such as `{"rounds": 9}`."""
 
     mask: Callable[[S, Viewer], None]
     """For the twin test: blank out, in a copy of the state, all that the rules hide from this viewer."""

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from dataclasses import MISSING, dataclass
+from decimal import Decimal
 from enum import Enum
 from types import NoneType, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
@@ -182,6 +183,10 @@ def _whole_number(text: str) -> int:
         raise ValueError(f"{quoted(text)} could be thousands or decimals. Write the digits alone.")
     if found := re.fullmatch(rf"([+-]?\d{{1,{MOST_DIGITS}}})([.,]0*)?", plain):
         return int(found[1])
+    if re.fullmatch(r"[+-]?\d([.,]\d{1,9})?[eE]\+?0?\d", plain):
+        number = Decimal(plain.replace(",", "."))
+        if number == int(number):
+            return int(number)
     raise ValueError(f"{quoted(text)} is not a whole number.")
 
 

@@ -111,7 +111,7 @@ def _unreadable(file: str, cause: str, row: int | None = None) -> UnreadablePack
 
 def _parse(manifest: Manifest) -> dict[str, Any]:
     try:
-        return tomllib.loads(manifest.text)
+        return tomllib.loads(manifest.text.replace("\xa0", " "))
     except RecursionError:
         raise _unreadable(manifest.file, "This is nested too deeply to be read.") from None
     except ValueError as error:

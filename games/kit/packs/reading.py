@@ -19,6 +19,7 @@ from eonlog.games.kit.words import joined, slug
 
 P = TypeVar("P")
 
+_TOTALS = ("total", "totals", "grand-total", "sum", "summe", "gesamt")
 _WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
 
 
@@ -115,6 +116,9 @@ class _Reader(Generic[P]):
                 continue
             if not slug(name):
                 self._findings.fault(file, "A name needs a letter or a digit.", line.number, "name")
+            elif line is lines[-1] and slug(name) in _TOTALS:
+                cause = "This looks like a row of totals. Delete it; or, if it is none, move it up."
+                self._findings.fault(file, cause, line.number, "name")
             elif rows.setdefault(slug(name), line.number) != line.number:
                 cause = (
                     f"{quoted(name)} is the name in row {rows[slug(name)]} too, but for case or punctuation at most."

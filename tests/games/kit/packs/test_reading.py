@@ -53,6 +53,8 @@ def test_every_way_of_saving_gives_the_same_pack(folder, saving):
     [
         ("cards.csv", "war-band", "War Band"),
         ("cards.csv", "12,1,yes", "+12,,x"),
+        ("cards.csv", "12,1,yes", "1.20E+01,1,yes"),
+        ("pack.toml", "hand = 2", "hand\xa0= 2"),
         ("cards.csv", "Marsh,owner", "Marsh"),
         ("cards.csv", "gain 2 iron", "Gain 2.0 Iron|"),
         ("pack.toml", "hand = 2", ""),
@@ -106,6 +108,7 @@ def test_a_private_pack_says_so(folder):
         ("cards.csv", "gain 2 iron", "steal 2 iron", 2, "gains", "Write a gain as"),
         ("cards.csv", "gain 2 iron", "gain 20 iron", 2, "gains", "out of bounds"),
         ("cards.csv", "Café", "SMITH!", 4, "name", "row 2"),
+        ("cards.csv", "Café", "Total", 4, "name", "row of totals"),
         ("cards.csv", "Café", "???", 4, "name", "a letter or a digit"),
         ("cards.csv", "Café", "CafÃ©", 4, "name", "wrong encoding"),
         ("cards.csv", "Café", "#NAME?", 4, "name", "spreadsheet's error"),

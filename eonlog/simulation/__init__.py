@@ -1,0 +1,1 @@
+"""Many matches between bots, in process, and what they say about a game and its pack."""
