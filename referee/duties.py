@@ -70,7 +70,8 @@ def play_bot(draft: Draft, ask: Callable[[Match, int, Random], Answer | None] = 
     # From the position, so that a doubled job chooses the same; from the seed, so that no player can foresee it.
     random = Random(match.terms.derive(f"bots {match.seq}"))
     random.shuffle(seats)
-    for seat in seats:
+    # Optional prompts first: an offer to a bot that is ready would lapse if the others closed the phase.
+    for seat in sorted(seats, key=match.waiting_for().__contains__):
         question = match.seats[seat].question
         if question and (answer := ask(match, seat, random)):
             commands.act(draft, seat, question.id, answer, by="bot")

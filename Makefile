@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: help run test test-slow lint format redis
+
+help: ## List the tasks
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+# `exec`, so that a signal to make reaches the supervisor itself.
+run: redis ## Start the whole service; ARGS="--port 9000" passes options
+	@exec $(BIN)/eonlog serve $(ARGS)
+
+test: redis ## Run the quick tests
+	$(BIN)/pytest -q -n auto --maxprocesses 8 -m "not slow" $(ARGS)
+
+test-slow: redis ## Run the tests that take long: installs, kills, browsers
+	$(BIN)/pytest -q -n 2 -m slow $(ARGS)
+
+lint: $(READY) ## Check style, types and the direction of imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(READY) ## Format the code, and fix what ruff can
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+redis: $(READY)
+	@$(BIN)/python -m eonlog.cli.redis_program
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Eonlog needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[dev]'
+	@touch $@

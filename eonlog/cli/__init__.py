@@ -1,0 +1,67 @@
+"""The `eonlog` command."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+# Each is loaded when it is asked for, so that no command pays for another's imports.
+_COMMANDS = {
+    "serve": "serve",
+    "worker": "serve",
+    "token": "token",
+    "rebuild": "rebuild",
+    "export": "export",
+    "pack": "pack",
+    "simulate": "simulate",
+    "play": "play",
+    "matches": "matches",
+    "log": "log",
+    "replay": "replay",
+    "diff": "diff",
+    "verify": "verify",
+    "import": "importing",
+    "audit": "audit",
+    "key": "key",
+    "archive": "archive",
+    "backup": "backup",
+    "restore": "backup",
+    "doctor": "doctor",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        members = vars(import_module(f"eonlog.cli.{_COMMANDS[cmd_name]}")).values()
+        command = next(each for each in members if isinstance(each, click.Command) and each.name == cmd_name)
+        _read_environment(command)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # As after `| head`. Python would complain again when it flushes on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return None
+
+
+def _read_environment(command: click.Command) -> None:
+    """Let `--some-option` be set as EONLOG_SOME_OPTION."""
+    for parameter in command.params:
+        if isinstance(parameter, click.Option) and not parameter.envvar:
+            parameter.envvar = "EONLOG_" + max(parameter.opts, key=len).lstrip("-").replace("-", "_").upper()
+    for subcommand in getattr(command, "commands", {}).values():
+        _read_environment(subcommand)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="eonlog")
+def main() -> None:
+    """An event-sourced server for tabletop games. Any --option can also be set as EONLOG_OPTION."""

@@ -1,0 +1,121 @@
+"""`eonlog serve` and `eonlog worker`."""
+
+import errno
+import http.client
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+
+import click
+import structlog
+
+from eonlog.cli.locks import try_lock
+from eonlog.cli.options import reach_redis, store_options
+from eonlog.cli.output import Unusable, notice, plain
+from eonlog.cli.private_redis import make_private_folder
+from eonlog.cli.supervisor import Child, supervise
+from eonlog.events.connection import connect
+from eonlog.logs import configure_logs
+from eonlog.service.core import Service
+from eonlog.settings import Settings
+from eonlog.workers.dispatcher import all_lanes
+
+log = structlog.get_logger()
+
+_PORT_WAIT_SECONDS = 4
+"""The children of a `serve` that was killed hold its port for a moment."""
+
+_queue_option = click.option("--queue-redis", metavar="URL", help="A Redis for RQ's queues.  [default: the same one]")
+
+
+@click.command()
+@click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
+@click.option("--port", type=click.IntRange(0, 65535), help="0 takes any free port.  [default: 8000]")
+@click.option("--processes", type=click.IntRange(1, 256), help="API processes.  [default: one a core, up to 4]")
+@click.option("--no-workers", is_flag=True, help="Leave the workers to `eonlog worker`.")
+@click.option("--rate-limits", metavar="off|FACTOR", help="Scale the rate limits, or turn them off.  [default: 1]")
+@_queue_option
+@store_options
+def serve(settings: Settings, no_workers: bool) -> None:
+    """Run the whole service: the API, the workers and, without --redis, a private Redis."""
+    with _only_serve_in(settings), _listen(settings.host, settings.port) as listening:
+        api = Child("api", ["eonlog.service.server", str(listening.fileno())], [listening.fileno()])
+        host, port = listening.getsockname()[:2]
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        path = "/healthz" if no_workers else "/readyz"
+        _run(settings, [api, *([] if no_workers else _lanes())], lambda: _answers(host, port, path), address)
+
+
+@click.command()
+@_queue_option
+@store_options
+def worker(settings: Settings) -> None:
+    """Run the workers alone."""
+    _run(settings, _lanes(), lambda: True, None)
+
+
+def _lanes() -> list[Child]:
+    return [Child(lane, ["eonlog.workers.lane", lane]) for lane in all_lanes()]
+
+
+def _run(settings: Settings, children: list[Child], is_up: Callable[[], bool], address: str | None) -> None:
+    configure_logs()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # So that a stop during start-up also stops Redis.
+    with reach_redis(settings) as (reachable, private_redis):
+        _check(reachable)
+        announced = False
+
+        def each_round() -> None:
+            nonlocal announced
+            if private_redis and private_redis.keep_running():
+                log.warning("child_died", child="redis")
+            if not announced and is_up():
+                announced = True
+                click.echo(f"Eonlog is running at {address}" if address else "Eonlog's workers are running")
+                notice("Ctrl-C stops it.")
+
+        supervise(children, os.environ | reachable.to_environment(), each_round)
+
+
+def _check(settings: Settings) -> None:
+    """Fail here, once and in plain words, rather than in every child."""
+    service = Service.open(settings)
+    if settings.queue_redis:
+        connect(settings.queue_redis).ping()
+    for name, cause in service.games.broken.items():
+        notice(plain(f"The game {name} failed to load, and is left out: {cause}"))
+
+
+@contextmanager
+def _only_serve_in(settings: Settings) -> Iterator[None]:
+    make_private_folder(settings.data_folder)
+    with (settings.data_folder / "serve.lock").open("a") as lock:
+        if not try_lock(lock):
+            raise Unusable(f"Another `eonlog serve` is using {settings.data_folder}. Stop it, or pass another --data.")
+        yield
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """The supervisor holds the socket, so that connections wait, and are not refused, while gunicorn restarts."""
+    give_up_at = time.monotonic() + _PORT_WAIT_SECONDS
+    while True:
+        try:
+            return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE or time.monotonic() > give_up_at:
+                raise Unusable(f"Cannot listen on {host}:{port}: {error.strerror}. Try --port or --host.") from None
+            time.sleep(0.1)
+
+
+def _answers(host: str, port: int, path: str) -> bool:
+    try:
+        with closing(http.client.HTTPConnection(host, port, timeout=0.5)) as connection:
+            connection.request("GET", path)
+            return connection.getresponse().status == 200
+    except (OSError, http.client.HTTPException):
+        return False

@@ -1,0 +1,78 @@
+"""The partitions' feeds, and how a read model follows one: it saves its position together with its output."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+
+from eonlog.events import redis_keys
+from eonlog.events.connection import Command, Redis, write_if
+
+CHANGES = "changes"
+"""A match's summary, each time its status or seats change."""
+TURNS = "turns"
+"""`{"match", "game", "seq", "prompts": [{"player", "seat", "id", "deadline"}]}`, when players are newly waited for."""
+
+_BATCH = 200
+
+
+@dataclass(frozen=True)
+class Batch:
+    partition: int
+    after: str
+    """The follower's position, which is empty at first."""
+    last: str
+    entries: list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Follower:
+    """Reads a feed for the read model in `space`. Several may run at once: each batch is committed once."""
+
+    redis: Redis
+    feed: str
+    space: redis_keys.Space
+
+    def positions(self) -> list[str]:
+        saved = self.redis.hmget(self.space.positions, list(redis_keys.PARTITIONS))
+        return [position.decode() if position else "" for position in saved]
+
+    def unread(self, most: int = _BATCH) -> list[Batch]:
+        positions = self.positions()
+        pipeline = self.redis.pipeline(transaction=False)
+        for partition, position in enumerate(positions):
+            pipeline.xrange(redis_keys.feed(partition, self.feed), f"({position}" if position else "-", "+", most)
+        return [
+            Batch(partition, positions[partition], found[-1][0].decode(), [orjson.loads(e[b"entry"]) for _, e in found])
+            for partition, found in enumerate(pipeline.execute())
+            if found
+        ]
+
+    def is_behind(self) -> bool:
+        return bool(self.unread(1))
+
+    def commit(self, batch: Batch, output: Iterable[Command]) -> bool:
+        """False, with nothing written, if another follower has passed this batch."""
+        move = ("HSET", self.space.positions, batch.partition, batch.last)
+        return write_if(self.redis, self.space.positions, batch.partition, batch.after, [*output, move])
+
+    def follow(self, fold: Callable[[list[dict[str, Any]]], Iterable[Command]]) -> bool:
+        """Fold one batch of each partition. True if there may be more."""
+        batches = self.unread()
+        committed = [self.commit(batch, fold(batch.entries)) for batch in batches]
+        return not all(committed) or any(len(batch.entries) == _BATCH for batch in batches)
+
+
+def trim(redis: Redis, feed: str, followers: Sequence[Follower]) -> None:
+    """Drop the entries that all of a feed's followers have passed."""
+    positions = [follower.positions() for follower in followers]
+    pipeline = redis.pipeline(transaction=False)
+    for partition in redis_keys.PARTITIONS:
+        key, reached = redis_keys.feed(partition, feed), [each[partition] for each in positions]
+        if not reached:
+            pipeline.xtrim(key, maxlen=0, approximate=False)
+        elif all(reached):
+            time, number = min(tuple(map(int, position.split("-"))) for position in reached)
+            pipeline.xtrim(key, minid=f"{time}-{number + 1}", approximate=False)
+    pipeline.execute()

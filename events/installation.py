@@ -1,0 +1,24 @@
+"""Ties a store to its keyring, so that no process signs with a key that the others do not know."""
+
+from pathlib import Path
+
+from eonlog.events import redis_keys
+from eonlog.events.connection import Redis
+from eonlog.events.keyring import Keyring, KeyringError
+
+
+def open_keyring(redis: Redis, path: Path) -> Keyring:
+    """The store's keyring, which is made on first start. `KeyringError` if the file is missing or another store's."""
+    # In this order, since a process that starts beside us makes the file before it claims the store.
+    claimed = redis.exists(redis_keys.INSTALLATION)
+    if claimed and not path.exists():
+        raise KeyringError(f"This Redis holds logs signed with a keyring that is not at {path}. Pass it as --keyring.")
+    keyring = Keyring(path) if path.exists() else Keyring.create(path)
+    redis.set(redis_keys.INSTALLATION, keyring.entries[0]["id"], nx=True)
+    first_key = redis.get(redis_keys.INSTALLATION).decode()
+    if keyring.public_key(first_key) is None:
+        raise KeyringError(
+            f"The keyring {path} does not belong to this Redis, whose first key is {first_key}. "
+            "Pass the right one as --keyring."
+        )
+    return keyring

@@ -1,0 +1,92 @@
+"""Every Redis key and channel. Keys that one script touches share a {hash tag}, so the layout also serves a cluster."""
+
+from typing import NamedTuple
+from zlib import crc32
+
+# Each tag falls in its own sixteenth of the cluster's slots, so that partitions spread evenly over any primaries.
+_TAGS = (
+    "p64", "p245", "p175", "p433", "p72", "p253", "p18", "p239",
+    "p269", "p48", "p203", "p22", "p463", "p49", "p215", "p0",
+)  # fmt: skip
+PARTITIONS = range(len(_TAGS))
+
+
+def partition_of(match: str) -> int:
+    return crc32(match.encode()) % len(_TAGS)
+
+
+def in_partition(partition: int, name: str) -> str:
+    return f"eonlog:{{{_TAGS[partition]}}}:{name}"
+
+
+def log(match: str) -> str:
+    """Stream: a match's events."""
+    return in_partition(partition_of(match), f"log:{match}")
+
+
+def heads(partition: int) -> str:
+    """Hash: every match ever stored, to `SEQ:HASH`, with `:archived` added once its stream has left Redis."""
+    return in_partition(partition, "heads")
+
+
+def due(partition: int, lane: str) -> str:
+    """Sorted set: matches, by when they next need that lane's worker."""
+    return in_partition(partition, f"due:{lane}")
+
+
+def stuck(partition: int) -> str:
+    """Hash: matches whose job keeps failing."""
+    return in_partition(partition, "stuck")
+
+
+def feed(partition: int, name: str) -> str:
+    """Stream: what read models follow."""
+    return in_partition(partition, f"feed:{name}")
+
+
+class Space(NamedTuple):
+    """The keys of one read model or one kind of record, under one hash tag."""
+
+    name: str
+
+    def key(self, *parts: str) -> str:
+        return ":".join((f"eonlog:{{{self.name}}}", *parts))
+
+    @property
+    def positions(self) -> str:
+        """Hash: how far a read model has followed each partition's feed."""
+        return self.key("positions")
+
+
+ACCOUNTS = Space("accounts")
+ACCOUNT_RECORDS = ACCOUNTS.key("records")
+ACCOUNT_TOKENS = ACCOUNTS.key("tokens")
+
+PACKS = Space("packs")
+PACK_DOCUMENTS = PACKS.key("documents")
+PACK_NAMES = PACKS.key("names")
+
+LOBBY = Space("lobby")
+LOBBY_ROWS = LOBBY.key("rows")
+LOBBY_INDEX = LOBBY.key("index")
+
+LEDGER = Space("ledger")
+IMPORTS = Space("imports")
+RATINGS = Space("ratings")
+WEBHOOKS = Space("webhooks")
+ARCHIVING = Space("archiving")
+LIMITS = Space("limits")
+METRICS = Space("metrics")
+
+OPERATORS_LOG = Space("operators").key("log")
+INSTALLATION = Space("installation").key("first-key")
+WORKERS = Space("workers").key("alive")
+
+APPENDS_CHANNEL = "eonlog:appends"
+"""`MATCH SEQ PLAYER...` after each append."""
+ACCOUNTS_CHANNEL = "eonlog:accounts"
+"""An account's id, when one of its tokens stops working."""
+
+
+def wake_channel(lane: str) -> str:
+    return f"eonlog:wake:{lane}"

@@ -1,0 +1,116 @@
+"""Matches' logs in Redis: one stream each, appended to by one script."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from eonlog.events import redis_keys
+from eonlog.events.connection import Redis, Script, Word
+from eonlog.events.records import CorruptLog, Head, Record
+from eonlog.events.schedule import BOTS_LANE, CLOCK_LANE
+
+_APPEND = Script("append")
+_READ = Script("read")
+ARCHIVED = "archived"
+
+
+@dataclass(slots=True)
+class Append:
+    """One command's events, and all that follows from them. It is stored whole or not at all."""
+
+    match: str
+    after: Head
+    records: Sequence[Record]
+    clock_due: int | None = None
+    bots_due: int | None = None
+    feeds: Mapping[str, bytes] = field(default_factory=dict)
+    """An entry for each feed that has news."""
+    players: Sequence[str] = ()
+    wake: Sequence[str] = ()
+    """The lanes whose workers should not wait for their next sweep."""
+
+
+@dataclass(slots=True)
+class Tail:
+    """The end of a log. An archived one has a head, and no records."""
+
+    head: Head
+    records: list[Record]
+    archived: bool = False
+
+
+class Store:
+    def __init__(self, redis: Redis) -> None:
+        self.redis = redis
+
+    def append(self, append: Append) -> bool:
+        """False, with nothing written, if the log's head is not `after`."""
+        match, last = append.match, append.records[-1]
+        partition = redis_keys.partition_of(match)
+        keys = [
+            redis_keys.heads(partition),
+            redis_keys.log(match),
+            redis_keys.due(partition, CLOCK_LANE),
+            redis_keys.due(partition, BOTS_LANE),
+            redis_keys.stuck(partition),
+            *[redis_keys.feed(partition, name) for name in append.feeds],
+        ]
+        args: list[Word] = [
+            match,
+            head_text(append.after),
+            head_text(last.head),
+            "" if append.clock_due is None else append.clock_due,
+            "" if append.bots_due is None else append.bots_due,
+            append.after.seq,
+            len(append.records),
+        ]
+        for record in append.records:
+            args += record.body, seal_of(record)
+        args += append.feeds.values()
+        args += redis_keys.APPENDS_CHANNEL, " ".join((match, str(last.seq), *append.players))
+        for lane in append.wake:
+            args += redis_keys.wake_channel(lane), str(partition)
+        return bool(_APPEND(self.redis, keys, args))
+
+    def read(self, match: str, after: int = 0) -> Tail | None:
+        """The records after a `seq`, unchecked; None if there is no such match."""
+        keys = [redis_keys.heads(redis_keys.partition_of(match)), redis_keys.log(match)]
+        head, *entries = _READ(self.redis, keys, [match, f"{after + 1}-0"])
+        if not head:
+            return None
+        try:
+            seq, head_hash, *marks = head.decode().split(":")
+            parsed = Head(int(seq), head_hash)
+        except ValueError:
+            raise CorruptLog(match, after + 1, "its head cannot be read") from None
+        records = [record_of(match, *entries[at : at + 3]) for at in range(0, len(entries), 3)]
+        return Tail(parsed, records, ARCHIVED in marks)
+
+    def match_ids(self) -> Iterator[str]:
+        """Every match, archived ones too, in no order. One may come twice."""
+        for partition in redis_keys.PARTITIONS:
+            for match, _ in self.redis.hscan_iter(redis_keys.heads(partition), count=500):
+                yield match.decode()
+
+    def count(self) -> int:
+        pipeline = self.redis.pipeline(transaction=False)
+        for partition in redis_keys.PARTITIONS:
+            pipeline.hlen(redis_keys.heads(partition))
+        return int(sum(pipeline.execute()))
+
+
+def head_text(head: Head) -> str:
+    return f"{head.seq}:{head.hash}" if head.seq else ""
+
+
+def seal_of(record: Record) -> str:
+    """A stream entry has two fields: `event`, the canonical bytes, and this `seal`."""
+    return f"{record.hash} {record.key} {record.sig} {record.mac}"
+
+
+def record_of(match: str, entry_id: bytes, body: bytes, seal: bytes) -> Record:
+    seq = int(entry_id.partition(b"-")[0])
+    try:
+        event_hash, key, sig, mac = seal.decode().split(" ")
+    except ValueError:
+        raise CorruptLog(match, seq, "its hash and signature cannot be read") from None
+    return Record(seq, body, event_hash, key, sig, mac)

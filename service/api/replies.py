@@ -1,0 +1,148 @@
+"""What replies hold, as JSON Schemas for the OpenAPI file. A module of routes adds its own with `component`."""
+
+from typing import Any, TypeAlias
+
+from eonlog.referee.match import Status
+from eonlog.service.accounts import Role
+from eonlog.service.api.problems import STATUSES
+
+JsonSchema: TypeAlias = dict[str, Any]
+
+COMPONENTS: dict[str, JsonSchema] = {}
+
+TEXT: JsonSchema = {"type": "string"}
+WHOLE: JsonSchema = {"type": "integer"}
+FLAG: JsonSchema = {"type": "boolean"}
+TIME: JsonSchema = {"type": "string", "format": "date-time"}
+OBJECT: JsonSchema = {"type": "object", "additionalProperties": True}
+
+
+def component(name: str, schema: JsonSchema) -> JsonSchema:
+    COMPONENTS[name] = schema
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def record(always: dict[str, JsonSchema], sometimes: dict[str, JsonSchema] | None = None) -> JsonSchema:
+    return {"type": "object", "required": list(always), "properties": always | (sometimes or {})}
+
+
+def list_of(item: JsonSchema) -> JsonSchema:
+    return {"type": "array", "items": item}
+
+
+def map_of(value: JsonSchema) -> JsonSchema:
+    return {"type": "object", "additionalProperties": value}
+
+
+def one_of(*values: str) -> JsonSchema:
+    return {"type": "string", "enum": [str(value) for value in values]}
+
+
+def or_null(schema: JsonSchema) -> JsonSchema:
+    return {"anyOf": [schema, {"type": "null"}]}
+
+
+def paged(name: str, item: JsonSchema) -> JsonSchema:
+    return component(name, record({"items": list_of(item), "next": or_null(TEXT)}))
+
+
+PROBLEM = component(
+    "Problem",
+    record(
+        {"type": TEXT, "title": TEXT, "status": WHOLE, "code": one_of(*STATUSES), "detail": TEXT},
+        {"errors": map_of(list_of(TEXT))},
+    ),
+)
+
+_ACCOUNT = {"id": TEXT, "name": TEXT, "role": one_of(*Role), "created_at": TIME}
+ACCOUNT = component("Account", record(_ACCOUNT))
+ACCOUNT_WITH_TOKEN = component("AccountWithToken", record(_ACCOUNT | {"token": TEXT}))
+
+CLOCK = component("Clock", record({"seconds": WHOLE, "bank": WHOLE, "per": one_of("decision", "turn")}))
+RECEIPT = component("Receipt", record({"match": TEXT, "seq": WHOLE, "hash": TEXT, "key": TEXT, "sig": TEXT}))
+
+FIELD = component(
+    "PromptField",
+    record(
+        {"name": TEXT, "kind": one_of("one", "many", "integer", "counts")},
+        {
+            "options": list_of(TEXT),
+            "min": WHOLE,
+            "max": WHOLE,
+            "ordered": FLAG,
+            "limits": map_of(WHOLE),
+            "costs": map_of(WHOLE),
+            "budget": WHOLE,
+            "labels": map_of(TEXT),
+        },
+    ),
+)
+ACTION = component("PromptAction", record({"id": TEXT, "label": TEXT, "fields": list_of(FIELD)}))
+DEFAULT = component("PromptDefault", record({"action": TEXT, "args": OBJECT}))
+PROMPT = component(
+    "Prompt",
+    record(
+        {"id": TEXT, "text": TEXT, "deadline": or_null(TIME), "actions": list_of(ACTION), "default": or_null(DEFAULT)},
+        {"optional": FLAG},
+    ),
+)
+
+PLAYER = component("Player", record({"id": TEXT, "name": or_null(TEXT)}))
+SEAT = component("Seat", record({"seat": WHOLE, "player": or_null(PLAYER), "bot": or_null(TEXT)}, {"resigned": FLAG}))
+OUTCOME = component(
+    "Outcome",
+    record(
+        {
+            "reason": one_of("rules", "turn_limit", "resignation", "abandoned", "cancelled"),
+            "winners": list_of(WHOLE),
+            "scores": list_of(WHOLE),
+            "breakdown": list_of(map_of(WHOLE)),
+        }
+    ),
+)
+PARENT = component("Parent", record({"match": TEXT, "seq": WHOLE, "hash": TEXT}))
+WAITING = component("Waiting", record({"seat": WHOLE, "deadline": or_null(TIME)}))
+
+_SUMMARY = {
+    "id": TEXT,
+    "game": TEXT,
+    "rules": WHOLE,
+    "commitment": TEXT,
+    "options": OBJECT,
+    "pack": TEXT,
+    "pack_hash": TEXT,
+    "clock": or_null(CLOCK),
+    "visibility": one_of("public", "private"),
+    "created_at": TIME,
+    "status": one_of(*Status),
+    "seats": list_of(SEAT),
+    "you": or_null(WHOLE),
+    "outcome": or_null(OUTCOME),
+}
+_ORIGIN = {"parent": PARENT, "imported": FLAG}
+SUMMARY = component("MatchSummary", record(_SUMMARY | {"ended_at": or_null(TIME)}, _ORIGIN))
+_VIEW = or_null(OBJECT) | {"description": "The game's own: see the schema named after the game, such as `EpochView`"}
+MATCH = component(
+    "Match",
+    record(
+        _SUMMARY
+        | {
+            "seq": WHOLE,
+            "phase": or_null(TEXT),
+            "waiting_for": list_of(WAITING),
+            "view": _VIEW,
+            "prompt": or_null(PROMPT),
+        },
+        _ORIGIN | {"banks": list_of(WHOLE), "invite": TEXT, "receipt": RECEIPT},
+    ),
+)
+
+EFFECT = component("Effect", record({"type": TEXT, "text": TEXT, "public": OBJECT}, {"secret": OBJECT}))
+_SEAL = {"hash": TEXT, "key": TEXT, "sig": TEXT}
+EVENT = component(
+    "Event",
+    record(
+        {"seq": WHOLE, "at": TIME, "type": TEXT, "seat": or_null(WHOLE), **_SEAL, "effects": list_of(EFFECT)},
+        {"data": OBJECT},
+    ),
+)

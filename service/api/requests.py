@@ -1,0 +1,122 @@
+"""What requests may hold."""
+
+import unicodedata
+from datetime import UTC
+from typing import Any
+
+from marshmallow import Schema, ValidationError, fields, validate
+
+from eonlog.referee.match import Status
+
+MOST_CLOCK_SECONDS = 14 * 24 * 3600
+MOST_PAGE_ITEMS = 1000
+MOST_WAIT_SECONDS = 60
+_MOST_SEQ = 10**9
+
+
+class Whole(fields.Integer):
+    """A JSON number with no fraction: 6 and 6.0, but not "6", 6.5 or true."""
+
+    def _validated(self, value: Any) -> int:
+        if type(value) is not int and not (type(value) is float and value.is_integer()):
+            raise self.make_error("invalid", input=value)
+        return int(value)
+
+
+def _about(description: str) -> dict[str, str]:
+    return {"description": description}
+
+
+def _check_name(name: str) -> None:
+    # Joiners and direction marks are left alone, since several scripts are not written without them.
+    if any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in name):
+        raise ValidationError("A name may not hold control characters or line breaks.")
+    if all(unicodedata.category(letter) in ("Zs", "Cf") for letter in name):
+        raise ValidationError("A name may not be blank.")
+
+
+class Naming(Schema):
+    name = fields.String(required=True, validate=[validate.Length(1, 64), _check_name])
+
+
+class ClockSetting(Schema):
+    seconds = Whole(required=True, validate=validate.Range(1, MOST_CLOCK_SECONDS))
+    bank = Whole(load_default=0, validate=validate.Range(0, MOST_CLOCK_SECONDS), metadata=_about("In seconds"))
+    per = fields.String(load_default="decision", validate=validate.OneOf(["decision", "turn"]))
+
+
+class _Seating(Schema):
+    seats = fields.List(
+        fields.String(), required=True, validate=validate.Length(1, 64), metadata=_about("`open`, or `bot:LEVEL`")
+    )
+    clock = fields.Nested(ClockSetting, allow_none=True, metadata=_about("Left out: the game's default. Null: none"))
+
+
+class NewMatch(_Seating):
+    game = fields.String(required=True, validate=validate.Length(1, 64))
+    options = fields.Dict(keys=fields.String(), load_default=dict)
+    pack = fields.String(load_default="standard", validate=validate.Length(1, 200))
+    visibility = fields.String(load_default="public", validate=validate.OneOf(["public", "private"]))
+
+
+class NewFork(_Seating):
+    at = Whole(required=True, metadata=_about("The last event that the fork shares with its parent"))
+
+
+class Joining(Schema):
+    entropy = fields.String(
+        load_default=None, validate=validate.Length(max=256), metadata=_about("Fresh random text, mixed into the deal")
+    )
+    seat = Whole(load_default=None)
+
+
+class PromptAnswer(Schema):
+    prompt = fields.String(required=True)
+    action = fields.String(required=True)
+    args = fields.Dict(keys=fields.String(), load_default=dict)
+
+
+class Intervention(Schema):
+    reason = fields.String(load_default="", validate=validate.Length(max=500), metadata=_about("Public, and kept"))
+
+
+class Nothing(Schema):
+    pass
+
+
+class Paging(Schema):
+    limit = fields.Integer(load_default=100, validate=validate.Range(1, MOST_PAGE_ITEMS))
+    cursor = fields.Integer(load_default=0, validate=validate.Range(0, _MOST_SEQ), metadata=_about("A reply's `next`"))
+
+
+class PlacePaging(Schema):
+    limit = fields.Integer(load_default=50, validate=validate.Range(1, MOST_PAGE_ITEMS))
+    cursor = fields.String(validate=validate.Regexp(r"^[0-9]{15}\|[a-z0-9_]+$"), metadata=_about("A reply's `next`"))
+
+
+class MatchSearch(PlacePaging):
+    game = fields.String()
+    status = fields.String(validate=validate.OneOf([status.value for status in Status]))
+    player = fields.String(validate=validate.Regexp(r"^[a-z]_[a-z0-9]+$"), metadata=_about("A player's id"))
+    since = fields.AwareDateTime(default_timezone=UTC, metadata=_about("Created at this time or later"))
+    until = fields.AwareDateTime(default_timezone=UTC, metadata=_about("Created before this time"))
+
+
+class _Watching(Schema):
+    eyes = fields.String(data_key="as", load_default=None, metadata=_about("A seat's number, `public` or `all`"))
+    after = fields.Integer(validate=validate.Range(0, _MOST_SEQ), metadata=_about("The last `seq` that you have"))
+
+
+class MatchQuery(_Watching):
+    at = fields.Integer(metadata=_about("Show the match as it was after this event"))
+    wait = fields.Float(
+        load_default=0, validate=validate.Range(0, MOST_WAIT_SECONDS), metadata=_about("Seconds to wait for `after`")
+    )
+
+
+class EventsQuery(_Watching, Paging):
+    limit = fields.Integer(load_default=MOST_PAGE_ITEMS, validate=validate.Range(1, MOST_PAGE_ITEMS))
+
+
+class StreamQuery(_Watching):
+    pass

@@ -1,0 +1,73 @@
+from dataclasses import asdict
+from typing import Any
+
+from flask import Response
+
+from eonlog.games.kit import Game
+from eonlog.games.registry import UnknownGame
+from eonlog.projections.packs import MissingPack
+from eonlog.referee.refusals import NotFound
+from eonlog.service.api.bodies import page_of, reply
+from eonlog.service.api.openapi import options_schema
+from eonlog.service.api.replies import CLOCK, FLAG, OBJECT, TEXT, WHOLE, component, list_of, paged, record
+from eonlog.service.api.requests import Paging
+from eonlog.service.api.routing import Routes, service
+
+routes = Routes("games", "The games, their options and their cards")
+
+CARD = component("CatalogueEntry", record({"id": TEXT, "name": TEXT, "kind": TEXT}, {"text": TEXT}))
+PACK = component("PackName", record({"name": TEXT, "hash": TEXT, "private": FLAG}))
+GAME = component(
+    "Game",
+    record(
+        {
+            "id": TEXT,
+            "title": TEXT,
+            "summary": TEXT,
+            "rules": WHOLE,
+            "seats": component("SeatRange", record({"min": WHOLE, "max": WHOLE})),
+            "options": OBJECT | {"description": "A JSON Schema"},
+            "clock": CLOCK,
+            "bots": list_of(TEXT),
+            "packs": list_of(PACK),
+            "catalogue": list_of(CARD),
+        }
+    ),
+)
+
+
+@routes.route("GET", "/v1/games", query=Paging, replies=paged("GamePage", GAME))
+def list_games(query: dict[str, Any]) -> Response:
+    """List the games"""
+    return page_of([_describe(game) for game in service().games.values()], **query)
+
+
+@routes.route("GET", "/v1/games/<game>", replies=GAME)
+def get_game(game: str) -> Response:
+    """Get a game, with the catalogue of its standard pack"""
+    try:
+        return reply(_describe(service().games[game]))
+    except UnknownGame as unknown:
+        raise NotFound(str(unknown)) from None
+
+
+def _describe(game: Game[Any]) -> dict[str, Any]:
+    packs = []
+    for name, pack_hash in service().packs.hashes(game).items():
+        try:
+            private = bool(service().packs.by_hash(game, pack_hash).document.get("private"))
+        except MissingPack:
+            continue
+        packs.append({"name": name, "hash": pack_hash, "private": private})
+    return {
+        "id": game.id,
+        "title": game.title,
+        "summary": game.summary,
+        "rules": game.rules,
+        "seats": {"min": game.seats[0], "max": game.seats[-1]},
+        "options": options_schema(game),
+        "clock": asdict(game.clock),
+        "bots": list(game.bot_levels),
+        "packs": packs,
+        "catalogue": game.standard_pack.catalogue,
+    }

@@ -1,0 +1,65 @@
+from flask import Response
+
+from eonlog.events.schedule import BOTS_LANE, CLOCK_LANE
+from eonlog.projections.views import timestamp
+from eonlog.service.accounts import Role
+from eonlog.service.api.bodies import reply
+from eonlog.service.api.problems import problem
+from eonlog.service.api.replies import FLAG, TEXT, TIME, WHOLE, component, list_of, map_of, record
+from eonlog.service.api.routing import Routes, service
+
+routes = Routes("health", "Whether the service is well")
+
+OK = component("Ok", record({"ok": FLAG}))
+WORKER = component("Worker", record({"lane": TEXT, "name": TEXT, "seen_at": TIME}))
+STUCK = component(
+    "StuckMatch",
+    record({"match": TEXT, "lane": TEXT, "error": TEXT, "failures": WHOLE, "since": TIME, "retry_at": TIME}),
+)
+STATUS = component(
+    "ServiceStatus",
+    record(
+        {
+            "at": TIME,
+            "matches": WHOLE,
+            "workers": list_of(WORKER),
+            "backlog": map_of(WHOLE),
+            "stuck": list_of(STUCK),
+            "broken_games": map_of(TEXT),
+        }
+    ),
+)
+
+
+@routes.route("GET", "/healthz", replies=OK)
+def check_health() -> Response:
+    """200 while this process answers"""
+    return reply({"ok": True})
+
+
+@routes.route("GET", "/readyz", replies=OK)
+def check_readiness() -> Response:
+    """200 only when Redis answers and a worker keeps the clocks"""
+    if not any(worker["lane"] == CLOCK_LANE for worker in service().heartbeats.alive(service().now())):
+        return problem("unavailable", "No worker is alive. Start one with `eonlog worker`.")
+    return reply({"ok": True})
+
+
+@routes.route("GET", "/v1/status", roles=(Role.OPERATOR, Role.AUDITOR), replies=STATUS)
+def get_status() -> Response:
+    """Workers, backlog and stuck matches"""
+    core, now = service(), service().now()
+    stuck = [
+        entry | {"match": match, "since": timestamp(entry["since"]), "retry_at": timestamp(entry["retry_at"])}
+        for match, entry in sorted(core.schedule.stuck().items())
+    ]
+    return reply(
+        {
+            "at": timestamp(now),
+            "matches": core.store.count(),
+            "workers": [worker | {"seen_at": timestamp(worker["seen_at"])} for worker in core.heartbeats.alive(now)],
+            "backlog": {lane: core.schedule.backlog(lane, now) for lane in (CLOCK_LANE, BOTS_LANE)},
+            "stuck": stuck,
+            "broken_games": core.games.broken,
+        }
+    )

@@ -1,0 +1,66 @@
+"""The parts of one process, wired together."""
+
+import secrets
+from collections.abc import Callable
+from typing import Any, Self, TypeVar, cast
+
+from eonlog.events.connection import Redis, connect
+from eonlog.events.heartbeats import Heartbeats
+from eonlog.events.installation import open_keyring
+from eonlog.events.operators_log import OperatorsLog
+from eonlog.events.packs import PackStore
+from eonlog.events.redis_clock import RedisClock
+from eonlog.events.schedule import Schedule
+from eonlog.events.store import Store
+from eonlog.games.registry import Games, installed_games
+from eonlog.projections.lobby import Lobby
+from eonlog.projections.matches import Matches
+from eonlog.projections.packs import Packs
+from eonlog.referee.drafting import Sources
+from eonlog.service.accounts import Accounts
+from eonlog.service.writer import Writer
+from eonlog.settings import Settings, SettingsError
+
+Part = TypeVar("Part")
+
+
+class Service:
+    """Redis, the time and the sources of chance are passed in, so that tests need no server and never sleep."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        redis: Redis,
+        *,
+        now: Callable[[], int] | None = None,
+        games: Games | None = None,
+        sources: Sources | None = None,
+    ) -> None:
+        self.settings = settings
+        self.redis = redis
+        self.now = now or RedisClock(redis)
+        self.games = games or installed_games()
+        self.keyring = open_keyring(redis, settings.keyring_path)
+        self.store = Store(redis)
+        self.schedule = Schedule(redis)
+        self.heartbeats = Heartbeats(redis)
+        self.packs = Packs(PackStore(redis))
+        self.operators_log = OperatorsLog(redis, self.keyring, self.now)
+        self.accounts = Accounts(redis, self.operators_log, self.now)
+        self.matches = Matches(self.store, self.keyring, self.games, self.packs)
+        self.lobby = Lobby(redis)
+        sources = sources or Sources(salt=lambda: secrets.token_hex(16))
+        self.writer = Writer(self.store, self.keyring, self.matches, self.now, sources)
+        self._parts: dict[Any, Any] = {}
+
+    @classmethod
+    def open(cls, settings: Settings) -> Self:
+        if not settings.redis:
+            raise SettingsError("Set EONLOG_REDIS to a Redis URL, or run `eonlog serve`, which starts its own.")
+        return cls(settings, connect(settings.redis))
+
+    def part(self, make: Callable[["Service"], Part]) -> Part:
+        """This process's one instance of a part that is built on the service, made when it is first needed."""
+        if make not in self._parts:
+            self._parts.setdefault(make, make(self))
+        return cast(Part, self._parts[make])

@@ -1,0 +1,73 @@
+"""gunicorn, as `eonlog serve` starts it: `python -m eonlog.service.server FD`, with settings in the environment."""
+
+from gevent import monkey
+
+if __name__ == "__main__":
+    monkey.patch_all()  # Before anything else imports a socket or a lock.
+
+import gc
+import resource
+import sys
+from contextlib import suppress
+from typing import Any
+
+import gevent
+from gunicorn.app.base import BaseApplication
+from gunicorn.workers.ggevent import GeventWorker
+
+from eonlog.games.registry import installed_games
+from eonlog.logs import configure_logs
+from eonlog.service.api.app import build_app
+from eonlog.service.core import Service
+from eonlog.service.listener import Listener
+from eonlog.settings import Settings
+
+_MOST_CONNECTIONS = 20_000
+_DRAIN_SECONDS = 2
+
+
+class StreamEndingWorker(GeventWorker):  # type: ignore[misc]
+    def handle_exit(self, sig: int, frame: Any) -> None:
+        super().handle_exit(sig, frame)
+        if app := getattr(self, "wsgi", None):
+            gevent.spawn(app.extensions["eonlog"].part(Listener).close)
+
+
+class Server(BaseApplication):  # type: ignore[misc]
+    def __init__(self, settings: Settings, listening_socket: int) -> None:
+        self._settings = settings
+        self._listening_socket = listening_socket
+        super().__init__()
+
+    def load_config(self) -> None:
+        config = {
+            "bind": f"fd://{self._listening_socket}",
+            "workers": self._settings.processes,
+            "worker_class": StreamEndingWorker,
+            "worker_connections": _MOST_CONNECTIONS,
+            "keepalive": 75,
+            "graceful_timeout": _DRAIN_SECONDS,
+            "control_socket_disable": True,
+            "loglevel": "warning",
+        }
+        for name, value in config.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        app = build_app(Service.open(self._settings))
+        gc.freeze()  # What is loaded by now lives for good, so the collector need not walk it again and again.
+        return app
+
+
+def _raise_file_limit() -> None:
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _MOST_CONNECTIONS + 1024
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard))
+
+
+if __name__ == "__main__":
+    configure_logs()
+    _raise_file_limit()
+    installed_games()  # Once, before the fork.
+    Server(Settings.from_environment(), int(sys.argv[1])).run()

@@ -1,0 +1,123 @@
+"""Server-Sent Events and long polls."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+from weakref import WeakValueDictionary
+
+import orjson
+
+from eonlog.games.kit import Viewer
+from eonlog.projections.history import History
+from eonlog.referee.match import Match
+from eonlog.service import queries
+from eonlog.service.access import Caller
+from eonlog.service.core import Service
+from eonlog.service.listener import Listener
+from eonlog.service.writer import no_such_match
+
+COMMENT_EVERY_SECONDS = 10.0
+_CHECK_STORE_EVERY_SECONDS = 60.0
+_COMMENT = b": waiting\n\n"
+_END = b"event: end\ndata: {}\n\n"
+_EVENTS_A_WRITE = 100
+
+_catching_up: WeakValueDictionary[str, Any] = WeakValueDictionary()
+
+
+def reach(service: Service, match_id: str, seq: int) -> History:
+    """The match with at least that event. However many watch it, one of them reads the store."""
+    history = service.matches.cached(match_id)
+    if history is None or history.match.seq < seq:
+        with _catching_up.setdefault(match_id, threading.Semaphore()):
+            history = service.matches.cached(match_id)
+            if history is None or history.match.seq < seq:
+                history = service.matches.current(match_id)
+    if history is None:
+        raise no_such_match()
+    return history
+
+
+def wait_for_event(service: Service, caller: Caller, match_id: str, after: int, seconds: float) -> History:
+    """The match, as soon as it has an event after that one, is finished, or the time is up."""
+    listener, give_up_at = service.part(Listener), time.monotonic() + seconds
+    with listener.watch(match_id, caller.id) as watcher:
+        while True:
+            history = queries.find(service, caller, match_id)
+            left = give_up_at - time.monotonic()
+            if history.match.seq > after or history.match.finished or left <= 0 or listener.closing:
+                return history
+            watcher.wait(left)
+
+
+def match_frames(
+    service: Service, authenticate: Callable[[], Caller], match_id: str, after: int, fixed_viewer: Viewer | None
+) -> Iterator[bytes]:
+    """`authenticate` is asked before every write, so a token that stops working gets nothing more."""
+    listener = service.part(Listener)
+    with listener.watch(match_id, authenticate().id) as watcher:
+        history = queries.find(service, authenticate(), match_id)
+        checked_at = time.monotonic()
+        yield _COMMENT
+        while not listener.closing:
+            match, caller = history.match, authenticate()
+            caller.require_sight(match)
+            if after < match.seq:
+                upto = min(match.seq, after + _EVENTS_A_WRITE)
+                yield _frames(service, history, match, after, upto, fixed_viewer or caller.own_viewer(match))
+                after = upto
+            elif match.finished:
+                yield _END
+                return
+            elif news := watcher.wait(COMMENT_EVERY_SECONDS):
+                history = reach(service, match_id, news[match_id])
+            else:
+                if watcher.missed_news or time.monotonic() - checked_at > _CHECK_STORE_EVERY_SECONDS:
+                    watcher.missed_news, checked_at = False, time.monotonic()
+                    history = queries.find(service, caller, match_id)
+                yield _COMMENT
+
+
+def _frames(service: Service, history: History, match: Match, after: int, upto: int, viewer: Viewer) -> bytes:
+    """The frame of the newest event is kept with its position, so that all who share a viewer share it."""
+    is_newest = after + 1 == match.seq
+    built_at, frames = match.memo.get(viewer, (0.0, b"")) if is_newest else (0.0, b"")
+    if frames and time.monotonic() - built_at < 1:  # No longer, since players can be renamed and erased.
+        return bytes(frames)
+    payloads: list[dict[str, Any]] = [
+        {"event": event} for event in queries.show_events(service, match, history.records[after:upto], viewer)
+    ]
+    if upto == match.seq:
+        payloads[-1]["match"] = queries.show_match(service, Caller(), match, viewer)
+    frames = b"".join(
+        b"id: %d\nevent: event\ndata: %b\n\n" % (payload["event"]["seq"], orjson.dumps(payload)) for payload in payloads
+    )
+    if is_newest:
+        match.memo[viewer] = time.monotonic(), frames
+    return frames
+
+
+def prompt_frames(service: Service, authenticate: Callable[[], Caller]) -> Iterator[bytes]:
+    """A frame for each match that waits for the caller, and another whenever one does anew or its prompt changes."""
+    listener, player = service.part(Listener), authenticate().require().id
+    sent: dict[str, object] = {}
+    with listener.watch(player, player) as watcher:
+        matches = queries.waiting_for(service, player)
+        while not listener.closing:
+            caller, frames = authenticate(), []
+            for match in matches:
+                if not queries.waits_for(match, player):
+                    sent.pop(match.id, None)
+                elif (shown := queries.show_match(service, caller, match))["prompt"] != sent.get(match.id):
+                    sent[match.id] = shown["prompt"]
+                    frames.append(b"event: prompt\ndata: %b\n\n" % orjson.dumps(shown))
+            if frames or not matches:
+                yield b"".join(frames) or _COMMENT
+            news = watcher.wait(COMMENT_EVERY_SECONDS)
+            matches = [reach(service, match_id, seq).match for match_id, seq in news.items()]
+            if watcher.missed_news:
+                watcher.missed_news = False
+                matches += queries.waiting_for(service, player)
+            elif matches and not frames:
+                yield _COMMENT

@@ -1,0 +1,51 @@
+import fakeredis
+import pytest
+
+from eonlog.cli.private_redis import PrivateRedis
+from eonlog.events.connection import connect
+from eonlog.service.listener import Listener
+from tests.support.processes import Server
+from tests.support.world import World
+
+
+@pytest.fixture(scope="session")
+def real_redis_url(tmp_path_factory):
+    with PrivateRedis(tmp_path_factory.mktemp("store")) as private:
+        with connect(private.url) as redis:
+            redis.config_set("appendfsync", "no")
+        yield private.url
+
+
+@pytest.fixture
+def real_redis(real_redis_url):
+    redis = connect(real_redis_url)
+    redis.flushall()
+    yield redis
+    redis.connection_pool.disconnect()
+
+
+@pytest.fixture(params=["fakeredis", "real"])
+def any_redis(request):
+    return fakeredis.FakeRedis() if request.param == "fakeredis" else request.getfixturevalue("real_redis")
+
+
+@pytest.fixture
+def world(tmp_path):
+    world = World(fakeredis.FakeRedis(), tmp_path)
+    yield world
+    world.service.part(Listener).close()
+
+
+@pytest.fixture
+def real_world(real_redis, tmp_path):
+    """Several times quicker than fakeredis, for tests that play whole matches."""
+    world = World(real_redis, tmp_path)
+    yield world
+    world.service.part(Listener).close()
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """One `eonlog serve` for all the tests that only use it. A test that stops or kills a server starts its own."""
+    with Server(tmp_path_factory.mktemp("server") / "data", processes=2) as running:
+        yield running

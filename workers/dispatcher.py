@@ -1,0 +1,109 @@
+"""Turns what is due into RQ jobs. It wakes on a publish, and sweeps as a safety net."""
+
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+import structlog
+from rq import Queue
+
+from eonlog.events import redis_keys
+from eonlog.events.heartbeats import BEAT_EVERY_MS
+from eonlog.events.schedule import BOTS_LANE, CLOCK_LANE
+from eonlog.service.core import Service
+from eonlog.service.writer import SWEEP_MS
+from eonlog.workers import jobs
+from eonlog.workers.chores import all_chores
+
+log = structlog.get_logger()
+
+MATCH_LANES = (CLOCK_LANE, BOTS_LANE)
+LEASE_MS = 3000
+"""A claimed match comes due again after this long. It is well short of the lateness that counts as an outage."""
+
+_MATCHES_A_PARTITION = 16
+_JOB_SECONDS = 600
+
+
+def all_lanes() -> list[str]:
+    return list(dict.fromkeys([*MATCH_LANES, *(chore.lane for chore in all_chores().values())]))
+
+
+class Dispatcher:
+    def __init__(self, service: Service, lane: str, queue: Queue) -> None:
+        self._service = service
+        self._lane = lane
+        self._queue = queue
+        self._name = f"{socket.gethostname()}:{os.getpid()}"
+        self._chores = [chore for chore in all_chores().values() if chore.lane == lane]
+        self._look_at = dict.fromkeys((chore.name for chore in self._chores), 0.0)
+        self._beat_at = 0
+        self.job_done = threading.Event()
+        self.stopping = threading.Event()
+
+    def dispatch(self) -> float:
+        """Enqueue what is due, and give the seconds until more will be."""
+        now = self._service.now()
+        if abs(now - self._beat_at) >= BEAT_EVERY_MS:
+            self._service.heartbeats.beat(self._lane, self._name, now)
+            self._beat_at = now
+        return self._dispatch_matches(now) if self._lane in MATCH_LANES else self._dispatch_chores(now / 1000)
+
+    def run(self) -> None:
+        while not self.stopping.is_set():
+            try:
+                self._run_while_connected()
+            except jobs.STORE_ERRORS as error:
+                log.warning("store_unavailable", lane=self._lane, error=type(error).__name__)
+                self.stopping.wait(0.5)
+
+    def leave(self) -> None:
+        self._service.heartbeats.leave(self._lane, self._name)
+
+    def _run_while_connected(self) -> None:
+        with self._service.redis.pubsub(ignore_subscribe_messages=True) as wake_ups:
+            wake_ups.subscribe(redis_keys.wake_channel(self._lane))
+            while not self.stopping.is_set():
+                wait = self.dispatch()
+                drain_until = time.monotonic() + wait + 0.1
+                while wake_ups.get_message(timeout=wait) and time.monotonic() < drain_until:
+                    wait = 0
+
+    def _dispatch_matches(self, now: int) -> float:
+        schedule = self._service.schedule
+        due_times = schedule.next_due(self._lane)
+        due_now = [partition for partition, due in enumerate(due_times) if due is not None and due <= now]
+        if not due_now:
+            return min([SWEEP_MS, *(due - now for due in due_times if due is not None)]) / 1000
+        if self._has_room():
+            claims = [schedule.claim(self._lane, each, now, now + LEASE_MS, _MATCHES_A_PARTITION) for each in due_now]
+            if match_ids := [match_id for claim in claims for match_id in claim]:
+                self._enqueue(jobs.tend_matches, self._lane, match_ids)
+                # Whatever comes due meanwhile goes into one job, so that RQ's cost a job is shared under load.
+                self.job_done.wait(SWEEP_MS / 1000)
+        return 0
+
+    def _dispatch_chores(self, now: float) -> float:
+        due = [chore for chore in self._chores if now >= self._look_at[chore.name]]
+        if due and self._has_room():
+            for chore in due:
+                self._look_at[chore.name] = now + chore.every
+                if chore.is_pending(self._service):
+                    self._enqueue(jobs.run_chore, chore.name)
+        return max(0.0, min(SWEEP_MS / 1000, min(self._look_at.values()) - now))
+
+    def _has_room(self) -> bool:
+        """While a job waits in the queue, another would only repeat it."""
+        self.job_done.clear()
+        if self._queue.is_empty():
+            return True
+        self.job_done.wait(0.05)
+        return False
+
+    def _enqueue(self, job: Callable[..., None], *args: Any) -> None:
+        self._queue.enqueue_call(
+            job, args, timeout=_JOB_SECONDS, result_ttl=0, failure_ttl=3600, description=self._lane
+        )

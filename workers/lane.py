@@ -1,0 +1,75 @@
+"""One lane's process: `python -m eonlog.workers.lane LANE`, with settings in the environment."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+from contextlib import suppress
+from typing import Any
+
+import structlog
+from rq import Queue, SimpleWorker
+from rq.serializers import JSONSerializer
+
+from eonlog.events.connection import Redis, connect
+from eonlog.logs import configure_logs, fault
+from eonlog.service.core import Service
+from eonlog.settings import Settings
+from eonlog.workers import jobs
+from eonlog.workers.dispatcher import Dispatcher
+
+log = structlog.get_logger()
+
+
+def queue_for(lane: str, redis: Redis) -> Queue:
+    return Queue(f"eonlog-{lane}", connection=redis, serializer=JSONSerializer)
+
+
+class LaneWorker(SimpleWorker):
+    """Runs jobs in its own process, where the cache of matches outlives them."""
+
+    max_connection_wait_time = 1.0
+
+    def __init__(self, queue: Queue, job_done: threading.Event) -> None:
+        # A short life makes it ask often, so that a connection that died in silence is noticed soon.
+        super().__init__([queue], connection=queue.connection, serializer=JSONSerializer, worker_ttl=20)
+        self._job_done = job_done
+
+    def execute_job(self, job: Any, queue: Queue) -> None:
+        try:
+            super().execute_job(job, queue)
+        finally:
+            self._job_done.set()
+
+    def subscribe(self) -> None:
+        """RQ's remote commands are not used, and their thread would slow every stop."""
+
+
+def run_lane(settings: Settings, lane: str) -> None:
+    service = Service.open(settings)
+    jobs.worker_service.set(service)
+    # RQ alters the pool that it is given, so it gets its own.
+    queue = queue_for(lane, connect(settings.queue_redis or settings.redis or "", timeout=None))
+    dispatcher = Dispatcher(service, lane, queue)
+    threading.Thread(target=_dispatch_or_die, args=(dispatcher,), name="dispatcher", daemon=True).start()
+    gc.freeze()
+    try:
+        LaneWorker(queue, dispatcher.job_done).work(logging_level="CRITICAL")
+    finally:
+        dispatcher.stopping.set()
+        dispatcher.leave()
+
+
+def _dispatch_or_die(dispatcher: Dispatcher) -> None:
+    try:
+        dispatcher.run()
+    except Exception as error:  # A worker with no dispatcher would idle for ever; the supervisor starts another.
+        log.error("dispatcher_failed", **fault(error))
+        os.kill(os.getpid(), signal.SIGTERM)
+
+
+if __name__ == "__main__":
+    configure_logs()
+    with suppress(*jobs.STORE_ERRORS):
+        run_lane(Settings.from_environment(), sys.argv[1])
