@@ -1,8 +1,11 @@
 """Settings, read once and passed down. Each is also the environment variable EONLOG_ plus its name in capitals."""
 
+import math
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,9 +13,18 @@ import msgspec
 
 PREFIX = "EONLOG_"
 
+_RANGES = {"port": (0, 65535), "processes": (1, 256), "min_replicas": (0, 100), "archive_after": (0, 10**10)}
+_REDIS_SCHEMES = ("redis://", "rediss://", "unix://", "redis+sentinel://", "redis+cluster://")
+_TLS_SCHEMES = ("rediss+sentinel://", "rediss+cluster://")
+_ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?")
+
 
 class SettingsError(ValueError):
     pass
+
+
+def _wrong(name: str, cause: str) -> SettingsError:
+    return SettingsError(f"--{name.replace('_', '-')} ({PREFIX}{name.upper()}) {cause}.")
 
 
 def default_data_folder() -> str:
@@ -22,29 +34,50 @@ def default_data_folder() -> str:
 @dataclass(frozen=True)
 class Settings:
     data: str = field(default_factory=default_data_folder)
-    redis: str | None = None
+    redis: str | None = field(default=None, repr=False)
     """With none, the private Redis in the data folder."""
-    queue_redis: str | None = None
+    queue_redis: str | None = field(default=None, repr=False)
     keyring: str | None = None
     host: str = "127.0.0.1"
     port: int = 8000
     processes: int = min(os.cpu_count() or 1, 4)
     rate_limits: str = "1"
     min_replicas: int = 0
-    archive: str | None = None
+    archive: str | None = field(default=None, repr=False)
     """A folder or an fsspec URL. With none, `archive` in the data folder."""
     archive_after: int = 7 * 24 * 3600
     """Seconds from a match's end."""
     webhook_allow: str = ""
     """Networks, separated by commas, to which webhooks may go although they are not public."""
+    trusted_proxies: str = ""
+    """Networks, separated by commas, whose X-Forwarded-For is believed."""
+    cors_origins: str = ""
+    """Origins, separated by commas, whose pages may call the API; or `*`."""
+    access_log: bool = False
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in _RANGES.items():
+            if not least <= getattr(self, name) <= most:
+                raise _wrong(name, f"must be from {least} to {most}, not {getattr(self, name)}")
+        for name in ("data", "host"):
+            if not getattr(self, name).strip():
+                raise _wrong(name, "may not be empty")
+        for name in ("redis", "queue_redis"):  # The value is never repeated, since it may hold a password.
+            if (url := getattr(self, name)) and not url.startswith(_REDIS_SCHEMES + _TLS_SCHEMES):
+                raise _wrong(name, f"must be a Redis URL that starts with one of {', '.join(_REDIS_SCHEMES)}")
+        _ = self.limit_factor, self.origins, self.networks("webhook_allow"), self.networks("trusted_proxies")
 
     @classmethod
-    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> Self:
-        given = {each.name: environment.get(PREFIX + each.name.upper()) for each in fields(cls)}
-        try:
-            return msgspec.convert({name: value for name, value in given.items() if value}, cls, strict=False)
-        except msgspec.ValidationError as error:
-            raise SettingsError(f"An {PREFIX} variable is wrong: {error}") from None
+    def from_environment(cls, environment: Mapping[str, str] = os.environ, **chosen: Any) -> Self:
+        """What is `chosen` takes the place of its variable."""
+        for each in fields(cls):
+            if each.name not in chosen and (text := environment.get(PREFIX + each.name.upper())):
+                try:
+                    chosen[each.name] = msgspec.convert(text, each.type, strict=False)
+                except msgspec.ValidationError:
+                    kind = "true or false" if each.type is bool else "a whole number"
+                    raise _wrong(each.name, f"must be {kind}, not {text!r}") from None
+        return cls(**chosen)
 
     def to_environment(self) -> dict[str, str]:
         values: dict[str, Any] = {each.name: getattr(self, each.name) for each in fields(self)}
@@ -52,8 +85,49 @@ class Settings:
 
     @property
     def data_folder(self) -> Path:
-        return Path(self.data).expanduser().resolve()
+        return _path("data", self.data)
 
     @property
     def keyring_path(self) -> Path:
-        return Path(self.keyring).expanduser().resolve() if self.keyring else self.data_folder / "keyring.json"
+        return _path("keyring", self.keyring) if self.keyring else self.data_folder / "keyring.json"
+
+    @property
+    def limit_factor(self) -> float | None:
+        """None if the limits are off."""
+        if self.rate_limits.strip().lower() == "off":
+            return None
+        try:
+            factor = float(self.rate_limits)
+        except ValueError:
+            factor = math.nan
+        if not 1e-6 <= factor <= 1e6:
+            raise _wrong("rate_limits", f"must be `off` or a factor from 0.000001 to 1000000, not {self.rate_limits!r}")
+        return factor
+
+    @property
+    def origins(self) -> frozenset[str]:
+        origins = frozenset(each.lower().removesuffix("/") for each in _listed(self.cors_origins))
+        for origin in origins:
+            if not _ORIGIN.fullmatch(origin):
+                raise _wrong("cors_origins", f"takes `*` or origins such as https://example.org, not {origin!r}")
+        return origins
+
+    def networks(self, name: str) -> list[IPv4Network | IPv6Network]:
+        networks = []
+        for each in _listed(getattr(self, name)):
+            try:
+                networks.append(ip_network(each, strict=False))
+            except ValueError:
+                raise _wrong(name, f"takes addresses or networks such as 10.0.0.0/8, not {each!r}") from None
+        return networks
+
+
+def _listed(text: str) -> list[str]:
+    return [each.strip() for each in text.split(",") if each.strip()]
+
+
+def _path(name: str, text: str) -> Path:
+    try:
+        return Path(text).expanduser().resolve()
+    except (OSError, RuntimeError, ValueError) as error:
+        raise _wrong(name, f"is not a usable path: {str(error).rstrip('.')}") from None

@@ -20,20 +20,27 @@ _STORE_OPTIONS = [
     click.option("--data", metavar="DIR", help="The data folder.  [default: ~/.local/share/eonlog]"),
     click.option("--redis", metavar="URL", help="Use this Redis, not the private one in the data folder."),
     click.option("--keyring", metavar="FILE", help="[default: keyring.json in the data folder]"),
+    click.option("--archive", metavar="DIR|URL", help="Where old matches go.  [default: archive in the data folder]"),
+    click.option("--min-replicas", type=int, metavar="N", help="Replicas that must have each event.  [default: 0]"),
 ]
+
+queue_option = click.option("--queue-redis", metavar="URL", help="A Redis for RQ's queues.  [default: the same one]")
+archive_after_option = click.option(
+    "--archive-after", type=int, metavar="SECONDS", help="From a match's end to its archiving.  [default: 7 days]"
+)
 
 
 def store_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds --data, --redis and --keyring. These, and any other option named like a setting, arrive as `settings`."""
+    """Adds the options that name the store. These, and any other named like a setting, arrive as `settings`."""
 
     @wraps(command)
     def with_settings(**given: Any) -> None:
         chosen = {each.name: given.pop(each.name, None) for each in fields(Settings)}
         try:
-            settings = replace(Settings.from_environment(), **{k: v for k, v in chosen.items() if v is not None})
+            settings = Settings.from_environment(**{k: v for k, v in chosen.items() if v is not None})
+            command(settings=settings, **given)
         except SettingsError as error:
             raise Unusable(str(error)) from None
-        command(settings=settings, **given)
 
     decorated: Callable[..., None] = with_settings
     for option in reversed(_STORE_OPTIONS):

@@ -14,7 +14,7 @@ import click
 import structlog
 
 from eonlog.cli.locks import try_lock
-from eonlog.cli.options import reach_redis, store_options
+from eonlog.cli.options import archive_after_option, queue_option, reach_redis, store_options
 from eonlog.cli.output import Unusable, notice, plain
 from eonlog.cli.private_redis import make_private_folder
 from eonlog.cli.supervisor import Child, supervise
@@ -29,7 +29,9 @@ log = structlog.get_logger()
 _PORT_WAIT_SECONDS = 4
 """The children of a `serve` that was killed hold its port for a moment."""
 
-_queue_option = click.option("--queue-redis", metavar="URL", help="A Redis for RQ's queues.  [default: the same one]")
+_webhook_option = click.option(
+    "--webhook-allow", metavar="NETWORKS", help="Private networks that webhooks may reach, separated by commas."
+)
 
 
 @click.command()
@@ -38,7 +40,12 @@ _queue_option = click.option("--queue-redis", metavar="URL", help="A Redis for R
 @click.option("--processes", type=click.IntRange(1, 256), help="API processes.  [default: one a core, up to 4]")
 @click.option("--no-workers", is_flag=True, help="Leave the workers to `eonlog worker`.")
 @click.option("--rate-limits", metavar="off|FACTOR", help="Scale the rate limits, or turn them off.  [default: 1]")
-@_queue_option
+@click.option("--trusted-proxies", metavar="NETWORKS", help="Believe X-Forwarded-For from these, separated by commas.")
+@click.option("--cors-origins", metavar="ORIGINS", help="Sites that may call the API, separated by commas, or *.")
+@click.option("--access-log", is_flag=True, help="Log every request, not only those that fail.")
+@_webhook_option
+@archive_after_option
+@queue_option
 @store_options
 def serve(settings: Settings, no_workers: bool) -> None:
     """Run the whole service: the API, the workers and, without --redis, a private Redis."""
@@ -52,7 +59,9 @@ def serve(settings: Settings, no_workers: bool) -> None:
 
 
 @click.command()
-@_queue_option
+@_webhook_option
+@archive_after_option
+@queue_option
 @store_options
 def worker(settings: Settings) -> None:
     """Run the workers alone."""
