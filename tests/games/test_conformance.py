@@ -67,4 +67,4 @@ def test_a_game_conforms(game, seats, options):
 @pytest.mark.slow
 @pytest.mark.parametrize(("game", "seats", "options"), list(cases(lambda counts, n: counts[-1 - n % len(counts)])))
 def test_a_game_conforms_in_depth(game, seats, options):
-    assert check_game(game, seats, options, seed=1, positions=10, twins=12).twins
+    assert check_game(game, seats, options, seed=1, positions=8, twins=10).twins

@@ -132,8 +132,8 @@ def follow(trial: Trial, branch: Branch, viewers: Iterable[Viewer], most_steps: 
         before = clone(state)
         with trial.spot(index).running(Check.ANSWER, f"{step or 'set_up'}, with {branch.description},"):
             twin = Position(step, trial.run(state, chance, step), state, chance.uses)
-        if index == branch.index and state == original.state:
-            break
+        if state == original.state:
+            break  # Nothing is left to hide: both cards went into one sorted hand, say.
         steps.append(step)
         comparison = _Comparison(trial, branch, index, twin, before)
         alike = [viewer for viewer in alike if comparison.still_alike(viewer)]
@@ -216,8 +216,13 @@ class _Comparison:
         cause = f"{who} can tell twins apart that have {self._branch.description}"
         if not parted:
             raise self._spot.failure(Check.LEAK, f"{cause}, though masked they are equal: {difference(first, second)}")
-        if self._branch.swap and not self._explained(as_stored(first), as_stored(second)):
+        if self._disclosed(first, second):
+            return False
+        if self._branch.swap and not self._names_differ(as_stored(first), as_stored(second)):
             raise self._spot.failure(Check.TELL, f"{cause}, though shown neither: {difference(first, second)}")
+        if first["effects"] == second["effects"]:
+            # This holds even where the view and the mask make the same mistake.
+            raise self._spot.failure(Check.LEAK, f"{cause}, though no effect shows it: {difference(first, second)}")
         return False
 
     def _shown(self, side: int, viewer: Viewer) -> dict[str, Any]:
@@ -251,15 +256,16 @@ class _Comparison:
                 return True
         return False
 
-    def _explained(self, first: dict[str, Any], second: dict[str, Any]) -> bool:
-        """Whether the rules may have shown the viewer what differs."""
+    def _disclosed(self, first: dict[str, Any], second: dict[str, Any]) -> bool:
+        """Whether this step is one in which the rules show something without naming it."""
+        disclosures = {kind.stored_as for kind in self._trial.game.disclosures}
+        return all(
+            side["ending"] or any(effect["type"] in disclosures for effect in side["effects"])
+            for side in (first, second)
+        )
+
+    def _names_differ(self, first: dict[str, Any], second: dict[str, Any]) -> bool:
         trial = self._trial
-        disclosures = {kind.stored_as for kind in trial.game.disclosures}
-        if first["ending"] and second["ending"]:
-            return True
-        disclosed = [[each for each in side["effects"] if each["type"] in disclosures] for side in (first, second)]
-        if disclosed[0] != disclosed[1]:
-            return True
         cards = set(self._branch.swap)
         uses = range(min(self._branch.order), self._pair[0].uses)
         if any(use not in trial.shuffles for use in uses):

@@ -83,7 +83,11 @@ class _Reader(Generic[P]):
             return None
         manifest = self._manifest
         contents = self._format.contents(**settings, **tables)
-        self._report(list(self._format.check(contents)))
+        try:
+            faults = list(self._format.check(contents))
+        except Exception as error:
+            faults = [Fault(f"The game's own check failed on this pack: {type(error).__name__}: {error}")]
+        self._report(faults)
         return Pack.of(self._format, manifest.game, manifest.name, contents, private=manifest.private)
 
     def _read_table(self, table: Column, columns: Mapping[str, Column]) -> list[Line] | None:

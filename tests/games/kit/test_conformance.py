@@ -130,6 +130,10 @@ FAULTS = {
     "who is asked depends on a hand": (Check.LEAK, with_prompt(strong_hands_go_first)),
     "the phase depends on a hand": (Check.LEAK, planted(phase=lambda state: f"lay-{strength(state, 0)}")),
     "a count that the mask keeps": (Check.TELL, after_set_up(lambda state: Noted(strength(state, 0)))),
+    "view and mask both forget the hands": (
+        Check.LEAK,
+        planted(view=lambda state, _: bluff.view(state, ALL), mask=lambda state, _: bluff.mask(state, ALL)),
+    ),
     "the mask hides nothing": (Check.TWINS, planted(mask=lambda state, viewer: None)),
     "resolve does nothing": (Check.DEAD_END, planted(resolve=lambda table: None)),
     "a default does nothing": (
@@ -187,6 +191,26 @@ def test_a_failure_names_its_check_seed_and_step():
 
 def test_a_total_that_the_rules_show_is_no_leak():
     assert check_game(after_set_up(lambda state: Noted(strength(state, 0)), disclosures=[Noted])).twins
+
+
+class HandDealt(bluff.DeckShuffled):
+    seat: int
+
+    def apply(self, state):
+        state.hands[self.seat] = sorted(self.cards)
+        del state.deck[: len(self.cards)]
+
+    def seen_by(self):
+        return [self.seat]
+
+
+def test_the_order_in_which_a_seat_drew_its_own_cards_is_no_leak():
+    def set_up(table):
+        table.emit(bluff.DeckShuffled(table.shuffle(CARDS)))
+        for seat in (0, 1):
+            table.emit(HandDealt(tuple(table.state.deck[:3]), seat))
+
+    assert check_game(replace(GAME, set_up=set_up, effects=[*GAME.effects, HandDealt]), 2, twins=40).twins
 
 
 def test_a_seat_count_that_cannot_be_played_is_refused_not_passed():

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -185,6 +186,11 @@ def test_a_file_that_cannot_be_trusted_is_refused(folder, content, cause):
     (fault,) = inspect_pack(FORMAT, folder).faults
     assert fault.file == "cards.csv"
     assert cause in fault.cause
+
+
+def test_a_check_that_raises_refuses_the_pack(folder):
+    (fault,) = inspect_pack(replace(FORMAT, standard=None, check=lambda realm: 1 / 0), folder).faults
+    assert "check failed on this pack: ZeroDivisionError" in fault.cause
 
 
 def test_two_files_for_one_table_are_refused(folder):
