@@ -1,0 +1,97 @@
+"""Checks a log from its export alone. It needs no store, clock or network, and no file can make it raise."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from eonlog.events.exports import Export
+from eonlog.events.records import Record
+from eonlog.games.registry import Games
+from eonlog.referee.match import Match
+from eonlog.referee.verification import seals
+from eonlog.referee.verification.rerun import rerun
+from eonlog.referee.verification.verdict import CheckName, Fault, Verdict
+
+__all__ = ["CheckName", "Fault", "Verdict", "verify"]
+
+_RERUN = (CheckName.ACTIONS, CheckName.RULES, CheckName.CLOCKS)
+
+
+def verify(
+    export: Export,
+    games: Games,
+    *,
+    keys: Mapping[str, str] | Iterable[str] | None = None,
+    receipts: Iterable[Mapping[str, Any]] = (),
+    allow_unfinished: bool = False,
+) -> Verdict:
+    """`keys` are the public keys to trust, in base64, alone or by id. Without them, the export's own are used."""
+    given = export.keys if keys is None else keys
+    trusted = seals.by_id(given.values() if isinstance(given, Mapping) else given)
+    verdict = Verdict(export.match, len(export.records))
+    parent = None
+    for ancestor in export.parents:
+        of_ancestor = Verdict(ancestor.match, len(ancestor.records))
+        parent = _check_log(of_ancestor, ancestor.records, export.pack, parent, games, trusted)
+        if fault := of_ancestor.first_fault:
+            cause = f"The ancestor {ancestor.match} fails the check `{fault.check}` at its event {fault.seq}."
+            verdict.fail(Fault(CheckName.PARENTS, 1, f"{cause} {fault.detail}"))
+            break
+    verdict.final = _check_log(verdict, export.records, export.pack, parent, games, trusted)
+    if CheckName.CHAIN in verdict.passed:
+        _check_ending(verdict, export.records, allow_unfinished)
+    if held := list(receipts):
+        _run(verdict, CheckName.RECEIPTS, lambda: seals.check_receipts(export, held, trusted))
+    return verdict
+
+
+def _check_log(
+    verdict: Verdict,
+    records: Sequence[Record],
+    pack: dict[str, Any],
+    parent: Match | None,
+    games: Games,
+    keys: Mapping[str, str],
+) -> Match | None:
+    """The match after its last event, if all is well. No check looks past an event that another has found bad."""
+    _run(verdict, CheckName.CHAIN, lambda: seals.check_chain(verdict.match, records))
+    chained = records[: verdict.sound_events]
+    whole = len(chained) == len(records)
+    _run(verdict, CheckName.SIGNATURES, lambda: seals.check_signatures(verdict.match, chained, keys), whole=whole)
+    if not chained:
+        return None
+    created = chained[0].event
+    _run(verdict, CheckName.PACK, lambda: seals.check_pack(created, pack))
+    if CheckName.PARENTS not in verdict.faults and (parent or seals.member(created, "data", "parent") is not None):
+        _run(verdict, CheckName.PARENTS, lambda: seals.check_parent(created, parent))
+    _run(verdict, CheckName.SEED, lambda: seals.check_seed(chained), whole=whole)
+    sound = records[: verdict.sound_events]
+    if not sound:
+        return None
+    try:
+        match = rerun(sound, games, pack, parent)
+    except Fault as fault:
+        verdict.fail(fault)
+        return None
+    if len(sound) < len(records):
+        return None
+    verdict.passed.update(_RERUN)
+    return match
+
+
+def _check_ending(verdict: Verdict, records: Sequence[Record], allow_unfinished: bool) -> None:
+    if records[-1].event.get("type") == "match_ended":
+        verdict.passed.add(CheckName.ENDING)
+    elif not allow_unfinished:
+        cause = "The log stops here without `match_ended`: the match is unfinished, or the log's tail has been cut."
+        verdict.fail(Fault(CheckName.ENDING, len(records), cause))
+
+
+def _run(verdict: Verdict, name: CheckName, check: Callable[[], None], *, whole: bool = True) -> None:
+    """A check passes only if it has seen the whole log."""
+    try:
+        check()
+    except Fault as fault:
+        verdict.fail(fault)
+    else:
+        if whole:
+            verdict.passed.add(name)

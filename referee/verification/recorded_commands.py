@@ -1,0 +1,140 @@
+"""The command behind each type of event, and the conditions under which the service would have given it."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from eonlog.events.records import Event
+from eonlog.games.kit import Answer, IllegalAnswer
+from eonlog.referee import commands, duties
+from eonlog.referee.drafting import Draft
+from eonlog.referee.match import Status
+from eonlog.referee.refusals import Refusal
+from eonlog.referee.verification.seals import member
+from eonlog.referee.verification.verdict import CheckName, Fault
+
+T = TypeVar("T")
+
+
+def repeat_command(draft: Draft, event: Event) -> None:
+    """Write to the draft what the referee makes of the command that this event records."""
+    kind, seq, status = event.get("type"), event["seq"], draft.match.status
+    if draft.match.finished:
+        raise Fault(CheckName.ENDING, seq, "The log goes on after `match_ended`.")
+    if not isinstance(kind, str) or kind not in _COMMANDS:
+        raise Fault(CheckName.RULES, seq, f"The rules give no event of the type {kind!r:.40} here.")
+    try:
+        _COMMANDS[kind](draft, event)
+    except Refusal:
+        draft.events.clear()
+    if not draft.events:
+        raise Fault(CheckName.ACTIONS, seq, f"`{kind}` was not possible at this point, with the match {status}.")
+
+
+def _data(event: Event, name: str, kind: type[T]) -> T:
+    value = member(event, "data", name)
+    if not isinstance(value, kind):
+        raise Fault(CheckName.ACTIONS, event["seq"], f"The event has no usable `data.{name}`.")
+    return value
+
+
+def _seat(draft: Draft, event: Event) -> int:
+    seat = event.get("seat")
+    if type(seat) is not int or not 0 <= seat < len(draft.match.seats):
+        raise Fault(CheckName.ACTIONS, event["seq"], "The event names no seat of this match.")
+    return seat
+
+
+def _join(draft: Draft, event: Event) -> None:
+    entropy = None if member(event, "data", "entropy") is None else _data(event, "entropy", str)
+    commands.join(draft, _data(event, "player", str), entropy, _seat(draft, event))
+
+
+def _by_player(command: Callable[[Draft, int], None]) -> Callable[[Draft, Event], None]:
+    def repeat(draft: Draft, event: Event) -> None:
+        seat = _seat(draft, event)
+        if draft.match.seats[seat].player is None:
+            raise Fault(CheckName.ACTIONS, event["seq"], f"Only a player can do this, and seat {seat} had none.")
+        command(draft, seat)
+
+    return repeat
+
+
+def _with_reason(command: Callable[[Draft, str], None]) -> Callable[[Draft, Event], None]:
+    return lambda draft, event: command(draft, _data(event, "reason", str))
+
+
+def _act(draft: Draft, event: Event) -> None:
+    match, seq, seat = draft.match, event["seq"], _seat(draft, event)
+    place, prompt = match.seats[seat], match.prompt(seat)
+    if place.question is None or prompt is None:
+        raise Fault(CheckName.ACTIONS, seq, f"Seat {seat} acted without having been asked.")
+    holder: Any = "bot" if place.bot else "player"
+    if member(event, "data", "by") != holder:
+        raise Fault(CheckName.ACTIONS, seq, f"Seat {seat} was played by a {holder}, and `data.by` says otherwise.")
+    if member(event, "data", "prompt") != place.question.id:
+        raise Fault(CheckName.ACTIONS, seq, f"The action answers a prompt that seat {seat} did not have.")
+    answer = Answer(_data(event, "action", str), _data(event, "args", dict))
+    try:
+        prompt.fit(answer)
+    except IllegalAnswer as illegal:
+        cause = f"The action was not legal: its `{next(iter(illegal.errors))}` does not fit seat {seat}'s prompt."
+        raise Fault(CheckName.ACTIONS, seq, cause) from None
+    commands.act(draft, seat, place.question.id, answer, holder)
+
+
+def _missed_deadline(draft: Draft, event: Event, stated_as: str) -> tuple[int, int]:
+    """The seat, and by how many milliseconds its deadline had passed."""
+    seq, seat = event["seq"], _seat(draft, event)
+    deadline = draft.match.deadline(seat)
+    if deadline is None:
+        raise Fault(CheckName.CLOCKS, seq, f"Seat {seat} had no deadline.")
+    if draft.now < deadline:
+        raise Fault(CheckName.CLOCKS, seq, f"Seat {seat} still had {deadline - draft.now} ms before its deadline.")
+    if member(event, "data", stated_as) != deadline:
+        cause = f"`data.{stated_as}` is not seat {seat}'s deadline, which the clock, bank and pauses put at {deadline}."
+        raise Fault(CheckName.CLOCKS, seq, cause)
+    return seat, draft.now - deadline
+
+
+def _time_out(draft: Draft, event: Event) -> None:
+    commands.time_out(draft, _missed_deadline(draft, event, "deadline")[0])
+
+
+def _extend(draft: Draft, event: Event) -> None:
+    seat, overdue = _missed_deadline(draft, event, "missed")
+    question = draft.match.seats[seat].question
+    if overdue <= duties.OUTAGE_AFTER_MS or (question and question.extended):
+        cause = f"Seat {seat} was due no fresh deadline: a prompt gets one, and only after an outage."
+        raise Fault(CheckName.CLOCKS, event["seq"], cause)
+    commands.extend_deadline(draft, seat)
+
+
+def _resolve(draft: Draft, event: Event) -> None:
+    if draft.match.status is Status.RUNNING and (awaited := draft.match.waiting_for()):
+        raise Fault(CheckName.RULES, event["seq"], f"The phase was resolved while it waited for seat {awaited[0]}.")
+    commands.resolve(draft)
+
+
+def _abandon(draft: Draft, event: Event) -> None:
+    """Every other end is written by the command that brings it about."""
+    if member(event, "data", "outcome", "reason") != "abandoned":
+        raise Fault(CheckName.RULES, event["seq"], "By the rules, the match was not over.")
+    if draft.now < draft.match.at + duties.ABANDONED_AFTER_MS:
+        raise Fault(CheckName.CLOCKS, event["seq"], "The match was declared abandoned before its time.")
+    commands.abandon(draft)
+
+
+_COMMANDS: dict[str, Callable[[Draft, Event], None]] = {
+    "player_joined": _join,
+    "player_left": _by_player(commands.leave),
+    "player_resigned": _by_player(commands.resign),
+    "player_returned": _by_player(commands.take_seat_back),
+    "action_taken": _act,
+    "timed_out": _time_out,
+    "deadline_extended": _extend,
+    "phase_resolved": _resolve,
+    "match_paused": _with_reason(commands.pause),
+    "match_resumed": _with_reason(commands.resume),
+    "match_cancelled": _with_reason(commands.cancel),
+    "match_ended": _abandon,
+}

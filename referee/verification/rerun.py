@@ -1,0 +1,149 @@
+"""Gives the referee each recorded command again, with its recorded time and salts, and compares what it writes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from eonlog.events.records import Event, Record, Sealed
+from eonlog.games.kit import Clock, Pack
+from eonlog.games.registry import Games, UnknownGame
+from eonlog.referee import commands
+from eonlog.referee.drafting import Draft, Sources
+from eonlog.referee.match import Match
+from eonlog.referee.proposals import Proposal
+from eonlog.referee.refusals import Refusal
+from eonlog.referee.replay import ANSWERS, match_before, replay
+from eonlog.referee.verification.recorded_commands import repeat_command
+from eonlog.referee.verification.seals import member
+from eonlog.referee.verification.verdict import CheckName, Fault
+
+_LAST_TIME = 250_000_000_000_000
+"""A little before the year 10000, past which a time cannot be written."""
+_SALT = re.compile("[0-9a-f]{32}")
+
+
+def rerun(records: Sequence[Record], games: Games, pack: dict[str, Any], parent: Match | None) -> Match:
+    """The match after these chained records, or the `Fault` of the first that the referee would not have written."""
+    match: Match | None = None
+    while match is None or match.seq < len(records):
+        done = match.seq if match else 0
+        try:
+            match = _step(match, records, games, pack, parent)
+        except Fault:
+            raise
+        except Exception as error:  # The file chooses what the rules are given, so they may raise anything.
+            cause = f"The rules cannot be run on this event ({type(error).__name__})."
+            raise Fault(CheckName.RULES, done + 1, cause) from None
+    return match
+
+
+def _step(
+    match: Match | None, records: Sequence[Record], games: Games, pack: dict[str, Any], parent: Match | None
+) -> Match:
+    done = match.seq if match else 0
+    event = records[done].event
+    _check_time(event, match.at if match else 0)
+    salts = (_salt_of(records[index].event) if index < len(records) else "" for index in range(done, 2**53))
+    sources = Sources(salt=salts.__next__, stand_in_level=partial(_recorded_level, event))
+    if match is None:
+        draft = _create(event, games, pack, parent, sources)
+    else:
+        draft = Draft(match, event["at"], sources)
+        repeat_command(draft, event)
+    recorded = records[done : done + len(draft.events)]
+    for written, record in zip(draft.events, recorded, strict=False):
+        if written.hash != record.hash:
+            raise _difference(written, record.event)
+    if len(recorded) == len(draft.events):
+        return draft.match
+    # A fork's ancestor may stop between the events of one command.
+    terms = draft.match.terms
+    return replay(match or match_before(event, terms.game, terms.pack, parent), recorded)
+
+
+def _check_time(event: Event, earliest: int) -> None:
+    at = event.get("at")
+    if type(at) is not int or not 0 <= at < _LAST_TIME:
+        raise Fault(CheckName.CLOCKS, event["seq"], "The event's `at` is not a time.")
+    if at < earliest:
+        raise Fault(CheckName.CLOCKS, event["seq"], f"The event is dated {earliest - at} ms before the one before it.")
+
+
+def _salt_of(event: Event) -> str:
+    salt = event.get("salt")
+    return salt if isinstance(salt, str) and _SALT.fullmatch(salt) else "0" * 32
+
+
+def _recorded_level(event: Event, match: Match) -> str:
+    """Which bot stood in depends on what was installed at the time, so it is the server's word."""
+    levels = (member(event, "effects", index, "public", "level") for index in range(2))
+    return next((level for level in levels if isinstance(level, str) and level), "random")
+
+
+def _create(event: Event, games: Games, pack: dict[str, Any], parent: Match | None, sources: Sources) -> Draft:
+    if event.get("type") != "match_created":
+        raise Fault(CheckName.RULES, 1, "The log does not start with `match_created`.")
+    try:
+        proposal = _proposal(event["data"], games, pack, parent)
+        seed = bytes.fromhex(event["effects"][0]["secret"]["seed"])
+        return commands.create(proposal, event["match"], seed, event["at"], sources)
+    except UnknownGame as unknown:
+        raise Fault(CheckName.RULES, 1, f"The rules cannot be run here. {unknown}") from None
+    except (Refusal, msgspec.ValidationError) as refusal:
+        raise Fault(CheckName.RULES, 1, f"No match can be created on these terms: {refusal}") from None
+
+
+def _proposal(data: dict[str, Any], games: Games, pack: dict[str, Any], parent: Match | None) -> Proposal:
+    game, rules = games[data["game"]], msgspec.convert(data["rules"], int)
+    if not 1 <= rules <= game.rules:
+        cause = f"The match needs version {rules} of the rules of {game.title}. This Eonlog has 1 to {game.rules}."
+        raise Fault(CheckName.RULES, 1, cause)
+    if pack.get("game") != game.id:
+        raise Fault(CheckName.PACK, 1, f"The pack is not one for {game.title}.")
+    clock = None if data["clock"] is None else msgspec.convert(data["clock"], Clock)
+    if clock and not (0 < clock.seconds < 10**8 and 0 <= clock.bank < 10**8):
+        raise Fault(CheckName.CLOCKS, 1, "No match can have this clock.")
+    seats = msgspec.convert(data["seats"], list[str])
+    creator = None if data["creator"] is None else msgspec.convert(data["creator"], str)
+    if parent:
+        proposal = Proposal.fork_of(parent, seats, clock, creator)
+    else:
+        visibility = "private" if data["visibility"] == "private" else "public"
+        cards = game.standard_pack if pack == game.standard_pack.document else Pack(game.pack, pack)
+        proposal = Proposal(game, cards, data["pack_hash"], seats, data["options"], clock, visibility, creator)
+    return replace(proposal, rules=proposal.rules or rules, event_limit=msgspec.convert(data["event_limit"], int))
+
+
+def _difference(written: Sealed, recorded: Event) -> Fault:
+    """It names the place and never the value, which may be a secret."""
+    expected = msgspec.json.decode(written.body)
+    seq = expected["seq"]
+    if recorded.get("type") != expected["type"]:
+        return Fault(CheckName.RULES, seq, f"By the rules, this event is `{expected['type']}`.")
+    if recorded.get("at") != expected["at"]:
+        return Fault(CheckName.CLOCKS, seq, "The event follows at once from the one before, but has another time.")
+    if expected["type"] in ANSWERS and recorded.get("data") != expected["data"]:
+        what = "the prompt's default" if expected["type"] == "timed_out" else "in the form that the prompt gives it"
+        return Fault(CheckName.ACTIONS, seq, f"The answer is not {what}.")
+    if expected["type"] == "match_ended" and recorded.get("data") != expected["data"]:
+        place = _first_change(expected["data"], recorded.get("data"), "data")
+        return Fault(CheckName.RULES, seq, f"The outcome is not the one that the rules give: `{place}` differs.")
+    for index, effect in enumerate(expected["effects"]):
+        if (found := member(recorded, "effects", index)) != effect:
+            place = _first_change(effect, found, f"effects[{index}]")
+            cause = f"The rules, run again with the committed seed, give another `{effect['type']}`: `{place}` differs."
+            return Fault(CheckName.RULES, seq, cause)
+    place = _first_change(expected, recorded, "event")
+    return Fault(CheckName.RULES, seq, f"The event is not the one that the rules give: `{place}` differs.")
+
+
+def _first_change(expected: Any, found: Any, path: str, depth: int = 2) -> str:
+    if depth and isinstance(expected, dict) and isinstance(found, dict):
+        for name in expected | found:
+            if name not in expected or name not in found or expected[name] != found[name]:
+                return _first_change(expected.get(name), found.get(name), f"{path}.{name:.40}", depth - 1)
+    return path
