@@ -33,6 +33,8 @@ class Terms:
     created_at: int
     data: dict[str, Any]
     """That event's `data`, as stored."""
+    imported: bool = False
+    """It was played on another installation, so the ids in its log are nobody's here."""
 
     @property
     def private(self) -> bool:
@@ -41,7 +43,7 @@ class Terms:
     @property
     def creator(self) -> str | None:
         creator: str | None = self.data["creator"]
-        return creator
+        return None if self.imported else creator
 
     @property
     def parent(self) -> dict[str, Any] | None:
@@ -124,10 +126,10 @@ class Match:
 
     @property
     def players(self) -> list[str]:
-        return [seat.player for seat in self.seats if seat.player]
+        return [] if self.terms.imported else [seat.player for seat in self.seats if seat.player]
 
     def seat_of(self, player: str | None) -> int | None:
-        if player is not None:
+        if player is not None and not self.terms.imported:
             for number, seat in enumerate(self.seats):
                 if seat.player == player:
                     return number

@@ -55,7 +55,7 @@ def show_match(service: Service, caller: Caller, match: Match, viewer: Viewer | 
 
 def show_events(service: Service, match: Match, records: Sequence[Record], viewer: Viewer) -> list[dict[str, Any]]:
     leavers = [record.event["data"]["player"] for record in records if b'"type":"player_left"' in record.body]
-    names = service.accounts.names(match.players + leavers)
+    names = service.accounts.names([] if match.terms.imported else match.players + leavers)
     return [views.describe_event(match, record, viewer, names) for record in records]
 
 

@@ -3,8 +3,10 @@ import pytest
 
 from eonlog.cli.private_redis import PrivateRedis
 from eonlog.events.connection import connect
+from eonlog.games.registry import Games
 from eonlog.service.listener import Listener
 from tests.support.processes import Server
+from tests.support.tally import TALLY
 from tests.support.world import World
 
 
@@ -21,7 +23,7 @@ def real_redis(real_redis_url):
     redis = connect(real_redis_url)
     redis.flushall()
     yield redis
-    redis.connection_pool.disconnect()
+    redis.connection_pool.disconnect(inuse_connections=False)  # A listener may still be closing its own.
 
 
 @pytest.fixture(params=["fakeredis", "real"])
@@ -40,6 +42,14 @@ def world(tmp_path):
 def real_world(real_redis, tmp_path):
     """Several times quicker than fakeredis, for tests that play whole matches."""
     world = World(real_redis, tmp_path)
+    yield world
+    world.service.part(Listener).close()
+
+
+@pytest.fixture
+def tally_world(tmp_path):
+    """With the small game of tests/support/tally.py alone."""
+    world = World(fakeredis.FakeRedis(), tmp_path, games=Games([TALLY]))
     yield world
     world.service.part(Listener).close()
 

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
@@ -89,6 +90,15 @@ class Server:
     def run(self, *arguments):
         """A command that works on this server's data folder."""
         return eonlog(*arguments, "--data", self.data, command=self._command, env=self._env)
+
+    @contextmanager
+    def worker(self):
+        line = [*self._command, "worker", "--data", str(self.data)]
+        with self.log.open("a") as log, subprocess.Popen(line, stdout=log, stderr=log, env=self._env) as process:
+            try:
+                yield process
+            finally:
+                process.terminate()
 
     def token(self, role):
         made = self.run("token", "create", "--role", role)

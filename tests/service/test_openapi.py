@@ -1,0 +1,38 @@
+"""Replies skip marshmallow on their way out, so these hold them to the OpenAPI file."""
+
+import re
+
+import pytest
+from jsonschema import Draft202012Validator
+
+from eonlog.games.registry import installed_games
+from eonlog.service.api.openapi import view_schemas
+
+
+def validator(described, schema):
+    return Draft202012Validator({**schema, "components": described["components"]})
+
+
+def test_every_reference_in_the_file_resolves(world):
+    response = world.spectator.get("/openapi.json")
+    assert response.json["openapi"] == "3.1.0"
+    for kind, name in re.findall(r'"#/components/(\w+)/([^"]+)"', response.text):
+        assert name in response.json["components"][kind]
+
+
+@pytest.mark.parametrize("game", installed_games().values(), ids=installed_games())
+def test_matches_views_and_events_fit_their_schemas(real_world, game):
+    described = real_world.spectator.ok("GET", "/openapi.json")
+    match, events, view = (
+        validator(described, {"$ref": f"#/components/schemas/{name}"})
+        for name in ("Match", "EventPage", next(iter(view_schemas(game))))
+    )
+    match_id, players = real_world.start(game.id, ["open", "bot:standard"], visibility="private")
+    for seed in range(6):
+        real_world.play(match_id, players, moves=4, seed=seed)
+        shown = players[0].match(match_id)
+        match.validate(shown)
+        view.validate(shown["view"])
+    match.validate(players[0].ok("POST", f"/v1/matches/{match_id}/resign"))
+    match.validate(players[0].match(match_id, "?at=1"))
+    events.validate(players[0].ok("GET", f"/v1/matches/{match_id}/events?as=all"))

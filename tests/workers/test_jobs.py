@@ -1,0 +1,111 @@
+from dataclasses import replace
+
+import fakeredis
+import pytest
+
+from eonlog.games.registry import Games
+from eonlog.workers import jobs
+from eonlog.workers.dispatcher import LEASE_MS, Dispatcher
+from eonlog.workers.lane import queue_for
+from tests.support.tally import TALLY
+from tests.support.world import World
+
+
+def types(world, match_id):
+    return [event["type"] for event in world.events(match_id)[4:]]
+
+
+def run_job(world, match_id, lane="clock"):
+    jobs.worker_service.set(world.service)
+    jobs.tend_matches(lane, [match_id])
+
+
+def test_a_finished_phase_waits_for_a_worker(tally_world):
+    match_id, players = tally_world.start("tally")
+    tally_world.play(match_id, players, moves=4)
+    waiting = players[0].match(match_id)
+    assert (waiting["status"], waiting["waiting_for"], waiting["prompt"]) == ("running", [], None)
+    tally_world.work()
+    assert players[0].match(match_id)["view"]["turn"] == 2
+
+
+def test_a_job_that_is_early_doubled_or_late_changes_nothing_more(tally_world):
+    match_id, _ = tally_world.start("tally")
+    twin = tally_world.another_process()
+    tally_world.clock.advance(59.999)
+    run_job(twin, match_id)
+    assert types(twin, match_id) == []
+    tally_world.clock.advance(0.001)
+    for world in (tally_world, twin, tally_world):
+        run_job(world, match_id)
+        tally_world.clock.advance(1)
+    run_job(twin, "m_never_made")
+    assert types(twin, match_id) == ["timed_out"] * 2
+
+
+@pytest.mark.parametrize("move_is_first", [True, False])
+def test_of_a_move_and_its_timeout_one_wins(tally_world, move_is_first):
+    match_id, (ada, _) = tally_world.start("tally", ["open", "bot:random"])
+    worker, prompt = tally_world.another_process(), ada.match(match_id)["prompt"]
+    worker.spectator.match(match_id)
+    tally_world.clock.advance(60)
+    if not move_is_first:
+        run_job(worker, match_id)
+    assert ada.act(match_id, prompt).status_code == (200 if move_is_first else 409)
+    run_job(worker, match_id)
+    assert [event["type"] for event in worker.events(match_id)[3:]] == [
+        "action_taken" if move_is_first else "timed_out"
+    ]
+
+
+def test_a_timeout_still_comes_when_its_job_is_lost(tally_world):
+    match_id, _ = tally_world.start("tally")
+    queue = queue_for("clock", fakeredis.FakeRedis(server=fakeredis.FakeServer()))
+    dispatcher = Dispatcher(tally_world.service, "clock", queue)
+    tally_world.clock.advance(59.8)
+    assert (dispatcher.dispatch(), queue.count) == (0.2, 0)
+    tally_world.clock.advance(0.2)
+    dispatcher.dispatch()
+    assert queue.empty() == 1
+
+    tally_world.clock.advance(LEASE_MS / 1000)
+    dispatcher.dispatch()
+    jobs.worker_service.set(tally_world.service)
+    (job,) = queue.jobs
+    job.func(*job.args)
+    assert types(tally_world, match_id) == ["timed_out"] * 2
+
+
+def test_a_match_whose_job_raises_is_backed_off_and_shown_and_holds_up_no_other(tally_world):
+    stuck, players = tally_world.start("tally", options={"resolve_raises": True})
+    for player in players * 2:
+        player.act(stuck, player.match(stuck)["prompt"])
+    healthy, _ = tally_world.start("tally", ["bot:random"] * 2)
+    for seconds in (0, 1, 1, 1):
+        tally_world.clock.advance(seconds)
+        tally_world.work()
+
+    operator = tally_world.staff("operator")
+    assert operator.match(healthy)["status"] == "finished"
+    (shown,) = operator.ok("GET", "/v1/status")["stuck"]
+    assert (shown["match"], shown["error"], shown["failures"]) == (stuck, "KeyError", 3)
+    operator.ok("POST", f"/v1/matches/{stuck}/cancel")
+    assert operator.ok("GET", "/v1/status")["stuck"] == []
+
+
+def test_a_faulty_bot_plays_the_default(tmp_path):
+    world = World(fakeredis.FakeRedis(), tmp_path, games=Games([replace(TALLY, bots={"standard": lambda *_: 1 / 0})]))
+    match_id, _ = world.start("tally", ["bot:standard"] * 2)
+    world.work()
+    assert world.spectator.match(match_id)["outcome"]["scores"] == [0, 0]
+
+
+def test_the_service_is_ready_only_while_a_worker_is_alive(tally_world):
+    def readiness():
+        return tally_world.spectator.get("/readyz").status_code
+
+    assert (tally_world.spectator.get("/healthz").status_code, readiness()) == (200, 503)
+    Dispatcher(tally_world.service, "clock", queue_for("clock", tally_world.redis)).dispatch()
+    assert readiness() == 200
+    tally_world.clock.advance(6)
+    assert readiness() == 503
