@@ -83,8 +83,8 @@ class _CubesAttacked(Effect[State]):
             state.cults[self.seat].kills += self.cubes
 
     def victims(self, words: Words) -> str:
-        owner = "their own" if self.victim == self.seat else words.seat(self.victim)
-        return f"{plural(self.cubes, 'cube')} of {owner} in {words.card(self.territory)}"
+        owner = "their own" if self.victim == self.seat else f"{words.seat(self.victim)}'s"
+        return f"{self.cubes} of {owner} cubes in {words.card(self.territory)}"
 
 
 class CubesSlaughtered(_CubesAttacked):
