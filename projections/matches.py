@@ -3,12 +3,15 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from eonlog.events.exports import Ancestor, Export
+from eonlog.events.imports import Imports
 from eonlog.events.keyring import Keyring
 from eonlog.events.records import CorruptLog, Head, Record, chained
 from eonlog.events.store import Store, Tail
 from eonlog.games.registry import Games
+from eonlog.projections.exported import fork_point
 from eonlog.projections.history import History
 from eonlog.projections.packs import MissingPack, Packs
 from eonlog.referee.match import Match
@@ -62,6 +65,7 @@ class Matches:
         self._games = games
         self._packs = packs
         self._read_archived = read_archived
+        self.imports = Imports(store.redis, keyring)
         self._unfinished = _Shelf(MOST_EVENTS_OF_UNFINISHED)
         self._finished = _Shelf(MOST_EVENTS_OF_FINISHED)
 
@@ -80,21 +84,37 @@ class Matches:
         return history
 
     def load(self, match_id: str) -> History | None:
-        """Read a whole log, check its chain and its head's signature, and fold it. The cache is not touched."""
-        tail = self._store.read(match_id)
+        """Read a whole log, check its chain and its signatures, and fold it. The cache is not touched."""
+        tail = self.stored(match_id)
         if tail is None:
             return None
-        records = self._read_archived(match_id, tail.head) if tail.archived else tail.records
-        events = list(chained(match_id, records))
-        self._check_head(match_id, records, tail.head)
+        events = list(chained(match_id, tail.records))
+        _check_end(match_id, tail)
+        has_ended = events[-1][1].get("type") == "match_ended"
+        imported = has_ended and self.imports.foreign_keys(match_id, tail.head) is not None
+        if not imported:
+            # An archive's records have no cheap proof, and the head's signature covers every event through the chain.
+            self._check_signatures(match_id, tail.records[-1:] if tail.archived else tail.records)
         created = events[0][1]
         game, forked_from = self._games[created["data"]["game"]], created["data"].get("parent")
         try:
             pack = self._packs.by_hash(game, created["data"]["pack_hash"])
         except MissingPack as missing:
             raise CorruptLog(match_id, 1, str(missing)) from None
-        parent = self._parent(match_id, forked_from).at(forked_from["seq"]) if forked_from else None
-        return History(match_before(created, game, pack, parent), events)
+        parent = None
+        if forked_from and imported:
+            parent = fork_point(match_id, forked_from, self.imports.ancestors(match_id, tail.head), game, pack)
+        elif forked_from:
+            parent = self._parent(match_id, forked_from).at(forked_from["seq"])
+        blank = match_before(created, game, pack, parent)
+        return History(as_imported(blank) if imported else blank, events)
+
+    def stored(self, match_id: str) -> Tail | None:
+        """A whole log as Redis or the archive has it now, unchecked."""
+        tail = self._store.read(match_id)
+        if tail and tail.archived:
+            return Tail(tail.head, self._read_archived(match_id, tail.head), archived=True)
+        return tail
 
     def keep(self, history: History) -> None:
         if history.match.finished:
@@ -111,13 +131,17 @@ class Matches:
         match = history.match
         parents: list[Ancestor] = []
         child: Match = match
-        while forked_from := child.terms.parent:
+        while (forked_from := child.terms.parent) and not child.terms.imported:
             parent = self._parent(child.id, forked_from)
             parents.insert(0, Ancestor(parent.match.id, parent.records[: forked_from["seq"]]))
             child = parent.match
+        foreign: dict[str, str] = {}
+        if child.terms.imported:
+            parents[:0] = self.imports.ancestors(child.id, child.head)
+            foreign = self.imports.foreign_keys(child.id, child.head) or {}
         records = history.records[: match.seq]
         used = sorted({record.key for log in (records, *(each.records for each in parents)) for record in log})
-        keys = {key: public_key for key in used if (public_key := self._keyring.public_key(key))}
+        keys = {key: public_key for key in used if (public_key := foreign.get(key) or self._keyring.public_key(key))}
         return Export(match.id, keys, match.terms.pack.document, records, parents)
 
     def _catch_up(self, history: History) -> bool:
@@ -129,19 +153,18 @@ class Matches:
         if not _continues(tail, known):
             return False
         events = list(chained(known.id, tail.records, known.head))
-        self._check_head(known.id, tail.records, tail.head)
+        _check_end(known.id, tail)
+        self._check_signatures(known.id, tail.records)
         match = known.copy()
         for record, event in events:
             apply_event(match, event, record.hash)
         history.extend(tail.records, match)
         return True
 
-    def _check_head(self, match_id: str, records: Sequence[Record], head: Head) -> None:
-        if not records or records[-1].head != head:
-            at = min(head.seq, records[-1].seq + 1 if records else 1)
-            raise CorruptLog(match_id, at, "the log does not end where it was last appended to")
-        if not self._keyring.has_signed(match_id, records[-1]):
-            raise CorruptLog(match_id, head.seq, "it is not signed by a key in the keyring")
+    def _check_signatures(self, match_id: str, records: Sequence[Record]) -> None:
+        for record in records:
+            if not self._keyring.has_signed(match_id, record):
+                raise CorruptLog(match_id, record.seq, "it is not signed by a key in the keyring")
 
     def _parent(self, match_id: str, forked_from: dict[str, object]) -> History:
         parent = self.current(str(forked_from["match"]))
@@ -149,6 +172,16 @@ class Matches:
         if parent is None or len(parent.records) < seq or parent.records[seq - 1].hash != forked_from["hash"]:
             raise CorruptLog(match_id, 1, "the match that it was forked from is missing, or has been changed")
         return parent
+
+
+def as_imported(match: Match) -> Match:
+    return replace(match, terms=replace(match.terms, imported=True))
+
+
+def _check_end(match_id: str, tail: Tail) -> None:
+    if not tail.records or tail.records[-1].head != tail.head:
+        at = min(tail.head.seq, tail.records[-1].seq + 1 if tail.records else 1)
+        raise CorruptLog(match_id, at, "the log does not end where it was last appended to")
 
 
 def _continues(tail: Tail, known: Match) -> bool:

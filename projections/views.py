@@ -24,7 +24,7 @@ def timestamp(milliseconds: int | None) -> str | None:
 
 
 def describe_match(match: Match, viewer: Viewer, names: Names) -> dict[str, Any]:
-    terms, laid = match.terms, match.state is not None
+    terms, laid, names = match.terms, match.state is not None, _local(match, names)
     described = {
         "id": terms.id,
         **_public_terms(match),
@@ -63,7 +63,7 @@ def describe_prompt(match: Match, seat: int) -> dict[str, Any] | None:
 
 def describe_event(match: Match, record: Record, viewer: Viewer, names: Names) -> dict[str, Any]:
     """`match` is any position of the record's match; its seats give the names."""
-    event = record.event
+    event, names = record.event, _local(match, names)
     words = words_of(match, names)
     if event["type"] in ("player_joined", "player_left"):  # The seat may have changed hands since.
         seat_names = list(words.seat_names)
@@ -85,6 +85,7 @@ def describe_event(match: Match, record: Record, viewer: Viewer, names: Names) -
 
 
 def words_of(match: Match, names: Names) -> Words:
+    names = _local(match, names)
     seat_names = [
         names.get(seat.player or "") or f"{'Bot' if seat.bot and not seat.player else 'Seat'} {number}"
         for number, seat in enumerate(match.seats)
@@ -100,13 +101,16 @@ def summarize(match: Match) -> dict[str, Any]:
         "creator": match.terms.creator,
         "created_at": match.terms.created_at,
         "status": match.status.value,
-        "seats": [_describe_seat(number, seat) for number, seat in enumerate(match.seats)],
+        "seats": [_summarize_seat(match, number) for number in range(len(match.seats))],
         "outcome": match.outcome,
         "end": {"seq": match.seq, "hash": match.hash, "at": match.at} if match.status is Status.FINISHED else None,
     }
 
 
 def name_seat(seat: dict[str, Any], names: Names) -> dict[str, Any]:
+    if "foreign_player" in seat:
+        shown = {name: value for name, value in seat.items() if name != "foreign_player"}
+        return shown | {"player": {"id": seat["foreign_player"], "name": None}}
     player = seat["player"]
     return seat | {"player": {"id": player, "name": names.get(player)}} if player else seat
 
@@ -114,7 +118,21 @@ def name_seat(seat: dict[str, Any], names: Names) -> dict[str, Any]:
 def _public_terms(match: Match) -> dict[str, Any]:
     data = match.terms.data
     shown = ("game", "rules", "commitment", "options", "pack", "pack_hash", "clock", "visibility", "parent")
-    return {name: data[name] for name in shown if name in data}
+    terms = {name: data[name] for name in shown if name in data}
+    return terms | {"imported": True} if match.terms.imported else terms
+
+
+def _local(match: Match, names: Names) -> Names:
+    """An imported match's players are not ours, even where an id is the same."""
+    return {} if match.terms.imported else names
+
+
+def _summarize_seat(match: Match, number: int) -> dict[str, Any]:
+    """`player` is always a local account, so no read model can credit an imported match to one."""
+    seat = _describe_seat(number, match.seats[number])
+    if match.terms.imported and seat["player"]:
+        return seat | {"player": None, "foreign_player": seat["player"]}
+    return seat
 
 
 def _describe_seat(number: int, seat: Seat) -> dict[str, Any]:

@@ -8,8 +8,9 @@ from typing import Any
 
 import msgspec
 
+from eonlog.events.canonical import canonical
 from eonlog.events.records import Event, Record, Sealed
-from eonlog.games.kit import Clock, Pack
+from eonlog.games.kit import Clock, Game, Pack
 from eonlog.games.registry import Games, UnknownGame
 from eonlog.referee import commands
 from eonlog.referee.drafting import Draft, Sources
@@ -113,9 +114,23 @@ def _proposal(data: dict[str, Any], games: Games, pack: dict[str, Any], parent: 
         proposal = Proposal.fork_of(parent, seats, clock, creator)
     else:
         visibility = "private" if data["visibility"] == "private" else "public"
-        cards = game.standard_pack if pack == game.standard_pack.document else Pack(game.pack, pack)
+        cards = _playable(game, pack)
         proposal = Proposal(game, cards, data["pack_hash"], seats, data["options"], clock, visibility, creator)
     return replace(proposal, rules=proposal.rules or rules, event_limit=msgspec.convert(data["event_limit"], int))
+
+
+def _playable(game: Game[Any], document: dict[str, Any]) -> Pack[Any]:
+    """The game's own checks are what keeps a pack from hanging its rules."""
+    if canonical(document) == canonical(game.standard_pack.document):
+        return game.standard_pack
+    pack = Pack(game.pack, document)
+    try:
+        cause = next((fault.cause for fault in game.pack.check(pack.contents)), None)
+    except msgspec.ValidationError as error:
+        cause = f"{error}."
+    if cause:
+        raise Fault(CheckName.PACK, 1, f"{game.title} cannot be played with this pack: {cause}")
+    return pack
 
 
 def _difference(written: Sealed, recorded: Event) -> Fault:

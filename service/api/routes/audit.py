@@ -1,0 +1,19 @@
+from flask import Response
+
+from eonlog.referee.verification import CheckName
+from eonlog.service.api.bodies import reply
+from eonlog.service.api.replies import FLAG, TEXT, WHOLE, component, list_of, record
+from eonlog.service.api.routing import Routes, caller, service
+from eonlog.service.auditing import Audits
+
+routes = Routes("audit", "Checking a match's log")
+
+_NAME = TEXT | {"examples": [name.value for name in CheckName]}
+CHECK = component("AuditCheck", record({"name": _NAME, "ok": FLAG}, {"seq": WHOLE, "detail": TEXT}))
+AUDIT = component("Audit", record({"ok": FLAG, "checks": list_of(CHECK)}))
+
+
+@routes.route("GET", "/v1/matches/<match_id>/audit", replies=AUDIT, headers=("Eonlog-Invite",))
+def audit_match(match_id: str) -> Response:
+    """Run the checks of `eonlog verify` on a finished match's stored log"""
+    return reply(service().part(Audits).audit(caller(), match_id))
