@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import orjson
+from redis.exceptions import OutOfMemoryError
 
 from eonlog.events import redis_keys
 from eonlog.events.connection import Command, Redis, write_if
@@ -34,8 +35,9 @@ class Follower:
     feed: str
     space: redis_keys.Space
 
-    def positions(self) -> list[str]:
-        saved = self.redis.hmget(self.space.positions, list(redis_keys.PARTITIONS))
+    def positions(self, *, confirmed: bool = False) -> list[str]:
+        """Ask for `confirmed` ones before dropping what they have passed: a failover cannot set those back."""
+        saved = self.redis.execute_command("HMGET", self.space.positions, *redis_keys.PARTITIONS, confirmed=confirmed)
         return [position.decode() if position else "" for position in saved]
 
     def unread(self, most: int = _BATCH) -> list[Batch]:
@@ -60,19 +62,33 @@ class Follower:
     def follow(self, fold: Callable[[list[dict[str, Any]]], Iterable[Command]]) -> bool:
         """Fold one batch of each partition. True if there may be more."""
         batches = self.unread()
-        committed = [self.commit(batch, fold(batch.entries)) for batch in batches]
+        try:
+            committed = [self.commit(batch, fold(batch.entries)) for batch in batches]
+        except OutOfMemoryError:  # The read model lags until there is room, and can still be read.
+            return False
         return not all(committed) or any(len(batch.entries) == _BATCH for batch in batches)
+
+
+def order_of(position: str) -> tuple[int, int]:
+    time, _, number = (position or "0-0").partition("-")
+    return int(time), int(number)
+
+
+def newest_position(redis: Redis, feed: str, partition: int) -> str:
+    """Empty if every follower has passed all that the feed ever had."""
+    newest = redis.xrevrange(redis_keys.feed(partition, feed), count=1)
+    return str(newest[0][0].decode()) if newest else ""
 
 
 def trim(redis: Redis, feed: str, followers: Sequence[Follower]) -> None:
     """Drop the entries that all of a feed's followers have passed."""
-    positions = [follower.positions() for follower in followers]
+    positions = [follower.positions(confirmed=True) for follower in followers]
     pipeline = redis.pipeline(transaction=False)
     for partition in redis_keys.PARTITIONS:
         key, reached = redis_keys.feed(partition, feed), [each[partition] for each in positions]
         if not reached:
             pipeline.xtrim(key, maxlen=0, approximate=False)
         elif all(reached):
-            time, number = min(tuple(map(int, position.split("-"))) for position in reached)
+            time, number = min(map(order_of, reached))
             pipeline.xtrim(key, minid=f"{time}-{number + 1}", approximate=False)
     pipeline.execute()

@@ -52,6 +52,9 @@ class Space(NamedTuple):
     def key(self, *parts: str) -> str:
         return ":".join((f"eonlog:{{{self.name}}}", *parts))
 
+    def holds(self, key: str) -> bool:
+        return key.startswith(self.key())
+
     @property
     def positions(self) -> str:
         """Hash: how far a read model has followed each partition's feed."""
@@ -78,7 +81,8 @@ ARCHIVING = Space("archiving")
 LIMITS = Space("limits")
 METRICS = Space("metrics")
 
-OPERATORS_LOG = Space("operators").key("log")
+OPERATORS = Space("operators")
+OPERATORS_LOG = OPERATORS.key("log")
 INSTALLATION = Space("installation").key("first-key")
 WORKERS = Space("workers").key("alive")
 
@@ -90,3 +94,19 @@ ACCOUNTS_CHANNEL = "eonlog:accounts"
 
 def wake_channel(lane: str) -> str:
     return f"eonlog:wake:{lane}"
+
+
+def replication_mark(key: str) -> str:
+    """String: written only so that WAIT has a write to wait for, in the slot of that key."""
+    return f"{key.partition('}')[0]}}}:replicated"
+
+
+_HISTORY = (
+    *(space.key() for space in (PACKS, LEDGER, IMPORTS, OPERATORS)),
+    *(in_partition(partition, name) for partition in PARTITIONS for name in ("heads", "log:", "feed:")),
+)
+
+
+def holds_history(key: str) -> bool:
+    """Whether what is read from this key must outlive a failover: events, and what names them or is named in them."""
+    return key.startswith(_HISTORY) and not key.endswith(":positions")

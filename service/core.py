@@ -10,6 +10,7 @@ from eonlog.events.installation import open_keyring
 from eonlog.events.operators_log import OperatorsLog
 from eonlog.events.packs import PackStore
 from eonlog.events.redis_clock import RedisClock
+from eonlog.events.replicas import Replicas
 from eonlog.events.schedule import Schedule
 from eonlog.events.store import Store
 from eonlog.games.registry import Games, installed_games
@@ -41,6 +42,7 @@ class Service:
         self.now = now or RedisClock(redis)
         self.games = games or installed_games()
         self.keyring = open_keyring(redis, settings.keyring_path)
+        self.replicas = Replicas(redis, settings.min_replicas)
         self.store = Store(redis)
         self.schedule = Schedule(redis)
         self.heartbeats = Heartbeats(redis)
@@ -57,7 +59,7 @@ class Service:
     def open(cls, settings: Settings) -> Self:
         if not settings.redis:
             raise SettingsError("Set EONLOG_REDIS to a Redis URL, or run `eonlog serve`, which starts its own.")
-        return cls(settings, connect(settings.redis))
+        return cls(settings, connect(settings.redis, min_replicas=settings.min_replicas))
 
     def part(self, make: Callable[["Service"], Part]) -> Part:
         """This process's one instance of a part that is built on the service, made when it is first needed."""

@@ -12,7 +12,7 @@ import structlog
 from rq import Queue, SimpleWorker
 from rq.serializers import JSONSerializer
 
-from eonlog.events.connection import Redis, connect
+from eonlog.events.connection import Redis, connect_queue
 from eonlog.logs import configure_logs, fault
 from eonlog.service.core import Service
 from eonlog.settings import Settings
@@ -49,8 +49,7 @@ class LaneWorker(SimpleWorker):
 def run_lane(settings: Settings, lane: str) -> None:
     service = Service.open(settings)
     jobs.worker_service.set(service)
-    # RQ alters the pool that it is given, so it gets its own.
-    queue = queue_for(lane, connect(settings.queue_redis or settings.redis or "", timeout=None))
+    queue = queue_for(lane, connect_queue(settings.redis or "", settings.queue_redis))
     dispatcher = Dispatcher(service, lane, queue)
     threading.Thread(target=_dispatch_or_die, args=(dispatcher,), name="dispatcher", daemon=True).start()
     gc.freeze()

@@ -1,0 +1,218 @@
+"""Real Redis servers on loopback: one alone, a pair behind Sentinel, and a cluster."""
+
+import shutil
+import signal
+import socket
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+from random import SystemRandom
+
+import redis
+from redis.backoff import NoBackoff
+from redis.crc import key_slot
+from redis.retry import Retry
+
+from eonlog.cli.redis_program import find_programs
+from tests.support.processes import eventually
+
+_given_out = set()
+
+
+def lasting_port():
+    """Below the ports that the system hands out, so that none takes it while its server is down."""
+    while True:
+        port = SystemRandom().randrange(12_000, 22_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            if port not in _given_out:
+                _given_out.add(port)
+                return port
+
+
+def patiently(check, seconds=60):
+    """`eventually`, through servers that do not answer yet."""
+
+    def attempt():
+        with suppress(redis.RedisError):
+            return check()
+
+    return eventually(attempt, seconds)
+
+
+class Node:
+    def __init__(self, folder, *config, sentinel=False):
+        self.port, self.process = lasting_port(), None
+        self.folder = Path(folder) / f"redis-{self.port}"
+        self.folder.mkdir(parents=True)
+        self.url = f"redis://127.0.0.1:{self.port}"
+        self.client = redis.Redis("127.0.0.1", self.port, socket_timeout=5, retry=Retry(NoBackoff(), 0))
+        self._line = [find_programs()[0].path, str(self.folder / "redis.conf"), *(["--sentinel"] if sentinel else [])]
+        storing = ["appendonly yes", "appendfsync always", 'save ""', "repl-diskless-sync-delay 0"]
+        lines = ["bind 127.0.0.1", f"port {self.port}", "logfile redis.log", *([] if sentinel else storing), *config]
+        (self.folder / "redis.conf").write_text("\n".join(lines) + "\n")
+
+    def start(self):
+        self.process = subprocess.Popen(self._line, cwd=self.folder, stdout=subprocess.DEVNULL)
+        patiently(self.client.ping)
+        return self
+
+    def kill(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+    def freeze(self):
+        self.process.send_signal(signal.SIGSTOP)
+
+    def thaw(self):
+        self.process.send_signal(signal.SIGCONT)
+
+    def is_primary(self):
+        return self.client.info("replication")["role"] == "master"
+
+    def is_replicated(self):
+        """Whether it is a primary whose replica answers."""
+        info = self.client.info("replication")
+        return info["role"] == "master" and info.get("slave0", {}).get("state") == "online"
+
+    def cluster(self, *words):
+        return self.client.execute_command("CLUSTER", *words)
+
+
+class Single:
+    min_replicas = 0
+    queue_url = None
+
+    def __init__(self, folder):
+        self.folder, self.nodes, self.others = Path(folder), [], []
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        for node in (*self.nodes, *self.others):
+            node.kill()
+            shutil.rmtree(node.folder / "appendonlydir", ignore_errors=True)
+
+    def add(self, group, *config, **kwargs):
+        group.append(Node(self.folder, *config, **kwargs))
+        return group[-1].start()
+
+    def start(self):
+        self.url = self.add(self.nodes).url
+
+    def primaries(self):
+        return [node for node in self.nodes if node.is_primary()]
+
+    def primary_of(self, key):
+        return self.primaries()[0]
+
+    def settle(self):
+        """Wait until every primary is agreed on, and has its replica."""
+        patiently(self.nodes[0].client.ping)
+
+    def arguments(self):
+        queue = ["--queue-redis", self.queue_url] if self.queue_url else []
+        return ["--redis", self.url, *queue, "--min-replicas", str(self.min_replicas)]
+
+
+class Sentinel(Single):
+    min_replicas = 1
+
+    def start(self):
+        primary = self.add(self.nodes)
+        self.add(self.nodes, f"replicaof 127.0.0.1 {primary.port}")
+        patiently(primary.is_replicated)
+        watch = [f"monitor eonlog 127.0.0.1 {primary.port} 2", "down-after-milliseconds eonlog 2000"]
+        for _ in range(3):
+            self.add(
+                self.others, *(f"sentinel {each}" for each in (*watch, "failover-timeout eonlog 4000")), sentinel=True
+            )
+        self.url = f"redis+sentinel://{','.join(f'127.0.0.1:{each.port}' for each in self.others)}/eonlog"
+        self.settle()
+
+    def settle(self):
+        def is_settled():
+            primary, *rivals = self.primaries() or [None]
+            views = [each.client.sentinel_master("eonlog") for each in self.others]
+            replicas = [replica for each in self.others for replica in each.client.sentinel_slaves("eonlog")]
+            return (
+                primary
+                and not rivals
+                and primary.is_replicated()
+                and all((v["port"], v["num-other-sentinels"], v["flags"]) == (primary.port, 2, "master") for v in views)
+                and [(each["flags"], each["master-link-status"]) for each in replicas] == [("slave", "ok")] * 3
+            )
+
+        patiently(is_settled)
+
+    def replica_of(self, primary):
+        return next(node for node in self.nodes if node.client.info("replication").get("master_port") == primary.port)
+
+
+class Cluster(Single):
+    replica_of = Sentinel.replica_of
+
+    def __init__(self, folder, replicated=True):
+        super().__init__(folder)
+        self.min_replicas = int(replicated)
+
+    def start(self):
+        config = ["cluster-enabled yes", "cluster-node-timeout 2000", "cluster-replica-validity-factor 0"]
+        config += ["cluster-allow-replica-migration no", "repl-ping-replica-period 1"]
+        bus_ports = [lasting_port() for _ in range(6 if self.min_replicas else 3)]
+        for bus_port in bus_ports:
+            self.add(self.nodes, *config, f"cluster-port {bus_port}")
+        for number, node in enumerate(self.nodes):
+            node.id = node.cluster("MYID").decode()
+            node.cluster("SET-CONFIG-EPOCH", number + 1)
+        for number, node in enumerate(self.nodes[:3]):
+            node.cluster("ADDSLOTSRANGE", 16384 * number // 3, 16384 * (number + 1) // 3 - 1)
+        for number, node in enumerate(self.nodes):
+            for other, bus_port in zip(self.nodes[:number], bus_ports, strict=False):
+                node.cluster("MEET", "127.0.0.1", other.port, bus_port)
+        for primary, replica in zip(self.nodes, self.nodes[3:], strict=False):
+            patiently(lambda primary=primary, replica=replica: replica.cluster("REPLICATE", primary.id))
+        self.queue_url = self.add(self.others, "appendonly no").url
+        self.url = f"redis+cluster://{','.join(f'127.0.0.1:{each.port}' for each in self.nodes[:3])}"
+        self.settle()
+
+    def settle(self):
+        def layout(node):
+            return sorted((first, last, [each[1] for each in nodes]) for first, last, *nodes in node.cluster("SLOTS"))
+
+        def is_settled():
+            agreed, primaries = layout(self.nodes[0]), self.primaries()
+            return (
+                len(primaries) == 3
+                and all(len(ports) == 1 + self.min_replicas for _, _, ports in agreed)
+                and all(layout(node) == agreed and b"cluster_state:ok" in node.cluster("INFO") for node in self.nodes)
+                and all(node.is_replicated() or not self.min_replicas for node in primaries)
+            )
+
+        patiently(is_settled)
+
+    def primary_of(self, key):
+        slot = key_slot(key.encode())
+        port = next(nodes[0][1] for first, last, *nodes in self.nodes[0].cluster("SLOTS") if first <= slot <= last)
+        return next(node for node in self.nodes if node.port == port)
+
+    def move_slot(self, key, midway=lambda: None):
+        """Give a key's slot to another primary as `redis-cli --cluster reshard` does, calling back between keys."""
+        slot, source, primaries = key_slot(key.encode()), self.primary_of(key), self.primaries()
+        target = primaries[(primaries.index(source) + 1) % 3]
+        target.cluster("SETSLOT", slot, "IMPORTING", source.id)
+        source.cluster("SETSLOT", slot, "MIGRATING", target.id)
+        while keys := source.cluster("GETKEYSINSLOT", slot, 1):
+            source.client.migrate("127.0.0.1", target.port, keys, 0, 5000)
+            midway()
+        for node in dict.fromkeys((target, source, *primaries)):
+            node.cluster("SETSLOT", slot, "NODE", target.id)
+
+
+TOPOLOGIES = {"single": Single, "sentinel": Sentinel, "cluster": Cluster}
