@@ -6,6 +6,9 @@ from eonlog.events import redis_keys
 from eonlog.events.connection import Redis
 from eonlog.events.keyring import Keyring, KeyringError
 
+NEWEST_KEY = redis_keys.Space("installation").key("newest-key")
+"""The id of the key that the last rotation made."""
+
 
 def open_keyring(redis: Redis, path: Path) -> Keyring:
     """The store's keyring, which is made on first start. `KeyringError` if the file is missing or another store's."""
@@ -20,5 +23,11 @@ def open_keyring(redis: Redis, path: Path) -> Keyring:
         raise KeyringError(
             f"The keyring {path} does not belong to this Redis, whose first key is {first_key}. "
             "Pass the right one as --keyring."
+        )
+    newest = redis.get(NEWEST_KEY)
+    if newest and keyring.public_key(newest_key := newest.decode(errors="replace")) is None:
+        raise KeyringError(
+            f"The keyring {path} is a copy from before the rotation to the key {newest_key}. "
+            "Pass the current one as --keyring."
         )
     return keyring

@@ -68,7 +68,7 @@ class Keyring:
 
     @property
     def entries(self) -> list[dict[str, Any]]:
-        """Oldest first; each has `id` and `public_key`."""
+        """Oldest first; each has `id` and `public_key`, and each but the first an `endorsement`."""
         self.refresh()
         return list(self._entries)
 

@@ -9,10 +9,11 @@ from eonlog.service.api.routing import Routes, service
 
 routes = Routes("keys", "The keys that sign events")
 
-KEY = component("Key", record({"id": TEXT, "public_key": TEXT}))
+ENDORSEMENT = component("Endorsement", record({"key": TEXT, "sig": TEXT}))
+KEY = component("Key", record({"id": TEXT, "public_key": TEXT}, {"endorsement": ENDORSEMENT}))
 
 
 @routes.route("GET", "/v1/keys", query=Paging, replies=paged("KeyPage", KEY))
 def list_keys(query: dict[str, Any]) -> Response:
-    """List every public key that has signed events, oldest first"""
+    """List every signing key ever used, oldest first. Each after the first is endorsed by the one before"""
     return page_of(service().keyring.entries, **query)

@@ -1,0 +1,165 @@
+from collections.abc import Iterator
+from itertools import count, islice
+from typing import Any
+
+from flask import Response
+from marshmallow import Schema, fields, validate
+
+from eonlog.projections.ratings import Ratings, Step
+from eonlog.projections.skill import Standing
+from eonlog.projections.views import timestamp
+from eonlog.referee.match import BOT_PREFIX
+from eonlog.referee.refusals import InvalidRequest, NotFound
+from eonlog.service.accounts import Account, Role
+from eonlog.service.api.bodies import page, reply
+from eonlog.service.api.replies import PLAYER, TEXT, TIME, WHOLE, component, list_of, one_of, or_null, paged, record
+from eonlog.service.api.requests import MOST_PAGE_ITEMS
+from eonlog.service.api.routing import Routes, service
+
+routes = Routes("ratings", "Ratings and statistics, from public matches with the standard pack")
+
+NUMBER = {"type": "number"}
+_SKILL = {"rating": NUMBER, "mu": NUMBER, "sigma": NUMBER}
+_STANDING = _SKILL | {"matches": WHOLE, "wins": WHOLE}
+ROW = component("LeaderboardRow", record({"rank": WHOLE, "player": or_null(PLAYER), "bot": or_null(TEXT)} | _STANDING))
+BY_SEATS = component(
+    "SeatStatistics",
+    record(
+        {
+            "seats": WHOLE,
+            "matches": WHOLE,
+            "mean_events": NUMBER,
+            "mean_seconds": NUMBER,
+            "wins_by_seat": list_of(WHOLE),
+        }
+    ),
+)
+STATISTICS = component("GameStatistics", record({"game": TEXT, "matches": WHOLE, "by_seats": list_of(BY_SEATS)}))
+RATING = component("Rating", record({"game": TEXT} | _STANDING))
+PROFILE = component("PlayerProfile", record({"id": TEXT, "name": TEXT, "ratings": list_of(RATING)}))
+STEP = component(
+    "RatedMatch",
+    record(
+        {"match": TEXT, "game": TEXT, "ended_at": TIME, "seat": WHOLE, "seats": WHOLE}
+        | {"result": one_of("win", "draw", "loss", "resigned"), "change": NUMBER}
+        | _SKILL
+    ),
+)
+
+_CURSOR = {"description": "A reply's `next`"}
+
+
+class _Limited(Schema):
+    limit = fields.Integer(load_default=100, validate=validate.Range(1, MOST_PAGE_ITEMS))
+
+
+class BoardQuery(_Limited):
+    cursor = fields.String(load_default="1-0", validate=validate.Regexp(r"^[0-9]{1,9}-[0-9]{1,9}$"), metadata=_CURSOR)
+
+
+class HistoryQuery(_Limited):
+    game = fields.String(load_default=None, metadata={"description": "Left out: every game"})
+    cursor = fields.Integer(load_default=None, validate=validate.Range(0, 10**11), metadata=_CURSOR)
+
+
+@routes.route("GET", "/v1/games/<game>/leaderboard", query=BoardQuery, replies=paged("LeaderboardPage", ROW))
+def get_leaderboard(query: dict[str, Any], game: str) -> Response:
+    """List a game's players and bots, best first"""
+    _require_game(game)
+    # The cursor holds both numbers, since erased players take up an offset but no rank.
+    rank, offset = map(int, query["cursor"].split("-"))
+    limit = query["limit"]
+    found = list(islice(_rows(game, offset, limit + 1), limit + 1))
+    items = [{"rank": place} | row for place, (_, row) in enumerate(found[:limit], rank)]
+    return page(items, f"{rank + limit}-{found[limit][0]}" if len(found) > limit else None)
+
+
+@routes.route("GET", "/v1/games/<game>/statistics", replies=STATISTICS)
+def get_statistics(game: str) -> Response:
+    """Get a game's match length and wins by seat, for each number of seats"""
+    _require_game(game)
+    totals = _ratings().totals(game)
+    by_seats = [
+        {
+            "seats": seats,
+            "matches": total.matches,
+            "mean_events": round(total.events / total.matches, 3),
+            "mean_seconds": round(total.milliseconds / total.matches / 1000, 3),
+            "wins_by_seat": total.wins_by_seat,
+        }
+        for seats, total in totals.items()
+    ]
+    return reply({"game": game, "matches": sum(total.matches for total in totals.values()), "by_seats": by_seats})
+
+
+@routes.route("GET", "/v1/players/<player_id>", replies=PROFILE)
+def get_player(player_id: str) -> Response:
+    """Get a player's name, and their rating in each game that they have played"""
+    player, games = _player(player_id), list(service().games)
+    standings = zip(games, _ratings().standings([(game, player.id) for game in games]), strict=True)
+    ratings = [{"game": game} | _describe(standing) for game, standing in standings if standing]
+    return reply({"id": player.id, "name": player.name, "ratings": ratings})
+
+
+@routes.route("GET", "/v1/players/<player_id>/history", query=HistoryQuery, replies=paged("RatedMatchPage", STEP))
+def list_player_history(query: dict[str, Any], player_id: str) -> Response:
+    """List a player's rated matches, newest first, each with the rating after it"""
+    player, games, limit = _player(player_id), list(service().games), query["limit"]
+    if query["game"] is not None:
+        if query["game"] not in games:
+            raise InvalidRequest.about("game", f"The games are: {', '.join(games)}.")
+        games = [query["game"]]
+    found = _ratings().history(player.id, games, query["cursor"], limit + 1)
+    cursor = str(found[limit - 1].index) if len(found) > limit else None
+    return page([_describe_step(step) for step in found[:limit]], cursor)
+
+
+def _ratings() -> Ratings:
+    return Ratings(service().redis)
+
+
+def _require_game(game: str) -> None:
+    if game not in list(service().games):
+        raise NotFound("There is no such game. GET /v1/games lists them.")
+
+
+def _player(player_id: str) -> Account:
+    account = service().accounts.get(player_id)
+    if account is None or account.role is not Role.PLAYER:
+        raise NotFound("There is no such player.")
+    return account
+
+
+def _rows(game: str, start: int, batch: int) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each bot, and each player who has not been erased, with its offset."""
+    for offset in count(start, batch):
+        board = _ratings().board(game, offset, batch)
+        names = service().accounts.names(who for who in board if not who.startswith(BOT_PREFIX))
+        standings = _ratings().standings([(game, who) for who in board])
+        for at, (who, standing) in enumerate(zip(board, standings, strict=True), offset):
+            if standing and who.startswith(BOT_PREFIX):
+                yield at, {"player": None, "bot": who.removeprefix(BOT_PREFIX)} | _describe(standing)
+            elif standing and names[who] is not None:
+                yield at, {"player": {"id": who, "name": names[who]}, "bot": None} | _describe(standing)
+        if len(board) < batch:
+            return
+
+
+def _describe_skill(standing: Standing) -> dict[str, Any]:
+    return {"rating": round(standing.rating, 3), "mu": round(standing.mu, 3), "sigma": round(standing.sigma, 3)}
+
+
+def _describe(standing: Standing) -> dict[str, Any]:
+    return _describe_skill(standing) | {"matches": standing.matches, "wins": standing.wins}
+
+
+def _describe_step(step: Step) -> dict[str, Any]:
+    return {
+        "match": step.match,
+        "game": step.game,
+        "ended_at": timestamp(step.ended_at),
+        "seat": step.seat,
+        "seats": step.seats,
+        "result": step.result,
+        "change": round(step.change, 3),
+    } | _describe_skill(step.after)
