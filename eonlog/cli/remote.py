@@ -1,25 +1,46 @@
 """How commands reach the API."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import click
 
-from eonlog.cli.output import Unusable
-from eonlog.client import Client, EonlogError
+from eonlog.cli.output import Unusable, notice, plain
+from eonlog.client import DEFAULT_URL, Client, EonlogError
+
+_FIRST_REPLY_SECONDS = 8
+_RETRY_SECONDS = 5
+_NOTICE_EVERY_SECONDS = 15
 
 
 def api_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds `url`, `token` and `invite`."""
     command = click.option("--invite", help="A private match's invite.")(command)
     command = click.option("--token", help="Without one, you are a spectator.")(command)
-    return click.option("--url", default="http://127.0.0.1:8000", show_default=True, help="The service.")(command)
+    return click.option("--url", default=DEFAULT_URL, show_default=True, help="The service.")(command)
 
 
 @contextmanager
-def open_client(url: str, token: str | None, invite: str | None = None) -> Iterator[Client]:
+def open_client(
+    url: str, token: str | None, invite: str | None = None, *, retry_for: float = _RETRY_SECONDS
+) -> Iterator[Client]:
+    """A client of a service that is known to be there. Its errors end the command with a plain message."""
     try:
-        with Client(url, token, invite=invite) as client:
+        # A cheap request, with little patience: a wrong URL should not get the time that a long audit needs.
+        with Client(url, retry_for=2, timeout=_FIRST_REPLY_SECONDS) as first_contact:
+            first_contact.public_keys()
+        with Client(url, token, invite=invite, retry_for=retry_for, timeout=70, on_retry=_RetryNotice()) as client:
             yield client
     except EonlogError as error:
         raise Unusable(str(error)) from None
+
+
+class _RetryNotice:
+    def __init__(self) -> None:
+        self._quiet_until = 0.0
+
+    def __call__(self, error: EonlogError) -> None:
+        if time.monotonic() >= self._quiet_until:
+            self._quiet_until = time.monotonic() + _NOTICE_EVERY_SECONDS
+            notice(plain(f"{error} Trying again."))

@@ -1,0 +1,280 @@
+"""The API's routes, as methods."""
+
+import secrets
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, Self, TypeAlias, cast
+from urllib.parse import quote
+
+import httpx
+
+from eonlog.client.bots import Bot
+from eonlog.client.connection import Connection
+from eonlog.client.errors import BadSetting, EonlogError, Forbidden, IllegalAction, NotFound, StalePrompt
+from eonlog.client.receipts import Receipts
+from eonlog.client.running import Runner, play_match
+from eonlog.client.shapes import Account, Answer, Clock, Event, Frame, Match, MatchSummary
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+
+MatchOrId: TypeAlias = MatchSummary | str
+Eyes: TypeAlias = int | str | None
+"""A seat's number, `public` or `all`. None is the caller's own."""
+ClockChoice: TypeAlias = Clock | Literal["default"] | None
+
+_RECONNECT_SECONDS = 300.0
+
+
+class Client:
+    """One player, or with no token a spectator. Threads may share it.
+
+    A request that meets a 503, a 429 or a dropped connection is sent again for `retry_for` seconds, and `on_retry` is
+    told each time. Receipts are checked against `keys`, or else the service's own, and appended to `receipt_file`.
+    """
+
+    def __init__(
+        self,
+        url: str = DEFAULT_URL,
+        token: str | None = None,
+        *,
+        invite: str | None = None,
+        receipt_file: str | Path | None = None,
+        keys: Iterable[str] | None = None,
+        retry_for: float = 120,
+        timeout: float = 30,
+        on_retry: Callable[[EonlogError], None] | None = None,
+        transport: httpx.BaseTransport | None = None,
+    ) -> None:
+        self.token = _header_value("token", token)
+        self._invite = _header_value("invite", invite)
+        self._invites: dict[str, str] = {}
+        self.receipts = Receipts(self.public_keys, keys, Path(receipt_file) if receipt_file else None)
+        self._connection = Connection(url, retry_for=retry_for, timeout=timeout, on_retry=on_retry, transport=transport)
+        self.url = self._connection.url
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    # Any route
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        *,
+        params: Mapping[str, Any] | None = None,
+        json: Any = None,
+        headers: Mapping[str, str] | None = None,
+        timeout: float | None = None,
+    ) -> httpx.Response:
+        """Parameters that are None are left out."""
+        return self._connection.request(method, path, params, json, {**self._headers(path), **(headers or {})}, timeout)
+
+    def get(self, path: str, **params: Any) -> Any:
+        return self._json("GET", path, params=params)
+
+    def items(self, path: str, **params: Any) -> Iterator[Any]:
+        """Every item of a list, page after page."""
+        while True:
+            page = self._json("GET", path, "items", "next", params=params)
+            yield from page["items"]
+            if page["next"] is None:
+                return
+            params["cursor"] = page["next"]
+
+    # The service and the player
+
+    def public_keys(self) -> list[str]:
+        """Every key that has signed events, in base64."""
+        page = self._json("GET", "/v1/keys", "items", params={"limit": 1000})
+        try:
+            return [key["public_key"] for key in page["items"]]
+        except (KeyError, TypeError):
+            raise self._connection.stranger() from None
+
+    def games(self) -> list[dict[str, Any]]:
+        return list(self.items("/v1/games"))
+
+    def game(self, game: str) -> dict[str, Any]:
+        return cast(dict[str, Any], self._json("GET", f"/v1/games/{_segment(game)}", "id", "seats"))
+
+    def sign_up(self, name: str) -> Account:
+        """Become a new player. Keep `token`: the service shows it only this once."""
+        account: Account = self._json("POST", "/v1/players", "id", "token", json={"name": name})
+        self.token = account["token"]
+        return account
+
+    def me(self) -> Account:
+        return cast(Account, self._json("GET", "/v1/me", "id", "name"))
+
+    def set_webhook(self, url: str, events: Sequence[str] | None = None) -> dict[str, Any]:
+        """The reply holds a new `secret`, which is shown only this once."""
+        body = {"url": url} if events is None else {"url": url, "events": list(events)}
+        return cast(dict[str, Any], self._json("PUT", "/v1/me/webhook", "secret", json=body))
+
+    # Reading matches
+
+    def matches(
+        self, *, game: str | None = None, status: str | None = None, player: str | None = None
+    ) -> Iterator[MatchSummary]:
+        """Newest first."""
+        return self.items("/v1/matches", game=game, status=status, player=player)
+
+    def match(self, match: MatchOrId, *, at: int | None = None, as_: Eyes = None) -> Match:
+        return self._match("GET", _path(match), params={"at": at, "as": as_})
+
+    def wait(self, match: Match, seconds: float = 25) -> Match:
+        """The match as soon as it has a newer event than this one, or as it is when the time is up."""
+        params = {"after": match["seq"], "wait": seconds}
+        return self._match("GET", _path(match), params=params, timeout=seconds + self._connection.timeout)
+
+    def events(self, match: MatchOrId, *, after: int = 0, as_: Eyes = None) -> Iterator[Event]:
+        for event in self.items(f"{_path(match)}/events", **{"after": after, "as": as_}):
+            self.receipts.compare(_id(match), event)
+            yield event
+
+    def stream(
+        self, match: MatchOrId, *, after: int = 0, as_: Eyes = None, retry_for: float = _RECONNECT_SECONDS
+    ) -> Iterator[Frame]:
+        """Each event once, in order, until the match ends. It resumes across an outage of up to `retry_for` seconds."""
+        path, position = f"{_path(match)}/stream", {"after": after, "as": as_}
+        for name, frame in self._connection.frames(path, position, self._headers(path), retry_for):
+            if name == "end":
+                return
+            if name == "event":
+                self.receipts.compare(_id(match), frame["event"])
+                position["after"] = frame["event"]["seq"]
+                yield frame
+
+    def prompts(self) -> Iterator[Match]:
+        """The matches that wait for this player now."""
+        return self.items("/v1/me/prompts")
+
+    def follow_prompts(
+        self, *, retry_for: float = _RECONNECT_SECONDS, stop: threading.Event | None = None
+    ) -> Iterator[Match]:
+        """The matches that wait for this player, as they come to. After an outage, all that still wait come again."""
+        for name, match in self._connection.frames("/v1/me/stream", {}, self._headers(""), retry_for, stop):
+            if name == "prompt":
+                yield match
+
+    def export(self, match: MatchOrId) -> bytes:
+        """The whole log, as `eonlog verify` reads it."""
+        response = self.request("GET", f"{_path(match)}/export")
+        self._connection.decode(response.content.partition(b"\n")[0], "format")
+        return response.content
+
+    # Playing
+
+    def create_match(
+        self,
+        game: str,
+        seats: Sequence[str],
+        *,
+        options: Mapping[str, Any] | None = None,
+        pack: str = "standard",
+        clock: ClockChoice = "default",
+        visibility: Literal["public", "private"] = "public",
+    ) -> Match:
+        """Each seat is `open` or `bot:LEVEL`. This seats nobody: `join` next."""
+        body = {"game": game, "options": dict(options or {}), "pack": pack, "visibility": visibility}
+        return self._match("POST", "/v1/matches", json=body | _seating(seats, clock))
+
+    def fork(self, match: MatchOrId, at: int, seats: Sequence[str], *, clock: ClockChoice = "default") -> Match:
+        """A new match that goes on from an event of a finished one."""
+        return self._match("POST", f"{_path(match)}/forks", json={"at": at} | _seating(seats, clock))
+
+    def join(
+        self, match: MatchOrId, *, seat: int | None = None, invite: str | None = None, entropy: str | None = None
+    ) -> Match:
+        """Take a seat, and add fresh entropy to the deal. Joining twice is joining once."""
+        if invite := _header_value("invite", invite):
+            self._invites[_segment(_id(match))] = invite
+        body = {"entropy": secrets.token_hex(16) if entropy is None else entropy, "seat": seat}
+        return self._command(match, "join", body, always_stores=True)
+
+    def act(self, match: Match, answer: Answer | str | None = None) -> Match:
+        """Answer the prompt that `match` shows. A string is an action with no fields, and None is the default."""
+        prompt = match["prompt"]
+        if prompt is None:
+            raise StalePrompt("This match shows no prompt for you. Wait for one.")
+        chosen = Answer(action=answer) if isinstance(answer, str) else answer or prompt["default"]
+        if chosen is None:
+            raise IllegalAction("An optional prompt has no default. Choose one of its actions, or leave it.")
+        return self._command(match, "actions", {**chosen, "prompt": prompt["id"]}, always_stores=True)
+
+    def leave(self, match: MatchOrId) -> None:
+        """Give up a seat before the match starts. With no seat, as after a lost reply, it does nothing."""
+        try:
+            self._command(match, "leave")
+        except Forbidden:
+            return
+
+    def resign(self, match: MatchOrId) -> Match:
+        return self._command(match, "resign")
+
+    def take_seat_back(self, match: MatchOrId) -> Match:
+        """From the bot that stands in after three timeouts."""
+        return self._command(match, "return")
+
+    def play(self, match: MatchOrId, bot: Bot) -> Match:
+        """Join one match, let the bot answer until it ends, and give it as it ended."""
+        return play_match(self, self.join(match), bot)
+
+    def run(self, bot: Bot, *, until_done: bool = False, stop: threading.Event | None = None) -> None:
+        """Let the bot answer in all of this player's matches, those joined later too, through any outage.
+
+        It returns when `stop` is set or, with `until_done`, when the player is in no unfinished match.
+        """
+        Runner(self, bot, stop or threading.Event()).run(until_done)
+
+    def _command(
+        self, match: MatchOrId, name: str, body: Mapping[str, Any] | None = None, *, always_stores: bool = False
+    ) -> Match:
+        reply = self._match("POST", f"{_path(match)}/{name}", json=body or {})
+        if always_stores or "receipt" in reply:
+            self.receipts.keep(_id(match), reply.get("receipt"))
+        return reply
+
+    def _match(self, method: str, path: str, **arguments: Any) -> Match:
+        return cast(Match, self._json(method, path, "id", "seq", "seats", **arguments))
+
+    def _json(self, method: str, path: str, *fields: str, **arguments: Any) -> Any:
+        return self._connection.decode(self.request(method, path, **arguments).content, *fields)
+
+    def _headers(self, path: str) -> dict[str, str]:
+        invite = self._invites.get(path.removeprefix("/v1/matches/").partition("/")[0], self._invite)
+        headers = {"Authorization": self.token and f"Bearer {self.token}", "Eonlog-Invite": invite}
+        return {name: value for name, value in headers.items() if value}
+
+
+def _header_value(name: str, value: str | None) -> str | None:
+    value = (value or "").strip()
+    if not (value.isascii() and value.isprintable()):
+        raise BadSetting(f"That {name} holds characters that no {name} has. Copy it again.")
+    return value or None
+
+
+def _id(match: MatchOrId) -> str:
+    return match if isinstance(match, str) else match["id"]
+
+
+def _segment(name: str) -> str:
+    if not name.strip(".") or "/" in name:  # These would name another route.
+        raise NotFound(f"{name!r} is not an id.")
+    return quote(name, safe="", errors="replace")
+
+
+def _path(match: MatchOrId) -> str:
+    return f"/v1/matches/{_segment(_id(match))}"
+
+
+def _seating(seats: Sequence[str], clock: ClockChoice) -> dict[str, Any]:
+    return {"seats": list(seats)} if clock == "default" else {"seats": list(seats), "clock": clock}

@@ -1,0 +1,119 @@
+"""The loops that run a bot: over one match, or over all of a player's."""
+
+import math
+import threading
+import time
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING
+
+from eonlog.client.bots import Bot, ask, is_asked
+from eonlog.client.connection import log
+from eonlog.client.errors import PASSING, Forbidden, MatchNotRunning, StalePrompt
+from eonlog.client.shapes import Match, MatchSummary
+
+if TYPE_CHECKING:
+    from eonlog.client.api import Client
+
+_LOOK_SECONDS = 0.25
+_SURVEY_SECONDS = 30.0
+_LONGEST_IDLE_SECONDS = 4.0
+
+
+def has_stand_in(match: MatchSummary) -> bool:
+    """Whether a bot plays the viewer's seat because their time ran out too often."""
+    if match["you"] is None or match["status"] == "finished":
+        return False
+    seat = match["seats"][match["you"]]
+    return bool(seat["bot"]) and not seat.get("resigned")
+
+
+def play_match(client: "Client", match: Match, bot: Bot) -> Match:
+    while match["status"] != "finished":
+        try:
+            if has_stand_in(match):
+                match = client.take_seat_back(match)
+            elif is_asked(match):
+                match = client.act(match, ask(bot, match))
+            else:
+                match = client.wait(match)
+        except (StalePrompt, MatchNotRunning):  # Another seat, the clock or an operator was first.
+            match = client.match(match)
+    return match
+
+
+class Runner:
+    """A thread reads the player's stream, so that a slow bot is always given the newest form of each prompt."""
+
+    def __init__(self, client: "Client", bot: Bot, stop: threading.Event) -> None:
+        self._client = client
+        self._bot = bot
+        self._stop = stop
+        self._ended = threading.Event()
+        self._news: SimpleQueue[Match | Exception] = SimpleQueue()
+        self._waiting: dict[str, Match] = {}
+        self._answered_at: dict[str, int] = {}
+
+    def run(self, until_done: bool) -> None:
+        player = self._client.me()["id"]
+        threading.Thread(target=self._listen, name="eonlog-prompts", daemon=True).start()
+        try:
+            self._work(player, until_done)
+        finally:
+            self._ended.set()
+
+    def _work(self, player: str, until_done: bool) -> None:
+        surveyed_at, busy_at, idle_seconds = -math.inf, time.monotonic(), _LOOK_SECONDS
+        while not self._stop.is_set():
+            self._read_news()
+            try:
+                if self._waiting:
+                    self._answer(next(iter(self._waiting.values())))
+                    busy_at, idle_seconds = time.monotonic(), _LOOK_SECONDS
+                # The stream does not say when a match ends, so a lull is the time to ask.
+                in_lull = until_done and time.monotonic() - max(busy_at, surveyed_at) >= idle_seconds
+                if in_lull or time.monotonic() - surveyed_at >= _SURVEY_SECONDS:
+                    if not self._survey(player) and until_done:
+                        return
+                    surveyed_at, idle_seconds = time.monotonic(), min(idle_seconds * 2, _LONGEST_IDLE_SECONDS)
+            except PASSING as error:
+                log.warning("%s The bot goes on trying.", error)
+                self._stop.wait(error.retry_after or 1)
+
+    def _listen(self) -> None:
+        try:
+            for match in self._client.follow_prompts(retry_for=math.inf, stop=self._ended):
+                self._news.put(match)
+        except Exception as error:
+            self._news.put(error)
+
+    def _read_news(self) -> None:
+        with suppress(Empty):
+            while True:
+                news = self._news.get(block=not self._waiting, timeout=_LOOK_SECONDS)
+                if isinstance(news, Exception):
+                    raise news
+                if news["seq"] >= self._answered_at.get(news["id"], 0) and is_asked(news):
+                    self._waiting[news["id"]] = news
+
+    def _answer(self, match: Match) -> None:
+        # Sent to the back first: a match that the service cannot play must not hold up the others.
+        self._waiting[match["id"]] = self._waiting.pop(match["id"])
+        with suppress(StalePrompt, MatchNotRunning, Forbidden):  # The stream will bring the next prompt, if any.
+            self._answered_at[match["id"]] = self._client.act(match, ask(self._bot, match))["receipt"]["seq"]
+        del self._waiting[match["id"]]
+
+    def _survey(self, player: str) -> bool:
+        """Take seats back from stand-ins. True if the player is still in any match."""
+        # Running comes twice, so that a match that is resumed between two requests is not missed.
+        playing = {
+            match["id"]: match
+            for status in ("open", "running", "paused", "running")
+            for match in self._client.matches(player=player, status=status)
+            if match["you"] is not None and not match["seats"][match["you"]].get("resigned")
+        }
+        self._answered_at = {match_id: seq for match_id, seq in self._answered_at.items() if match_id in playing}
+        for match in filter(has_stand_in, playing.values()):
+            with suppress(MatchNotRunning, Forbidden):
+                self._client.take_seat_back(match)
+        return bool(playing)

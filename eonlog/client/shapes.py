@@ -1,0 +1,141 @@
+"""The JSON that the API sends, as types. At run time these are plain dicts."""
+
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict
+
+View: TypeAlias = dict[str, Any]
+"""The game's own."""
+
+
+class Field(TypedDict):
+    name: str
+    kind: Literal["one", "many", "integer", "counts"]
+    options: NotRequired[list[str]]
+    min: NotRequired[int]
+    max: NotRequired[int]
+    ordered: NotRequired[bool]
+    limits: NotRequired[dict[str, int]]
+    costs: NotRequired[dict[str, int]]
+    budget: NotRequired[int]
+    labels: NotRequired[dict[str, str]]
+
+
+class Action(TypedDict):
+    id: str
+    label: str
+    fields: list[Field]
+
+
+class Answer(TypedDict):
+    action: str
+    args: NotRequired[dict[str, Any]]
+
+
+class Prompt(TypedDict):
+    id: str
+    text: str
+    deadline: str | None
+    actions: list[Action]
+    default: Answer | None
+    optional: NotRequired[bool]
+
+
+class Receipt(TypedDict):
+    match: str
+    seq: int
+    hash: str
+    key: str
+    sig: str
+
+
+class Player(TypedDict):
+    id: str
+    name: str | None
+
+
+class Account(TypedDict):
+    id: str
+    name: str
+    role: str
+    created_at: str
+    token: NotRequired[str]
+
+
+class Seat(TypedDict):
+    seat: int
+    player: Player | None
+    bot: str | None
+    resigned: NotRequired[bool]
+
+
+class Clock(TypedDict):
+    seconds: int
+    bank: NotRequired[int]
+    per: NotRequired[Literal["decision", "turn"]]
+
+
+class Outcome(TypedDict):
+    reason: str
+    winners: list[int]
+    scores: list[int]
+    breakdown: list[dict[str, int]]
+
+
+class Waiting(TypedDict):
+    seat: int
+    deadline: str | None
+
+
+class MatchSummary(TypedDict):
+    id: str
+    game: str
+    rules: int
+    commitment: str
+    options: dict[str, Any]
+    pack: str
+    pack_hash: str
+    clock: Clock | None
+    visibility: Literal["public", "private"]
+    created_at: str
+    status: Literal["open", "running", "paused", "finished"]
+    seats: list[Seat]
+    you: int | None
+    outcome: Outcome | None
+    ended_at: NotRequired[str | None]
+    parent: NotRequired[dict[str, Any]]
+    imported: NotRequired[bool]
+
+
+class Match(MatchSummary):
+    seq: int
+    phase: str | None
+    waiting_for: list[Waiting]
+    view: View | None
+    prompt: Prompt | None
+    banks: NotRequired[list[int]]
+    invite: NotRequired[str]
+    receipt: NotRequired[Receipt]
+
+
+class Effect(TypedDict):
+    type: str
+    text: str
+    public: dict[str, Any]
+    secret: NotRequired[dict[str, Any]]
+
+
+class Event(TypedDict):
+    seq: int
+    at: str
+    type: str
+    seat: int | None
+    hash: str
+    key: str
+    sig: str
+    effects: list[Effect]
+    data: NotRequired[dict[str, Any]]
+
+
+class Frame(TypedDict):
+    event: Event
+    match: NotRequired[Match]
+    """Left out where a later frame follows at once."""

@@ -1,0 +1,50 @@
+"""A client wired to the service in this process, through a line that a test can cut or tamper with."""
+
+import httpx
+
+from eonlog.client import Client
+
+
+class Line(httpx.BaseTransport):
+    """Each fault takes one request and the function that would deliver it. Workers run before every long poll."""
+
+    def __init__(self, world):
+        self.world, self.faults, self.requests = world, [], []
+        self._wsgi = httpx.WSGITransport(app=world.app)
+
+    def handle_request(self, request):
+        self.requests.append(request)
+        return self.faults.pop(0)(request, self.deliver) if self.faults else self.deliver(request)
+
+    def deliver(self, request):
+        if "wait" in request.url.params:
+            self.world.work()
+        return self._wsgi.handle_request(request)
+
+
+def wired(world, name="Ada", **arguments):
+    line = Line(world)
+    client = Client("http://eonlog.test", transport=line, **arguments)
+    if name:
+        client.sign_up(name)
+    return client, line
+
+
+def lose_reply(request, deliver):
+    deliver(request).read()
+    raise httpx.ReadError("the connection broke")
+
+
+def answer_with(status, **arguments):
+    return lambda request, deliver: httpx.Response(status, **arguments)
+
+
+def edit_reply(edit):
+    def fault(request, deliver):
+        response = deliver(request)
+        response.read()
+        body = response.json()
+        edit(body)
+        return httpx.Response(response.status_code, json=body)
+
+    return fault
