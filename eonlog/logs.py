@@ -1,18 +1,50 @@
 """Process logs: one JSON object a line on stderr, or plain text on a terminal."""
 
 import logging
+import re
 import sys
 import traceback
+from collections.abc import MutableMapping
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
 import structlog
+
+current_request: ContextVar[tuple[str, str] | None] = ContextVar("current_request", default=None)
+"""The id and path of the request that is being answered."""
+
+_MATCH_IN_PATH = re.compile(r"/v1/matches/(m_[a-z0-9]{1,32})(?:/|$)")
+_SECRETS = re.compile(r"(?<=eon_)[\w-]{20,}|(?<=://)[^/\s]+(?=@)|(?<=password=)[^&\s]+")
+
+
+def without_secrets(text: str) -> str:
+    """With tokens, and the passwords in URLs, blanked."""
+    return _SECRETS.sub("***", text)
+
+
+def _add_request(_: Any, __: str, entry: MutableMapping[str, Any]) -> MutableMapping[str, Any]:
+    if request := current_request.get():
+        entry["request"], path = request
+        if named := _MATCH_IN_PATH.match(path):
+            entry.setdefault("match", named[1])
+    return entry
+
+
+def _drop_secrets(_: Any, __: str, entry: MutableMapping[str, Any]) -> MutableMapping[str, Any]:
+    """Libraries log what they like, such as a request's first line, or an error with its message."""
+    error = entry.pop("exc_info", None)
+    if isinstance(error, tuple) and error[1]:
+        entry.update(fault(error[1]))
+    return {name: without_secrets(value) if isinstance(value, str) else value for name, value in entry.items()}
 
 
 def configure_logs() -> None:
     renderer: Any = structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer()
     stamp: list[Any] = [
         structlog.contextvars.merge_contextvars,
+        _add_request,
+        _drop_secrets,
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso", utc=True),
     ]

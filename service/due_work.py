@@ -8,10 +8,12 @@ import structlog
 from eonlog.events.schedule import BOTS_LANE, CLOCK_LANE
 from eonlog.games.kit import Answer
 from eonlog.logs import fault
+from eonlog.projections.history import History
 from eonlog.referee import duties
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match
 from eonlog.service.core import Service
+from eonlog.service.metrics.counting import Metrics
 from eonlog.service.writer import Written
 
 log = structlog.get_logger()
@@ -38,13 +40,27 @@ _DUTIES: dict[str, Callable[[Draft], None]] = {
 def do_what_is_due(service: Service, lane: str, match_id: str) -> list[Written]:
     """Run twice, early, late or beside a twin, it changes nothing more."""
     done: list[Written] = []
+    metrics, late_ms = service.part(Metrics), 0
+    stored: list[str] = []
+
+    def do_duty(draft: Draft, _: History) -> None:
+        nonlocal late_ms
+        due = duties.clock_due(draft.match) if lane == CLOCK_LANE else draft.match.at
+        late_ms = max(0, draft.now - (due or draft.now))
+        _DUTIES[lane](draft)
+        stored[:] = [sealed.event["type"] for sealed in draft.events]
+
     while len(done) < _MOST_STEPS:
-        written = service.writer.run(match_id, lambda draft, _: _DUTIES[lane](draft))
+        written = service.writer.run(match_id, do_duty)
         match = written.match
         clock_due = duties.clock_due(match)
         if not written.records:
             service.schedule.put_off(lane, match_id, match.head, clock_due if lane == CLOCK_LANE else None)
             break
+        if not done:  # The steps that follow at once waited for no timer, and would flatter the figure.
+            metrics.observe("timer_lateness_seconds", lane, late_ms / 1000)
+        for event_type in stored:
+            metrics.count(("worker_events", event_type))
         done.append(written)
         has_more = duties.asked_bots(match) if lane == BOTS_LANE else clock_due and clock_due <= service.now()
         if not has_more:

@@ -9,6 +9,7 @@ from flask_swagger_ui import get_swaggerui_blueprint
 
 from eonlog.service.api import routes
 from eonlog.service.api.bodies import MOST_BODY_BYTES
+from eonlog.service.api.gate import Gate
 from eonlog.service.api.openapi import build_api
 from eonlog.service.api.problems import problem_for
 from eonlog.service.core import Service
@@ -20,7 +21,6 @@ def build_app(service: Service) -> Flask:
     app.url_map.merge_slashes = False
     app.extensions["eonlog"] = service
     app.register_error_handler(Exception, problem_for)
-    app.after_request(_add_headers)
 
     modules = [import_module(f"{routes.__name__}.{each.name}") for each in pkgutil.iter_modules(routes.__path__)]
     api = build_api(app, service.games)
@@ -31,10 +31,5 @@ def build_app(service: Service) -> Flask:
     docs = get_swaggerui_blueprint("/docs", "/openapi.json", config={"app_name": "Eonlog API", "validatorUrl": None})
     app.register_blueprint(docs)
     app.add_url_rule("/docs", "swagger_ui.show")
+    app.wsgi_app = Gate(app.wsgi_app, service)  # type: ignore[method-assign]
     return app
-
-
-def _add_headers(response: Response) -> Response:
-    response.headers.setdefault("Cache-Control", "no-store")
-    response.headers["X-Content-Type-Options"] = "nosniff"
-    return response

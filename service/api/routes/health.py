@@ -7,6 +7,7 @@ from eonlog.service.api.bodies import reply
 from eonlog.service.api.problems import problem
 from eonlog.service.api.replies import FLAG, TEXT, TIME, WHOLE, component, list_of, map_of, record
 from eonlog.service.api.routing import Routes, service
+from eonlog.service.metrics.exposition import CONTENT_TYPE, exposition
 
 routes = Routes("health", "Whether the service is well")
 
@@ -43,6 +44,12 @@ def check_readiness() -> Response:
     if not any(worker["lane"] == CLOCK_LANE for worker in service().heartbeats.alive(service().now())):
         return problem("unavailable", "No worker is alive. Start one with `eonlog worker`.")
     return reply({"ok": True})
+
+
+@routes.route("GET", "/metrics", replies=TEXT, content_type="text/plain")
+def get_metrics() -> Response:
+    """Prometheus metrics, summed over all processes"""
+    return Response(exposition(service()), content_type=CONTENT_TYPE)
 
 
 @routes.route("GET", "/v1/status", roles=(Role.OPERATOR, Role.AUDITOR), replies=STATUS)

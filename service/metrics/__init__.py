@@ -1,0 +1,1 @@
+"""What operators watch: counts summed over every process, and the state of the store."""

@@ -1,0 +1,97 @@
+"""The text that Prometheus reads."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from itertools import accumulate
+
+from prometheus_client import generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from redis.exceptions import RedisClusterException, RedisError, ResponseError
+
+from eonlog.events.servers import server_reports
+from eonlog.service.core import Service
+from eonlog.service.metrics import lag
+from eonlog.service.metrics.counting import BUCKET_NAMES, MICROSECONDS, Metrics, Series, open_streams, totals
+
+CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+
+_VERSION = version("eonlog")
+_COUNTERS = {
+    "actions": ("Actions that were answered with a receipt", ()),
+    "http_requests": ("Requests answered", ("route", "method", "status")),
+    "rate_limited": ("Requests refused by a limit", ("limit",)),
+    "lost_races": ("Appends that were tried again because another writer was first", ()),
+    "worker_events": ("Events that the clock's and the bots' workers stored", ("type",)),
+}
+_HISTOGRAMS = {
+    "http_request_duration_seconds": ("Time until the reply began", "kind"),
+    "timer_lateness_seconds": ("Time from when a timeout, resolution or bot's move was due until it was done", "lane"),
+}
+
+
+@dataclass(frozen=True)
+class _Collected:
+    families: list[Metric]
+
+    def collect(self) -> list[Metric]:
+        return self.families
+
+
+def exposition(service: Service) -> bytes:
+    """The same from every process. While Redis is down it says only that."""
+    try:
+        with suppress(ResponseError):  # A Redis that is full can still be read.
+            service.part(Metrics).flush()
+        families = [*_counted(totals(service.redis)), *_measured(service)]
+    except (RedisError, RedisClusterException):
+        families = []
+    up = _gauge("store_up", "Whether Redis answers", bool(families))
+    build = _gauges("build_info", "The version of the process that answered", "version", {_VERSION: 1})
+    return generate_latest(_Collected([up, build, *families]))
+
+
+def _counted(counts: Mapping[Series, int]) -> Iterator[Metric]:
+    for name, (about, labels) in _COUNTERS.items():
+        counter = CounterMetricFamily(f"eonlog_{name}", about, labels=labels)
+        found = sorted(series for series in counts if series[0] == name) if labels else [(name,)]
+        for series in found:
+            counter.add_metric(series[1:], counts.get(series, 0))
+        yield counter
+    for name, (about, label) in _HISTOGRAMS.items():
+        histogram = HistogramMetricFamily(f"eonlog_{name}", about, labels=[label])
+        for value in sorted({series[1] for series in counts if series[0] == name}):
+            running = accumulate(counts.get((name, value, bucket), 0) for bucket in BUCKET_NAMES)
+            seconds = counts.get((name, value, MICROSECONDS), 0) / 1e6
+            histogram.add_metric([value], list(zip(BUCKET_NAMES, running, strict=True)), seconds)
+        yield histogram
+
+
+def _measured(service: Service) -> Iterator[Metric]:
+    now = service.now()
+    backlog = {lane: service.schedule.backlog(lane, now) for lane in lag.MATCH_LANES}
+    yield _gauge("matches", "Matches ever stored", service.store.count())
+    yield _gauge("stuck_matches", "Matches whose job keeps failing", len(service.schedule.stuck()))
+    yield _gauge("streams", "Open streams", open_streams(service.redis, now))
+    yield _gauges("workers", "Living workers", "lane", lag.workers_by_lane(service))
+    yield _gauges("queue_backlog", "Matches that are due and unclaimed", "lane", backlog)
+    yield _gauges("queue_lag_seconds", "How long the oldest of those has been due", "lane", lag.queue_lag(service))
+    yield _gauges("projection_lag_seconds", "Age of the oldest unread entry", "projection", lag.projection_lag(service))
+    memories = {report.name: report.facts for report in server_reports(service.redis, "memory")}
+    for name, about, fact in (
+        ("redis_memory_used_bytes", "Memory in use", "used_memory"),
+        ("redis_memory_limit_bytes", "maxmemory, or 0 for none", "maxmemory"),
+    ):
+        yield _gauges(name, about, "server", {each: facts[fact] for each, facts in memories.items() if fact in facts})
+
+
+def _gauge(name: str, about: str, value: float) -> Metric:
+    return GaugeMetricFamily(f"eonlog_{name}", about, value)
+
+
+def _gauges(name: str, about: str, label: str, values: Mapping[str, float]) -> Metric:
+    gauge = GaugeMetricFamily(f"eonlog_{name}", about, labels=[label])
+    for each, value in values.items():
+        gauge.add_metric([each], value)
+    return gauge
