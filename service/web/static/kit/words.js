@@ -1,0 +1,37 @@
+export const plural = (count, noun, nouns = `${noun}s`) => `${count} ${count === 1 ? noun : nouns}`;
+
+const LIST = new Intl.ListFormat("en-GB");
+export const joined = (phrases) => LIST.format(phrases);
+
+/** `black_holes` gives `Black holes`. For keys and ids that the catalogue does not name. */
+export function titled(id) {
+  const words = String(id).replace(/[-_:]+/g, " ").trim();
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+export const range = (length) => Array.from({ length }, (_, index) => index);
+
+/** `95` gives `1:35`, and anything from an hour up its two largest units. */
+export function clockTime(seconds) {
+  const whole = Math.max(0, Math.ceil(seconds));
+  const [days, hours, minutes] = [whole / 86400, (whole / 3600) % 24, (whole / 60) % 60].map(Math.floor);
+  if (days) return `${days} d ${hours} h`;
+  if (hours) return `${hours} h ${minutes} min`;
+  return `${minutes}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60], ["second", 1]];
+
+export function duration(seconds) {
+  const [unit, size] = UNITS.find(([, each]) => seconds >= each) ?? UNITS.at(-1);
+  return plural(Math.round((seconds / size) * 10) / 10, unit);
+}
+
+export function ago(time) {
+  const seconds = (Date.now() - Date.parse(time)) / 1000;
+  const [unit, size] = UNITS.find(([, each]) => seconds >= each) ?? UNITS.at(-1);
+  return size === 1 ? "just now" : `${plural(Math.floor(seconds / size), unit)} ago`;
+}
+
+const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+export const moment = (time) => MOMENT.format(new Date(time));

@@ -1,0 +1,114 @@
+// What every page shares: the masthead, notices, dialogs, copying and downloading.
+
+import { h, render } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+import { Problem } from "./api.js";
+import { kept } from "./storage.js";
+
+const NOTICE_MILLISECONDS = 6000;
+let noticeTimer;
+
+export const page = document.getElementById("page");
+
+export function setTitle(...parts) {
+  document.title = [...parts.filter(Boolean), "Eonlog"].join(" · ");
+}
+
+export function drawMasthead() {
+  const link = (href, ...words) => h("a", { href, "aria-current": location.pathname === href ? "page" : null }, words);
+  render(
+    document.getElementById("masthead"),
+    h("a.brand", { href: "/" }, h("img", { src: "/static/logo.svg", alt: "", width: 30, height: 30 }), "Eonlog"),
+    h(
+      "nav",
+      { "aria-label": "Site" },
+      link("/", "Lobby"),
+      link("/operations", "Operations"),
+      link("/account", icon("person"), h("bdi", kept.get("player")?.name ?? "Sign in")),
+    ),
+  );
+}
+
+export function notify(text, tone = "good") {
+  const notices = document.getElementById("notices");
+  render(notices, h("p.notice", { class: tone }, icon(tone === "good" ? "check" : "warning"), text));
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => render(notices), NOTICE_MILLISECONDS);
+}
+
+/** A handler that shows the server's refusal, and ignores clicks until its work is done. */
+export function attempt(work) {
+  return async (event) => {
+    event?.preventDefault();
+    const control = event?.currentTarget;
+    if (control?.ariaBusy) return;
+    control?.setAttribute("aria-busy", "true");
+    try {
+      await work(event);
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      const inDialog = control?.closest("dialog[open]")?.querySelector(".refusal");
+      if (inDialog) inDialog.textContent = error.message;
+      else notify(error.message, "bad");
+    } finally {
+      control?.removeAttribute("aria-busy");
+    }
+  };
+}
+
+/** Shows `draw({close, redraw})` in a modal dialog. Gives what it was closed with, or null. */
+export function dialog(title, draw) {
+  const element = document.createElement("dialog");
+  element.setAttribute("aria-label", title);
+  document.body.append(element);
+  let result = null;
+  const close = (value = null) => {
+    result = value;
+    element.close();
+  };
+  const redraw = () => {
+    const dismiss = h("button.step.dismiss", { "aria-label": "Close", onclick: () => close() }, icon("cross"));
+    render(element, h("h2", title), draw({ close, redraw }), h("p.refusal", { role: "alert" }), dismiss);
+  };
+  redraw();
+  element.showModal();
+  return new Promise((done) => {
+    element.onclose = () => {
+      element.remove();
+      done(result);
+    };
+  });
+}
+
+export function confirmed(title, warning, verb) {
+  return dialog(title, ({ close }) => [
+    h("p", warning),
+    h(
+      "div.buttons",
+      h("button.button", { onclick: () => close() }, "Not now"),
+      h("button.button.danger", { onclick: () => close(true) }, verb),
+    ),
+  ]);
+}
+
+/** Browsers keep the clipboard from pages on plain HTTP, so there the text is shown to be copied. */
+export async function copy(text, what) {
+  try {
+    await navigator.clipboard.writeText(text);
+    notify(`${what} copied.`);
+  } catch {
+    await dialog(what, () => h("input", { readonly: true, value: text, "aria-label": what, onfocus: ({ target }) => target.select() }));
+  }
+}
+
+export function download(name, blob) {
+  const href = URL.createObjectURL(blob);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+export function deadEnd(title, ...explanation) {
+  setTitle(title);
+  const way = h("a.button.primary", { href: "/" }, "Go to the lobby");
+  render(page, h("div.empty-page", h("img", { src: "/static/logo.svg", alt: "", width: 72 }), h("h1", title), h("p", explanation), way));
+}

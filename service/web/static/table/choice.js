@@ -1,0 +1,171 @@
+// The half-built answer to a prompt. The board and the panel both read it and change it; only the panel sends it.
+
+import { countOf, hasRoom, isFilled, optionsOf, settled, trimmed, widest } from "./fields.js";
+
+const fieldOf = (action, name) => action.fields.find((field) => field.name === name);
+
+export class Choice {
+  prompt = null;
+  /** The chosen action, as the prompt describes it. */
+  action = null;
+  args = {};
+  /** True while an answer is on its way. Nothing can change then. */
+  locked = false;
+  #changed;
+
+  constructor(changed = () => {}) {
+    this.#changed = changed;
+  }
+
+  /** Other seats' moves may change the prompt, so whatever still fits is kept. */
+  follow(prompt) {
+    const sameQuestion = prompt && (prompt.id === this.prompt?.id || prompt.text === this.prompt?.text);
+    const action = sameQuestion && prompt.actions.find(({ id }) => id === this.action?.id);
+    const keep = sameQuestion && (action || !this.action);
+    this.prompt = prompt;
+    this.#take(action || null, keep ? this.args : {});
+  }
+
+  get actions() {
+    return this.prompt?.actions ?? [];
+  }
+
+  get complete() {
+    return Boolean(this.action?.fields.every((field) => isFilled(field, this.args[field.name])));
+  }
+
+  get answer() {
+    return { prompt: this.prompt.id, action: this.action.id, args: this.args };
+  }
+
+  offered(id) {
+    return this.actions.find((action) => action.id === id) ?? null;
+  }
+
+  /** The actions with any of these ids, or beginnings of ids: `force` finds `force:helio`. */
+  matching(...within) {
+    const starts = within.flat();
+    return this.actions.filter(({ id }) => starts.some((start) => id === start || id.startsWith(`${start}:`)));
+  }
+
+  field(name) {
+    if (this.action) return fieldOf(this.action, name) ?? null;
+    const fields = this.actions.map((action) => fieldOf(action, name)).filter(Boolean);
+    return fields.length ? widest(fields) : null;
+  }
+
+  value(name) {
+    return this.args[name] ?? null;
+  }
+
+  /** How often the option is in the field's value: 0 or 1, except in `counts`. */
+  count(name, option) {
+    return countOf(this.args[name], option);
+  }
+
+  /** Whether the action would keep everything that has been picked for its fields so far. */
+  suits(id) {
+    return Boolean(
+      this.offered(id)?.fields.every((field) => {
+        const picked = optionsOf(this.field(field.name) ?? {}).filter((option) => this.count(field.name, option));
+        return picked.every((option) => optionsOf(field).includes(option));
+      }),
+    );
+  }
+
+  /** The actions that a click on this option could be for. */
+  takers(name, option, within) {
+    const takes = (action) => optionsOf(fieldOf(action, name) ?? {}).includes(option);
+    const scope = within ? this.matching(within) : this.action ? [this.action] : this.actions;
+    const found = scope.filter(takes);
+    return found.includes(this.action) ? [this.action] : found;
+  }
+
+  canAdd(name, option) {
+    const field = this.field(name);
+    return field?.kind === "counts" && hasRoom(field, this.args[name] ?? {}, option);
+  }
+
+  choose(id, args = {}) {
+    const action = this.offered(id);
+    if (!action) return;
+    const carried = Object.entries(this.args).filter(([, value]) => action === this.action || !Number.isInteger(value));
+    this.#change(action, { ...Object.fromEntries(carried), ...args });
+  }
+
+  clear() {
+    this.#change(null, {});
+  }
+
+  set(name, value) {
+    this.#change(this.action, { ...this.args, [name]: value });
+  }
+
+  add(name, option, more = 1) {
+    if (more > 0 && !this.canAdd(name, option)) return;
+    this.set(name, { ...this.args[name], [option]: this.count(name, option) + more });
+  }
+
+  /** Picks the option or puts it back. In `counts` it adds one, and goes back to none when there is no more room. */
+  toggle(name, option, within) {
+    const takers = this.takers(name, option, within);
+    if (this.locked || !takers.length) return;
+    if (takers[0] !== this.action) this.#take(takers.length === 1 ? takers[0] : null, this.args, name);
+    const { kind, max } = this.field(name);
+    const [value, count] = [this.args[name], this.count(name, option)];
+    if (kind === "one") this.set(name, count ? null : option);
+    else if (kind === "counts") this.add(name, option, this.canAdd(name, option) ? 1 : -count);
+    else if (count) this.set(name, value.filter((each) => each !== option));
+    else this.set(name, [...(value ?? []), option].slice(-max));
+  }
+
+  /** Props for a control that chooses this action, with these values if any. A second click clears it. */
+  actionProps(id, args = {}) {
+    const action = this.offered(id);
+    const values = Object.entries(args).filter(([, value]) => typeof value === "string");
+    const lit = Boolean(action) && values.every(([name, value]) => optionsOf(fieldOf(action, name) ?? {}).includes(value));
+    const pressed = lit && action === this.action && values.every(([name, value]) => this.args[name] === value);
+    const onclick = () => (pressed ? this.clear() : this.choose(id, args));
+    return { ...this.props(lit, pressed, onclick), "data-action": lit ? id : null };
+  }
+
+  /** Props for a control that toggles this option. */
+  optionProps(name, option, within) {
+    const takers = this.takers(name, option, within);
+    const lit = takers.length > 0;
+    const pressed = lit && (!this.action || takers[0] === this.action) && this.count(name, option) > 0;
+    const props = this.props(lit, pressed, () => this.toggle(name, option, within));
+    return { ...props, "data-field": lit ? name : null, "data-option": lit ? option : null };
+  }
+
+  /** Props for any other control. One that is not lit stays in place, but Tab passes it by. */
+  props(lit, pressed, onclick) {
+    return {
+      role: "button",
+      tabindex: lit ? 0 : -1,
+      "data-lit": Boolean(lit),
+      "aria-disabled": lit ? null : true,
+      "aria-pressed": lit ? Boolean(pressed) : null,
+      onclick: lit ? onclick : null,
+    };
+  }
+
+  #change(action, args) {
+    if (this.locked) return;
+    this.#take(action, args);
+    this.#changed();
+  }
+
+  /** `unsettled` names a field that is about to be toggled, and so must not be filled in first. */
+  #take(wanted, args, unsettled) {
+    const only = this.actions.length === 1 && this.actions[0].fields.length ? this.actions[0] : null;
+    this.action = wanted ?? only;
+    const fields = this.action?.fields ?? Object.keys(args).map((name) => this.field(name)).filter(Boolean);
+    const byDefault = this.action && this.prompt.default?.action === this.action.id ? this.prompt.default.args : {};
+    const values = fields.map((field) => {
+      const value = trimmed(field, args[field.name] ?? (field.kind === "integer" ? byDefault[field.name] : null));
+      return [field.name, this.action && field.name !== unsettled ? settled(field, value) : value];
+    });
+    this.args = Object.fromEntries(values);
+  }
+}

@@ -1,0 +1,123 @@
+// The plain panel: every action of a prompt, and the four kinds of field. It can play any game.
+
+import { h } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+import { titled } from "../kit/words.js";
+import { isFilled, optionsOf, priceOf, totalOf } from "./fields.js";
+
+const FOLD_FROM_ACTIONS = 9;
+const FOLD_FROM_ALIKE = 3;
+
+export function panel(table, send) {
+  const { choice } = table;
+  const { action } = choice;
+  const others = choice.actions.filter((each) => each !== action);
+  return [
+    h(
+      "div.panel-body",
+      { key: action?.id },
+      action && h("p.chosen", icon("forward"), action.label),
+      action?.fields.map((field) => fieldset(table, field)),
+      action && others.length > 0 && h("p.panel-or", "Or instead"),
+      h("div.actions", actionList(choice, others, send)),
+    ),
+    action && confirmation(choice, send),
+  ];
+}
+
+function actionList(choice, actions, send) {
+  const button = ({ id, label, fields }) => {
+    const onclick = () => {
+      choice.choose(id);
+      if (fields.length) document.querySelector(".panel-body")?.querySelector("fieldset button, input")?.focus();
+      else send();
+    };
+    const props = { key: id, "data-action": id, class: { unsuited: !choice.suits(id) }, onclick };
+    return h("button.action", props, h("span", label), fields.length > 0 && icon("forward"));
+  };
+  if (actions.length < FOLD_FROM_ACTIONS) return actions.map(button);
+  const verbOf = ({ id }) => id.split(":")[0];
+  return [...new Set(actions.map(verbOf))].map((verb) => {
+    const alike = actions.filter((each) => verbOf(each) === verb);
+    if (alike.length < FOLD_FROM_ALIKE) return alike.map(button);
+    const summary = h("summary", titled(verb), h("span.chip", alike.length));
+    return h("details.action-group", { key: verb }, summary, h("div.actions", alike.map(button)));
+  });
+}
+
+function confirmation(choice, send) {
+  const usual = choice.prompt.default;
+  const canSuggest = usual?.action === choice.action.id && choice.action.fields.some(({ kind }) => kind !== "integer");
+  return h(
+    "div.panel-foot",
+    h("button.button.primary", { id: "confirm", disabled: !choice.complete, onclick: send }, icon("check"), "Confirm"),
+    canSuggest && h("button.button", { onclick: () => choice.choose(usual.action, usual.args) }, "Fill in"),
+    h("button.button.quiet", { id: "clear", onclick: () => choice.clear() }, "Clear"),
+  );
+}
+
+function fieldset(table, field) {
+  const value = table.choice.args[field.name];
+  const label = (option) => field.labels?.[option] ?? table.name(option);
+  const hint = h("span.hint", { class: { wanting: !isFilled(field, value) } }, hintOf(field, value));
+  return h(
+    "fieldset.field",
+    { key: field.name, "data-name": field.name, "data-kind": field.kind },
+    h("legend", table.name(field.name), hint),
+    CONTROLS[field.kind](table.choice, field, label),
+  );
+}
+
+function hintOf(field, value) {
+  const bounds = field.min === field.max ? field.min : field.min ? `${field.min} to ${field.max}` : `up to ${field.max}`;
+  if (field.kind === "one") return "pick one";
+  if (field.kind === "integer") return bounds;
+  if (field.kind === "many") return `${value.length} of ${bounds}${field.ordered ? ", in order" : ""}`;
+  return `${totalOf(value)} of ${bounds}${field.costs ? `, costing ${priceOf(field, value)} of ${field.budget}` : ""}`;
+}
+
+function chips(choice, field, label) {
+  const chip = (option) => {
+    const picked = choice.count(field.name, option) > 0;
+    const onclick = () => choice.toggle(field.name, option);
+    const mark = field.ordered ? h("b", choice.value(field.name).indexOf(option) + 1) : icon("check");
+    const props = { key: option, "data-option": option, "data-card": option, "aria-pressed": picked, onclick };
+    return h("button.option", props, picked && mark, label(option));
+  };
+  return h("div.options", field.options.map(chip));
+}
+
+function stepper(name, shown, { canLower, canRaise, step }) {
+  const button = (way, words, enabled, by) => {
+    const props = { "data-step": by, "aria-label": words, "aria-disabled": !enabled, onclick: () => enabled && step(by) };
+    return h("button.step", props, icon(way));
+  };
+  return h("span.stepper", button("minus", `Fewer: ${name}`, canLower, -1), shown, button("plus", `More: ${name}`, canRaise, 1));
+}
+
+function integer(choice, { name, min, max }) {
+  const value = choice.value(name);
+  const oninput = ({ target }) => choice.set(name, target.valueAsNumber);
+  const step = (by) => choice.set(name, value + by);
+  return h(
+    "div.count-row",
+    h("input", { type: "range", min, max, value, disabled: min === max, "aria-label": titled(name), oninput }),
+    stepper(titled(name), h("output", value), { canLower: value > min, canRaise: value < max, step }),
+  );
+}
+
+function counts(choice, field, label) {
+  return optionsOf(field).map((option) => {
+    const count = choice.count(field.name, option);
+    const step = (by) => choice.add(field.name, option, by);
+    const terms = `up to ${field.limits[option]}${field.costs ? `, at ${field.costs[option] ?? 0} each` : ""}`;
+    return h(
+      "div.count-row",
+      { key: option, "data-option": option },
+      h("span", { "data-card": option }, label(option), " ", h("span.hint", terms)),
+      stepper(label(option), h("output", count), { canLower: count > 0, canRaise: choice.canAdd(field.name, option), step }),
+    );
+  });
+}
+
+const CONTROLS = { one: chips, many: chips, integer, counts };

@@ -1,0 +1,92 @@
+// What a board is given. docs/web.md describes it.
+
+import { h } from "../kit/dom.js";
+import { titled } from "../kit/words.js";
+import { request } from "../shell/api.js";
+import { loadBoard } from "./boards.js";
+import { explainCards } from "./card-notes.js";
+import { Choice } from "./choice.js";
+
+/** The same names as the server's narration uses. */
+export function nameOfSeat({ seat, player, bot }) {
+  return player?.name ?? (player ? `Seat ${seat}` : bot ? `Bot ${seat}` : "Open seat");
+}
+
+function mentionsOf(value) {
+  if (typeof value === "string") return [value];
+  return value && typeof value === "object" ? Object.values(value).flatMap(mentionsOf) : [];
+}
+
+export class Table {
+  local = {};
+  #board;
+  #cards;
+  #mentioned = new Set();
+
+  static async open(match, redraw, access) {
+    const pack = request("GET", `/v1/matches/${match.id}/pack`, access);
+    const [{ catalogue }, board] = await Promise.all([pack, loadBoard(match.game)]);
+    return new Table(catalogue, board, redraw);
+  }
+
+  constructor(catalogue, board, redraw) {
+    this.catalogue = catalogue;
+    this.redraw = redraw;
+    this.choice = new Choice(redraw);
+    this.#board = board;
+    this.#cards = new Map(catalogue.map((card) => [card.id, card]));
+    explainCards(this.card);
+  }
+
+  card = (id) => this.#cards.get(id);
+  name = (id) => this.card(id)?.name ?? titled(id);
+  fresh = (id) => this.#mentioned.has(id);
+
+  /** `events` are those that count as having just happened. Without `canAct`, nothing lights up. */
+  show(match, events, { canAct, isOwnSeat = true }) {
+    this.match = match;
+    this.view = match.view;
+    this.phase = match.phase;
+    this.you = match.you;
+    this.seats = match.seats.map((seat) => ({
+      seat: seat.seat,
+      name: nameOfSeat(seat),
+      you: isOwnSeat && seat.seat === match.you,
+      bot: Boolean(seat.bot),
+      waiting: match.waiting_for.some((each) => each.seat === seat.seat),
+    }));
+    const effects = events.flatMap((event) => event.effects);
+    this.changes = effects.map((effect) => ({ ...effect.public, ...effect.secret, type: effect.type, text: effect.text }));
+    this.#mentioned = new Set(mentionsOf(effects.map((effect) => [effect.public, effect.secret])));
+    this.choice.follow(canAct && match.prompt ? this.#withNames(match.prompt) : null);
+  }
+
+  drawBoard() {
+    const props = { class: this.match.game, "aria-label": "The board", onkeydown: clickByKey };
+    try {
+      return h("section.board", props, this.#board.draw(this));
+    } catch (error) {
+      reportError(error); // The panel still works, so the match can go on.
+      return h("section.board", props, h("p.empty", "This position cannot be drawn. You can still play from the panel."));
+    }
+  }
+
+  /** A prompt cannot know who sits where, and says "Seat 1". */
+  #withNames(prompt) {
+    const named = (text) => text.replace(/\b[Ss]eat (\d+)\b/g, (words, seat) => this.seats[seat]?.name ?? words);
+    const field = (each) => {
+      const labels = Object.entries(each.labels ?? {}).map(([option, label]) => [option, named(label)]);
+      return { ...each, labels: Object.fromEntries(labels) };
+    };
+    const actions = prompt.actions.map((each) => ({ ...each, label: named(each.label), fields: each.fields.map(field) }));
+    return { ...prompt, text: named(prompt.text), actions };
+  }
+}
+
+/** Places on a drawn map are not buttons, so the browser would not do this for them. */
+function clickByKey(event) {
+  if (["Enter", " "].includes(event.key) && !event.ctrlKey && event.target.matches("[role=button]:not(button)")) {
+    event.preventDefault();
+    event.target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
+  }
+}

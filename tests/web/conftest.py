@@ -1,0 +1,49 @@
+import os
+import shutil
+import warnings
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.web.visitor import AXE, Visitor
+
+QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
+QUIET += ["--disable-component-update", "--disable-sync"]
+
+
+def missing(what):
+    message = f"THE BROWSER TESTS DID NOT RUN: {what}"
+    if os.environ.get("CI") == "true":
+        pytest.fail(message)
+    warnings.warn(message, stacklevel=1)
+    pytest.skip(message)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """By module, since Playwright keeps an event loop running, which other tests in the process must not meet."""
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if program is None:
+        missing("there is no chromium on PATH.")
+    if not AXE.exists():
+        missing("axe-core is not installed. Run `npm install`.")
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=program, args=QUIET)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def visit(browser, request):
+    """`visit("Ada")` opens a browser of its own for a new player, and `visit()` one for a stranger."""
+    visitors = []
+
+    def open_browser(name=None, *, at=None, **options):
+        visitors.append(Visitor(browser, at or request.getfixturevalue("server"), name, **options))
+        return visitors[-1]
+
+    yield open_browser
+    errors = [error for visitor in visitors for error in visitor.errors]
+    for visitor in visitors:
+        visitor.close()
+    assert errors == []
