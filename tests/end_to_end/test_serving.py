@@ -1,6 +1,7 @@
 """`eonlog serve` and the commands beside it, as real processes."""
 
 import os
+import re
 import signal
 import socket
 import time
@@ -85,9 +86,9 @@ def test_a_second_serve_is_refused_the_data_folder(server):
 
 def test_the_docs_page_needs_no_other_host(server):
     with server.http() as http:
-        page = http.get("/docs")
-        assert "//" not in "".join(line for line in page.text.splitlines() if "src=" in line or "href=" in line)
-        assert http.get("/docs/dist/swagger-ui-bundle.js").status_code == 200
+        parts = re.findall(r'(?:src|href)="([^"]+)"', http.get("/docs").text)
+        assert any(part.endswith(".js") for part in parts)
+        assert all(part.startswith("/docs/") and http.get(part).status_code == 200 for part in parts)
 
 
 @pytest.mark.slow

@@ -1,3 +1,5 @@
+import orjson
+
 from eonlog.events import redis_keys
 from eonlog.service.rebuilding import reschedule_all
 from eonlog.workers.chores import all_chores
@@ -5,6 +7,10 @@ from eonlog.workers.chores import all_chores
 
 def listed(user, query=""):
     return [item["id"] for item in user.ok("GET", f"/v1/matches?{query}")["items"]]
+
+
+def rows(world):
+    return {match: orjson.loads(row) for match, row in world.redis.hgetall(redis_keys.LOBBY_ROWS).items()}
 
 
 def create(user, game="epoch", **request):
@@ -52,7 +58,7 @@ def test_rebuild_remakes_the_lobby_and_the_schedule_from_the_logs(world):
     world.start("age-of-eon", ["open", "bot:random"])
     world.chores()
     keys = [redis_keys.LOBBY_INDEX, *(key.decode() for key in world.redis.scan_iter("*:due:*"))]
-    live = [world.redis.zrange(key, 0, -1, withscores=True) for key in keys], world.redis.hgetall(redis_keys.LOBBY_ROWS)
+    live = [world.redis.zrange(key, 0, -1, withscores=True) for key in keys], rows(world)
 
     world.redis.delete(redis_keys.LOBBY_ROWS, *keys)
     world.redis.zadd(redis_keys.LOBBY_INDEX, {"public|*|open|000000000000001|m_ghost": 0})
@@ -61,4 +67,4 @@ def test_rebuild_remakes_the_lobby_and_the_schedule_from_the_logs(world):
     all_chores()["lobby"].rebuild(world.service, lambda: None)
 
     assert [world.redis.zrange(key, 0, -1, withscores=True) for key in keys] == live[0]
-    assert world.redis.hgetall(redis_keys.LOBBY_ROWS) == live[1]
+    assert rows(world) == live[1]
