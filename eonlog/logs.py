@@ -62,4 +62,4 @@ def fault(error: BaseException) -> dict[str, Any]:
     """An unexpected error's type and stack. Its message is left out, since a rule's may name a hidden card."""
     frames = traceback.extract_tb(error.__traceback__)
     stack = [f"{'/'.join(Path(frame.filename).parts[-3:])}:{frame.lineno} {frame.name}" for frame in frames]
-    return {"error": type(error).__name__, "stack": stack[-12:]}
+    return {"error": type(error).__name__, "frames": stack[-12:]}

@@ -11,11 +11,11 @@ from typing import Any, Self
 
 import msgspec
 
+from eonlog.events.redis_urls import BadRedisUrl, parse_redis_url
+
 PREFIX = "EONLOG_"
 
 _RANGES = {"port": (0, 65535), "processes": (1, 256), "min_replicas": (0, 100), "archive_after": (0, 10**10)}
-_REDIS_SCHEMES = ("redis://", "rediss://", "unix://", "redis+sentinel://", "redis+cluster://")
-_TLS_SCHEMES = ("rediss+sentinel://", "rediss+cluster://")
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?")
 
 
@@ -62,9 +62,12 @@ class Settings:
         for name in ("data", "host"):
             if not getattr(self, name).strip():
                 raise _wrong(name, "may not be empty")
-        for name in ("redis", "queue_redis"):  # The value is never repeated, since it may hold a password.
-            if (url := getattr(self, name)) and not url.startswith(_REDIS_SCHEMES + _TLS_SCHEMES):
-                raise _wrong(name, f"must be a Redis URL that starts with one of {', '.join(_REDIS_SCHEMES)}")
+        for name in ("redis", "queue_redis"):
+            try:
+                if url := getattr(self, name):
+                    parse_redis_url(url)
+            except BadRedisUrl as error:
+                raise _wrong(name, f"cannot be used. {str(error).removesuffix('.')}") from None
         _ = self.limit_factor, self.origins, self.networks("webhook_allow"), self.networks("trusted_proxies")
 
     @classmethod

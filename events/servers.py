@@ -6,7 +6,7 @@ from typing import Any
 
 from redis.exceptions import ResponseError
 
-from eonlog.events.connection import Redis
+from eonlog.events.connection import Redis, primaries
 
 
 @dataclass(frozen=True)
@@ -18,11 +18,12 @@ class ServerReport:
 
 def server_reports(redis: Redis, section: str = "default", *settings: str) -> list[ServerReport]:
     """A section of INFO and the named settings, from the one server or from each primary of a cluster."""
-    if hasattr(redis, "get_primaries"):
-        servers = {node.name: redis.get_redis_connection(node) for node in redis.get_primaries()}
-    else:
-        servers = {"primary": redis}
-    return [ServerReport(name, _facts(server, section, settings)) for name, server in sorted(servers.items())]
+    return [ServerReport(_name(server), _facts(server, section, settings)) for server in primaries(redis)]
+
+
+def _name(server: Redis) -> str:
+    address = server.connection_pool.connection_kwargs
+    return f"{address['host']}:{address.get('port', 6379)}" if "host" in address else "primary"
 
 
 def _facts(server: Redis, section: str, settings: tuple[str, ...]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from eonlog.cli.output import Unusable
 from eonlog.cli.private_redis import PrivateRedis
 from eonlog.events.connection import BadRedisUrl
 from eonlog.events.keyring import KeyringError
+from eonlog.logs import without_secrets
 from eonlog.service.core import Service
 from eonlog.settings import Settings, SettingsError
 
@@ -51,6 +52,8 @@ def store_options(command: Callable[..., None]) -> Callable[..., None]:
 @contextmanager
 def reach_redis(settings: Settings) -> Iterator[tuple[Settings, PrivateRedis | None]]:
     """Settings that name a Redis: the private one, started if need be, unless they named one already."""
+    if settings.min_replicas and not settings.redis:
+        raise Unusable("The private Redis has no replicas. Leave out --min-replicas, or pass --redis.")
     try:
         with ExitStack() as stack:
             private = None if settings.redis else stack.enter_context(PrivateRedis(settings.data_folder))
@@ -58,10 +61,17 @@ def reach_redis(settings: Settings) -> Iterator[tuple[Settings, PrivateRedis | N
     except (BadRedisUrl, KeyringError, SettingsError) as error:
         raise Unusable(str(error)) from None
     except (RedisError, RedisClusterException) as error:
-        raise Unusable(f"Redis cannot be used: {error}") from None
+        raise Unusable(without_secrets(f"Redis cannot be used: {error}")) from None
 
 
 @contextmanager
 def open_service(settings: Settings) -> Iterator[Service]:
     with reach_redis(settings) as (reachable, _):
-        yield Service.open(reachable)
+        yield service_for(reachable)
+
+
+def service_for(reachable: Settings) -> Service:
+    try:
+        return Service.open(reachable)
+    except OSError as error:
+        raise Unusable(f"The keyring {reachable.keyring_path} cannot be used: {error.strerror}.") from None

@@ -13,14 +13,16 @@ from contextlib import closing, contextmanager
 import click
 import structlog
 
+from eonlog.cli.checkup import Level
+from eonlog.cli.checkup.installation import examine_archive_setting, examine_queue
+from eonlog.cli.checkup.servers import examine_servers
 from eonlog.cli.locks import try_lock
-from eonlog.cli.options import archive_after_option, queue_option, reach_redis, store_options
+from eonlog.cli.options import archive_after_option, queue_option, reach_redis, service_for, store_options
 from eonlog.cli.output import Unusable, notice, plain
 from eonlog.cli.private_redis import make_private_folder
 from eonlog.cli.supervisor import Child, supervise
 from eonlog.events.connection import connect
-from eonlog.logs import configure_logs
-from eonlog.service.core import Service
+from eonlog.logs import configure_logs, without_secrets
 from eonlog.settings import Settings
 from eonlog.workers.dispatcher import all_lanes
 
@@ -28,6 +30,7 @@ log = structlog.get_logger()
 
 _PORT_WAIT_SECONDS = 4
 """The children of a `serve` that was killed hold its port for a moment."""
+_MENDED_WHILE_RUNNING = ("persistence", "memory", "replicas")
 
 _webhook_option = click.option(
     "--webhook-allow", metavar="NETWORKS", help="Private networks that webhooks may reach, separated by commas."
@@ -76,7 +79,7 @@ def _run(settings: Settings, children: list[Child], is_up: Callable[[], bool], a
     configure_logs()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # So that a stop during start-up also stops Redis.
     with reach_redis(settings) as (reachable, private_redis):
-        _check(reachable)
+        _check(reachable, runs_workers=any(child.name != "api" for child in children))
         announced = False
 
         def each_round() -> None:
@@ -86,16 +89,25 @@ def _run(settings: Settings, children: list[Child], is_up: Callable[[], bool], a
             if not announced and is_up():
                 announced = True
                 click.echo(f"Eonlog is running at {address}" if address else "Eonlog's workers are running")
-                notice("Ctrl-C stops it.")
+                if sys.stderr.isatty():  # Elsewhere stderr is the JSON log.
+                    notice("Ctrl-C stops it.")
 
         supervise(children, os.environ | reachable.to_environment(), each_round)
 
 
-def _check(settings: Settings) -> None:
+def _check(settings: Settings, runs_workers: bool) -> None:
     """Fail here, once and in plain words, rather than in every child."""
-    service = Service.open(settings)
-    if settings.queue_redis:
-        connect(settings.queue_redis).ping()
+    with connect(settings.redis or "") as redis:
+        findings = [*examine_servers(redis, settings)]
+    if runs_workers:
+        findings += examine_queue(settings), examine_archive_setting(settings)
+    for finding in findings:
+        if finding.level is Level.FAILED and finding.name not in _MENDED_WHILE_RUNNING:
+            raise Unusable(without_secrets(finding.detail))
+    service = service_for(settings)
+    for finding in findings:
+        if finding.level is not Level.OK:
+            log.warning("check_failed", check=finding.name, detail=finding.detail)
     for name, cause in service.games.broken.items():
         notice(plain(f"The game {name} failed to load, and is left out: {cause}"))
 
@@ -103,7 +115,11 @@ def _check(settings: Settings) -> None:
 @contextmanager
 def _only_serve_in(settings: Settings) -> Iterator[None]:
     make_private_folder(settings.data_folder)
-    with (settings.data_folder / "serve.lock").open("a") as lock:
+    try:
+        lock = (settings.data_folder / "serve.lock").open("a")
+    except OSError as error:
+        raise Unusable(f"The folder {settings.data_folder} cannot be used: {error.strerror}.") from None
+    with lock:
         if not try_lock(lock):
             raise Unusable(f"Another `eonlog serve` is using {settings.data_folder}. Stop it, or pass another --data.")
         yield
@@ -115,9 +131,12 @@ def _listen(host: str, port: int) -> socket.socket:
     while True:
         try:
             return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except (TypeError, UnicodeError):  # As the socket module reports a name that it cannot encode.
+            raise Unusable(f"--host is no address or host name: {host}") from None
         except OSError as error:
             if error.errno != errno.EADDRINUSE or time.monotonic() > give_up_at:
-                raise Unusable(f"Cannot listen on {host}:{port}: {error.strerror}. Try --port or --host.") from None
+                cause = str(error.strerror).partition(" (while")[0]
+                raise Unusable(f"Cannot listen on {host}:{port}: {cause}. Try --port or --host.") from None
             time.sleep(0.1)
 
 

@@ -91,7 +91,7 @@ class _Passage:
             authorization = environ.get("HTTP_AUTHORIZATION")
             if gate.rates and (authorization or self.path not in _PROBES):
                 self.account = gate.rates.admit(self.address, authorization)
-            if self.kind == "write" and gate.quotas and self.method == "POST":
+            if self.kind == "write" and gate.quotas and self.method in ("POST", "PUT"):
                 return self._within_quotas(gate.quotas)
             if self.kind in ("stream", "poll"):
                 return self._in_a_slot()
@@ -111,6 +111,8 @@ class _Passage:
         account, place = self.account, None
         if self.path == "/v1/players":
             quotas.count_sign_up(self.address)
+        elif account and self.path.startswith("/v1/me/webhook"):  # These make the server call out.
+            quotas.count_webhook_call(account)
         elif account and not account.startswith(Role.OPERATOR[0]) and _CREATION.fullmatch(self.path):
             place = quotas.reserve_match(account, self.environ.get("HTTP_IDEMPOTENCY_KEY"))
         try:

@@ -7,10 +7,11 @@ from typing import Any
 import orjson
 import structlog
 from flask import Response
-from redis.exceptions import RedisClusterException, RedisError
+from redis.exceptions import OutOfMemoryError, RedisClusterException, RedisError
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from eonlog.events.records import CorruptLog
+from eonlog.events.replicas import NotReplicated
 from eonlog.games.registry import UnknownGame
 from eonlog.logs import fault
 from eonlog.referee.refusals import Refusal
@@ -38,6 +39,12 @@ STATUSES = {
     "unavailable": 503,
 }
 UNAVAILABLE = (RedisError, RedisClusterException, Contended)
+
+_OUTAGES = (
+    (OutOfMemoryError, "The store is full. Tell an operator."),
+    (NotReplicated, "The store's replicas do not answer."),
+    (Contended, "Too many are writing to this match at once."),
+)
 
 _HTTP_ERRORS = {
     404: ("not_found", "There is no such route. /docs lists them."),
@@ -69,7 +76,8 @@ def problem_for(error: Exception) -> Response:
         return response
     if isinstance(error, UNAVAILABLE):
         log.warning("store_unavailable", error=type(error).__name__)
-        return problem("unavailable", "The store cannot be reached. What you sent may be stored; it is safe to resend.")
+        cause = next((cause for kind, cause in _OUTAGES if isinstance(error, kind)), "The store cannot be reached.")
+        return problem("unavailable", f"{cause} What you sent may be stored; it is safe to resend.")
     if isinstance(error, UnknownGame | Unreplayable):
         log.error("match_unreadable", cause=str(error))
         return problem("unavailable", "This server does not have the rules that this match needs.", retry_after=60)

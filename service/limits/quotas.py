@@ -1,4 +1,4 @@
-"""Sign-ups and unfinished matches, counted in Redis so that they hold across processes."""
+"""Sign-ups, webhook calls and unfinished matches, counted in Redis so that they hold across processes."""
 
 import secrets
 
@@ -8,7 +8,7 @@ from eonlog.referee.match import Status
 from eonlog.service import limits
 from eonlog.service.core import Service
 from eonlog.service.ids import id_from
-from eonlog.service.limits import RateLimited, scaled
+from eonlog.service.limits import Rate, RateLimited, scaled
 
 _TAKE = Script("bucket")
 _RESERVE = Script("reserve")
@@ -20,9 +20,9 @@ _PRUNE_EVERY = 50
 _RETRY_SECONDS = 10
 
 
-def _sign_ups(address: str) -> str:
-    """String: when this address's allowance will be whole again. It expires then."""
-    return LIMITS.key("sign-ups", address)
+def _bucket(limit: str, holder: str) -> str:
+    """String: when this allowance will be whole again. It expires then."""
+    return LIMITS.key(limit, holder)
 
 
 def _created_by(account: str) -> str:
@@ -34,13 +34,14 @@ class Quotas:
     def __init__(self, service: Service, factor: float) -> None:
         self._service = service
         self._sign_ups = limits.SIGN_UPS.times(factor)
+        self._webhook_calls = limits.WEBHOOK_CALLS.times(factor)
         self._most_matches = scaled(limits.UNFINISHED_MATCHES, factor)
 
     def count_sign_up(self, address: str) -> None:
-        cost = max(1, round(1000 / self._sign_ups.per_second))
-        slack = cost * (self._sign_ups.burst - 1)
-        if wait := _TAKE(self._service.redis, [_sign_ups(address)], [self._service.now(), cost, slack]):
-            raise RateLimited("sign_ups", "Your address has signed up too many players.", wait / 1000)
+        self._take("sign_ups", address, self._sign_ups, "Your address has signed up too many players.")
+
+    def count_webhook_call(self, account: str) -> None:
+        self._take("webhooks", account, self._webhook_calls, "You have set or tested your webhook too often.")
 
     def reserve_match(self, account: str, idempotency_key: str | None) -> str | None:
         """A place for one more match, to be settled. None if the request repeats one that has its place."""
@@ -60,6 +61,12 @@ class Quotas:
         if match_id:
             self._service.redis.zadd(_created_by(account), {match_id: self._service.now()})
         self._service.redis.zrem(_created_by(account), place)
+
+    def _take(self, limit: str, holder: str, rate: Rate, detail: str) -> None:
+        cost = max(1, round(1000 / rate.per_second))
+        arguments = self._service.now(), cost, cost * (rate.burst - 1)
+        if wait := _TAKE(self._service.redis, [_bucket(limit, holder)], arguments):
+            raise RateLimited(limit, detail, wait / 1000)
 
     def _reserve(self, account: str, place: str) -> int:
         """How many places the account then holds, or 0 if there was no room."""

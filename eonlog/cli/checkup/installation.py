@@ -1,0 +1,100 @@
+"""Whether the keys, the archive and the workers are as they should be."""
+
+import os
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+from pathlib import Path
+
+import fsspec
+from redis.exceptions import RedisError
+
+from eonlog.cli.checkup import Finding, Level
+from eonlog.events.connection import BadRedisUrl, connect, connect_queue
+from eonlog.service.core import Service
+from eonlog.service.metrics import lag
+from eonlog.settings import Settings
+from eonlog.workers.dispatcher import all_lanes
+
+_MOST_QUEUE_LAG_SECONDS = 5
+_MOST_PROJECTION_LAG_SECONDS = 60
+_MATCHES_NAMED = 5
+
+
+def examine_queue(settings: Settings) -> Finding:
+    try:
+        connect_queue(settings.redis or "", settings.queue_redis)
+        with connect(settings.queue_redis or settings.redis or "") as queue:  # Unlike RQ's client, it gives up.
+            queue.ping()
+    except BadRedisUrl as error:
+        return Finding("queue", Level.FAILED, str(error))
+    except RedisError as error:
+        return Finding("queue", Level.FAILED, f"The queue's Redis cannot be used: {error}")
+    return Finding("queue", Level.OK, "Its Redis answers.")
+
+
+def examine_archive_setting(settings: Settings) -> Finding:
+    """Without the network, and without making anything."""
+    place = settings.archive or str(settings.data_folder / "archive")
+    protocol, separator, path = place.partition("://")
+    if separator and protocol != "file":
+        try:
+            fsspec.get_filesystem_class(protocol)
+        except (ImportError, ValueError):
+            advice = "Install eonlog[s3]." if protocol == "s3" else "Name a folder, or an s3:// URL."
+            return Finding("archive", Level.FAILED, f"--archive: nothing installed reads that kind of URL. {advice}")
+        return Finding("archive", Level.OK, f"Its {protocol}:// URL is of a kind that can be read.")
+    folder = Path(os.path.expanduser(path or place)).absolute()  # noqa: PTH111 (it leaves an unknown ~user alone)
+    nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        return Finding("archive", Level.FAILED, f"--archive: {nearest} is not a folder that this user may write to.")
+    return Finding("archive", Level.OK, f"{folder} can be written to.")
+
+
+def examine_service(service: Service) -> Iterator[Finding]:
+    yield _keys(service)
+    yield _games(service)
+    yield _workers(service)
+    yield _release(service)
+    yield _lag("queue_lag", lag.queue_lag(service), _MOST_QUEUE_LAG_SECONDS)
+    yield _lag("projection_lag", lag.projection_lag(service), _MOST_PROJECTION_LAG_SECONDS)
+    yield _stuck(service)
+
+
+def _keys(service: Service) -> Finding:
+    path = service.keyring.path
+    if path.stat().st_mode & 0o077:
+        return Finding("keys", Level.FAILED, f"Other users may read or change {path}. Run chmod 600 on it.")
+    return Finding("keys", Level.OK, f"{path} belongs to this store, and signs with {service.keyring.signing_key.id}.")
+
+
+def _games(service: Service) -> Finding:
+    if broken := service.games.broken:
+        return Finding("games", Level.FAILED, " ".join(f"{name} failed to load: {why}" for name, why in broken.items()))
+    return Finding("games", Level.OK, f"{', '.join(sorted(service.games))}.")
+
+
+def _workers(service: Service) -> Finding:
+    workers = dict.fromkeys(all_lanes(), 0) | lag.workers_by_lane(service)
+    if idle := [lane for lane, count in workers.items() if not count]:
+        return Finding("workers", Level.FAILED, f"None is alive for {', '.join(idle)}. Run `eonlog worker`.")
+    return Finding("workers", Level.OK, f"{', '.join(f'{lane} {count}' for lane, count in workers.items())}.")
+
+
+def _release(service: Service) -> Finding:
+    ours, theirs = version("eonlog"), lag.workers_version(service)
+    if theirs not in (ours, None):
+        return Finding("release", Level.WARNING, f"This is Eonlog {ours}, but a worker last ran {theirs}.")
+    return Finding("release", Level.OK, f"Eonlog {ours}.")
+
+
+def _lag(name: str, lags: Mapping[str, float], most: float) -> Finding:
+    if late := [f"{each} is {seconds:.0f} s behind" for each, seconds in lags.items() if seconds > most]:
+        return Finding(name, Level.FAILED, f"{', '.join(late)}. Look at the workers' log, or add workers.")
+    return Finding(name, Level.OK, f"At most {max(lags.values()):.1f} s.")
+
+
+def _stuck(service: Service) -> Finding:
+    if stuck := sorted(service.schedule.stuck()):
+        named = ", ".join(stuck[:_MATCHES_NAMED])
+        return Finding("stuck_matches", Level.FAILED, f"{len(stuck)}, such as {named}. GET /v1/status lists them.")
+    return Finding("stuck_matches", Level.OK, "None.")

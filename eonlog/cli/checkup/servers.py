@@ -1,0 +1,94 @@
+"""Whether Redis is fit to hold the only copy of every log."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeAlias
+
+from eonlog.cli.checkup import Finding, Level
+from eonlog.events.connection import Redis
+from eonlog.events.redis_urls import Topology, parse_redis_url
+from eonlog.events.servers import server_reports
+from eonlog.settings import Settings
+
+Facts: TypeAlias = Mapping[str, Any]
+Judgement: TypeAlias = tuple[Level, str]
+
+_OLDEST_VERSION = 7
+_NEARLY_FULL = 0.85
+
+
+def examine_servers(redis: Redis, settings: Settings) -> Iterator[Finding]:
+    reports = server_reports(redis, "default", "maxmemory-policy", "appendonly", "appendfsync")
+    is_cluster = parse_redis_url(settings.redis or "").topology is Topology.CLUSTER
+    for report in reports:
+        facts = report.facts
+        judgements = {
+            "redis": _role(facts, is_cluster),
+            "version": _version(facts),
+            "eviction": _eviction(facts),
+            "persistence": _persistence(facts),
+            "memory": _memory(facts),
+            "replicas": _replicas(facts, settings.min_replicas),
+        }
+        for name, (level, detail) in judgements.items():
+            yield Finding(name, level, f"{report.name}: {detail}" if is_cluster else detail)
+
+
+def _role(facts: Facts, is_cluster: bool) -> Judgement:
+    if facts.get("cluster_enabled") and not is_cluster:
+        return Level.FAILED, "This Redis is a node of a cluster. Name it as redis+cluster://HOST:PORT."
+    if facts.get("role") == "slave":
+        return Level.FAILED, "This Redis is a replica. Name its primary, or its sentinels with redis+sentinel://."
+    return Level.OK, "Redis answers."
+
+
+def _version(facts: Facts) -> Judgement:
+    if "redis_version" not in facts:
+        return Level.WARNING, f"Redis will not tell its version. Eonlog needs {_OLDEST_VERSION}.0 or later."
+    if int(str(facts["redis_version"]).partition(".")[0]) < _OLDEST_VERSION:
+        return Level.FAILED, f"Redis {facts['redis_version']} is too old. Eonlog needs {_OLDEST_VERSION}.0 or later."
+    family = "valkey" if "valkey_version" in facts else "redis"
+    return Level.OK, f"{family.capitalize()} {facts[f'{family}_version']}."
+
+
+def _eviction(facts: Facts) -> Judgement:
+    policy = facts.get("maxmemory_policy") or facts.get("maxmemory-policy")
+    if policy is None:
+        return Level.WARNING, "Redis will not tell its maxmemory-policy. Make sure that it is noeviction."
+    if policy != "noeviction":
+        return Level.FAILED, f"Redis may evict keys: its maxmemory-policy is {policy}. Set that to noeviction."
+    return Level.OK, "maxmemory-policy is noeviction."
+
+
+def _persistence(facts: Facts) -> Judgement:
+    if "aof_enabled" not in facts and "appendonly" not in facts:
+        return Level.WARNING, "Redis will not tell whether it saves. It needs appendonly yes and appendfsync always."
+    if not (facts.get("aof_enabled") or facts.get("appendonly") == "yes"):
+        return Level.FAILED, "appendonly is off, so a restart of Redis loses acknowledged events. Turn it on."
+    if "err" in (facts.get("aof_last_write_status"), facts.get("aof_last_bgrewrite_status")):
+        return Level.FAILED, "Redis could not write its append-only file. Look at its disk and its log."
+    if (syncing := facts.get("appendfsync", "not told")) != "always":
+        return Level.WARNING, f"appendfsync is {syncing}. Unless it is always, a crash can lose acknowledged events."
+    return Level.OK, "appendonly is on, with appendfsync always."
+
+
+def _memory(facts: Facts) -> Judgement:
+    if "used_memory" not in facts:
+        return Level.WARNING, "Redis will not tell how much memory it uses."
+    used, most = facts["used_memory"], facts.get("maxmemory")
+    if not most:
+        return Level.OK, f"{used / 2**20:.0f} MiB in use, with no maxmemory."
+    state = f"{used / 2**20:.0f} MiB in use of {most / 2**20:.0f}."
+    if used < most * _NEARLY_FULL:
+        return Level.OK, state
+    return Level.FAILED if used >= most else Level.WARNING, f"{state} Raise maxmemory, or run `eonlog archive`."
+
+
+def _replicas(facts: Facts, needed: int) -> Judgement:
+    if "connected_slaves" not in facts:
+        return Level.WARNING if needed else Level.OK, "Redis will not tell how many replicas it has."
+    count = facts["connected_slaves"]
+    if count < needed:
+        return Level.FAILED, f"{count} replicas are connected and --min-replicas is {needed}, so play is refused."
+    if count and not needed:
+        return Level.WARNING, f"{count} connected, but without --min-replicas a failover can lose acknowledged events."
+    return Level.OK, f"{count} connected, {needed} needed."
