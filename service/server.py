@@ -18,6 +18,7 @@ from gunicorn.workers.ggevent import GeventWorker
 from eonlog.games.registry import installed_games
 from eonlog.logs import configure_logs
 from eonlog.service.api.app import build_app
+from eonlog.service.api.protocol_errors import adopt_gunicorn_errors
 from eonlog.service.core import Service
 from eonlog.service.listener import Listener
 from eonlog.settings import Settings
@@ -49,6 +50,7 @@ class Server(BaseApplication):  # type: ignore[misc]
             "graceful_timeout": _DRAIN_SECONDS,
             "control_socket_disable": True,
             "loglevel": "warning",
+            "on_starting": lambda _: adopt_gunicorn_errors(),
         }
         for name, value in config.items():
             self.cfg.set(name, value)

@@ -5,7 +5,7 @@ from flask import Response, request
 from eonlog.referee.refusals import InvalidRequest
 from eonlog.service import queries, streams
 from eonlog.service.api.bodies import page, reply
-from eonlog.service.api.replies import EVENT, MATCH, SUMMARY, TEXT, component, list_of, paged, record
+from eonlog.service.api.replies import EVENT, MATCH, OBJECT, SUMMARY, TEXT, component, list_of, paged, record
 from eonlog.service.api.requests import EventsQuery, MatchQuery, MatchSearch, StreamQuery
 from eonlog.service.api.routes.games import CARD
 from eonlog.service.api.routing import Routes, authenticator, caller, event_stream, service
@@ -14,7 +14,7 @@ routes = Routes("matches", "Finding, watching and replaying matches")
 
 _MATCH = "/v1/matches/<match_id>"
 _INVITE = ("Eonlog-Invite",)
-_PACK = component("MatchPack", record({"name": TEXT, "hash": TEXT, "catalogue": list_of(CARD)}))
+_PACK = component("MatchPack", record({"name": TEXT, "hash": TEXT, "catalogue": list_of(CARD), "contents": OBJECT}))
 
 
 @routes.route("GET", "/v1/matches", query=MatchSearch, replies=paged("MatchSummaryPage", SUMMARY))
@@ -70,9 +70,10 @@ def stream_match(query: dict[str, Any], match_id: str) -> Response:
 
 @routes.route("GET", f"{_MATCH}/pack", replies=_PACK, headers=_INVITE)
 def get_match_pack(match_id: str) -> Response:
-    """Get the catalogue of the pack that a match is played with"""
+    """Get the pack that a match is played with"""
     terms = queries.find(service(), caller(), match_id).match.terms
-    return reply({"name": terms.pack.name, "hash": terms.data["pack_hash"], "catalogue": terms.pack.catalogue})
+    pack = {"name": terms.pack.name, "hash": terms.data["pack_hash"], "catalogue": terms.pack.catalogue}
+    return reply(pack | {"contents": terms.pack.document["contents"]})
 
 
 @routes.route("GET", f"{_MATCH}/export", replies=TEXT, content_type="application/x-ndjson", headers=_INVITE)
