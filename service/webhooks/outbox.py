@@ -1,0 +1,75 @@
+"""Deliveries that wait. Each player has a queue of their own, so that one's backlog is never in another's way."""
+
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from eonlog.events.connection import Command, Redis, Script
+from eonlog.events.redis_keys import WEBHOOKS, Space
+from eonlog.service.webhooks.messages import Delivery
+
+TURN_SPACE = WEBHOOKS
+ENDING_SPACE = Space("webhook-endings")
+"""A follower's position is saved with its output, so each feed's follower has a space, and an outbox in it."""
+
+MOST_WAITING = 1000
+LEASE_MS = 30_000
+
+_TAKE = Script("take_delivery")
+
+
+@dataclass(frozen=True)
+class Taken:
+    delivery: Delivery
+    stored: bytes
+
+
+@dataclass(frozen=True)
+class Outbox:
+    redis: Redis
+    space: Space
+
+    @property
+    def _players(self) -> str:
+        """Sorted set: players, by when their next delivery is due."""
+        return self.space.key("players")
+
+    def _queue(self, player: str) -> str:
+        """Sorted set: a player's deliveries, by when each is due."""
+        return self.space.key("queue", player)
+
+    def adding(self, delivery: Delivery, due: int) -> list[Command]:
+        """In a full queue, the delivery that is due last gives way."""
+        queue = self._queue(delivery.player)
+        return [
+            ("ZADD", queue, due, msgspec.json.encode(delivery)),
+            ("ZREMRANGEBYRANK", queue, MOST_WAITING, -1),
+            ("ZADD", self._players, "LT", due, delivery.player),
+        ]
+
+    def add(self, delivery: Delivery, due: int) -> None:
+        for command in self.adding(delivery, due):
+            self.redis.execute_command(*command)
+
+    def players_due(self, now: int, most: int) -> list[str]:
+        return [player.decode() for player in self.redis.zrangebyscore(self._players, "-inf", now, 0, most)]
+
+    def take(self, player: str, now: int) -> Taken | None:
+        stored = _TAKE(self.redis, [self._players, self._queue(player)], [player, now, now + LEASE_MS])
+        return Taken(msgspec.json.decode(stored, type=Delivery), stored) if stored else None
+
+    def settle(self, taken: Taken, again_at: int | None = None) -> None:
+        """The next attempt is queued before this one is removed: a crash between them repeats, and never loses."""
+        if again_at is not None:
+            self.add(replace(taken.delivery, attempts=taken.delivery.attempts + 1), again_at)
+        self.redis.zrem(self._queue(taken.delivery.player), taken.stored)
+
+    def waiting(self, player: str) -> int:
+        return int(self.redis.zcard(self._queue(player)))
+
+    def clear(self, player: str) -> None:
+        self.redis.delete(self._queue(player))
+
+
+def outboxes(redis: Redis) -> list[Outbox]:
+    return [Outbox(redis, TURN_SPACE), Outbox(redis, ENDING_SPACE)]

@@ -1,0 +1,1 @@
+"""Sends the webhooks that are due."""

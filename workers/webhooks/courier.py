@@ -1,0 +1,108 @@
+"""Sends what is due. Each player's receiver is waited for on a thread of its own, which outlives the job."""
+
+import ssl
+import threading
+import time
+from functools import cached_property
+from http import HTTPStatus
+
+import httpcore
+import structlog
+
+from eonlog.logs import fault
+from eonlog.service.core import Service
+from eonlog.service.webhooks.addresses import AddressGuard, RefusedAddress
+from eonlog.service.webhooks.messages import TEST, Delivery, signed_headers
+from eonlog.service.webhooks.outbox import Outbox, Taken, outboxes
+from eonlog.service.webhooks.subscriptions import Attempt, Subscriptions, Webhook
+from eonlog.workers.webhooks.posting import Undelivered, post
+
+log = structlog.get_logger()
+
+_MINUTE, _HOUR = 60, 3600
+PAUSES = (5, 15, _MINUTE, 5 * _MINUTE, 30 * _MINUTE, *(hours * _HOUR for hours in (2, 5, 10, 14, 20, 24)))
+"""Seconds after each failed attempt."""
+
+_MOST_LOOKED_AT = 10_000
+
+
+class Courier:
+    attempt_seconds = 15.0
+    """For the look-up, the connection and the reply together. It is well within the outbox's lease."""
+    slow_seconds = 2.0
+    """A receiver that last took this long may use only half of the threads, so the rest stay free for quick ones."""
+    most_threads = 256
+
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._subscriptions = service.part(Subscriptions)
+        self._outboxes = outboxes(service.redis)
+        self._threads: dict[str, threading.Thread] = {}
+        self._slow: set[str] = set()
+
+    @cached_property
+    def tls(self) -> ssl.SSLContext:
+        return httpcore.default_ssl_context()
+
+    def players_due(self) -> list[str]:
+        """Those with a delivery that is due, and no thread."""
+        now = self._service.now()
+        due = (player for outbox in self._outboxes for player in outbox.players_due(now, _MOST_LOOKED_AT))
+        return [each for each in dict.fromkeys(due) if not ((thread := self._threads.get(each)) and thread.is_alive())]
+
+    def send_off(self) -> None:
+        """Start on what is due, and wait for none of it."""
+        self._threads = {player: thread for player, thread in self._threads.items() if thread.is_alive()}
+        for player in sorted(self.players_due(), key=self._slow.__contains__):
+            if len(self._threads) < (self.most_threads // 2 if player in self._slow else self.most_threads):
+                self._threads[player] = threading.Thread(target=self._serve, args=(player,), daemon=True)
+                self._threads[player].start()
+
+    def wait(self) -> None:
+        for thread in list(self._threads.values()):
+            thread.join()
+
+    def _serve(self, player: str) -> None:
+        """One delivery after another. It gives up its thread before long, so that all players get a turn."""
+        stop_at = time.monotonic() + self.slow_seconds
+        try:
+            for outbox in self._outboxes:
+                while taken := outbox.take(player, self._service.now()):
+                    self._deliver(outbox, taken)
+                    if time.monotonic() >= stop_at:
+                        break
+        except Exception as error:  # The delivery comes due again when its lease ends.
+            log.error("webhook_failed", player=player, **fault(error))
+
+    def _deliver(self, outbox: Outbox, taken: Taken) -> None:
+        delivery, player = taken.delivery, taken.delivery.player
+        webhook = self._subscriptions.get(player)
+        if webhook is None or not webhook.active:
+            self._slow.discard(player)
+            self._subscriptions.drop_waiting(player)
+            return
+        started = time.monotonic()
+        attempt = self._attempt(delivery, webhook, started + self.attempt_seconds)
+        (self._slow.add if time.monotonic() - started >= self.slow_seconds else self._slow.discard)(player)
+        self._subscriptions.note(player, attempt)
+        if attempt.status == HTTPStatus.GONE:
+            self._subscriptions.switch_off(player, webhook)
+        if attempt.error is None or delivery.type == TEST:
+            outbox.settle(taken)
+        elif delivery.attempts < len(PAUSES):
+            outbox.settle(taken, self._service.now() + PAUSES[delivery.attempts] * 1000)
+        else:
+            log.warning("webhook_given_up", player=player, id=delivery.id, cause=attempt.error)
+            outbox.settle(taken)
+
+    def _attempt(self, delivery: Delivery, webhook: Webhook, give_up_at: float) -> Attempt:
+        now = self._service.now()
+        try:
+            target = self._service.part(AddressGuard).check(webhook.url, self.attempt_seconds)
+            headers = signed_headers(delivery, webhook.secret, now)
+            status = post(target, headers, delivery.body.encode(), give_up_at, self.tls)
+        except (RefusedAddress, Undelivered) as failure:
+            return Attempt(delivery.id, now, None, str(failure))
+        hint = " Redirects are not followed." if 300 <= status < 400 else ""
+        error = None if 200 <= status < 300 else f"The receiver answered {status}.{hint}"
+        return Attempt(delivery.id, now, status, error)
