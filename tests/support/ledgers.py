@@ -1,0 +1,68 @@
+"""Quick finished matches, and what someone with Redis and the key can do to them and to the ledger."""
+
+from eonlog.events import ledger as stored
+from eonlog.events import redis_keys
+from eonlog.events.checkpoints import Checkpoint, open_checkpoint
+from eonlog.events.ledger import Ledger
+
+GAMES = ["epoch", "age-of-eon", "eons", "eschaton"]
+
+
+def resigned_match(world, game="age-of-eon", **request):
+    """A match that its last seat wins, since all the others resign. Gives its id and players."""
+    seats = ["open"] * world.service.games[game].seats[0]
+    match_id, players = world.start(game, seats, **request)
+    world.clock.advance(1)
+    for player in players[:-1]:
+        player.ok("POST", f"/v1/matches/{match_id}/resign")
+    return match_id, players
+
+
+def entered(world, count, game="age-of-eon"):
+    match_ids = [resigned_match(world, game)[0] for _ in range(count)]
+    world.chores("ledger")
+    return match_ids
+
+
+def served_checkpoint(world):
+    keys = [key["public_key"] for key in world.spectator.ok("GET", "/v1/keys")["items"]]
+    return open_checkpoint(world.spectator.get("/v1/ledger/checkpoint").text, keys)
+
+
+def entries_of(world):
+    ledger = Ledger(world.redis)
+    return ledger.entries(range(ledger.tree().size))
+
+
+def rewrite_ledger(world, entries):
+    """Another tree under the same origin, signed with the real key."""
+    ledger = Ledger(world.redis)
+    origin = ledger.tree().origin
+    world.redis.delete(stored.HEAD, stored.ENTRIES, stored.INDEXES, stored.NODES)
+    world.redis.hset(stored.HEAD, "tree", f"{origin} 0")
+    for entry in entries:
+        world.redis.hdel(stored.INDEXES, entry.match)
+        ledger.append([entry])
+    forged = Checkpoint(origin, len(entries), ledger.root(len(entries)))
+    ledger.publish(ledger.tree(), forged.signed(world.service.keyring.signing_key))
+
+
+def delete_log(world, match_id):
+    world.redis.delete(redis_keys.log(match_id))
+    world.redis.hdel(redis_keys.heads(redis_keys.partition_of(match_id)), match_id)
+    world.service.matches.forget(match_id)
+
+
+def unlist(world, match_id):
+    world.chores("lobby")
+    world.service.lobby.restate(match_id, lambda: None)
+
+
+def snapshot(redis):
+    return {key: redis.dump(key) for key in redis.scan_iter()}
+
+
+def roll_back(redis, saved):
+    redis.flushall()
+    for key, value in saved.items():
+        redis.restore(key, 0, value)
