@@ -36,7 +36,7 @@ class Audits:
         match, damage = None, None
         try:
             history = service.matches.load(match_id)
-            match = history and history.match
+            match = history.match if history else None
         except CorruptLog as error:
             damage = error
         tail = None

@@ -106,6 +106,6 @@ def _standing(match: Shown) -> Iterator[str]:
         yield plain(f"Asked: {prompt['text']}")
         yield from (plain(f"  {action['id']}: {action['label']}") for action in prompt["actions"])
     if outcome := match["outcome"]:
-        yield plain(f"Ended by {outcome['reason']}")
+        yield plain(f"Ended ({outcome['reason']})")
         for seat, (name, score) in enumerate(zip(names, outcome["scores"], strict=False)):
             yield plain(f"  {name}: {score}{', wins' if seat in outcome['winners'] else ''}")

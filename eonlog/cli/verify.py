@@ -22,6 +22,7 @@ from eonlog.games.kit import plural
 from eonlog.games.registry import installed_games
 from eonlog.referee import verification
 from eonlog.referee.match import Match
+from eonlog.referee.proposals import EVENT_LIMIT
 
 _OWN_WORD = (
     "No --key was given, so the keys are the file's own word: whoever made the file could have signed it. "
@@ -58,7 +59,8 @@ def _facts(match: Match) -> dict[str, Any]:
         {"seat": number, "player": seat.player, "entropy": seat.entropy or None, "joined_at": seat.joined_at or None}
         for number, seat in enumerate(match.seats)
     ]
-    return {"game": match.terms.game.id, "parent": match.terms.parent, "outcome": match.outcome, "seats": seats}
+    terms = {name: match.terms.data.get(name) for name in ("game", "rules", "event_limit", "parent")}
+    return terms | {"outcome": match.outcome, "seats": seats}
 
 
 @click.command()
@@ -138,7 +140,7 @@ def _stray(receipt: dict[str, Any]) -> dict[str, Any]:
 def _lines(report: dict[str, Any]) -> Iterator[str]:
     about = f"{report['file']}: {report['match']}, {plural(report['events'], 'event')}"
     if report["ok"]:
-        state = f"ended by {report['outcome']['reason']}" if report["outcome"] else "unfinished"
+        state = f"ended ({report['outcome']['reason']})" if report["outcome"] else "unfinished"
         yield f"OK      {about}, {report['game']}, {state}"
     else:
         yield f"FAILED  {about}"
@@ -148,6 +150,8 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     if not report["ok"]:
         return
     yield f"        signed by: {', '.join(report['keys'])}"
+    if report["event_limit"] != EVENT_LIMIT:
+        yield f"        created with a limit of {report['event_limit']} events, not the usual {EVENT_LIMIT}"
     if parent := report["parent"]:
         yield f"        a fork of {parent['match']} at event {parent['seq']}: its hands and decks were known"
     players = [seat for seat in report["seats"] if seat["player"]]

@@ -1,0 +1,106 @@
+"""Signed logs made in this process, by the real referee."""
+
+from dataclasses import replace
+from functools import cache
+from random import Random
+
+from eonlog.events.canonical import digest
+from eonlog.events.exports import Ancestor, Export
+from eonlog.events.records import Record, signed_text
+from eonlog.events.signatures import SigningKey
+from eonlog.games.kit import Clock
+from eonlog.games.registry import installed_games
+from eonlog.projections.exported import history_of
+from eonlog.referee import commands, duties
+from eonlog.referee.local import LocalMatch
+from eonlog.referee.proposals import Proposal
+
+GAMES = installed_games()
+GAME_IDS = ("epoch", "age-of-eon", "eons", "eschaton")
+KEY = SigningKey(b"the operator's key, for tests...")
+CLOCK = Clock(seconds=30, bank=60)
+
+
+def signed(sealed, key=KEY):
+    seq = sealed.event["seq"]
+    return Record(seq, sealed.body, sealed.hash, key.id, key.sign(signed_text(sealed.event["match"], seq, sealed.hash)))
+
+
+class Play(LocalMatch):
+    """A match whose players answer at random, a second apart."""
+
+    def __init__(self, proposal, seed=0, parents=(), key=KEY):
+        super().__init__(proposal, seed)
+        self.random, self.parents, self.key = Random(seed), list(parents), key
+
+    @classmethod
+    def new(cls, game_id, seats=("open", "open"), seed=0, *, clock=CLOCK, pack=None, key=KEY, **terms):
+        game = GAMES[game_id]
+        pack = pack or game.standard_pack
+        return cls(Proposal(game, pack, digest(pack.document), seats, clock=clock, **terms), seed, key=key)
+
+    @classmethod
+    def fork(cls, export, at, seats=("open", "open"), seed=1, *, key=KEY, **terms):
+        proposal = replace(Proposal.fork_of(history_of(export, GAMES).at(at), seats, CLOCK, None), **terms)
+        return cls(proposal, seed, [*export.parents, Ancestor(export.match, export.records[:at])], key)
+
+    def fill_seats(self):
+        for number, seat in enumerate(list(self.match.seats)):
+            if seat.vacant:
+                self.run(commands.join, f"p_{number}", f"entropy {number} \u00e9\u4e16\U0001f3b2")
+        return self
+
+    def asked_players(self):
+        return [seat for seat in self.match.waiting_for() if not self.match.seats[seat].bot]
+
+    def answer(self, seat):
+        return self.act(seat, self.match.prompt(seat).sample(self.random))
+
+    def play(self, events=100_000, until=lambda: False):
+        last = self.match.seq + events
+        while not self.match.finished and self.match.seq < last and not until():
+            self.now += 1000
+            assert self.answer(asked[0]) if (asked := self.asked_players()) else self.step()
+        return self
+
+    def idle(self, seat, until):
+        """The seat lets its time run out, again and again, while the others answer."""
+        while not until():
+            assert not self.match.finished
+            if others := [other for other in self.asked_players() if other != seat]:
+                self.answer(others[0])
+            elif not self.step():
+                self.now = duties.clock_due(self.match)
+        return self
+
+    def has(self, event_type):
+        return any(sealed.event["type"] == event_type for sealed in self.events)
+
+    def export(self):
+        records = [signed(sealed, self.key) for sealed in self.events]
+        keys = {self.key.id: self.key.public_key}
+        return Export(self.match.id, keys, self.match.terms.pack.document, records, self.parents)
+
+
+def eventful(game_id, seed=0, seats=("open", "open"), **terms):
+    """In play, after a seat that changed hands, an outage, a pause, timeouts, a stand-in and a return."""
+    play = Play.new(game_id, seats, seed, **terms)
+    play.run(commands.join, "p_early", None, 1)
+    play.run(commands.leave, 1)
+    play.fill_seats().play(6).play(until=play.asked_players)
+    play.now = duties.clock_due(play.match) + 60_000
+    play.run(duties.keep_time)
+    play.run(commands.pause, "Maintenance")
+    play.now += 3_600_000
+    play.run(commands.resume, "")
+    play.idle(0, until=lambda: play.match.seats[0].bot).play(4)
+    play.run(commands.take_seat_back, 0)
+    return play
+
+
+@cache
+def short_log(game_id, seed=0):
+    """A short finished log with nearly every type of event. It is shared: do not change it."""
+    play = eventful(game_id, seed).play(4)
+    play.run(commands.resign, 1)
+    return play.export()
