@@ -61,9 +61,12 @@ class Follower:
 
     def follow(self, fold: Callable[[list[dict[str, Any]]], Iterable[Command]]) -> bool:
         """Fold one batch of each partition. True if there may be more."""
+        return self.follow_batches(lambda batch: fold(batch.entries))
+
+    def follow_batches(self, fold: Callable[[Batch], Iterable[Command]]) -> bool:
         batches = self.unread()
         try:
-            committed = [self.commit(batch, fold(batch.entries)) for batch in batches]
+            committed = [self.commit(batch, fold(batch)) for batch in batches]
         except OutOfMemoryError:  # The read model lags until there is room, and can still be read.
             return False
         return not all(committed) or any(len(batch.entries) == _BATCH for batch in batches)

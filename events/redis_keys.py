@@ -63,6 +63,7 @@ class Space(NamedTuple):
 
 ACCOUNTS = Space("accounts")
 ACCOUNT_RECORDS = ACCOUNTS.key("records")
+ACCOUNTS_VERSION = ACCOUNTS.key("version")
 ACCOUNT_TOKENS = ACCOUNTS.key("tokens")
 
 PACKS = Space("packs")
@@ -84,6 +85,8 @@ METRICS = Space("metrics")
 OPERATORS = Space("operators")
 OPERATORS_LOG = OPERATORS.key("log")
 INSTALLATION = Space("installation").key("first-key")
+RESTORING = Space("installation").key("restoring")
+"""String: names the backup that is being restored, until that is done."""
 WORKERS = Space("workers").key("alive")
 
 APPENDS_CHANNEL = "eonlog:appends"

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from eonlog.events import redis_keys
-from eonlog.events.connection import Redis, Script, Word
+from eonlog.events.batching import Batcher
+from eonlog.events.cluster import Cluster
+from eonlog.events.connection import Redis, Script, Word, write_if
 from eonlog.events.records import CorruptLog, Head, Record
 from eonlog.events.schedule import BOTS_LANE, CLOCK_LANE
 
@@ -41,6 +44,8 @@ class Tail:
 class Store:
     def __init__(self, redis: Redis) -> None:
         self.redis = redis
+        # Not on a cluster, where one node that hangs would hold up the calls to all the others.
+        self._run = self._run_alone if isinstance(redis, Cluster) else Batcher(redis).run
 
     def append(self, append: Append) -> bool:
         """False, with nothing written, if the log's head is not `after`."""
@@ -69,12 +74,12 @@ class Store:
         args += redis_keys.APPENDS_CHANNEL, " ".join((match, str(last.seq), *append.players))
         for lane in append.wake:
             args += redis_keys.wake_channel(lane), str(partition)
-        return bool(_APPEND(self.redis, keys, args))
+        return bool(self._run(_APPEND, keys, args))
 
     def read(self, match: str, after: int = 0) -> Tail | None:
         """The records after a `seq`, unchecked; None if there is no such match."""
         keys = [redis_keys.heads(redis_keys.partition_of(match)), redis_keys.log(match)]
-        head, *entries = _READ(self.redis, keys, [match, f"{after + 1}-0"])
+        head, *entries = self._run(_READ, keys, [match, f"{after + 1}-0"])
         if not head:
             return None
         try:
@@ -85,11 +90,24 @@ class Store:
         records = [record_of(match, *entries[at : at + 3]) for at in range(0, len(entries), 3)]
         return Tail(parsed, records, ARCHIVED in marks)
 
-    def match_ids(self) -> Iterator[str]:
-        """Every match, archived ones too, in no order. One may come twice."""
+    def has_stream(self, match: str) -> bool:
+        return bool(self.redis.xlen(redis_keys.log(match)))
+
+    def mark_archived(self, match: str, head: Head) -> bool:
+        """Drop the stream and keep the head, which no append can follow. False if the log does not end there."""
+        heads = redis_keys.heads(redis_keys.partition_of(match))
+        # A full Redis lets a script run whose first write frees memory.
+        commands = [("DEL", redis_keys.log(match)), ("HSET", heads, match, archived_head_text(head))]
+        return write_if(self.redis, heads, match, head_text(head), commands)
+
+    def heads(self) -> Iterator[tuple[str, str]]:
+        """Every match with its head as stored, archived ones too, in no order. One may come twice."""
         for partition in redis_keys.PARTITIONS:
-            for match, _ in self.redis.hscan_iter(redis_keys.heads(partition), count=500):
-                yield match.decode()
+            for match, head in self.redis.hscan_iter(redis_keys.heads(partition), count=500):
+                yield match.decode(), head.decode(errors="replace")
+
+    def match_ids(self) -> Iterator[str]:
+        return (match for match, _ in self.heads())
 
     def count(self) -> int:
         pipeline = self.redis.pipeline(transaction=False)
@@ -97,9 +115,16 @@ class Store:
             pipeline.hlen(redis_keys.heads(partition))
         return int(sum(pipeline.execute()))
 
+    def _run_alone(self, script: Script, keys: Sequence[str], args: Sequence[Word]) -> Any:
+        return script(self.redis, keys, args)
+
 
 def head_text(head: Head) -> str:
     return f"{head.seq}:{head.hash}" if head.seq else ""
+
+
+def archived_head_text(head: Head) -> str:
+    return f"{head_text(head)}:{ARCHIVED}"
 
 
 def seal_of(record: Record) -> str:

@@ -4,6 +4,8 @@ import secrets
 from collections.abc import Callable
 from typing import Any, Self, TypeVar, cast
 
+from eonlog.events import redis_keys
+from eonlog.events.archive import Archive
 from eonlog.events.connection import Redis, connect
 from eonlog.events.heartbeats import Heartbeats
 from eonlog.events.installation import open_keyring
@@ -49,7 +51,8 @@ class Service:
         self.packs = Packs(PackStore(redis))
         self.operators_log = OperatorsLog(redis, self.keyring, self.now)
         self.accounts = Accounts(redis, self.operators_log, self.now)
-        self.matches = Matches(self.store, self.keyring, self.games, self.packs)
+        self.archive = Archive(settings.archive or str(settings.data_folder / "archive"))
+        self.matches = Matches(self.store, self.keyring, self.games, self.packs, self.archive.records)
         self.lobby = Lobby(redis)
         sources = sources or Sources(salt=lambda: secrets.token_hex(16))
         self.writer = Writer(self.store, self.keyring, self.matches, self.now, sources)
@@ -59,7 +62,10 @@ class Service:
     def open(cls, settings: Settings) -> Self:
         if not settings.redis:
             raise SettingsError("Set EONLOG_REDIS to a Redis URL, or run `eonlog serve`, which starts its own.")
-        return cls(settings, connect(settings.redis, min_replicas=settings.min_replicas))
+        redis = connect(settings.redis, min_replicas=settings.min_replicas)
+        if redis.exists(redis_keys.RESTORING):
+            raise SettingsError("A restore into this store has not finished. Wait for it, or run it again.")
+        return cls(settings, redis)
 
     def part(self, make: Callable[["Service"], Part]) -> Part:
         """This process's one instance of a part that is built on the service, made when it is first needed."""

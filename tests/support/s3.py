@@ -1,0 +1,52 @@
+"""SeaweedFS as a real S3 server on loopback. `micromamba install -c conda-forge seaweedfs` provides its `weed`."""
+
+import json
+import subprocess
+from contextlib import contextmanager, suppress
+
+from tests.support.processes import clean_environment, eventually
+from tests.support.topologies import lasting_port
+
+KEY, SECRET = "dummy-key", "dummy-secret"
+
+
+@contextmanager
+def s3_server(folder):
+    """Gives the environment of a process that may use the bucket `matches`, and looks nowhere else for credentials."""
+    import s3fs
+
+    folder.mkdir()
+    identity = {"name": "test", "credentials": [{"accessKey": KEY, "secretKey": SECRET}], "actions": ["Admin"]}
+    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    parts = ("master", "volume", "filer", "s3")
+    ports = {f"{part}.port{kind}": lasting_port() for part in parts for kind in ("", ".grpc")}
+    options = ports | {"dir": folder, "ip": "127.0.0.1", "ip.bind": "127.0.0.1", "master.telemetry": "false"}
+    options |= {"s3": "true", "s3.config": folder / "s3.json", "s3.port.iceberg": 0, "master.volumeSizeLimitMB": 16}
+    options |= {"volume.max": 32, "filer.localSocket": "filer.sock", "s3.localSocket": "s3.sock"}
+    endpoint = f"http://127.0.0.1:{ports['s3.port']}"
+    environment = {name: value for name, value in clean_environment().items() if not name.startswith("AWS_")} | {
+        "AWS_ACCESS_KEY_ID": KEY,
+        "AWS_SECRET_ACCESS_KEY": SECRET,
+        "AWS_ENDPOINT_URL": endpoint,
+        "AWS_DEFAULT_REGION": "us-east-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "NO_PROXY": "127.0.0.1",
+        "no_proxy": "127.0.0.1",
+    }
+    files = s3fs.S3FileSystem(key=KEY, secret=SECRET, endpoint_url=endpoint, config_kwargs={"proxies": {}})
+
+    def is_up():
+        with suppress(Exception):
+            files.makedirs("matches", exist_ok=True, timeout=5)
+            files.pipe_file("matches/first", b"", timeout=5)
+            return True
+
+    with (folder / "weed.log").open("w") as log:
+        line = ["weed", "server", *(f"-{name}={value}" for name, value in options.items())]
+        process = subprocess.Popen(line, cwd=folder, stdout=log, stderr=log)
+    try:
+        eventually(is_up, 90)
+        yield environment
+    finally:
+        process.kill()
+        process.wait()
