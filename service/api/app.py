@@ -12,6 +12,7 @@ from eonlog.service.api.bodies import MOST_BODY_BYTES
 from eonlog.service.api.gate import Gate
 from eonlog.service.api.openapi import build_api
 from eonlog.service.api.problems import problem_for
+from eonlog.service.api.shortcut import ActionShortcut
 from eonlog.service.core import Service
 
 
@@ -31,5 +32,5 @@ def build_app(service: Service) -> Flask:
     docs = get_swaggerui_blueprint("/docs", "/openapi.json", config={"app_name": "Eonlog API", "validatorUrl": None})
     app.register_blueprint(docs)
     app.add_url_rule("/docs", "swagger_ui.show")
-    app.wsgi_app = Gate(app.wsgi_app, service)  # type: ignore[method-assign]
+    app.wsgi_app = Gate(ActionShortcut(app.wsgi_app, service), service)  # type: ignore[method-assign]
     return app

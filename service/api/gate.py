@@ -34,7 +34,7 @@ _CANCELLING = re.compile(r"/v1/matches/([^/]+)/cancel")
 _STREAM = re.compile(r"/v1/(me|matches/[^/]+)/stream")
 _WAIT = re.compile(r"(^|&)(w|%77)(a|%61)(i|%69)(t|%74)=")
 _REQUEST_ID = re.compile(r"[A-Za-z0-9._=-]{1,64}")
-_PROBES = ("/healthz", "/readyz")
+_UNCOUNTED = re.compile(r"/healthz|/readyz|/static/.*")
 _METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
 _NO_STORE = ("Cache-Control", "no-store")
 _NO_SNIFF = ("X-Content-Type-Options", "nosniff")
@@ -89,7 +89,7 @@ class _Passage:
         gate, environ = self.gate, self.environ
         try:
             authorization = environ.get("HTTP_AUTHORIZATION")
-            if gate.rates and (authorization or self.path not in _PROBES):
+            if gate.rates and (authorization or not _UNCOUNTED.fullmatch(self.path)):
                 self.account = gate.rates.admit(self.address, authorization)
             if self.kind == "write" and gate.quotas and self.method in ("POST", "PUT"):
                 return self._within_quotas(gate.quotas)

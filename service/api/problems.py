@@ -10,6 +10,7 @@ from flask import Response
 from redis.exceptions import OutOfMemoryError, RedisClusterException, RedisError
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
+from eonlog.events.archive import ArchiveUnavailable
 from eonlog.events.records import CorruptLog
 from eonlog.events.replicas import NotReplicated
 from eonlog.games.registry import UnknownGame
@@ -43,6 +44,7 @@ UNAVAILABLE = (RedisError, RedisClusterException, Contended)
 _OUTAGES = (
     (OutOfMemoryError, "The store is full. Tell an operator."),
     (NotReplicated, "The store's replicas do not answer."),
+    (ArchiveUnavailable, "The archive, which has this match, cannot be reached."),
     (Contended, "Too many are writing to this match at once."),
 )
 

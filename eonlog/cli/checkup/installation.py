@@ -3,13 +3,15 @@
 import os
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
 
-import fsspec
 from redis.exceptions import RedisError
 
 from eonlog.cli.checkup import Finding, Level
+from eonlog.events.archive import Archive, ArchiveUnavailable
 from eonlog.events.connection import BadRedisUrl, connect, connect_queue
+from eonlog.events.records import CorruptLog
 from eonlog.service.core import Service
 from eonlog.service.metrics import lag
 from eonlog.settings import Settings
@@ -18,6 +20,8 @@ from eonlog.workers.dispatcher import all_lanes
 _MOST_QUEUE_LAG_SECONDS = 5
 _MOST_PROJECTION_LAG_SECONDS = 60
 _MATCHES_NAMED = 5
+_MATCHES_SAMPLED = 200
+_PAST_EVERY_EVENT = 10**9
 
 
 def examine_queue(settings: Settings) -> Finding:
@@ -38,10 +42,9 @@ def examine_archive_setting(settings: Settings) -> Finding:
     protocol, separator, path = place.partition("://")
     if separator and protocol != "file":
         try:
-            fsspec.get_filesystem_class(protocol)
-        except (ImportError, ValueError):
-            advice = "Install eonlog[s3]." if protocol == "s3" else "Name a folder, or an s3:// URL."
-            return Finding("archive", Level.FAILED, f"--archive: nothing installed reads that kind of URL. {advice}")
+            Archive(place).check()
+        except ArchiveUnavailable as error:
+            return Finding("archive", Level.FAILED, f"--archive: {error}")
         return Finding("archive", Level.OK, f"Its {protocol}:// URL is of a kind that can be read.")
     folder = Path(os.path.expanduser(path or place)).absolute()  # noqa: PTH111 (it leaves an unknown ~user alone)
     nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
@@ -52,6 +55,7 @@ def examine_archive_setting(settings: Settings) -> Finding:
 
 def examine_service(service: Service) -> Iterator[Finding]:
     yield _keys(service)
+    yield _archived_matches(service)
     yield _games(service)
     yield _workers(service)
     yield _release(service)
@@ -65,6 +69,19 @@ def _keys(service: Service) -> Finding:
     if path.stat().st_mode & 0o077:
         return Finding("keys", Level.FAILED, f"Other users may read or change {path}. Run chmod 600 on it.")
     return Finding("keys", Level.OK, f"{path} belongs to this store, and signs with {service.keyring.signing_key.id}.")
+
+
+def _archived_matches(service: Service) -> Finding:
+    """Finds a host that was given another archive than the workers', or none that it can reach."""
+    try:
+        for match_id in islice(service.store.match_ids(), _MATCHES_SAMPLED):
+            if (tail := service.store.read(match_id, _PAST_EVERY_EVENT)) and tail.archived:
+                service.archive.read(match_id, tail.head)
+                return Finding("archived", Level.OK, f"{match_id} was read from the archive.")
+        service.archive.get("doctor")
+    except (ArchiveUnavailable, CorruptLog) as error:
+        return Finding("archived", Level.FAILED, str(error))
+    return Finding("archived", Level.OK, f"The archive answers. None of up to {_MATCHES_SAMPLED} matches is in it.")
 
 
 def _games(service: Service) -> Finding:

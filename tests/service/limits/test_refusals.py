@@ -59,6 +59,7 @@ def test_invented_tokens_count_against_the_address_and_players_there_play_on(pro
     assert_refused(world.spectator.get("/v1/games"), "without a working token")
     assert ada.get("/v1/me").status_code == 200
     assert statuses(world.spectator, "/healthz", 10) == [200] * 10
+    assert world.spectator.get("/static/none.css").status_code == 404
 
 
 def test_a_revoked_token_counts_against_the_address_again(process):
@@ -121,6 +122,12 @@ def test_a_place_that_a_dead_process_held_comes_back(process):
 def test_an_operator_may_create_any_number(process):
     operator = process().staff("operator")
     assert [operator.post("/v1/matches", NEW_MATCH).status_code for _ in range(3)] == [201] * 3
+
+
+def test_webhook_calls_have_a_low_limit_of_their_own(process):
+    ada = process().player()
+    assert ada.post("/v1/me/webhook/test").status_code != 429
+    assert_refused(ada.request("PUT", "/v1/me/webhook", json={}), "webhook")
 
 
 def test_a_stream_holds_its_slot_until_it_is_closed(process):

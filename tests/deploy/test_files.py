@@ -1,0 +1,143 @@
+"""Each file in deploy/, checked with its own tool. A test is skipped where its tool is missing."""
+
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import suppress
+from dataclasses import fields
+from pathlib import Path
+
+import httpx
+import orjson
+import pytest
+
+from eonlog.cli import main
+from eonlog.cli.checkup import Level
+from eonlog.cli.checkup.servers import examine_servers
+from eonlog.events.connection import connect
+from eonlog.settings import Settings
+from tests.support.processes import Server, clean_environment, eventually, free_port
+from tests.support.topologies import Node
+
+pytestmark = pytest.mark.slow
+
+ROOT = Path(__file__).parents[2]
+DEPLOY = ROOT / "deploy"
+VARIABLES = {f"EONLOG_{setting.name.upper()}" for setting in fields(Settings)}
+
+
+def tool(name):
+    return shutil.which(name) or shutil.which(name, path="/usr/sbin") or pytest.skip(f"{name} is not installed")
+
+
+def run(*line, **kwargs):
+    ran = subprocess.run(line, capture_output=True, text=True, timeout=120, env=clean_environment(), **kwargs)
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    return ran
+
+
+def parse_command(words):
+    main.get_command(None, words[0]).make_context(words[0], list(words[1:]))
+
+
+def test_compose_gives_the_api_and_the_workers_one_keyring_and_archive():
+    has_plugin = shutil.which("docker") and not subprocess.run(["docker", "compose"], capture_output=True).returncode
+    compose = ["docker", "compose"] if has_plugin else [tool("docker-compose")]
+    services = orjson.loads(run(*compose, "-f", DEPLOY / "compose.yaml", "config", "--format", "json").stdout)[
+        "services"
+    ]
+    assert set(services) == {"api", "worker", "redis", "prometheus"}
+    api, worker = services["api"], services["worker"]
+    assert (api["environment"], api["volumes"]) == (worker["environment"], worker["volumes"])
+    assert {name for name in api["environment"] if name.startswith("EONLOG_")} <= VARIABLES
+    settings = Settings.from_environment(api["environment"])
+    assert {str(Path(path).parent) for path in (settings.keyring, settings.archive)} == {api["volumes"][0]["target"]}
+    for service in (api, worker):
+        parse_command(service["command"])
+        assert Path(service["build"]["context"], service["build"]["dockerfile"]).is_file()
+    assert "ports" not in services["redis"]
+    mounted = [volume for service in services.values() for volume in service["volumes"] if volume["type"] == "bind"]
+    assert [Path(volume["source"]).is_file() for volume in mounted] == [True] * 3
+
+
+def test_the_image_gets_every_layer_and_does_not_run_as_root():
+    dockerfile = (DEPLOY / "Dockerfile").read_text()
+    copied = {name for names in re.findall(r"^COPY (?!--)(.+) \S+$", dockerfile, re.M) for name in names.split()}
+    layers = {path.resolve().name for path in (ROOT / "eonlog").iterdir() if path.is_symlink()}
+    assert copied == {"eonlog", "pyproject.toml", "constraints.txt", "README.md", *layers}
+    assert copied == set(re.findall(r"^!(.+)$", (ROOT / ".dockerignore").read_text(), re.M))
+    assert re.findall(r"^USER (.+)$", dockerfile, re.M) == ["10001:10001"]
+
+
+def test_systemd_accepts_the_units(tmp_path):
+    for name in ("eonlog-api.service", "eonlog-worker.service"):
+        unit = (DEPLOY / "systemd" / name).read_text()
+        parse_command(re.search(r"^ExecStart=\S+ (.+)$", unit, re.M)[1].split())
+        (tmp_path / name).write_text(unit.replace("/opt/eonlog/bin/eonlog", sys.executable))
+        assert name not in run(tool("systemd-analyze"), "verify", tmp_path / name).stderr  # A typo only warns.
+    variables = dict(re.findall(r"^(\w+)=(.*)$", (DEPLOY / "systemd/eonlog.env").read_text(), re.M))
+    assert set(variables) <= VARIABLES
+    assert Settings.from_environment(variables).redis
+
+
+def test_redis_with_our_configuration_passes_every_check(tmp_path):
+    node = Node(tmp_path)
+    (node.folder / "redis.conf").write_text(f"{(DEPLOY / 'redis.conf').read_text()}port {node.port}\n")
+    try:
+        findings = list(examine_servers(connect(node.start().url), Settings(redis=node.url)))
+    finally:
+        node.kill()
+    assert {finding.level for finding in findings} == {Level.OK}
+
+
+def test_promtool_accepts_the_configuration_the_alerts_and_the_metrics(real_world):
+    promtool = tool("promtool")
+    run(promtool, "check", "config", DEPLOY / "prometheus.yml")
+    run(promtool, "test", "rules", Path(__file__).with_name("alerts_test.yml"))
+    real_world.play(*real_world.start("epoch", clock={"seconds": 1}), moves=1)
+    real_world.clock.advance(2)
+    real_world.work()
+    metrics = real_world.spectator.get("/metrics").text
+    run(promtool, "check", "metrics", input=metrics)
+    watched = set(re.findall(r"eonlog_\w+", (DEPLOY / "alerts.yml").read_text()))
+    assert watched <= set(re.findall(r"^eonlog_\w+", metrics, re.M))
+
+
+def test_nginx_lets_a_stream_through_and_hides_the_metrics(tmp_path):
+    program, port = tool("nginx"), free_port()
+    server = Server(tmp_path / "data", "--no-workers", "--trusted-proxies", "127.0.0.1")
+    site = (DEPLOY / "nginx.conf").read_text().replace("listen 80;", f"listen 127.0.0.1:{port};")
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    (tmp_path / "nginx.conf").write_text(
+        f"daemon off; master_process off; pid {tmp_path}/nginx.pid; events {{}}\n"
+        f"http {{ access_log off; {''.join(f'{kind}_temp_path {tmp_path}/{kind};' for kind in kinds)}\n"
+        f"{site.replace('127.0.0.1:8000', f'127.0.0.1:{server.port}')}}}"
+    )
+    line = [program, "-p", tmp_path, "-e", tmp_path / "error.log", "-c", tmp_path / "nginx.conf"]
+    run(*line, "-t")
+    http = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=30, trust_env=False)
+
+    def health():
+        with suppress(httpx.ConnectError):
+            return http.get("/healthz")
+
+    with subprocess.Popen(line) as nginx, http:
+        try:
+            with server:
+                assert eventually(health).status_code == 200
+                token = http.post("/v1/players", json={"name": "Ada"}).json()["token"]
+                http.headers["Authorization"] = f"Bearer {token}"
+                match = http.post("/v1/matches", json={"game": "epoch", "seats": ["open", "open"]}).json()["id"]
+                with http.stream("GET", f"/v1/matches/{match}/stream") as stream:
+                    lines = stream.iter_lines()
+                    assert "id: 1" in lines
+                    http.post(f"/v1/matches/{match}/join").raise_for_status()
+                    assert "id: 2" in lines
+                for path in ("/metrics", "/%6detrics", f"http://127.0.0.1:{port}//metrics"):
+                    assert http.get(path).json()["code"] == "not_found"
+                assert http.post("/v1/players", content=b" " * 65537).json()["code"] == "too_large"
+            down = health()
+            assert (down.status_code, down.json()["code"], down.headers["Retry-After"]) == (503, "unavailable", "1")
+        finally:
+            nginx.terminate()
