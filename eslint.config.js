@@ -22,7 +22,7 @@ export default [
   {
     files: ["service/web/static/boards/**"],
     rules: {
-      "no-restricted-globals": ["error", { name: "fetch", message: "A board draws; only the panel sends." }],
+      "no-restricted-globals": ["error", { name: "fetch", message: "A board draws; the page sends." }],
       "no-restricted-imports": ["error", { patterns: ["**/shell/*", "**/pages/*"] }],
     },
   },

@@ -1,19 +1,43 @@
+import { h } from "./kit/dom.js";
 import { Problem } from "./shell/api.js";
 import { deadEnd, drawMasthead } from "./shell/frame.js";
+import { remember, staff } from "./shell/identity.js";
+import { keptInTab } from "./shell/storage.js";
 
 const PAGES = [
+  [/^\/$/, "lobby"],
+  [/^\/account$/, "account"],
+  [/^\/operations$/, "operations"],
   [/^\/matches\/(\w+)$/, "match"],
+  [/^\/matches\/(\w+)\/replay$/, "replay"],
+  [/^\/matches\/(\w+)\/audit$/, "audit"],
 ];
+const [pattern, name] = PAGES.find(([each]) => each.test(location.pathname)) ?? [];
 
-async function openPage() {
-  drawMasthead();
-  const [pattern, name] = PAGES.find(([each]) => each.test(location.pathname)) ?? [];
-  if (!name) return deadEnd("There is no such page", "The address may be mistyped.");
-  const { open } = await import(`./pages/${name}.js`);
-  return open(location.pathname.match(pattern)[1]);
+function reloadAfter(words, work = () => {}) {
+  const onclick = () => {
+    work();
+    location.reload();
+  };
+  return h("button.button.primary", { onclick }, words);
 }
 
-openPage().catch((error) => {
-  deadEnd("This page cannot be shown", error.message);
+function explain(error) {
+  if (error.code === "not_found") {
+    deadEnd("There is no such match", "If it is private, you need its whole invitation link.");
+  } else if (error.code === "unauthenticated" && staff() && ["operations", "replay", "audit"].includes(name)) {
+    deadEnd("Your token no longer works", "It was replaced or revoked.", reloadAfter("Forget it", () => keptInTab.set("staff", null)));
+  } else if (error.code === "unauthenticated") {
+    const explanation = ["It was replaced or erased, or belongs to another server. If you have a newer one, ", h("a", { href: "/account" }, "use it"), "."];
+    deadEnd("This server does not know your key", explanation, reloadAfter("Start afresh", () => remember(null)));
+  } else {
+    deadEnd("This page cannot be shown", error.message, reloadAfter("Try again"));
+  }
   if (!(error instanceof Problem)) throw error;
-});
+}
+
+drawMasthead();
+// A page that the browser kept for its Back button would show an old position, with a dead stream.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+if (name) import(`./pages/${name}.js`).then(({ open }) => open(location.pathname.match(pattern)[1])).catch(explain);
+else deadEnd("There is no such page", "The address may be mistyped.");

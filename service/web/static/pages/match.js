@@ -1,44 +1,176 @@
+// Playing or watching one match.
+
 import { h, render } from "../kit/dom.js";
-import { followMatch, insist, request } from "../shell/api.js";
-import { notify, page } from "../shell/frame.js";
+import { icon } from "../kit/icons.js";
+import { joined, titled } from "../kit/words.js";
+import { request } from "../shell/api.js";
+import { attempt, confirmed, page, setTitle } from "../shell/frame.js";
+import { showGuide } from "../shell/guide.js";
+import { accessTo, ensurePlayer, player } from "../shell/identity.js";
+import { downloadReceipts, receiptsOf } from "../shell/receipts.js";
+import { join, rematch } from "../shell/seating.js";
+import { LiveMatch } from "../table/live-match.js";
 import { panel } from "../table/panel.js";
-import { seatStrip, storyLog } from "../table/surround.js";
+import { scoreSheet, verdictOf } from "../table/score-sheet.js";
+import { clockOf, narration, seatStrip, storyLog } from "../table/surround.js";
 import { Table } from "../table/table.js";
+import { waitingRoom } from "../table/waiting-room.js";
 
 export async function open(id) {
-  const path = `/v1/matches/${id}`;
-  const events = [];
-  let match = await request("GET", path);
-  const table = await Table.open(match, draw);
-  const { choice } = table;
+  const access = accessTo(id);
+  const match = await request("GET", `/v1/matches/${id}`, access);
+  const matchPage = new MatchPage(match, access);
+  const game = request("GET", `/v1/games/${match.game}`);
+  [matchPage.table, matchPage.game] = await Promise.all([Table.open(match, () => matchPage.draw(), access), game]);
+  await matchPage.run();
+}
 
-  function draw() {
+class MatchPage {
+  table;
+  game;
+  #live;
+  #invite;
+  #wasFinished;
+  /** What a tick of the clocks need not draw again. */
+  #still = {};
+
+  constructor(match, access) {
+    this.#live = new LiveMatch(match, access, () => this.#update());
+    this.#invite = match.invite; // A stream's frames leave it out.
+    this.#wasFinished = Boolean(match.outcome);
+  }
+
+  run() {
+    this.table.send = () => this.#live.answer(this.table.choice);
+    this.#update();
+    const ticking = setInterval(() => this.table.match.clock && this.#place(), 1000);
+    document.addEventListener("keydown", (event) => this.#pressed(event));
+    return this.#live.follow().finally(() => clearInterval(ticking));
+  }
+
+  #update() {
+    const live = this.#live;
+    this.table.show({ ...live.match, invite: this.#invite }, live.recent, { canAct: live.canAct });
+    this.draw();
+    if (live.match.outcome && !this.#wasFinished) scrollTo({ top: 0 });
+    this.#wasFinished = Boolean(live.match.outcome);
+  }
+
+  draw() {
+    const { table } = this;
+    const { match, choice } = table;
+    const { recent, events } = this.#live;
+    const asked = choice.prompt && !choice.prompt.optional;
+    setTitle(asked && "● Your move", this.game.title);
+    this.#still = {
+      head: this.#head(),
+      felt: [
+        match.status === "open" && waitingRoom(table, this.game, (seat) => attempt(() => this.#sit(seat))),
+        match.outcome && scoreSheet(table),
+        match.view && table.drawBoard(),
+      ],
+      moves: choice.prompt ? panel(table) : this.#offers(),
+      log: storyLog(table, events, recent[0]?.seq ?? Infinity),
+      news: h("p.spoken", { role: "status" }, [...recent.slice(-3).flatMap(narration), asked ? `Your move: ${choice.prompt.text}` : ""].join(" ")),
+    };
+    this.#place();
+  }
+
+  #place() {
+    const { match, choice } = this.table;
+    const { head, felt, moves, log, news } = this.#still;
+    const [eyebrow, headline] = this.#situation();
+    const focused = page.contains(document.activeElement) && document.activeElement;
     const state = { "data-status": match.status, "data-seq": match.seq, "data-sending": choice.locked, "data-prompt": !choice.locked && choice.prompt?.id };
-    const dock = h("section.dock", { "aria-label": "Your move" }, h("h2.dock-head", choice.prompt?.text ?? "Waiting"), choice.prompt && panel(table, send));
-    const felt = h("div.felt", seatStrip(table, { clocks: true }), match.view && table.drawBoard());
-    render(page, h("div.match", state, h("div.match-head", h("h1", match.game)), felt, h("div.side", dock, storyLog(table, events, match.seq))));
+    const dock = h(
+      "section.dock",
+      { "aria-label": "Your move", "aria-busy": choice.locked },
+      !this.#live.connected && h("p.offline", { role: "alert" }, icon("warning"), "Reconnecting. Nothing is lost."),
+      h("div.dock-head", { tabindex: -1 }, h("p.eyebrow", eyebrow, choice.prompt?.deadline && clockOf(match, match.you)), h("h2", headline)),
+      moves,
+    );
+    const seats = match.status !== "open" && !match.outcome && seatStrip(this.table, { clocks: true });
+    render(page, h("div.match", state, head, h("div.felt", seats, felt), h("div.side", dock, log), news));
+    if (focused && (!focused.isConnected || focused.disabled)) page.querySelector(".dock-head").focus({ preventScroll: true });
   }
 
-  function show(next) {
-    if (next && next.seq >= match.seq) match = next;
-    table.show(match, events.slice(-1), { canAct: true });
-    draw();
+  #situation() {
+    const { match, choice, seats } = this.table;
+    const seat = this.#live.seat;
+    if (choice.prompt) return [choice.prompt.optional ? "If you like" : "Your move", choice.prompt.text];
+    if (match.outcome) return ["Finished", verdictOf(this.table)];
+    if (match.status === "open") return ["Not started", seat ? "Send the link to your rivals" : "There is a seat for you"];
+    if (match.status === "paused") return ["Paused", "An operator has stopped the match and its clocks"];
+    if (seat?.bot) return ["Watching", seat.resigned ? "You have resigned" : "A bot is standing in for you"];
+    const awaited = seats.filter(({ waiting }) => waiting).map(({ name }) => name);
+    return [seat ? "Waiting" : "Watching", awaited.length ? `${joined(awaited)} to move` : "The table is being laid"];
   }
 
-  async function send() {
-    if (choice.locked || !choice.complete) return;
-    choice.locked = true;
-    draw();
-    const next = await insist("POST", `${path}/actions`, { body: choice.answer }).catch((problem) => notify(problem.message, "bad"));
-    choice.locked = false;
-    choice.clear();
-    show(next);
+  #head() {
+    const { match } = this.table;
+    const seat = this.#live.seat;
+    const tool = (name, words, work) => h("button.button.quiet.small", { key: name, onclick: attempt(work) }, icon(name), h("span", words));
+    const mayResign = seat && !seat.resigned && ["running", "paused"].includes(match.status);
+    return h(
+      "div.match-head",
+      h("h1", this.game.title),
+      match.phase && !match.outcome && h("span.chip", titled(match.phase)),
+      match.parent && h("a.chip", { href: `/matches/${match.parent.match}/replay?at=${match.parent.seq}` }, icon("fork"), "Fork"),
+      h(
+        "div.match-tools",
+        tool("book", "How to play", () => showGuide(this.game)),
+        seat && receiptsOf(match.id).length > 0 && tool("download", "Receipts", () => downloadReceipts(match.id)),
+        mayResign && tool("flag", "Resign", () => this.#resign()),
+      ),
+    );
   }
 
-  show();
-  const received = (frames) => {
-    events.push(...frames.map((frame) => frame.event));
-    show(frames.at(-1).match);
-  };
-  await followMatch(id, {}, { received, connected() {} });
+  /** What there is to do when there is no prompt. */
+  #offers() {
+    const { match } = this.table;
+    const { seat, events } = this.#live;
+    const button = (words, work, primary) => h("button.button", { key: words, class: { primary }, onclick: attempt(work) }, words);
+    const link = (path, name, words) => h("a.button", { href: `/matches/${match.id}/${path}` }, icon(name), words);
+    const created = player() && events[0]?.data?.creator === player().id;
+    const offers = {
+      open: [
+        seat ? button("Leave my seat", () => this.#command("leave")) : button("Join the match", () => this.#sit(), true),
+        created && button("Cancel the match", () => this.#command("cancel")),
+      ],
+      finished: [
+        seat && button("Rematch", () => rematch(match, events.at(-1)?.at), true),
+        link("replay", "play", "Replay"),
+        link("audit", "proof", "Audit"),
+      ],
+    }[match.status] ?? [seat?.bot && !seat.resigned && button("Take my seat back", () => this.#command("return"), true)];
+    return offers.some(Boolean) && h("div.panel-body", h("div.buttons.fill", offers));
+  }
+
+  async #sit(seat) {
+    const wasStranger = !player();
+    if (!(await ensurePlayer())) return;
+    const match = await join(this.table.match.id, { seat, invite: this.#live.access.invite });
+    if (wasStranger) location.reload(); // The stream was opened without a token.
+    else this.#live.accept(match);
+  }
+
+  async #command(name) {
+    const match = await request("POST", `${this.#live.path}/${name}`, { ...this.#live.access, body: {} });
+    this.#live.accept(match);
+  }
+
+  async #resign() {
+    const warning = "You cannot win this match or return to it. If others play on, a bot takes your seat.";
+    if (await confirmed("Resign?", warning, "Resign")) await this.#command("resign");
+  }
+
+  #pressed(event) {
+    const { choice } = this.table;
+    if (!choice.prompt || document.querySelector("dialog[open]")) return;
+    if (event.key === "Escape") choice.clear();
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+      event.preventDefault();
+      this.table.send();
+    }
+  }
 }

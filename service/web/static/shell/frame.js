@@ -107,8 +107,13 @@ export function download(name, blob) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-export function deadEnd(title, ...explanation) {
+export function deadEnd(title, explanation, way = h("a.button.primary", { href: "/" }, "Go to the lobby")) {
   setTitle(title);
-  const way = h("a.button.primary", { href: "/" }, "Go to the lobby");
   render(page, h("div.empty-page", h("img", { src: "/static/logo.svg", alt: "", width: 72 }), h("h1", title), h("p", explanation), way));
+}
+
+export function tokenForm(label, verb, use) {
+  const onsubmit = attempt(({ target }) => use(target.elements.token.value.trim()));
+  const input = h("input", { name: "token", type: "password", required: true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*" });
+  return h("form.inline-form", { onsubmit }, h("label.labelled", label, input), h("button.button", verb));
 }

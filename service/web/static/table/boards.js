@@ -1,6 +1,6 @@
 // Loads a game's board and its how-to-play when they are first needed.
 
-import { request } from "../shell/api.js";
+import { everyItem, request } from "../shell/api.js";
 
 let listing;
 
@@ -27,4 +27,13 @@ export async function loadBoard(game) {
 
 export async function loadGuide(game) {
   return (await filesOf(game)).includes("guide.js") ? (await import(`../boards/${game}/guide.js`)).guide : [];
+}
+
+/** Every game, with the address of its picture as `cover`. */
+export async function loadGames() {
+  const withCover = async (game) => {
+    const hasOwn = (await filesOf(game.id)).includes("cover.svg");
+    return { ...game, cover: hasOwn ? `/static/boards/${game.id}/cover.svg` : "/static/cover.svg" };
+  };
+  return Promise.all((await everyItem("/v1/games", { token: null })).map(withCover));
 }

@@ -1,4 +1,4 @@
-// The half-built answer to a prompt. The board and the panel both read it and change it; only the panel sends it.
+// The half-built answer to a prompt. The board and the panel both read it and change it; the page sends it.
 
 import { countOf, hasRoom, isFilled, optionsOf, settled, trimmed, widest } from "./fields.js";
 

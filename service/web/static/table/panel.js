@@ -8,8 +8,8 @@ import { isFilled, optionsOf, priceOf, totalOf } from "./fields.js";
 const FOLD_FROM_ACTIONS = 9;
 const FOLD_FROM_ALIKE = 3;
 
-export function panel(table, send) {
-  const { choice } = table;
+export function panel(table) {
+  const { choice, send } = table;
   const { action } = choice;
   const others = choice.actions.filter((each) => each !== action);
   return [

@@ -10,7 +10,7 @@ const HURRY_SECONDS = 15;
 const LOG_EVENTS = 60;
 
 /** A deadline includes the bank, so what is left is shown as the allowance first and then the bank. */
-function clockOf(match, seat) {
+export function clockOf(match, seat) {
   const deadline = match.waiting_for.find((each) => each.seat === seat)?.deadline;
   const bank = match.seats[seat].bot ? 0 : (match.banks?.[seat] ?? 0);
   if (!deadline) return match.status === "running" && bank > 0 && h("span.clock.idle", spoken("Bank"), clockTime(bank));

@@ -19,6 +19,8 @@ function mentionsOf(value) {
 
 export class Table {
   local = {};
+  /** Sends the choice, if it is complete. The page that plays sets this; in a replay it does nothing. */
+  send = () => {};
   #board;
   #cards;
   #mentioned = new Set();

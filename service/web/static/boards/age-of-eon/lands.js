@@ -1,0 +1,101 @@
+// The three Lands, with each side's spaces above and below.
+
+import { h } from "../../kit/dom.js";
+import { icon } from "../../kit/icons.js";
+import { seatMark, spoken } from "../../kit/pieces.js";
+import { range } from "../../kit/words.js";
+import { scenery, sign, tinted } from "./art.js";
+import { placedCard, symbol } from "./cards.js";
+
+export const PLAYS = ["play", "play-face-down", "cast-seal"];
+
+/** Whether the player has reached for their Force, which lights up its targets. */
+export const isAiming = ({ choice, local }) =>
+  choice.action ? choice.matching("force").includes(choice.action) : Boolean(choice.prompt) && local.aimingAt === choice.prompt.id;
+
+export function lands(table, [far, near]) {
+  const land = (each) =>
+    h("section.land", { key: each.id, "aria-label": table.name(each.id) }, side(table, each, far), banner(table, each, [far, near]), side(table, each, near), ways(table, each));
+  return h("div.lands", table.view.lands.map(land));
+}
+
+function banner(table, land, seats) {
+  const empire = table.card(land.empire);
+  const total = (seat, index) => {
+    const leads = land.leader === seat;
+    return h(
+      "span.total",
+      { class: [index ? "near" : "far", { leads }] },
+      seatMark(seat),
+      spoken(`${table.seats[seat].name} has `),
+      h("b", land.sides[seat].power),
+      leads && [icon("crown"), spoken(" and leads")],
+    );
+  };
+  const owner = table.seats[land.homeland_of];
+  return h(
+    "div.banner",
+    tinted(empire),
+    scenery(empire),
+    seats.map(total),
+    h("span.command", { "data-card": land.command }, symbol(land.command), table.name(land.command)),
+    h(
+      "span.homeland",
+      owner ? [seatMark(owner.seat), owner.you ? "Your Homeland" : "Homeland", spoken(` of ${owner.name}`)] : empire.name,
+    ),
+  );
+}
+
+function side(table, land, seat) {
+  const { cards, seals, free } = land.sides[seat];
+  const empire = table.card(table.view.seats[seat].empire);
+  const mine = seat === table.you;
+  return h(
+    "div.spaces",
+    { role: "group", "aria-label": `${table.seats[seat].name}'s side` },
+    cards.map((placed) => placedCard(table, placed, empire, targetProps(table, placed.space))),
+    range(free).map((index) => (mine && index === 0 ? nextSpace(table, land) : h("div.slot"))),
+    range(seals).map(() => h("div.sealed", { class: { fresh: table.fresh(land.id) } }, sign("seal"), h("span", "Sealed"))),
+  );
+}
+
+function targetProps(table, space) {
+  const { choice } = table;
+  if (choice.offered(`flip:${space}`)) return choice.actionProps(`flip:${space}`);
+  if (!isAiming(table)) return null;
+  // A Force has an action for each Land or pair of Lands. Those that fit what is picked already come first.
+  const forces = choice.matching("force");
+  const takes = (action) => action.fields.find((field) => field.options.includes(space));
+  const fitting = forces.filter((action) => takes(action) && choice.suits(action.id));
+  const actions = fitting.length ? fitting : forces.filter(takes);
+  const names = actions.map((action) => takes(action).name);
+  const name = names.find((each) => choice.count(each, space)) ?? names.find((each) => !choice.value(each)) ?? names[0];
+  return name ? choice.optionProps(name, space, actions.map(({ id }) => id)) : null;
+}
+
+function waysOnto({ choice }, land) {
+  const faceUp = `play:${land.id}`;
+  return {
+    up: choice.suits(faceUp) ? choice.actionProps(faceUp) : choice.props(false),
+    down: choice.actionProps("play-face-down", { land: land.id }),
+    seal: choice.actionProps("cast-seal", { land: land.id }),
+  };
+}
+
+/** Once a card is picked, the first empty space takes it: face up where it can, and else face down. */
+function nextSpace(table, land) {
+  const card = table.card(table.choice.value("card"));
+  const open = Object.entries(waysOnto(table, land)).filter(([, props]) => props["data-lit"]);
+  if (!card || !open.length) return h("div.slot");
+  const [way, props] = open.find(([, each]) => each["aria-pressed"]) ?? open[0];
+  const label = `Play ${card.name} face ${way === "up" ? "up" : "down"} on the ${table.name(land.id)}`;
+  // The buttons below do the same, so Tab need not stop here.
+  return h("div.slot.next", props, { tabindex: -1 }, sign(way), spoken(label), props["aria-pressed"] && h("b", card.power));
+}
+
+function ways(table, land) {
+  if (table.you === null || !table.match.prompt || !table.choice.matching(PLAYS).length) return null;
+  const { up, down, seal } = waysOnto(table, land);
+  const way = (name, words, props) => h("button.way", props, sign(name), h("span", words), spoken(` on the ${table.name(land.id)}`));
+  return h("div.ways", way("up", "Face up", up), way("down", "Face down", down), way("seal", "Seal", seal));
+}

@@ -1,0 +1,90 @@
+// A player's name, the key that carries it to another browser, and their receipts.
+
+import { h, render } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+import { spoken, zone } from "../kit/pieces.js";
+import { plural } from "../kit/words.js";
+import { Problem, request } from "../shell/api.js";
+import { attempt, confirmed, copy, notify, page, setTitle, tokenForm } from "../shell/frame.js";
+import { nameInput, player, remember, signUp } from "../shell/identity.js";
+import { downloadReceipts, forgetReceipts, matchesWithReceipts, receiptsOf } from "../shell/receipts.js";
+
+const LOSS = "Without a copy of your key, you cannot get back to this player or its matches.";
+const thenDraw = (work) => attempt((event) => work(event).then(open));
+
+export function open() {
+  const me = player();
+  setTitle(me ? "My account" : "Sign in");
+  const sections = me ? [naming(me), carrying(me), arriving(), receipts(), leaving()] : [naming(me), arriving(), receipts()];
+  render(page, h("div.sheet.narrow", h("h1", me ? "My account" : "Sign in"), sections));
+}
+
+function naming(me) {
+  const onsubmit = thenDraw(async ({ target }) => {
+    const name = target.elements.name.value;
+    if (me) remember({ ...me, ...(await request("PATCH", "/v1/me", { body: { name } })) });
+    else await signUp(name);
+    notify("Your name is saved.");
+  });
+  const input = nameInput({ value: me?.name, required: Boolean(me) });
+  return zone(me ? "Name" : "New here", h("form.inline-form", { onsubmit }, h("label.labelled", "Your name", input), h("button.button.primary", "Save")));
+}
+
+function carrying(me) {
+  const replace = thenDraw(async () => {
+    if (!(await confirmed("Replace your key?", "Every other browser and program that uses the old one is signed out.", "Replace"))) return;
+    remember(await request("POST", "/v1/me/token", { body: {} }));
+    await request("GET", "/v1/me"); // The old token works until the new one is first used.
+    notify("You have a new key.");
+  });
+  return zone(
+    "Take me to another browser",
+    { key: "carrying" },
+    h("p.muted", "There is no password: your key is your account. Copy it, and paste it on this page in the other browser. Whoever has it can play as you."),
+    h(
+      "div.buttons",
+      h("button.button", { onclick: attempt(() => copy(me.token, "Your key")) }, icon("lock"), "Copy my key"),
+      h("button.button", { onclick: replace }, icon("again"), "Replace my key"),
+    ),
+  );
+}
+
+function arriving() {
+  const signIn = async (token) => {
+    const account = await request("GET", "/v1/me", { token });
+    if (account.role !== "player") throw new Problem(403, { detail: `That is an ${account.role}'s token. Use it under Operations.` });
+    if (player() && player().id !== account.id && !(await confirmed("Change player?", LOSS, "Change player"))) return;
+    remember({ ...account, token });
+    location.assign("/");
+  };
+  return zone("I have a key from another browser", { key: "arriving" }, tokenForm("Key", "Use this key", signIn));
+}
+
+function receipts() {
+  const row = (match) => {
+    const forget = thenDraw(async () => (await confirmed("Delete these receipts?", "The server cannot give them again.", "Delete")) && forgetReceipts(match));
+    return h(
+      "li.line",
+      h("span", h("a", { href: `/matches/${match}` }, match), " ", h("span.hint", plural(receiptsOf(match).length, "receipt"))),
+      h(
+        "span.buttons",
+        h("button.button.small", { onclick: () => downloadReceipts(match) }, "Download", spoken(match)),
+        h("button.button.small.quiet", { onclick: forget }, "Delete", spoken(match)),
+      ),
+    );
+  };
+  const matches = matchesWithReceipts();
+  const about = h("p.muted", "A receipt is the server's signed word that it stored your move. ", h("code", "eonlog verify --receipt"), " holds a log to them.");
+  return matches.length > 0 && zone("Receipts in this browser", { key: "receipts" }, about, h("ul", matches.map(row)));
+}
+
+function leaving() {
+  const signOut = thenDraw(async () => (await confirmed("Sign out?", LOSS, "Sign out")) && remember(null));
+  const erase = thenDraw(async () => {
+    if (!(await confirmed("Erase your account?", "You resign your unfinished matches, and your name is removed from all. This cannot be undone.", "Erase"))) return;
+    await request("DELETE", "/v1/me");
+    remember(null);
+  });
+  const buttons = [h("button.button", { onclick: signOut }, "Sign out"), h("button.button.danger", { onclick: erase }, "Erase my account")];
+  return zone("Leaving", { key: "leaving" }, h("div.buttons", buttons));
+}

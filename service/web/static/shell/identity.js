@@ -1,0 +1,51 @@
+// Who this browser is: a player, for good, and perhaps an operator or auditor, for as long as the tab lasts.
+
+import { h } from "../kit/dom.js";
+import { request } from "./api.js";
+import { attempt, dialog, drawMasthead } from "./frame.js";
+import { kept, keptInTab } from "./storage.js";
+
+const MANNERS = ["Amber", "Bold", "Copper", "Dusky", "Eager", "Gentle", "Keen", "Lucky", "Quiet", "Silver", "Swift", "Wily"];
+const CREATURES = ["Badger", "Comet", "Falcon", "Heron", "Ibex", "Lynx", "Moth", "Otter", "Raven", "Sphinx", "Stag", "Wren"];
+const anyOf = (words) => words[Math.floor(Math.random() * words.length)];
+
+export const suggestedName = `${anyOf(MANNERS)} ${anyOf(CREATURES)}`;
+export const player = () => kept.get("player");
+export const staff = () => keptInTab.get("staff");
+
+export function remember(account) {
+  kept.set("player", account && { id: account.id, name: account.name, token: account.token });
+  drawMasthead();
+}
+
+export async function signUp(name) {
+  remember(await request("POST", "/v1/players", { body: { name: name.trim() || suggestedName }, token: null }));
+}
+
+export const nameInput = (props) =>
+  h("input", { name: "name", maxlength: 64, autocomplete: "nickname", placeholder: suggestedName }, props);
+
+/** Asks a stranger for a name. Says whether there is now a player. */
+export async function ensurePlayer() {
+  if (player()) return true;
+  await dialog("Choose a name", ({ close }) => {
+    const onsubmit = attempt(({ target }) => signUp(target.elements.name.value).then(close));
+    return h("form.stack", { onsubmit }, h("label.labelled", "Your name", nameInput()), h("button.button.primary", "Go on"));
+  });
+  return Boolean(player());
+}
+
+/** An invitation comes in a link's fragment, which no server is sent. It is kept, and taken off the address. */
+export function accessTo(match, { asStaff = false } = {}) {
+  const offered = new URLSearchParams(location.hash.slice(1)).get("invite");
+  if (/^\w+$/.test(offered ?? "")) {
+    kept.set(`invite.${match}`, offered);
+    history.replaceState(null, "", location.pathname + location.search);
+  }
+  return { invite: kept.get(`invite.${match}`), token: asStaff ? staff()?.token : undefined };
+}
+
+export function linkTo(match, path = "") {
+  const invite = match.invite ?? kept.get(`invite.${match.id}`);
+  return `${location.origin}/matches/${match.id}${path}${invite ? `#invite=${invite}` : ""}`;
+}

@@ -1,0 +1,129 @@
+// The dialogs that set up a new match and a fork.
+
+import { h } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+import { seatMark } from "../kit/pieces.js";
+import { duration, range, titled } from "../kit/words.js";
+import { attempt, dialog } from "./frame.js";
+import { ensurePlayer } from "./identity.js";
+import { createAndGo } from "./seating.js";
+
+const ME = "me";
+const MOST_CLOCK_SECONDS = 14 * 24 * 3600;
+
+export function clockWords(clock) {
+  if (!clock) return "No clock";
+  return `${duration(clock.seconds)} a ${clock.per}${clock.bank ? `, ${duration(clock.bank)} in the bank` : ""}`;
+}
+
+function select(label, choices, value, changed) {
+  const options = choices.map(([each, words]) => h("option", { value: each }, words));
+  return h("label.labelled", h("span", label), h("select", { value, onchange: ({ target }) => changed(target.value) }, options));
+}
+
+function number(label, value, { min, max }, changed) {
+  const oninput = ({ target }) => changed(target.valueAsNumber);
+  return h("label.labelled", h("span", label), h("input", { type: "number", required: true, step: 1, min, max, value, oninput }));
+}
+
+function checkbox(label, about, checked, changed, disabled = false) {
+  const box = h("input", { type: "checkbox", checked, disabled, onchange: ({ target }) => changed(target.checked) });
+  return h("label.ticked", box, h("span", label, h("span.hint", about)));
+}
+
+function seatsFields(game, form, redraw, nameOf = (seat) => `Seat ${seat}`) {
+  const bots = game.bots.map((level) => [`bot:${level}`, `${titled(level)} bot`]);
+  const choices = [[ME, "Me"], ["open", "Another player"], ...bots];
+  const changed = (seat) => (kind) => {
+    form.seats = form.seats.map((each, index) => (index === seat ? kind : each === ME && kind === ME ? "open" : each));
+    redraw();
+  };
+  return h("div.form-grid", form.seats.map((kind, seat) => select([seatMark(seat), " ", nameOf(seat)], choices, kind, changed(seat))));
+}
+
+function clockFields(game, form, redraw) {
+  const clocks = {
+    none: null,
+    quick: { seconds: 30, bank: 180, per: "decision" },
+    usual: game.clock,
+    daily: { seconds: 86400, bank: 0, per: "turn" },
+  };
+  const choices = [...Object.entries(clocks).map(([pace, clock]) => [pace, clockWords(clock)]), ["own", "My own settings"]];
+  const changed = (pace) => {
+    Object.assign(form, { pace, clock: pace === "own" ? { ...(form.clock ?? game.clock) } : clocks[pace] });
+    redraw();
+  };
+  const set = (name) => (value) => Object.assign(form.clock, { [name]: value });
+  return [
+    select("Clock", choices, form.pace, changed),
+    form.pace === "own" &&
+      h(
+        "div.form-grid",
+        number("Seconds", form.clock.seconds, { min: 1, max: MOST_CLOCK_SECONDS }, set("seconds")),
+        select("For each", [["decision", "Decision"], ["turn", "Turn"]], form.clock.per, set("per")),
+        number("Bank, in seconds", form.clock.bank, { min: 0, max: MOST_CLOCK_SECONDS }, set("bank")),
+      ),
+  ];
+}
+
+function optionFields(game, form) {
+  return Object.entries(game.options.properties).map(([name, schema]) => {
+    const [label, value] = [schema.title ?? titled(name), form.options[name] ?? schema.default];
+    const set = (chosen) => Object.assign(form.options, { [name]: chosen });
+    if (schema.type === "boolean") return checkbox(label, schema.description, value, set);
+    const described = [label, " ", h("span.hint", schema.description)];
+    return schema.type === "integer" && number(described, value, { min: schema.minimum, max: schema.maximum }, set);
+  });
+}
+
+async function submit(path, form, terms, invite) {
+  if (!(await ensurePlayer())) return;
+  const seats = form.seats.map((kind) => (kind === ME ? "open" : kind));
+  const seat = form.seats.includes(ME) ? form.seats.indexOf(ME) : undefined;
+  await createAndGo(path, { ...terms, seats, clock: form.clock }, { seat, invite });
+}
+
+export function newMatch(game) {
+  const { min, max } = game.seats;
+  const seats = range(min).map((seat) => (seat ? "open" : ME));
+  const form = { seats, pace: "usual", clock: game.clock, options: {}, pack: "standard", isPrivate: false };
+  return dialog(`A new match of ${game.title}`, ({ redraw }) => {
+    const change = (name, made = (value) => value) => (value) => {
+      form[name] = made(value);
+      redraw();
+    };
+    const resized = (count) => range(Number(count)).map((seat) => form.seats[seat] ?? "open");
+    const mustBePrivate = Boolean(game.packs.find(({ name }) => name === form.pack)?.private);
+    const isPrivate = form.isPrivate || mustBePrivate;
+    const terms = { game: game.id, options: form.options, pack: form.pack, visibility: isPrivate ? "private" : "public" };
+    const counts = range(max - min + 1).map((more) => [min + more, min + more]);
+    return h(
+      "form.stack",
+      { onsubmit: attempt(() => submit("/v1/matches", form, terms)) },
+      min < max && select("Seats", counts, form.seats.length, change("seats", resized)),
+      seatsFields(game, form, redraw),
+      clockFields(game, form, redraw),
+      game.packs.length > 1 && select("Card pack", game.packs.map(({ name }) => [name, name]), form.pack, change("pack")),
+      optionFields(game, form),
+      checkbox("Private", "Only those with the invitation link can find it.", isPrivate, change("isPrivate"), mustBePrivate),
+      h("button.button.primary", "Create the match"),
+    );
+  });
+}
+
+export function newFork(game, table, invite) {
+  const { id, seq } = table.match;
+  const mine = table.you ?? table.match.waiting_for[0]?.seat ?? 0;
+  const bot = `bot:${game.bots.includes("standard") ? "standard" : game.bots[0]}`;
+  const form = { seats: table.seats.map(({ seat }) => (seat === mine ? ME : bot)), pace: "none", clock: null };
+  return dialog("Play on from here", ({ redraw }) =>
+    h(
+      "form.stack",
+      { onsubmit: attempt(() => submit(`/v1/matches/${id}/forks`, form, { at: seq }, invite)) },
+      h("p.muted", `A new, unrated match goes on from event ${seq}, with the hands and decks as they were.`),
+      seatsFields(game, form, redraw, (seat) => h("bdi", `In place of ${table.seats[seat].name}`)),
+      clockFields(game, form, redraw),
+      h("button.button.primary", icon("fork"), "Play on"),
+    ),
+  );
+}

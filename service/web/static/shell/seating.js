@@ -1,0 +1,36 @@
+// Making matches and sitting down at them.
+
+import { insist, randomText, request } from "./api.js";
+import { player } from "./identity.js";
+import { keepReceipt } from "./receipts.js";
+import { notify } from "./frame.js";
+
+const delayed = (problem) => notify(`${problem.message} Trying again.`, "bad");
+
+/** The entropy is drawn here, after the server has committed to its seed, so that neither side fixes the deal. */
+export async function join(id, { seat, invite } = {}) {
+  const match = await insist("POST", `/v1/matches/${id}/join`, { body: { entropy: randomText(), seat }, invite }, delayed);
+  keepReceipt(match);
+  return match;
+}
+
+/** `path` is where matches or forks are made. Without `seat`, the player only watches. */
+export async function createAndGo(path, body, { seat, invite }) {
+  const match = await request("POST", path, { body, invite, once: randomText() });
+  if (seat !== undefined) await join(match.id, { seat });
+  location.assign(`/matches/${match.id}`);
+}
+
+/** Joins the rematch that a rival has already opened, or else opens it. */
+export async function rematch(match, endedAt) {
+  const seats = match.seats.map((seat) => (seat.player ? "open" : `bot:${seat.bot}`));
+  const { game, options, pack, clock, visibility } = match;
+  const termsOf = (each) => JSON.stringify([each.options, each.pack, each.clock, each.seats.length, each.visibility]);
+  const rivals = match.seats.map((seat) => seat.player?.id).filter((id) => id && id !== player().id);
+  for (const rival of rivals) {
+    const { items } = await request("GET", "/v1/matches", { query: { game, status: "open", player: rival, since: endedAt } });
+    const opened = items.find((each) => !each.parent && termsOf(each) === termsOf(match));
+    if (opened) return join(opened.id).then(() => location.assign(`/matches/${opened.id}`));
+  }
+  return createAndGo("/v1/matches", { game, seats, options, pack, clock, visibility }, { seat: match.you });
+}

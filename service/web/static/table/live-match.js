@@ -1,0 +1,103 @@
+// A match as it is played: its stream, its events, and this player's answers.
+
+import { followMatch, insist } from "../shell/api.js";
+import { notify } from "../shell/frame.js";
+import { keepReceipt } from "../shell/receipts.js";
+import { narration } from "./surround.js";
+
+const BEAT_MILLISECONDS = 650;
+const MOST_RECENT_EVENTS = 24;
+const wantsNoMotion = matchMedia("(prefers-reduced-motion: reduce)");
+
+export class LiveMatch {
+  connected = true;
+  #events = [];
+  #queue = [];
+  #beat = null;
+
+  constructor(match, access, changed) {
+    Object.assign(this, { match, access, changed, path: `/v1/matches/${match.id}` });
+  }
+
+  get events() {
+    return this.#events.slice(0, this.match.seq);
+  }
+
+  get seat() {
+    return this.match.seats[this.match.you];
+  }
+
+  get canAct() {
+    return this.match.status === "running" && Boolean(this.seat) && !this.seat.bot;
+  }
+
+  /** What has happened since this player's last move; or else the last thing that happened. */
+  get recent() {
+    const told = this.#events.slice(0, this.match.seq).filter((event) => narration(event).length);
+    const mine = this.seat ? told.findLastIndex((event) => event.seat === this.match.you) : -1;
+    return mine < 0 || mine === told.length - 1 ? told.slice(-1) : told.slice(mine + 1).slice(-MOST_RECENT_EVENTS);
+  }
+
+  follow() {
+    const received = (frames) => {
+      this.#events.push(...frames.map((frame) => frame.event));
+      const match = frames.findLast((frame) => frame.match)?.match;
+      if (match) this.#queue.push(match);
+      if (this.#beat === null) this.#showNext();
+    };
+    return followMatch(this.match.id, this.access, { received, connected: (now) => this.#setConnected(now) });
+  }
+
+  /** The prompt's id is the retry key, so an answer is sent until the server has it, and is stored once. */
+  async answer(choice) {
+    if (choice.locked || !choice.complete) return;
+    choice.locked = true;
+    this.changed();
+    let match;
+    try {
+      match = await insist("POST", `${this.path}/actions`, { body: choice.answer }, () => this.#setConnected(false));
+    } catch (problem) {
+      notify(problem.code === "stale_prompt" ? "The table changed before your move arrived. Choose again." : problem.message, "bad");
+    }
+    choice.locked = false;
+    this.connected = true;
+    if (match) choice.clear();
+    this.accept(match ?? this.match);
+  }
+
+  /** Takes the reply to something that this player did. */
+  accept(match) {
+    keepReceipt(match);
+    this.#show(match);
+    this.#rest();
+  }
+
+  #show(match) {
+    if (match.seq >= this.match.seq) this.match = match;
+    this.changed();
+  }
+
+  #showNext() {
+    this.#beat = null;
+    const mustHurry = wantsNoMotion.matches || document.hidden || this.match.prompt;
+    const match = this.#queue.splice(0, mustHurry ? Infinity : 1).at(-1);
+    if (!match) return;
+    const isNews = match.seq > this.match.seq;
+    this.#show(match);
+    if (isNews) this.#rest();
+    else if (this.#queue.length) this.#showNext();
+  }
+
+  // Bots move faster than anyone can follow, so each position stays a moment: a shorter one as more wait behind it.
+  #rest() {
+    clearTimeout(this.#beat);
+    const milliseconds = wantsNoMotion.matches || this.match.prompt ? 0 : BEAT_MILLISECONDS / Math.max(1, this.#queue.length / 2);
+    this.#beat = setTimeout(() => this.#showNext(), milliseconds);
+  }
+
+  #setConnected(now) {
+    if (now === this.connected) return;
+    this.connected = now;
+    this.changed();
+  }
+}

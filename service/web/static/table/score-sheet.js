@@ -1,0 +1,41 @@
+import { h } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+import { seatTag, spoken } from "../kit/pieces.js";
+import { joined, titled } from "../kit/words.js";
+
+const REASONS = {
+  rules: "Played to the end",
+  turn_limit: "Ended at the turn limit",
+  resignation: "Ended by resignation",
+  abandoned: "Abandoned",
+  cancelled: "Cancelled",
+};
+
+export function verdictOf({ match, seats }) {
+  const winners = match.outcome.winners.map((seat) => seats[seat]);
+  if (!winners.length) return ["cancelled", "abandoned"].includes(match.outcome.reason) ? "No result" : "A draw";
+  if (winners.length > 1) return `${joined(winners.map(({ name }) => name))} share the win`;
+  return winners[0].you ? "You win" : `${winners[0].name} wins`;
+}
+
+export function scoreSheet(table) {
+  const { reason, winners, scores, breakdown } = table.match.outcome;
+  const parts = [...new Set(breakdown.flatMap(Object.keys))];
+  const won = (seat) => winners.includes(seat);
+  const ranked = [...table.seats].sort((a, b) => won(b.seat) - won(a.seat) || scores[b.seat] - scores[a.seat]);
+  const row = (seat) =>
+    h(
+      "tr",
+      { class: { winner: won(seat.seat) } },
+      h("th", { scope: "row" }, h("span.row-seat", seatTag(seat), won(seat.seat) && [icon("crown"), spoken("Winner")])),
+      h("td.total", scores[seat.seat]),
+      parts.map((part) => h("td", { "data-part": titled(part) }, breakdown[seat.seat]?.[part] ?? 0)),
+    );
+  const heading = (words) => h("th", { scope: "col" }, words);
+  return h(
+    "section.score-sheet",
+    { "aria-label": "Score sheet" },
+    h("header", h("p.eyebrow", REASONS[reason] ?? titled(reason)), h("h2", verdictOf(table))),
+    table.view && h("table", h("thead", h("tr", ["Player", "Score", ...parts.map(titled)].map(heading))), h("tbody", ranked.map(row))),
+  );
+}

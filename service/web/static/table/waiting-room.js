@@ -1,0 +1,41 @@
+// An open match: its seats, its terms and its invitation.
+
+import { h } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+import { seatMark, seatTag } from "../kit/pieces.js";
+import { plural, titled } from "../kit/words.js";
+import { attempt, copy } from "../shell/frame.js";
+import { linkTo } from "../shell/identity.js";
+import { clockWords } from "../shell/new-match.js";
+
+export function waitingRoom(table, game, sit) {
+  const { match } = table;
+  const free = match.seats.filter((seat) => !seat.player && !seat.bot);
+  const place = (seat) => {
+    if (!free.includes(seat)) return h("li.place", seatTag(table.seats[seat.seat]), icon(seat.player ? "person" : "bot"));
+    const offer = h("button.button.small", { "aria-label": `Sit here, in seat ${seat.seat}`, onclick: sit(seat.seat) }, "Sit here");
+    return h("li.place.free", h("span", seatMark(seat.seat), " Open seat"), match.you === null && offer);
+  };
+  const option = ([name, value]) => {
+    const title = game.options.properties[name]?.title ?? titled(name);
+    return Boolean(value) && h("span.chip", value === true ? title : `${title}: ${value}`);
+  };
+  const link = linkTo(match);
+  return h(
+    "section.waiting-room",
+    h("h2", `Waiting for ${plural(free.length, "more player")}`),
+    h("p.muted", game.summary),
+    h("div.row", h("span.chip", icon("clock"), clockWords(match.clock)), match.pack !== "standard" && h("span.chip", `Pack: ${match.pack}`), Object.entries(match.options).map(option)),
+    h("ul.places", match.seats.map(place)),
+    h(
+      "div.inline-form",
+      h("label.labelled", "Invitation link", h("input", { readonly: true, value: link, onfocus: ({ target }) => target.select() })),
+      h("button.button", { onclick: attempt(() => copy(link, "Invitation link")) }, icon("link"), "Copy"),
+    ),
+    h(
+      "p.aside",
+      "The server has committed to its seed already. Each player's browser adds chance of its own on joining, so nobody can fix the deal. ",
+      h("code", match.commitment),
+    ),
+  );
+}
