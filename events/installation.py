@@ -17,7 +17,8 @@ def open_keyring(redis: Redis, path: Path) -> Keyring:
     if claimed and not path.exists():
         raise KeyringError(f"This Redis holds logs signed with a keyring that is not at {path}. Pass it as --keyring.")
     keyring = Keyring(path) if path.exists() else Keyring.create(path)
-    redis.set(redis_keys.INSTALLATION, keyring.entries[0]["id"], nx=True)
+    if not claimed:  # A full Redis refuses even a write that would change nothing.
+        redis.set(redis_keys.INSTALLATION, keyring.entries[0]["id"], nx=True)
     first_key = redis.get(redis_keys.INSTALLATION).decode()
     if keyring.public_key(first_key) is None:
         raise KeyringError(

@@ -13,12 +13,14 @@ from eonlog.events import merkle
 from eonlog.events.canonical import NotCanonical, digest
 from eonlog.events.checkpoints import BadCheckpoint, Checkpoint, open_checkpoint, read_checkpoint
 from eonlog.events.export_reading import UnreadableExport, read_export
+from eonlog.events.exports import Export
 from eonlog.events.operators_log import LOG_NAME
 from eonlog.events.records import NO_EVENTS, Head, signed_text
 from eonlog.events.rotation import endorsed_text
 from eonlog.events.signatures import is_signed, key_id
 from eonlog.games.registry import Games
 from eonlog.referee.verification import verify
+from eonlog.referee.verification.seals import by_id
 
 _POLL_SECONDS = 0.5
 
@@ -47,6 +49,8 @@ class Audit:
     unchecked: list[str] = field(default_factory=list)
     """Why some matches could be neither passed nor failed."""
     _listed: set[str] = field(default_factory=set)
+    _imported_keys: set[str] = field(default_factory=set)
+    """The ids of other installations' keys, under which the operators' log says that matches were imported."""
 
     def check_ledger(self) -> bool:
         """The keys, the ledger and the operators' log. False if there is no sound list of matches to go on with."""
@@ -187,6 +191,8 @@ class Audit:
             if cause := _flaw(record, head, keys):
                 detail = f"Event {head.seq + 1} of the operators' log {cause}."
                 self._record(Fault("operators_log", detail, seq=head.seq + 1))
+            elif record.event.get("type") == "match_imported":
+                self._imported_keys.update(fetching.imported_keys(record))
             # On past a flaw, from the record's own number: one that is acknowledged must not hide the next.
             seq = record.event.get("seq")
             head = Head(seq if type(seq) is int and 0 < seq < 2**53 else head.seq + 1, record.hash)
@@ -220,15 +226,27 @@ class Audit:
             if Leaf(export.match, end.seq, end.hash) != leaf:
                 detail = f"The log of {match} does not end as the ledger says, with {leaf.hash} as event {leaf.seq}."
                 fault = Fault("replaced", detail, match, leaf.seq)
+            elif seq := self._signed_elsewhere(export):
+                fault = Fault("match", f"Event {seq} of {match} is not signed by a trusted key.", match, seq)
             elif cause := _beyond_this_release(export.records[0].event, self.games):
                 self.unchecked.append(f"{match} cannot be verified here: {cause}.")
                 return False
-            elif failed := (verdict := verify(export, self.games, keys=self.state.keys)).fault:
+            elif failed := (verdict := verify(export, self.games, keys=self._keys_for(export))).fault:
                 fault = Fault("match", verdict.explain(), match, failed["seq"])
             else:
                 return True
         self._record(fault)
         return True
+
+    def _keys_for(self, export: Export) -> list[str]:
+        """A fork of an imported match has ancestors signed elsewhere."""
+        foreign = [key for name, key in by_id(export.keys.values()).items() if name in self._imported_keys]
+        return self.state.keys + foreign
+
+    def _signed_elsewhere(self, export: Export) -> int | None:
+        """The first of the match's own events that names a key other than this service's."""
+        trusted = by_id(self.state.keys)
+        return next((seq for seq, record in enumerate(export.records, 1) if record.key not in trusted), None)
 
     def _record(self, fault: Fault) -> Fault:
         if known := next((each for each in self.state.faults if each.is_same(fault)), None):

@@ -42,12 +42,21 @@ class _Listed(msgspec.Struct):
     imported: bool = False
 
 
+class _Import(msgspec.Struct):
+    keys: list[str]
+
+
 def keys(client: Client) -> list[Key]:
     return _shaped(client.items("/v1/keys", limit=_PAGE), Key)
 
 
 def operators_log(client: Client) -> list[LogRecord]:
     return _shaped(client.items("/v1/operators-log", limit=_PAGE), LogRecord)
+
+
+def imported_keys(record: LogRecord) -> list[str]:
+    """The key ids in a `match_imported`."""
+    return _shaped([record.event.get("data")], _Import)[0].keys
 
 
 def finished_matches(client: Client) -> set[str]:

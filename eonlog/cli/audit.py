@@ -158,7 +158,7 @@ def _print(report: dict[str, Any]) -> None:
         click.echo(plain(line))
     for fault in report["faults"]:
         click.echo(plain("FAULT {check} (found {found_at}): {detail}".format(**fault)))
-    if report["faults"]:
+    if any(fault["check"] != "origin" for fault in report["faults"]):
         click.echo(plain(f"Faults stay in {report['state']}, and fail every run, until you pass --acknowledge."))
     elif report["ok"]:
         click.echo(

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import fakeredis
 import httpx
 import orjson
 import pytest
@@ -16,6 +17,8 @@ from eonlog.cli.locks import locked
 from eonlog.client import Client
 from eonlog.events import ledger as stored
 from eonlog.events import redis_keys
+from eonlog.events.export_reading import read_export
+from eonlog.events.exports import Ancestor
 from eonlog.events.keyring import write_draft
 from eonlog.events.ledger import Entry
 from eonlog.events.records import Head, Sealed
@@ -23,9 +26,12 @@ from eonlog.events.rotation import rotate_key
 from eonlog.events.signatures import SigningKey
 from eonlog.events.store import Append, seal_of
 from eonlog.games.registry import Games
-from eonlog.service.ledger import start_new_origin
+from eonlog.service.archiving import Archivist, Tally
+from eonlog.service.importing import import_match
+from eonlog.service.ledger import Bookkeeper, start_new_origin
 from tests.support import ledgers
 from tests.support.ledgers import GAMES, entered, entries_of, resigned_match, rewrite_ledger
+from tests.support.world import World
 
 
 class Auditor:
@@ -69,12 +75,12 @@ def auditor(world, tmp_path, monkeypatch):
     return auditor
 
 
-def sign_again(world, match_id, edit):
+def sign_again(world, match_id, edit, keyring=None):
     """Store the log anew with its last event edited. Gives the new end."""
     *kept, last = world.service.store.read(match_id).records
     event = last.event
     edit(event)
-    end = world.service.keyring.sign(Sealed.of(event))
+    end = (keyring or world.service.keyring).sign(Sealed.of(event))
     ledgers.delete_log(world, match_id)
     assert world.service.store.append(Append(match_id, Head(0, ""), [*kept, end]))
     return end
@@ -163,6 +169,44 @@ def test_a_changed_score_is_caught_although_the_ledger_vouches_for_it(world, aud
     [fault] = auditor.run(status=1)["faults"]
     assert (fault["check"], fault["match"], fault["seq"]) == ("match", victim, end.seq)
     assert "`rules`" in fault["detail"]
+
+
+def test_an_imported_match_has_no_leaf_and_needs_none(world, auditor, tmp_path, monkeypatch):
+    elsewhere = World(fakeredis.FakeRedis(), tmp_path / "elsewhere")
+    match_id, players = resigned_match(elsewhere)
+    export = read_export(players[0].get(f"/v1/matches/{match_id}/export").data)
+    assert import_match(world.service, export, export.keys.values())
+    world.chores("ledger")
+    world.service.part(Bookkeeper).add_missing()
+    assert world.spectator.ok("GET", "/v1/matches")["items"][0]["id"] == match_id
+    assert auditor.run()["size"] == 0
+    player = world.player()
+    fork = player.ok("POST", f"/v1/matches/{match_id}/forks", {"at": 4, "seats": ["open", "bot:random"]})["id"]
+    player.ok("POST", f"/v1/matches/{fork}/join")
+    player.ok("POST", f"/v1/matches/{fork}/resign")
+    world.chores("ledger")
+    assert auditor.run()["verified"] == 1, "its ancestor is signed by the other installation"
+    end = sign_again(world, fork, lambda _: None, elsewhere.service.keyring)
+    genuine = read_export(player.get(f"/v1/matches/{match_id}/export").data)
+    forged = replace(
+        genuine,
+        match=fork,
+        records=world.service.store.read(fork).records,
+        parents=[Ancestor(match_id, genuine.records[:4])],
+    )
+    monkeypatch.setattr(Client, "export", lambda *_: forged.to_bytes())
+    assert auditor.faults() == [("match", fork, end.seq)], "that installation's key signs nothing here"
+
+
+def test_an_archived_match_is_entered_by_a_rebuild_and_audited(world, auditor):
+    match_id, _ = resigned_match(world)
+    world.clock.advance(world.service.settings.archive_after + 1)
+    archivist = Archivist(world.service)
+    archivist.rebuild(lambda: None)
+    archivist.move_some([], Tally())
+    assert world.service.store.read(match_id).archived
+    world.service.part(Bookkeeper).add_missing()
+    assert auditor.run()["verified"] == 1
 
 
 def test_a_leaf_for_a_match_that_never_was_is_caught(world, auditor):

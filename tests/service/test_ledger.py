@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import count
 
+import jsonschema
 import orjson
 import pytest
 from redis.exceptions import ConnectionError as RedisDown
@@ -11,11 +12,16 @@ from redis.exceptions import ConnectionError as RedisDown
 from eonlog.events import feeds, merkle, redis_keys
 from eonlog.events import ledger as stored
 from eonlog.events.checkpoints import Checkpoint
+from eonlog.events.connection import connect
 from eonlog.events.ledger import DamagedLedger, Entry, Ledger
 from eonlog.events.replicas import NotReplicated, Replicas
+from eonlog.events.rotation import rotate_key
+from eonlog.projections.ratings import Ratings
 from eonlog.projections.views import summarize
 from eonlog.service.ledger import Bookkeeper, start_new_origin
 from tests.support.ledgers import entered, entries_of, resigned_match, roll_back, served_checkpoint, snapshot
+from tests.support.topologies import Cluster
+from tests.support.world import World
 
 
 @pytest.fixture
@@ -257,3 +263,37 @@ def test_a_long_batch_is_entered_whole(world):
     Ledger(world.redis).append([*entries, replace(entries[0], hash="other")])
     assert entries_of(world) == entries
     assert Ledger(world.redis).root(450) == merkle.root_of(b"m_%d\n1\nh\n" % number for number in range(450))
+
+
+def test_replies_fit_their_schemas(world):
+    match_id, players = resigned_match(world)
+    rotate_key(world.redis, world.service.keyring, world.service.operators_log)
+    world.chores("ledger", "ratings")
+    auditor, document = world.staff("auditor"), world.spectator.ok("GET", "/openapi.json")
+    for path, name in {
+        f"ledger/inclusion/{match_id}": "InclusionProof",
+        "ledger/consistency?from=1": "ConsistencyProof",
+        "ledger/entries": "LedgerEntryPage",
+        "operators-log": "OperatorsLogPage",
+        "keys": "KeyPage",
+        "games/age-of-eon/leaderboard": "LeaderboardPage",
+        "games/age-of-eon/statistics": "GameStatistics",
+        f"players/{players[0].id}": "PlayerProfile",
+        f"players/{players[0].id}/history": "RatedMatchPage",
+    }.items():
+        schema = {"$ref": f"#/components/schemas/{name}", "components": document["components"]}
+        jsonschema.validate(auditor.ok("GET", f"/v1/{path}"), schema)
+
+
+@pytest.mark.slow
+def test_the_ledger_and_ratings_run_on_a_cluster(tmp_path):
+    with Cluster(tmp_path, replicated=False) as cluster:
+        world = World(connect(cluster.url), tmp_path / "data")
+        match_ids = entered(world, 5)
+        origin = start_new_origin(world.service)
+        world.chores("ratings")
+        Ratings(world.redis).rebuild()
+        assert served_checkpoint(world) == (origin, 5, merkle.root_of(leaf(world, each) for each in match_ids))
+        assert world.spectator.ok("GET", "/v1/games/age-of-eon/statistics")["matches"] == 5
+        best = world.spectator.ok("GET", "/v1/games/age-of-eon/leaderboard")["items"][0]["player"]["id"]
+        assert len(world.spectator.ok("GET", f"/v1/players/{best}/history")["items"]) == 1
