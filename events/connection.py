@@ -94,11 +94,11 @@ def _pool(url: RedisUrl, timeout: float | None, **address: Any) -> redis.Connect
 class Script:
     def __init__(self, name: str) -> None:
         self._source = (files("eonlog.events") / "lua" / f"{name}.lua").read_bytes()
-        self._sha = sha1(self._source, usedforsecurity=False).hexdigest()
+        self.sha = sha1(self._source, usedforsecurity=False).hexdigest()
 
     def __call__(self, client: Redis, keys: Sequence[str], args: Sequence[Word]) -> Any:
         try:
-            return client.evalsha(self._sha, len(keys), *keys, *args)
+            return client.evalsha(self.sha, len(keys), *keys, *args)
         except NoScriptError:
             return client.eval(self._source, len(keys), *keys, *args)
 

@@ -12,11 +12,12 @@ import orjson
 
 from eonlog.events.connection import Command, Redis, write_if
 from eonlog.events.operators_log import OperatorsLog
-from eonlog.events.redis_keys import ACCOUNT_RECORDS, ACCOUNT_TOKENS, ACCOUNTS_CHANNEL
+from eonlog.events.redis_keys import ACCOUNT_RECORDS, ACCOUNT_TOKENS, ACCOUNTS_CHANNEL, ACCOUNTS_VERSION
 from eonlog.service.ids import new_id
 
 _TRUSTED_FOR_MS = 1000
-"""How long a process goes on believing what it read of a token or a name."""
+"""How long a process believes what it has read of tokens and names, before it asks whether any has changed."""
+_MOST_REMEMBERED = 50_000
 
 
 class Role(StrEnum):
@@ -58,6 +59,7 @@ class Accounts:
         self._by_token: dict[str, Account] = {}
         self._names: dict[str, str | None] = {}
         self._trusted_until = 0
+        self._version: bytes | None = None
 
     def create(self, role: Role, name: str) -> tuple[Account, str]:
         token, token_hash = _new_token()
@@ -127,9 +129,17 @@ class Accounts:
 
     def _expire(self) -> None:
         now = self._now()
-        if not self._trusted_until - _TRUSTED_FOR_MS <= now < self._trusted_until:
+        if self._trusted_until - _TRUSTED_FOR_MS <= now < self._trusted_until:
+            return
+        self._trusted_until = now + _TRUSTED_FOR_MS
+        try:
+            version = self._redis.get(ACCOUNTS_VERSION)
+        except Exception:
             self.distrust()
-            self._trusted_until = now + _TRUSTED_FOR_MS
+            raise
+        if version != self._version or len(self._by_token) + len(self._names) > _MOST_REMEMBERED:
+            self._version = version
+            self.distrust()
 
     def _write(self, account_id: str, row: bytes | None, account: Account | None) -> bool:
         """Replace a record and its tokens together, unless it is no longer `row`."""
@@ -142,6 +152,8 @@ class Accounts:
             *(("HSET", ACCOUNT_TOKENS, token_hash, account_id) for token_hash in new - old),
             *(("HDEL", ACCOUNT_TOKENS, token_hash) for token_hash in old - new),
         ]
+        if before:
+            commands.append(("SET", ACCOUNTS_VERSION, secrets.token_hex(8)))
         if old - new:
             commands.append(("PUBLISH", ACCOUNTS_CHANNEL, account_id))
         written = write_if(self._redis, ACCOUNT_RECORDS, account_id, row or "", commands)

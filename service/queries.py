@@ -1,12 +1,10 @@
 """What callers can read of matches."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from itertools import islice
 from typing import Any
 
 from eonlog.events.exports import Export
-from eonlog.events.records import Record
 from eonlog.games.kit import ALL, Viewer
 from eonlog.games.registry import UnknownGame
 from eonlog.projections import views
@@ -14,7 +12,7 @@ from eonlog.projections.history import History
 from eonlog.projections.lobby import Search, Summary, place_at, place_of
 from eonlog.referee.match import Match, Status
 from eonlog.referee.refusals import Forbidden, InvalidRequest
-from eonlog.service.access import Caller, invite_of
+from eonlog.service.access import Caller
 from eonlog.service.core import Service
 from eonlog.service.rebuilding import UNREADABLE
 from eonlog.service.writer import no_such_match
@@ -43,20 +41,6 @@ def choose_viewer(service: Service, caller: Caller, match: Match, eyes: str | No
         data = {"account": caller.id, "match": match.id, "seq": match.seq, "as": eyes, "read": read}
         service.operators_log.note("secrets_read", data)
     return viewer
-
-
-def show_match(service: Service, caller: Caller, match: Match, viewer: Viewer | None = None) -> dict[str, Any]:
-    viewer = viewer or caller.own_viewer(match)
-    shown = views.describe_match(match, viewer, service.accounts.names(match.players))
-    if match.terms.private and caller.created(match):
-        shown["invite"] = invite_of(match)
-    return shown
-
-
-def show_events(service: Service, match: Match, records: Sequence[Record], viewer: Viewer) -> list[dict[str, Any]]:
-    leavers = [record.event["data"]["player"] for record in records if b'"type":"player_left"' in record.body]
-    names = service.accounts.names([] if match.terms.imported else match.players + leavers)
-    return [views.describe_event(match, record, viewer, names) for record in records]
 
 
 def export(service: Service, caller: Caller, match_id: str) -> Export:

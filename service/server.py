@@ -17,6 +17,7 @@ from gunicorn.workers.ggevent import GeventWorker
 
 from eonlog.games.registry import installed_games
 from eonlog.logs import configure_logs
+from eonlog.service import express
 from eonlog.service.api.app import build_app
 from eonlog.service.api.protocol_errors import adopt_gunicorn_errors
 from eonlog.service.core import Service
@@ -25,10 +26,34 @@ from eonlog.settings import Settings
 
 _MOST_CONNECTIONS = 20_000
 _DRAIN_SECONDS = 2
+_KEEP_ALIVE_SECONDS = 75
+_READ_BYTES = 8192
 
 
-class StreamEndingWorker(GeventWorker):  # type: ignore[misc]
+class ApiWorker(GeventWorker):  # type: ignore[misc]
+    def handle_request(self, listener_name: Any, req: Any, sock: Any, addr: Any) -> None:
+        super().handle_request(listener_name, req, sock, addr)
+        if req.method == "POST" and not req.should_close() and not req.body.read(1):
+            self._serve_actions(req.unreader, sock, addr[0])
+
+    def _serve_actions(self, unreader: Any, sock: Any, address: str) -> None:
+        """For as long as the connection brings nothing else."""
+        unread = unreader.take_buffered()
+        sock.settimeout(_KEEP_ALIVE_SECONDS)
+        try:
+            while self.alive:
+                environ, unread = express.read_action(unread or sock.recv(_READ_BYTES), lambda: sock.recv(_READ_BYTES))
+                if environ is None:
+                    break
+                environ["REMOTE_ADDR"] = address
+                sock.sendall(express.answer(self.wsgi, environ))
+        except TimeoutError:
+            raise StopIteration from None  # gunicorn's way to close a connection.
+        sock.settimeout(None)
+        unreader.unread(unread)
+
     def handle_exit(self, sig: int, frame: Any) -> None:
+        """Streams would otherwise hold the worker until it is killed."""
         super().handle_exit(sig, frame)
         if app := getattr(self, "wsgi", None):
             gevent.spawn(app.extensions["eonlog"].part(Listener).close)
@@ -44,9 +69,9 @@ class Server(BaseApplication):  # type: ignore[misc]
         config = {
             "bind": f"fd://{self._listening_socket}",
             "workers": self._settings.processes,
-            "worker_class": StreamEndingWorker,
+            "worker_class": ApiWorker,
             "worker_connections": _MOST_CONNECTIONS,
-            "keepalive": 75,
+            "keepalive": _KEEP_ALIVE_SECONDS,
             "graceful_timeout": _DRAIN_SECONDS,
             "control_socket_disable": True,
             "loglevel": "warning",

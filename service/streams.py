@@ -10,8 +10,9 @@ import orjson
 
 from eonlog.games.kit import Viewer
 from eonlog.projections.history import History
+from eonlog.projections.views import describe_prompt
 from eonlog.referee.match import Match
-from eonlog.service import queries
+from eonlog.service import queries, showing
 from eonlog.service.access import Caller
 from eonlog.service.core import Service
 from eonlog.service.listener import Listener
@@ -28,6 +29,7 @@ _catching_up: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
 def reach(service: Service, match_id: str, seq: int) -> History:
     """The match with at least that event. However many watch it, one of them reads the store."""
+    service.writer.wait_for_append(match_id)
     history = service.matches.cached(match_id)
     if history is None or history.match.seq < seq:
         with _catching_up.setdefault(match_id, threading.Semaphore()):
@@ -80,22 +82,17 @@ def match_frames(
 
 
 def _frames(service: Service, history: History, match: Match, after: int, upto: int, viewer: Viewer) -> bytes:
-    """The frame of the newest event is kept with its position, so that all who share a viewer share it."""
-    is_newest = after + 1 == match.seq
-    built_at, frames = match.memo.get(viewer, (0.0, b"")) if is_newest else (0.0, b"")
-    if frames and time.monotonic() - built_at < 1:  # No longer, since players can be renamed and erased.
-        return bytes(frames)
-    payloads: list[dict[str, Any]] = [
-        {"event": event} for event in queries.show_events(service, match, history.records[after:upto], viewer)
+    """Only the frame of the newest event has the match."""
+    earlier = history.records[after : min(upto, match.seq - 1)]
+    frames = [
+        b'id: %d\nevent: event\ndata: {"event":%b}\n\n' % (event["seq"], orjson.dumps(event))
+        for event in (showing.events(service, match, earlier, viewer) if earlier else ())
     ]
     if upto == match.seq:
-        payloads[-1]["match"] = queries.show_match(service, Caller(), match, viewer)
-    frames = b"".join(
-        b"id: %d\nevent: event\ndata: %b\n\n" % (payload["event"]["seq"], orjson.dumps(payload)) for payload in payloads
-    )
-    if is_newest:
-        match.memo[viewer] = time.monotonic(), frames
-    return frames
+        event = showing.newest_event_json(service, match, history.records[upto - 1], viewer)
+        position = showing.position_json(service, match, viewer)
+        frames.append(b'id: %d\nevent: event\ndata: {"event":%b,"match":%b}\n\n' % (upto, event, position))
+    return b"".join(frames)
 
 
 def prompt_frames(service: Service, authenticate: Callable[[], Caller]) -> Iterator[bytes]:
@@ -109,9 +106,9 @@ def prompt_frames(service: Service, authenticate: Callable[[], Caller]) -> Itera
             for match in matches:
                 if not queries.waits_for(match, player):
                     sent.pop(match.id, None)
-                elif (shown := queries.show_match(service, caller, match))["prompt"] != sent.get(match.id):
-                    sent[match.id] = shown["prompt"]
-                    frames.append(b"event: prompt\ndata: %b\n\n" % orjson.dumps(shown))
+                elif (prompt := describe_prompt(match, caller.require_seat(match))) != sent.get(match.id):
+                    sent[match.id] = prompt
+                    frames.append(b"event: prompt\ndata: %b\n\n" % showing.match_json(service, caller, match))
             if frames or not matches:
                 yield b"".join(frames) or _COMMENT
             news = watcher.wait(COMMENT_EVERY_SECONDS)

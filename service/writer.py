@@ -1,7 +1,9 @@
 """The one write path. Players, workers and operators all change a match through `Writer.run`."""
 
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import orjson
 
@@ -53,6 +55,7 @@ class Writer:
         self._matches = matches
         self._now = now
         self._sources = sources
+        self._appending: dict[str, Any] = {}
         self.on_lost_race: Callable[[], None] = lambda: None
 
     def create(self, proposal: Proposal, match_id: str, seed: bytes) -> bool:
@@ -79,13 +82,29 @@ class Writer:
                 if not draft.events and is_current:
                     return Written(history, draft.match, ())
                 if draft.events:
-                    if (records := self._store_draft(draft)) is not None:
-                        history.extend(records, draft.match)
-                        self._matches.keep(history)
+                    if (records := self._append(history, draft)) is not None:
                         return Written(history, draft.match, records)
                     self._lose_race(match_id, draft)
             history = None
         raise Contended(match_id)
+
+    def wait_for_append(self, match_id: str) -> None:
+        """News of this process's own append can outrun its reply. Waiting for that spares reading the event back."""
+        if appending := self._appending.get(match_id):
+            with appending:
+                pass
+
+    def _append(self, history: History, draft: Draft) -> list[Record] | None:
+        match_id = draft.match.id
+        appending = self._appending[match_id] = threading.Lock()
+        with appending:
+            try:
+                if (records := self._store_draft(draft)) is not None:
+                    history.extend(records, draft.match)
+                    self._matches.keep(history)
+                return records
+            finally:
+                self._appending.pop(match_id, None)
 
     def _lose_race(self, match_id: str, draft: Draft) -> None:
         self.on_lost_race()
@@ -115,14 +134,20 @@ def _news(draft: Draft) -> dict[str, bytes]:
         news[feeds.CHANGES] = orjson.dumps(summarize(match))
     prompts = [
         {"player": seat.player, "seat": number, "id": seat.question.id, "deadline": match.deadline(number)}
-        for number, (seat, before) in enumerate(zip(match.seats, draft.before.seats, strict=True))
-        if seat.question
-        and seat.question.awaited
-        and not seat.bot
-        and not (before.question and before.question.awaited)
+        for number, seat in enumerate(match.seats)
+        if seat.question and seat.question.awaited and not seat.bot and _needs_telling(draft, number)
     ]
     if prompts:
         news[feeds.TURNS] = orjson.dumps(
             {"match": match.id, "game": match.terms.game.id, "seq": match.seq, "prompts": prompts}
         )
     return news
+
+
+def _needs_telling(draft: Draft, number: int) -> bool:
+    """Whether a seat that is waited for has a prompt that its player cannot be expected to know of."""
+    before, question, event = draft.before.seats[number], draft.match.seats[number].question, draft.events[0].event
+    if before.bot or not (before.question and before.question.awaited) or event["type"] == "match_resumed":
+        return True
+    has_just_moved = event["type"] == "action_taken" and event["seat"] == number
+    return question is not None and question.id != before.question.id and not has_just_moved

@@ -45,7 +45,8 @@ def _is_too_deep(value: Any) -> bool:
 
 def reply(value: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:
     """Ready bytes: dumping through marshmallow would cost eighty times as much. Tests hold replies to their schemas."""
-    return Response(orjson.dumps(value), status, headers, content_type="application/json")
+    body = value if isinstance(value, bytes) else orjson.dumps(value)
+    return Response(body, status, headers, content_type="application/json")
 
 
 def page(items: list[Any], cursor: str | None = None) -> Response:

@@ -62,7 +62,8 @@ class Server:
         self.data, self.port = Path(data), free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.data.with_name(f"{self.data.name}.log")
-        options = ["--data", self.data, "--port", self.port, "--processes", processes, "--rate-limits", rate_limits]
+        options = ["--data", self.data, "--port", self.port, "--rate-limits", rate_limits]
+        options += ["--processes", processes] if processes else []
         self._line = [*command, "serve", *map(str, [*options, *arguments])]
         self._command, self._env = command, env or clean_environment()
         self.process = None

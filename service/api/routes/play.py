@@ -8,7 +8,7 @@ from eonlog.games.kit import Answer
 from eonlog.referee import commands as referee
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match
-from eonlog.service import commands, queries
+from eonlog.service import commands, showing
 from eonlog.service.accounts import Role
 from eonlog.service.answers import answer_prompt
 from eonlog.service.api.bodies import reply
@@ -93,7 +93,7 @@ def _as_seat(match_id: str, command: Callable[[Draft, int], None]) -> Response:
 
 
 def _created(match: Match) -> Response:
-    return reply(queries.show_match(service(), caller(), match), 201, {"Location": f"/v1/matches/{match.id}"})
+    return reply(showing.match_json(service(), caller(), match), 201, {"Location": f"/v1/matches/{match.id}"})
 
 
 def _written(written: Written) -> Response:
@@ -101,5 +101,4 @@ def _written(written: Written) -> Response:
 
 
 def _with_receipt(match: Match, record: Record | None) -> Response:
-    shown = queries.show_match(service(), caller(), match)
-    return reply(shown | {"receipt": record.receipt(match.id)} if record else shown)
+    return reply(showing.match_json(service(), caller(), match, receipt_of=record))

@@ -1,11 +1,12 @@
 from dataclasses import replace
 from typing import Any
 
+import orjson
 from flask import Response
 
 from eonlog.projections.lobby import place_at
 from eonlog.projections.views import timestamp
-from eonlog.service import commands, queries, streams
+from eonlog.service import commands, queries, showing, streams
 from eonlog.service.access import Unauthenticated
 from eonlog.service.accounts import Account, Role
 from eonlog.service.api.bodies import page, reply
@@ -59,7 +60,7 @@ def list_my_prompts(query: dict[str, Any]) -> Response:
     waiting = {f"{place_at(m.terms.created_at)}|{m.id}": m for m in queries.waiting_for(service(), who.require().id)}
     places = [place for place in waiting if place < query.get("cursor", "~")]
     shown = places[: query["limit"]]
-    items = [queries.show_match(service(), who, waiting[place]) for place in shown]
+    items = [orjson.Fragment(showing.match_json(service(), who, waiting[place])) for place in shown]
     return page(items, shown[-1] if len(places) > len(shown) else None)
 
 

@@ -1,0 +1,36 @@
+import os
+import platform
+
+import click
+
+from benchmarks import latency, reading, scale, throughput
+from benchmarks.rig import Plan
+
+MEASURES = {
+    "peer": throughput.against_the_peer,
+    "games": throughput.each_game,
+    "reading": reading.against_eventsourcing,
+    "long": reading.long_matches,
+    "stored": scale.many_stored_matches,
+    "streams": throughput.with_idle_streams,
+    "resolution": latency.resolution,
+    "deadlines": latency.many_deadlines,
+    "memory": throughput.memory_over_time,
+}
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(MEASURES)))
+@click.option("--rounds", default=5, show_default=True, type=click.IntRange(1, 99))
+@click.option("--seconds", default=5.0, show_default=True, type=click.FloatRange(1, 60), help="Of load, in each round.")
+@click.option("--stored-matches", default=100_000, show_default=True, type=click.IntRange(1000, 1_000_000))
+def main(names: tuple[str, ...], rounds: int, seconds: float, stored_matches: int) -> None:
+    """Take these measures, or all of them. It needs Linux, Node and an otherwise idle machine."""
+    print(f"{os.cpu_count()} cores, Python {platform.python_version()}, {rounds} rounds of {seconds:g} s")
+    for name in names or MEASURES:
+        print(f"\n{name}", flush=True)
+        MEASURES[name](Plan(rounds, seconds, stored_matches))
+
+
+if __name__ == "__main__":
+    main()

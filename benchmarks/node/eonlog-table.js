@@ -1,0 +1,72 @@
+// Two players who answer at random, match after match. Each follows the match's stream.
+import { follow, poster } from "./wire.js";
+
+const below = (limit) => Math.floor(Math.random() * limit);
+const between = (low, high) => low + below(high - low + 1);
+const shuffled = (items) => items.map((item) => [Math.random(), item]).sort((a, b) => a[0] - b[0]).map((pair) => pair[1]);
+
+function valueOf(field) {
+  if (field.kind === "one") return field.options[below(field.options.length)];
+  if (field.kind === "many") return shuffled(field.options).slice(0, between(field.min, field.max));
+  if (field.kind === "integer") return between(field.min, field.max);
+  const cost = (name) => field.costs?.[name] ?? 0;
+  const units = shuffled(Object.entries(field.limits).flatMap(([name, limit]) => Array(limit).fill(name)));
+  const counts = {};
+  let left = field.budget ?? 0;
+  for (const name of units.sort((a, b) => cost(a) - cost(b)).slice(0, between(field.min, field.max))) {
+    if ((left -= cost(name)) >= 0) counts[name] = (counts[name] ?? 0) + 1;
+  }
+  return counts;
+}
+
+function answerTo(prompt) {
+  const action = prompt.actions[below(prompt.actions.length)];
+  const args = Object.fromEntries(action.fields.map((field) => [field.name, valueOf(field)]));
+  return { prompt: prompt.id, action: action.id, args };
+}
+
+function expect(reply, ...statuses) {
+  if (!statuses.includes(reply.status)) throw new Error(JSON.stringify(reply));
+  return reply.body;
+}
+
+function playSeat({ port, path, post, token, seat, sent, tally }) {
+  let [newest, answered, busy, lastSentAt] = [{ seq: 0 }, null, false, 0];
+  async function see(match) {
+    if (match.seq >= newest.seq) newest = match;
+    while (!busy && newest.prompt && answered !== `${newest.prompt.id} ${newest.seq}`) {
+      [busy, answered] = [true, `${newest.prompt.id} ${newest.seq}`];
+      sent[seat].push(performance.now());
+      const reply = await post(`${path}/actions`, answerTo(newest.prompt), token);
+      busy = false;
+      if (reply.status === 409) sent[seat].pop();
+      else if (expect(reply, 200).seq >= newest.seq) newest = reply.body;
+    }
+  }
+  function hear({ event, match }) {
+    if (event.type === "action_taken") {
+      lastSentAt = event.seat === seat ? 0 : sent[event.seat].shift();
+      if (lastSentAt) tally.latencies.push(performance.now() - lastSentAt);
+    } else if (event.type === "phase_resolved" && lastSentAt) {
+      tally.resolutions.push(performance.now() - lastSentAt);
+    }
+    if (match) see(match);
+  }
+  return new Promise((resolve) => follow(port, `${path}/stream`, token, hear, resolve));
+}
+
+export async function eonlogTable(port, game, tally) {
+  const players = [];
+  for (const name of ["Ada", "Bo"]) {
+    const post = poster(port);
+    players.push({ post, token: expect(await post("/v1/players", { name }), 201).token });
+  }
+  for (;;) {
+    const created = await players[0].post("/v1/matches", { game, seats: ["open", "open"] }, players[0].token);
+    const path = `/v1/matches/${expect(created, 201).id}`;
+    for (const { post, token } of players) expect(await post(`${path}/join`, { entropy: `${Math.random()}` }, token), 200);
+    const sent = [[], []];
+    await Promise.all(players.map((player, seat) => playSeat({ port, path, seat, sent, tally, ...player })));
+    await Promise.all(players.map(({ post }) => post.idle()));
+  }
+}

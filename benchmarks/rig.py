@@ -1,0 +1,113 @@
+"""Real servers on loopback, the driver that plays against them, and what they cost."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Any, TypeAlias
+
+import orjson
+
+from tests.support.processes import Server, descendants, free_port
+
+NODE = Path(__file__).parent / "node"
+MATCHES_AT_ONCE = 32
+RAISED_LIMITS = "1000"
+
+Figures: TypeAlias = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Plan:
+    rounds: int
+    seconds: float
+    stored_matches: int
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="eonlog-bench-") as folder:
+        yield Path(folder)
+
+
+@contextmanager
+def eonlog(data: Path | None = None) -> Iterator[Any]:
+    """`eonlog serve` with its defaults, and its rate limits on but raised."""
+    with scratch() as folder, Server(data or folder / "data", processes=None, rate_limits=RAISED_LIMITS) as server:
+        yield server
+
+
+@contextmanager
+def peer(durable: bool) -> Iterator[tuple[int, int]]:
+    """Its port and process id."""
+    port = free_port()
+    with scratch() as folder:
+        line = ["node", str(NODE / "peer.js"), str(port), *([str(folder)] if durable else [])]
+        environment = os.environ | {"NODE_ENV": "production"}
+        with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, env=environment) as process:
+            try:
+                assert process.stdout and "ready\n" in process.stdout
+                yield port, process.pid
+            finally:
+                process.terminate()
+
+
+def processes(root: int, named: str = "") -> list[int]:
+    return [pid for pid, command in {root: "", **descendants(root)}.items() if named in command]
+
+
+def cpu_seconds(pids: list[int]) -> float:
+    """From the scheduler, which counts nanoseconds, where /proc/PID/stat counts ticks."""
+    threads = (each for pid in pids for each in Path(f"/proc/{pid}/task").glob("*/schedstat"))
+    return sum(int(each.read_text().split()[0]) for each in threads) / 1e9
+
+
+def resident_bytes(pids: list[int]) -> int:
+    return sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in pids) * os.sysconf("SC_PAGE_SIZE")
+
+
+def drive(game: str, port: int, root: int, seconds: float, matches: int = MATCHES_AT_ONCE) -> Figures:
+    """The CPU is that of every process under `root`: for Eonlog, Redis and the workers too."""
+    line = ["node", str(NODE / "driver.js"), game, *map(str, (port, matches, min(2.0, seconds), seconds))]
+    pids = processes(root)
+    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True) as driver:
+        assert driver.stdout and driver.stdout.readline() == "begin\n"
+        before = cpu_seconds(pids)
+        result = orjson.loads(driver.stdout.readline())
+        spent = cpu_seconds(pids) - before
+    return {
+        "actions/s": result["actions"] / result["seconds"],
+        "CPU ms": 1000 * spent / result["actions"],
+        "driver CPU ms": 1000 * result["driver_cpu"] / result["actions"],
+        "p50 ms": result["p50"],
+        "p99 ms": result["p99"],
+        "resolution ms": result["resolution"] or 0,
+    }
+
+
+class Rounds:
+    """Takes each contender's figures in turn, round after round, so that the machine's moods fall on all alike."""
+
+    def __init__(self, rounds: int, contenders: Mapping[str, Callable[[], Figures]]) -> None:
+        self._figures: dict[str, list[Figures]] = {name: [] for name in contenders}
+        for _ in range(rounds):
+            for name, measure in contenders.items():
+                self._figures[name].append(measure())
+        for name, taken in self._figures.items():
+            medians = {figure: median(each[figure] for each in taken) for figure in taken[0]}
+            print(f"  {name}: " + ", ".join(f"{value:,.2f} {figure}" for figure, value in medians.items() if value))
+
+    def median(self, name: str, figure: str) -> float:
+        return median(each[figure] for each in self._figures[name])
+
+    def compare(self, figure: str, one: str, other: str, target: str = "", other_figure: str | None = None) -> None:
+        """Print the median of each round's ratio."""
+        pairs = zip(self._figures[one], self._figures[other], strict=True)
+        ratios = [first[figure] / second[other_figure or figure] for first, second in pairs]
+        against = other_figure or other
+        spread = f"{median(ratios):.2f} (rounds {min(ratios):.2f} to {max(ratios):.2f})"
+        print(f"= {figure}, {one} / {against}: {spread}" + (f"; target: {target}" if target else ""), flush=True)

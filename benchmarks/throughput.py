@@ -1,0 +1,89 @@
+"""Actions a second, against the peer and under other loads."""
+
+import resource
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any
+
+from benchmarks.rig import Figures, Plan, Rounds, drive, eonlog, peer, processes, resident_bytes
+
+BASELINE = "age-of-eon"
+OTHER_GAMES = ("epoch", "eons", "eschaton")
+IDLE_STREAMS = 5000
+_API = "eonlog.service.server"
+
+
+def play(server: Any, plan: Plan, game: str = BASELINE) -> Figures:
+    return drive(game, server.port, server.process.pid, plan.seconds)
+
+
+def against_the_peer(plan: Plan) -> None:
+    def play_peer(durable: bool) -> Figures:
+        with peer(durable) as (port, pid):
+            return drive("peer", port, pid, plan.seconds)
+
+    def play_ours() -> Figures:
+        with eonlog() as server:
+            return play(server, plan)
+
+    contenders = {"Eonlog": play_ours, "FlatFile": lambda: play_peer(True), "in memory": lambda: play_peer(False)}
+    rounds = Rounds(plan.rounds, contenders)
+    rounds.compare("actions/s", "Eonlog", "FlatFile", "at least 2.5")
+    rounds.compare("p99 ms", "Eonlog", "FlatFile", "below 1")
+    rounds.compare("actions/s", "Eonlog", "in memory")
+
+
+def each_game(plan: Plan) -> None:
+    with eonlog() as server:
+        rounds = Rounds(plan.rounds, {game: partial(play, server, plan, game) for game in (BASELINE, *OTHER_GAMES)})
+    for game in OTHER_GAMES:
+        rounds.compare("actions/s", game, BASELINE, "at least 0.6")
+
+
+@contextmanager
+def _idle_streams(server: Any) -> Iterator[None]:
+    """Spectators of 50 matches that nobody joins."""
+    player, request = server.player(), {"game": BASELINE, "seats": ["open", "open"]}
+    paths = [player.post("/v1/matches", json=request).headers["Location"] for _ in range(50)]
+    with ExitStack() as stack:
+        for number in range(IDLE_STREAMS):
+            stream = stack.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=30))
+            stream.sendall(f"GET {paths[number % 50]}/stream?after=1 HTTP/1.1\r\nHost: bench\r\n\r\n".encode())
+            assert stream.recv(4096).startswith(b"HTTP/1.1 200")
+        yield
+
+
+def with_idle_streams(plan: Plan) -> None:
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, IDLE_STREAMS + 1000), most_files))
+    # Long enough for every stream to be sent a comment.
+    longer = Plan(plan.rounds, max(plan.seconds, 10), plan.stored_matches)
+
+    def without() -> Figures:
+        with eonlog() as server:
+            return play(server, longer)
+
+    def with_streams() -> Figures:
+        with eonlog() as server:
+            api = processes(server.process.pid, _API)
+            before = resident_bytes(api)
+            with _idle_streams(server):
+                each = (resident_bytes(api) - before) / IDLE_STREAMS / 1024
+                return play(server, longer) | {"KiB a stream": each}
+
+    rounds = Rounds(plan.rounds, {"streams": with_streams, "none": without})
+    rounds.compare("actions/s", "streams", "none", "at least 0.85, at 30 KiB a stream at most")
+
+
+def memory_over_time(plan: Plan) -> None:
+    """Every match is played to its end, but for the 32 that are running when a stretch stops."""
+    with eonlog() as server:
+        operator = server.http(server.token("operator"))
+        for wanted in (200, 2000):
+            while (matches := operator.get("/v1/status").json()["matches"]) < wanted:
+                drive(BASELINE, server.port, server.process.pid, wanted / 70)
+            for name in (_API, "eonlog.workers.lane clock"):
+                largest = max(resident_bytes([pid]) for pid in processes(server.process.pid, name))
+                print(f"= {name} after {matches} matches: {largest / 2**20:.0f} MiB; target: flat")
