@@ -1,0 +1,22 @@
+import { h } from "../../kit/dom.js";
+import { paints } from "./art.js";
+import { moveConsole } from "./console.js";
+import { cosmos, openPile } from "./cosmos.js";
+import { sign } from "./figures.js";
+import { hand } from "./hand.js";
+import { system } from "./systems.js";
+
+const SIGNS = { points: "Points", essence: "Essence", orbits: "Orbits for planets", focus: "Focus" };
+
+export function draw(table) {
+  const { view, you, seats } = table;
+  return h(
+    "div.space",
+    paints(),
+    cosmos(table),
+    openPile(table),
+    you !== null && [system(table, you), moveConsole(table), view.seats[you].hand && hand(table)],
+    seats.filter(({ seat }) => seat !== you).map(({ seat }) => system(table, seat)),
+    h("p.legend", Object.entries(SIGNS).map(([name, words]) => h("span", sign(name), " ", words))),
+  );
+}

@@ -1,0 +1,40 @@
+import { h } from "../../kit/dom.js";
+import { zone } from "../../kit/pieces.js";
+import { aspectSign } from "./art.js";
+import { tiles } from "./cards.js";
+import { hand, workplace } from "./desk.js";
+import { chronicle, civilizations } from "./records.js";
+
+const PHASES = { trade: "Trade", age: "Meld", end: "Discard" };
+
+function frieze(table) {
+  const { view, local } = table;
+  const step = ([phase, label]) => h("li", { "aria-current": !view.over && phase === view.phase ? "step" : null }, label);
+  const pile = (name, label, count, canOpen) => {
+    const onclick = () => {
+      local.pile = local.pile === name ? null : name;
+      table.redraw();
+    };
+    const face = [h("span.pile-top", { class: name }, name === "deck" && aspectSign("positive")), h("span", h("b", count), label)];
+    return canOpen ? h("button.pile", { key: name, "aria-expanded": local.pile === name, onclick }, face) : h("span.pile", { key: name }, face);
+  };
+  return h(
+    "div.frieze",
+    h("p.turn", view.over ? "The epoch is over" : [`Turn ${view.turn}`, h("span.hint", ` of ${view.turn_limit} at most`)]),
+    h("ol.phases", { "aria-label": "Phases" }, Object.entries(PHASES).map(step)),
+    h("div.piles", pile("deck", "Deck", view.deck_size, view.deck), pile("discards", "Discards", view.discards.length, true)),
+  );
+}
+
+function openPile(table) {
+  const { view, local } = table;
+  const cards = view[local.pile];
+  if (!cards) return null;
+  const [title, pieces] = local.pile === "deck" ? ["The deck, from the top", cards.map((id) => tiles(table, [id]))] : ["The discards", tiles(table, cards)];
+  return zone(title, { key: "pile" }, h("div.tiles", cards.length ? pieces : h("span.nothing", "Empty")));
+}
+
+export function draw(table) {
+  const holdsCards = table.view.seats[table.you]?.hand;
+  return h("div.tabletop", frieze(table), openPile(table), civilizations(table), holdsCards && hand(table), workplace(table), chronicle(table));
+}

@@ -1,0 +1,78 @@
+// Cards, full size for the hand and as small tiles for everywhere else.
+
+import { h } from "../../kit/dom.js";
+import { icon } from "../../kit/icons.js";
+import { spoken } from "../../kit/pieces.js";
+import { plural } from "../../kit/words.js";
+import { aspectSign, dye, emblem, landscape } from "./art.js";
+
+/** The keys of an offer's `want_any`, which are also the fields of its `accept`. */
+export const SORTS = {
+  advances: { noun: "Advance", sign: () => icon("cards") },
+  positive_ages: { noun: "positive Age", sign: () => aspectSign("positive") },
+  negative_ages: { noun: "negative Age", sign: () => aspectSign("negative") },
+};
+
+export const ofKind = (table, kind) => table.catalogue.filter((entry) => entry.kind === kind);
+const setIndex = (table, set) => ofKind(table, "set").findIndex(({ id }) => id === set);
+export const dyeOf = (table, set) => ({ style: { "--accent": dye(setIndex(table, set)) } });
+
+/** Ages first, by aspect and level, then Advances by set. */
+export function inOrder(table, ids) {
+  const place = (id) => {
+    const { kind, aspect, level, set } = table.card(id);
+    return kind === "age" ? level - (aspect === "positive" ? 200 : 100) : setIndex(table, set);
+  };
+  return [...ids].sort((one, other) => place(one) - place(other));
+}
+
+function looks(table, card) {
+  return [{ key: card.id, "data-card": card.id, class: card.aspect }, card.set ? dyeOf(table, card.set) : {}];
+}
+
+function ageFace(card) {
+  return [
+    h("span.picture", landscape(card), h("b.level", { "aria-hidden": true }, card.level)),
+    h("span.card-text", h("span.kind", aspectSign(card.aspect), card.aspect === "positive" ? "Positive" : "Negative"), `Takes ${plural(card.level, "Advance")}`),
+  ];
+}
+
+function advanceFace(table, card, { levels }) {
+  const set = table.card(card.set);
+  const level = levelIn(levels, card.id);
+  const pip = (id) => h("i", { class: { held: levelIn(levels, id) > 0, own: id === card.id } });
+  return [
+    h("span.picture", emblem(card.id), h("span.pips", set.advances.map(pip))),
+    h("span.card-text", h("span.kind", set.name.replace(/^Great /, "")), level ? `You have level ${level}` : h("b", "New to you")),
+  ];
+}
+
+export const levelIn = (levels, advance) => (Object.hasOwn(levels, advance) ? levels[advance] : 0);
+
+export function fullCard(table, id, holder, ...props) {
+  const card = table.card(id);
+  const face = card.kind === "age" ? ageFace(card) : advanceFace(table, card, holder);
+  return h("button.card", ...looks(table, card), { class: { fresh: table.fresh(id) } }, ...props, h("span.card-head", card.name), face);
+}
+
+/** A button if it is given props, and otherwise only a label. */
+export function tile(table, id, props, ...more) {
+  const card = table.card(id);
+  const isAge = card.kind === "age";
+  return h(
+    props ? "button.tile" : "span.tile",
+    ...looks(table, card),
+    props,
+    h("span.sign", isAge ? [aspectSign(card.aspect), spoken(`${card.aspect} level `), card.level] : emblem(id)),
+    h("span.words", card.name),
+    more,
+  );
+}
+
+export const tiles = (table, ids) => inOrder(table, ids).map((id) => tile(table, id));
+
+export function anyTile(sort, count, props) {
+  const { noun, sign } = SORTS[sort];
+  const words = count === 1 ? `Any ${noun}` : `Any ${plural(count, noun)}`;
+  return h(props ? "button.tile.any" : "span.tile.any", { key: sort }, props, h("span.sign", sign()), h("span.words", words));
+}

@@ -1,0 +1,83 @@
+// The hand, and under it the place where this phase's move is put together.
+
+import { h } from "../../kit/dom.js";
+import { icon } from "../../kit/icons.js";
+import { zone } from "../../kit/pieces.js";
+import { plural, range } from "../../kit/words.js";
+import { aspectSign } from "./art.js";
+import { fullCard, inOrder, tile, tiles } from "./cards.js";
+import { actNow, clearButton, sendButton } from "./controls.js";
+import { openOffers, pastOffers } from "./offers.js";
+import { canPropose, stall, termProps } from "./trading.js";
+
+/** What a click on a card in the hand is for. */
+function handProps({ choice, card }, id) {
+  const verb = choice.action?.id.split(":")[0];
+  if (verb === "explore") return choice.optionProps("ages", id);
+  if (verb === "accept") return choice.optionProps(choice.action.fields.find(({ options }) => options.includes(id))?.name, id);
+  if (choice.offered("discard")) return choice.optionProps("cards", id, "discard");
+  if (canPropose(choice)) return termProps(choice, "give", id);
+  return card(id).kind === "age" ? choice.actionProps(`meld:${id}`) : choice.optionProps("advances", id, "meld");
+}
+
+export function hand(table) {
+  const { view, you, choice } = table;
+  const own = view.seats[you];
+  const isLaidDown = (id) => own.chosen && (own.chosen.age === id || own.chosen.advances.includes(id));
+  const next = own.next_aspect;
+  return zone(
+    ["Your hand", h("span.chip", `${own.hand_size} held, keep ${view.hand_limit}`), !view.over && h("span.chip", next && aspectSign(next), `Next Age: ${next ?? "either kind"}`)],
+    { class: "hand", key: "hand" },
+    own.hand.length
+      ? h("div.cards", inOrder(table, own.hand).map((id) => fullCard(table, id, own, handProps(table, id), { class: { "laid-down": isLaidDown(id) } })))
+      : h("p.nothing", "Your hand is empty."),
+    choice.prompt && h(
+      "div.desk-foot",
+      choice.offered("explore") && h("button.button.small", choice.actionProps("explore"), icon("cards"), "Explore: two Ages for a card"),
+      h("span.hint"),
+      actNow(table, "ready", icon("check"), "Done trading"),
+      actNow(table, "pass", "Pass"),
+    ),
+  );
+}
+
+/** The picked cards of a field, and an empty place for each that is still wanted. */
+function places(table, name, noun) {
+  const { choice } = table;
+  const picked = choice.value(name) ?? [];
+  const empty = range(choice.field(name).min - picked.length).map(() => h("span.place", noun));
+  return [inOrder(table, picked).map((id) => tile(table, id, { onclick: () => choice.toggle(name, id) }, icon("cross"))), empty];
+}
+
+function layout(table, title, pieces, hint, verb) {
+  const foot = h("div.desk-foot", h("span.hint", hint), clearButton(table), sendButton(table, table.choice.complete, verb));
+  return desk(title, h("div.pan", h("div.tiles", pieces)), foot);
+}
+
+const desk = (title, ...rest) => zone(title, { class: "desk", key: "desk" }, ...rest);
+
+function meld(table) {
+  const { choice, view, you } = table;
+  const chosen = view.seats[you]?.chosen;
+  if (chosen) return desk("Your meld", h("div.pan", h("div.tiles", tiles(table, [chosen.age, ...chosen.advances]))), h("p.hint", "It stays secret until everyone has chosen."));
+  if (choice.matching("meld").includes(choice.action)) {
+    const pieces = [tile(table, choice.action.id.slice("meld:".length)), icon("plus"), places(table, "advances", "Advance")];
+    return layout(table, "Your meld", pieces, "Each Advance in it gains you a level.", "Meld");
+  }
+  const advice = choice.matching("meld").length ? "Click a lit Age, then the Advances to meld with it." : "A meld needs an Age of the kind that is due, and as many Advances as its level.";
+  return choice.prompt && desk("Your meld", h("p.nothing", advice));
+}
+
+export function workplace(table) {
+  const { choice, view } = table;
+  if (view.over) return null;
+  if (choice.action?.id === "explore") return layout(table, "Explore", places(table, "ages", "Age"), "Give up two Ages, and draw one card.", "Explore");
+  if (choice.offered("discard")) {
+    const count = plural(choice.offered("discard").fields[0].min, "card");
+    const pieces = choice.action?.id === "discard" ? places(table, "cards", "Card") : h("span.nothing", `Click ${count} in your hand`);
+    return layout(table, "Discard", pieces, `You may keep ${view.hand_limit}.`, `Discard ${count}`);
+  }
+  if (view.phase === "age") return meld(table);
+  const trading = canPropose(choice);
+  return (trading || view.offers.length > 0) && desk("The market", openOffers(table), trading && stall(table), pastOffers(table));
+}

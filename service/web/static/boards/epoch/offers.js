@@ -1,0 +1,92 @@
+// This turn's offers: the open ones in full, with their answers, and the rest in a line each.
+
+import { h } from "../../kit/dom.js";
+import { icon } from "../../kit/icons.js";
+import { seatColour, seatTag, spoken } from "../../kit/pieces.js";
+import { plural, titled } from "../../kit/words.js";
+import { swapSign } from "./art.js";
+import { SORTS, anyTile, inOrder, tile, tiles } from "./cards.js";
+import { actNow, sendButton } from "./controls.js";
+
+const orNothing = (pieces) => (pieces.length ? pieces : h("span.nothing", "Nothing"));
+
+function price(table, { status, terms }) {
+  if (status === "accepted") return orNothing(tiles(table, terms.paid));
+  return orNothing([...tiles(table, terms.want), ...Object.entries(terms.want_any).map(([sort, count]) => anyTile(sort, count))]);
+}
+
+/** The cards from which the recipient picks its side of the bargain. */
+function payment(table, accept) {
+  const pick = ({ name, options, min }) =>
+    h(
+      "div.tiles.payment",
+      { key: name },
+      h("span.label", `Pay with ${plural(min, SORTS[name].noun)}`),
+      inOrder(table, options).map((id) => tile(table, id, table.choice.optionProps(name, id, accept.id))),
+    );
+  return accept.fields.map(pick);
+}
+
+function answers(table, offer) {
+  const { choice } = table;
+  const accept = choice.offered(`accept:${offer.id}`);
+  const decline = actNow(table, `decline:${offer.id}`, icon("cross"), "Decline");
+  const counter = () => choice.choose("offer", { to: String(offer.seat), give: offer.terms.want, want: offer.terms.give, want_any: {} });
+  const hasChoice = accept?.fields.some(({ options, min }) => options.length > min);
+  return [
+    accept && payment(table, accept),
+    h(
+      "div.desk-foot",
+      h("span.hint", decline && !accept && "You do not hold what is asked."),
+      actNow(table, `withdraw:${offer.id}`, "Withdraw"),
+      decline && choice.offered("offer") && h("button.button.small", { "data-counter": offer.id, onclick: counter }, "Counter"),
+      decline,
+      hasChoice ? sendButton(table, choice.action === accept && choice.complete, icon("check"), "Accept") : actNow(table, `accept:${offer.id}`, icon("check"), "Accept"),
+    ),
+  ];
+}
+
+function parties({ seats }, { seat, to }) {
+  return h("span.parties", seatTag(seats[seat]), icon("forward"), spoken(" to "), seatTag(seats[to]));
+}
+
+/** As on the stall, what you give is always on the left. */
+function openOffer(table, offer) {
+  const { seats, you } = table;
+  const [goods, cost] = [orNothing(tiles(table, offer.terms.give)), price(table, offer)];
+  const pan = (title, pieces) => h("div.pan", h("h3", title), h("div.tiles", pieces));
+  const incoming = offer.to === you;
+  const [gives, gets] = incoming || offer.seat === you ? ["You give", "You get"] : ["Offered", "Asked"];
+  return h(
+    "li.offer",
+    { key: offer.id, class: { incoming }, style: { "--seat": seatColour(offer.seat) } },
+    h("div.offer-head", incoming ? [h("span.label", "Offer from"), seatTag(seats[offer.seat])] : [parties(table, offer), h("span.hint", "awaits an answer")]),
+    h("div.scales", pan(gives, incoming ? cost : goods), h("span.swap", swapSign()), pan(gets, incoming ? goods : cost)),
+    answers(table, offer),
+  );
+}
+
+function pastOffer(table, offer) {
+  const { status, terms } = offer;
+  const counted = status === "accepted" && `${plural(offer.given, "card")} for ${offer.received}`;
+  return h(
+    "li",
+    { key: offer.id },
+    h("span.chip", { class: { good: status === "accepted", bad: status === "declined" } }, titled(status)),
+    parties(table, offer),
+    terms ? [orNothing(tiles(table, terms.give)), h("span.hint", "for"), price(table, offer)] : h("span.hint", counted),
+  );
+}
+
+export function openOffers(table) {
+  const open = table.view.offers.filter(({ status }) => status === "open");
+  return open.length > 0 && h("ul.offers", { "aria-label": "Open offers" }, open.map((offer) => openOffer(table, offer)));
+}
+
+export function pastOffers(table) {
+  const past = table.view.offers.filter(({ status }) => status !== "open").reverse();
+  const own = past.filter(({ terms }) => terms);
+  const others = past.filter(({ terms }) => !terms);
+  const list = (offers) => offers.length > 0 && h("ul.past-offers", offers.map((offer) => pastOffer(table, offer)));
+  return [list(own), others.length > 0 && h("details.hearsay", h("summary", `${plural(others.length, "offer")} between other players`), list(others))];
+}

@@ -1,0 +1,123 @@
+// The market stall, where an offer is put together: cards to give, cards to get, and a partner.
+
+import { h } from "../../kit/dom.js";
+import { icon } from "../../kit/icons.js";
+import { seatTag, spoken } from "../../kit/pieces.js";
+import { plural } from "../../kit/words.js";
+import { swapSign } from "./art.js";
+import { SORTS, anyTile, inOrder, levelIn, ofKind, tile } from "./cards.js";
+import { clearButton, sendButton } from "./controls.js";
+
+const PROPOSALS = { offer: "Swap", gift: "Give", request: "Ask" };
+const SEND = { offer: "Send the offer", gift: "Offer the gift", request: "Send the request" };
+
+export const isProposing = (choice) => Object.hasOwn(PROPOSALS, choice.action?.id ?? "");
+export const canPropose = (choice) => choice.matching(Object.keys(PROPOSALS)).length > 0;
+const allows = (choice, field, option) => choice.takers(field, option, Object.keys(PROPOSALS)).length > 0;
+
+function termsOf(choice) {
+  const { to = null, give = [], want = [], want_any = {} } = isProposing(choice) ? choice.args : {};
+  return { to, give, want, want_any };
+}
+
+/** Changes the terms, and moves to whichever of the three proposals can carry them. */
+function amend(choice, changes) {
+  const terms = { ...termsOf(choice), ...changes };
+  const asksAny = Object.values(terms.want_any).some(Boolean);
+  const fits = { gift: !asksAny && !terms.want.length, request: !asksAny && !terms.give.length, offer: asksAny || terms.give.length > 0 || !terms.want.length };
+  const wanted = [choice.action?.id, "offer", "request", "gift"].find((id) => fits[id] === true && choice.offered(id));
+  choice.choose(wanted, terms);
+}
+
+/** Props for a card that can be put on either side of the stall, or taken back. */
+export function termProps(choice, field, id) {
+  const picked = termsOf(choice)[field];
+  const pressed = picked.includes(id);
+  const onclick = () => amend(choice, { [field]: pressed ? picked.filter((each) => each !== id) : [id, ...picked] });
+  const lit = allows(choice, field, id);
+  return { ...choice.props(lit, pressed, onclick), "data-field": lit ? field : null, "data-option": lit ? id : null };
+}
+
+function partners({ choice, seats, view }) {
+  const partner = (seat) => {
+    const to = String(seat.seat);
+    const props = choice.props(true, termsOf(choice).to === to, () => amend(choice, { to }));
+    const { hand_size: held, next_aspect: next } = view.seats[seat.seat];
+    const note = plural(held, "card") + (next ? `, needs ${next}` : "");
+    return h("button.partner", props, { key: to, "data-field": "to", "data-option": to }, seatTag(seat), h("span.hint", note));
+  };
+  const rivals = seats.filter(({ seat }) => allows(choice, "to", String(seat)));
+  return h("div.partners", { role: "group", "aria-label": "Trade with" }, h("span.label", "With"), rivals.map(partner));
+}
+
+function sides(table) {
+  const { choice, local } = table;
+  const { give, want, want_any: unnamed } = termsOf(choice);
+  const back = (field) => (id) => {
+    const onclick = termProps(choice, field, id).onclick;
+    return tile(table, id, { onclick }, icon("cross"), spoken(": take it off"));
+  };
+  const step = (sort, by) => () => amend(choice, { want_any: { ...unnamed, [sort]: (unnamed[sort] ?? 0) + by } });
+  const asked = Object.entries(unnamed).map(([sort, count]) => anyTile(sort, count, { onclick: step(sort, -1), title: "Ask for one fewer" }));
+  const askAny = (sort) => {
+    const props = { key: sort, "data-lit": true, "data-field": "want_any", "data-option": sort, onclick: step(sort, 1) };
+    return allows(choice, "want_any", sort) && h("button.ask", props, icon("plus"), `Any ${SORTS[sort].noun}`);
+  };
+  const browse = () => {
+    local.browsing = !local.browsing;
+    table.redraw();
+  };
+  const naming = { "data-lit": true, "data-browse": true, "aria-expanded": Boolean(local.browsing), onclick: browse };
+  const nothing = (words) => h("span.nothing", words);
+  return h(
+    "div.scales",
+    h("div.pan", h("h3", "You give"), h("div.tiles", give.length ? inOrder(table, give).map(back("give")) : nothing("Click cards in your hand"))),
+    h("span.swap", swapSign()),
+    h(
+      "div.pan",
+      h("h3", "You get"),
+      h("div.tiles", inOrder(table, want).map(back("want")), asked, !want.length && !asked.length && nothing(give.length ? "Nothing yet, so this is a gift" : "Name your price")),
+      h("div.asks", Object.keys(SORTS).map(askAny), choice.offered("request") && h("button.ask", naming, icon(local.browsing ? "minus" : "book"), "Name a card")),
+    ),
+  );
+}
+
+/** Every card that may be asked for by name. */
+function wishList(table) {
+  const { choice, view, you } = table;
+  const shelf = (title, ids) => {
+    const open = inOrder(table, ids.filter((id) => allows(choice, "want", id)));
+    const isNew = (id) => table.card(id).kind === "advance" && !levelIn(view.seats[you].levels, id);
+    const wish = (id) => tile(table, id, termProps(choice, "want", id), isNew(id) && h("span.novel", "new"));
+    return open.length > 0 && h("div.shelf", { key: title }, h("h3", title), h("div.tiles", open.map(wish)));
+  };
+  const ages = (aspect) => ofKind(table, "age").filter((age) => age.aspect === aspect).map(({ id }) => id);
+  return h(
+    "div.wish-list",
+    h("p.hint", "Cards in your hand or the discards are left out. A rival may hold any of these, or the deck may."),
+    h("div.shelves", ofKind(table, "set").map((set) => shelf(set.name, set.advances))),
+    shelf("Positive Ages", ages("positive")),
+    shelf("Negative Ages", ages("negative")),
+  );
+}
+
+export function stall(table) {
+  const { choice, view, you } = table;
+  const proposing = isProposing(choice);
+  const { to, give } = termsOf(choice);
+  const mode = ([id, label]) => choice.offered(id) && h("button.mode", { key: id }, choice.actionProps(id), label);
+  const missing = !proposing || choice.complete ? null : !to ? "Pick a partner." : choice.action.id === "request" ? "Name a card." : !give.length && "Pick a card to give.";
+  return h(
+    "div.stall",
+    partners(table),
+    sides(table),
+    h(
+      "div.desk-foot",
+      h("span.modes", { role: "group", "aria-label": "Kind of offer" }, Object.entries(PROPOSALS).map(mode)),
+      h("span.hint", missing || `${plural(view.seats[you].offers_left, "offer")} left this turn`),
+      proposing && clearButton(table),
+      sendButton(table, proposing && choice.complete, SEND[proposing ? choice.action.id : "offer"]),
+    ),
+    table.local.browsing && wishList(table),
+  );
+}
