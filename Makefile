@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: help run test test-slow lint format redis
+.PHONY: help run test test-slow lint format bench chaos redis
 
 help: ## List the tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -14,18 +14,31 @@ run: redis ## Start the whole service; ARGS="--port 9000" passes options
 test: redis ## Run the quick tests
 	$(BIN)/pytest -q -n auto --maxprocesses 8 -m "not slow" $(ARGS)
 
-test-slow: redis ## Run the tests that take long: installs, kills, browsers
+test-slow: redis node_modules ## Run the tests that take long: installs, kills, browsers
 	$(BIN)/pytest -q -n 2 -m slow $(ARGS)
 
-lint: $(READY) ## Check style, types and the direction of imports
+lint: $(READY) node_modules ## Check style, types and the direction of imports; needs Node
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 format: $(READY) ## Format the code, and fix what ruff can
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+bench: redis benchmarks/node/node_modules ## Measure speed; ARGS=--help lists the measures
+	$(BIN)/python -m benchmarks $(ARGS)
+
+chaos: redis ## Play through kills, freezes and failovers, and check that nothing was lost
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+node_modules: package.json
+benchmarks/node/node_modules: benchmarks/node/package.json
+node_modules benchmarks/node/node_modules:
+	cd $(@D) && npm install --silent --no-package-lock --no-audit --no-fund
+	@touch $@
 
 redis: $(READY)
 	@$(BIN)/python -m eonlog.cli.redis_program

@@ -10,9 +10,7 @@ COPY projections projections
 COPY referee referee
 COPY service service
 COPY workers workers
-# The S3 client needs python-dateutil below 3, whatever is pinned.
-RUN sed -i '/^python-dateutil==/d' constraints.txt \
-    && python -m venv /opt/eonlog \
+RUN python -m venv /opt/eonlog \
     && /opt/eonlog/bin/pip install --no-cache-dir --constraint constraints.txt '.[s3]'
 
 FROM python:3.11-slim-bookworm
