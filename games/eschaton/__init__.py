@@ -34,7 +34,8 @@ GAME: Game[State] = Game(
     view_type=view.EschatonView,
     draw=draw,
     card_use=CARD_USE,
-    length=lambda state: {"rounds": state.round},
+    # Nobody plays in the round that Armageddon opens.
+    length=lambda state: {"rounds": state.round - (state.phase is Phase.ARMAGEDDON)},
     bots={"standard": bot.standard},
     mask=view.mask,
     census=view.census,
