@@ -1,0 +1,36 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.processes import clean_environment
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.skipif(not (shutil.which("jq") or os.environ.get("CI")), reason="the README's match needs jq")
+def test_the_readmes_match_is_played_and_verified(server, tmp_path):
+    _, playing, checking = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    (tmp_path / ".venv").symlink_to(sys.prefix)
+    done = subprocess.run(
+        ["bash", "-e", "-c", playing + checking],
+        cwd=tmp_path,
+        env=clean_environment(EONLOG_URL=server.url),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=200,
+    )
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.startswith('{"reason":"rules"')
+    assert "The match ends" in done.stdout
+
+
+def test_every_link_in_the_docs_leads_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
+        for target in re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name} links to {target}"
