@@ -5,11 +5,12 @@ from contextlib import suppress
 from hashlib import sha256
 from typing import Any
 
+from eonlog.events.canonical import digest
 from eonlog.events.exports import Ancestor, Export
 from eonlog.events.records import CorruptLog, Record
 from eonlog.events.store import Tail
+from eonlog.games.registry import UnknownGame
 from eonlog.projections.lobby import Summary, accounts_in
-from eonlog.projections.packs import MissingPack
 from eonlog.referee.match import Match, Status
 from eonlog.referee.refusals import Forbidden
 from eonlog.referee.verification import CheckName, Fault, Verdict, verify
@@ -19,6 +20,8 @@ from eonlog.service.core import Service
 from eonlog.service.writer import no_such_match
 
 _MOST_VERDICTS = 1000
+_MISFITS = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, AssertionError)
+"""What effects raise when they do not fit the table, as those of a forger who holds the key may not."""
 
 
 class Audits:
@@ -39,6 +42,10 @@ class Audits:
             match = history.match if history else None
         except CorruptLog as error:
             damage = error
+        except UnknownGame:
+            raise
+        except _MISFITS:
+            damage = CorruptLog(match_id, 1, "it is signed, and yet cannot be replayed")
         tail = None
         with suppress(CorruptLog):  # Loading has met the same.
             tail = service.matches.stored(match_id)
@@ -111,11 +118,10 @@ class Audits:
         game, pack_hash = member(terms, "game"), member(terms, "pack_hash")
         if not (isinstance(game, str) and isinstance(pack_hash, str)):
             return {}
-        if stored := self._service.packs.store.document(pack_hash):
-            return stored
-        with suppress(KeyError, MissingPack):
-            return self._service.packs.by_hash(self._service.games[game], pack_hash).document
-        return {}
+        packs, games = self._service.packs.store, self._service.games
+        if packs.has(pack_hash):
+            return packs.document(pack_hash) or {}
+        return games[game].standard_pack.document if game in games else {}
 
 
 def _first_event(tail: Tail) -> Any:
@@ -134,4 +140,4 @@ def _with_damage(verdict: Verdict, damage: CorruptLog | None) -> Verdict:
 def _fingerprint(export: Export, damage: CorruptLog | None, finished: bool) -> bytes:
     logs = [(export.match, export.records), *((parent.match, parent.records) for parent in export.parents)]
     seals = [(match, r.seq, sha256(r.body).digest(), r.hash, r.key, r.sig) for match, records in logs for r in records]
-    return sha256(repr((seals, export.keys, bool(export.pack), str(damage), finished)).encode()).digest()
+    return sha256(repr((seals, export.keys, digest(export.pack), str(damage), finished)).encode()).digest()

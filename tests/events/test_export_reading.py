@@ -107,6 +107,7 @@ def test_a_value_outside_the_subset_fails_at_its_event(text, value):
     assert failures(verify(read_export("\n".join(lines).encode()), GAMES).checks) == {"chain": 4}
 
 
+@pytest.mark.slow
 def test_no_changed_byte_goes_unnoticed_or_raises(export):
     data, random = export.to_bytes(), Random(0)
     for _ in range(300):

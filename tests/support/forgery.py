@@ -40,8 +40,8 @@ def resigned(export, events, key=KEY):
 
 def rechained(export, events):
     """With every hash worked out again, and the old signatures."""
-    forged = resigned(export, events).records
-    return replace(export, records=[replace(a, sig=b.sig) for a, b in zip(forged, export.records, strict=True)])
+    pairs = zip(resigned(export, events).records, export.records, strict=True)
+    return replace(export, records=[replace(new, key=old.key, sig=old.sig) for new, old in pairs])
 
 
 def places(value, path=()):

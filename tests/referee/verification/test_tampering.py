@@ -335,6 +335,7 @@ class TestForks:
         assert f"`actions` at its event {action['seq']}" in verify(fork, GAMES).explain()
 
 
+@pytest.mark.slow
 def test_no_signed_nonsense_makes_the_verifier_raise(game, log):
     random, short = Random(game), replace(log, records=log.records[:16])
     for _ in range(60):

@@ -1,0 +1,70 @@
+"""docs/log-format.md is true, and enough to work from."""
+
+import re
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+
+from eonlog.games.kit import Clock
+from eonlog.games.kit.chance import Chance, chance_key
+from eonlog.referee.effects import RULINGS
+from eonlog.referee.replay import EVENT_TYPES
+from eonlog.referee.verification import CheckName
+from tests.support.forgery import events_of
+from tests.support.logs import GAME_IDS, eventful, short_log
+
+DOCS = Path(__file__).parents[3] / "docs"
+PAGE = (DOCS / "log-format.md").read_text()
+
+
+def test_every_type_field_and_check_is_named():
+    events = events_of(short_log("epoch"))
+    fields = {name for event in events for name in (*event, *event["data"])}
+    rulings = {name.removeprefix("referee.") for name in RULINGS}
+    assert fields | rulings | EVENT_TYPES <= set(re.findall(r"`(\w+)`", PAGE))
+    assert set(CheckName) <= set(re.findall(r"^\| `(\w+)` \|", (DOCS / "auditing.md").read_text(), re.MULTILINE))
+
+
+def test_the_vector():
+    key = chance_key(bytes(32), "m_test", ["a", ""])
+    chance = Chance(key)
+    for value in (key.hex(), " ".join(chance.shuffle("abcde")), chance.below(1000)):
+        assert f"| `{value}` |" in PAGE
+
+
+def deadlines_by_the_page(events):
+    """Each missed deadline, worked out by the section "Deadlines" alone."""
+    clock, paused = events[0]["data"]["clock"], 0
+    allowance = clock["seconds"] * 1000
+    seats = [{"bank": clock["bank"] * 1000, "free": 0, "ask": None, "turn": None, "bot": False} for _ in range(2)]
+    for before, event in pairwise(events):
+        paused += event["at"] - before["at"] if event["type"] == "match_resumed" else 0
+        now, seat = event["at"] - paused, seats[event["seat"] or 0]
+        if event["type"] in ("timed_out", "deadline_extended"):
+            yield seat["free"] + seat["bank"] * (seat["ask"]["urgency"] == "required") + paused
+        if event["type"] in ("deadline_extended", "player_returned"):
+            seat |= {"free": now + allowance, "turn": None, "bot": False}
+        seat["bot"] |= any(effect["type"] == "referee.stand_in_seated" for effect in event["effects"])
+        for ask in event.get("asks", ()):
+            seat = seats[ask["seat"]]
+            old, seat["ask"] = seat["ask"], ask if "turn" in ask else None
+            if old and not seat["bot"]:
+                if old["urgency"] == "required":
+                    seat["bank"] = max(0, seat["bank"] - max(0, now - seat["free"]))
+                    seat |= {"turn": old["turn"], "left": max(0, seat["free"] - now)}
+                seat["free"] = max(seat["free"], now)
+            if seat["ask"] and not (old and (old["turn"], old["decision"]) == (ask["turn"], ask["decision"])):
+                shares = clock["per"] == "turn" and ask["urgency"] == "required" and ask["turn"] == seat["turn"]
+                seat["free"] = now + (seat["left"] if shares else allowance)
+
+
+@pytest.mark.parametrize("game", GAME_IDS)
+@pytest.mark.parametrize("per", ["decision", "turn"])
+def test_deadlines_can_be_worked_out_from_the_page(game, per):
+    play = eventful(game, clock=Clock(3, 20, per)).play(4)
+    play.idle(1, until=lambda: play.match.seats[1].strikes)
+    events = [sealed.event for sealed in play.events]
+    recorded = [event["data"][name] for event in events for name in ("deadline", "missed") if name in event["data"]]
+    assert list(deadlines_by_the_page(events)) == recorded
+    assert len(recorded) >= 5

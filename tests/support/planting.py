@@ -1,0 +1,28 @@
+"""Writes logs straight into Redis, as someone with access to it and no keyring could."""
+
+from dataclasses import replace
+
+import orjson
+
+from eonlog.events import feeds, redis_keys
+from eonlog.events.records import NO_EVENTS
+from eonlog.events.store import Append, head_text, seal_of
+from eonlog.projections.exported import history_of
+from eonlog.projections.views import summarize
+from tests.support.logs import GAMES
+
+
+def plant(world, export):
+    """The log, its pack and its row in the lobby."""
+    world.service.packs.store.keep(export.pack)
+    news = {feeds.CHANGES: orjson.dumps(summarize(history_of(export, GAMES).match))}
+    assert world.service.store.append(Append(export.match, NO_EVENTS, export.records, feeds=news))
+
+
+def rewrite(world, match_id, records, *, move_head=False):
+    world.redis.delete(redis_keys.log(match_id))
+    for seq, record in enumerate(records, 1):
+        world.redis.xadd(redis_keys.log(match_id), {"event": record.body, "seal": seal_of(record)}, id=f"{seq}-0")
+    if move_head:
+        head = replace(records[-1], seq=len(records)).head
+        world.redis.hset(redis_keys.heads(redis_keys.partition_of(match_id)), match_id, head_text(head))
