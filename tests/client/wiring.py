@@ -48,3 +48,13 @@ def edit_reply(edit):
         return httpx.Response(response.status_code, json=body)
 
     return fault
+
+
+def strike_out(world, match_id, rival):
+    """Let seat 0's time run out until a bot stands in, while the rival in seat 1 plays on. It is then seat 0's move."""
+    while not (match := rival.match(match_id))["seats"][0]["bot"] or match["prompt"]:
+        if match["prompt"]:
+            rival.act(match_id, match["prompt"])
+        elif match["waiting_for"]:
+            world.clock.advance(match["clock"]["seconds"])
+        world.work(["clock"])

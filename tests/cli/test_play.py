@@ -1,0 +1,178 @@
+import os
+import pty
+import re
+import select
+import socket
+import subprocess
+import threading
+import time
+from contextlib import ExitStack, suppress
+
+import pytest
+from click.testing import CliRunner
+from werkzeug.serving import make_server
+
+from eonlog.cli import main, remote
+from tests.client.wiring import strike_out
+from tests.support.processes import EONLOG, clean_environment, eonlog
+from tests.support.receiver import Receiver
+
+MATCH_ID = r"match (m_\w+)\."
+
+
+class Terminal:
+    """`eonlog play` on a pseudo-terminal."""
+
+    def __init__(self, line, env):
+        self._ours, theirs = pty.openpty()
+        self.process = subprocess.Popen(line, stdin=theirs, stdout=theirs, stderr=theirs, env=env)
+        os.close(theirs)
+        self._unread = ""
+
+    def expect(self, pattern):
+        give_up_at = time.monotonic() + 90
+        while not (found := re.search(pattern, self._unread)):
+            assert time.monotonic() < give_up_at, self._unread
+            with suppress(OSError):  # It has exited.
+                if select.select([self._ours], [], [], 1)[0]:
+                    self._unread += os.read(self._ours, 65536).decode(errors="replace")
+                continue
+            raise AssertionError(self._unread)
+        self._unread = self._unread[found.end() :]
+        return found
+
+    def type(self, text):
+        os.write(self._ours, text.encode() + b"\n")
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+        os.close(self._ours)
+
+
+@pytest.fixture
+def env(server, tmp_path):
+    return clean_environment(XDG_STATE_HOME=str(tmp_path), EONLOG_URL=server.url)
+
+
+@pytest.fixture
+def terminal(env):
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            opened = Terminal([*EONLOG, "play", *arguments], env)
+            stack.callback(opened.close)
+            return opened
+
+        yield start
+
+
+@pytest.mark.slow
+def test_a_whole_match_with_a_typo_a_break_and_a_check(terminal, env, tmp_path):
+    first = terminal("age-of-eon")
+    first.expect("Your name")
+    first.type("Ada")
+    match_id = first.expect(MATCH_ID)[1]
+    first.expect(r"Choose your empire[\s\S]*> ")
+    first.type("atlantis")
+    first.expect(r'"atlantis" is not one of the choices[\s\S]*> ')
+    first.type("1")
+    first.expect(r"Ada chooses[\s\S]*\]> ")
+    first.type("quit")
+    first.expect(f"Resume with: eonlog play age-of-eon --join {match_id}")
+    assert first.process.wait(30) == 0
+    assert [file.stat().st_mode & 0o777 for file in tmp_path.glob("eonlog/players/*/*")] == [0o600]
+
+    second = terminal("age-of-eon")
+    second.expect(f"Resuming[\\s\\S]*match {match_id}. You are Ada")
+    while second.expect(r"\]> |[a-z]> |The match is over")[0].endswith("> "):
+        second.type("")
+    commands = second.expect(r"eonlog (export .*)\n +eonlog (verify .*)\n").groups()
+    assert second.process.wait(30) == 0
+    assert [eonlog(*line.split(), env=env, cwd=tmp_path).returncode for line in commands] == [0, 0]
+
+
+@pytest.mark.slow
+def test_a_friend_joins_by_invite_and_their_move_is_told_at_once(terminal, server):
+    host = terminal("epoch", "--players", "2", "--private", "--name", "Ada")
+    match_id, invite = host.expect(r"Others join with: eonlog play epoch --join (\S+) .*--invite (\w+)\s").groups()
+    host.expect("Waiting for 1 more player")
+    friend = terminal("epoch", "--join", match_id, "--invite", invite, "--name", "Bo")
+    for each in (host, friend):
+        each.expect(r"Action \[Done trading\]> ")
+    friend.type("")
+    host.expect("Bo is done trading")
+    host.type("resign")
+    host.expect("for good")
+    host.type("yes")
+    for each in (host, friend):
+        each.expect("resignation. Bo wins")
+        assert each.process.wait(30) == 0
+
+
+@pytest.mark.slow
+def test_a_question_that_times_out_is_withdrawn_and_the_seat_can_be_taken_back(terminal, real_world):
+    rival = real_world.player("Bo")
+    request = {"game": "age-of-eon", "seats": ["open", "open"], "clock": {"seconds": 10}}
+    match_id = rival.ok("POST", "/v1/matches", request)["id"]
+    http = make_server("127.0.0.1", 0, real_world.app, threaded=True)
+    threading.Thread(target=http.serve_forever, daemon=True).start()
+    try:
+        player = terminal("age-of-eon", "--join", "any", "--name", "Ada", "--url", f"http://127.0.0.1:{http.port}")
+        player.expect("Waiting for 1 more player")
+        if prompt := rival.ok("POST", f"/v1/matches/{match_id}/join")["prompt"]:
+            rival.act(match_id, prompt)
+        player.expect(r"Action \[.*\]> ")
+        strike_out(real_world, match_id, rival)
+        player.expect(r"Press Enter to take your seat back[\s\S]*> ")
+        player.type("")
+        player.expect(r"\]> ")
+        assert rival.match(match_id)["seats"][0]["bot"] is None
+    finally:
+        http.shutdown()
+        http.server_close()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["epoch", "eons", "eschaton"])
+def test_piped_answers_are_played_and_their_end_leaves_the_match_to_resume(env, game):
+    played = eonlog("play", game, input="card zzz\n" + "\n" * 12, env=env)
+    assert (played.returncode, "Traceback" in played.stderr) == (0, False)
+    assert 'No card has "zzz"' in played.stdout
+    assert played.stdout.count("=" * 100) > 3
+    assert "Resume with" in played.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("chess", "There is no game"),
+        ("epoch --seats 60", "seats"),
+        ("epoch --players 3 --seats 2", "do not fit"),
+        ("epoch --bots genius", "random"),
+        ("epoch --option short", "NAME=VALUE"),
+        ("epoch --join m_none", "no such match"),
+        ("epoch --join any --new", "do not go with it"),
+        ("epoch --token eon_wrong", "token is unknown"),
+    ],
+)
+def test_mistakes_end_with_a_plain_message(env, arguments, message):
+    result = CliRunner().invoke(main, ["play", *arguments.split()], env=env)
+    assert (result.exit_code, message in result.stderr) == (2, True), result.output
+
+
+def test_commands_say_plainly_when_the_url_is_wrong(monkeypatch):
+    monkeypatch.setattr(remote, "_FIRST_REPLY_SECONDS", 2)
+    with socket.socket() as closed, socket.create_server(("127.0.0.1", 0)) as silent, Receiver() as stranger:
+        closed.bind(("127.0.0.1", 0))
+        causes = {
+            f"http://127.0.0.1:{closed.getsockname()[1]}": "cannot be reached",
+            f"http://127.0.0.1:{silent.getsockname()[1]}": "did not answer in time",
+            stranger.url("", "127.0.0.1"): "is not an Eonlog service",
+            "no scheme": "is not a service's URL",
+        }
+        for url, cause in causes.items():
+            result = CliRunner().invoke(main, ["export", "m_1", "--url", url, "--token", "eon_secret"])
+            assert (result.exit_code, cause in result.stderr) == (2, True), result.output
+        assert not any("authorization" in each.headers for each in stranger.received)
