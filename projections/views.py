@@ -47,7 +47,7 @@ def describe_match(match: Match, viewer: Viewer, names: Names) -> dict[str, Any]
 def describe_prompt(match: Match, seat: int) -> dict[str, Any] | None:
     question = match.seats[seat].question
     prompt = match.prompt(seat)
-    if question is None or prompt is None:
+    if question is None or prompt is None or (match.seats[seat].player and match.seats[seat].bot):
         return None
     described: dict[str, Any] = {
         "id": question.id,

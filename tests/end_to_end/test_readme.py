@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import orjson
 import pytest
 
 from tests.support.processes import clean_environment
@@ -26,7 +27,7 @@ def test_the_readmes_match_is_played_and_verified(server, tmp_path):
         timeout=200,
     )
     assert done.returncode == 0, done.stderr
-    assert done.stdout.startswith('{"reason":"rules"')
+    assert orjson.loads(done.stdout.splitlines()[0])["reason"] == "rules"
     assert "The match ends" in done.stdout
 
 

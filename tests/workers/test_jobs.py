@@ -93,6 +93,18 @@ def test_a_match_whose_job_raises_is_backed_off_and_shown_and_holds_up_no_other(
     assert operator.ok("GET", "/v1/status")["stuck"] == []
 
 
+def test_a_player_whose_seat_a_bot_holds_has_no_prompt_until_they_return(tally_world):
+    match_id, (ada, bo) = tally_world.start("tally", options={"turns": 9})
+    while not ada.match(match_id)["seats"][0]["bot"]:
+        if prompt := bo.match(match_id)["prompt"]:
+            bo.act(match_id, prompt)
+        else:
+            tally_world.clock.advance(60)
+            tally_world.work(["clock"])
+    assert (ada.match(match_id)["prompt"], ada.ok("GET", "/v1/me/prompts")["items"]) == (None, [])
+    assert ada.ok("POST", f"/v1/matches/{match_id}/return")["prompt"]["text"] == "Add"
+
+
 def test_a_faulty_bot_plays_the_default(tmp_path):
     world = World(fakeredis.FakeRedis(), tmp_path, games=Games([replace(TALLY, bots={"standard": lambda *_: 1 / 0})]))
     match_id, _ = world.start("tally", ["bot:standard"] * 2)
