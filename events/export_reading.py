@@ -1,6 +1,5 @@
 """Reads exports and receipts. It judges only their outline: whether they are true is for the verifier to say."""
 
-import json
 from itertools import groupby
 from typing import Any
 
@@ -8,6 +7,9 @@ from eonlog.events.canonical import NotCanonical, canonical
 from eonlog.events.exports import Ancestor, Export
 from eonlog.events.records import FORMAT, Record
 from eonlog.events.saved_json import UnreadableJson, saved_values
+
+OUTSIDE_THE_FORMAT = b"null"
+"""The body that stands for an event which has no canonical bytes."""
 
 _RECEIPT = {"match": str, "seq": int, "hash": str, "key": str, "sig": str}
 
@@ -44,6 +46,8 @@ def read_receipts(data: bytes) -> list[dict[str, Any]]:
             receipt = value.get("receipt", value) if isinstance(value, dict) else None
             if not isinstance(receipt, dict) or any(type(receipt.get(k)) is not kind for k, kind in _RECEIPT.items()):
                 raise UnreadableExport(f"has no receipt at line {line}: one holds {', '.join(_RECEIPT)}")
+            if not 0 < receipt["seq"] < 2**53:
+                raise UnreadableExport(f"has a receipt at line {line} whose `seq` is no event's number")
             receipts.append({name: receipt[name] for name in _RECEIPT})
     except UnreadableJson as error:
         raise UnreadableExport(str(error)) from None
@@ -73,7 +77,7 @@ def _header(value: Any) -> dict[str, Any]:
 
 def _match_of(value: Any) -> str:
     event = value.get("event") if isinstance(value, dict) else None
-    return str(event.get("match")) if isinstance(event, dict) else ""
+    return _text(event.get("match")) if isinstance(event, dict) else ""
 
 
 def _record(value: Any, place: str) -> Record:
@@ -84,8 +88,8 @@ def _record(value: Any, place: str) -> Record:
     event = value["event"]
     try:
         body = canonical(event)
-    except NotCanonical:  # No honest event is like this. It is kept, so that the verifier can name it.
-        body = json.dumps(event).encode()
+    except NotCanonical:  # No honest event is like this. Its place is kept, so that the verifier can name it.
+        body = OUTSIDE_THE_FORMAT
     seq = event["seq"] if type(event.get("seq")) is int else 0
     return Record(seq, body, _text(value.get("hash")), _text(value.get("key")), _text(value.get("sig")))
 

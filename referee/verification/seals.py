@@ -7,6 +7,7 @@ from hashlib import sha256
 from typing import Any
 
 from eonlog.events.canonical import NotCanonical, digest
+from eonlog.events.export_reading import OUTSIDE_THE_FORMAT
 from eonlog.events.exports import Export
 from eonlog.events.records import NO_EVENTS, Event, Record, signed_text
 from eonlog.events.signatures import is_signed, key_id
@@ -47,6 +48,8 @@ def check_chain(match: str, records: Sequence[Record]) -> None:
 
 
 def _break_in_chain(match: str, seq: int, prev: str, record: Record) -> str | None:
+    if record.body == OUTSIDE_THE_FORMAT:
+        return "The event holds something that the format does not allow, such as a fraction or broken Unicode."
     if sha256(record.body).hexdigest() != record.hash:
         return "The event does not have its recorded hash: one of the two has been changed."
     try:

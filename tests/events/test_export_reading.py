@@ -1,6 +1,7 @@
 import gzip
 import json
 import re
+from contextlib import suppress
 from random import Random
 
 import pytest
@@ -107,6 +108,14 @@ def test_a_value_outside_the_subset_fails_at_its_event(text, value):
     assert failures(verify(read_export("\n".join(lines).encode()), GAMES).checks) == {"chain": 4}
 
 
+@pytest.mark.parametrize("depth", [200, 300, *range(880, 1000, 12)])
+def test_deep_nesting_is_refused_or_fails_a_check(text, depth):
+    nest = "[" * depth + "]" * depth
+    for old, new in (('"seq":3,', f'"seq":{nest},'), ('"name":"standard"', f'"name":{nest}')):
+        with suppress(UnreadableExport):
+            assert not verify(read_export(text.replace(old, new).encode()), GAMES).ok
+
+
 @pytest.mark.slow
 def test_no_changed_byte_goes_unnoticed_or_raises(export):
     data, random = export.to_bytes(), Random(0)
@@ -125,5 +134,7 @@ def test_receipts_come_alone_in_lines_in_an_array_or_in_a_reply(export):
     assert read_receipts(json.dumps(one, indent=2).encode("utf-16")) == [one]
     assert read_receipts(f"{json.dumps(one)}\r\n\r\n{json.dumps(two)}".encode()) == [one, two]
     assert read_receipts(json.dumps([one, {"id": export.match, "receipt": two}]).encode()) == [one, two]
+    with pytest.raises(UnreadableExport, match="no event's number"):
+        read_receipts(json.dumps(one | {"seq": 10**30}).encode())
     with pytest.raises(UnreadableExport, match="no receipt at line 2"):
         read_receipts(f"{json.dumps(one)}\n{json.dumps(two | {'seq': '2'})}".encode())
