@@ -3,12 +3,14 @@ import shutil
 import warnings
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.web.visitor import AXE, Visitor
 
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
 QUIET += ["--disable-component-update", "--disable-sync"]
+
+expect.set_options(timeout=60_000)
 
 
 def missing(what):

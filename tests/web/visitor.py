@@ -85,6 +85,22 @@ class Visitor:
             self.http.post(f"/v1/matches/{finished['id']}/forks", json=body).raise_for_status().json()["id"]
         )
 
+    def hide_boards(self):
+        """From now on every game looks like one that has no board of its own."""
+        self.page.route("**/static/boards.json", lambda route: route.fulfill(json={}))
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name).last.click()
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.press(name)
+        return started.value.path()
+
+    def inspect(self, name):
+        self.look(name)
+        self.check_accessibility()
+
     def match(self):
         return self.http.get(f"/v1/matches/{self.match_id}").raise_for_status().json()
 
@@ -128,6 +144,12 @@ class Visitor:
         for field in fields:
             self._fill(field, answer["args"][field["name"]])
         return self.confirm()
+
+    def answer_by_default(self):
+        """Through the API, to get past moves that a test is not about."""
+        prompt = eventually(lambda: self.match()["prompt"])
+        body = {"prompt": prompt["id"], **prompt["default"]}
+        self.http.post(f"/v1/matches/{self.match_id}/actions", json=body).raise_for_status()
 
     def _fill(self, field, value):
         box = self.page.locator(f'.dock [data-name="{field["name"]}"]')

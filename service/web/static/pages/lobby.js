@@ -134,7 +134,7 @@ function rankings() {
       { class: { winner: person && person.id === player()?.id } },
       h("td.place-number", place),
       h("th", { scope: "row" }, icon(person ? "person" : "bot"), " ", h("bdi", person ? person.name : `${titled(bot)} bot`)),
-      [Math.round(rating), matches, wins].map((figure) => h("td.figure", figure)),
+      [rating.toFixed(1), matches, wins].map((figure) => h("td.figure", figure)),
     );
   const headings = h("tr", h("th", "Rank"), h("th", "Player"), ["Rating", "Played", "Won"].map((words) => h("th.figure", words)));
   return zone(

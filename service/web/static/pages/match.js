@@ -31,6 +31,8 @@ class MatchPage {
   #live;
   #invite;
   #wasFinished;
+  /** On a phone, the panel can be folded away to leave more room for the board. */
+  #folded = false;
   /** What a tick of the clocks need not draw again. */
   #still = {};
 
@@ -84,14 +86,20 @@ class MatchPage {
     const state = { "data-status": match.status, "data-seq": match.seq, "data-sending": choice.locked, "data-prompt": !choice.locked && choice.prompt?.id };
     const dock = h(
       "section.dock",
-      { "aria-label": "Your move", "aria-busy": choice.locked },
+      { "aria-label": "Your move", "aria-busy": choice.locked, class: { folded: this.#folded } },
       !this.#live.connected && h("p.offline", { role: "alert" }, icon("warning"), "Reconnecting. Nothing is lost."),
       h("div.dock-head", { tabindex: -1 }, h("p.eyebrow", eyebrow, choice.prompt?.deadline && clockOf(match, match.you)), h("h2", headline)),
+      choice.prompt && h("button.step.fold", { "aria-label": "The list of moves", "aria-expanded": !this.#folded, onclick: () => this.#fold() }, icon("forward")),
       moves,
     );
     const seats = match.status !== "open" && !match.outcome && seatStrip(this.table, { clocks: true });
     render(page, h("div.match", state, head, h("div.felt", seats, felt), h("div.side", dock, log), news));
     if (focused && (!focused.isConnected || focused.disabled)) page.querySelector(".dock-head").focus({ preventScroll: true });
+  }
+
+  #fold() {
+    this.#folded = !this.#folded;
+    this.#place();
   }
 
   #situation() {

@@ -9,7 +9,7 @@ import { serverNow } from "../shell/api.js";
 const HURRY_SECONDS = 15;
 const LOG_EVENTS = 60;
 
-/** A deadline includes the bank, so what is left is shown as the allowance first and then the bank. */
+/** The time to the deadline, which includes the bank; or the bank alone, for a seat that is not awaited. */
 export function clockOf(match, seat) {
   const deadline = match.waiting_for.find((each) => each.seat === seat)?.deadline;
   const bank = match.seats[seat].bot ? 0 : (match.banks?.[seat] ?? 0);

@@ -61,7 +61,7 @@ function champion(table, number) {
   const seat = table.view.seats[number];
   const empire = table.card(seat.empire);
   const character = table.card(seat.character);
-  const unnamed = seat.waiting_count || seat.defeated.length < empire.characters.length ? "Choosing a demigod" : "Defeated";
+  const unnamed = seat.defeated.length === empire.characters.length ? "Defeated" : seat.has_ordered ? "Ready" : "Choosing";
   return h(
     "section.champion",
     { key: number, "aria-label": table.seats[number].name, class: { active: table.seats[number].waiting } },

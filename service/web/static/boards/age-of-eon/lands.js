@@ -94,7 +94,7 @@ function nextSpace(table, land) {
 }
 
 function ways(table, land) {
-  if (table.you === null || !table.match.prompt || !table.choice.matching(PLAYS).length) return null;
+  if (!table.seats[table.you]?.you || table.phase !== "battle") return null;
   const { up, down, seal } = waysOnto(table, land);
   const way = (name, words, props) => h("button.way", props, sign(name), h("span", words), spoken(` on the ${table.name(land.id)}`));
   return h("div.ways", way("up", "Face up", up), way("down", "Face down", down), way("seal", "Seal", seal));

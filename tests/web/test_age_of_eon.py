@@ -1,0 +1,106 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.processes import eonlog
+
+pytestmark = pytest.mark.slow
+
+
+def move_on_the_board(player, match):
+    """The Force whenever it can be used; otherwise the strongest card, on the first Land that lights up."""
+    actions = match["prompt"]["actions"]
+    if force := next((action for action in actions if action["id"].startswith("force")), None):
+        player.lit(".force").click()
+        for _ in range(4):
+            if player.page.locator("#confirm:enabled").count():
+                break
+            wanted = player.page.locator(".field:has(.wanting)").first
+            name = wanted.get_attribute("data-name") if wanted.count() else force["fields"][0]["name"]
+            player.lit(f"[data-field={name}][aria-pressed=false]").first.click()
+    elif actions[0]["id"].startswith("play"):
+        player.lit("[data-field=card]").last.click()
+        player.lit(".next").first.click()
+    elif fields := actions[0]["fields"]:
+        while not player.page.locator("#confirm:enabled").count():
+            player.lit(f"[data-field={fields[0]['name']}][aria-pressed=false]").first.click()
+    else:
+        player.lit("[data-action]").last.click()
+    player.confirm()
+
+
+def test_a_newcomer_plays_a_whole_match_on_the_board(visit):
+    ada = visit()
+    page = ada.page
+    page.goto("/")
+    page.get_by_label("Your name").fill("Ada")
+    ada.press("Play a bot at Age of EON")
+    page.wait_for_url("**/matches/*")
+    ada.match_id = page.url.rpartition("/")[2]
+    token = json.loads(page.evaluate("localStorage['eonlog.player']"))["token"]
+    ada.http.headers["Authorization"] = f"Bearer {token}"
+    assert ada.my_turn()["clock"] is None
+    assert page.title().startswith("● Your move")
+    moves, seen = [], set()
+
+    def move(match):
+        moment = (
+            "late" if match["view"]["battle"] == 3 and match["view"]["seats"][0]["hand_count"] < 3 else match["phase"]
+        )
+        if moment not in seen:
+            seen.add(moment)
+            ada.inspect(f"age-of-eon-{moment}") if moment in ("empires", "late") else ada.look(f"age-of-eon-{moment}")
+        move_on_the_board(ada, match)
+        moves.append(match["prompt"]["id"])
+
+    outcome = ada.play_to_the_end(move)["outcome"]
+
+    assert outcome["reason"] == "rules"
+    assert "Your move" not in page.title()
+    expect(page.locator(".score-sheet h2")).to_have_text(
+        {(0,): "You win", (1,): "Bot 1 wins", (): "A draw"}[tuple(outcome["winners"])]
+    )
+    expect(page.locator(".score-sheet tr:has(.you) .total")).to_have_text(str(outcome["scores"][0]))
+    ada.inspect("age-of-eon-finished")
+
+    receipts = ada.download("Receipts")
+    assert len(receipts.read_text().splitlines()) == len(moves) + 1
+    page.get_by_role("link", name="Audit").click()
+    export = ada.download("Export")
+    joined = json.loads(export.read_text().splitlines()[2])["event"]
+    assert len(joined["data"]["entropy"]) == 48
+    verified = eonlog("verify", export, "--receipt", receipts)
+    assert verified.returncode == 0, verified.stdout + verified.stderr
+
+    ada.watch(ada.match_id)
+    ada.press("Rematch")
+    expect(page.locator(".match[data-status=running]")).to_be_visible()
+    assert ada.match_id not in page.url
+
+
+def test_a_seal_is_cast_by_keyboard_alone(visit):
+    ada = visit("Ada")
+    ada.start("age-of-eon", ["open", "bot:random"])
+    while (match := ada.my_turn())["phase"] != "battle":
+        ada.answer_by_default()
+    card, keyboard = match["view"]["seats"][0]["hand"][2], ada.page.keyboard
+
+    def pick(selector):
+        for _ in range(60):
+            keyboard.press("Tab")
+            if ada.page.evaluate("selector => document.activeElement.matches(selector)", selector):
+                return keyboard.press("Enter")
+        raise AssertionError(f"Tab never reaches {selector}")
+
+    pick(f'.board [data-option="{card}"]')
+    keyboard.press("Escape")
+    expect(ada.lit("[aria-pressed=true]")).to_have_count(0)
+    keyboard.press("Space")
+    pick('.board .land:last-child [data-action="cast-seal"]')
+    expect(ada.page.locator(f'.dock [data-option="{card}"]')).to_have_attribute("aria-pressed", "true")
+    keyboard.press("Control+Enter")
+
+    expect(ada.page.locator(".land:last-child .spaces").first.locator(".sealed")).to_have_count(1)
+    events = ada.http.get(f"/v1/matches/{ada.match_id}/events", params={"after": match["seq"]}).json()["items"]
+    assert events[0]["data"]["args"] == {"card": card, "land": "land-3"}

@@ -1,0 +1,52 @@
+"""The half-built answer that boards and the panel share."""
+
+import pytest
+
+pytestmark = pytest.mark.slow
+
+CARD = {"name": "card", "kind": "one", "options": ["ace", "two"]}
+CUBES = {"name": "cubes", "kind": "counts", "limits": {"a": 3, "b": 3}, "min": 1, "max": 4}
+ACTIONS = [
+    {"id": "play:north", "fields": [CARD]},
+    {"id": "play:south", "fields": [CARD | {"options": ["two", "six"]}]},
+    {
+        "id": "order",
+        "fields": [{"name": "all", "kind": "many", "options": list("xyz"), "min": 2, "max": 2, "ordered": True}],
+    },
+    {"id": "buy", "fields": [CUBES | {"costs": {"a": 1, "b": 3}, "budget": 5}]},
+    {"id": "draw", "fields": [{"name": "count", "kind": "integer", "min": 1, "max": 4}]},
+]
+PROMPT = {"id": "1", "text": "Go", "actions": ACTIONS, "default": {"action": "draw", "args": {"count": 4}}}
+POORER = "{...prompt, actions: [{id: 'buy', fields: [{...prompt.actions[3].fields[0], budget: 1}]}]}"
+
+CASES = {
+    "c.toggle('card', 'two')": [None, {"card": "two"}, False],
+    "c.toggle('card', 'two'); c.choose('play:south')": ["play:south", {"card": "two"}, True],
+    "c.toggle('card', 'six')": ["play:south", {"card": "six"}, True],
+    "c.toggle('card', 'six'); c.choose('play:north')": ["play:north", {"card": None}, False],
+    "c.choose('play:north'); c.toggle('card', 'six')": ["play:north", {"card": None}, False],
+    "c.choose('play:north'); c.toggle('card', 'six', 'play')": ["play:south", {"card": "six"}, True],
+    "for (const each of 'zyx') c.toggle('all', each)": ["order", {"all": ["y", "x"]}, True],
+    "for (const each of 'baaab') c.add('cubes', each); c.choose('buy')": ["buy", {"cubes": {"a": 2, "b": 1}}, True],
+    "c.toggle('cubes', 'b'); c.toggle('cubes', 'b')": ["buy", {"cubes": {}}, False],
+    "c.choose('draw')": ["draw", {"count": 4}, True],
+    "c.choose('draw', {count: -7})": ["draw", {"count": 1}, True],
+    "c.choose('fly')": [None, {}, False],
+    "c.locked = true; c.toggle('card', 'six')": [None, {}, False],
+    f"c.choose('buy', {{cubes: {{a: 2}}}}); c.follow({POORER})": ["buy", {"cubes": {"a": 1}}, True],
+    "c.toggle('card', 'six'); c.follow({...prompt, actions: prompt.actions.slice(2)})": [None, {}, False],
+    "c.choose('draw'); c.follow({...prompt, id: '2', text: 'Again'})": [None, {}, False],
+    "c.choose('draw'); c.follow(null)": [None, {}, False],
+}
+
+
+def test_clicks_build_only_what_the_prompt_allows(visit):
+    page = visit().page
+    page.goto("/account")
+    script = """async (prompt) => {
+      const c = new (await import("/static/table/choice.js")).Choice();
+      c.follow(prompt);
+      CLICKS;
+      return [c.action?.id ?? null, c.args, c.complete];
+    }"""
+    assert {clicks: page.evaluate(script.replace("CLICKS", clicks), PROMPT) for clicks in CASES} == CASES

@@ -1,0 +1,61 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from eonlog import service
+from eonlog.games.registry import installed_games
+from eonlog.service.api.app import build_app
+
+STATIC = Path(service.__file__).parent / "web" / "static"
+BROWSER = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+
+
+@pytest.fixture
+def http(world):
+    return build_app(world.service).test_client()
+
+
+def test_pages_allow_nothing_inline_and_nothing_from_elsewhere(http):
+    for path in ("/", "/account", "/operations", "/matches/m_1", "/matches/m_1/replay", "/matches/m_1/audit"):
+        page = http.get(path)
+        policy = dict(part.strip().split(" ", 1) for part in page.headers["Content-Security-Policy"].split(";"))
+        assert (page.status_code, page.mimetype) == (200, "text/html")
+        assert policy["default-src"] == policy["frame-ancestors"] == "'none'"
+        assert policy["script-src"] == policy["style-src"] == policy["connect-src"] == "'self'"
+
+
+def test_files_have_their_type_and_are_revalidated(http):
+    with http.get("/static/main.js") as module:
+        assert (module.mimetype, module.headers["Cache-Control"]) == ("text/javascript", "no-cache")
+    with http.get("/static/main.js", headers={"If-None-Match": module.headers["ETag"]}) as again:
+        assert again.status_code == 304
+
+
+def test_what_is_not_there_is_404(http):
+    for path in ("/nowhere", "/static/nothing.js", "/static/../index.html", "/static/boards", "/static/a%00.js"):
+        assert (http.get(path).status_code, http.get(path).json["code"]) == (404, "not_found")
+        page = http.get(path, headers=BROWSER)
+        assert (page.status_code, page.mimetype) == (404, "text/html")
+    assert http.get("/v1/nowhere", headers=BROWSER).json["code"] == "not_found"
+
+
+def test_the_openapi_file_lists_no_page(http):
+    paths = http.get("/openapi.json").json["paths"]
+    assert "/v1/games" in paths
+    assert [path for path in paths if path == "/" or path.startswith(("/static", "/matches", "/account"))] == []
+
+
+def test_each_game_has_a_board_a_guide_and_a_cover(http):
+    boards = http.get("/static/boards.json").json
+    for game in installed_games():
+        assert {"board.js", "board.css", "guide.js", "cover.svg"} <= set(boards[game]), game
+
+
+def test_every_import_names_something_that_is_exported():
+    for module in STATIC.rglob("*.js"):
+        for names, source in re.findall(r'^import \{([^}]*)\} from "([^"]+)"', module.read_text(), re.MULTILINE):
+            exported = re.findall(
+                r"^export (?:async )?\w+\*? (\w+)", (module.parent / source).read_text(), re.MULTILINE
+            )
+            assert {name.split()[0] for name in names.split(",") if name.strip()} <= set(exported), module
