@@ -6,10 +6,9 @@ from typing import Any
 
 import click
 
-from eonlog.cli.inert import json_text
 from eonlog.cli.match_sources import eyes_option, open_source
 from eonlog.cli.narration import compact
-from eonlog.cli.output import json_option, plain
+from eonlog.cli.output import json_option, plain, print_json
 from eonlog.cli.remote import api_options
 
 _COMPARED = ("status", "phase", "seats", "waiting_for", "banks", "view", "outcome")
@@ -37,7 +36,7 @@ def diff(
         before, after = opened.match(first, eyes), opened.match(second, eyes)
     found = [change for name in _COMPARED for change in changes(name, before.get(name), after.get(name))]
     if as_json:
-        click.echo(json_text({"match": after["id"], "from": first, "to": second, "changes": found}, indent=True))
+        print_json({"match": after["id"], "from": first, "to": second, "changes": found})
         return
     click.echo(f"{after['id']}, from event {first} to event {second}{':' if found else ': nothing differs.'}")
     for change in found:

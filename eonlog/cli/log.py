@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from eonlog.cli.inert import csv_line, json_text
 from eonlog.cli.match_sources import eyes_option, open_source
 from eonlog.cli.narration import answer_of, event_lines
-from eonlog.cli.output import Unusable, notice, plain
+from eonlog.cli.output import Unusable, json_text, notice, plain
 from eonlog.cli.remote import api_options
+from eonlog.cli.spreadsheets import csv_line
 
 _COLUMNS = ("seq", "at", "type", "seat", "answer", "effect", "text")
 

@@ -9,9 +9,8 @@ from typing import Any
 import click
 from rich.cells import cell_len
 
-from eonlog.cli.inert import json_text
 from eonlog.cli.narration import seat_name, short_time
-from eonlog.cli.output import json_option, notice, plain
+from eonlog.cli.output import json_option, notice, plain, print_json
 from eonlog.cli.remote import api_options, open_client
 from eonlog.client import Client, EonlogError
 
@@ -51,7 +50,7 @@ def matches(
         found = list(islice((match for match in candidates if _fits(match, **wanted)), limit + 1 if limit else None))
     listed = found[: limit or None]
     if as_json:
-        click.echo(json_text({"items": listed, "more": len(found) > len(listed)}, indent=True))
+        print_json({"items": listed, "more": len(found) > len(listed)})
         return
     if not listed:
         notice("No match fits.")

@@ -1,5 +1,6 @@
 """How commands report."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 
+_OBEYED_BY_TERMINALS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _DIRECTION_CONTROLS = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 
 
@@ -34,8 +36,13 @@ def plain(text: str, keep: str = "") -> str:
     )
 
 
+def json_text(value: Any, *, indent: bool = False) -> bytes:
+    text = orjson.dumps(value, option=orjson.OPT_INDENT_2 if indent else 0).decode()
+    return _OBEYED_BY_TERMINALS.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode()
+
+
 def print_json(value: Any) -> None:
-    click.echo(orjson.dumps(value, option=orjson.OPT_INDENT_2))
+    click.echo(json_text(value, indent=True))
 
 
 def notice(message: str) -> None:

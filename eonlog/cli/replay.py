@@ -6,10 +6,9 @@ from contextlib import suppress
 
 import click
 
-from eonlog.cli.inert import json_text
 from eonlog.cli.match_sources import MatchSource, Shown, eyes_option, open_source
 from eonlog.cli.narration import event_lines, outline, seat_name, short_time
-from eonlog.cli.output import Unusable, json_option, plain
+from eonlog.cli.output import Unusable, json_option, plain, print_json
 from eonlog.cli.remote import api_options
 from eonlog.cli.stepping import Stepper
 from eonlog.games.kit import Words
@@ -40,7 +39,7 @@ def replay(
     with open_source(source, url, token, invite) as opened:
         match = opened.match(at, eyes)
         if as_json:
-            click.echo(json_text(match, indent=True))
+            print_json(match)
             return
         scenes = _Scenes(opened, match)
         if step or (step is None and in_terminal and at is None):

@@ -14,8 +14,7 @@ from typing import Any
 
 import click
 
-from eonlog.cli.inert import json_text
-from eonlog.cli.output import Unusable, json_option, notice, plain, progress
+from eonlog.cli.output import Unusable, json_option, json_text, notice, plain, progress
 from eonlog.cli.saved_logs import STDIN, check_keys, read_file
 from eonlog.events.export_reading import read_export, read_receipts
 from eonlog.games.kit import plural

@@ -51,8 +51,9 @@ def view_schemas(game: Game[Any]) -> dict[str, dict[str, Any]]:
     prefix = "".join(word.capitalize() for word in game.id.split("-"))
     template = f"#/components/schemas/{prefix}{{name}}"
     (view,), parts = msgspec.json.schema_components([game.view_type], ref_template=template)
-    schemas = {prefix + name: part | {"title": prefix + name} for name, part in parts.items()}
-    return {f"{prefix}View": view} | schemas
+    root = view["$ref"].rpartition("/")[2].removeprefix(prefix)
+    named = {prefix + ("View" if name == root else name): part for name, part in parts.items()}
+    return {name: part | {"title": name} for name, part in named.items()}
 
 
 def options_schema(game: Game[Any]) -> dict[str, Any]:

@@ -6,7 +6,6 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from eonlog.games.registry import installed_games
-from eonlog.service.api.openapi import view_schemas
 
 
 def validator(described, schema):
@@ -25,7 +24,7 @@ def test_matches_views_and_events_fit_their_schemas(real_world, game):
     described = real_world.spectator.ok("GET", "/openapi.json")
     match, events, view = (
         validator(described, {"$ref": f"#/components/schemas/{name}"})
-        for name in ("Match", "EventPage", next(iter(view_schemas(game))))
+        for name in ("Match", "EventPage", game.id.title().replace("-", "") + "View")
     )
     match_id, players = real_world.start(game.id, ["open", "bot:standard"], visibility="private")
     for seed in range(6):

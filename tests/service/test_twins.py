@@ -38,7 +38,7 @@ def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
             assert player.act(match_id, player.match(match_id)["prompt"], step.answer.describe()).status_code == 200
     user = world.player("Eve") if viewer.seat is None else players[viewer.seat]
     seq = user.match(match_id)["seq"]
-    parts = {"match_id": match_id, "game": game.id, "player_id": players[0].id, "player": players[0].id}
+    parts = {"match_id": match_id, "game": game.id, "player_id": players[0].id, "_id": match_id}
 
     def fetch(verb, path):
         with user.request(verb, path, json=BODIES.get(path.rpartition("/")[2])) as response:
