@@ -12,8 +12,7 @@ from eonlog.cli.output import Unusable
 from eonlog.cli.remote import open_client
 from eonlog.cli.saved_logs import read_file
 from eonlog.client import Client
-from eonlog.events.canonical import digest
-from eonlog.events.export_reading import UnreadableExport, read_export
+from eonlog.events.export_reading import read_export
 from eonlog.events.records import CorruptLog
 from eonlog.games.kit import ALL, PUBLIC, Game, Pack, Viewer
 from eonlog.games.kit.game import UnknownEffect
@@ -36,8 +35,7 @@ class MatchSource(Protocol):
 
     def event(self, seq: int, eyes: str | None) -> Shown: ...
 
-    def pack(self, game: Game[Any], match: Shown) -> Pack[Any] | None:
-        """None if it cannot be had yet."""
+    def pack(self, game: Game[Any]) -> Pack[Any]: ...
 
 
 @contextmanager
@@ -66,15 +64,8 @@ class _OnServer:
         page = self._client.get(f"/v1/matches/{self._id}/events", **{"after": seq - 1, "limit": 1, "as": eyes})
         return cast(Shown, page["items"][0])
 
-    def pack(self, game: Game[Any], match: Shown) -> Pack[Any] | None:
-        if match["pack_hash"] == digest(game.standard_pack.document):
-            return game.standard_pack
-        if self.match(None, None)["status"] != "finished":
-            return None
-        try:
-            return Pack(game.pack, read_export(self._client.export(self._id)).pack)
-        except UnreadableExport:
-            return None
+    def pack(self, game: Game[Any]) -> Pack[Any]:
+        return Pack(game.pack, {"contents": self._client.get(f"/v1/matches/{self._id}/pack")["contents"]})
 
 
 class _InFile:
@@ -100,7 +91,7 @@ class _InFile:
         with self._replaying():
             return views.describe_event(self._history.match, self._history.records[seq - 1], viewer, {})
 
-    def pack(self, game: Game[Any], match: Shown) -> Pack[Any] | None:
+    def pack(self, game: Game[Any]) -> Pack[Any]:
         return self._history.match.terms.pack
 
     def _viewer(self, eyes: str | None) -> Viewer:

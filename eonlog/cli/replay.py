@@ -57,7 +57,7 @@ class _Scenes:
     def __init__(self, source: MatchSource, match: Shown) -> None:
         self._source = source
         self._game = installed_games().get(match["game"])
-        self._pack = source.pack(self._game, match) if self._game and self._game.draw else None
+        self._pack = source.pack(self._game) if self._game and self._game.draw else None
 
     def at(self, seq: int, eyes: str) -> str:
         return self.of(self._source.match(seq, eyes), eyes)

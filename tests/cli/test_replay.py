@@ -17,7 +17,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from eonlog.cli.diff import changes
-from eonlog.cli.inert import csv_line
+from eonlog.cli.spreadsheets import csv_line
 from eonlog.client import Client
 from eonlog.events import redis_keys
 from eonlog.games.kit import Pack
@@ -141,11 +141,13 @@ def test_players_text_stays_text(world):
     assert csv_line(["+1", "-1", "@a", " =a", "\t=a", "a-b", -1]) == b"'+1,'-1,'@a,' =a,\\t=a,a-b,-1\r\n"
 
 
-def test_a_running_match_with_a_pack_of_its_own_is_shown_as_an_outline(world):
+def test_a_running_match_with_a_pack_of_its_own_is_drawn(world):
     world.service.packs.store.add(GAMES["epoch"].standard_pack.document | {"name": "mine"})
     match_id, players = world.start("epoch", pack="mine")
     output = run("replay", match_id, "--token", players[0].token).stdout
-    assert players[0].match(match_id)["view"]["seats"][0]["hand"][0] in output
+    hand = players[0].match(match_id)["view"]["seats"][0]["hand"]
+    assert all(GAMES["epoch"].standard_pack.card_names[card].split()[-1] in output for card in hand)
+    assert "age-of-" not in output.partition("Waiting for")[0]
 
 
 def test_matches(world):
