@@ -11,14 +11,14 @@ pytestmark = pytest.mark.slow
 def move_on_the_board(player, match):
     """The Force whenever it can be used; otherwise the strongest card, on the first Land that lights up."""
     actions = match["prompt"]["actions"]
-    if force := next((action for action in actions if action["id"].startswith("force")), None):
+    if any(action["id"].startswith("force") for action in actions):
         player.lit(".force").click()
         for _ in range(4):
             if player.page.locator("#confirm:enabled").count():
                 break
             wanted = player.page.locator(".field:has(.wanting)").first
-            name = wanted.get_attribute("data-name") if wanted.count() else force["fields"][0]["name"]
-            player.lit(f"[data-field={name}][aria-pressed=false]").first.click()
+            field = f"[data-field={wanted.get_attribute('data-name')}]" if wanted.count() else ""
+            player.lit(f".placed{field}[aria-pressed=false]").first.click()
     elif actions[0]["id"].startswith("play"):
         player.lit("[data-field=card]").last.click()
         player.lit(".next").first.click()

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -77,7 +78,7 @@ def test_an_identity_is_carried_to_another_browser(visit):
     home.press("Save")
     expect(home.page.locator("#masthead")).to_contain_text("Ada Lovelace")
     home.press("Copy my key")
-    expect(home.page.locator("#notices")).to_contain_text("copied")
+    expect(home.page.locator("#notices")).to_contain_text("Copied")
     home.inspect("account")
 
     away.page.goto("/account")
@@ -146,6 +147,16 @@ def test_an_operator_intervenes_and_an_auditor_sees_it(visit):
     auditor.page.reload()
     expect(auditor.page.locator(".verdict")).to_have_text("This log fails its audit")
     expect(auditor.page.locator(".check")).to_contain_text("At event 3: Its hash is wrong.")
+
+    staff = json.loads(auditor.page.evaluate("sessionStorage['eonlog.staff']"))
+    with auditor.server.http(staff["token"]) as http:
+        status = http.get("/v1/status").json()
+    stuck = {"match": match_id, "lane": "bots", "error": MARKUP, "failures": 3}
+    status["stuck"] = [stuck | {"since": status["at"], "retry_at": status["at"]}]
+    auditor.page.route("**/v1/status", lambda route: route.fulfill(json=status))
+    auditor.page.goto("/operations")
+    expect(auditor.page.locator(".alarm")).to_have_text("1Stuck matches")
+    expect(auditor.page.locator("tr", has_text=MARKUP).get_by_role("link")).to_have_text(match_id)
 
 
 def test_a_wrong_address_says_so(visit):

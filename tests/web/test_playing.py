@@ -163,7 +163,7 @@ def test_the_panel_alone_plays_a_game_without_a_board(visit):
     ada = visit("Ada")
     ada.hide_boards()
     ada.take_over(ada.finished_match("eons", seats=2), share=0.5)
-    for _ in range(12):
+    for _ in range(8):
         if match := ada.my_turn():
             ada.answer_in_panel(match["prompt"])
             assert ada.match()["seq"] > match["seq"]

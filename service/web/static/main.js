@@ -26,10 +26,22 @@ function explain(error) {
   if (error.code === "not_found") {
     deadEnd("There is no such match", "If it is private, you need its whole invitation link.");
   } else if (error.code === "unauthenticated" && staff() && ["operations", "replay", "audit"].includes(name)) {
-    deadEnd("Your token no longer works", "It was replaced or revoked.", reloadAfter("Forget it", () => keptInTab.set("staff", null)));
+    deadEnd(
+      "Your token no longer works",
+      "It was replaced or revoked.",
+      reloadAfter("Forget it", () => keptInTab.set("staff", null)),
+    );
   } else if (error.code === "unauthenticated") {
-    const explanation = ["It was replaced or erased, or belongs to another server. If you have a newer one, ", h("a", { href: "/account" }, "use it"), "."];
-    deadEnd("This server does not know your key", explanation, reloadAfter("Start afresh", () => remember(null)));
+    const explanation = [
+      "It was replaced or erased, or belongs to another server. If you have a newer one, ",
+      h("a", { href: "/account" }, "use it"),
+      ".",
+    ];
+    deadEnd(
+      "This server does not know your key",
+      explanation,
+      reloadAfter("Start afresh", () => remember(null)),
+    );
   } else {
     deadEnd("This page cannot be shown", error.message, reloadAfter("Try again"));
   }

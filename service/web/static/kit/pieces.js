@@ -31,7 +31,11 @@ export const stat = (label, value, ...props) => h("span.stat", ...props, h("b", 
 
 export function meter(label, value, most) {
   const props = { role: "img", "aria-label": `${label}: ${value} of ${most}` };
-  return h("span.meter", props, h("span", { style: { width: `${most ? Math.min(100, (100 * value) / most) : 100}%` } }));
+  return h(
+    "span.meter",
+    props,
+    h("span", { style: { width: `${most ? Math.min(100, (100 * value) / most) : 100}%` } }),
+  );
 }
 
 /** A titled area of the table. */

@@ -5,7 +5,9 @@ export const joined = (phrases) => LIST.format(phrases);
 
 /** `black_holes` gives `Black holes`. For keys and ids that the catalogue does not name. */
 export function titled(id) {
-  const words = String(id).replace(/[-_:]+/g, " ").trim();
+  const words = String(id)
+    .replace(/[-_:]+/g, " ")
+    .trim();
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
@@ -20,7 +22,12 @@ export function clockTime(seconds) {
   return `${minutes}:${String(whole % 60).padStart(2, "0")}`;
 }
 
-const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60], ["second", 1]];
+const UNITS = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+  ["second", 1],
+];
 
 export function duration(seconds) {
   const [unit, size] = UNITS.find(([, each]) => seconds >= each) ?? UNITS.at(-1);

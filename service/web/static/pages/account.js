@@ -15,7 +15,9 @@ const thenDraw = (work) => attempt((event) => work(event).then(open));
 export function open() {
   const me = player();
   setTitle(me ? "My account" : "Sign in");
-  const sections = me ? [naming(me), carrying(me), arriving(), receipts(), leaving()] : [naming(me), arriving(), receipts()];
+  const sections = me
+    ? [naming(me), carrying(me), arriving(), receipts(), leaving()]
+    : [naming(me), arriving(), receipts()];
   render(page, h("div.sheet.narrow", h("h1", me ? "My account" : "Sign in"), sections));
 }
 
@@ -27,12 +29,22 @@ function naming(me) {
     notify("Your name is saved.");
   });
   const input = nameInput({ value: me?.name, required: Boolean(me) });
-  return zone(me ? "Name" : "New here", h("form.inline-form", { onsubmit }, h("label.labelled", "Your name", input), h("button.button.primary", "Save")));
+  return zone(
+    me ? "Name" : "New here",
+    h("form.inline-form", { onsubmit }, h("label.labelled", "Your name", input), h("button.button.primary", "Save")),
+  );
 }
 
 function carrying(me) {
   const replace = thenDraw(async () => {
-    if (!(await confirmed("Replace your key?", "Every other browser and program that uses the old one is signed out.", "Replace"))) return;
+    if (
+      !(await confirmed(
+        "Replace your key?",
+        "Every other browser and program that uses the old one is signed out.",
+        "Replace",
+      ))
+    )
+      return;
     remember(await request("POST", "/v1/me/token", { body: {} }));
     await request("GET", "/v1/me"); // The old token works until the new one is first used.
     notify("You have a new key.");
@@ -40,7 +52,10 @@ function carrying(me) {
   return zone(
     "Take me to another browser",
     { key: "carrying" },
-    h("p.muted", "There is no password: your key is your account. Copy it, and paste it on this page in the other browser. Whoever has it can play as you."),
+    h(
+      "p.muted",
+      "There is no password: your key is your account. Copy it, and paste it on this page in the other browser. Whoever has it can play as you.",
+    ),
     h(
       "div.buttons",
       h("button.button", { onclick: attempt(() => copy(me.token, "Your key")) }, icon("lock"), "Copy my key"),
@@ -52,7 +67,8 @@ function carrying(me) {
 function arriving() {
   const signIn = async (token) => {
     const account = await request("GET", "/v1/me", { token });
-    if (account.role !== "player") throw new Problem(403, { detail: `That is an ${account.role}'s token. Use it under Operations.` });
+    if (account.role !== "player")
+      throw new Problem(403, { detail: `That is an ${account.role}'s token. Use it under Operations.` });
     if (player() && player().id !== account.id && !(await confirmed("Change player?", LOSS, "Change player"))) return;
     remember({ ...account, token });
     location.assign("/");
@@ -62,10 +78,19 @@ function arriving() {
 
 function receipts() {
   const row = (match) => {
-    const forget = thenDraw(async () => (await confirmed("Delete these receipts?", "The server cannot give them again.", "Delete")) && forgetReceipts(match));
+    const forget = thenDraw(
+      async () =>
+        (await confirmed("Delete these receipts?", "The server cannot give them again.", "Delete")) &&
+        forgetReceipts(match),
+    );
     return h(
       "li.line",
-      h("span", h("a", { href: `/matches/${match}` }, match), " ", h("span.hint", plural(receiptsOf(match).length, "receipt"))),
+      h(
+        "span",
+        h("a", { href: `/matches/${match}` }, match),
+        " ",
+        h("span.hint", plural(receiptsOf(match).length, "receipt")),
+      ),
       h(
         "span.buttons",
         h("button.button.small", { onclick: () => downloadReceipts(match) }, "Download", spoken(match)),
@@ -74,17 +99,32 @@ function receipts() {
     );
   };
   const matches = matchesWithReceipts();
-  const about = h("p.muted", "A receipt is the server's signed word that it stored your move. ", h("code", "eonlog verify --receipt"), " holds a log to them.");
+  const about = h(
+    "p.muted",
+    "A receipt is the server's signed word that it stored your move. ",
+    h("code", "eonlog verify --receipt"),
+    " holds a log to them.",
+  );
   return matches.length > 0 && zone("Receipts in this browser", { key: "receipts" }, about, h("ul", matches.map(row)));
 }
 
 function leaving() {
   const signOut = thenDraw(async () => (await confirmed("Sign out?", LOSS, "Sign out")) && remember(null));
   const erase = thenDraw(async () => {
-    if (!(await confirmed("Erase your account?", "You resign your unfinished matches, and your name is removed from all. This cannot be undone.", "Erase"))) return;
+    if (
+      !(await confirmed(
+        "Erase your account?",
+        "You resign your unfinished matches, and your name is removed from all. This cannot be undone.",
+        "Erase",
+      ))
+    )
+      return;
     await request("DELETE", "/v1/me");
     remember(null);
   });
-  const buttons = [h("button.button", { onclick: signOut }, "Sign out"), h("button.button.danger", { onclick: erase }, "Erase my account")];
+  const buttons = [
+    h("button.button", { onclick: signOut }, "Sign out"),
+    h("button.button.danger", { onclick: erase }, "Erase my account"),
+  ];
   return zone("Leaving", { key: "leaving" }, h("div.buttons", buttons));
 }

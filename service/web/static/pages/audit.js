@@ -45,20 +45,33 @@ async function load() {
   }
   const { outcome, game } = state.match;
   const query = { as: outcome || state.secrets ? "all" : null };
-  [state.game, state.events] = await Promise.all([request("GET", `/v1/games/${game}`, { token: null }), everyItem(`${state.path}/events`, { ...state.access, query })]);
+  [state.game, state.events] = await Promise.all([
+    request("GET", `/v1/games/${game}`, { token: null }),
+    everyItem(`${state.path}/events`, { ...state.access, query }),
+  ]);
   draw();
   if (outcome) await audit();
   return draw();
 }
 
 async function audit() {
-  state.verdict = await ask("/audit").catch((problem) => (problem instanceof Problem ? problem : Promise.reject(problem)));
+  state.verdict = await ask("/audit").catch((problem) =>
+    problem instanceof Problem ? problem : Promise.reject(problem),
+  );
 }
 
 /** A damaged log cannot be shown, but the audit can still say where it breaks. */
 async function drawDamaged(problem) {
   await audit();
-  render(page, h("div.sheet", h("h1", "Audit of ", h("code", state.id)), h("p.offline", icon("warning"), problem.message), verdict()));
+  render(
+    page,
+    h(
+      "div.sheet",
+      h("h1", "Audit of ", h("code", state.id)),
+      h("p.offline", icon("warning"), problem.message),
+      verdict(),
+    ),
+  );
 }
 
 function draw() {
@@ -66,21 +79,36 @@ function draw() {
   const pending = zone("Verdict", h("p.empty", "A match is audited once it has finished, when its seed is revealed."));
   render(
     page,
-    h("div.sheet", h("div.sheet-head", h("h1", `Audit of ${game.title}`), statusChip(match), h("div.buttons", tools())), h("div.columns", match.outcome ? verdict() : pending, terms()), inspector()),
+    h(
+      "div.sheet",
+      h("div.sheet-head", h("h1", `Audit of ${game.title}`), statusChip(match), h("div.buttons", tools())),
+      h("div.columns", match.outcome ? verdict() : pending, terms()),
+      inspector(),
+    ),
   );
 }
 
 function tools() {
   const { match } = state;
-  const button = (name, words, work, danger) => h("button.button.small", { key: words, class: { danger }, onclick: attempt(work) }, icon(name), words);
-  const saveExport = async () => download(`${match.id}.jsonl`, await (await send("GET", `${state.path}/export`, state.access)).blob());
+  const button = (name, words, work, danger) =>
+    h("button.button.small", { key: words, class: { danger }, onclick: attempt(work) }, icon(name), words);
+  const saveExport = async () =>
+    download(`${match.id}.jsonl`, await (await send("GET", `${state.path}/export`, state.access)).blob());
   return [
     h("a.button.small", { href: `/matches/${match.id}/replay` }, icon("play"), "Replay"),
     (match.outcome || isOperator()) && button("download", "Export", saveExport),
     isOperator() && [
-      match.status === "running" && button("pause", "Pause", () => intervene("pause", "The match and its clocks stop until it is resumed.")),
-      match.status === "paused" && button("play", "Resume", () => intervene("resume", "The clocks go on from where they stopped.")),
-      !match.outcome && button("cross", "Cancel", () => intervene("cancel", "The match ends with no winner. This cannot be undone."), true),
+      match.status === "running" &&
+        button("pause", "Pause", () => intervene("pause", "The match and its clocks stop until it is resumed.")),
+      match.status === "paused" &&
+        button("play", "Resume", () => intervene("resume", "The clocks go on from where they stopped.")),
+      !match.outcome &&
+        button(
+          "cross",
+          "Cancel",
+          () => intervene("cancel", "The match ends with no winner. This cannot be undone."),
+          true,
+        ),
     ],
   ];
 }
@@ -88,29 +116,57 @@ function tools() {
 async function intervene(command, warning) {
   const title = `${titled(command)} the match`;
   const done = await dialog(title, ({ close }) => {
-    const post = ({ target }) => request("POST", `${state.path}/${command}`, { ...state.access, body: { reason: target.elements.reason.value } });
+    const post = ({ target }) =>
+      request("POST", `${state.path}/${command}`, { ...state.access, body: { reason: target.elements.reason.value } });
     const reason = h("label.labelled", "Reason, which the players see", h("input", { name: "reason", maxlength: 500 }));
-    return h("form.stack", { onsubmit: attempt((event) => post(event).then(close)) }, h("p", warning), reason, h("button.button.primary", title));
+    return h(
+      "form.stack",
+      { onsubmit: attempt((event) => post(event).then(close)) },
+      h("p", warning),
+      reason,
+      h("button.button.primary", title),
+    );
   });
   if (done) await load();
 }
 
 function verdict() {
   const found = state.verdict;
-  if (!found || found instanceof Problem) return zone("Verdict", h("p.empty", found?.message ?? "Checking every event…"));
+  if (!found || found instanceof Problem)
+    return zone("Verdict", h("p.empty", found?.message ?? "Checking every event…"));
   const check = ({ name, ok, seq, detail }) =>
     h(
       "li.check",
       { class: { failed: !ok } },
       icon(ok ? "check" : "cross"),
-      h("span", h("b", titled(name)), spoken(ok ? " passed. " : " failed. "), " ", h("span.muted", seq && `At event ${seq}: `, detail ?? CHECKS[name])),
+      h(
+        "span",
+        h("b", titled(name)),
+        spoken(ok ? " passed. " : " failed. "),
+        " ",
+        h("span.muted", seq && `At event ${seq}: `, detail ?? CHECKS[name]),
+      ),
     );
-  const headline = h("p.verdict", { class: { failed: !found.ok } }, icon(found.ok ? "proof" : "warning"), found.ok ? "Every check passed" : "This log fails its audit");
-  const ownCheck = h("p.aside", "This is the server's word. To check for yourself, export the log and run ", h("code", "eonlog verify"), ".");
+  const headline = h(
+    "p.verdict",
+    { class: { failed: !found.ok } },
+    icon(found.ok ? "proof" : "warning"),
+    found.ok ? "Every check passed" : "This log fails its audit",
+  );
+  const ownCheck = h(
+    "p.aside",
+    "This is the server's word. To check for yourself, export the log and run ",
+    h("code", "eonlog verify"),
+    ".",
+  );
   return zone("Verdict", headline, h("ul", found.checks.map(check)), ownCheck);
 }
 
-const facts = (pairs) => h("dl.facts", pairs.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]));
+const facts = (pairs) =>
+  h(
+    "dl.facts",
+    pairs.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
 
 function terms() {
   const { match, inclusion } = state;
@@ -118,11 +174,16 @@ function terms() {
     state.inclusion = await request("GET", `/v1/ledger/inclusion/${match.id}`, state.access);
     draw();
   });
-  const saveProof = () => download(`${match.id}.proof.json`, new Blob([JSON.stringify(inclusion)], { type: "application/json" }));
+  const saveProof = () =>
+    download(`${match.id}.proof.json`, new Blob([JSON.stringify(inclusion)], { type: "application/json" }));
   const inLedger = inclusion
-    ? [`Entry ${inclusion.index + 1} of ${inclusion.size} `, h("button.button.small", { onclick: saveProof }, "Save the proof")]
+    ? [
+        `Entry ${inclusion.index + 1} of ${inclusion.size} `,
+        h("button.button.small", { onclick: saveProof }, "Save the proof"),
+      ]
     : h("button.button.small", { onclick: prove }, "Find it in the ledger");
-  const seat = (each) => h("div.row", seatTag({ seat: each.seat, name: nameOfSeat(each) }), each.player && h("code.muted", each.player.id));
+  const seat = (each) =>
+    h("div.row", seatTag({ seat: each.seat, name: nameOfSeat(each) }), each.player && h("code.muted", each.player.id));
   return zone(
     "The match",
     facts([
@@ -130,7 +191,13 @@ function terms() {
       ["Created", moment(match.created_at)],
       ["Seats", match.seats.map(seat)],
       ["Terms", `${titled(match.visibility)}, rules version ${match.rules}. ${clockWords(match.clock)}.`],
-      ["Fork of", match.parent && [h("a", { href: `/matches/${match.parent.match}/audit` }, match.parent.match), ` at event ${match.parent.seq}`]],
+      [
+        "Fork of",
+        match.parent && [
+          h("a", { href: `/matches/${match.parent.match}/audit` }, match.parent.match),
+          ` at event ${match.parent.seq}`,
+        ],
+      ],
       ["Pack", [match.pack, " ", h("code.muted", match.pack_hash)]],
       ["Commitment", h("code", match.commitment)],
       ["Last hash", h("code", state.events.at(-1).hash)],
@@ -142,12 +209,22 @@ function terms() {
 function inspector() {
   const { events, shown, match } = state;
   const change = (changes, work) => attempt(() => work(Object.assign(state, changes)));
-  const secrets = h("button.button.small", { onclick: change({ secrets: true }, load) }, icon("eye"), "Show secrets (this is logged)");
+  const secrets = h(
+    "button.button.small",
+    { onclick: change({ secrets: true }, load) },
+    icon("eye"),
+    "Show secrets (this is logged)",
+  );
   return zone(
     `Events (${events.length})`,
     isOperator() && !match.outcome && !state.secrets && h("div.buttons", secrets),
     h("ol.events", events.slice(0, shown).map(eventRow)),
-    shown < events.length && h("button.button.quiet.small", { onclick: change({ shown: Infinity }, draw) }, `Show all ${events.length} events`),
+    shown < events.length &&
+      h(
+        "button.button.quiet.small",
+        { onclick: change({ shown: Infinity }, draw) },
+        `Show all ${events.length} events`,
+      ),
   );
 }
 
@@ -157,7 +234,13 @@ function eventRow(event) {
     if (target.open) state.opened.add(seq);
     draw();
   };
-  const summary = h("summary", h("b", seq), h("span", titled(type)), h("span.muted.told", narration(event).join(" ")), h("code", hash.slice(0, 12)));
+  const summary = h(
+    "summary",
+    h("b", seq),
+    h("span", titled(type)),
+    h("span.muted.told", narration(event).join(" ")),
+    h("code", hash.slice(0, 12)),
+  );
   const json = (value) => value && h("pre", JSON.stringify(value, null, 2));
   const body = () =>
     facts([

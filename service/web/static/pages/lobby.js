@@ -24,11 +24,13 @@ const LISTS = {
 };
 
 const state = { games: [], lists: {}, waiting: [], limits: {}, ranked: null, leaders: [], statistics: null };
+const rowsOf = (list) => state.limits[list] ?? ROWS;
 
 export async function open() {
   [state.games] = await Promise.all([loadGames(), refresh()]);
   draw();
-  const update = () => document.hidden || refresh().then(draw, (problem) => problem.passing || Promise.reject(problem));
+  // A fault that will not pass, such as a replaced key, is explained when the page loads.
+  const update = () => document.hidden || refresh().then(draw, (problem) => problem.passing || location.reload());
   setInterval(update, REFRESH_MILLISECONDS);
   document.addEventListener("visibilitychange", update);
   if (state.games.length) await attempt(() => rank(state.games[0]))();
@@ -36,16 +38,20 @@ export async function open() {
 
 async function refresh() {
   const me = player();
-  const searches = Object.keys(LISTS).map((status) => [status, { status }]);
-  if (me) searches.push(["mine", { player: me.id }]);
-  const search = async ([name, query]) => [name, await request("GET", "/v1/matches", { query: { ...query, limit: state.limits[name] ?? ROWS } })];
+  const searches = Object.keys(LISTS).map((status) => [status, { status, limit: rowsOf(status) }]);
+  // More than are shown, so that a long match is found behind many finished ones.
+  if (me) searches.push(["mine", { player: me.id, limit: Math.min(MOST_ROWS, 10 * rowsOf("mine")) }]);
+  const search = async ([name, query]) => [name, await request("GET", "/v1/matches", { query })];
   const [waiting, ...lists] = await Promise.all([me ? everyItem("/v1/me/prompts") : [], ...searches.map(search)]);
   Object.assign(state, { waiting, lists: Object.fromEntries(lists) });
 }
 
 async function rank(game) {
   const path = `/v1/games/${game.id}`;
-  const [leaders, statistics] = await Promise.all([request("GET", `${path}/leaderboard`, { query: { limit: 10 } }), request("GET", `${path}/statistics`)]);
+  const [leaders, statistics] = await Promise.all([
+    request("GET", `${path}/leaderboard`, { query: { limit: 10 } }),
+    request("GET", `${path}/statistics`),
+  ]);
   Object.assign(state, { ranked: game, leaders: leaders.items, statistics });
   draw();
 }
@@ -67,8 +73,20 @@ async function setUp(game) {
 
 function draw() {
   setTitle(state.waiting.length > 0 && `● ${plural(state.waiting.length, "match waits", "matches wait")} for you`);
-  const lists = Object.entries(LISTS).map(([name, [title, none]]) => matchList(name, title, state.lists[name].items, none));
-  render(page, h("div.sheet.lobby", hero(), mine(), h("section.games", h("h2.spoken", "Games"), state.games.map(gameTile)), h("div.columns", lists), rankings()));
+  const lists = Object.entries(LISTS).map(([name, [title, none]]) =>
+    matchList(name, title, state.lists[name].items, none),
+  );
+  render(
+    page,
+    h(
+      "div.sheet.lobby",
+      hero(),
+      mine(),
+      h("section.games", h("h2.spoken", "Games"), state.games.map(gameTile)),
+      h("div.columns", lists),
+      rankings(),
+    ),
+  );
 }
 
 function hero() {
@@ -78,10 +96,21 @@ function hero() {
     "section.hero",
     h(
       "div",
-      me ? h("h1", "Your table is ready, ", h("bdi", me.name)) : h("h1", "Play through the ages. ", h("em", "Prove every deal.")),
-      h("p", "Tabletop games with friends or bots. Every move is signed, so any match can be replayed, played on, and checked."),
+      me
+        ? h("h1", "Your table is ready, ", h("bdi", me.name))
+        : h("h1", "Play through the ages. ", h("em", "Prove every deal.")),
+      h(
+        "p",
+        "Tabletop games with friends or bots. Every move is signed, so any match can be replayed, played on, and checked.",
+      ),
     ),
-    !me && h("form.inline-form", { onsubmit }, h("label.labelled", "Your name", nameInput({ id: "name" })), h("button.button", "Save")),
+    !me &&
+      h(
+        "form.inline-form",
+        { onsubmit },
+        h("label.labelled", "Your name", nameInput({ id: "name" })),
+        h("button.button", "Save"),
+      ),
   );
 }
 
@@ -92,10 +121,21 @@ function gameTile(game) {
     "article.game",
     { "data-game": game.id },
     h("img", { src: game.cover, alt: "", width: 320, height: 200 }),
-    h("div.game-words", h("h3", game.title), h("p.hint", `${min === max ? min : `${min} to ${max}`} players`), h("p", game.summary)),
+    h(
+      "div.game-words",
+      h("h3", game.title),
+      h("p.hint", `${min === max ? min : `${min} to ${max}`} players`),
+      h("p", game.summary),
+    ),
     h(
       "div.game-buttons",
-      h("button.button.primary", { onclick: attempt(() => playBot(game)) }, icon("play"), "Play a bot", spoken(` at ${game.title}`)),
+      h(
+        "button.button.primary",
+        { onclick: attempt(() => playBot(game)) },
+        icon("play"),
+        "Play a bot",
+        spoken(` at ${game.title}`),
+      ),
       h("button.button.small", { onclick: attempt(() => setUp(game)) }, "New match", of),
       h("button.button.small", { onclick: attempt(() => showGuide(game)) }, "How to play", spoken(` ${game.title}`)),
     ),
@@ -106,49 +146,83 @@ const waitsForMe = (match) => state.waiting.some(({ id }) => id === match.id);
 
 function mine() {
   const rest = (state.lists.mine?.items ?? []).filter((match) => !waitsForMe(match));
-  const matches = [...state.waiting, ...rest.filter((match) => !match.outcome), ...rest.filter((match) => match.outcome)];
+  const matches = [
+    ...state.waiting,
+    ...rest.filter((match) => !match.outcome),
+    ...rest.filter((match) => match.outcome),
+  ];
   return matches.length > 0 && matchList("mine", "My matches", matches);
 }
 
 function matchList(name, title, matches, none) {
-  const row = (match) => matchRow(match, state.games.find(({ id }) => id === match.game), { waitsForMe: waitsForMe(match) });
+  const row = (match) =>
+    matchRow(
+      match,
+      state.games.find(({ id }) => id === match.game),
+      { waitsForMe: waitsForMe(match) },
+    );
   const more = attempt(() => {
-    state.limits[name] = Math.min(MOST_ROWS, (state.limits[name] ?? ROWS) + 3 * ROWS);
+    state.limits[name] = Math.min(MOST_ROWS, rowsOf(name) + 3 * ROWS);
     return refresh().then(draw);
   });
+  const shown = matches.slice(0, Math.max(rowsOf(name), matches.filter(waitsForMe).length));
   return zone(
     title,
     { key: name, "data-list": name },
-    matches.length ? h("ul.match-rows", matches.map(row)) : h("p.empty", none),
-    state.lists[name].next && h("button.button.quiet.small", { onclick: more }, "Show more", spoken(`: ${title}`)),
+    matches.length ? h("ul.match-rows", shown.map(row)) : h("p.empty", none),
+    (state.lists[name].next || shown.length < matches.length) &&
+      h("button.button.quiet.small", { onclick: more }, "Show more", spoken(`: ${title}`)),
   );
 }
 
 function rankings() {
   const { ranked, leaders, statistics } = state;
   if (!ranked) return null;
-  const tab = (game) => h("button.option", { "aria-pressed": game === ranked, onclick: attempt(() => rank(game)) }, game.title);
+  const tab = (game) =>
+    h("button.option", { "aria-pressed": game === ranked, onclick: attempt(() => rank(game)) }, game.title);
   const leader = ({ rank: place, player: person, bot, rating, matches, wins }) =>
     h(
       "tr",
       { class: { winner: person && person.id === player()?.id } },
       h("td.place-number", place),
-      h("th", { scope: "row" }, icon(person ? "person" : "bot"), " ", h("bdi", person ? person.name : `${titled(bot)} bot`)),
+      h(
+        "th",
+        { scope: "row" },
+        icon(person ? "person" : "bot"),
+        " ",
+        h("bdi", person ? person.name : `${titled(bot)} bot`),
+      ),
       [rating.toFixed(1), matches, wins].map((figure) => h("td.figure", figure)),
     );
-  const headings = h("tr", h("th", "Rank"), h("th", "Player"), ["Rating", "Played", "Won"].map((words) => h("th.figure", words)));
+  const headings = h(
+    "tr",
+    h("th", "Rank"),
+    h("th", "Player"),
+    ["Rating", "Played", "Won"].map((words) => h("th.figure", words)),
+  );
   return zone(
     "Leaderboard",
     h("div.row", state.games.map(tab)),
     statistics.matches || leaders.length
-      ? h("div.rankings", h("table.ledger", h("thead", headings), h("tbody", leaders.map(leader))), h("div.stack", statistics.by_seats.map(figures)))
+      ? h(
+          "div.rankings",
+          h("table.ledger", h("thead", headings), h("tbody", leaders.map(leader))),
+          h("div.stack", statistics.by_seats.map(figures)),
+        )
       : h("p.empty", `No match of ${ranked.title} has been rated yet.`),
   );
 }
 
 function figures({ seats, matches, mean_events: events, mean_seconds: seconds, wins_by_seat: wins }) {
   const bar = (count, seat) =>
-    h("li", h("b", count), h("span.bar", { style: { height: `${(36 * count) / Math.max(1, ...wins)}px`, background: `var(--seat-${seat % 8})` } }), h("span.hint", spoken("for seat "), seat));
+    h(
+      "li",
+      h("b", count),
+      h("span.bar", {
+        style: { height: `${(36 * count) / Math.max(1, ...wins)}px`, background: `var(--seat-${seat % 8})` },
+      }),
+      h("span.hint", spoken("for seat "), seat),
+    );
   return h(
     "div.figures",
     stat(`${matches === 1 ? "match" : "matches"} of ${seats} seats`, matches),

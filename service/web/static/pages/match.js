@@ -73,7 +73,11 @@ class MatchPage {
       ],
       moves: choice.prompt ? panel(table) : this.#offers(),
       log: storyLog(table, events, recent[0]?.seq ?? Infinity),
-      news: h("p.spoken", { role: "status" }, [...recent.slice(-3).flatMap(narration), asked ? `Your move: ${choice.prompt.text}` : ""].join(" ")),
+      news: h(
+        "p.spoken",
+        { role: "status" },
+        [...recent.slice(-3).flatMap(narration), asked ? `Your move: ${choice.prompt.text}` : ""].join(" "),
+      ),
     };
     this.#place();
   }
@@ -83,18 +87,34 @@ class MatchPage {
     const { head, felt, moves, log, news } = this.#still;
     const [eyebrow, headline] = this.#situation();
     const focused = page.contains(document.activeElement) && document.activeElement;
-    const state = { "data-status": match.status, "data-seq": match.seq, "data-sending": choice.locked, "data-prompt": !choice.locked && choice.prompt?.id };
+    const state = {
+      "data-status": match.status,
+      "data-seq": match.seq,
+      "data-sending": choice.locked,
+      "data-prompt": !choice.locked && choice.prompt?.id,
+    };
     const dock = h(
       "section.dock",
       { "aria-label": "Your move", "aria-busy": choice.locked, class: { folded: this.#folded } },
       !this.#live.connected && h("p.offline", { role: "alert" }, icon("warning"), "Reconnecting. Nothing is lost."),
-      h("div.dock-head", { tabindex: -1 }, h("p.eyebrow", eyebrow, choice.prompt?.deadline && clockOf(match, match.you)), h("h2", headline)),
-      choice.prompt && h("button.step.fold", { "aria-label": "The list of moves", "aria-expanded": !this.#folded, onclick: () => this.#fold() }, icon("forward")),
+      h(
+        "div.dock-head",
+        { tabindex: -1 },
+        h("p.eyebrow", eyebrow, choice.prompt?.deadline && clockOf(match, match.you)),
+        h("h2", headline),
+      ),
+      choice.prompt &&
+        h(
+          "button.step.fold",
+          { "aria-label": "The list of moves", "aria-expanded": !this.#folded, onclick: () => this.#fold() },
+          icon("forward"),
+        ),
       moves,
     );
     const seats = match.status !== "open" && !match.outcome && seatStrip(this.table, { clocks: true });
     render(page, h("div.match", state, head, h("div.felt", seats, felt), h("div.side", dock, log), news));
-    if (focused && (!focused.isConnected || focused.disabled)) page.querySelector(".dock-head").focus({ preventScroll: true });
+    if (focused && (!focused.isConnected || focused.disabled))
+      page.querySelector(".dock-head").focus({ preventScroll: true });
   }
 
   #fold() {
@@ -107,7 +127,8 @@ class MatchPage {
     const seat = this.#live.seat;
     if (choice.prompt) return [choice.prompt.optional ? "If you like" : "Your move", choice.prompt.text];
     if (match.outcome) return ["Finished", verdictOf(this.table)];
-    if (match.status === "open") return ["Not started", seat ? "Send the link to your rivals" : "There is a seat for you"];
+    if (match.status === "open")
+      return ["Not started", seat ? "Send the link to your rivals" : "There is a seat for you"];
     if (match.status === "paused") return ["Paused", "An operator has stopped the match and its clocks"];
     if (seat?.bot) return ["Watching", seat.resigned ? "You have resigned" : "A bot is standing in for you"];
     const awaited = seats.filter(({ waiting }) => waiting).map(({ name }) => name);
@@ -117,13 +138,15 @@ class MatchPage {
   #head() {
     const { match } = this.table;
     const seat = this.#live.seat;
-    const tool = (name, words, work) => h("button.button.quiet.small", { key: name, onclick: attempt(work) }, icon(name), h("span", words));
+    const tool = (name, words, work) =>
+      h("button.button.quiet.small", { key: name, onclick: attempt(work) }, icon(name), h("span", words));
     const mayResign = seat && !seat.resigned && ["running", "paused"].includes(match.status);
     return h(
       "div.match-head",
       h("h1", this.game.title),
       match.phase && !match.outcome && h("span.chip", titled(match.phase)),
-      match.parent && h("a.chip", { href: `/matches/${match.parent.match}/replay?at=${match.parent.seq}` }, icon("fork"), "Fork"),
+      match.parent &&
+        h("a.chip", { href: `/matches/${match.parent.match}/replay?at=${match.parent.seq}` }, icon("fork"), "Fork"),
       h(
         "div.match-tools",
         tool("book", "How to play", () => showGuide(this.game)),
@@ -137,12 +160,15 @@ class MatchPage {
   #offers() {
     const { match } = this.table;
     const { seat, events } = this.#live;
-    const button = (words, work, primary) => h("button.button", { key: words, class: { primary }, onclick: attempt(work) }, words);
+    const button = (words, work, primary) =>
+      h("button.button", { key: words, class: { primary }, onclick: attempt(work) }, words);
     const link = (path, name, words) => h("a.button", { href: `/matches/${match.id}/${path}` }, icon(name), words);
     const created = player() && events[0]?.data?.creator === player().id;
     const offers = {
       open: [
-        seat ? button("Leave my seat", () => this.#command("leave")) : button("Join the match", () => this.#sit(), true),
+        seat
+          ? button("Leave my seat", () => this.#command("leave"))
+          : button("Join the match", () => this.#sit(), true),
         created && button("Cancel the match", () => this.#command("cancel")),
       ],
       finished: [
@@ -150,7 +176,9 @@ class MatchPage {
         link("replay", "play", "Replay"),
         link("audit", "proof", "Audit"),
       ],
-    }[match.status] ?? [seat?.bot && !seat.resigned && button("Take my seat back", () => this.#command("return"), true)];
+    }[match.status] ?? [
+      seat?.bot && !seat.resigned && button("Take my seat back", () => this.#command("return"), true),
+    ];
     return offers.some(Boolean) && h("div.panel-body", h("div.buttons.fill", offers));
   }
 
@@ -158,7 +186,8 @@ class MatchPage {
     const wasStranger = !player();
     if (!(await ensurePlayer())) return;
     const match = await join(this.table.match.id, { seat, invite: this.#live.access.invite });
-    if (wasStranger) location.reload(); // The stream was opened without a token.
+    if (wasStranger)
+      location.reload(); // The stream was opened without a token.
     else this.#live.accept(match);
   }
 

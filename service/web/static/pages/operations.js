@@ -30,12 +30,27 @@ export async function open() {
 function drawDoor() {
   const enter = async (token) => {
     const { role, id } = await request("GET", "/v1/me", { token });
-    if (role === "player") throw new Problem(403, { detail: "That is a player's key. This page needs an operator's or auditor's token." });
+    if (role === "player")
+      throw new Problem(403, { detail: "That is a player's key. This page needs an operator's or auditor's token." });
     keptInTab.set("staff", { token, role, id });
     await open();
   };
-  const about = h("p.muted", "Make a token on the server with ", h("code", "eonlog token create --role operator"), " or ", h("code", "--role auditor"), ". It is kept until this tab is closed.");
-  render(page, h("div.sheet.narrow", h("h1", "Operations"), zone("For operators and auditors", about, tokenForm("Token", "Open", enter))));
+  const about = h(
+    "p.muted",
+    "Make a token on the server with ",
+    h("code", "eonlog token create --role operator"),
+    " or ",
+    h("code", "--role auditor"),
+    ". It is kept until this tab is closed.",
+  );
+  render(
+    page,
+    h(
+      "div.sheet.narrow",
+      h("h1", "Operations"),
+      zone("For operators and auditors", about, tokenForm("Token", "Open", enter)),
+    ),
+  );
 }
 
 async function readStatus() {
@@ -50,7 +65,10 @@ async function readStatus() {
 const extended = (earlier, { items, next }) => ({ items: [...earlier, ...items], next });
 
 async function search(cursor) {
-  state.found = extended(cursor ? state.found.items : [], await ask("/v1/matches", { ...state.query, limit: FOUND_A_PAGE, cursor }));
+  state.found = extended(
+    cursor ? state.found.items : [],
+    await ask("/v1/matches", { ...state.query, limit: FOUND_A_PAGE, cursor }),
+  );
 }
 
 async function readLog(cursor) {
@@ -62,20 +80,44 @@ function draw() {
     keptInTab.set("staff", null);
     location.reload();
   };
-  const head = h("div.sheet-head", h("h1", "Operations"), h("span.chip.gold", titled(staff().role)), h("button.button.small", { onclick: signOut }, "Forget the token"));
-  render(page, h("div.sheet", head, health(), h("div.columns", workers(), ledger()), stuck(), matches(), operatorsLog()));
+  const head = h(
+    "div.sheet-head",
+    h("h1", "Operations"),
+    h("span.chip.gold", titled(staff().role)),
+    h("button.button.small", { onclick: signOut }, "Forget the token"),
+  );
+  render(
+    page,
+    h("div.sheet", head, health(), h("div.columns", workers(), ledger()), stuck(), matches(), operatorsLog()),
+  );
 }
 
 function grid(headings, rows) {
   const cell = (content, index) => h("td", { "data-part": headings[index] }, content);
-  const head = h("thead", h("tr", headings.map((words) => h("th", words))));
-  return h("table.ledger.folding", head, h("tbody", rows.map((row) => h("tr", row.map(cell)))));
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      headings.map((words) => h("th", words)),
+    ),
+  );
+  return h(
+    "table.ledger.folding",
+    head,
+    h(
+      "tbody",
+      rows.map((row) => h("tr", row.map(cell))),
+    ),
+  );
 }
 
 function health() {
   const { status, statusFault } = state;
   const backlog = Object.entries(status.backlog).map(([lane, count]) => stat(`${titled(lane)} backlog`, count));
-  const faults = [statusFault && `These figures are from ${moment(status.at)}. ${statusFault}`, ...Object.entries(status.broken_games).map(([game, cause]) => `${game} cannot be loaded: ${cause}`)];
+  const faults = [
+    statusFault && `These figures are from ${moment(status.at)}. ${statusFault}`,
+    ...Object.entries(status.broken_games).map(([game, cause]) => `${game} cannot be loaded: ${cause}`),
+  ];
   return [
     faults.filter(Boolean).map((fault) => h("p.offline", icon("warning"), fault)),
     h(
@@ -89,14 +131,33 @@ function health() {
 }
 
 function workers() {
-  const rows = state.status.workers.map(({ lane, name, seen_at: seenAt }) => [titled(lane), h("code", name), ago(seenAt)]);
-  return zone("Workers", rows.length ? grid(["Lane", "Name", "Seen"], rows) : h("p.empty", "No worker is alive, so no clock runs and no bot moves."));
+  const rows = state.status.workers.map(({ lane, name, seen_at: seenAt }) => [
+    titled(lane),
+    h("code", name),
+    ago(seenAt),
+  ]);
+  return zone(
+    "Workers",
+    rows.length
+      ? grid(["Lane", "Name", "Seen"], rows)
+      : h("p.empty", "No worker is alive, so no clock runs and no bot moves."),
+  );
 }
 
 function stuck() {
-  const row = (each) => [auditLink(each.match), titled(each.lane), each.error, each.failures, moment(each.since), moment(each.retry_at)];
+  const row = (each) => [
+    auditLink(each.match),
+    titled(each.lane),
+    each.error,
+    each.failures,
+    moment(each.since),
+    moment(each.retry_at),
+  ];
   const rows = state.status.stuck.map(row);
-  return rows.length > 0 && zone("Stuck matches", { key: "stuck" }, grid(["Match", "Lane", "Error", "Failures", "Since", "Next try"], rows));
+  return (
+    rows.length > 0 &&
+    zone("Stuck matches", { key: "stuck" }, grid(["Match", "Lane", "Error", "Failures", "Since", "Next try"], rows))
+  );
 }
 
 function ledger() {
@@ -104,7 +165,15 @@ function ledger() {
   const save = () => download("checkpoint.txt", new Blob([state.checkpoint], { type: "text/plain" }));
   return zone(
     "The ledger's signed head",
-    h("dl.facts", h("dt", "Holds"), h("dd", plural(Number(size), "finished match", "finished matches")), h("dt", "Origin"), h("dd", h("code", origin)), h("dt", "Root"), h("dd", h("code", root))),
+    h(
+      "dl.facts",
+      h("dt", "Holds"),
+      h("dd", plural(Number(size), "finished match", "finished matches")),
+      h("dt", "Origin"),
+      h("dd", h("code", origin)),
+      h("dt", "Root"),
+      h("dd", h("code", root)),
+    ),
     h("div.buttons", h("button.button.small", { onclick: save }, icon("download"), "Save the checkpoint")),
   );
 }
@@ -118,9 +187,22 @@ function matches() {
     return search().then(draw);
   });
   const select = (words, name, choices) =>
-    h("label.labelled", h("span", words), h("select", { name }, [["", "Any"], ...choices].map(([value, label]) => h("option", { value }, label))));
+    h(
+      "label.labelled",
+      h("span", words),
+      h(
+        "select",
+        { name },
+        [["", "Any"], ...choices].map(([value, label]) => h("option", { value }, label)),
+      ),
+    );
   const input = (words, props) => h("label.labelled", words, h("input", props));
-  const row = (match) => matchRow(match, state.games.find(({ id }) => id === match.game), { href: `/matches/${match.id}/audit`, detail: match.id });
+  const row = (match) =>
+    matchRow(
+      match,
+      state.games.find(({ id }) => id === match.game),
+      { href: `/matches/${match.id}/audit`, detail: match.id },
+    );
   const { items, next } = state.found;
   return zone(
     "Matches",
@@ -129,8 +211,16 @@ function matches() {
       "form.form-grid.search",
       { onsubmit },
       input("Match or player id", { name: "id", placeholder: "m_… or p_…" }),
-      select("Game", "game", state.games.map(({ id, title }) => [id, title])),
-      select("Status", "status", ["open", "running", "paused", "finished"].map((status) => [status, titled(status)])),
+      select(
+        "Game",
+        "game",
+        state.games.map(({ id, title }) => [id, title]),
+      ),
+      select(
+        "Status",
+        "status",
+        ["open", "running", "paused", "finished"].map((status) => [status, titled(status)]),
+      ),
       input("Created from", { name: "since", type: "date" }),
       input("Created before", { name: "until", type: "date" }),
       h("button.button.primary", "Search"),
@@ -142,8 +232,20 @@ function matches() {
 
 function operatorsLog() {
   const detail = ([name, value]) =>
-    h("span.chip", `${titled(name)}: `, name === "match" ? auditLink(value) : h("code", typeof value === "object" ? JSON.stringify(value) : String(value)));
-  const row = ({ event, hash }) => [event.seq, moment(event.at), titled(event.type), h("div.row", Object.entries(event.data).map(detail)), h("code", { title: hash }, hash.slice(0, 12))];
+    h(
+      "span.chip",
+      `${titled(name)}: `,
+      name === "match"
+        ? auditLink(value)
+        : h("code", typeof value === "object" ? JSON.stringify(value) : String(value)),
+    );
+  const row = ({ event, hash }) => [
+    event.seq,
+    moment(event.at),
+    titled(event.type),
+    h("div.row", Object.entries(event.data).map(detail)),
+    h("code", { title: hash }, hash.slice(0, 12)),
+  ];
   const { items, next } = state.log;
   return zone(
     "The operators' log, oldest first",

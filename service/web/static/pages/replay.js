@@ -47,7 +47,11 @@ class Replay {
     const head = this.#head;
     const seesAll = head.outcome || staff()?.role === "operator";
     const seats = head.seats.filter(({ seat }) => seesAll || seat === head.you);
-    return [["public", "A spectator"], ...seats.map((seat) => [String(seat.seat), nameOfSeat(seat)]), ...(seesAll ? [["all", "Everything"]] : [])];
+    return [
+      ["public", "A spectator"],
+      ...seats.map((seat) => [String(seat.seat), nameOfSeat(seat)]),
+      ...(seesAll ? [["all", "Everything"]] : []),
+    ];
   }
 
   async start(asked) {
@@ -61,7 +65,10 @@ class Replay {
 
   async #eventsFor(eyes) {
     if (!this.#events.has(eyes)) {
-      this.#events.set(eyes, await everyItem(`/v1/matches/${this.#head.id}/events`, { ...this.#access, query: { as: eyes } }));
+      this.#events.set(
+        eyes,
+        await everyItem(`/v1/matches/${this.#head.id}/events`, { ...this.#access, query: { as: eyes } }),
+      );
     }
     return this.#events.get(eyes);
   }
@@ -85,7 +92,11 @@ class Replay {
       this.#loading = false;
     }
     clearTimeout(this.#nextStep);
-    if (this.#playing) this.#nextStep = setTimeout(attempt(() => this.#go(this.#wanted.at + 1)), SPEEDS[this.#speed]);
+    if (this.#playing)
+      this.#nextStep = setTimeout(
+        attempt(() => this.#go(this.#wanted.at + 1)),
+        SPEEDS[this.#speed],
+      );
     // Browsers limit how often the address may change.
     clearTimeout(this.#addressTimer);
     this.#addressTimer = setTimeout(() => history.replaceState(null, "", this.#query), ADDRESS_MILLISECONDS);
@@ -109,7 +120,9 @@ class Replay {
   #pressed(event) {
     if (event.target.closest("select, input, dialog") || event.altKey || event.ctrlKey || event.metaKey) return;
     const step = event.shiftKey ? 10 : 1;
-    const seq = { ArrowLeft: this.#wanted.at - step, ArrowRight: this.#wanted.at + step, Home: 1, End: this.#head.seq }[event.key];
+    const seq = { ArrowLeft: this.#wanted.at - step, ArrowRight: this.#wanted.at + step, Home: 1, End: this.#head.seq }[
+      event.key
+    ];
     if (seq !== undefined) this.#visit(seq);
     else if (event.key === " " && !event.target.closest("button, a, summary")) this.#togglePlaying();
     else return;
@@ -120,7 +133,8 @@ class Replay {
     const { table } = this;
     const { match } = table;
     const events = this.#events.get(this.#shown.as).slice(0, match.seq);
-    const link = (path, name, words) => h("a.button.quiet.small", { href: `/matches/${match.id}${path}` }, icon(name), h("span", words));
+    const link = (path, name, words) =>
+      h("a.button.quiet.small", { href: `/matches/${match.id}${path}` }, icon(name), h("span", words));
     const head = h(
       "div.match-head",
       h("h1", this.game.title),
@@ -133,7 +147,11 @@ class Replay {
       match.outcome ? scoreSheet(table) : seatStrip(table, { clocks: false }),
       match.view ? table.drawBoard() : h("p.zone.empty", "Nothing has been dealt yet."),
     );
-    const side = h("div.side", this.#controls(), storyLog(table, events, match.seq, (seq) => this.#visit(seq)));
+    const side = h(
+      "div.side",
+      this.#controls(),
+      storyLog(table, events, match.seq, (seq) => this.#visit(seq)),
+    );
     const news = h("p.spoken", { role: "status" }, this.#playing ? "" : narration(events.at(-1)).join(" "));
     render(page, h("div.match.replay", { "data-seq": match.seq, "data-eyes": this.#shown.as }, head, felt, side, news));
   }
@@ -142,9 +160,21 @@ class Replay {
     const { match } = this.table;
     const last = this.#head.seq;
     const step = (name, words, seq, enabled) =>
-      h("button.step", { "aria-label": words, "aria-disabled": !enabled, onclick: () => this.#visit(seq()) }, icon(name));
+      h(
+        "button.step",
+        { "aria-label": words, "aria-disabled": !enabled, onclick: () => this.#visit(seq()) },
+        icon(name),
+      );
     const select = (words, value, choices, onchange) =>
-      h("label.labelled", h("span", words), h("select", { value, onchange }, choices.map(([each, name]) => h("option", { value: each }, name))));
+      h(
+        "label.labelled",
+        h("span", words),
+        h(
+          "select",
+          { value, onchange },
+          choices.map(([each, name]) => h("option", { value: each }, name)),
+        ),
+      );
     const slider = { type: "range", min: 1, max: last, value: this.#wanted.at, "aria-label": "Event" };
     const mayFork = this.#head.outcome && match.view && match.seq < last - 1;
     const link = () => copy(linkTo(this.#head, `/replay${this.#query}`), "Link to this position");
@@ -159,19 +189,37 @@ class Replay {
           "div.transport-buttons",
           step("first", "First event", () => 1, match.seq > 1),
           step("back", "Previous event", () => this.#wanted.at - 1, match.seq > 1),
-          h("button.step.autoplay", { "aria-label": this.#playing ? "Pause" : "Autoplay", onclick: () => this.#togglePlaying() }, icon(this.#playing ? "pause" : "play")),
+          h(
+            "button.step.autoplay",
+            { "aria-label": this.#playing ? "Pause" : "Autoplay", onclick: () => this.#togglePlaying() },
+            icon(this.#playing ? "pause" : "play"),
+          ),
           step("forward", "Next event", () => this.#wanted.at + 1, match.seq < last),
           step("last", "Last event", () => last, match.seq < last),
         ),
         h(
           "div.transport-settings",
-          select("Seen by", this.#wanted.as, this.#eyesOpen, ({ target }) => this.#visit(this.#wanted.at, target.value)),
-          select("Speed", this.#speed, Object.keys(SPEEDS).map((name) => [name, name]), ({ target }) => (this.#speed = target.value)),
+          select("Seen by", this.#wanted.as, this.#eyesOpen, ({ target }) =>
+            this.#visit(this.#wanted.at, target.value),
+          ),
+          select(
+            "Speed",
+            this.#speed,
+            Object.keys(SPEEDS).map((name) => [name, name]),
+            ({ target }) => (this.#speed = target.value),
+          ),
         ),
-        !this.#head.outcome && staff()?.role === "operator" && h("p.hint", "Each look at an unfinished match's secrets goes into the operators' log."),
+        !this.#head.outcome &&
+          staff()?.role === "operator" &&
+          h("p.hint", "Each look at an unfinished match's secrets goes into the operators' log."),
         h(
           "div.buttons.fill",
-          h("button.button.small", { disabled: !mayFork, onclick: () => newFork(this.game, this.table, this.#access.invite) }, icon("fork"), "Play on from here"),
+          h(
+            "button.button.small",
+            { disabled: !mayFork, onclick: () => newFork(this.game, this.table, this.#access.invite) },
+            icon("fork"),
+            "Play on from here",
+          ),
           h("button.button.small", { onclick: attempt(link) }, icon("link"), "Copy link"),
         ),
       ),

@@ -31,7 +31,11 @@ function pauseAfter(failures, problem) {
 }
 
 /** `token` is the player's unless another is given; null sends none. */
-export async function send(method, path, { body, query = {}, token = kept.get("player")?.token, invite, once, signal } = {}) {
+export async function send(
+  method,
+  path,
+  { body, query = {}, token = kept.get("player")?.token, invite, once, signal } = {},
+) {
   const given = (entries) => Object.entries(entries).filter(([, value]) => (value ?? "") !== "");
   const search = new URLSearchParams(given(query)).toString();
   const headers = given({
@@ -40,13 +44,20 @@ export async function send(method, path, { body, query = {}, token = kept.get("p
     "Eonlog-Invite": invite,
     "Idempotency-Key": once,
   });
-  const options = { method, headers, body: body && JSON.stringify(body), signal: signal ?? AbortSignal.timeout(TIMEOUT_MILLISECONDS) };
+  const options = {
+    method,
+    headers,
+    body: body && JSON.stringify(body),
+    signal: signal ?? AbortSignal.timeout(TIMEOUT_MILLISECONDS),
+  };
   const response = await fetch(search ? `${path}?${search}` : path, options).catch(() => Promise.reject(unreachable()));
   // The header is in whole seconds, so a small difference means nothing.
   const lead = Date.parse(response.headers.get("Date")) + 500 - Date.now();
   clockLead = Math.abs(lead) > 2000 ? lead : 0;
   if (response.ok) return response;
-  const problem = await response.json().catch(() => ({ detail: `The server answered with status ${response.status}.` }));
+  const problem = await response
+    .json()
+    .catch(() => ({ detail: `The server answered with status ${response.status}.` }));
   throw new Problem(response.status, problem, Number(response.headers.get("Retry-After")) || 0);
 }
 
@@ -110,7 +121,7 @@ async function* streamed(path, options) {
   try {
     const response = await send("GET", path, { ...options, signal: stop.signal });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-    for (let unfinished = ""; ; ) {
+    for (let unfinished = ""; ;) {
       const { value, done } = await reader.read().catch(() => ({ done: true }));
       if (done) return;
       clearTimeout(watchdog);

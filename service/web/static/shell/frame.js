@@ -95,9 +95,11 @@ export function confirmed(title, warning, verb) {
 export async function copy(text, what) {
   try {
     await navigator.clipboard.writeText(text);
-    notify(`${what} copied.`);
+    notify(`Copied: ${what.toLowerCase()}.`);
   } catch {
-    await dialog(what, () => h("input", { readonly: true, value: text, "aria-label": what, onfocus: ({ target }) => target.select() }));
+    await dialog(what, () =>
+      h("input", { readonly: true, value: text, "aria-label": what, onfocus: ({ target }) => target.select() }),
+    );
   }
 }
 
@@ -109,11 +111,26 @@ export function download(name, blob) {
 
 export function deadEnd(title, explanation, way = h("a.button.primary", { href: "/" }, "Go to the lobby")) {
   setTitle(title);
-  render(page, h("div.empty-page", h("img", { src: "/static/logo.svg", alt: "", width: 72 }), h("h1", title), h("p", explanation), way));
+  render(
+    page,
+    h(
+      "div.empty-page",
+      h("img", { src: "/static/logo.svg", alt: "", width: 72 }),
+      h("h1", title),
+      h("p", explanation),
+      way,
+    ),
+  );
 }
 
 export function tokenForm(label, verb, use) {
   const onsubmit = attempt(({ target }) => use(target.elements.token.value.trim()));
-  const input = h("input", { name: "token", type: "password", required: true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*" });
+  const input = h("input", {
+    name: "token",
+    type: "password",
+    required: true,
+    autocomplete: "off",
+    pattern: "\\s*[!-~]+\\s*",
+  });
   return h("form.inline-form", { onsubmit }, h("label.labelled", label, input), h("button.button", verb));
 }

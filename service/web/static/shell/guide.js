@@ -6,7 +6,10 @@ export async function showGuide(game) {
   const steps = await loadGuide(game.id);
   await dialog(`How to play ${game.title}`, () => [
     h("p.muted", { tabindex: 0 }, game.summary),
-    h("ol.guide", steps.map(({ title, text }) => h("li", h("h3", title), h("p", text)))),
+    h(
+      "ol.guide",
+      steps.map(({ title, text }) => h("li", h("h3", title), h("p", text))),
+    ),
     h(
       "p.aside",
       "Whatever has a gold edge can be clicked. Build your move on the board or in the panel, and then confirm it. ",

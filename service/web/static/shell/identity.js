@@ -5,8 +5,34 @@ import { request } from "./api.js";
 import { attempt, dialog, drawMasthead } from "./frame.js";
 import { kept, keptInTab } from "./storage.js";
 
-const MANNERS = ["Amber", "Bold", "Copper", "Dusky", "Eager", "Gentle", "Keen", "Lucky", "Quiet", "Silver", "Swift", "Wily"];
-const CREATURES = ["Badger", "Comet", "Falcon", "Heron", "Ibex", "Lynx", "Moth", "Otter", "Raven", "Sphinx", "Stag", "Wren"];
+const MANNERS = [
+  "Amber",
+  "Bold",
+  "Copper",
+  "Dusky",
+  "Eager",
+  "Gentle",
+  "Keen",
+  "Lucky",
+  "Quiet",
+  "Silver",
+  "Swift",
+  "Wily",
+];
+const CREATURES = [
+  "Badger",
+  "Comet",
+  "Falcon",
+  "Heron",
+  "Ibex",
+  "Lynx",
+  "Moth",
+  "Otter",
+  "Raven",
+  "Sphinx",
+  "Stag",
+  "Wren",
+];
 const anyOf = (words) => words[Math.floor(Math.random() * words.length)];
 
 export const suggestedName = `${anyOf(MANNERS)} ${anyOf(CREATURES)}`;
@@ -30,7 +56,12 @@ export async function ensurePlayer() {
   if (player()) return true;
   await dialog("Choose a name", ({ close }) => {
     const onsubmit = attempt(({ target }) => signUp(target.elements.name.value).then(close));
-    return h("form.stack", { onsubmit }, h("label.labelled", "Your name", nameInput()), h("button.button.primary", "Go on"));
+    return h(
+      "form.stack",
+      { onsubmit },
+      h("label.labelled", "Your name", nameInput()),
+      h("button.button.primary", "Go on"),
+    );
   });
   return Boolean(player());
 }

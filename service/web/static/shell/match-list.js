@@ -10,18 +10,28 @@ import { clockWords } from "./new-match.js";
 const STATUSES = { open: "Open", running: "In play", paused: "Paused", finished: "Finished" };
 const isTaken = (seat) => seat.player || seat.bot;
 
-export const statusChip = ({ status }) => h("span.chip", { class: { good: status === "running", bad: status === "paused" } }, STATUSES[status]);
+export const statusChip = ({ status }) =>
+  h("span.chip", { class: { good: status === "running", bad: status === "paused" } }, STATUSES[status]);
 
 function standing(match, waitsForMe) {
   if (waitsForMe) return h("span.chip.gold", "Your move");
-  if (match.status === "open") return h("span.chip", `${plural(match.seats.filter((seat) => !isTaken(seat)).length, "seat")} free`);
+  if (match.status === "open")
+    return h("span.chip", `${plural(match.seats.filter((seat) => !isTaken(seat)).length, "seat")} free`);
   if (match.outcome?.winners.includes(match.you)) return h("span.chip.good", "You won");
   return match.outcome?.reason === "cancelled" ? h("span.chip", "Cancelled") : statusChip(match);
 }
 
-export function matchRow(match, game, { href = `/matches/${match.id}`, waitsForMe = false, detail = clockWords(match.clock) } = {}) {
+export function matchRow(
+  match,
+  game,
+  { href = `/matches/${match.id}`, waitsForMe = false, detail = clockWords(match.clock) } = {},
+) {
   const seat = (each) =>
-    h("span.row-seat", seatTag({ seat: each.seat, name: nameOfSeat(each) }), match.outcome?.winners.includes(each.seat) && [icon("crown"), spoken("won")]);
+    h(
+      "span.row-seat",
+      seatTag({ seat: each.seat, name: nameOfSeat(each) }),
+      match.outcome?.winners.includes(each.seat) && [icon("crown"), spoken("won")],
+    );
   return h(
     "li",
     { key: match.id },
@@ -31,7 +41,12 @@ export function matchRow(match, game, { href = `/matches/${match.id}`, waitsForM
       h("img", { src: game?.cover ?? "/static/cover.svg", alt: "" }),
       h(
         "span.row-body",
-        h("span.row-title", h("b", game?.title ?? match.game), match.visibility === "private" && [icon("lock"), spoken("private")], standing(match, waitsForMe)),
+        h(
+          "span.row-title",
+          h("b", game?.title ?? match.game),
+          match.visibility === "private" && [icon("lock"), spoken("private")],
+          standing(match, waitsForMe),
+        ),
         h("span.row-seats", match.seats.filter(isTaken).map(seat)),
         h("span.hint", ago(match.created_at), " · ", detail),
       ),

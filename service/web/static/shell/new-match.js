@@ -18,12 +18,20 @@ export function clockWords(clock) {
 
 function select(label, choices, value, changed) {
   const options = choices.map(([each, words]) => h("option", { value: each }, words));
-  return h("label.labelled", h("span", label), h("select", { value, onchange: ({ target }) => changed(target.value) }, options));
+  return h(
+    "label.labelled",
+    h("span", label),
+    h("select", { value, onchange: ({ target }) => changed(target.value) }, options),
+  );
 }
 
 function number(label, value, { min, max }, changed) {
   const oninput = ({ target }) => changed(target.valueAsNumber);
-  return h("label.labelled", h("span", label), h("input", { type: "number", required: true, step: 1, min, max, value, oninput }));
+  return h(
+    "label.labelled",
+    h("span", label),
+    h("input", { type: "number", required: true, step: 1, min, max, value, oninput }),
+  );
 }
 
 function checkbox(label, about, checked, changed, disabled = false) {
@@ -38,7 +46,10 @@ function seatsFields(game, form, redraw, nameOf = (seat) => `Seat ${seat}`) {
     form.seats = form.seats.map((each, index) => (index === seat ? kind : each === ME && kind === ME ? "open" : each));
     redraw();
   };
-  return h("div.form-grid", form.seats.map((kind, seat) => select([seatMark(seat), " ", nameOf(seat)], choices, kind, changed(seat))));
+  return h(
+    "div.form-grid",
+    form.seats.map((kind, seat) => select([seatMark(seat), " ", nameOf(seat)], choices, kind, changed(seat))),
+  );
 }
 
 function clockFields(game, form, redraw) {
@@ -48,7 +59,10 @@ function clockFields(game, form, redraw) {
     usual: game.clock,
     daily: { seconds: 86400, bank: 0, per: "turn" },
   };
-  const choices = [...Object.entries(clocks).map(([pace, clock]) => [pace, clockWords(clock)]), ["own", "My own settings"]];
+  const choices = [
+    ...Object.entries(clocks).map(([pace, clock]) => [pace, clockWords(clock)]),
+    ["own", "My own settings"],
+  ];
   const changed = (pace) => {
     Object.assign(form, { pace, clock: pace === "own" ? { ...(form.clock ?? game.clock) } : clocks[pace] });
     redraw();
@@ -60,7 +74,15 @@ function clockFields(game, form, redraw) {
       h(
         "div.form-grid",
         number("Seconds", form.clock.seconds, { min: 1, max: MOST_CLOCK_SECONDS }, set("seconds")),
-        select("For each", [["decision", "Decision"], ["turn", "Turn"]], form.clock.per, set("per")),
+        select(
+          "For each",
+          [
+            ["decision", "Decision"],
+            ["turn", "Turn"],
+          ],
+          form.clock.per,
+          set("per"),
+        ),
         number("Bank, in seconds", form.clock.bank, { min: 0, max: MOST_CLOCK_SECONDS }, set("bank")),
       ),
   ];
@@ -88,14 +110,21 @@ export function newMatch(game) {
   const seats = range(min).map((seat) => (seat ? "open" : ME));
   const form = { seats, pace: "usual", clock: game.clock, options: {}, pack: "standard", isPrivate: false };
   return dialog(`A new match of ${game.title}`, ({ redraw }) => {
-    const change = (name, made = (value) => value) => (value) => {
-      form[name] = made(value);
-      redraw();
-    };
+    const change =
+      (name, made = (value) => value) =>
+      (value) => {
+        form[name] = made(value);
+        redraw();
+      };
     const resized = (count) => range(Number(count)).map((seat) => form.seats[seat] ?? "open");
     const mustBePrivate = Boolean(game.packs.find(({ name }) => name === form.pack)?.private);
     const isPrivate = form.isPrivate || mustBePrivate;
-    const terms = { game: game.id, options: form.options, pack: form.pack, visibility: isPrivate ? "private" : "public" };
+    const terms = {
+      game: game.id,
+      options: form.options,
+      pack: form.pack,
+      visibility: isPrivate ? "private" : "public",
+    };
     const counts = range(max - min + 1).map((more) => [min + more, min + more]);
     return h(
       "form.stack",
@@ -103,9 +132,21 @@ export function newMatch(game) {
       min < max && select("Seats", counts, form.seats.length, change("seats", resized)),
       seatsFields(game, form, redraw),
       clockFields(game, form, redraw),
-      game.packs.length > 1 && select("Card pack", game.packs.map(({ name }) => [name, name]), form.pack, change("pack")),
+      game.packs.length > 1 &&
+        select(
+          "Card pack",
+          game.packs.map(({ name }) => [name, name]),
+          form.pack,
+          change("pack"),
+        ),
       optionFields(game, form),
-      checkbox("Private", "Only those with the invitation link can find it.", isPrivate, change("isPrivate"), mustBePrivate),
+      checkbox(
+        "Private",
+        "Only those with the invitation link can find it.",
+        isPrivate,
+        change("isPrivate"),
+        mustBePrivate,
+      ),
       h("button.button.primary", "Create the match"),
     );
   });

@@ -22,5 +22,8 @@ export function downloadReceipts(match) {
 
 export function forgetReceipts(match) {
   kept.set(`receipts.${match}`, null);
-  kept.set("receipted", matchesWithReceipts().filter((each) => each !== match));
+  kept.set(
+    "receipted",
+    matchesWithReceipts().filter((each) => each !== match),
+  );
 }

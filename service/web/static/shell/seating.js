@@ -9,7 +9,12 @@ const delayed = (problem) => notify(`${problem.message} Trying again.`, "bad");
 
 /** The entropy is drawn here, after the server has committed to its seed, so that neither side fixes the deal. */
 export async function join(id, { seat, invite } = {}) {
-  const match = await insist("POST", `/v1/matches/${id}/join`, { body: { entropy: randomText(), seat }, invite }, delayed);
+  const match = await insist(
+    "POST",
+    `/v1/matches/${id}/join`,
+    { body: { entropy: randomText(), seat }, invite },
+    delayed,
+  );
   keepReceipt(match);
   return match;
 }
@@ -28,7 +33,9 @@ export async function rematch(match, endedAt) {
   const termsOf = (each) => JSON.stringify([each.options, each.pack, each.clock, each.seats.length, each.visibility]);
   const rivals = match.seats.map((seat) => seat.player?.id).filter((id) => id && id !== player().id);
   for (const rival of rivals) {
-    const { items } = await request("GET", "/v1/matches", { query: { game, status: "open", player: rival, since: endedAt } });
+    const { items } = await request("GET", "/v1/matches", {
+      query: { game, status: "open", player: rival, since: endedAt },
+    });
     const opened = items.find((each) => !each.parent && termsOf(each) === termsOf(match));
     if (opened) return join(opened.id).then(() => location.assign(`/matches/${opened.id}`));
   }

@@ -12,7 +12,12 @@ async function filesOf(game) {
 
 function loadStyles(href) {
   return new Promise((done) => {
-    const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href, onload: done, onerror: done });
+    const link = Object.assign(document.createElement("link"), {
+      rel: "stylesheet",
+      href,
+      onload: done,
+      onerror: done,
+    });
     document.head.append(link);
   });
 }

@@ -115,7 +115,11 @@ export class Choice {
     const [value, count] = [this.args[name], this.count(name, option)];
     if (kind === "one") this.set(name, count ? null : option);
     else if (kind === "counts") this.add(name, option, this.canAdd(name, option) ? 1 : -count);
-    else if (count) this.set(name, value.filter((each) => each !== option));
+    else if (count)
+      this.set(
+        name,
+        value.filter((each) => each !== option),
+      );
     else this.set(name, [...(value ?? []), option].slice(-max));
   }
 
@@ -123,7 +127,8 @@ export class Choice {
   actionProps(id, args = {}) {
     const action = this.offered(id);
     const values = Object.entries(args).filter(([, value]) => typeof value === "string");
-    const lit = Boolean(action) && values.every(([name, value]) => optionsOf(fieldOf(action, name) ?? {}).includes(value));
+    const lit =
+      Boolean(action) && values.every(([name, value]) => optionsOf(fieldOf(action, name) ?? {}).includes(value));
     const pressed = lit && action === this.action && values.every(([name, value]) => this.args[name] === value);
     const onclick = () => (pressed ? this.clear() : this.choose(id, args));
     return { ...this.props(lit, pressed, onclick), "data-action": lit ? id : null };
@@ -160,7 +165,11 @@ export class Choice {
   #take(wanted, args, unsettled) {
     const only = this.actions.length === 1 && this.actions[0].fields.length ? this.actions[0] : null;
     this.action = wanted ?? only;
-    const fields = this.action?.fields ?? Object.keys(args).map((name) => this.field(name)).filter(Boolean);
+    const fields =
+      this.action?.fields ??
+      Object.keys(args)
+        .map((name) => this.field(name))
+        .filter(Boolean);
     const byDefault = this.action && this.prompt.default?.action === this.action.id ? this.prompt.default.args : {};
     const values = fields.map((field) => {
       const value = trimmed(field, args[field.name] ?? (field.kind === "integer" ? byDefault[field.name] : null));

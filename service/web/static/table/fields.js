@@ -9,7 +9,9 @@ export function priceOf(field, counts) {
 
 export function hasRoom(field, counts, option) {
   const more = { ...counts, [option]: countOf(counts, option) + 1 };
-  return more[option] <= field.limits[option] && totalOf(more) <= field.max && priceOf(field, more) <= (field.budget ?? 0);
+  return (
+    more[option] <= field.limits[option] && totalOf(more) <= field.max && priceOf(field, more) <= (field.budget ?? 0)
+  );
 }
 
 export function countOf(value, option) {

@@ -57,7 +57,10 @@ export class LiveMatch {
     try {
       match = await insist("POST", `${this.path}/actions`, { body: choice.answer }, () => this.#setConnected(false));
     } catch (problem) {
-      notify(problem.code === "stale_prompt" ? "The table changed before your move arrived. Choose again." : problem.message, "bad");
+      notify(
+        problem.code === "stale_prompt" ? "The table changed before your move arrived. Choose again." : problem.message,
+        "bad",
+      );
     }
     choice.locked = false;
     this.connected = true;
@@ -91,7 +94,8 @@ export class LiveMatch {
   // Bots move faster than anyone can follow, so each position stays a moment: a shorter one as more wait behind it.
   #rest() {
     clearTimeout(this.#beat);
-    const milliseconds = wantsNoMotion.matches || this.match.prompt ? 0 : BEAT_MILLISECONDS / Math.max(1, this.#queue.length / 2);
+    const milliseconds =
+      wantsNoMotion.matches || this.match.prompt ? 0 : BEAT_MILLISECONDS / Math.max(1, this.#queue.length / 2);
     this.#beat = setTimeout(() => this.#showNext(), milliseconds);
   }
 

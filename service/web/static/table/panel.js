@@ -69,11 +69,13 @@ function fieldset(table, field) {
 }
 
 function hintOf(field, value) {
-  const bounds = field.min === field.max ? field.min : field.min ? `${field.min} to ${field.max}` : `up to ${field.max}`;
+  const bounds =
+    field.min === field.max ? field.min : field.min ? `${field.min} to ${field.max}` : `up to ${field.max}`;
   if (field.kind === "one") return "pick one";
   if (field.kind === "integer") return bounds;
-  if (field.kind === "many") return `${value.length} of ${bounds}${field.ordered ? ", in order" : ""}`;
-  return `${totalOf(value)} of ${bounds}${field.costs ? `, costing ${priceOf(field, value)} of ${field.budget}` : ""}`;
+  if (field.kind === "many") return `pick ${bounds}${field.ordered ? ", in order" : ""} · ${value.length} so far`;
+  const price = field.costs ? ` · ${priceOf(field, value)} of ${field.budget} spent` : "";
+  return `pick ${bounds} · ${totalOf(value)} so far${price}`;
 }
 
 function chips(choice, field, label) {
@@ -89,10 +91,20 @@ function chips(choice, field, label) {
 
 function stepper(name, shown, { canLower, canRaise, step }) {
   const button = (way, words, enabled, by) => {
-    const props = { "data-step": by, "aria-label": words, "aria-disabled": !enabled, onclick: () => enabled && step(by) };
+    const props = {
+      "data-step": by,
+      "aria-label": words,
+      "aria-disabled": !enabled,
+      onclick: () => enabled && step(by),
+    };
     return h("button.step", props, icon(way));
   };
-  return h("span.stepper", button("minus", `Fewer: ${name}`, canLower, -1), shown, button("plus", `More: ${name}`, canRaise, 1));
+  return h(
+    "span.stepper",
+    button("minus", `Fewer: ${name}`, canLower, -1),
+    shown,
+    button("plus", `More: ${name}`, canRaise, 1),
+  );
 }
 
 function integer(choice, { name, min, max }) {
@@ -115,7 +127,11 @@ function counts(choice, field, label) {
       "div.count-row",
       { key: option, "data-option": option },
       h("span", { "data-card": option }, label(option), " ", h("span.hint", terms)),
-      stepper(label(option), h("output", count), { canLower: count > 0, canRaise: choice.canAdd(field.name, option), step }),
+      stepper(label(option), h("output", count), {
+        canLower: count > 0,
+        canRaise: choice.canAdd(field.name, option),
+        step,
+      }),
     );
   });
 }

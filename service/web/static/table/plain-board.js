@@ -23,7 +23,13 @@ export function draw(table) {
 }
 
 function facts(table, entries) {
-  const fact = ([key, value]) => h("div", { class: { wide: !isSimple(value) } }, h("dt", table.name(key)), h("dd", shown(table, value)));
+  const fact = ([key, value]) =>
+    h(
+      "div",
+      { class: { wide: !isSimple(value) && Object.keys(value).length } },
+      h("dt", table.name(key)),
+      h("dd", shown(table, value)),
+    );
   return h("dl.plain-facts", entries.map(fact));
 }
 
@@ -31,9 +37,17 @@ function shown(table, value) {
   if (value === null) return h("span.muted", "–");
   if (typeof value === "boolean") return value ? "Yes" : "No";
   if (typeof value === "number") return value;
-  if (typeof value === "string") return h("span", { "data-card": value }, /^[a-z0-9_:-]+$/.test(value) ? table.name(value) : value);
+  if (typeof value === "string")
+    return h("span", { "data-card": value }, /^[a-z0-9_:-]+$/.test(value) ? table.name(value) : value);
   if (!Object.keys(value).length) return h("span.muted", "None");
   if (isRecord(value)) return facts(table, Object.entries(value));
-  if (value.every(isSimple)) return h("div.row", value.map((each) => h("span.chip", shown(table, each))));
-  return h("div.plain-tiles", value.map((each) => h("div.plain-tile", shown(table, each))));
+  if (value.every(isSimple))
+    return h(
+      "div.row",
+      value.map((each) => h("span.chip", shown(table, each))),
+    );
+  return h(
+    "div.plain-tiles",
+    value.map((each) => h("div.plain-tile", shown(table, each))),
+  );
 }

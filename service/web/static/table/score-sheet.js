@@ -36,6 +36,11 @@ export function scoreSheet(table) {
     "section.score-sheet",
     { "aria-label": "Score sheet" },
     h("header", h("p.eyebrow", REASONS[reason] ?? titled(reason)), h("h2", verdictOf(table))),
-    table.view && h("table", h("thead", h("tr", ["Player", "Score", ...parts.map(titled)].map(heading))), h("tbody", ranked.map(row))),
+    table.view &&
+      h(
+        "table",
+        h("thead", h("tr", ["Player", "Score", ...parts.map(titled)].map(heading))),
+        h("tbody", ranked.map(row)),
+      ),
   );
 }

@@ -58,7 +58,12 @@ export class Table {
       waiting: match.waiting_for.some((each) => each.seat === seat.seat),
     }));
     const effects = events.flatMap((event) => event.effects);
-    this.changes = effects.map((effect) => ({ ...effect.public, ...effect.secret, type: effect.type, text: effect.text }));
+    this.changes = effects.map((effect) => ({
+      ...effect.public,
+      ...effect.secret,
+      type: effect.type,
+      text: effect.text,
+    }));
     this.#mentioned = new Set(mentionsOf(effects.map((effect) => [effect.public, effect.secret])));
     this.choice.follow(canAct && match.prompt ? this.#withNames(match.prompt) : null);
   }
@@ -69,7 +74,11 @@ export class Table {
       return h("section.board", props, this.#board.draw(this));
     } catch (error) {
       reportError(error); // The panel still works, so the match can go on.
-      return h("section.board", props, h("p.empty", "This position cannot be drawn. You can still play from the panel."));
+      return h(
+        "section.board",
+        props,
+        h("p.empty", "This position cannot be drawn. You can still play from the panel."),
+      );
     }
   }
 
@@ -80,7 +89,11 @@ export class Table {
       const labels = Object.entries(each.labels ?? {}).map(([option, label]) => [option, named(label)]);
       return { ...each, labels: Object.fromEntries(labels) };
     };
-    const actions = prompt.actions.map((each) => ({ ...each, label: named(each.label), fields: each.fields.map(field) }));
+    const actions = prompt.actions.map((each) => ({
+      ...each,
+      label: named(each.label),
+      fields: each.fields.map(field),
+    }));
     return { ...prompt, text: named(prompt.text), actions };
   }
 }

@@ -12,8 +12,13 @@ export function waitingRoom(table, game, sit) {
   const { match } = table;
   const free = match.seats.filter((seat) => !seat.player && !seat.bot);
   const place = (seat) => {
-    if (!free.includes(seat)) return h("li.place", seatTag(table.seats[seat.seat]), icon(seat.player ? "person" : "bot"));
-    const offer = h("button.button.small", { "aria-label": `Sit here, in seat ${seat.seat}`, onclick: sit(seat.seat) }, "Sit here");
+    if (!free.includes(seat))
+      return h("li.place", seatTag(table.seats[seat.seat]), icon(seat.player ? "person" : "bot"));
+    const offer = h(
+      "button.button.small",
+      { "aria-label": `Sit here, in seat ${seat.seat}`, onclick: sit(seat.seat) },
+      "Sit here",
+    );
     return h("li.place.free", h("span", seatMark(seat.seat), " Open seat"), match.you === null && offer);
   };
   const option = ([name, value]) => {
@@ -25,11 +30,20 @@ export function waitingRoom(table, game, sit) {
     "section.waiting-room",
     h("h2", `Waiting for ${plural(free.length, "more player")}`),
     h("p.muted", game.summary),
-    h("div.row", h("span.chip", icon("clock"), clockWords(match.clock)), match.pack !== "standard" && h("span.chip", `Pack: ${match.pack}`), Object.entries(match.options).map(option)),
+    h(
+      "div.row",
+      h("span.chip", icon("clock"), clockWords(match.clock)),
+      match.pack !== "standard" && h("span.chip", `Pack: ${match.pack}`),
+      Object.entries(match.options).map(option),
+    ),
     h("ul.places", match.seats.map(place)),
     h(
       "div.inline-form",
-      h("label.labelled", "Invitation link", h("input", { readonly: true, value: link, onfocus: ({ target }) => target.select() })),
+      h(
+        "label.labelled",
+        "Invitation link",
+        h("input", { readonly: true, value: link, onfocus: ({ target }) => target.select() }),
+      ),
       h("button.button", { onclick: attempt(() => copy(link, "Invitation link")) }, icon("link"), "Copy"),
     ),
     h(

@@ -79,7 +79,8 @@ export function tinted(empire) {
   return { style: { "--sky": sky, "--far": far, "--accent": accent, "--deep": deep } };
 }
 
-export const emblem = (empire) => h("svg.emblem", hidden, { viewBox: "0 0 24 24" }, h("path", { d: EMBLEMS[lookOf(empire).emblem] }));
+export const emblem = (empire) =>
+  h("svg.emblem", hidden, { viewBox: "0 0 24 24" }, h("path", { d: EMBLEMS[lookOf(empire).emblem] }));
 
 export function scenery(empire) {
   const { scenery: name, tones } = lookOf(empire);
@@ -103,7 +104,10 @@ export function portrait(empire, character) {
     h("path", { d: HEADDRESSES[empire.characters.indexOf(character) % HEADDRESSES.length], fill: "#e9bd68" }),
     h("path", { d: "M6 64q4-12 19-14h14q15 2 19 14z", fill: far }),
     h("path", { d: "M20 22q12-8 24 0v15q-3 13-12 18-9-5-12-18z", fill: sky, stroke: deep, "stroke-width": 1.5 }),
-    h("path", { d: "M22.5 32l8 3-1.5 2.5-5-1zM41.5 32l-8 3 1.5 2.5 5-1zM28 46h8l-2 2h-4zM32 37l1.6 6h-3.2z", fill: deep }),
+    h("path", {
+      d: "M22.5 32l8 3-1.5 2.5-5-1zM41.5 32l-8 3 1.5 2.5 5-1zM28 46h8l-2 2h-4zM32 37l1.6 6h-3.2z",
+      fill: deep,
+    }),
     h("path", { d: EMBLEMS[name], fill: accent, transform: "translate(27.5 21) scale(.38)" }),
   );
 }

@@ -33,7 +33,11 @@ function progress(table, [near, far]) {
   const { battle, last_battle: last, last_turn: lastTurn, ties } = table.view;
   const score = (power, land) => {
     const winner = last.land_winners[land];
-    return h("span.chip", winner !== null && [seatMark(winner), spoken(`${table.seats[winner].name} won `)], `${power[near]}–${power[far]}`);
+    return h(
+      "span.chip",
+      winner !== null && [seatMark(winner), spoken(`${table.seats[winner].name} won `)],
+      `${power[near]}–${power[far]}`,
+    );
   };
   const result = last && (last.winner === null ? "was tied" : ["went to ", h("bdi", table.seats[last.winner].name)]);
   return h(
@@ -54,14 +58,19 @@ function hand(table, seat) {
     return choice.offered("discard") ? choice.optionProps("cards", id) : choice.optionProps("card", id, PLAYS);
   };
   const label = { key: seat, role: "group", "aria-label": `${table.seats[seat].name}'s hand` };
-  return h("div.hand", label, cards.map((id) => attackCard(table, id, props(id))));
+  return h(
+    "div.hand",
+    label,
+    cards.map((id) => attackCard(table, id, props(id))),
+  );
 }
 
 function champion(table, number) {
   const seat = table.view.seats[number];
   const empire = table.card(seat.empire);
   const character = table.card(seat.character);
-  const unnamed = seat.defeated.length === empire.characters.length ? "Defeated" : seat.has_ordered ? "Ready" : "Choosing";
+  const unnamed =
+    seat.defeated.length === empire.characters.length ? "Defeated" : seat.has_ordered ? "Ready" : "Choosing";
   return h(
     "section.champion",
     { key: number, "aria-label": table.seats[number].name, class: { active: table.seats[number].waiting } },
@@ -82,7 +91,11 @@ function force(table, number) {
   const seat = table.view.seats[number];
   const forces = number === table.you ? choice.matching("force") : [];
   const gauge = [
-    h("span.force-words", h("span", forces.length ? "Use Force" : FORCE_WORDS[seat.force]), h("b", `${seat.face_up_power} / ${seat.threshold}`)),
+    h(
+      "span.force-words",
+      h("span", forces.length ? "Use Force" : FORCE_WORDS[seat.force]),
+      h("b", `${seat.face_up_power} / ${seat.threshold}`),
+    ),
     meter("Face-up power", seat.face_up_power, seat.threshold),
   ];
   if (!forces.length) return h("div.force", { class: seat.force }, gauge);
@@ -91,14 +104,28 @@ function force(table, number) {
     local.aimingAt = aiming ? null : choice.prompt.id;
     choice.clear();
   };
-  return h("div.force.ready", forces.length === 1 ? choice.actionProps(forces[0].id) : choice.props(true, aiming, aim), gauge);
+  return h(
+    "div.force.ready",
+    forces.length === 1 ? choice.actionProps(forces[0].id) : choice.props(true, aiming, aim),
+    gauge,
+  );
 }
 
 function demigods(table, seat, empire) {
   const token = (id, fate) =>
-    h("span.token", { role: "img", "aria-label": `${id ? table.name(id) : "A demigod"}, ${fate}`, "data-card": id, class: fate }, id ? portrait(empire, id) : "?", fate === "defeated" && icon("cross"));
+    h(
+      "span.token",
+      { role: "img", "aria-label": `${id ? table.name(id) : "A demigod"}, ${fate}`, "data-card": id, class: fate },
+      id ? portrait(empire, id) : "?",
+      fate === "defeated" && icon("cross"),
+    );
   const waiting = seat.waiting ?? range(seat.waiting_count).map(() => null);
-  return h("div.tokens", seat.defeated.map((id) => token(id, "defeated")), seat.character && token(seat.character, "fighting"), waiting.map((id) => token(id, "waiting")));
+  return h(
+    "div.tokens",
+    seat.defeated.map((id) => token(id, "defeated")),
+    seat.character && token(seat.character, "fighting"),
+    waiting.map((id) => token(id, "waiting")),
+  );
 }
 
 function supplies(table, number) {

@@ -33,7 +33,11 @@ export function attackCard(table, id, props) {
     props,
     face(table, card),
     spoken(`${described(card)}. ${card.text}`),
-    h("span.effect", unspoken, words ? [sign(card.effect), h("span", words)] : h("span.plain-name", table.name(card.empire))),
+    h(
+      "span.effect",
+      unspoken,
+      words ? [sign(card.effect), h("span", words)] : h("span.plain-name", table.name(card.empire)),
+    ),
   );
 }
 
@@ -41,7 +45,12 @@ export function attackCard(table, id, props) {
 export function placedCard(table, placed, empire, props) {
   const card = placed.card && table.card(placed.card);
   const scores = placed.power !== (placed.face_up ? card.power : 0);
-  const label = [placed.face_up ? "Face up" : "Face down", card && described(card), placed.protected && "protected", `scores ${placed.power}`];
+  const label = [
+    placed.face_up ? "Face up" : "Face down",
+    card && described(card),
+    placed.protected && "protected",
+    `scores ${placed.power}`,
+  ];
   return h(
     "div.card.attack.placed",
     { key: placed.space, "data-card": placed.card },
@@ -49,7 +58,9 @@ export function placedCard(table, placed, empire, props) {
     { class: { "card-back": !placed.face_up, fresh: table.fresh(placed.space) } },
     tinted(card ? table.card(card.empire) : empire),
     props,
-    placed.face_up ? face(table, card) : [card && h("span.known", unspoken, icon("eye"), card.power), h("span.crest", emblem(empire))],
+    placed.face_up
+      ? face(table, card)
+      : [card && h("span.known", unspoken, icon("eye"), card.power), h("span.crest", emblem(empire))],
     placed.face_up && card.effect && !scores && h("span.effect", sign(card.effect)),
     scores && h("span.boost", unspoken, placed.protected && icon("shield"), `=${placed.power}`),
   );
@@ -63,7 +74,12 @@ export function characterCard(table, id, ...rest) {
     { key: id },
     tinted(empire),
     portrait(empire, id),
-    h("span.character-words", h("b", character.name, spoken(". ")), h("span.threshold", `Force at ${character.threshold} power`, spoken(". ")), h("span", character.text)),
+    h(
+      "span.character-words",
+      h("b", character.name, spoken(". ")),
+      h("span.threshold", `Force at ${character.threshold} power`, spoken(". ")),
+      h("span", character.text),
+    ),
     ...rest,
   );
 }

@@ -11,11 +11,20 @@ export const PLAYS = ["play", "play-face-down", "cast-seal"];
 
 /** Whether the player has reached for their Force, which lights up its targets. */
 export const isAiming = ({ choice, local }) =>
-  choice.action ? choice.matching("force").includes(choice.action) : Boolean(choice.prompt) && local.aimingAt === choice.prompt.id;
+  choice.action
+    ? choice.matching("force").includes(choice.action)
+    : Boolean(choice.prompt) && local.aimingAt === choice.prompt.id;
 
 export function lands(table, [far, near]) {
   const land = (each) =>
-    h("section.land", { key: each.id, "aria-label": table.name(each.id) }, side(table, each, far), banner(table, each, [far, near]), side(table, each, near), ways(table, each));
+    h(
+      "section.land",
+      { key: each.id, "aria-label": table.name(each.id) },
+      side(table, each, far),
+      banner(table, each, [far, near]),
+      side(table, each, near),
+      ways(table, each),
+    );
   return h("div.lands", table.view.lands.map(land));
 }
 
@@ -41,7 +50,9 @@ function banner(table, land, seats) {
     h("span.command", { "data-card": land.command }, symbol(land.command), table.name(land.command)),
     h(
       "span.homeland",
-      owner ? [seatMark(owner.seat), owner.you ? "Your Homeland" : "Homeland", spoken(` of ${owner.name}`)] : empire.name,
+      owner
+        ? [seatMark(owner.seat), owner.you ? "Your Homeland" : "Homeland", spoken(` of ${owner.name}`)]
+        : empire.name,
     ),
   );
 }
@@ -55,7 +66,9 @@ function side(table, land, seat) {
     { role: "group", "aria-label": `${table.seats[seat].name}'s side` },
     cards.map((placed) => placedCard(table, placed, empire, targetProps(table, placed.space))),
     range(free).map((index) => (mine && index === 0 ? nextSpace(table, land) : h("div.slot"))),
-    range(seals).map(() => h("div.sealed", { class: { fresh: table.fresh(land.id) } }, sign("seal"), h("span", "Sealed"))),
+    range(seals).map(() =>
+      h("div.sealed", { class: { fresh: table.fresh(land.id) } }, sign("seal"), h("span", "Sealed")),
+    ),
   );
 }
 
@@ -70,7 +83,13 @@ function targetProps(table, space) {
   const actions = fitting.length ? fitting : forces.filter(takes);
   const names = actions.map((action) => takes(action).name);
   const name = names.find((each) => choice.count(each, space)) ?? names.find((each) => !choice.value(each)) ?? names[0];
-  return name ? choice.optionProps(name, space, actions.map(({ id }) => id)) : null;
+  return name
+    ? choice.optionProps(
+        name,
+        space,
+        actions.map(({ id }) => id),
+      )
+    : null;
 }
 
 function waysOnto({ choice }, land) {
@@ -90,12 +109,20 @@ function nextSpace(table, land) {
   const [way, props] = open.find(([, each]) => each["aria-pressed"]) ?? open[0];
   const label = `Play ${card.name} face ${way === "up" ? "up" : "down"} on the ${table.name(land.id)}`;
   // The buttons below do the same, so Tab need not stop here.
-  return h("div.slot.next", props, { tabindex: -1 }, sign(way), spoken(label), props["aria-pressed"] && h("b", card.power));
+  return h(
+    "div.slot.next",
+    props,
+    { tabindex: -1 },
+    sign(way),
+    spoken(label),
+    props["aria-pressed"] && h("b", card.power),
+  );
 }
 
 function ways(table, land) {
   if (!table.seats[table.you]?.you || table.phase !== "battle") return null;
   const { up, down, seal } = waysOnto(table, land);
-  const way = (name, words, props) => h("button.way", props, sign(name), h("span", words), spoken(` on the ${table.name(land.id)}`));
+  const way = (name, words, props) =>
+    h("button.way", props, sign(name), h("span", words), spoken(` on the ${table.name(land.id)}`));
   return h("div.ways", way("up", "Face up", up), way("down", "Face down", down), way("seal", "Seal", seal));
 }

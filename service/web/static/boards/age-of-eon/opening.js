@@ -12,7 +12,11 @@ export function empires(table) {
     const holder = table.view.seats.findIndex((seat) => seat.empire === empire.id);
     const leader = (id) => {
       const { name, threshold, text } = table.card(id);
-      return h("span.leader", portrait(empire, id), h("span", h("b", name), " ", h("span.threshold", `at ${threshold} power`), h("span.does", text)));
+      return h(
+        "span.leader",
+        portrait(empire, id),
+        h("span", h("b", name), " ", h("span.threshold", `at ${threshold} power`), h("span.does", text)),
+      );
     };
     return h(
       "div.card.empire",
@@ -20,11 +24,19 @@ export function empires(table) {
       tinted(empire),
       table.choice.actionProps(`empire:${empire.id}`),
       scenery(empire),
-      h("span.empire-name", emblem(empire), h("b", empire.name), holder >= 0 && h("span.chip", seatTag(table.seats[holder]))),
+      h(
+        "span.empire-name",
+        emblem(empire),
+        h("b", empire.name),
+        holder >= 0 && h("span.chip", seatTag(table.seats[holder])),
+      ),
       empire.characters.map(leader),
     );
   };
-  return zone("The empires, and their demigods' Mighty Forces", h("div.empires", table.catalogue.filter(({ kind }) => kind === "empire").map(tile)));
+  return zone(
+    "The empires, and their demigods' Mighty Forces",
+    h("div.empires", table.catalogue.filter(({ kind }) => kind === "empire").map(tile)),
+  );
 }
 
 export function ordering(table) {
@@ -32,9 +44,21 @@ export function ordering(table) {
   const field = choice.field("characters");
   const card = (id) => {
     const place = choice.value("characters")?.indexOf(id) ?? -1;
-    return characterCard(table, id, choice.optionProps("characters", id), place >= 0 && h("span.chip.gold.turn", ORDINALS[place]));
+    return characterCard(
+      table,
+      id,
+      choice.optionProps("characters", id),
+      place >= 0 && h("span.chip.gold.turn", ORDINALS[place]),
+    );
   };
-  return field && zone("Click your demigods in the order that they will fight", { key: "ordering" }, h("div.characters", field.options.map(card)));
+  return (
+    field &&
+    zone(
+      "Click your demigods in the order that they will fight",
+      { key: "ordering" },
+      h("div.characters", field.options.map(card)),
+    )
+  );
 }
 
 export function stoneContest(table) {
@@ -42,6 +66,11 @@ export function stoneContest(table) {
   const shown = (id, seat) => h("div.contender", attackCard(table, id), seatTag(seats[seat]));
   const way = (id) => choice.offered(id) && h("button.button", choice.actionProps(id), choice.offered(id).label);
   const [first, second] = view.stone_cards.map(shown);
-  const stone = h("div.stone", sign("stone"), h("p", h("bdi", seats[view.stone]?.name), " holds the Stone"), h("div.buttons", way("go:first"), way("go:second")));
+  const stone = h(
+    "div.stone",
+    sign("stone"),
+    h("p", h("bdi", seats[view.stone]?.name), " holds the Stone"),
+    h("div.buttons", way("go:first"), way("go:second")),
+  );
   return first && zone("The Eternal Stone", { key: "stone" }, h("div.contest", first, stone, second));
 }
