@@ -100,7 +100,7 @@ def wake_channel(lane: str) -> str:
 
 
 def replication_mark(key: str) -> str:
-    """String: written only so that WAIT has a write to wait for, in the slot of that key."""
+    """String: written and deleted at once, so that WAIT has a write to wait for, in the slot of that key."""
     return f"{key.partition('}')[0]}}}:replicated"
 
 

@@ -17,7 +17,8 @@ WAIT_MS = 2000
 """Less than the socket's timeout."""
 
 # WAIT counts only its own connection's writes, so one comes first. It is let through when Redis is full, for reads.
-_MARK = "#!lua flags=allow-oom\nreturn redis.call('SET', KEYS[1], '')"
+# It leaves no key: one made on both nodes while a slot moves would stop the move.
+_MARK = "#!lua flags=allow-oom\nredis.call('SET', KEYS[1], '') return redis.call('DEL', KEYS[1])"
 _SCRIPTS = frozenset({"EVAL", "EVALSHA", "EVAL_RO", "EVALSHA_RO"})
 _KEYLESS = frozenset(
     {"CLIENT", "CLUSTER", "COMMAND", "CONFIG", "DBSIZE", "ECHO", "INFO", "PING", "PUBLISH", "ROLE", "SCRIPT", "TIME"}

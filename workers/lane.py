@@ -5,11 +5,13 @@ import os
 import signal
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import Any
 
 import structlog
 from rq import Queue, SimpleWorker
+from rq.exceptions import StopRequested
 from rq.serializers import JSONSerializer
 
 from eonlog.events.connection import Redis, connect_queue
@@ -20,6 +22,8 @@ from eonlog.workers import jobs
 from eonlog.workers.dispatcher import Dispatcher
 
 log = structlog.get_logger()
+
+_PAUSE_SECONDS = 0.5
 
 
 def queue_for(lane: str, redis: Redis) -> Queue:
@@ -35,6 +39,11 @@ class LaneWorker(SimpleWorker):
         # A short life makes it ask often, so that a connection that died in silence is noticed soon.
         super().__init__([queue], connection=queue.connection, serializer=JSONSerializer, worker_ttl=20)
         self._job_done = job_done
+        self.was_told_to_stop = False
+
+    def request_stop(self, signum: Any, frame: Any) -> None:
+        self.was_told_to_stop = True
+        super().request_stop(signum, frame)
 
     def execute_job(self, job: Any, queue: Queue) -> None:
         try:
@@ -54,10 +63,30 @@ def run_lane(settings: Settings, lane: str) -> None:
     threading.Thread(target=_dispatch_or_die, args=(dispatcher,), name="dispatcher", daemon=True).start()
     gc.freeze()
     try:
-        LaneWorker(queue, dispatcher.job_done).work(logging_level="CRITICAL")
+        _work_until_told_to_stop(queue, dispatcher.job_done)
     finally:
         dispatcher.stopping.set()
         dispatcher.leave()
+
+
+def _work_until_told_to_stop(queue: Queue, job_done: threading.Event) -> None:
+    """RQ's worker quits when its Redis is full or slow. A new process would come back later, with a cold cache."""
+    with suppress(StopRequested):
+        while True:
+            worker = None
+            with suppress(*jobs.STORE_ERRORS):
+                worker = LaneWorker(queue, job_done)
+                worker.work(logging_level="CRITICAL")
+            for each in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(each, _stop_now)
+            if worker and worker.was_told_to_stop:
+                return
+            log.warning("queue_unavailable", queue=queue.name)
+            time.sleep(_PAUSE_SECONDS)
+
+
+def _stop_now(*_: object) -> None:
+    sys.exit(0)
 
 
 def _dispatch_or_die(dispatcher: Dispatcher) -> None:

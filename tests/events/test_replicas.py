@@ -56,6 +56,7 @@ def test_an_event_leaves_by_no_way_until_a_replica_has_it(pair, tmp_path, monkey
 
     assert player.act(match_id, prompt).json["receipt"]["seq"] == seq + 1
     assert replica.client.xlen(redis_keys.log(match_id)) == seq + 1
+    assert not primary.client.exists(redis_keys.replication_mark(redis_keys.log(match_id)))
 
 
 @pytest.mark.parametrize("min_replicas", [0, 1])

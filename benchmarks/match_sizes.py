@@ -1,0 +1,55 @@
+"""What a finished match takes in Redis and in the archive: `python -m benchmarks.match_sizes`."""
+
+import tempfile
+from pathlib import Path
+from statistics import mean
+
+from eonlog.cli.private_redis import PrivateRedis
+from eonlog.events import redis_keys
+from eonlog.events.connection import Redis, connect
+from tests.support.world import World
+
+MATCHES_A_GAME = 10
+SHORT_MATCHES = 1000
+
+
+def bytes_of(redis: Redis, *keys: str | bytes) -> int:
+    return sum(redis.memory_usage(key, samples=0) for key in keys)
+
+
+def archive_all(world: World) -> None:
+    world.chores()
+    world.clock.advance(world.service.settings.archive_after)
+    world.chores("archive", "tidying")
+
+
+def measure_games(world: World) -> None:
+    print("| Game | Seats | Events | KiB in Redis | KiB in the archive |\n|---|--:|--:|--:|--:|")
+    for game in world.service.games:
+        seats = min(4, world.service.games[game].seats[-1])
+        match_ids = [world.start(game, ["bot:standard"] * seats)[0] for _ in range(MATCHES_A_GAME)]
+        world.work()
+        events = mean(world.redis.xlen(redis_keys.log(match_id)) for match_id in match_ids)
+        in_redis = mean(bytes_of(world.redis, redis_keys.log(match_id)) for match_id in match_ids)
+        archive_all(world)
+        on_disk = mean(next(world.folder.glob(f"archive/*/{match_id}.*")).stat().st_size for match_id in match_ids)
+        print(f"| `{game}` | {seats} | {events:,.0f} | {in_redis / 1024:,.0f} | {on_disk / 1024:,.0f} |", flush=True)
+
+
+def measure_what_stays(world: World) -> None:
+    players, before = [world.player(), world.player()], bytes_of(world.redis, *world.redis.scan_iter())
+    for _ in range(SHORT_MATCHES):
+        match_id = players[0].ok("POST", "/v1/matches", {"game": "age-of-eon", "seats": ["open", "open"]})["id"]
+        for player, step in ((players[0], "join"), (players[1], "join"), (players[0], "resign")):
+            player.ok("POST", f"/v1/matches/{match_id}/{step}", {})
+    archive_all(world)
+    stays = (bytes_of(world.redis, *world.redis.scan_iter()) - before) / SHORT_MATCHES
+    print(f"\nAn archived match of two players leaves {stays:,.0f} bytes in Redis.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, PrivateRedis(Path(folder)) as private:
+        world = World(connect(private.url), Path(folder))
+        world.redis.config_set("appendonly", "no")
+        measure_games(world)
+        measure_what_stays(world)

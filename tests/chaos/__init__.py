@@ -1,0 +1,1 @@
+"""Plays matches through real processes while parts of the service fail, and then checks that nothing was lost."""

@@ -1,0 +1,55 @@
+"""The service's processes: `eonlog serve --no-workers` and `eonlog worker`, each with all that it starts."""
+
+import os
+import signal
+import subprocess
+from contextlib import suppress
+
+from tests.support.processes import EONLOG, clean_environment, descendants, eventually
+
+
+class Part:
+    def __init__(self, folder, *arguments):
+        self.log = folder.with_suffix(".log")
+        self._line = [*EONLOG, *map(str, arguments), "--data", str(folder)]
+        self._frozen = []
+        self.process = None
+
+    def start(self):
+        with self.log.open("ab") as log:
+            self._log_starts_at = log.tell()
+            self.process = subprocess.Popen(self._line, stdout=log, stderr=log, env=clean_environment())
+
+    def wait_until_up(self):
+        def is_up():
+            said = self.log.read_bytes()[self._log_starts_at :]
+            assert self.process.poll() is None, said.decode()
+            return b" running" in said
+
+        eventually(is_up, 120)
+
+    def kill_children(self):
+        """Its supervisor starts them again."""
+        self._signal(descendants(self.process.pid), signal.SIGKILL)
+
+    def kill(self):
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(signal.SIGSTOP)  # Or it would start another child meanwhile.
+            self._signal([*descendants(self.process.pid), self.process.pid], signal.SIGKILL)
+            self.process.wait()
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(60)
+
+    def freeze(self):
+        self._frozen = [self.process.pid, *descendants(self.process.pid)]
+        self._signal(self._frozen, signal.SIGSTOP)
+
+    def thaw(self):
+        self._signal(self._frozen, signal.SIGCONT)
+
+    def _signal(self, pids, number):
+        for pid in pids:
+            with suppress(ProcessLookupError):
+                os.kill(pid, number)

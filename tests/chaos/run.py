@@ -1,0 +1,126 @@
+"""One run: start everything, play, break things, let the matches end, and check."""
+
+import time
+from collections import Counter
+from contextlib import ExitStack
+from dataclasses import dataclass
+from random import Random
+
+from eonlog.events.export_reading import read_export
+from eonlog.service.core import Service
+from eonlog.settings import Settings
+from eonlog.workers.chores import all_chores
+from tests.chaos import checks
+from tests.chaos.clients import PATIENCE_SECONDS, Crowd, Evidence
+from tests.chaos.faults import FAULTS, SHORT_FAULTS, Stage
+from tests.chaos.parts import Part
+from tests.support.processes import eonlog, eventually
+from tests.support.topologies import TOPOLOGIES, lasting_port, patiently
+
+_RECEIPTS_BETWEEN_FAULTS = 30
+
+
+@dataclass
+class Report:
+    faults: list
+    evidence: Evidence
+    exports: dict
+    archived: int
+    seconds: float
+    problems: list
+
+    def summary(self):
+        events = [record.event for export in self.exports.values() for record in export.records]
+        endings = Counter(event["data"]["outcome"]["reason"] for event in events if event["type"] == "match_ended")
+        actions = {(receipt["match"], receipt["seq"]) for receipt, prompt in self.evidence.receipts if prompt}
+        return (
+            f"{len(self.faults)} faults in {self.seconds:.0f} s; {len(self.exports)} matches "
+            f"({self.archived} archived; {dict(endings)}), "
+            f"{len(events)} events ({sum(event['type'] == 'timed_out' for event in events)} "
+            f"timeouts), {len(actions)} actions with receipts; {dict(self.evidence.retries)}; "
+            f"{len(self.problems)} problems"
+        )
+
+
+def run_chaos(topology, folder, seed, rounds=1, *, short=False, min_replicas=None, say=lambda line: None):
+    random, started_at = Random(seed), time.monotonic()
+    kinds = (SHORT_FAULTS if short else FAULTS)[topology]
+    faults = [fault for _ in range(rounds) for fault in random.sample(kinds, len(kinds))]
+    with ExitStack() as stack:
+        servers = stack.enter_context(TOPOLOGIES[topology](folder))
+        shared = {"keyring": str(folder / "keyring.json"), "archive": str(folder / "archive"), "redis": servers.url}
+        service = Service.open(Settings(data=str(folder / "checker"), **shared))
+        store = [word for name, value in shared.items() for word in (f"--{name}", value)]
+        store += ["--min-replicas", servers.min_replicas if min_replicas is None else min_replicas]
+        running = [*store, "--archive-after", 2, *(["--queue-redis", servers.queue_url] if servers.queue_url else [])]
+        ports = [lasting_port(), lasting_port()]
+        serve = ["serve", "--no-workers", "--processes", 1, "--rate-limits", "off", *running]
+        apis = [Part(folder / f"api-{port}", *serve, "--port", port) for port in ports]
+        workers = [Part(folder / f"worker-{number}", "worker", *running) for number in (1, 2)]
+        for part in (*apis, *workers):
+            stack.callback(part.kill)
+            part.start()
+        crowd = stack.enter_context(Crowd([f"http://127.0.0.1:{port}" for port in ports], seed))
+        stage = Stage(servers, apis, workers, crowd, random)
+        _wait_until_all_is_well(stage, service)
+        crowd.start()
+        _wait_for_play(crowd)
+        for fault in faults:
+            fault_at = time.monotonic()
+            fault(stage)
+            _wait_until_all_is_well(stage, service)
+            _wait_for_play(crowd)
+            say(f"  {fault.__name__.replace('_', ' ')}: played on after {time.monotonic() - fault_at:.1f} s")
+        crowd.finish(resign=short)
+        exports, problems = _inspect(stage, service, [*store, "--data", folder / "checker"])
+        archived = sum(service.store.read(match_id).archived for match_id in exports)
+    return Report(faults, crowd.evidence, exports, archived, time.monotonic() - started_at, problems)
+
+
+def _wait_until_all_is_well(stage, service):
+    stage.servers.settle()
+    for part in (*stage.apis, *stage.workers):
+        part.wait_until_up()
+    since = patiently(service.now)
+
+    def both_keep_the_clocks():
+        alive = service.heartbeats.alive(service.now())
+        return sum(worker["lane"] == "clock" and worker["seen_at"] > since for worker in alive) >= 2
+
+    patiently(both_keep_the_clocks, PATIENCE_SECONDS)
+
+
+def _wait_for_play(crowd):
+    enough = len(crowd.evidence.receipts) + _RECEIPTS_BETWEEN_FAULTS
+    eventually(lambda: crowd.raise_any_failure() or len(crowd.evidence.receipts) >= enough, PATIENCE_SECONDS)
+
+
+def _inspect(stage, service, store_arguments):
+    def is_quiet():
+        if any(service.store.has_stream(match_id) for match_id in stage.crowd.evidence.matches):
+            return False
+        return not any(all_chores()[name].is_pending(service) for name in ("lobby", "ledger", "ratings"))
+
+    problems = []
+    try:
+        patiently(is_quiet)
+    except AssertionError:
+        problems.append("the workers did not bring the read models up, and archive every match")
+    exports = {
+        match_id: read_export(stage.crowd.call(stage.random, "GET", f"/v1/matches/{match_id}/export").content)
+        for match_id in set(service.store.match_ids())
+    }
+    keys = [entry["public_key"] for entry in service.keyring.entries]
+    problems += checks.check_logs(stage.crowd.evidence, exports, service.games, keys)
+    problems += checks.check_ledger(service.redis, exports)
+    problems += checks.check_process_logs([*stage.apis, *stage.workers])
+
+    for part in (*stage.apis, *stage.workers):
+        part.kill()
+    live = checks.read_models(service.redis)
+    for key in checks.READ_MODELS:
+        service.redis.delete(key)
+    if (rebuilt := eonlog("rebuild", *store_arguments)).returncode:
+        problems.append(f"rebuild failed: {rebuilt.stdout}{rebuilt.stderr}")
+    problems += checks.check_rebuilt(live, checks.read_models(service.redis))
+    return exports, problems

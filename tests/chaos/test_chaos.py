@@ -1,0 +1,76 @@
+from dataclasses import replace
+
+import pytest
+
+from eonlog.events import redis_keys
+from eonlog.games.registry import installed_games
+from tests.chaos import checks
+from tests.chaos.clients import Evidence
+from tests.chaos.run import run_chaos
+from tests.support.topologies import TOPOLOGIES
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("topology", TOPOLOGIES)
+def test_nothing_is_lost(topology, tmp_path):
+    report = run_chaos(topology, tmp_path, seed=1, short=True)
+
+    assert report.problems == []
+    assert set(report.evidence.matches.values()) == set(installed_games())
+    assert report.evidence.retries["503"], "no fault reached a client"
+
+
+class Played:
+    """One match as the checker gets it."""
+
+    def __init__(self, world):
+        self.world = world
+        self.id, players = world.start()
+        receipts = world.play(self.id, players, moves=6)
+        players[0].ok("POST", f"/v1/matches/{self.id}/resign")
+        world.chores()
+        self.export = world.service.matches.export(world.service.matches.load(self.id))
+        self.evidence = Evidence({self.id: "age-of-eon"}, [(receipt, None) for receipt in receipts])
+        self.evidence.frames[self.id] = [tuple(record.head) for record in self.export.records]
+
+    def problems(self, records=None):
+        exports = {self.id: replace(self.export, records=records or self.export.records)}
+        found = checks.check_logs(self.evidence, exports, self.world.service.games, self.export.keys)
+        return "\n".join([*found, *checks.check_ledger(self.world.redis, exports)])
+
+
+@pytest.fixture
+def played(real_world):
+    played = Played(real_world)
+    assert played.problems() == ""
+    return played
+
+
+def test_the_checker_fails_when_any_one_event_is_taken_away(played):
+    records, with_receipts = played.export.records, {receipt["seq"] for receipt, _ in played.evidence.receipts}
+    for gone in records:
+        problems = played.problems([record for record in records if record is not gone])
+
+        assert "does not verify" in problems and "its stream was not its log" in problems
+        assert (f"the receipt for event {gone.seq} is not in the log" in problems) == (gone.seq in with_receipts)
+        assert ("the ledger" in problems) == (gone is records[-1])
+
+
+def test_the_checker_fails_on_a_second_answer_and_on_a_gap_in_a_stream(played):
+    answer = played.export.records[played.evidence.receipts[0][0]["seq"] - 1]
+    assert "answered twice" in played.problems([*played.export.records, answer])
+
+    del played.evidence.frames[played.id][3]
+    assert played.problems() == f"{played.id}: its stream was not its log"
+
+
+def test_the_checker_fails_when_a_read_model_differs(played):
+    redis = played.world.redis
+    live = checks.read_models(redis)
+    assert all(live.values())
+
+    redis.zpopmin(redis_keys.LOBBY_INDEX)
+
+    assert list(checks.check_rebuilt(live, checks.read_models(redis))) == [
+        f"{redis_keys.LOBBY_INDEX} was rebuilt otherwise"
+    ]
