@@ -99,8 +99,11 @@ class Runner:
     def _answer(self, match: Match) -> None:
         # Sent to the back first: a match that the service cannot play must not hold up the others.
         self._waiting[match["id"]] = self._waiting.pop(match["id"])
-        with suppress(StalePrompt, MatchNotRunning, Forbidden):  # The stream will bring the next prompt, if any.
+        try:
             self._answered_at[match["id"]] = self._client.act(match, ask(self._bot, match))["receipt"]["seq"]
+        except (StalePrompt, MatchNotRunning, Forbidden):
+            # The stream says nothing of a prompt that has changed and changed back, so look.
+            self._news.put(self._client.match(match))
         del self._waiting[match["id"]]
 
     def _survey(self, player: str) -> bool:

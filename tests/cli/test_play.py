@@ -2,6 +2,7 @@ import os
 import pty
 import re
 import select
+import signal
 import socket
 import subprocess
 import threading
@@ -14,6 +15,7 @@ from werkzeug.serving import make_server
 
 from eonlog.cli import main, remote
 from tests.client.wiring import strike_out
+from tests.docs.examples import blocks
 from tests.support.processes import EONLOG, clean_environment, eonlog
 from tests.support.receiver import Receiver
 
@@ -134,9 +136,21 @@ def test_a_question_that_times_out_is_withdrawn_and_the_seat_can_be_taken_back(t
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", ["epoch", "eons", "eschaton"])
-def test_piped_answers_are_played_and_their_end_leaves_the_match_to_resume(env, game):
-    played = eonlog("play", game, input="card zzz\n" + "\n" * 12, env=env)
+def test_the_commands_in_the_docs_start_matches(terminal):
+    for number, line in enumerate(blocks("client.md", "sh")[0].splitlines()):
+        started = terminal(*line.removeprefix("eonlog play").split())
+        if number == 0:
+            started.expect("Your name")
+            started.type("")
+        started.expect(r"You are \w+[\s\S]*> ")
+        started.process.send_signal(signal.SIGINT)
+        started.expect("Resume with")
+        assert started.process.wait(30) == 0
+
+
+@pytest.mark.slow
+def test_piped_answers_are_played_and_their_end_leaves_the_match_to_resume(env):
+    played = eonlog("play", "eschaton", input="card zzz\n" + "\n" * 12, env=env)
     assert (played.returncode, "Traceback" in played.stderr) == (0, False)
     assert 'No card has "zzz"' in played.stdout
     assert played.stdout.count("=" * 100) > 3

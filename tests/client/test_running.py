@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from eonlog.client import Client, IllegalAction, Unauthenticated
-from tests.client.wiring import strike_out, wired
+from tests.client.wiring import answer_with, strike_out, wired
 from tests.support.processes import eventually
 
 
@@ -53,3 +53,26 @@ def test_run_ends_on_an_illegal_answer_or_a_bad_token(server):
         client.token = "eon_wrong"
         with pytest.raises(Unauthenticated):
             client.run(lambda view, prompt: None)
+
+
+def test_run_answers_again_when_a_refused_prompt_still_stands(real_world):
+    stop = threading.Event()
+    client, line = wired(real_world)
+    match = client.join(client.create_match("epoch", ["open", "bot:random"]))
+    refusals = [answer_with(409, json={"code": "stale_prompt", "detail": "It has changed."})]
+    deliver = line.deliver
+
+    def refuse_the_first_answer(request):
+        is_answer = request.url.path.endswith("/actions")
+        if is_answer and refusals:
+            return refusals.pop()(request, deliver)
+        if is_answer:
+            stop.set()
+        return deliver(request)
+
+    line.deliver = refuse_the_first_answer
+    giving_up = threading.Timer(60, stop.set)
+    giving_up.start()
+    client.run(lambda view, prompt: None, stop=stop)
+    giving_up.cancel()
+    assert real_world.events(match["id"])[-1]["data"]["prompt"] == match["prompt"]["id"]

@@ -14,6 +14,7 @@ import pytest
 from eonlog.client import Client, InvalidRequest, random_answer
 from tests.docs.examples import ROOT, blocks, run, run_python
 from tests.support.processes import Server, clean_environment, eonlog
+from tests.web.conftest import browser, visit  # noqa: F401 (fixtures)
 
 PACKAGE = ROOT / "docs/sealed-bid"
 *PARTS, CHECKING = blocks("new-games.md")
@@ -80,7 +81,7 @@ def host(environment, command):
 
 
 @pytest.mark.slow
-def test_the_installed_game_has_everything(environment, command, host):
+def test_the_installed_game_has_everything(environment, command, host, request):
     """One test, so that the environment is built once however the tests are shared out."""
     with Client(host.url, receipt_file=environment / "receipts.jsonl") as client:
         client.sign_up("Ada")
@@ -91,6 +92,7 @@ def test_the_installed_game_has_everything(environment, command, host):
     install, simulate = map(shlex.split, blocks("new-games.md", "sh")[0].splitlines())
     assert ROOT / install[-1] == PACKAGE
     run(*command, *simulate[1:], "--processes", 1, cwd=environment)
+    is_played_on_the_web(request.getfixturevalue("visit")("Bo", at=host))  # Last: with no browser, it skips.
 
 
 def is_played_and_verified(client, folder, command):
@@ -122,6 +124,14 @@ def is_played_in_a_terminal_that_lacks_it(host, folder):
     played = eonlog("play", "sealed-bid", "--url", host.url, input="\n" * 4, env=env)
     assert "Round: 4" in played.stdout
     assert "The match is over." in played.stdout
+
+
+def is_played_on_the_web(visitor):
+    visitor.start("sealed-bid", ["open", "bot:standard"])
+    while match := visitor.my_turn():
+        assert "Hands" in visitor.page.locator(".plain").text_content()
+        visitor.answer_in_panel(match["prompt"])
+    assert visitor.match()["outcome"]["reason"] == "rules"
 
 
 def a_faulty_plug_in_is_reported_and_left_out(client, host):
