@@ -43,7 +43,7 @@ class LaneWorker(SimpleWorker):
 
     def request_stop(self, signum: Any, frame: Any) -> None:
         self.was_told_to_stop = True
-        super().request_stop(signum, frame)
+        super().request_stop(signum, frame)  # type: ignore[no-untyped-call]
 
     def execute_job(self, job: Any, queue: Queue) -> None:
         try:
