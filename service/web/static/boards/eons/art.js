@@ -8,8 +8,14 @@ const at = (cx, cy, ...parts) => h("g", { transform: `translate(${cx} ${cy})` },
 const tilted = (degrees, ...parts) => h("g", { transform: `rotate(${degrees})` }, parts);
 const patch = (d, fill, opacity = 1) => h("path", { d, fill, opacity });
 const line = (d, stroke, width = 1.5, opacity = 1) => h("path", { d, stroke, opacity, fill: "none", "stroke-width": width, "stroke-linecap": "round" });
-const glow = (r, colour) => disc(r, colour, { mask: "url(#eons-fade)" });
 const sparks = (colour, ...places) => places.map(([x, y, size]) => patch(`M${x} ${y - size}Q${x} ${y} ${x + size} ${y}Q${x} ${y} ${x} ${y + size}Q${x} ${y} ${x - size} ${y}Q${x} ${y} ${x} ${y - size}`, colour));
+
+const glows = new Map();
+
+function glow(r, colour) {
+  glows.set(colour, `eons-glow-${colour.slice(1)}`);
+  return disc(r, `url(#${glows.get(colour)})`);
+}
 
 const star = (r, colour) => [glow(r + 13, colour), disc(r, colour), glow(r, "#fff")];
 const planet = (colour, ...surface) => [disc(18, colour), surface, disc(18.2, "url(#eons-shade)")];
@@ -61,18 +67,18 @@ const CARDS = new Map(Object.entries({
   stardust: () => [glow(26, "#7a63d6"), sparks("#ffeab0", [-3, -2, 11], [15, -13, 5], [13, 12, 6], [-18, 12, 4], [-17, -15, 3])],
 }));
 
-export function portrait({ id, kind }) {
-  return h("svg.portrait", { key: id, viewBox: "-30 -30 60 60", "aria-hidden": true }, (CARDS.get(id) ?? KINDS[kind])());
-}
+const framed = ([key, draw]) => [key, h("svg.portrait", { key, viewBox: "-30 -30 60 60", "aria-hidden": true }, draw())];
+const BY_CARD = new Map([...CARDS].map(framed));
+const BY_KIND = new Map(Object.entries(KINDS).map(framed));
 
-/** The gradients that every portrait refers to. */
-export function paints() {
-  const stop = (offset, colour, opacity) => h("stop", { offset, "stop-color": colour, "stop-opacity": opacity });
-  return h(
-    "svg.paints",
-    { "aria-hidden": true },
-    h("radialGradient", { id: "eons-shade", cx: 0.32, cy: 0.28, r: 0.85 }, stop(0, "#fff", 0.3), stop(0.45, "#000", 0), stop(1, "#03030f", 0.85)),
-    h("radialGradient", { id: "eons-light" }, stop(0, "#fff", 1), stop(0.5, "#fff", 0.6), stop(1, "#fff", 0)),
-    h("mask", { id: "eons-fade", maskContentUnits: "objectBoundingBox" }, h("rect", { width: 1, height: 1, fill: "url(#eons-light)" })),
-  );
-}
+export const portrait = ({ id, kind }) => BY_CARD.get(id) ?? BY_KIND.get(kind);
+
+const stop = (offset, colour, opacity) => h("stop", { offset, "stop-color": colour, "stop-opacity": opacity });
+
+/** The gradients that the portraits refer to. */
+export const PAINTS = h(
+  "svg.paints",
+  { "aria-hidden": true },
+  h("radialGradient", { id: "eons-shade", cx: 0.32, cy: 0.28, r: 0.85 }, stop(0, "#fff", 0.3), stop(0.45, "#000", 0), stop(1, "#03030f", 0.85)),
+  [...glows].map(([colour, id]) => h("radialGradient", { id }, stop(0, colour, 1), stop(0.5, colour, 0.6), stop(1, colour, 0))),
+);

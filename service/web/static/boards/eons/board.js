@@ -1,6 +1,6 @@
 import { h } from "../../kit/dom.js";
-import { paints } from "./art.js";
-import { moveConsole } from "./console.js";
+import { PAINTS } from "./art.js";
+import { aiming, moveConsole } from "./console.js";
 import { cosmos, openPile } from "./cosmos.js";
 import { sign } from "./figures.js";
 import { hand } from "./hand.js";
@@ -12,10 +12,10 @@ export function draw(table) {
   const { view, you, seats } = table;
   return h(
     "div.space",
-    paints(),
+    PAINTS,
     cosmos(table),
     openPile(table),
-    you !== null && [system(table, you), moveConsole(table), view.seats[you].hand && hand(table)],
+    you !== null && [system(table, you), moveConsole(table), view.seats[you].hand && hand(table), aiming(table)],
     seats.filter(({ seat }) => seat !== you).map(({ seat }) => system(table, seat)),
     h("p.legend", Object.entries(SIGNS).map(([name, words]) => h("span", sign(name), " ", words))),
   );

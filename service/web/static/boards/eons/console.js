@@ -15,7 +15,8 @@ const AT_ONCE = { pass: "Pass", "end-turn": "End your turn", withhold: "Leave it
 function strip(table, advice, verb, ...work) {
   const { choice } = table;
   const atOnce = ([id, label]) => {
-    const onclick = () => {
+    const onclick = ({ detail: clicks }) => {
+      if (clicks > 1) return; // The second half of a double click would answer the next prompt.
       choice.choose(id);
       table.send();
     };
@@ -36,19 +37,29 @@ function targets(table) {
   return h("div.picks", h("span.label", "Target"), view.seats.map((own, seat) => own.bodies.map(target(seat))));
 }
 
+const chosenCard = ({ catalogue, choice }) => catalogue.find(({ plays }) => plays?.some((play) => play.action === choice.action?.id));
+
+/** The ways and targets of the chosen card. They open under the hand, so that the cards stay where they are. */
+export function aiming(table) {
+  const { choice } = table;
+  const card = chosenCard(table);
+  if (!card) return null;
+  const way = (play) => h("button.pick", { key: play.action }, choice.actionProps(play.action), play.way ? `Or ${play.way}` : "The usual way", costOf(table, play));
+  const rows = [card.plays.length > 1 && h("div.picks", h("span.label", "Way"), card.plays.map(way)), choice.field("target") && targets(table)];
+  return rows.some(Boolean) && h("section.console.live", { key: "aiming" }, rows);
+}
+
 function create(table) {
   const { choice } = table;
   const { action } = choice;
-  const card = action && table.catalogue.find(({ plays }) => plays?.some((play) => play.action === action.id));
+  const card = chosenCard(table);
   if (card) {
-    const way = (play) => h("button.pick", { key: play.action }, choice.actionProps(play.action), play.way ? `Or ${play.way}` : "The usual way", costOf(table, play));
     const { text } = card.plays.find((play) => play.action === action.id);
-    const ways = card.plays.length > 1 && h("div.picks", h("span.label", "Way"), card.plays.map(way));
-    return strip(table, [h("b", card.name), " ", text], "Play", ways, choice.field("target") && targets(table));
+    return strip(table, [h("b", `${card.name}: `), text, !choice.complete && h("b", " Click a lit target.")], "Play");
   }
   if (action?.id.startsWith("focus:")) return strip(table, `${action.label}. It is then safe from rivals' cards.`, "Move the Focus");
   const steps = [choice.matching("play").length > 0 && "a lit card to play it", choice.matching("focus").length > 0 && "one of your bodies to put your Focus on it"].filter(Boolean);
-  return strip(table, steps.length ? `Click ${steps.join(", or ")}.` : "None of your cards can be played now.");
+  return strip(table, steps.length ? `Click ${steps.join(", or ")}.` : "None of your cards can be played now.", choice.offered("pass") ? "Play" : "Move the Focus");
 }
 
 /** A reaction's id lists its recipes and how often each runs, as in `carbon-fusion:2,fission:1`. */
@@ -83,10 +94,10 @@ function trays(table, action, name, source, titles) {
     const lit = by > 0 ? choice.canAdd(name, element) : count > 0;
     const onclick = () => choice.choose(action, { [name]: heapOf([picked], [{ [element]: by }]) });
     const props = { key: element, "aria-pressed": null, "data-step": by, "data-field": name, "data-option": element, class: { none: !count } };
-    return h("button.handful", choice.props(lit, false, onclick), props, h("b", count), cube(table, element), spoken(` ${element}: ${by > 0 ? "move one to" : "take one out of"} ${titles[1]}`), by > 0 && costs && essence(costs[element]));
+    return h("button.handful", choice.props(lit, false, onclick), props, h("b", count), cube(table, element), spoken(` ${element}: ${by > 0 ? "move one to" : "take one out of"} ${titles[1]}`), by > 0 && costs && h("span.price", "at ", essence(costs[element])));
   };
   const tray = (title, by) => h("div.tray", h("span.label", title), elements(table).filter((element) => element in limits).map((element) => handful(element, by)));
-  return h("div.trays", tray(titles[0], 1), icon("forward"), tray(titles[1], -1));
+  return h("div.trays", { class: { long: Object.keys(limits).length > 2 } }, tray(titles[0], 1), icon("forward"), tray(titles[1], -1));
 }
 
 function harvest(table) {

@@ -13,8 +13,9 @@ const SIGNS = {
 };
 
 export const sign = (name) => glyph(SIGNS[name], { class: `sign-${name}` });
-export const figure = (name, value, words) => h("span.figure", { title: words }, sign(name), h("span", { "aria-hidden": true }, value), spoken(words));
-export const essence = (count) => figure("essence", count, `${count} Essence`);
+const figure = (name, value, words) => h("span.figure", { title: words }, sign(name), h("span", { "aria-hidden": true }, value), spoken(words));
+/** An amount of Essence reads like an amount of cubes, with the number first. */
+export const essence = (count) => h("span.cubes", count, sign("essence"), spoken(" Essence "));
 export const points = (count) => figure("points", count, plural(count, "point"));
 export const income = (count) => figure("essence", `+${count}`, `${count} Essence an eon`);
 export const orbits = (count) => figure("orbits", count, `Holds ${plural(count, "planet")}`);

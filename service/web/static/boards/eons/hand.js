@@ -43,8 +43,9 @@ function discardProps({ choice, local }, card, copy, copies) {
 }
 
 function face(table, card) {
-  const [usual, ...others] = card.plays;
-  const way = (play) => h("span.way", { class: { closed: table.choice.matching("play").length > 0 && !table.choice.offered(play.action) } }, h("span", `or ${play.way}`), costOf(table, play));
+  const [usual] = card.plays;
+  const way = (play) =>
+    h("span.way", { class: { closed: !table.choice.offered(play.action) && table.phase === "create" } }, play.way ? h("span", `or ${play.way}`) : spoken("Costs "), costOf(table, play));
   const isEvent = card.kind === "event";
   const note = card.kind === "star" ? "Its cubes become its fuel." : card.kind === "planet" && (card.habitable ? "Habitable. Needs an orbit." : "Needs an orbit.");
   return [
@@ -52,7 +53,7 @@ function face(table, card) {
     h("span.sky", portrait(card), h("span.kind", titled(card.kind))),
     !isEvent && h("span.yield", points(card.points), income(card.income), card.orbits > 0 && orbits(card.orbits)),
     h("span.card-text", deedOf(usual) || note),
-    h("span.cost", h("span.way", spoken("Costs "), costOf(table, usual)), others.map(way)),
+    h("span.cost", card.plays.map(way)),
     h("span.cross", icon("cross")),
   ];
 }

@@ -26,17 +26,18 @@ function bodyTile(table, own, body) {
   const card = table.card(body.card);
   const focused = own.focus === body.id;
   const attached = (id) => h("span.attached", { title: table.name(id) }, portrait(table.card(id)), spoken(` with ${table.name(id)} `));
-  const tag = body.rogue ? "Rogue" : body.must_fuse ? "To fuse" : card.habitable && !body.attachments.length && "Habitable";
+  const rogue = table.choice.takers("planets", body.id).length ? !table.choice.count("planets", body.id) : body.rogue;
+  const tag = rogue ? "Rogue" : body.must_fuse ? "To fuse" : card.habitable && !body.attachments.length && "Habitable";
   return h(
     "button.body",
-    { key: body.id, "data-card": card.id, class: { rogue: body.rogue, focused, fresh: table.fresh(body.id) } },
+    { key: body.id, "data-card": card.id, class: { rogue, focused, fresh: table.fresh(body.id) } },
     bodyProps(table, body),
     h("span.sky", portrait(card), focused && h("span.focus", sign("focus"), spoken("Focus: ")), h("span.attachments", body.attachments.map(attached))),
     h("span.name", bodyName(table, body)),
     h("span.yield", points(body.points), income(body.income), card.orbits > 0 && orbits(card.orbits)),
     card.kind === "star" && h("span.fuel", spoken("Fuel: "), sizeOf(body.fuel) ? cubes(table, body.fuel) : h("span.dry", "No fuel")),
     sizeOf(body.fresh) > 0 && h("span.fuel.new", "New", cubes(table, body.fresh)),
-    tag && h("span.tag", { class: { warning: body.rogue } }, tag),
+    tag && h("span.tag", { class: { warning: rogue } }, tag),
   );
 }
 
@@ -49,7 +50,7 @@ function holdings(table, seat, own) {
     h("h2", seatTag(table.seats[seat]), h("span.hint", PLACES[view.order.indexOf(seat)], spoken(" in order"))),
     h(
       "div.entries",
-      entry("points", own.points, own.projected_points === own.points ? "points" : `${own.projected_points} next`),
+      entry("points", own.points, own.projected_points === own.points ? "points" : `${own.projected_points} at Account`),
       entry("essence", own.essence, `+${own.income} an eon`),
       entry("orbits", `${own.planets}/${own.orbits}`, "orbits", { class: { warning: own.planets > own.orbits } }),
     ),
@@ -71,7 +72,7 @@ export function system(table, seat) {
     "section.system",
     { key: seat, class: { active: table.seats[seat].waiting }, style: { "--seat": seatColour(seat) } },
     holdings(table, seat, own),
-    bodies.length ? h("div.bodies", bodies.map((body) => bodyTile(table, own, body))) : h("p.void", "Empty space"),
+    bodies.length ? h("div.bodies", bodies.map((body) => bodyTile(table, own, body))) : h("p.void", "No bodies in play"),
     own.hand && seat !== table.you && h("div.row.held", h("span.hint", "Hand"), own.hand.map((id) => cardChip(table, id))),
   );
 }

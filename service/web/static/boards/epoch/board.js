@@ -3,9 +3,9 @@ import { zone } from "../../kit/pieces.js";
 import { aspectSign } from "./art.js";
 import { tiles } from "./cards.js";
 import { hand, workplace } from "./desk.js";
-import { chronicle, civilizations } from "./records.js";
+import { SEATS_IN_A_ROW, chronicle, civilizations } from "./records.js";
 
-const PHASES = { trade: "Trade", age: "Meld", end: "Discard" };
+const PHASES = { trade: "Trade", age: "Age", end: "End" };
 
 function frieze(table) {
   const { view, local } = table;
@@ -36,5 +36,8 @@ function openPile(table) {
 
 export function draw(table) {
   const holdsCards = table.view.seats[table.you]?.hand;
-  return h("div.tabletop", frieze(table), openPile(table), civilizations(table), holdsCards && hand(table), workplace(table), chronicle(table));
+  const near = [holdsCards && hand(table), workplace(table)];
+  // Two rows of rivals would push the market out of the window.
+  const middle = table.seats.length > SEATS_IN_A_ROW ? [near, civilizations(table)] : [civilizations(table), near];
+  return h("div.tabletop", frieze(table), openPile(table), middle, chronicle(table));
 }

@@ -33,7 +33,7 @@ function looks(table, card) {
 function ageFace(card) {
   return [
     h("span.picture", landscape(card), h("b.level", { "aria-hidden": true }, card.level)),
-    h("span.card-text", h("span.kind", aspectSign(card.aspect), card.aspect === "positive" ? "Positive" : "Negative"), `Takes ${plural(card.level, "Advance")}`),
+    h("span.card-text", h("span.kind", aspectSign(card.aspect), card.aspect === "positive" ? "Positive" : "Negative"), `+ ${plural(card.level, "Advance")}`),
   ];
 }
 
@@ -43,16 +43,22 @@ function advanceFace(table, card, { levels }) {
   const pip = (id) => h("i", { class: { held: levelIn(levels, id) > 0, own: id === card.id } });
   return [
     h("span.picture", emblem(card.id), h("span.pips", set.advances.map(pip))),
-    h("span.card-text", h("span.kind", set.name.replace(/^Great /, "")), level ? `You have level ${level}` : h("b", "New to you")),
+    h("span.card-text", h("span.kind", set.name.replace(/^Great /, "")), level ? `Your level: ${level}` : h("b", "New to you")),
   ];
 }
 
 export const levelIn = (levels, advance) => (Object.hasOwn(levels, advance) ? levels[advance] : 0);
 
+/** A card that was only named in an offer has not moved. */
+function justArrived({ changes, you }, id) {
+  const gained = ({ seat, to, cards, given, received }) => (seat === you ? (cards ?? received) : to === you ? given : null);
+  return changes.some((change) => gained(change)?.includes(id));
+}
+
 export function fullCard(table, id, holder, ...props) {
   const card = table.card(id);
   const face = card.kind === "age" ? ageFace(card) : advanceFace(table, card, holder);
-  return h("button.card", ...looks(table, card), { class: { fresh: table.fresh(id) } }, ...props, h("span.card-head", card.name), face);
+  return h("button.card", ...looks(table, card), { class: { fresh: justArrived(table, id) } }, ...props, h("span.card-head", card.name), face);
 }
 
 /** A button if it is given props, and otherwise only a label. */

@@ -29,7 +29,7 @@ export function hand(table) {
     ["Your hand", h("span.chip", `${own.hand_size} held, keep ${view.hand_limit}`), !view.over && h("span.chip", next && aspectSign(next), `Next Age: ${next ?? "either kind"}`)],
     { class: "hand", key: "hand" },
     own.hand.length
-      ? h("div.cards", inOrder(table, own.hand).map((id) => fullCard(table, id, own, handProps(table, id), { class: { "laid-down": isLaidDown(id) } })))
+      ? h("div.cards", { style: { "--held": own.hand_size } }, inOrder(table, own.hand).map((id) => fullCard(table, id, own, handProps(table, id), { class: { "laid-down": isLaidDown(id) } })))
       : h("p.nothing", "Your hand is empty."),
     choice.prompt && h(
       "div.desk-foot",

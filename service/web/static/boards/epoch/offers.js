@@ -39,7 +39,7 @@ function answers(table, offer) {
       "div.desk-foot",
       h("span.hint", decline && !accept && "You do not hold what is asked."),
       actNow(table, `withdraw:${offer.id}`, "Withdraw"),
-      decline && choice.offered("offer") && h("button.button.small", { "data-counter": offer.id, onclick: counter }, "Counter"),
+      decline && choice.offered("offer") && h("button.button.small", { "data-lit": true, "data-counter": offer.id, onclick: counter }, "Counter"),
       decline,
       hasChoice ? sendButton(table, choice.action === accept && choice.complete, icon("check"), "Accept") : actNow(table, `accept:${offer.id}`, icon("check"), "Accept"),
     ),

@@ -7,7 +7,9 @@ import { plural, range } from "../../kit/words.js";
 import { aspectSign, emblem } from "./art.js";
 import { dyeOf, levelIn, ofKind, tiles } from "./cards.js";
 
-const SOURCES = { greatness: "Greatness", exemplary: "Exemplary", leads: "Leads", going_out: "Going out" };
+export const SEATS_IN_A_ROW = 4;
+
+const SOURCES = { greatness: ["crown", "Greatness"], exemplary: ["star", "Exemplary melds"], leads: ["flag", "leads"], going_out: ["check", "going out"] };
 const DONE = { trade: "Done", age: "Chosen" };
 
 function timeline({ view, card, changes }, own, seat) {
@@ -25,7 +27,8 @@ function timeline({ view, card, changes }, own, seat) {
 function civilization(table, seat) {
   const { view, you } = table;
   const own = view.seats[seat.seat];
-  const earned = Object.entries(SOURCES).filter(([key]) => own.breakdown[key]).map(([key, label]) => `${label} ${own.breakdown[key]}`);
+  const source = ([key, [sign, words]]) =>
+    own.breakdown[key] > 0 && h("span", { title: `Points for ${words}` }, icon(sign), own.breakdown[key], spoken(` for ${words}`));
   return h(
     "li.civilization",
     { key: seat.seat, style: { "--seat": seatColour(seat.seat) } },
@@ -33,8 +36,8 @@ function civilization(table, seat) {
     timeline(table, own, seat.seat),
     h(
       "p.standing",
-      h("span", icon("cards"), spoken("Cards: "), own.hand_size),
-      h("span.earned", earned.join(" · ")),
+      h("span", plural(own.hand_size, "card")),
+      h("span.earned", Object.entries(SOURCES).map(source)),
       own.ready && !view.over && DONE[view.phase] && h("span.done", icon("check"), DONE[view.phase]),
     ),
     own.hand && seat.seat !== you && h("div.tiles", tiles(table, own.hand)),
@@ -42,7 +45,7 @@ function civilization(table, seat) {
 }
 
 export function civilizations(table) {
-  const props = { "aria-label": "Civilizations", style: { "--across": table.seats.length > 4 ? Math.ceil(table.seats.length / 2) : table.seats.length } };
+  const props = { "aria-label": "Civilizations", style: { "--across": table.seats.length > SEATS_IN_A_ROW ? Math.ceil(table.seats.length / 2) : table.seats.length } };
   return h("ul.civilizations", props, table.seats.map((seat) => civilization(table, seat)));
 }
 

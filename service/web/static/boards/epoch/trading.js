@@ -3,17 +3,21 @@
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
 import { seatTag, spoken } from "../../kit/pieces.js";
-import { plural } from "../../kit/words.js";
+import { plural, titled } from "../../kit/words.js";
 import { swapSign } from "./art.js";
 import { SORTS, anyTile, inOrder, levelIn, ofKind, tile } from "./cards.js";
 import { clearButton, sendButton } from "./controls.js";
 
-const PROPOSALS = { offer: "Swap", gift: "Give", request: "Ask" };
+const PROPOSALS = { offer: "Swap", gift: "Gift", request: "Request" };
 const SEND = { offer: "Send the offer", gift: "Offer the gift", request: "Send the request" };
 
 export const isProposing = (choice) => Object.hasOwn(PROPOSALS, choice.action?.id ?? "");
 export const canPropose = (choice) => choice.matching(Object.keys(PROPOSALS)).length > 0;
 const allows = (choice, field, option) => choice.takers(field, option, Object.keys(PROPOSALS)).length > 0;
+
+/** The list of cards to ask for closes by itself once an offer is sent. */
+const offerInHand = ({ view, you }) => `${view.turn} ${view.seats[you].offers_left}`;
+const isBrowsing = (table) => table.local.browsing === offerInHand(table);
 
 function termsOf(choice) {
   const { to = null, give = [], want = [], want_any = {} } = isProposing(choice) ? choice.args : {};
@@ -47,7 +51,7 @@ function partners({ choice, seats, view }) {
     return h("button.partner", props, { key: to, "data-field": "to", "data-option": to }, seatTag(seat), h("span.hint", note));
   };
   const rivals = seats.filter(({ seat }) => allows(choice, "to", String(seat)));
-  return h("div.partners", { role: "group", "aria-label": "Trade with" }, h("span.label", "With"), rivals.map(partner));
+  return h("div.partners", { role: "group", "aria-label": "Partner" }, h("span.label", "New offer to"), rivals.map(partner));
 }
 
 function sides(table) {
@@ -64,10 +68,10 @@ function sides(table) {
     return allows(choice, "want_any", sort) && h("button.ask", props, icon("plus"), `Any ${SORTS[sort].noun}`);
   };
   const browse = () => {
-    local.browsing = !local.browsing;
+    local.browsing = isBrowsing(table) ? null : offerInHand(table);
     table.redraw();
   };
-  const naming = { "data-lit": true, "data-browse": true, "aria-expanded": Boolean(local.browsing), onclick: browse };
+  const naming = { "data-lit": true, "data-browse": true, "aria-expanded": isBrowsing(table), onclick: browse };
   const nothing = (words) => h("span.nothing", words);
   return h(
     "div.scales",
@@ -77,27 +81,42 @@ function sides(table) {
       "div.pan",
       h("h3", "You get"),
       h("div.tiles", inOrder(table, want).map(back("want")), asked, !want.length && !asked.length && nothing(give.length ? "Nothing yet, so this is a gift" : "Name your price")),
-      h("div.asks", Object.keys(SORTS).map(askAny), choice.offered("request") && h("button.ask", naming, icon(local.browsing ? "minus" : "book"), "Name a card")),
+      h("div.asks", Object.keys(SORTS).map(askAny), choice.offered("request") && h("button.ask", naming, icon(isBrowsing(table) ? "minus" : "book"), "Name a card")),
     ),
   );
 }
 
-/** Every card that may be asked for by name. */
+/** The cards that may be asked for by name, one sort at a time. */
 function wishList(table) {
-  const { choice, view, you } = table;
-  const shelf = (title, ids) => {
-    const open = inOrder(table, ids.filter((id) => allows(choice, "want", id)));
-    const isNew = (id) => table.card(id).kind === "advance" && !levelIn(view.seats[you].levels, id);
-    const wish = (id) => tile(table, id, termProps(choice, "want", id), isNew(id) && h("span.novel", "new"));
-    return open.length > 0 && h("div.shelf", { key: title }, h("h3", title), h("div.tiles", open.map(wish)));
+  const { choice, view, you, local } = table;
+  const own = view.seats[you];
+  const sort = local.sort ?? "advances";
+  const tab = ([each, { noun, sign }]) => {
+    const onclick = () => {
+      local.sort = each;
+      table.redraw();
+    };
+    return h("button.tab", { "data-sort": each, "aria-pressed": each === sort, onclick }, sign(), `${titled(noun)}s`);
   };
-  const ages = (aspect) => ofKind(table, "age").filter((age) => age.aspect === aspect).map(({ id }) => id);
+  const note = (id) => {
+    const set = table.card(table.card(id).set);
+    if (!set || levelIn(own.levels, id)) return null;
+    return h("span.novel", levelIn(own.progress, set.id) === set.advances.length - 1 ? [icon("crown"), spoken(" completes a set")] : "new");
+  };
+  const shelf = ([title, ids]) => {
+    const wishes = ids.filter((id) => allows(choice, "want", id)).map((id) => tile(table, id, termProps(choice, "want", id), note(id)));
+    return wishes.length > 0 && h("div.shelf", { key: title }, h("h3", title), wishes);
+  };
+  const ages = ofKind(table, "age").filter(({ aspect }) => sort === `${aspect}_ages`);
+  const levels = [...new Set(ages.map(({ level }) => level))].sort((one, other) => one - other);
+  const shelves = sort === "advances"
+    ? ofKind(table, "set").map((set) => [set.name, set.advances])
+    : levels.map((level) => [`Level ${level}`, ages.filter((age) => age.level === level).map(({ id }) => id)]);
   return h(
     "div.wish-list",
-    h("p.hint", "Cards in your hand or the discards are left out. A rival may hold any of these, or the deck may."),
-    h("div.shelves", ofKind(table, "set").map((set) => shelf(set.name, set.advances))),
-    shelf("Positive Ages", ages("positive")),
-    shelf("Negative Ages", ages("negative")),
+    h("div.tabs", Object.entries(SORTS).map(tab)),
+    h("div.shelves", shelves.map(shelf)),
+    h("p.hint", "Cards in your hand or the discards are left out. Any of these may be with a rival, or in the deck."),
   );
 }
 
@@ -113,11 +132,11 @@ export function stall(table) {
     sides(table),
     h(
       "div.desk-foot",
-      h("span.modes", { role: "group", "aria-label": "Kind of offer" }, Object.entries(PROPOSALS).map(mode)),
+      h("span.modes", { role: "group", "aria-label": "Kind of offer" }, h("span.label", "Kind"), Object.entries(PROPOSALS).map(mode)),
       h("span.hint", missing || `${plural(view.seats[you].offers_left, "offer")} left this turn`),
       proposing && clearButton(table),
       sendButton(table, proposing && choice.complete, SEND[proposing ? choice.action.id : "offer"]),
     ),
-    table.local.browsing && wishList(table),
+    isBrowsing(table) && wishList(table),
   );
 }
