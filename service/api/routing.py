@@ -81,7 +81,9 @@ class Routes:
             if query is not None:
                 wrapped = blueprint.arguments(query, location="query")(wrapped)
             security: list[dict[str, list[str]]] = [{"token": []}] if roles is not None else [{"token": []}, {}]
-            wrapped = blueprint.doc(operationId=view.__name__, security=security, parameters=list(headers))(wrapped)
+            # This list takes the place of the one that `arguments` makes, so it must name the query again.
+            parameters = [*([{"in": "query", "schema": query}] if query else []), *headers]
+            wrapped = blueprint.doc(operationId=view.__name__, security=security, parameters=parameters)(wrapped)
             blueprint.route(path, methods=[method])(_guarded(wrapped, roles))
             return view
 

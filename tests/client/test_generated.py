@@ -34,8 +34,7 @@ while match.status != "finished":
             match, answers = reply, answers + bool(reply.receipt.sig)
             continue
         assert reply.code == "stale_prompt", reply
-    time.sleep(0.05)
-    match = get_match.sync(match.id, client=client)
+    match = get_match.sync(match.id, client=client, after=match.seq, wait=5)
 print(match.outcome.reason.value, answers)
 """
 

@@ -19,6 +19,12 @@ def test_every_reference_in_the_file_resolves(world):
         assert name in response.json["components"][kind]
 
 
+def test_a_route_lists_its_query_and_its_headers(world):
+    operation = world.spectator.ok("GET", "/openapi.json")["paths"]["/v1/matches/{match_id}"]["get"]
+    named = {each.get("name") or each["$ref"].rpartition("/")[2] for each in operation["parameters"]}
+    assert named == {"at", "as", "after", "wait", "Eonlog-Invite"}
+
+
 @pytest.mark.parametrize("game", installed_games().values(), ids=installed_games())
 def test_matches_views_and_events_fit_their_schemas(real_world, game):
     described = real_world.spectator.ok("GET", "/openapi.json")
