@@ -14,7 +14,14 @@ from eonlog.service.api.routing import Routes
 routes = Routes("web", "The web table")
 
 _ROOT = Path(service.__file__).parent / "web"
-_PAGES = ("/", "/account", "/operations", "/matches/<_id>", "/matches/<_id>/replay", "/matches/<_id>/audit")
+_PAGES = (
+    "/",
+    "/account",
+    "/operations",
+    "/matches/<match_id>",
+    "/matches/<match_id>/replay",
+    "/matches/<match_id>/audit",
+)
 # Named here, since the machine's own table of types may be wrong, and browsers refuse a module of another type.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
 _POLICY = (
@@ -30,7 +37,7 @@ def _guarded(response: Response) -> Response:
     return response
 
 
-def _page(_id: str = "") -> Response:
+def _page(**_: str) -> Response:
     return _guarded(Response((_ROOT / "index.html").read_bytes(), mimetype="text/html"))
 
 

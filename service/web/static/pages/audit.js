@@ -9,6 +9,7 @@ import { attempt, dialog, download, page, setTitle } from "../shell/frame.js";
 import { accessTo, staff } from "../shell/identity.js";
 import { statusChip } from "../shell/match-list.js";
 import { clockWords } from "../shell/new-match.js";
+import { loadGame } from "../table/boards.js";
 import { narration } from "../table/surround.js";
 import { nameOfSeat } from "../table/table.js";
 
@@ -46,7 +47,7 @@ async function load() {
   const { outcome, game } = state.match;
   const query = { as: outcome || state.secrets ? "all" : null };
   [state.game, state.events] = await Promise.all([
-    request("GET", `/v1/games/${game}`, { token: null }),
+    loadGame(game),
     everyItem(`${state.path}/events`, { ...state.access, query }),
   ]);
   draw();

@@ -9,6 +9,7 @@ import { showGuide } from "../shell/guide.js";
 import { accessTo, ensurePlayer, player } from "../shell/identity.js";
 import { downloadReceipts, receiptsOf } from "../shell/receipts.js";
 import { join, rematch } from "../shell/seating.js";
+import { loadGame } from "../table/boards.js";
 import { LiveMatch } from "../table/live-match.js";
 import { panel } from "../table/panel.js";
 import { scoreSheet, verdictOf } from "../table/score-sheet.js";
@@ -20,7 +21,7 @@ export async function open(id) {
   const access = accessTo(id);
   const match = await request("GET", `/v1/matches/${id}`, access);
   const matchPage = new MatchPage(match, access);
-  const game = request("GET", `/v1/games/${match.game}`);
+  const game = loadGame(match.game);
   [matchPage.table, matchPage.game] = await Promise.all([Table.open(match, () => matchPage.draw(), access), game]);
   await matchPage.run();
 }

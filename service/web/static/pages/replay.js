@@ -7,6 +7,7 @@ import { everyItem, insist, request } from "../shell/api.js";
 import { attempt, copy, page, setTitle } from "../shell/frame.js";
 import { accessTo, linkTo, staff } from "../shell/identity.js";
 import { newFork } from "../shell/new-match.js";
+import { loadGame } from "../table/boards.js";
 import { scoreSheet } from "../table/score-sheet.js";
 import { narration, seatStrip, storyLog } from "../table/surround.js";
 import { nameOfSeat, Table } from "../table/table.js";
@@ -18,7 +19,7 @@ export async function open(id) {
   const access = accessTo(id, { asStaff: true });
   const head = await request("GET", `/v1/matches/${id}`, access);
   const replay = new Replay(head, access);
-  const game = request("GET", `/v1/games/${head.game}`);
+  const game = loadGame(head.game);
   [replay.table, replay.game] = await Promise.all([Table.open(head, () => replay.draw(), access), game]);
   await replay.start(new URLSearchParams(location.search));
 }

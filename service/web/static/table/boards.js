@@ -34,11 +34,12 @@ export async function loadGuide(game) {
   return (await filesOf(game)).includes("guide.js") ? (await import(`../boards/${game}/guide.js`)).guide : [];
 }
 
-/** Every game, with the address of its picture as `cover`. */
-export async function loadGames() {
-  const withCover = async (game) => {
-    const hasOwn = (await filesOf(game.id)).includes("cover.svg");
-    return { ...game, cover: hasOwn ? `/static/boards/${game.id}/cover.svg` : "/static/cover.svg" };
-  };
-  return Promise.all((await everyItem("/v1/games", { token: null })).map(withCover));
+async function withCover(game) {
+  const hasOwn = (await filesOf(game.id)).includes("cover.svg");
+  return { ...game, cover: hasOwn ? `/static/boards/${game.id}/cover.svg` : "/static/cover.svg" };
 }
+
+/** The game, with the address of its picture as `cover`. */
+export const loadGame = (id) => request("GET", `/v1/games/${id}`, { token: null }).then(withCover);
+
+export const loadGames = async () => Promise.all((await everyItem("/v1/games", { token: null })).map(withCover));

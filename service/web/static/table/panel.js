@@ -51,7 +51,7 @@ function confirmation(choice, send) {
   return h(
     "div.panel-foot",
     h("button.button.primary", { id: "confirm", disabled: !choice.complete, onclick: send }, icon("check"), "Confirm"),
-    canSuggest && h("button.button", { onclick: () => choice.choose(usual.action, usual.args) }, "Fill in"),
+    canSuggest && h("button.button", { onclick: () => choice.choose(usual.action, usual.args) }, "Default"),
     h("button.button.quiet", { id: "clear", onclick: () => choice.clear() }, "Clear"),
   );
 }

@@ -28,6 +28,7 @@ export function waitingRoom(table, game, sit) {
   const link = linkTo(match);
   return h(
     "section.waiting-room",
+    h("img", { src: game.cover, alt: "" }),
     h("h2", `Waiting for ${plural(free.length, "more player")}`),
     h("p.muted", game.summary),
     h(
@@ -36,7 +37,6 @@ export function waitingRoom(table, game, sit) {
       match.pack !== "standard" && h("span.chip", `Pack: ${match.pack}`),
       Object.entries(match.options).map(option),
     ),
-    h("ul.places", match.seats.map(place)),
     h(
       "div.inline-form",
       h(
@@ -46,9 +46,10 @@ export function waitingRoom(table, game, sit) {
       ),
       h("button.button", { onclick: attempt(() => copy(link, "Invitation link")) }, icon("link"), "Copy"),
     ),
+    h("ul.places", match.seats.map(place)),
     h(
       "p.aside",
-      "The server has committed to its seed already. Each player's browser adds chance of its own on joining, so nobody can fix the deal. ",
+      "The server has committed to its seed already. Each player's browser adds chance of its own on joining, so the server alone cannot choose the deal. ",
       h("code", match.commitment),
     ),
   );
