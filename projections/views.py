@@ -24,7 +24,18 @@ def timestamp(milliseconds: int | None) -> str | None:
 
 
 def describe_match(match: Match, viewer: Viewer, names: Names) -> dict[str, Any]:
-    terms, laid, names = match.terms, match.state is not None, _local(match, names)
+    known: tuple[Names, dict[str, Any]] | None = match.memo.get("for everyone")
+    if known is None or known[0] != names:
+        known = match.memo["for everyone"] = dict(names), _describe_for_everyone(match, _local(match, names))
+    return known[1] | {
+        "you": viewer.seat,
+        "view": None if match.state is None else match.terms.game.view(match.state, viewer),
+        "prompt": None if viewer.seat is None else describe_prompt(match, viewer.seat),
+    }
+
+
+def _describe_for_everyone(match: Match, names: Names) -> dict[str, Any]:
+    terms = match.terms
     described = {
         "id": terms.id,
         **_public_terms(match),
@@ -32,11 +43,8 @@ def describe_match(match: Match, viewer: Viewer, names: Names) -> dict[str, Any]
         "status": match.status.value,
         "seq": match.seq,
         "seats": [name_seat(_describe_seat(number, seat), names) for number, seat in enumerate(match.seats)],
-        "you": viewer.seat,
-        "phase": terms.game.phase(match.state) if laid else None,
+        "phase": None if match.state is None else terms.game.phase(match.state),
         "waiting_for": [{"seat": seat, "deadline": timestamp(match.deadline(seat))} for seat in match.waiting_for()],
-        "view": terms.game.view(match.state, viewer) if laid else None,
-        "prompt": None if viewer.seat is None else describe_prompt(match, viewer.seat),
         "outcome": match.outcome,
     }
     if terms.clock and terms.clock.bank:

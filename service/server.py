@@ -28,6 +28,7 @@ _MOST_CONNECTIONS = 20_000
 _DRAIN_SECONDS = 2
 _KEEP_ALIVE_SECONDS = 75
 _READ_BYTES = 8192
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class ApiWorker(GeventWorker):  # type: ignore[misc]
@@ -83,6 +84,7 @@ class Server(BaseApplication):  # type: ignore[misc]
     def load(self) -> Any:
         app = build_app(Service.open(self._settings))
         gc.freeze()  # What is loaded by now lives for good, so the collector need not walk it again and again.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         return app
 
 

@@ -63,6 +63,13 @@ def match_frames(
         checked_at = time.monotonic()
         yield _COMMENT
         while not listener.closing:
+            news = None
+            if after >= history.match.seq and not history.match.finished:
+                if news := watcher.wait(COMMENT_EVERY_SECONDS):
+                    history = reach(service, match_id, news[match_id])
+                elif watcher.missed_news or time.monotonic() - checked_at > _CHECK_STORE_EVERY_SECONDS:
+                    watcher.missed_news, checked_at = False, time.monotonic()
+                    history = queries.find(service, authenticate(), match_id)
             match, caller = history.match, authenticate()
             caller.require_sight(match)
             if after < match.seq:
@@ -72,12 +79,7 @@ def match_frames(
             elif match.finished:
                 yield _END
                 return
-            elif news := watcher.wait(COMMENT_EVERY_SECONDS):
-                history = reach(service, match_id, news[match_id])
-            else:
-                if watcher.missed_news or time.monotonic() - checked_at > _CHECK_STORE_EVERY_SECONDS:
-                    watcher.missed_news, checked_at = False, time.monotonic()
-                    history = queries.find(service, caller, match_id)
+            elif not news:
                 yield _COMMENT
 
 

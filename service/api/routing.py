@@ -137,4 +137,5 @@ def event_stream(frames: Iterator[bytes]) -> Response:
         except (Refusal, *UNAVAILABLE):
             return  # With no `end` frame: the client asks again, and is told why.
 
-    return Response(until_refused(), content_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
+    headers = {"X-Accel-Buffering": "no"}
+    return Response(until_refused(), headers=headers, content_type="text/event-stream", direct_passthrough=True)

@@ -10,7 +10,6 @@ GENERATOR = "openapi-python-client==0.29.1"
 
 PLAY = """
 import sys
-import time
 from random import Random
 
 from eonlog_client import AuthenticatedClient, Client
