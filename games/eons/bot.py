@@ -10,7 +10,7 @@ from eonlog.games.eons.cards import Cosmos, Kind, Play
 from eonlog.games.eons.chart import reactions
 from eonlog.games.eons.cubes import Heap, add, tidy
 from eonlog.games.eons.view import BodyView, View
-from eonlog.games.kit import Answer, Counts, Prompt, Sight
+from eonlog.games.kit import Answer, Counts, One, Prompt, Sight
 
 _WORTH_PLAYING = 0.05
 _WORTH_KEEPING = 1.0
@@ -140,7 +140,9 @@ def fuse(mind: Appraisal, prompt: Prompt) -> Answer:
     if prompt.action(f"burn-out:{star['id']}"):
         options.append((mind.cubes_worth({"uranium": 1}), "burn-out", {}))
     allowed = reactions(mind.pack.recipes, star["fuel"], mind.me["essence"])
-    possible = [reaction for reaction in allowed if reaction.fits(mind.view["stockpile"])]
+    action = prompt.action(f"fuse:{star['id']}")
+    listed = action.fields[0].options if action and isinstance(action.fields[0], One) else ()
+    possible = [reaction for reaction in allowed if reaction.id in listed]
     for reaction in possible[:: 1 + len(possible) // _MOST_WEIGHED]:
         left = dict(star["fuel"])
         add(left, reaction.spent, -1)

@@ -16,6 +16,10 @@ class Reaction:
     made: Heap
     essence: int
 
+    def times(self, recipe: str) -> int:
+        runs = dict(run.split(":") for run in self.id.split(","))
+        return int(runs.get(recipe, 0))
+
     def fits(self, stockpile: Mapping[str, int]) -> bool:
         """The spent cubes reach the stockpile before the new ones are taken from it."""
         return all(stockpile.get(element, 0) + self.spent.get(element, 0) >= n for element, n in self.made.items())

@@ -26,7 +26,7 @@ MOST_WAYS = 6
 MOST_FUEL = 12
 MOST_RECIPES = 8
 MOST_REACTIONS = 100_000
-"""For a star that held every cube in the game. A prompt lists a star's reactions, so their number needs a bound."""
+"""For a star that held every cube in the game. Each prompt works out all of a star's reactions."""
 
 
 def check(pack: Cosmos) -> Iterator[Fault]:
@@ -92,7 +92,7 @@ def terms_faults(kind: Kind, terms: Terms) -> Iterator[tuple[str, str]]:
         yield "effect", "life and civilization attach to their target, and have no other effect on it"
     if kind in REMNANTS and (terms.target, terms.effect) != (Target.STAR, Impact.DESTROY):
         column = "effect" if terms.target is Target.STAR else "target"
-        yield column, "a black hole or neutron star replaces a star: its target is star and its effect is destroy"
+        yield column, "this kind of card takes the place of a star, so its target is star and its effect is destroy"
     elif kind is Kind.LIFE and terms.target not in (Target.PLANET, Target.HABITABLE_PLANET):
         yield "target", "life needs the target planet or habitable-planet"
     elif kind is Kind.CIVILIZATION and terms.target is not Target.LIVING_PLANET:

@@ -1,4 +1,4 @@
-"""What can happen, and what each does to the table."""
+"""The effects of Eons: how each changes the state, and how it is told."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -197,6 +197,10 @@ class BodyDestroyed(_BodyEffect):
 
 
 class StarDied(BodyDestroyed):
+    def apply(self, state: State) -> None:
+        super().apply(state)
+        state.narrowed.clear()
+
     def tell(self, words: Words) -> str:
         return f"{self.named(words)} burns out."
 
@@ -320,6 +324,20 @@ class CardsDiscarded(Effect[State]):
         return f"{words.seat(self.seat)} discards {card_list(words, self.cards)}."
 
 
+class ReactionsNarrowed(_BodyEffect):
+    """Changes only which of the star's reactions its owner's prompt lists."""
+
+    recipe: str
+    times: int
+
+    def apply(self, state: State) -> None:
+        state.narrowed.setdefault(self.body, {})[self.recipe] = self.times
+
+    def tell(self, words: Words) -> str:
+        runs = f"{words.card(self.recipe)} {plural(self.times, 'time')}"
+        return f"{words.seat(self.seat)} looks at the reactions of {body_name(words, self.body)} that run {runs}."
+
+
 class StarFused(_BodyEffect):
     spent: Heap
     made: Heap
@@ -330,6 +348,7 @@ class StarFused(_BodyEffect):
         move(self.spent, star.fuel, state.stockpile)
         move(self.made, state.stockpile, star.fresh)
         star.must_fuse = False
+        state.narrowed.clear()
         state.architects[self.seat].essence -= self.essence
 
     def tell(self, words: Words) -> str:

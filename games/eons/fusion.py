@@ -3,10 +3,13 @@
 from eonlog.games.eons import focus
 from eonlog.games.eons.chart import Reaction, reactions
 from eonlog.games.eons.cubes import Heap, add, amounts, covers
-from eonlog.games.eons.effects import ResourcesTaken, StarDied, StarFused
+from eonlog.games.eons.effects import ReactionsNarrowed, ResourcesTaken, StarDied, StarFused
 from eonlog.games.eons.entropy import lose_body
 from eonlog.games.eons.state import Board, Body, State
-from eonlog.games.kit import Action, Answer, One, Prompt
+from eonlog.games.kit import Action, Answer, One, Prompt, plural
+
+MOST_LISTED = 200
+"""Of one star's reactions. A well-fed star has thousands, and the rest are reached by narrowing the list."""
 
 
 def unfused(state: State, seat: int) -> list[Body]:
@@ -29,12 +32,11 @@ def prompt(state: State, seat: int) -> Prompt | None:
     actions, defaults = [], []
     for star in stars:
         choices = possible(state, seat, star)
+        free = [each for each in choices if not each.essence]
         if choices:
-            labels = {each.id: f"{amounts(each.spent, each.essence)} into {amounts(each.made)}" for each in choices}
-            field = One("reaction", list(labels), labels)
-            actions.append(Action(f"fuse:{star.id}", f"Fuse {focus.label(star)}", [field]))
+            actions += ways_to_fuse(state, star, choices, free[:1])
         # A star may not refuse to fuse, but nobody has to spend Essence on it.
-        if free := [each for each in choices if not each.essence]:
+        if free:
             defaults.append(Answer(f"fuse:{star.id}", {"reaction": free[0].id}))
         else:
             actions.append(Action(f"burn-out:{star.id}", f"Let {focus.label(star)} burn out"))
@@ -42,11 +44,35 @@ def prompt(state: State, seat: int) -> Prompt | None:
     return Prompt("Fuse your stars, one at a time", actions, defaults[0], state.turn, f"fuse:{len(stars)}")
 
 
+def ways_to_fuse(state: State, star: Body, choices: list[Reaction], default: list[Reaction]) -> list[Action]:
+    """Too long a list is thinned evenly, and comes with an action that narrows it. The default is always listed."""
+    for recipe, times in state.narrowed.get(star.id, {}).items():
+        choices = [each for each in choices if each.times(recipe) == times]
+    actions = []
+    if len(choices) > MOST_LISTED:
+        actions.append(narrowing(state, star, choices))
+        choices = choices[:: 1 + len(choices) // MOST_LISTED]
+    labels = {each.id: f"{amounts(each.spent, each.essence)} into {amounts(each.made)}" for each in choices + default}
+    return [*actions, Action(f"fuse:{star.id}", f"Fuse {focus.label(star)}", [One("reaction", list(labels), labels)])]
+
+
+def narrowing(state: State, star: Body, choices: list[Reaction]) -> Action:
+    """By the first recipe in which the reactions differ, so that a star is narrowed at most once for each recipe."""
+    spreads = ((recipe, {each.times(recipe.id) for each in choices}) for recipe in state.pack.recipes)
+    recipe, spread = next((recipe, spread) for recipe, spread in spreads if len(spread) > 1)
+    labels = {f"{recipe.id}:{times}": f"{recipe.name} {plural(times, 'time')}" for times in sorted(spread)}
+    label = f"List more of the {len(choices)} reactions of {focus.label(star)}"
+    return Action(f"narrow:{star.id}", label, [One("recipe", list(labels), labels)])
+
+
 def decide(table: Board, seat: int, answer: Answer) -> None:
     star = table.state.architects[seat].bodies[answer.subject]
     if answer.verb == "fuse":
         chosen = answer.one("reaction")
         fuse(table, seat, star, next(each for each in possible(table.state, seat, star) if each.id == chosen))
+    elif answer.verb == "narrow":
+        recipe, times = answer.one("recipe").split(":")
+        table.emit(ReactionsNarrowed(seat, star.id, recipe, int(times)))
     else:
         burn_out(table, seat, star)
 
@@ -56,7 +82,7 @@ def fuse(table: Board, seat: int, star: Body, reaction: Reaction) -> None:
 
 
 def burn_out(table: Board, seat: int, star: Body) -> None:
-    """A star that does not fuse dies, and leaves its owner one uranium if any is left."""
+    """A natural death pays the owner a uranium, while the stockpile has one."""
     focus_before = table.state.architects[seat].focus
     lose_body(table, StarDied(seat, star.id))
     if table.state.stockpile.get("uranium"):
@@ -84,6 +110,8 @@ def forced_star(state: State, seat: int) -> Body | None:
         return empty[0]
     if len(stars) == 1:
         return stars[0] if no_choice(possible(state, seat, stars[0])) else None
+    if all_doomed(state, seat, stars):
+        return stars[0]
     needed: Heap = {}
     for star in stars:
         allowed = reactions(state.pack.recipes, star.fuel, state.architects[seat].essence)
@@ -92,6 +120,19 @@ def forced_star(state: State, seat: int) -> Body | None:
         for reaction in allowed:
             add(needed, reaction.made)
     return stars[0] if covers(state.stockpile, needed) else None
+
+
+def all_doomed(state: State, seat: int, stars: list[Body]) -> bool:
+    """Whether no star could fuse even if all the others died first and gave their cubes back."""
+    for star in stars:
+        stockpile = dict(state.stockpile)
+        for other in stars:
+            if other is not star:
+                add(stockpile, other.fuel)
+        allowed = reactions(state.pack.recipes, star.fuel, state.architects[seat].essence)
+        if any(reaction.fits(stockpile) for reaction in allowed):
+            return False
+    return True
 
 
 def no_choice(choices: list[Reaction]) -> bool:

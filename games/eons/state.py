@@ -100,6 +100,8 @@ class State:
     card_played: bool = False
     refocusing: int | None = None
     """The seat whose focused body was just destroyed, while it may place the token again."""
+    narrowed: dict[str, dict[str, int]] = field(default_factory=dict)
+    """By star and recipe, the times to which a long list of reactions is cut, until any star fuses or dies."""
     ending: Ending | None = None
 
     @property

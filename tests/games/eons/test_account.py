@@ -133,3 +133,15 @@ def test_the_final_score_keeps_the_chosen_orbits():
     match.resolve()
     assert {name: n for name, n in match.result().breakdown[0].items() if n} == {"stars": 2, "planets": 2, "life": 2}
     assert GAME.score(match.state, [1]).winners == [1]
+
+
+def test_the_threshold_does_not_apply_outside_account():
+    match = Universe()
+    match.state.entropy = 6
+    match.give(0, pool="7 H + 7 C")
+    match.begin("plan")
+    while match.state.phase != "account":
+        match.accept_defaults()
+        match.resolve()
+    assert match[0].pool == cubes("7 H + 7 C")
+    assert match.field(0, "return").min == 8

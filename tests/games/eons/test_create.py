@@ -37,7 +37,7 @@ def test_a_card_must_be_paid_in_full(pool, essence):
     assert match.actions(0) == ["pass"]
 
 
-def test_a_card_with_no_legal_target_cannot_be_played():
+def test_a_card_is_offered_only_while_it_has_a_target():
     match = Universe()
     match.give(0, hand=["cosmic-collision"], pool="1 Fe")
     assert match.actions(0) == ["pass"]

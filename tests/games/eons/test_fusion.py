@@ -1,9 +1,11 @@
+import json
 from dataclasses import replace
 
 import pytest
 
+from eonlog.games.eons import GAME
 from eonlog.games.eons.cubes import Cubes
-from eonlog.games.kit import IllegalAnswer
+from eonlog.games.kit import PUBLIC, IllegalAnswer, Words
 from tests.games.eons.arranging import STANDARD, Universe, cubes, pack_with
 
 
@@ -42,7 +44,7 @@ def test_spent_cubes_refill_the_stockpile_before_new_ones_are_taken():
     ("fuel", "stockpile", "pool", "left"),
     [("1 C", "5 O + 2 U", "1 U", "1 C + 5 O + 1 U"), ("2 C", "1 O + 1 U", "1 U", "2 C + 1 O"), ("", "1 H", "", "1 H")],
 )
-def test_a_star_that_cannot_fuse_dies_and_leaves_uranium_if_there_is_any(fuel, stockpile, pool, left):
+def test_a_natural_death_pays_a_uranium_if_there_is_any(fuel, stockpile, pool, left):
     match, _ = fusing(fuel, stockpile=stockpile)
     assert (match[0].bodies, match.state.discards, match.state.entropy) == ({}, ["yellow-star"], 9)
     assert (match[0].pool, match.state.stockpile, match.waiting_for()) == (cubes(pool), cubes(left), [])
@@ -158,3 +160,52 @@ def test_focus_does_not_save_a_dying_star_but_may_move_at_once(answer, focus):
     assert match.waiting_for() == [1]
     match.act(1, answer)
     assert (match[1].focus, match.waiting_for()) == (focus, [0])
+
+
+WELL_FED = "12 H + 12 C + 8 O + 6 Fe"
+
+
+@pytest.mark.parametrize(("hydrogen", "carbon", "oxygen"), [(0, 0, 1), (7, 5, 3), (12, 6, 4)])
+def test_a_well_fed_star_has_a_short_prompt_from_which_any_reaction_is_reached(hydrogen, carbon, oxygen):
+    match, star = fusing(WELL_FED)
+    wanted = {"hydrogen-fusion": hydrogen, "carbon-fusion": carbon, "oxygen-fusion": oxygen, "fission": 0}
+    while True:
+        prompt = match.prompt(0)
+        assert len(json.dumps([action.describe() for action in prompt.actions])) < 50_000
+        prompt.fit(prompt.default)
+        if not prompt.action(f"narrow:{star}"):
+            break
+        recipe = match.field(0, f"narrow:{star}").options[0].partition(":")[0]
+        match.act(0, f"narrow:{star}", recipe=f"{recipe}:{wanted[recipe]}")
+    match.act(0, f"fuse:{star}", reaction=",".join(f"{recipe}:{times}" for recipe, times in wanted.items() if times))
+    assert match[0].bodies[star].fresh == cubes(f"{hydrogen} C + {2 * carbon} O + {2 * oxygen} Fe")
+
+
+def test_narrowing_is_told_and_holds_only_until_a_star_fuses():
+    match = Universe()
+    big, small = match.place(0, "yellow-star", WELL_FED), match.place(0, "red-dwarf", "1 H")
+    match.begin("fusion")
+    (effect,) = match.act(0, f"narrow:{big}", recipe="hydrogen-fusion:3")
+    told = GAME.narrate(effect, PUBLIC, Words(["Ada", "Bo"], match.pack.card_names))
+    assert told == "Ada looks at the reactions of Yellow Star #1 that run Hydrogen Fusion 3 times."
+    assert match.actions(0) == [f"fuse:{big}", f"fuse:{small}"]
+    match.act(0, f"fuse:{small}", reaction="hydrogen-fusion:1")
+    assert match.actions(0) == [f"narrow:{big}", f"fuse:{big}"]
+
+
+@pytest.mark.parametrize("level", ["random", "standard"])
+def test_a_bot_fuses_a_well_fed_star(level):
+    match, star = fusing(WELL_FED)
+    while match.waiting_for():
+        match.step([level, level])
+    assert match[0].bodies[star].fresh
+
+
+@pytest.mark.parametrize(("second_fuel", "asked"), [("2 H", False), ("1 C", True)])
+def test_doomed_stars_die_unasked_unless_one_death_could_save_another(second_fuel, asked):
+    match = Universe()
+    match.place(0, "red-dwarf", "1 H")
+    match.place(0, "red-dwarf", second_fuel)
+    match.state.stockpile = cubes("5 U")
+    match.begin("fusion")
+    assert (match.waiting_for(), match.state.entropy) == (([0], 10) if asked else ([], 8))
