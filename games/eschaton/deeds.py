@@ -40,6 +40,9 @@ def do_next(table: Table[State], answer: Answer | None) -> None:
         _do_untargeted(table, owed)
     else:
         _do_targeted(table, owed, answer)
+        # `purge 2` is owed as two like deeds, and one refusal answers both.
+        while answer.action == "pass" and table.state.deeds[:1] == [owed]:
+            table.emit(DeedResolved(owed.seat, owed.card))
 
 
 def _choices(state: State, owed: OwedDeed) -> list[Action]:

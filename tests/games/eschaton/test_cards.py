@@ -223,6 +223,12 @@ def test_cull_the_weak_burns_two_discards():
     assert (box.state.cults[0].pyre, actions(box, "purge")) == (["relic", "initiate"], [])
 
 
+def test_cull_the_weak_is_declined_once():
+    box = played("cull-the-weak", discard=["initiate", "relic", "seer"])
+    box.act(0, "pass")
+    assert (box.state.cults[0].pyre, actions(box, "purge")) == ([], [])
+
+
 @pytest.mark.parametrize("arcana", [["imp", "lich"], []])
 def test_gift_of_the_void_takes_the_top_card(arcana):
     box = played("gift-of-the-void", arcana=arcana)
