@@ -44,7 +44,7 @@ def order_prompt(state: State, seat: int) -> Prompt:
     characters = state.players[seat].waiting
     field = Many("characters", characters, len(characters), len(characters), ordered=True)
     return Prompt(
-        "Choose, in secret, the order in which your characters will fight",
+        "Line up your characters in secret, first fighter first",
         [Action("order", "Fight in this order", [field])],
         Answer("order", {"characters": list(characters)}),
         state.turn,

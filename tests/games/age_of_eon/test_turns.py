@@ -37,7 +37,7 @@ def test_face_down_cards_take_up_spaces():
     assert match.offered("play-face-down")["play-face-down"]["land"] == ["land-2", "land-3"]
 
 
-def test_two_seals_on_a_land_leave_one_space_and_a_third_is_refused():
+def test_a_twice_sealed_side_has_one_space_and_a_third_seal_is_refused():
     match = battle(hand=[1, 2, 3, 4], their_hand=[1, 2, 3, 4])
     for power in (1, 2):
         match.hide(power, land=1, seal=True)

@@ -23,7 +23,7 @@ def test_a_card_played_face_down_is_known_to_its_owner_alone():
     assert label == "Flip the rival's face-down card in space 1 of the first Land"
 
 
-def test_a_card_once_seen_face_up_stays_known():
+def test_turning_a_shown_card_down_does_not_hide_it():
     match = battle(hand=[8, 5], their_hand=[2, 4])
     match.play(8, land=1)
     match.play(2, land=1, seat=1)

@@ -9,13 +9,13 @@ TEN_CARDS = "dark-age golden-age age-of-empire music dance theatre law tools sci
 
 
 @pytest.mark.parametrize("seats", range(2, 9))
-def test_the_first_discovery_comes_on_top_of_the_opening_hand(seats):
+def test_turn_one_begins_with_six_cards_each(seats):
     view = Sandbox(GAME, seats).view(PUBLIC)
     assert [each["hand_size"] for each in view["seats"]] == [6] * seats
     assert view["deck_size"] == 80 - 6 * seats
 
 
-def test_cards_are_dealt_one_at_a_time_from_a_seat_that_rotates():
+def test_the_deal_goes_round_singly_and_starts_one_seat_later_each_turn():
     match = trading("", "")
     top = match.state.deck[:6]
     match.run(begin_turn)
