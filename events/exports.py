@@ -1,4 +1,4 @@
-"""A whole log as JSON Lines: the export, the archive's format, the bug report and the test fixture."""
+"""A whole log as JSON Lines: what users download, and what the archive and the frozen tests keep."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The signing key and every public key ever used, in one file that is never in Redis."""
+"""The private key, with all public keys past and present. It is a file, out of reach of anyone who has only Redis."""
 
 import hmac
 import os

@@ -1,4 +1,4 @@
-"""The time according to Redis, so that one host's wrong clock times nobody out."""
+"""The time according to Redis, so that all hosts agree on when a deadline has passed."""
 
 import time
 

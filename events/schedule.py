@@ -1,4 +1,4 @@
-"""When each match next needs a worker. The append writes it, so no crash can fall between an event and its work."""
+"""When each match next needs a worker. The append writes it, so an event's work is as durable as the event."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -18,7 +18,7 @@ ARCHIVED = "archived"
 
 @dataclass(slots=True)
 class Append:
-    """One command's events, and all that follows from them. It is stored whole or not at all."""
+    """One command's events, and all that follows from them. Storing it is atomic."""
 
     match: str
     after: Head

@@ -1,4 +1,4 @@
-"""The installed games, found through the `eonlog.games` entry-point group."""
+"""The installed games: every entry point in the group `eonlog.games`."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 
 class Refusal(Exception):
-    """Its message says what to do, and names nothing that the caller may not know."""
+    """Its message says what to do, and must give away no secret."""
 
     code: ClassVar[str]
 

@@ -1,4 +1,4 @@
-"""A player's answer to a prompt. The prompt's id is the retry key: the same answer again gets the first receipt."""
+"""A player's answer to a prompt. A repeat is recognised by the prompt's id, and gets the first receipt."""
 
 from eonlog.events.records import Record
 from eonlog.games.kit import Answer, IllegalAnswer, Prompt

@@ -38,7 +38,7 @@ _DUTIES: dict[str, Callable[[Draft], None]] = {
 
 
 def do_what_is_due(service: Service, lane: str, match_id: str) -> list[Written]:
-    """Run twice, early, late or beside a twin, it changes nothing more."""
+    """It goes by the log alone, so it does no harm however often or whenever it runs."""
     done: list[Written] = []
     metrics, late_ms = service.part(Metrics), 0
     stored: list[str] = []

@@ -138,4 +138,4 @@ class Event(TypedDict):
 class Frame(TypedDict):
     event: Event
     match: NotRequired[Match]
-    """Left out where a later frame follows at once."""
+    """Left out of all but the last of a burst of frames."""

@@ -1,4 +1,4 @@
-"""The question that a seat may answer now, and its answer."""
+"""Prompts, their actions, and answers to them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -70,7 +70,7 @@ class Prompt:
     the phase does not wait for it.
 
     `turn` and `decision` name the question. The seat's clock restarts when either changes, so prompts that share
-    both share one allowance. With `lapses`, running out is normal: it spends no bank and is no strike.
+    both share one allowance. With `lapses`, running out is normal: the bank and the strikes are untouched.
     """
 
     text: str

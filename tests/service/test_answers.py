@@ -26,7 +26,7 @@ def test_the_same_answer_again_gives_the_first_receipt_however_late_and_wherever
     assert tally_world.events(match_id) == stored
 
 
-def test_the_same_ignores_the_order_of_an_unordered_list_and_zero_counts(world):
+def test_a_retry_may_reorder_a_list_and_add_zero_counts(world):
     match_id, (ada, _) = world.start("epoch")
     prompt = ada.match(match_id)["prompt"]
     fields = {field["name"]: field for field in prompt["actions"][0]["fields"]}
@@ -66,7 +66,7 @@ def test_someone_elses_prompt_and_one_that_timed_out_are_stale(tally_world):
     assert tally_world.events(match_id) == stored
 
 
-def test_naming_a_rivals_card_and_one_in_the_deck_give_the_same_error(world):
+def test_an_error_does_not_tell_a_rivals_card_from_an_undealt_one(world):
     match_id, (ada, _) = world.start("epoch")
     effects = world.events(match_id)[-1]["effects"]
     (deck,) = effects[1]["secret"].values()

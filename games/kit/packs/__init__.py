@@ -1,1 +1,1 @@
-"""Packs: a game's cards, board and prices, as data."""
+"""Packs: the data that a game is played with."""

@@ -40,7 +40,7 @@ def check_health() -> Response:
 
 @routes.route("GET", "/readyz", replies=OK)
 def check_readiness() -> Response:
-    """200 only when Redis answers and a worker keeps the clocks"""
+    """200 if Redis is reachable and the clocks have a worker"""
     if not any(worker["lane"] == CLOCK_LANE for worker in service().heartbeats.alive(service().now())):
         return problem("unavailable", "No worker is alive. Start one with `eonlog worker`.")
     return reply({"ok": True})

@@ -27,7 +27,7 @@ _ONCE = ("Idempotency-Key",)
 
 @routes.route("POST", "/v1/matches", roles=_CREATORS, body=NewMatch, replies=MATCH, status=201, headers=_ONCE)
 def create_match(body: dict[str, Any]) -> Response:
-    """Create a match. It seats nobody: its creator joins like anyone else"""
+    """Create a match. To play in it, join it afterwards"""
     return _created(commands.create_match(service(), caller(), body, request.headers.get("Idempotency-Key")))
 
 

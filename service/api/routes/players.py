@@ -47,7 +47,7 @@ def erase_me() -> Response:
 
 @routes.route("POST", "/v1/me/token", roles=(), body=Nothing, replies=ACCOUNT_WITH_TOKEN)
 def replace_my_token(_: dict[str, Any]) -> Response:
-    """Replace my token. The old one works until the new one is first used"""
+    """Replace my token. Its first use retires the old one"""
     account_id = caller().require().id
     token = service().accounts.replace_token(account_id)
     return reply(_describe(service().accounts.get(account_id)) | {"token": token})
