@@ -4,7 +4,7 @@ import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
 import { seatTag, spoken } from "../../kit/pieces.js";
 import { plural, titled } from "../../kit/words.js";
-import { swapSign } from "./art.js";
+import { aspectSign, swapSign } from "./art.js";
 import { SORTS, anyTile, inOrder, levelIn, ofKind, tile } from "./cards.js";
 import { clearButton, sendButton } from "./controls.js";
 
@@ -47,7 +47,7 @@ function partners({ choice, seats, view }) {
     const to = String(seat.seat);
     const props = choice.props(true, termsOf(choice).to === to, () => amend(choice, { to }));
     const { hand_size: held, next_aspect: next } = view.seats[seat.seat];
-    const note = plural(held, "card") + (next ? `, needs ${next}` : "");
+    const note = [plural(held, "card"), next && [", needs ", aspectSign(next), spoken(`a ${next} Age`)]];
     return h("button.partner", props, { key: to, "data-field": "to", "data-option": to }, seatTag(seat), h("span.hint", note));
   };
   const rivals = seats.filter(({ seat }) => allows(choice, "to", String(seat)));
