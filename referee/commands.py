@@ -11,6 +11,7 @@ from eonlog.referee.refusals import Forbidden, IllegalAction, InvalidRequest, Ma
 from eonlog.referee.replay import blank_match
 
 STRIKES_FOR_A_STAND_IN = 3
+MOST_EVENTS_BEFORE_LEAVING_STOPS = 200
 
 
 def create(proposal: Proposal, match_id: str, seed: bytes, now: int, sources: Sources) -> Draft:
@@ -42,6 +43,8 @@ def join(draft: Draft, player: str, entropy: str | None = None, seat: int | None
 def leave(draft: Draft, seat: int) -> None:
     if draft.match.status is not Status.OPEN:
         raise MatchNotRunning("A seat can be left only before the match starts. Once it runs, resign instead.")
+    if draft.match.seq >= MOST_EVENTS_BEFORE_LEAVING_STOPS:  # Or coming and going could grow a log without end.
+        raise Forbidden("Seats in this match have changed hands too often. Its creator can cancel it.")
     draft.write("player_left", seat, {"player": draft.match.seats[seat].player}, [effects.SeatLeft(seat)])
 
 

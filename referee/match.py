@@ -33,6 +33,7 @@ class Terms:
     created_at: int
     data: dict[str, Any]
     """That event's `data`, as stored."""
+    ancestors: int = 0
     imported: bool = False
     """It was played on another installation, so the ids in its log are nobody's here."""
 

@@ -12,6 +12,8 @@ from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT, Match
 from eonlog.referee.refusals import InvalidRequest
 
 EVENT_LIMIT = 20_000
+MOST_ANCESTORS = 32
+"""Loading a fork loads all its ancestors, and its export repeats them."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Proposal:
         terms, data = parent.terms, parent.terms.data
         if parent.state is None or parent.finished or terms.game.ending(parent.state):
             raise InvalidRequest.about("at", "Choose an event after the match started and before play ended.")
+        if terms.ancestors >= MOST_ANCESTORS:
+            raise InvalidRequest(f"A fork may descend from {MOST_ANCESTORS} matches at most. Fork an earlier one.")
         if len(seats) != len(parent.seats):
             raise InvalidRequest.about("seats", f"A fork has its parent's {len(parent.seats)} seats.")
         return cls(

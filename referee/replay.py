@@ -35,7 +35,7 @@ def blank_match(
         Seat(Timer(clock.bank * 1000 if clock else 0), bot=None if kind == OPEN_SEAT else kind.removeprefix(BOT_PREFIX))
         for kind in data["seats"]
     ]
-    terms = Terms(match_id, game, pack, setup, clock, seed, at, data)
+    terms = Terms(match_id, game, pack, setup, clock, seed, at, data, parent.terms.ancestors + 1 if parent else 0)
     return Match(terms, seats, clone(parent.state) if parent else None, at=at)
 
 

@@ -79,7 +79,9 @@ class Caller:
 
     def viewer(self, match: Match, eyes: str | None) -> Viewer:
         """Whose eyes `?as=` asks for. `match` is at its head, whichever position is then shown."""
-        viewer = self.own_viewer(match) if eyes is None else parse_viewer(eyes, len(match.seats))
+        if eyes is None:
+            return self.own_viewer(match)
+        viewer = parse_viewer(eyes, len(match.seats))
         if self.sees_beyond_own_seat(match, viewer) and not self.is_operator:
             raise Forbidden("Until the match is finished, you see only the public view and your own seat.")
         return viewer

@@ -58,7 +58,8 @@ class Accounts:
         self._now = now
         self._by_token: dict[str, Account] = {}
         self._names: dict[str, str | None] = {}
-        self._trusted_until = 0
+        self._checked_at = 0
+        self._is_checking = False
         self._version: bytes | None = None
 
     def create(self, role: Role, name: str) -> tuple[Account, str]:
@@ -129,17 +130,19 @@ class Accounts:
 
     def _expire(self) -> None:
         now = self._now()
-        if self._trusted_until - _TRUSTED_FOR_MS <= now < self._trusted_until:
+        age = now - self._checked_at
+        # It asks at half-time, so that on a busy process one request waits for the answer and the others go on.
+        if 0 <= age < (_TRUSTED_FOR_MS if self._is_checking else _TRUSTED_FOR_MS // 2):
             return
-        self._trusted_until = now + _TRUSTED_FOR_MS
+        self._is_checking = True
         try:
             version = self._redis.get(ACCOUNTS_VERSION)
-        except Exception:
-            self.distrust()
-            raise
+        finally:
+            self._is_checking = False
         if version != self._version or len(self._by_token) + len(self._names) > _MOST_REMEMBERED:
             self._version = version
             self.distrust()
+        self._checked_at = now
 
     def _write(self, account_id: str, row: bytes | None, account: Account | None) -> bool:
         """Replace a record and its tokens together, unless it is no longer `row`."""

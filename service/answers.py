@@ -10,6 +10,7 @@ from eonlog.referee.match import Match
 from eonlog.referee.refusals import IllegalAction, StalePrompt
 from eonlog.referee.replay import ANSWERS, replay
 from eonlog.service.access import Caller
+from eonlog.service.commands import write
 from eonlog.service.core import Service
 
 
@@ -35,7 +36,7 @@ def answer_prompt(
                 raise StalePrompt("The prompt has changed, and that answer no longer fits. Fetch it again.") from None
             raise
 
-    written = service.writer.run(match_id, act)
+    written = write(service, caller, match_id, act)
     record = written.records[0] if written.records else earlier
     assert record is not None
     return written.match, record

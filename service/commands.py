@@ -20,9 +20,18 @@ from eonlog.service.access import Caller
 from eonlog.service.accounts import Role
 from eonlog.service.core import Service
 from eonlog.service.ids import id_from, new_id
+from eonlog.service.rebuilding import UNREADABLE
 from eonlog.service.writer import Written
 
 _ASKED_FOR = ("creator", "game", "seats", "options", "pack", "clock", "visibility", "parent")
+
+
+def write(service: Service, caller: Caller, match_id: str, command: Callable[[Draft, History], None]) -> Written:
+    try:
+        return service.writer.run(match_id, command)
+    except UNREADABLE:
+        queries.require_listed(service, caller, match_id)
+        raise
 
 
 def create_match(service: Service, caller: Caller, request: dict[str, Any], idempotency_key: str | None) -> Match:
@@ -44,7 +53,7 @@ def create_match(service: Service, caller: Caller, request: dict[str, Any], idem
 def fork_match(
     service: Service, caller: Caller, match_id: str, request: dict[str, Any], idempotency_key: str | None
 ) -> Match:
-    creator = caller.require(Role.PLAYER, Role.OPERATOR)
+    creator = caller.require()
     history = queries.find(service, caller, match_id)
     if not history.match.finished:
         raise Forbidden("A match can be forked once it is finished: a fork shows every hand.")
@@ -80,7 +89,7 @@ def join(
         caller.require_sight(draft.match)
         commands.join(draft, player.id, entropy, seat)
 
-    written = service.writer.run(match_id, take_seat)
+    written = write(service, caller, match_id, take_seat)
     joined_at = written.match.seats[caller.require_seat(written.match)].joined_at
     return written.match, written.history.records[joined_at - 1]
 
@@ -88,7 +97,7 @@ def join(
 def as_seat(service: Service, caller: Caller, match_id: str, command: Callable[[Draft, int], None]) -> Written:
     """Leave, resign or take the seat back."""
     caller.require()
-    return service.writer.run(match_id, lambda draft, _: command(draft, caller.require_seat(draft.match)))
+    return write(service, caller, match_id, lambda draft, _: command(draft, caller.require_seat(draft.match)))
 
 
 def as_operator(
@@ -105,7 +114,7 @@ def as_operator(
             raise Forbidden("Only an operator may do this. A creator may cancel a match while it is open.")
         command(draft, reason)
 
-    written = service.writer.run(match_id, intervene)
+    written = write(service, caller, match_id, intervene)
     if written.records and caller.is_operator:
         event = written.records[0].event
         service.operators_log.note(event["type"], {"account": account.id, "match": match_id, "seq": event["seq"]})
@@ -120,6 +129,6 @@ def erase_account(service: Service, caller: Caller) -> None:
         (commands.leave if draft.match.status is Status.OPEN else commands.resign)(draft, seat)
 
     for match_id in queries.unfinished_matches_of(service, account.id):
-        with suppress(Refusal):  # It has just finished, or the caller only created it.
+        with suppress(Refusal, *UNREADABLE):  # It has just finished, is damaged, or has no seat of theirs.
             as_seat(service, caller, match_id, give_up)
     service.accounts.erase(account.id)

@@ -21,11 +21,23 @@ UNFINISHED = (Status.OPEN, Status.RUNNING, Status.PAUSED)
 
 
 def find(service: Service, caller: Caller, match_id: str) -> History:
-    history = service.matches.current(match_id)
+    try:
+        history = service.matches.current(match_id)
+    except UNREADABLE:
+        require_listed(service, caller, match_id)
+        raise
     if history is None:
         raise no_such_match()
     caller.require_sight(history.match)
     return history
+
+
+def require_listed(service: Service, caller: Caller, match_id: str) -> None:
+    """For a match whose log cannot be read. Only those who could see it may learn that it exists, and is damaged."""
+    service.lobby.follow()
+    (summary,) = service.lobby.summaries([match_id])
+    if not (caller.is_staff or (summary and caller.may_list(summary))):
+        raise no_such_match() from None
 
 
 def position(history: History, seq: int) -> Match:

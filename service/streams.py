@@ -54,33 +54,33 @@ def wait_for_event(service: Service, caller: Caller, match_id: str, after: int, 
 
 
 def match_frames(
-    service: Service, authenticate: Callable[[], Caller], match_id: str, after: int, fixed_viewer: Viewer | None
+    service: Service, authenticate: Callable[[], Caller], match_id: str, after: int, eyes: str | None
 ) -> Iterator[bytes]:
-    """`authenticate` is asked before every write, so a token that stops working gets nothing more."""
+    """The token and `eyes` are checked before every write: the one can be revoked, and a seat can change hands."""
     listener = service.part(Listener)
     with listener.watch(match_id, authenticate().id) as watcher:
         history = queries.find(service, authenticate(), match_id)
-        checked_at = time.monotonic()
-        yield _COMMENT
+        checked_at = comment_at = time.monotonic()
         while not listener.closing:
-            news = None
             if after >= history.match.seq and not history.match.finished:
-                if news := watcher.wait(COMMENT_EVERY_SECONDS):
+                if news := watcher.wait(max(0, comment_at - time.monotonic())):
                     history = reach(service, match_id, news[match_id])
                 elif watcher.missed_news or time.monotonic() - checked_at > _CHECK_STORE_EVERY_SECONDS:
                     watcher.missed_news, checked_at = False, time.monotonic()
                     history = queries.find(service, authenticate(), match_id)
             match, caller = history.match, authenticate()
             caller.require_sight(match)
-            if after < match.seq:
-                upto = min(match.seq, after + _EVENTS_A_WRITE)
-                yield _frames(service, history, match, after, upto, fixed_viewer or caller.own_viewer(match))
-                after = upto
-            elif match.finished:
+            viewer = caller.viewer(match, eyes)
+            if time.monotonic() >= comment_at:
+                comment_at = time.monotonic() + COMMENT_EVERY_SECONDS
+                yield _COMMENT
+            elif after >= match.seq and match.finished:
                 yield _END
                 return
-            elif not news:
-                yield _COMMENT
+            if after < match.seq:
+                upto = min(match.seq, after + _EVENTS_A_WRITE)
+                yield _frames(service, history, match, after, upto, viewer)
+                after = upto
 
 
 def _frames(service: Service, history: History, match: Match, after: int, upto: int, viewer: Viewer) -> bytes:
@@ -102,7 +102,7 @@ def prompt_frames(service: Service, authenticate: Callable[[], Caller]) -> Itera
     listener, player = service.part(Listener), authenticate().require().id
     sent: dict[str, object] = {}
     with listener.watch(player, player) as watcher:
-        matches = queries.waiting_for(service, player)
+        matches, comment_at = queries.waiting_for(service, player), time.monotonic()
         while not listener.closing:
             caller, frames = authenticate(), []
             for match in matches:
@@ -111,12 +111,13 @@ def prompt_frames(service: Service, authenticate: Callable[[], Caller]) -> Itera
                 elif (prompt := describe_prompt(match, caller.require_seat(match))) != sent.get(match.id):
                     sent[match.id] = prompt
                     frames.append(b"event: prompt\ndata: %b\n\n" % showing.match_json(service, caller, match))
-            if frames or not matches:
-                yield b"".join(frames) or _COMMENT
-            news = watcher.wait(COMMENT_EVERY_SECONDS)
+            if time.monotonic() >= comment_at:
+                comment_at = time.monotonic() + COMMENT_EVERY_SECONDS
+                frames.append(_COMMENT)
+            if frames:
+                yield b"".join(frames)
+            news = watcher.wait(max(0, comment_at - time.monotonic()))
             matches = [reach(service, match_id, seq).match for match_id, seq in news.items()]
             if watcher.missed_news:
                 watcher.missed_news = False
                 matches += queries.waiting_for(service, player)
-            elif matches and not frames:
-                yield _COMMENT

@@ -1,6 +1,7 @@
 """The `eonlog` command."""
 
 import os
+import signal
 import sys
 from importlib import import_module
 from typing import Any
@@ -49,7 +50,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:  # As after `| head`. Python would complain again when it flushes on exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return None
+            sys.exit(128 + signal.SIGPIPE)  # Never 0: a check whose verdict was not heard has not passed.
 
 
 def _read_environment(command: click.Command) -> None:

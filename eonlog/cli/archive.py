@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import click
 
-from eonlog.cli.options import archive_after_option, open_service, store_options
+from eonlog.cli.options import archive_after_option, open_existing, store_options
 from eonlog.cli.output import Unusable, json_option, plain, print_json, progress
 from eonlog.events.archive import ArchiveUnavailable
 from eonlog.logs import configure_logs
@@ -22,7 +22,7 @@ from eonlog.workers.chores.archive import chores_that_follow_changes
 def archive(settings: Settings, as_json: bool) -> None:
     """Move finished matches that are old enough to the archive now, as the workers do in time."""
     configure_logs()
-    with open_service(settings) as service:
+    with open_existing(settings) as service:
         try:
             tally = _archive(service)
         except ArchiveUnavailable as error:

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from eonlog.cli.locks import try_lock
-from eonlog.cli.options import open_service, reach_redis, store_options
+from eonlog.cli.options import open_existing, reach_redis, store_options
 from eonlog.cli.output import Unusable, json_option, plain, print_json, progress
 from eonlog.events.archive import ArchiveUnavailable
 from eonlog.events.connection import connect
@@ -32,9 +32,7 @@ _folder_argument = click.argument("folder", metavar="DIR", type=click.Path(file_
 @store_options
 def backup(settings: Settings, folder: Path, as_json: bool) -> None:
     """Copy all that cannot be rebuilt into a new folder. The service may keep running."""
-    if not settings.keyring_path.exists():  # Else a mistyped --data would give a fine backup of nothing.
-        raise Unusable(f"There is no keyring at {settings.keyring_path}. Pass the service's --data or --keyring.")
-    with open_service(settings) as service, _plain_errors(), progress("backup", service.store.count()) as advance:
+    with open_existing(settings) as service, _plain_errors(), progress("backup", service.store.count()) as advance:
         manifest = make_backup(service, BackupFolder(folder), is_served=_is_served(settings), advance=advance)
     matches, accounts = manifest.parts[MATCHES].lines, manifest.parts["accounts"].lines
     if as_json:

@@ -1,7 +1,7 @@
 """How commands reach the store."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import fields, replace
 from functools import wraps
 from typing import Any
@@ -68,6 +68,13 @@ def reach_redis(settings: Settings) -> Iterator[tuple[Settings, PrivateRedis | N
 def open_service(settings: Settings) -> Iterator[Service]:
     with reach_redis(settings) as (reachable, _):
         yield service_for(reachable)
+
+
+def open_existing(settings: Settings) -> AbstractContextManager[Service]:
+    """For commands that, given a mistyped --data, would otherwise report a fine job done on nothing."""
+    if not settings.keyring_path.exists():
+        raise Unusable(f"There is no keyring at {settings.keyring_path}. Pass the service's --data or --keyring.")
+    return open_service(settings)
 
 
 def service_for(reachable: Settings) -> Service:

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import signal
 import subprocess
 import time
@@ -90,8 +91,8 @@ class PrivateRedis:
     def _program(self) -> RedisProgram:
         """One that can read this folder: files go to the same family of server, and only to newer versions."""
         made_by, programs = self._folder / "made-by", find_programs()
-        if made_by.exists():
-            family, _, spelled = made_by.read_text().strip().partition(" ")
+        if recorded := made_by.exists() and re.fullmatch(r"(\w+) (\d+\.\d+)\s*", made_by.read_text(errors="replace")):
+            family, spelled = recorded.groups()
             version = tuple(map(int, spelled.split(".")))
             shared_format = version < (7, 4)  # Valkey was forked from Redis 7.2.
             programs = [
@@ -101,7 +102,9 @@ class PrivateRedis:
                 raise Unusable(
                     f"{self._folder} was written by {family} {spelled}. Put that or a newer one on the PATH."
                 )
-        made_by.write_text(f"{programs[0].family} {'.'.join(map(str, programs[0].version))}\n")
+        draft = made_by.with_suffix(".new")
+        draft.write_text(f"{programs[0].family} {'.'.join(map(str, programs[0].version))}\n")
+        draft.replace(made_by)
         return programs[0]
 
     def _wait_until_it_answers(self) -> None:

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from eonlog.cli.options import open_service, store_options
+from eonlog.cli.options import open_existing, store_options
 from eonlog.cli.output import json_option, plain, print_json, progress
 from eonlog.events.records import CorruptLog
 from eonlog.logs import configure_logs
@@ -19,7 +19,7 @@ from eonlog.workers.chores import all_chores
 def rebuild(settings: Settings, as_json: bool) -> None:
     """Make the read models and the workers' schedule again from the logs. The service may keep running."""
     configure_logs()
-    with open_service(settings) as service:
+    with open_existing(settings) as service:
         matches, rebuilt = service.store.count(), ["schedule"]
         with progress("schedule", matches) as advance:
             unreadable = reschedule_all(service, advance)

@@ -65,7 +65,14 @@ def _facts(match: Match) -> dict[str, Any]:
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--key", "keys", metavar="BASE64", multiple=True, callback=check_keys, help="Trust this key. Repeatable.")
-@click.option("--receipt", "receipt_files", metavar="FILE", multiple=True, help="Receipts that the logs must hold.")
+@click.option(
+    "--receipt",
+    "receipt_files",
+    metavar="FILE",
+    type=click.Path(),
+    multiple=True,
+    help="Receipts that the logs must hold.",
+)
 @click.option("--allow-unfinished", is_flag=True, help="Accept a log that has not reached its end.")
 @json_option
 def verify(

@@ -204,3 +204,12 @@ def test_time_never_goes_backwards_in_a_log():
     table.at(5).add(0)
     table.at(2).add(0)
     assert table.events[-1].event["at"] == table.start + 5000
+
+
+def test_coming_and_going_cannot_grow_a_log_without_end():
+    table = Table(join=False)
+    with pytest.raises(Forbidden):
+        for _ in range(1000):
+            table.run(commands.join, "p_a")
+            table.run(commands.leave, 0)
+    assert table.match.seq == 200

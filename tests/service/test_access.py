@@ -1,5 +1,6 @@
 import pytest
 
+from eonlog.events import redis_keys
 from tests.support.world import User
 
 ROLES = ("nobody", "stranger", "seat 0", "auditor", "operator")
@@ -115,3 +116,40 @@ def test_an_erased_player_leaves_no_name_or_token_and_keeps_nobody_waiting(tally
     stored = b"".join(tally_world.redis.dump(key) for key in tally_world.redis.scan_iter())
     assert b"Player 1" in stored
     assert not any(text.encode() in stored for text in ("Augusta", "Player 0", ada.token, bo.token))
+
+
+def test_a_request_beside_an_idle_processs_check_does_not_get_the_old_cache(tally_world, monkeypatch):
+    operator, idle = tally_world.staff("operator"), tally_world.another_process().service.accounts
+    assert idle.authenticate(operator.token)
+    tally_world.service.accounts.erase(operator.id)
+    tally_world.clock.advance(3600)
+    get, beside = tally_world.redis.get, []
+
+    def get_slowly(key):
+        monkeypatch.undo()
+        beside.append(idle.authenticate(operator.token))
+        return get(key)
+
+    monkeypatch.setattr(tally_world.redis, "get", get_slowly)
+    assert (idle.authenticate(operator.token), beside) == (None, [None])
+
+
+def test_a_damaged_private_match_stays_private_and_lets_its_players_go(tally_world):
+    match_id, users = cast(tally_world, visibility="private")
+    tally_world.redis.xdel(redis_keys.log(match_id), "2-0")
+    cold = tally_world.another_process()
+    for route in (f"GET {M}", f"POST {M}/actions", f"POST {M}/resign"):
+        got = [status(users[role].through(cold), route, match_id) for role in ("stranger", "seat 0", "auditor")]
+        assert got == [404, 500, 500]
+    assert users["seat 0"].through(cold).request("DELETE", "/v1/me").status_code == 204
+
+
+def test_an_auditor_may_fork_and_a_line_of_forks_has_an_end(tally_world):
+    match_id, users = cast(tally_world)
+    users["seat 0"].ok("POST", f"/v1/matches/{match_id}/resign")
+    auditor, request = users["auditor"], {"at": 4, "seats": ["open", "open"]}
+    for _ in range(32):
+        match_id, request["at"] = auditor.ok("POST", f"/v1/matches/{match_id}/forks", request)["id"], 1
+        auditor.ok("POST", f"/v1/matches/{match_id}/cancel")
+    assert auditor.post(f"/v1/matches/{match_id}/forks", request).json["code"] == "invalid_request"
+    assert tally_world.another_process().spectator.ok("GET", f"/v1/matches/{match_id}/audit")["ok"]

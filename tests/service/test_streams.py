@@ -1,12 +1,15 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
+from types import SimpleNamespace
+
+import pytest
 
 from eonlog.projections import views
 from eonlog.service import streams
 from eonlog.service.listener import Listener, Watcher
 from tests.support.frames import events_of, frames_of
-from tests.support.world import User
+from tests.support.world import FakeClock, User
 
 
 def follow(user, path, **kwargs):
@@ -102,3 +105,26 @@ def test_my_prompts_are_the_matches_that_wait_for_me(tally_world):
     tally_world.play(match_id, [ada, bo], moves=2)
     tally_world.work()
     assert next(frames)["data"]["view"]["turn"] == 2
+
+
+def test_a_stream_through_a_seats_eyes_ends_when_that_seat_is_left(world):
+    spy, rival = world.player("Spy"), world.player("Rival")
+    path = spy.post("/v1/matches", {"game": "epoch", "seats": ["open"] * 2}).headers["Location"]
+    spy.ok("POST", f"{path}/join", {"seat": 0})
+    frames = follow(spy, f"{path}/stream?as=0&after=2")
+    spy.ok("POST", f"{path}/leave")
+    rival.ok("POST", f"{path}/join", {"seat": 0})
+    spy.ok("POST", f"{path}/join")
+    assert list(frames) == []
+
+
+@pytest.mark.parametrize("path", ["/v1/me/stream", "/v1/matches/{}/stream"])
+def test_a_busy_stream_sends_comments_too(tally_world, monkeypatch, path):
+    clock = FakeClock(0)
+    monkeypatch.setattr(streams, "time", SimpleNamespace(monotonic=lambda: clock() / 1000))
+    match_id, (ada, bo) = tally_world.start("tally")
+    frames = frames_of(ada.get(path.format(match_id)).response)
+    assert {"": "waiting"} in list(islice(frames, 2))
+    clock.advance(streams.COMMENT_EVERY_SECONDS)
+    bo.act(match_id, bo.match(match_id)["prompt"])
+    assert {"": "waiting"} in islice(frames, 5)

@@ -61,11 +61,10 @@ def stream_match(query: dict[str, Any], match_id: str) -> Response:
     last_seen = request.headers.get("Last-Event-ID") or str(query.get("after", 0))
     if not (last_seen.isascii() and last_seen.isdigit() and len(last_seen) < 11):
         raise InvalidRequest.about("Last-Event-ID", "Send the id of the last frame that you got.")
-    viewer = None
     if query["eyes"] is not None:
         match = queries.find(service(), caller(), match_id).match
-        viewer = queries.choose_viewer(service(), caller(), match, query["eyes"], "stream")
-    return event_stream(streams.match_frames(service(), authenticator(), match_id, int(last_seen), viewer))
+        queries.choose_viewer(service(), caller(), match, query["eyes"], "stream")
+    return event_stream(streams.match_frames(service(), authenticator(), match_id, int(last_seen), query["eyes"]))
 
 
 @routes.route("GET", f"{_MATCH}/pack", replies=_PACK, headers=_INVITE)

@@ -31,9 +31,7 @@ def create_match(body: dict[str, Any]) -> Response:
     return _created(commands.create_match(service(), caller(), body, request.headers.get("Idempotency-Key")))
 
 
-@routes.route(
-    "POST", f"{_MATCH}/forks", roles=_CREATORS, body=NewFork, replies=MATCH, status=201, headers=_INVITE + _ONCE
-)
+@routes.route("POST", f"{_MATCH}/forks", roles=(), body=NewFork, replies=MATCH, status=201, headers=_INVITE + _ONCE)
 def fork_match(body: dict[str, Any], match_id: str) -> Response:
     """Create an unrated match that goes on from an event of a finished one"""
     return _created(commands.fork_match(service(), caller(), match_id, body, request.headers.get("Idempotency-Key")))
@@ -82,7 +80,7 @@ def resume_match(body: dict[str, Any], match_id: str) -> Response:
     return _written(commands.as_operator(service(), caller(), match_id, referee.resume, body["reason"]))
 
 
-@routes.route("POST", f"{_MATCH}/cancel", roles=_CREATORS, body=Intervention, replies=MATCH)
+@routes.route("POST", f"{_MATCH}/cancel", roles=(), body=Intervention, replies=MATCH)
 def cancel_match(body: dict[str, Any], match_id: str) -> Response:
     """End a match with no winner. Its creator may while it is open; an operator, at any time"""
     return _written(commands.as_operator(service(), caller(), match_id, referee.cancel, body["reason"]))
