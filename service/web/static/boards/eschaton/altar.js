@@ -3,37 +3,45 @@
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
 import { seatTag, spoken } from "../../kit/pieces.js";
-import { plural, titled } from "../../kit/words.js";
+import { titled } from "../../kit/words.js";
 import { sigil, symbol } from "./art.js";
 import { cardChips, fullCard, namedFigure, tally } from "./cards.js";
 import { whenOffered } from "./orders.js";
 
 /** Each step, and the lesser stats that are spent in it. */
 const STEPS = { zeal: [], divination: ["scour"], influence: ["inspire", "discount"], aggression: [], sacrifice: [] };
+const CARDS_IN_A_ROW = 5;
 
 export function altar(table) {
-  const { view, you, seats, choice } = table;
+  const { view, you, choice } = table;
   const { turn } = view;
   const hand = (you !== null && view.cults[you].hand) || [];
+  const holder = turn && !hand.length ? turn.seat : you;
   const purges = choice.matching("purge").map(({ id }) => id.split(":")[1]);
   const discarded = (id) => fullCard(table, id, view.cults[you].discard[id], choice.actionProps(`purge:${id}`));
   return h(
     "section.altar",
     { "aria-label": "The turn" },
-    h("div.rites", h("h2.celebrant", turn ? [seatTag(seats[turn.seat]), spoken(" is taking a turn")] : "Between turns"), h("ol", Object.keys(STEPS).map((step) => rite(turn, step)))),
+    h("div.rites", celebrant(table), h("ol", Object.keys(STEPS).map((step) => rite(turn, step)))),
     h(
       "div.spread",
-      h("div.piles", you !== null && pile(table, "draw", "Deck", view.cults[you].deck_size), pile(table, "divine", "Arcana", view.arcana_size)),
-      hand.length > 0 && cardRow("Hand", tally(hand).map(([id, copies]) => fullCard(table, id, copies))),
+      h("div.piles", holder !== null && pile(table, "draw", "Deck", view.cults[holder].deck_size), pile(table, "divine", "Arcana", view.arcana_size)),
+      hand.length > 0 && inHand(table, hand),
       turn && (hand.length ? glimpse(table) : inPlay(table)),
       !turn && !hand.length && h("p.empty", "No cards are in play."),
     ),
-    turn?.divined_count > 0 && divined(table),
+    turn?.divined?.length > 0 && divined(table),
     purges.length > 0 && h("div.vision", h("h3", "Your discard pile"), cardRow("Your discard pile", purges.map(discarded))),
   );
 }
 
 const cardRow = (label, cards) => h("div.card-row", { key: label, role: "group", "aria-label": label }, cards);
+
+function celebrant({ view: { turn }, seats }) {
+  if (!turn) return h("h2.celebrant", "Between turns");
+  const doing = turn.divined_count ? `looks at ${turn.divined_count} Arcana` : "has the turn";
+  return h("h2.celebrant", seatTag(seats[turn.seat]), h("span.hint", ` ${doing}`));
+}
 
 function rite(turn, step) {
   const order = Object.keys(STEPS);
@@ -43,7 +51,7 @@ function rite(turn, step) {
   const lesser = STEPS[step].filter((stat) => turn?.left[stat]).map((stat) => namedFigure(stat, turn.left[stat]));
   return h(
     "li.rite",
-    { key: step, "data-rite": step, "aria-current": now && "step", class: [`tint-${step}`, { over }] },
+    { key: step, "data-rite": step, "aria-current": now ? "step" : null, class: [`tint-${step}`, { over }] },
     symbol(step),
     h("span.rite-name", titled(step)),
     h("span.amounts", amount, lesser),
@@ -53,6 +61,12 @@ function rite(turn, step) {
 function pile(table, action, name, size) {
   const face = [sigil({ id: name }), h("b", size), h("span", name)];
   return h("div.pile", { key: action, class: `pile-${action}` }, whenOffered(table, action), face);
+}
+
+function inHand(table, hand) {
+  const owner = table.seats[table.you];
+  const cards = tally(hand).map(([id, copies]) => fullCard(table, id, copies));
+  return h("div.in-hand", h("h3", owner.you ? "Your hand" : [h("bdi", owner.name), "'s hand"]), cardRow("Hand", cards));
 }
 
 function inPlay(table) {
@@ -67,8 +81,12 @@ function inPlay(table) {
       burning && h("button.burn", burning, { "aria-label": label, title: label }, symbol("sacrifice")),
     );
   };
-  const spent = ([id, copies]) => h("div.offering.used", { key: `used ${id}` }, fullCard(table, id, copies, h("span.stamp", "Used")));
-  return cardRow("Cards in play", [tally(unused).map(ready), tally(used).map(spent)]);
+  const spent = ([id, copies]) => h("div.offering.used", { key: `used ${id}` }, fullCard(table, id, copies, null, h("span.stamp", "Used")));
+  const crowded = unused.length > 0 && tally(unused).length + tally(used).length > CARDS_IN_A_ROW;
+  return [
+    cardRow("Cards in play", [tally(unused).map(ready), !crowded && tally(used).map(spent)]),
+    crowded && used.length > 0 && h("div.glimpse", h("h3", "Used"), h("div.slips", cardChips(table, used))),
+  ];
 }
 
 /** Another cult's cards, kept small beside a hand that is still to be played. */
@@ -79,14 +97,12 @@ function glimpse(table) {
 
 function divined(table) {
   const { choice, view } = table;
-  const { divined: cards, divined_count: count } = view.turn;
-  if (!cards) return h("p.vision", `Looking at ${plural(count, "card")} of the Arcana deck.`);
   const seen = ([id, copies]) => {
     const kept = choice.count("cards", id);
     const props = choice.offered("keep") && { ...choice.optionProps("cards", id), onclick: () => keep(choice, id) };
     return fullCard(table, id, copies, props, kept > 0 && h("span.stamp.kept", icon("check"), `Keep ${kept}`));
   };
-  return h("div.vision", h("h3", "Seen in the Arcana"), cardRow("Seen in the Arcana", tally(cards).map(seen)));
+  return h("div.vision", h("h3", "Seen in the Arcana"), cardRow("Seen in the Arcana", tally(view.turn.divined).map(seen)));
 }
 
 /** With no room left, a new card takes the place of one already picked. */

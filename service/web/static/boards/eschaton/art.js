@@ -46,8 +46,10 @@ function starPath(points, skip, radius) {
   return range(points).map((index) => `M${corner(index)}L${corner(index + skip)}`).join("");
 }
 
-/** Each card has a star of its own, worked out from its id, behind the figure of its kind. */
-export function sigil({ id, kind }) {
+const emblem = (name, transform) => h("path.emblem", { d: SYMBOLS[name], transform });
+
+/** Each card has a star of its own, worked out from its id, behind the figure of its kind. A cultist wears its stat. */
+export function sigil({ id, kind }, stat) {
   const hash = hashOf(id);
   const points = 5 + (hash % 7);
   const [body, glow] = FIGURES[kind] ?? [];
@@ -58,11 +60,12 @@ export function sigil({ id, kind }) {
     h("circle", { r: 29 }),
     h("path", { d: starPath(points, 2 + ((hash >> 3) % Math.floor((points - 3) / 2)), 29) }),
     body && [h("path.silhouette", { d: body }), h("path.glow", { d: glow })],
+    kind === "cultist" && stat && emblem(stat, "translate(-6.6 9.5) scale(0.55)"),
   );
 }
 
 export function eclipse() {
-  return h("svg.eclipse", { viewBox: "-30 -30 60 60", "aria-hidden": true }, h("path", { d: starPath(13, 4, 29) }), h("circle", { r: 18 }));
+  return h("svg.eclipse", { viewBox: "-30 -30 60 60", "aria-hidden": true }, h("path", { d: starPath(13, 4, 29) }), h("circle", { r: 18 }), emblem("divination", "translate(-12 -12)"));
 }
 
 /** Words in a territory's name, the colour of its ground, and what stands on it. */

@@ -9,8 +9,7 @@ import { legend, realm } from "./realm.js";
 export function draw(table) {
   return [
     portents(table),
-    altar(table),
-    orders(table),
+    table.phase !== "armageddon" && [altar(table), orders(table)],
     h("div.world", h("div.atlas", realm(table), legend(table)), conclave(table)),
     cults(table),
     chronicle(table),

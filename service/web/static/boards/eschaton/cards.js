@@ -16,11 +16,11 @@ export function tally(cards) {
   return [...new Set(cards)].map((id) => [id, cards.filter((each) => each === id).length]);
 }
 
+const highestOf = (card) => statsOf(card).sort((a, b) => card[b] - card[a])[0];
+export const portrait = (card) => sigil(card, highestOf(card));
+
 /** A cultist takes the colour of its highest figure, and any other card that of its kind. */
-export function tint(card) {
-  const highest = statsOf(card).sort((a, b) => card[b] - card[a])[0];
-  return { class: `tint-${card.kind === "cultist" ? highest : card.kind}` };
-}
+export const tint = (card) => ({ class: `tint-${(card.kind === "cultist" && highestOf(card)) || card.kind}` });
 
 export const figure = (stat, amount) => h("span.points", symbol(stat), h("b", amount), spoken(` ${titled(stat)} `));
 export const namedFigure = (stat, amount) => h("span.points", symbol(stat), h("b", amount), ` ${titled(stat)} `);
@@ -31,17 +31,24 @@ export function seatCube({ seat, name }, amount, words, ...props) {
   return h("span.cube", look, ...props, seatMark(seat), spoken(`${name}: `), h("b", amount), spoken(` ${words} `));
 }
 
-export function fullCard(table, id, copies, ...extras) {
+export function fullCard(table, id, copies, props, stamp) {
   const card = table.card(id);
   const stats = statsOf(card);
   return h(
     "div.card",
     { key: id, "data-card": id, class: { wordy: !stats.length && card.text.length > 45, several: copies > 1 } },
     tint(card),
-    h("span.card-head", h("span", card.name), copies > 1 && h("span.copies", `×${copies}`)),
-    h("span.card-art", sigil(card), h("span.kind", titled(card.kind)), card.favor > 0 && figure("favor", card.favor)),
+    props,
+    h("span.card-head", card.name),
+    h(
+      "span.card-art",
+      portrait(card),
+      h("span.kind", titled(card.kind)),
+      card.favor > 0 && figure("favor", card.favor),
+      copies > 1 && h("b.copies", `×${copies}`),
+      stamp,
+    ),
     h("span.card-text", stats.length ? stats.map((stat) => namedFigure(stat, card[stat])) : card.text),
-    ...extras,
   );
 }
 

@@ -2,8 +2,8 @@
 
 import { h } from "../../kit/dom.js";
 import { spoken, zone } from "../../kit/pieces.js";
-import { sigil, symbol } from "./art.js";
-import { figure, statsOf, tint } from "./cards.js";
+import { symbol } from "./art.js";
+import { figure, portrait, statsOf, tint } from "./cards.js";
 import { verbProps, whenOffered } from "./orders.js";
 
 const price = (cost) => h("span.price", spoken(" costs "), cost, spoken(" Influence. "));
@@ -26,7 +26,7 @@ function cultist(table, card) {
     { key: card.id, "data-card": card.id, class: { fresh, gone: !left } },
     tint(card),
     whenOffered(table, `recruit:${card.id}`),
-    h("span.portrait", sigil(card)),
+    h("span.portrait", portrait(card)),
     h("span.recruit-name", card.name),
     price(card.cost),
     h("span.recruit-figures", [...statsOf(card), ...(card.favor ? ["favor"] : [])].map((stat) => figure(stat, card[stat]))),

@@ -31,7 +31,7 @@ function cult(table, player) {
     h("div.supplies", stat("Pool", own.pool), stat("Hand", own.hand_size), stat("Deck", own.deck_size), stat("Discard", discards), stat("Kills", own.kills)),
     holding("Bonuses", nonZero(own.bonuses).map(([name, amount]) => namedFigure(name, signed(amount)))),
     holding("Curses", curses(table, player, own)),
-    holding("Auras", cardChips(table, own.auras, (id) => whenOffered(table, `dispel:${seat}:${id}`))),
+    holding("Auras", cardChips(table, own.auras, (id) => whenOffered(table, `dispel:${seat}:${id}`) ?? { tabindex: 0 })),
     holding("Omens", cardChips(table, own.omens)),
     holding("Pyre", cardChips(table, own.pyre)),
     seat !== you && holding("Hand", cardChips(table, own.hand ?? [])),

@@ -6,7 +6,7 @@ import { range } from "../../kit/words.js";
 const LABEL = { width: 21.5, height: 17.5 };
 const MARGIN = { x: 12, y: 11 };
 const STRAIT = 1.5;
-const SHORE = 2.6;
+const SHORE = 3.4;
 
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 const between = (a, b, share) => ({ x: a.x + (b.x - a.x) * share, y: a.y + (b.y - a.y) * share });
@@ -18,10 +18,11 @@ const labelsAway = (point, site) => Math.max(Math.abs(point.x - site.x) / LABEL.
 
 export function survey(territories) {
   // A crowded map grows downward until every label has room.
-  let [height, sites] = [100, spread(territories, 100)];
+  let height = Math.max(100, territories.length * 6);
+  const sites = spread(territories, height);
   while (!separate(sites, height) && height < 600) {
-    height *= 1.15;
-    sites = spread(territories, height);
+    height *= 1.1;
+    for (const site of sites) site.y *= 1.1;
   }
   const gaps = sites.map((site) => Math.min(...sites.filter((each) => each !== site).map((each) => distance(site, each))));
   const reach = 0.76 * gaps.sort((a, b) => a - b)[Math.floor(gaps.length / 2)];
@@ -40,22 +41,21 @@ function spread(territories, height) {
     return (value) => MARGIN[axis] + (span ? (value - least) / span : 0.5) * (size - 2 * MARGIN[axis]);
   };
   const [across, down] = [scale("x", 100), scale("y", height)];
-  // The nudge parts territories that a pack puts on one spot.
-  return territories.map(({ id, borders, x, y }, index) => ({ id, borders, x: across(x) + Math.cos(index * 2.4) / 2, y: down(y) + Math.sin(index * 2.4) / 2 }));
+  return territories.map(({ id, borders, x, y }) => ({ id, borders, x: across(x), y: down(y) }));
 }
 
 /** Pushes overlapping labels apart, and says whether that worked. */
 function separate(sites, height) {
   const pairs = pairsOf(sites);
-  for (let round = 0; round < 300; round++) {
+  for (let round = 0; round < 600; round++) {
     const crowded = pairs.filter(([a, b]) => labelsAway(a, b) < 2);
     if (!crowded.length) return true;
-    for (const [a, b] of crowded) {
-      const step = 0.4 / (distance(a, b) || 1);
-      const [awayFromB, awayFromA] = [between(a, b, -step), between(b, a, -step)];
-      for (const [site, { x, y }] of [[a, awayFromB], [b, awayFromA]]) {
-        site.x = clamp(x, MARGIN.x, 100 - MARGIN.x);
-        site.y = clamp(y, MARGIN.y, height - MARGIN.y);
+    for (const [index, [a, b]] of crowded.entries()) {
+      // The wobble frees those that are pressed into one corner, or into a line along an edge.
+      const angle = Math.atan2(b.y - a.y, b.x - a.x) + Math.sin(round * 2.4 + index) / 2;
+      for (const [site, push] of [[a, -0.4], [b, 0.4]]) {
+        site.x = clamp(site.x + push * Math.cos(angle), MARGIN.x, 100 - MARGIN.x);
+        site.y = clamp(site.y + push * Math.sin(angle), MARGIN.y, height - MARGIN.y);
       }
     }
   }

@@ -61,7 +61,7 @@ export function orders(table) {
   const { choice, seats } = table;
   if (!choice.prompt) {
     const awaited = seats.find((seat) => seat.waiting);
-    const words = awaited ? [h("bdi", awaited.name), " is to move."] : table.phase === "armageddon" ? "The world has ended." : "The cults are gathering.";
+    const words = awaited ? [h("bdi", awaited.name), " is to move."] : "Nobody is to move.";
     return h("div.orders", h("p.advice", words));
   }
   const verbs = offeredOf(choice, AIMED);
@@ -83,7 +83,8 @@ function advice({ choice, name }, inHand) {
   if (action && choice.field("to")) return choice.value("to") ? `${action.label} to ${name(choice.value("to"))}` : `${action.label}: where to?`;
   if (action) return action.label;
   const [other] = offeredOf(choice, HINTS);
-  return inHand ? [other === "recruit" && inHand === "march" && `${HINTS.recruit} Or `, AIMED[inHand]] : HINTS[other];
+  if (other === "recruit" && inHand === "march") return "Recruit in the Conclave, or March from a lit territory.";
+  return AIMED[inHand] ?? HINTS[other];
 }
 
 function sending({ choice, send }) {
@@ -95,7 +96,7 @@ function sending({ choice, send }) {
     "div.sending",
     amount && stepper(choice, amount),
     h("button.button.small.primary", { "data-send": true, disabled: !choice.complete, onclick: () => send() }, icon("check"), words),
-    verb !== "keep" && h("button.button.small.quiet", { "aria-label": "Start again", onclick: () => choice.clear() }, icon("cross")),
+    verb !== "keep" && h("button.button.small.quiet.undo", { "aria-label": "Start again", onclick: () => choice.clear() }, icon("cross")),
   );
 }
 

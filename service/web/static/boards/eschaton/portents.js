@@ -15,8 +15,8 @@ function doom({ view, phase, seats, card }) {
   const ended = phase === "armageddon";
   return h(
     "div.portent.doom",
-    h("div.hour", eclipse(), h("b", spoken("Round "), view.round)),
-    h("h2", ended ? "Armageddon" : [plural(view.event_deck_size, "card"), h("span.hint", " in the Event deck")]),
+    eclipse(),
+    h("h2", ended ? "Armageddon" : [`Round ${view.round} `, h("span.hint", `${plural(view.event_deck_size, "card")} to come`)]),
     h("span.track", { "aria-hidden": true }, shown, range(view.event_deck_size).map(() => h("i"))),
     h("div.standings", h("span.hint", "Favor"), seats.map((seat) => seatCube(seat, view.cults[seat.seat].favor, "Favor"))),
   );

@@ -25,6 +25,7 @@ export function realm(table) {
       outlines("shallows", sites),
       outlines("surf", sites),
       sites.map((site) => ground(table, site)),
+      outlines("plagued", sites.filter(({ plagues }) => plagues > 0)),
       outlines("open", sites.filter(({ control }) => control)),
       outlines("picked", sites.filter(({ control }) => control?.["aria-pressed"])),
       roads.map(road),
@@ -56,14 +57,14 @@ function targetProps(choice, id) {
   return { ...choice.actionProps(id), ...(choice.action?.id === id && { onclick: () => addCube(choice) }) };
 }
 
-function ground({ card }, { id, outline, dominated_by: ruler, plagues, control }) {
+function ground({ card }, { id, outline, dominated_by: ruler, control }) {
   const style = { "--ground": terrainOf(card(id)).ground, "--seat": ruler === null ? null : seatColour(ruler) };
-  return h("path.ground", { key: id, d: outline, style, class: { ruled: ruler !== null, plagued: plagues > 0, usable: control }, onclick: control?.onclick });
+  return h("path.ground", { key: id, d: outline, style, class: { ruled: ruler !== null, usable: control }, onclick: control?.onclick });
 }
 
 function territory(table, verb, { id, x, y, cubes, plagues, dominated_by: ruler, control }, height) {
   const { choice, seats, changes } = table;
-  const { name, favor, bonus, citadel, borders } = table.card(id);
+  const { name, favor, bonus, citadel, borders, text } = table.card(id);
   const changed = changes.some((change) => [change.territory, change.origin, change.destination].includes(id));
   const garrison = (seat) =>
     seatCube(seat, cubes[seat.seat], `${cubes[seat.seat] === 1 ? "cube" : "cubes"} in ${name}`, targetProps(choice, `${verb}:${id}:${seat.seat}`));
@@ -86,6 +87,7 @@ function territory(table, verb, { id, x, y, cubes, plagues, dominated_by: ruler,
         ),
         bonus.length > 0 && h("span.boon", figure(bonus[0].stat, signed(bonus[0].amount)), bonus.length > 1 && "…"),
       ),
+      (citadel || bonus.length > 0) && spoken(`${text} `),
       spoken(`Borders ${joined(borders.map(table.name))}.`),
     ),
     h(
