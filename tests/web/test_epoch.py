@@ -38,7 +38,7 @@ def pick_cards(visitor, field):
 
 def move_on_the_board(visitor, match):
     actions = {action["id"]: action for action in match["prompt"]["actions"]}
-    if match["prompt"]["optional"]:  # A late offer, which lapses as soon as the bot is done.
+    if match["prompt"].get("optional"):  # A late offer, which lapses as soon as the bot is done.
         return expect(visitor.page.locator(f'.match[data-prompt="{match["prompt"]["id"]}"]')).to_have_count(0)
     melds = [action for name, action in actions.items() if name.startswith("meld:")]
     if melds:

@@ -75,6 +75,14 @@ export function tile(table, id, props, ...more) {
   );
 }
 
+/** Marks an Advance in which the viewer has no level, with a crown if it is the last of its set. */
+export function novelty({ card, view, you }, id) {
+  const [own, set] = [view.seats[you], card(card(id).set)];
+  if (!own || !set || levelIn(own.levels, id)) return null;
+  const isLast = levelIn(own.progress, set.id) === set.advances.length - 1;
+  return isLast ? h("span.novel", { title: "Completes a set" }, icon("crown"), spoken(" completes a set")) : h("span.novel", "new");
+}
+
 export const tiles = (table, ids) => inOrder(table, ids).map((id) => tile(table, id));
 
 export function anyTile(sort, count, props) {

@@ -5,7 +5,7 @@ import { icon } from "../../kit/icons.js";
 import { seatColour, seatTag, spoken } from "../../kit/pieces.js";
 import { plural, titled } from "../../kit/words.js";
 import { swapSign } from "./art.js";
-import { SORTS, anyTile, inOrder, tile, tiles } from "./cards.js";
+import { SORTS, anyTile, inOrder, novelty, tile, tiles } from "./cards.js";
 import { actNow, sendButton } from "./controls.js";
 
 const orNothing = (pieces) => (pieces.length ? pieces : h("span.nothing", "Nothing"));
@@ -22,7 +22,7 @@ function payment(table, accept) {
       "div.tiles.payment",
       { key: name },
       h("span.label", `Pay with ${plural(min, SORTS[name].noun)}`),
-      inOrder(table, options).map((id) => tile(table, id, table.choice.optionProps(name, id, accept.id))),
+      inOrder(table, options).map((id) => tile(table, id, table.choice.optionProps(name, id, accept.id), novelty(table, id))),
     );
   return accept.fields.map(pick);
 }
@@ -53,7 +53,8 @@ function parties({ seats }, { seat, to }) {
 /** As on the stall, what you give is always on the left. */
 function openOffer(table, offer) {
   const { seats, you } = table;
-  const [goods, cost] = [orNothing(tiles(table, offer.terms.give)), price(table, offer)];
+  const goods = orNothing(inOrder(table, offer.terms.give).map((id) => tile(table, id, null, novelty(table, id))));
+  const cost = price(table, offer);
   const pan = (title, pieces) => h("div.pan", h("h3", title), h("div.tiles", pieces));
   const incoming = offer.to === you;
   const [gives, gets] = incoming || offer.seat === you ? ["You give", "You get"] : ["Offered", "Asked"];

@@ -5,7 +5,7 @@ import { icon } from "../../kit/icons.js";
 import { seatTag, spoken } from "../../kit/pieces.js";
 import { plural, titled } from "../../kit/words.js";
 import { aspectSign, swapSign } from "./art.js";
-import { SORTS, anyTile, inOrder, levelIn, ofKind, tile } from "./cards.js";
+import { SORTS, anyTile, inOrder, novelty, ofKind, tile } from "./cards.js";
 import { clearButton, sendButton } from "./controls.js";
 
 const PROPOSALS = { offer: "Swap", gift: "Gift", request: "Request" };
@@ -88,8 +88,7 @@ function sides(table) {
 
 /** The cards that may be asked for by name, one sort at a time. */
 function wishList(table) {
-  const { choice, view, you, local } = table;
-  const own = view.seats[you];
+  const { choice, local } = table;
   const sort = local.sort ?? "advances";
   const tab = ([each, { noun, sign }]) => {
     const onclick = () => {
@@ -98,13 +97,8 @@ function wishList(table) {
     };
     return h("button.tab", { "data-sort": each, "aria-pressed": each === sort, onclick }, sign(), `${titled(noun)}s`);
   };
-  const note = (id) => {
-    const set = table.card(table.card(id).set);
-    if (!set || levelIn(own.levels, id)) return null;
-    return h("span.novel", levelIn(own.progress, set.id) === set.advances.length - 1 ? [icon("crown"), spoken(" completes a set")] : "new");
-  };
   const shelf = ([title, ids]) => {
-    const wishes = ids.filter((id) => allows(choice, "want", id)).map((id) => tile(table, id, termProps(choice, "want", id), note(id)));
+    const wishes = ids.filter((id) => allows(choice, "want", id)).map((id) => tile(table, id, termProps(choice, "want", id), novelty(table, id)));
     return wishes.length > 0 && h("div.shelf", { key: title }, h("h3", title), wishes);
   };
   const ages = ofKind(table, "age").filter(({ aspect }) => sort === `${aspect}_ages`);
