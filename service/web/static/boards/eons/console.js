@@ -70,6 +70,15 @@ function reactionFace(table, reaction) {
   return [amounts(table, total("takes"), price), icon("forward"), spoken("into"), amounts(table, total("gives"))];
 }
 
+/** A star with too many reactions to list offers to show those that run one recipe so many times. */
+function narrowing({ choice }, star) {
+  const narrow = choice.offered(`narrow:${star.id}`);
+  if (!narrow) return null;
+  const { options, labels } = narrow.fields[0];
+  const option = (recipe) => h("button.pick", { key: recipe }, choice.actionProps(narrow.id, { recipe }), labels[recipe]);
+  return h("div.picks.narrowing", h("span.hint", "Only some are listed. List those with"), options.map(option));
+}
+
 function fusion(table) {
   const { choice } = table;
   const row = (star) => {
@@ -79,9 +88,10 @@ function fusion(table) {
       return h("button.pick", { key: reaction, "data-field": "reaction", "data-option": reaction }, props, reactionFace(table, reaction));
     };
     const picks = h("div.picks", fuse?.fields[0].options.map(option), burnOut && h("button.pick", choice.actionProps(burnOut.id), "Let it burn out"));
-    return (fuse || burnOut) && h("div.job", { key: star.id, role: "group", "aria-label": (fuse ?? burnOut).label }, heading(table, star), picks);
+    return (fuse || burnOut) && h("div.job", { key: star.id, role: "group", "aria-label": (fuse ?? burnOut).label }, heading(table, star), picks, narrowing(table, star));
   };
-  return strip(table, "Pick a reaction for one star. Fuel that it does not use stays on it.", choice.action?.id.startsWith("burn-out") ? "Burn out" : "Fuse", ownBodies(table).map(row));
+  const verb = { "burn-out": "Burn out", narrow: "List them" }[choice.action?.id.split(":")[0]] ?? "Fuse";
+  return strip(table, "Pick a reaction for one star. Fuel that it does not use stays on it.", verb, ownBodies(table).map(row));
 }
 
 /** Two trays. A click on a cube moves it to the other. */
