@@ -19,7 +19,7 @@ from eonlog.service.listener import Listener
 from eonlog.service.writer import no_such_match
 
 COMMENT_EVERY_SECONDS = 10.0
-_CHECK_STORE_EVERY_SECONDS = 60.0
+_CHECK_STORE_EVERY_SECONDS = 25.0
 _COMMENT = b": waiting\n\n"
 _END = b"event: end\ndata: {}\n\n"
 _EVENTS_A_WRITE = 100
