@@ -89,6 +89,7 @@ def test_make_run_sets_itself_up_with_no_redis_and_sigterm_leaves_nothing(checko
         EONLOG_DATA=str(tmp_path / "data"),
         EONLOG_PORT=str(port),
         MAKEFLAGS="",
+        ARGS="",
     )
     line = ["make", "run", f"PYTHON={sys.executable}"]
     with subprocess.Popen(line, cwd=checkout, env=environment, stdout=subprocess.PIPE, text=True) as make:
