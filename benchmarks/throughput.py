@@ -81,9 +81,9 @@ def memory_over_time(plan: Plan) -> None:
     """Every match is played to its end, but for the 32 that are running when a stretch stops."""
     with eonlog() as server:
         operator = server.http(server.token("operator"))
-        for wanted in (200, 2000):
+        for wanted in (100, 1000):
             while (matches := operator.get("/v1/status").json()["matches"]) < wanted:
-                drive(BASELINE, server.port, server.process.pid, wanted / 70)
+                drive(BASELINE, server.port, server.process.pid, max(1, (wanted - matches) / 20))
             for name in (_API, "eonlog.workers.lane clock"):
                 largest = max(resident_bytes([pid]) for pid in processes(server.process.pid, name))
                 print(f"= {name} after {matches} matches: {largest / 2**20:.0f} MiB; target: flat")

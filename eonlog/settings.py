@@ -40,7 +40,8 @@ class Settings:
     keyring: str | None = None
     host: str = "127.0.0.1"
     port: int = 8000
-    processes: int = min(os.cpu_count() or 1, 4)
+    processes: int = max(1, min((os.cpu_count() or 1) - 1, 4))
+    """One core is left to Redis and the workers."""
     rate_limits: str = "1"
     min_replicas: int = 0
     archive: str | None = field(default=None, repr=False)

@@ -40,7 +40,7 @@ _webhook_option = click.option(
 @click.command()
 @click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
 @click.option("--port", type=click.IntRange(0, 65535), help="0 takes any free port.  [default: 8000]")
-@click.option("--processes", type=click.IntRange(1, 256), help="API processes.  [default: one a core, up to 4]")
+@click.option("--processes", type=click.IntRange(1, 256), help="API processes.  [default: cores - 1, up to 4]")
 @click.option("--no-workers", is_flag=True, help="Leave the workers to `eonlog worker`.")
 @click.option("--rate-limits", metavar="off|FACTOR", help="Scale the rate limits, or turn them off.  [default: 1]")
 @click.option("--trusted-proxies", metavar="NETWORKS", help="Believe X-Forwarded-For from these, separated by commas.")
