@@ -9,6 +9,7 @@ from redis.exceptions import ConnectionError as RedisConnectionError
 from redis.exceptions import NoScriptError
 
 from eonlog.events.connection import Redis, Script, Word
+from eonlog.events.locks import BriefLock
 
 
 @dataclass(slots=True)
@@ -28,7 +29,7 @@ class Batcher:
         self._redis = redis
         self._waiting: list[_Call] = []
         self._is_sending = False
-        self._changing = threading.Lock()
+        self._changing = BriefLock()
 
     def run(self, script: Script, keys: Sequence[str], args: Sequence[Word]) -> Any:
         call = _Call(("EVALSHA", script.sha, len(keys), *keys, *args), threading.Lock())

@@ -1,5 +1,6 @@
 """RFC 8785 bytes, for the subset of JSON that logs and packs may hold."""
 
+from collections.abc import Iterable
 from hashlib import sha256
 from typing import Any
 
@@ -7,6 +8,7 @@ import orjson
 
 _OPTIONS = orjson.OPT_SORT_KEYS | orjson.OPT_STRICT_INTEGER
 _SCALARS = frozenset({str, int, bool, type(None)})
+_SEQUENCES = (list, tuple)
 
 
 class NotCanonical(ValueError):
@@ -29,11 +31,15 @@ def digest(value: Any) -> str:
 def _check_subset(value: Any) -> None:
     pending = [value]
     for item in pending:
+        children: Iterable[Any] = ()
         if isinstance(item, dict):
             if not "".join(item).isascii():
                 raise NotCanonical("a key is not ASCII")
-            pending += [child for child in item.values() if type(child) not in _SCALARS]
-        elif isinstance(item, list | tuple):
-            pending += [child for child in item if type(child) not in _SCALARS]
+            children = item.values()
+        elif isinstance(item, _SEQUENCES):
+            children = item
         elif item is not None and not isinstance(item, str | int):
             raise NotCanonical(f"a value of type {type(item).__name__} is not allowed")
+        for child in children:
+            if type(child) not in _SCALARS:
+                pending.append(child)

@@ -5,6 +5,7 @@ from hashlib import sha1
 from importlib.resources import files
 from typing import Any, TypeAlias
 
+import hiredis
 import redis
 from redis.backoff import NoBackoff
 from redis.exceptions import NoScriptError
@@ -29,6 +30,13 @@ _MOST_CONNECTIONS = 128
 
 class _SentinelPool(SentinelConnectionPool, redis.BlockingConnectionPool):
     """Waits for a free connection, where Sentinel's own pool would refuse."""
+
+
+class _Packer:
+    """redis-py's own looks at every word in Python before it calls hiredis."""
+
+    def pack(self, name: str | bytes, *words: Word) -> list[bytes]:
+        return [hiredis.pack_command((*name.split(), *words))]
 
 
 def connect(url: str, *, timeout: float | None = TIMEOUT_SECONDS, min_replicas: int = 0) -> Redis:
@@ -76,7 +84,7 @@ def _patience(timeout: float | None) -> dict[str, Any]:
 
 def _pool(url: RedisUrl, timeout: float | None, **address: Any) -> redis.ConnectionPool:
     options = {"max_connections": _MOST_CONNECTIONS, "timeout": TIMEOUT_SECONDS, **_patience(timeout)}
-    options |= url.options | address
+    options |= {"command_packer": _Packer()} | url.options | address
     try:
         pool: redis.ConnectionPool
         if url.topology is Topology.SENTINEL:

@@ -1,5 +1,6 @@
 """Every Redis key and channel. Keys that one script touches share a {hash tag}, so the layout also serves a cluster."""
 
+from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -24,21 +25,25 @@ def log(match: str) -> str:
     return in_partition(partition_of(match), f"log:{match}")
 
 
+@cache
 def heads(partition: int) -> str:
     """Hash: every match ever stored, to `SEQ:HASH`, with `:archived` added once its stream has left Redis."""
     return in_partition(partition, "heads")
 
 
+@cache
 def due(partition: int, lane: str) -> str:
     """Sorted set: matches, by when they next need that lane's worker."""
     return in_partition(partition, f"due:{lane}")
 
 
+@cache
 def stuck(partition: int) -> str:
     """Hash: matches whose job keeps failing."""
     return in_partition(partition, "stuck")
 
 
+@cache
 def feed(partition: int, name: str) -> str:
     """Stream: what read models follow."""
     return in_partition(partition, f"feed:{name}")

@@ -1,5 +1,6 @@
 """When each match next needs a worker. The append writes it, so an event's work is as durable as the event."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,10 +22,10 @@ _LONGEST_BACKOFF_MS = 300_000
 class Schedule:
     redis: Redis
 
-    def next_due(self, lane: str) -> list[int | None]:
+    def next_due(self, lane: str, partitions: Iterable[int] = redis_keys.PARTITIONS) -> list[int | None]:
         """For each partition, the soonest time at which one of its matches is due."""
         pipeline = self.redis.pipeline(transaction=False)
-        for partition in redis_keys.PARTITIONS:
+        for partition in partitions:
             pipeline.zrange(redis_keys.due(partition, lane), 0, 0, withscores=True)
         return [int(first[0][1]) if first else None for first in pipeline.execute()]
 

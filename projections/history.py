@@ -1,8 +1,8 @@
 """One match's checked log, with the match at its head and at any earlier position."""
 
-import threading
 from collections.abc import Iterable, Sequence
 
+from eonlog.events.locks import BriefLock
 from eonlog.events.records import Event, Record
 from eonlog.referee.match import Match
 from eonlog.referee.replay import apply_event, replay
@@ -17,7 +17,7 @@ class History:
         self.records: list[Record] = []
         self.match = blank.copy()
         self._checkpoints = {0: blank}
-        self._growing = threading.Lock()
+        self._growing = BriefLock()
         for record, event in events:
             apply_event(self.match, event, record.hash)
             self.records.append(record)

@@ -1,6 +1,5 @@
 """Match state: a bounded cache of histories, brought up to date from the store."""
 
-import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -8,6 +7,7 @@ from dataclasses import replace
 from eonlog.events.exports import Ancestor, Export
 from eonlog.events.imports import Imports
 from eonlog.events.keyring import Keyring
+from eonlog.events.locks import BriefLock
 from eonlog.events.records import CorruptLog, Head, Record, chained
 from eonlog.events.store import Store, Tail
 from eonlog.games.registry import Games
@@ -28,7 +28,7 @@ class _Shelf:
         self._most_events = most_events
         self._events = 0
         self._held: OrderedDict[str, tuple[History, int]] = OrderedDict()
-        self._changing = threading.Lock()
+        self._changing = BriefLock()
 
     def get(self, match_id: str) -> History | None:
         held = self._held.get(match_id)
@@ -36,9 +36,10 @@ class _Shelf:
 
     def put(self, history: History) -> None:
         match = history.match
+        match_id = match.terms.id
         with self._changing:
-            self._events += match.seq - self._held.pop(match.id, (None, 0))[1]
-            self._held[match.id] = history, match.seq
+            self._events += match.seq - self._held.pop(match_id, (None, 0))[1]
+            self._held[match_id] = history, match.seq
             while self._events > self._most_events and len(self._held) > 1:
                 self._events -= self._held.popitem(last=False)[1][1]
 

@@ -1,6 +1,7 @@
 """A match and its events as one viewer may see them. The API and the offline commands show exactly these."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -23,26 +24,45 @@ def timestamp(milliseconds: int | None) -> str | None:
     return None if milliseconds is None else f"{_second(milliseconds // 1000)}.{milliseconds % 1000:03}Z"
 
 
+@dataclass(slots=True)
+class Roster:
+    """What is shown of a match's terms and seats. It serves every position until a seat or a name changes."""
+
+    holders: list[tuple[str | None, str | None, bool]]
+    names: Names
+    described: dict[str, Any]
+    words: Words
+
+
+def roster_of(match: Match, names: Names) -> Roster:
+    terms, holders = match.terms, [(seat.player, seat.bot, seat.resigned) for seat in match.seats]
+    if terms.imported:  # Its players are not ours, even where an id is the same.
+        names = {}
+    roster: Roster | None = terms.memo.get(Roster)
+    if roster is None or roster.holders != holders or roster.names != names:
+        described = {
+            "id": terms.id,
+            **_public_terms(match),
+            "created_at": timestamp(terms.created_at),
+            "seats": [name_seat(_describe_seat(number, seat), names) for number, seat in enumerate(match.seats)],
+        }
+        seat_names = [
+            names.get(player or "") or f"{'Bot' if bot and not player else 'Seat'} {number}"
+            for number, (player, bot, _) in enumerate(holders)
+        ]
+        roster = terms.memo[Roster] = Roster(holders, dict(names), described, Words(seat_names, terms.pack.card_names))
+    return roster
+
+
 def describe_match(match: Match, viewer: Viewer, names: Names) -> dict[str, Any]:
-    known: tuple[Names, dict[str, Any]] | None = match.memo.get("for everyone")
-    if known is None or known[0] != names:
-        known = match.memo["for everyone"] = dict(names), _describe_for_everyone(match, _local(match, names))
-    return known[1] | {
-        "you": viewer.seat,
-        "view": None if match.state is None else match.terms.game.view(match.state, viewer),
-        "prompt": None if viewer.seat is None else describe_prompt(match, viewer.seat),
-    }
+    return describe_for_everyone(match, roster_of(match, names)) | describe_for_viewer(match, viewer)
 
 
-def _describe_for_everyone(match: Match, names: Names) -> dict[str, Any]:
+def describe_for_everyone(match: Match, roster: Roster) -> dict[str, Any]:
     terms = match.terms
-    described = {
-        "id": terms.id,
-        **_public_terms(match),
-        "created_at": timestamp(terms.created_at),
-        "status": match.status.value,
+    described = roster.described | {
+        "status": str(match.status),
         "seq": match.seq,
-        "seats": [name_seat(_describe_seat(number, seat), names) for number, seat in enumerate(match.seats)],
         "phase": None if match.state is None else terms.game.phase(match.state),
         "waiting_for": [{"seat": seat, "deadline": timestamp(match.deadline(seat))} for seat in match.waiting_for()],
         "outcome": match.outcome,
@@ -52,13 +72,20 @@ def _describe_for_everyone(match: Match, names: Names) -> dict[str, Any]:
     return described
 
 
+def describe_for_viewer(match: Match, viewer: Viewer) -> dict[str, Any]:
+    return {
+        "you": viewer.seat,
+        "view": None if match.state is None else match.terms.game.view(match.state, viewer),
+        "prompt": None if viewer.seat is None else describe_prompt(match, viewer.seat),
+    }
+
+
 def describe_prompt(match: Match, seat: int) -> dict[str, Any] | None:
-    question = match.seats[seat].question
-    prompt = match.prompt(seat)
-    if question is None or prompt is None or (match.seats[seat].player and match.seats[seat].bot):
+    place = match.seats[seat]
+    if place.question is None or (place.player and place.bot) or (prompt := match.prompt(seat)) is None:
         return None
     described: dict[str, Any] = {
-        "id": question.id,
+        "id": place.question.id,
         "text": prompt.text,
         "deadline": timestamp(match.deadline(seat)),
         "actions": [action.describe() for action in prompt.actions],
@@ -71,34 +98,46 @@ def describe_prompt(match: Match, seat: int) -> dict[str, Any] | None:
 
 def describe_event(match: Match, record: Record, viewer: Viewer, names: Names) -> dict[str, Any]:
     """`match` is any position of the record's match; its seats give the names."""
-    event, names = record.event, _local(match, names)
-    words = words_of(match, names)
-    if event["type"] in ("player_joined", "player_left"):  # The seat may have changed hands since.
-        seat_names = list(words.seat_names)
-        seat_names[event["seat"]] = names.get(event["data"]["player"]) or f"Seat {event['seat']}"
-        words = Words(seat_names, words.card_names)
-    described = {
-        "seq": record.seq,
-        "at": timestamp(event["at"]),
-        "type": event["type"],
-        "seat": event["seat"],
-        "hash": record.hash,
-        "key": record.key,
-        "sig": record.sig,
-        "effects": [_describe_effect(match, effect, viewer, words) for effect in event["effects"]],
-    }
-    if event["type"] not in ANSWERS or viewer.sees(event["seat"]):
-        described["data"] = event["data"]
-    return described
+    return Telling(match, record, roster_of(match, names)).to(viewer)
 
 
-def words_of(match: Match, names: Names) -> Words:
-    names = _local(match, names)
-    seat_names = [
-        names.get(seat.player or "") or f"{'Bot' if seat.bot and not seat.player else 'Seat'} {number}"
-        for number, seat in enumerate(match.seats)
-    ]
-    return Words(seat_names, match.terms.pack.card_names)
+class Telling:
+    """One event, for any number of viewers. An effect that has no secret is narrated once for them all."""
+
+    def __init__(self, match: Match, record: Record, roster: Roster) -> None:
+        self._game, self._words = match.terms.game, roster.words
+        self._event = event = record.event
+        if event["type"] in ("player_joined", "player_left"):  # The seat may have changed hands since.
+            seat_names = list(roster.words.seat_names)
+            seat_names[event["seat"]] = roster.names.get(event["data"]["player"]) or f"Seat {event['seat']}"
+            self._words = Words(seat_names, roster.words.card_names)
+        self._heading = {
+            "seq": record.seq,
+            "at": timestamp(event["at"]),
+            "type": event["type"],
+            "seat": event["seat"],
+            "hash": record.hash,
+            "key": record.key,
+            "sig": record.sig,
+        }
+        self._open_effects: dict[int, dict[str, Any]] = {}
+
+    def to(self, viewer: Viewer) -> dict[str, Any]:
+        event, effects = self._event, []
+        for number, effect in enumerate(event["effects"]):
+            told = self._open_effects.get(number)
+            if told is None:
+                text = narrate_effect(self._game, effect, viewer, self._words)
+                told = {"type": effect["type"], "text": text, "public": effect["public"]}
+                if "secret" not in effect:
+                    self._open_effects[number] = told
+                elif viewer.sees_secret_of(effect):
+                    told["secret"] = effect["secret"]
+            effects.append(told)
+        described = self._heading | {"effects": effects}
+        if event["type"] not in ANSWERS or viewer.sees(event["seat"]):
+            described["data"] = event["data"]
+        return described
 
 
 def summarize(match: Match) -> dict[str, Any]:
@@ -130,11 +169,6 @@ def _public_terms(match: Match) -> dict[str, Any]:
     return terms | {"imported": True} if match.terms.imported else terms
 
 
-def _local(match: Match, names: Names) -> Names:
-    """An imported match's players are not ours, even where an id is the same."""
-    return {} if match.terms.imported else names
-
-
 def _summarize_seat(match: Match, number: int) -> dict[str, Any]:
     """`player` is always a local account, so no read model can credit an imported match to one."""
     seat = _describe_seat(number, match.seats[number])
@@ -147,12 +181,4 @@ def _describe_seat(number: int, seat: Seat) -> dict[str, Any]:
     described: dict[str, Any] = {"seat": number, "player": seat.player, "bot": seat.bot}
     if seat.resigned:
         described["resigned"] = True
-    return described
-
-
-def _describe_effect(match: Match, effect: dict[str, Any], viewer: Viewer, words: Words) -> dict[str, Any]:
-    text = narrate_effect(match.terms.game, effect, viewer, words)
-    described = {"type": effect["type"], "text": text, "public": effect["public"]}
-    if viewer.sees_secret_of(effect):
-        described["secret"] = effect["secret"]
     return described

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from eonlog.events.records import FORMAT_VERSION, Event, Sealed
@@ -13,9 +14,12 @@ from eonlog.referee.match import Match
 from eonlog.referee.replay import ANSWERS, close_event
 
 
+_chance_key = lru_cache(maxsize=4096)(chance_key)
+
+
 def chance_of(match: Match) -> Chance:
-    entropies = [seat.entropy for seat in match.seats]
-    return Chance(chance_key(match.terms.seed, match.id, entropies), match.chance_uses)
+    entropies = tuple([seat.entropy for seat in match.seats])
+    return Chance(_chance_key(match.terms.seed, match.terms.id, entropies), match.chance_uses)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import hmac
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from eonlog.events.records import NO_EVENTS, Head
@@ -36,8 +37,10 @@ class Terms:
     ancestors: int = 0
     imported: bool = False
     """It was played on another installation, so the ids in its log are nobody's here."""
+    memo: dict[Any, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
+    """What has been worked out for many positions at once."""
 
-    @property
+    @cached_property
     def private(self) -> bool:
         return bool(self.data["visibility"] == "private")
 

@@ -2,6 +2,7 @@
 
 import hmac
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from eonlog.games.kit import ALL, PUBLIC, Viewer
@@ -10,6 +11,9 @@ from eonlog.referee.match import Match
 from eonlog.referee.refusals import Forbidden, InvalidRequest, Refusal
 from eonlog.service.accounts import Account, Role
 from eonlog.service.writer import no_such_match
+
+
+_viewer_at = cache(Viewer)
 
 
 class Unauthenticated(Refusal):
@@ -63,7 +67,7 @@ class Caller:
         return summary["visibility"] == "public" or self.is_staff or self.id in accounts_in(summary)
 
     def require_sight(self, match: Match) -> None:
-        if not self.may_see(match):
+        if match.terms.private and not self.may_see(match):
             raise no_such_match()
 
     def require_seat(self, match: Match) -> int:
@@ -75,7 +79,7 @@ class Caller:
 
     def own_viewer(self, match: Match) -> Viewer:
         seat = match.seat_of(self.id)
-        return PUBLIC if seat is None else Viewer(seat)
+        return PUBLIC if seat is None else _viewer_at(seat)
 
     def viewer(self, match: Match, eyes: str | None) -> Viewer:
         """Whose eyes `?as=` asks for. `match` is at its head, whichever position is then shown."""

@@ -58,6 +58,7 @@ class Accounts:
         self._now = now
         self._by_token: dict[str, Account] = {}
         self._names: dict[str, str | None] = {}
+        self._edition = 0
         self._checked_at = 0
         self._is_checking = False
         self._version: bytes | None = None
@@ -72,7 +73,7 @@ class Accounts:
         return account, token
 
     def authenticate(self, token: str) -> Account | None:
-        self._expire()
+        self.edition()
         if account := self._by_token.get(token):
             return account
         remembered, token_hash = self._by_token, _hash(token)
@@ -89,11 +90,14 @@ class Accounts:
         return _parse(self._redis.hget(ACCOUNT_RECORDS, account_id))
 
     def names(self, account_ids: Iterable[str]) -> dict[str, str | None]:
-        self._expire()
+        self.edition()
         known, wanted = self._names, list(account_ids)
-        if missing := [each for each in wanted if each not in known]:
-            found = map(_parse, self._redis.hmget(ACCOUNT_RECORDS, missing))
-            known.update({each: row.name if row else None for each, row in zip(missing, found, strict=True)})
+        try:
+            return {each: known[each] for each in wanted}
+        except KeyError:
+            missing = [each for each in wanted if each not in known]
+        found = map(_parse, self._redis.hmget(ACCOUNT_RECORDS, missing))
+        known.update({each: row.name if row else None for each, row in zip(missing, found, strict=True)})
         return {each: known[each] for each in wanted}
 
     def staff(self) -> Iterator[Account]:
@@ -127,13 +131,15 @@ class Accounts:
     def distrust(self) -> None:
         """Read every token and name afresh."""
         self._by_token, self._names = {}, {}
+        self._edition += 1
 
-    def _expire(self) -> None:
+    def edition(self) -> int:
+        """While this number stays the same, what was read of tokens and names holds."""
         now = self._now()
         age = now - self._checked_at
         # It asks at half-time, so that on a busy process one request waits for the answer and the others go on.
         if 0 <= age < (_TRUSTED_FOR_MS if self._is_checking else _TRUSTED_FOR_MS // 2):
-            return
+            return self._edition
         self._is_checking = True
         try:
             version = self._redis.get(ACCOUNTS_VERSION)
@@ -143,6 +149,7 @@ class Accounts:
             self._version = version
             self.distrust()
         self._checked_at = now
+        return self._edition
 
     def _write(self, account_id: str, row: bytes | None, account: Account | None) -> bool:
         """Replace a record and its tokens together, unless it is no longer `row`."""

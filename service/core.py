@@ -1,6 +1,6 @@
 """The parts of one process, wired together."""
 
-import secrets
+import os
 from collections.abc import Callable
 from typing import Any, Self, TypeVar, cast
 
@@ -54,7 +54,7 @@ class Service:
         self.archive = Archive(settings.archive or str(settings.data_folder / "archive"))
         self.matches = Matches(self.store, self.keyring, self.games, self.packs, self.archive.records)
         self.lobby = Lobby(redis)
-        sources = sources or Sources(salt=lambda: secrets.token_hex(16))
+        sources = sources or Sources(salt=lambda: os.urandom(16).hex())
         self.writer = Writer(self.store, self.keyring, self.matches, self.now, sources)
         self._parts: dict[Any, Any] = {}
 

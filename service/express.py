@@ -16,10 +16,10 @@ from wsgiref.types import WSGIApplication
 
 from eonlog.service.api.bodies import MOST_BODY_BYTES
 
-_HEAD = re.compile(
-    rb"POST (/v1/matches/[a-z0-9_]{1,40}/actions) HTTP/1\.1\r\n((?:[A-Za-z0-9-]{1,64}: [ -~]{1,1024}\r\n){1,40})\r\n"
-)
+_LINE = re.compile(rb"POST (/v1/matches/[a-z0-9_]{1,40}/actions) HTTP/1\.1\r\n")
+_HEADERS = re.compile(rb"(?:[A-Za-z0-9-]{1,64}: [ -~]{1,1024}\r\n){1,40}\r\n")
 _NOT_PLAIN = frozenset({"HTTP_TRANSFER_ENCODING", "HTTP_EXPECT", "HTTP_UPGRADE"})
+_MOST_HEADER_BYTES = 4096
 _ENVIRON = {
     "REQUEST_METHOD": "POST",
     "SCRIPT_NAME": "",
@@ -38,27 +38,39 @@ _ENVIRON = {
 
 def read_action(data: bytes, read_more: Callable[[], bytes]) -> tuple[dict[str, Any] | None, bytes]:
     """The WSGI environ of the request that `data` starts with, if it is a plain action; and the bytes left unused."""
-    found = _HEAD.match(data)
-    if found is None:
+    line = _LINE.match(data)
+    if line is None:
         return None, data
-    lines = [line.split(": ", 1) for line in found[2].decode().splitlines()]
-    headers = {_environ_key(name): value.strip() for name, value in lines}
-    length = headers.pop("HTTP_CONTENT_LENGTH", "")
-    if (
-        len(headers) + 1 != len(lines)
-        or not (length.isdigit() and len(length) < 7 and int(length) <= MOST_BODY_BYTES)
-        or not _NOT_PLAIN.isdisjoint(headers)
-        or "HTTP_HOST" not in headers
-        or headers.get("HTTP_CONNECTION", "keep-alive").lower() != "keep-alive"
-    ):
+    start = data.find(b"\r\n\r\n", 0, _MOST_HEADER_BYTES) + 4
+    environ = _environ_of(data[line.end() : start])
+    if environ is None:
         return None, data
-    end = found.end() + int(length)
+    end = start + int(environ["CONTENT_LENGTH"])
     while len(data) < end:
         if not (more := read_more()):
             return None, data
         data += more
-    request = {"PATH_INFO": found[1].decode(), "CONTENT_LENGTH": length, "wsgi.input": BytesIO(data[found.end() : end])}
-    return {**_ENVIRON, **headers, **request}, data[end:]
+    return environ | {"PATH_INFO": line[1].decode(), "wsgi.input": BytesIO(data[start:end])}, data[end:]
+
+
+@lru_cache(maxsize=2048)
+def _environ_of(header_lines: bytes) -> dict[str, Any] | None:
+    """None unless they are plain. A client sends the same few again and again."""
+    if not _HEADERS.fullmatch(header_lines):
+        return None
+    lines = [line.split(": ", 1) for line in header_lines[:-2].decode().splitlines()]
+    headers = {_environ_key(name): value.strip() for name, value in lines}
+    length = headers.pop("HTTP_CONTENT_LENGTH", "")
+    is_plain = (
+        len(headers) + 1 == len(lines)
+        and length.isdigit()
+        and len(length) < 7
+        and int(length) <= MOST_BODY_BYTES
+        and _NOT_PLAIN.isdisjoint(headers)
+        and "HTTP_HOST" in headers
+        and headers.get("HTTP_CONNECTION", "keep-alive").lower() == "keep-alive"
+    )
+    return {**_ENVIRON, **headers, "CONTENT_LENGTH": length} if is_plain else None
 
 
 def answer(app: WSGIApplication, environ: dict[str, Any]) -> bytes:

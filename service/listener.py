@@ -4,13 +4,18 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
+from math import inf
 
 from redis.exceptions import RedisError
 
 from eonlog.events import redis_keys
+from eonlog.events.locks import BriefLock
 from eonlog.service.core import Service
 
 _PING_EVERY_SECONDS = 2.0
+_TICK_SECONDS = 0.5
+_ACCOUNTS_CHANNEL = redis_keys.ACCOUNTS_CHANNEL.encode()
 
 
 class Watcher:
@@ -20,36 +25,48 @@ class Watcher:
         self._news: dict[str, int] = {}
         self.missed_news = False
         """Set when wake-ups may have been lost, so that the store must be asked."""
+        self.alarm = inf
+        """By `time.monotonic`. The listener ends a `doze` soon after it."""
 
     def tell(self, match_id: str, seq: int) -> None:
-        self._news[match_id] = seq
-        self._rouse()
+        self._news[match_id] = max(seq, self._news.get(match_id, 0))
+        self.rouse()
 
     def wake(self) -> None:
         self.missed_news = True
-        self._rouse()
+        self.rouse()
 
     def wait(self, seconds: float) -> dict[str, int]:
         """The newest `seq` heard of for each match since the last wait."""
         self._asleep.acquire(timeout=seconds)
+        return self._take_news()
+
+    def doze(self, until: float) -> dict[str, int]:
+        """Like `wait`, but it may be a tick late, and so needs no timer of its own."""
+        self.alarm = until
+        self._asleep.acquire()
+        return self._take_news()
+
+    def _take_news(self) -> dict[str, int]:
         news = {}
         while self._news:
             match_id, seq = self._news.popitem()
             news[match_id] = seq
         return news
 
-    def _rouse(self) -> None:
-        if self._asleep.locked():
-            with suppress(RuntimeError):  # Another thread has just done it.
-                self._asleep.release()
+    def rouse(self) -> None:
+        try:  # noqa: SIM105 - `suppress` would cost more than the release.
+            self._asleep.release()
+        except RuntimeError:  # It has been roused already.
+            pass
 
 
 class Listener:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._watchers: dict[str, set[Watcher]] = {}
-        self._changing = threading.Lock()
-        self._thread: threading.Thread | None = None
+        self._changing = BriefLock()
+        self._has_started = False
         self.closing = False
 
     @contextmanager
@@ -60,10 +77,11 @@ class Listener:
         with self._changing:
             for each in topics:
                 self._watchers.setdefault(each, set()).add(watcher)
-            if self._thread is None:
-                self._thread = threading.Thread(target=self._listen, name="listener", daemon=True)
-                self._thread.start()
+            is_first, self._has_started = not self._has_started, True
         try:
+            if is_first:
+                threading.Thread(target=self._listen, name="listener", daemon=True).start()
+                threading.Thread(target=self._tick, name="ticker", daemon=True).start()
             yield watcher
         finally:
             with self._changing:
@@ -79,30 +97,46 @@ class Listener:
 
     def _listen(self) -> None:
         while not self.closing:
-            with suppress(RedisError, OSError), self._service.redis.pubsub() as subscription:
+            # redis-py's own handler only logs each message, and `get_message` only counts and renames it.
+            with suppress(RedisError, OSError), self._service.redis.pubsub(push_handler_func=list) as subscription:
                 subscription.subscribe(redis_keys.APPENDS_CHANNEL, redis_keys.ACCOUNTS_CHANNEL)
                 silences = 0
                 while not self.closing and silences < 3:  # A server that answers no ping is gone.
-                    if message := subscription.get_message(timeout=_PING_EVERY_SECONDS):
+                    if message := subscription.parse_response(block=False, timeout=_PING_EVERY_SECONDS):
                         silences = 0
-                        self._hear(message["type"], message["channel"], message["data"])
+                        if message[0] in (b"subscribe", b"message"):
+                            self._hear(*message)
                     else:
                         silences += 1
                         subscription.ping()
             time.sleep(0.2)
 
-    def _hear(self, kind: str, channel: bytes, data: bytes) -> None:
-        if kind == "subscribe":
+    def _tick(self) -> None:
+        while not self.closing:
+            time.sleep(_TICK_SECONDS)
+            now = time.monotonic()
+            for watchers in list(self._watchers.values()):
+                for watcher in [each for each in tuple(watchers) if each.alarm <= now]:
+                    watcher.alarm = inf
+                    watcher.rouse()
+
+    def _hear(self, kind: bytes, channel: bytes, data: bytes) -> None:
+        if kind == b"subscribe":
             self._wake_all()
-        elif kind == "message" and channel.decode() == redis_keys.ACCOUNTS_CHANNEL:
+        elif channel == _ACCOUNTS_CHANNEL:
             self._service.accounts.distrust()
             for watcher in self._watching(_revocations_of(data.decode())):
                 watcher.wake()
-        elif kind == "message":
+        else:
             match_id, seq, *players = data.decode().split(" ")
-            for topic in (match_id, *players):
-                for watcher in self._watching(topic):
-                    watcher.tell(match_id, int(seq))
+            topics = [match_id, *players]
+            if not self._watchers.keys().isdisjoint(topics):
+                self._service.writer.once_settled(match_id, partial(self._tell, topics, match_id, int(seq)))
+
+    def _tell(self, topics: list[str], match_id: str, seq: int) -> None:
+        for topic in topics:
+            for watcher in tuple(self._watchers.get(topic, ())):
+                watcher.tell(match_id, seq)
 
     def _watching(self, topic: str) -> list[Watcher]:
         return list(self._watchers.get(topic, ()))

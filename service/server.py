@@ -11,7 +11,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-import gevent
+import gevent.socket
 from gunicorn.app.base import BaseApplication
 from gunicorn.workers.ggevent import GeventWorker
 
@@ -28,10 +28,22 @@ _MOST_CONNECTIONS = 20_000
 _DRAIN_SECONDS = 2
 _KEEP_ALIVE_SECONDS = 75
 _READ_BYTES = 8192
+_READABLE = 1
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
+class _Connection(gevent.socket.socket):
+    def sendall(self, data: Any, flags: int = 0) -> None:
+        """Nearly every write fits the kernel's buffer, and gevent's own method costs more than the write."""
+        sent = self.send(data, flags)
+        if sent < len(data):
+            super().sendall(data[sent:], flags)
+
+
 class ApiWorker(GeventWorker):  # type: ignore[misc]
+    def handle(self, listener: Any, client: Any, addr: Any) -> None:
+        super().handle(listener, _Connection(client.family, client.type, client.proto, client.detach()), addr)
+
     def handle_request(self, listener_name: Any, req: Any, sock: Any, addr: Any) -> None:
         super().handle_request(listener_name, req, sock, addr)
         if req.method == "POST" and not req.should_close() and not req.body.read(1):
@@ -39,17 +51,25 @@ class ApiWorker(GeventWorker):  # type: ignore[misc]
 
     def _serve_actions(self, unreader: Any, sock: Any, address: str) -> None:
         """For as long as the connection brings nothing else."""
-        unread = unreader.take_buffered()
+        unread, hub, app = unreader.take_buffered(), gevent.get_hub(), self.wsgi.wsgi_app
+
+        def receive() -> bytes:
+            # One timer for the connection, where the socket's own timeout would make one for each wait.
+            idle.again(hub.cancel_wait, readable, TimeoutError, update=False)
+            hub.wait(readable)
+            return bytes(sock.recv(_READ_BYTES))
+
         sock.settimeout(_KEEP_ALIVE_SECONDS)
-        try:
-            while self.alive:
-                environ, unread = express.read_action(unread or sock.recv(_READ_BYTES), lambda: sock.recv(_READ_BYTES))
-                if environ is None:
-                    break
-                environ["REMOTE_ADDR"] = address
-                sock.sendall(express.answer(self.wsgi, environ))
-        except TimeoutError:
-            raise StopIteration from None  # gunicorn's way to close a connection.
+        with hub.loop.io(sock.fileno(), _READABLE) as readable, hub.loop.timer(0, _KEEP_ALIVE_SECONDS) as idle:
+            try:
+                while self.alive:
+                    environ, unread = express.read_action(unread or receive(), receive)
+                    if environ is None:
+                        break
+                    environ["REMOTE_ADDR"] = address
+                    sock.sendall(express.answer(app, environ))
+            except TimeoutError:
+                raise StopIteration from None  # gunicorn's way to close a connection.
         sock.settimeout(None)
         unreader.unread(unread)
 

@@ -22,6 +22,8 @@ COMMENT_EVERY_SECONDS = 10.0
 _CHECK_STORE_EVERY_SECONDS = 25.0
 _COMMENT = b": waiting\n\n"
 _END = b"event: end\ndata: {}\n\n"
+_EVENT_FRAME = b'id: %d\nevent: event\ndata: {"event":%b}\n\n'
+_NEWEST_FRAME = b'id: %d\nevent: event\ndata: {"event":%b,"match":%b}\n\n'
 _EVENTS_A_WRITE = 100
 
 _catching_up: WeakValueDictionary[str, Any] = WeakValueDictionary()
@@ -29,7 +31,6 @@ _catching_up: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
 def reach(service: Service, match_id: str, seq: int) -> History:
     """The match with at least that event. However many watch it, one of them reads the store."""
-    service.writer.wait_for_append(match_id)
     history = service.matches.cached(match_id)
     if history is None or history.match.seq < seq:
         with _catching_up.setdefault(match_id, threading.Semaphore()):
@@ -61,14 +62,17 @@ def match_frames(
     with listener.watch(match_id, authenticate().id) as watcher:
         history = queries.find(service, authenticate(), match_id)
         checked_at = comment_at = time.monotonic()
+        edition = None
         while not listener.closing:
-            if after >= history.match.seq and not history.match.finished:
-                if news := watcher.wait(max(0, comment_at - time.monotonic())):
+            if after >= history.match.seq and not history.match.finished and time.monotonic() < comment_at:
+                if news := watcher.doze(comment_at):
                     history = reach(service, match_id, news[match_id])
                 elif watcher.missed_news or time.monotonic() - checked_at > _CHECK_STORE_EVERY_SECONDS:
                     watcher.missed_news, checked_at = False, time.monotonic()
                     history = queries.find(service, authenticate(), match_id)
-            match, caller = history.match, authenticate()
+            if edition != (edition := service.accounts.edition()):
+                caller = authenticate()
+            match = history.match
             caller.require_sight(match)
             viewer = caller.viewer(match, eyes)
             if time.monotonic() >= comment_at:
@@ -85,16 +89,13 @@ def match_frames(
 
 def _frames(service: Service, history: History, match: Match, after: int, upto: int, viewer: Viewer) -> bytes:
     """Only the frame of the newest event has the match."""
-    earlier = history.records[after : min(upto, match.seq - 1)]
-    frames = [
-        b'id: %d\nevent: event\ndata: {"event":%b}\n\n' % (event["seq"], orjson.dumps(event))
-        for event in (showing.events(service, match, earlier, viewer) if earlier else ())
-    ]
+    frames = b""
+    if earlier := history.records[after : min(upto, match.seq - 1)]:
+        events = showing.events(service, match, earlier, viewer)
+        frames = b"".join(_EVENT_FRAME % (event["seq"], orjson.dumps(event)) for event in events)
     if upto == match.seq:
-        event = showing.newest_event_json(service, match, history.records[upto - 1], viewer)
-        position = showing.position_json(service, match, viewer)
-        frames.append(b'id: %d\nevent: event\ndata: {"event":%b,"match":%b}\n\n' % (upto, event, position))
-    return b"".join(frames)
+        frames += _NEWEST_FRAME % (upto, *showing.newest_json(service, match, history.records[upto - 1], viewer))
+    return frames
 
 
 def prompt_frames(service: Service, authenticate: Callable[[], Caller]) -> Iterator[bytes]:
@@ -116,7 +117,7 @@ def prompt_frames(service: Service, authenticate: Callable[[], Caller]) -> Itera
                 frames.append(_COMMENT)
             if frames:
                 yield b"".join(frames)
-            news = watcher.wait(max(0, comment_at - time.monotonic()))
+            news = watcher.doze(comment_at)
             matches = [reach(service, match_id, seq).match for match_id, seq in news.items()]
             if watcher.missed_news:
                 watcher.missed_news = False

@@ -1,14 +1,13 @@
 """The one write path. Players, workers and operators all change a match through `Writer.run`."""
 
-import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import orjson
 
 from eonlog.events import feeds
 from eonlog.events.keyring import Keyring
+from eonlog.events.locks import BriefLock
 from eonlog.events.records import Record
 from eonlog.events.schedule import BOTS_LANE, CLOCK_LANE
 from eonlog.events.store import Append, Store
@@ -55,7 +54,8 @@ class Writer:
         self._matches = matches
         self._now = now
         self._sources = sources
-        self._appending: dict[str, Any] = {}
+        self._appending: dict[str, list[Callable[[], None]]] = {}
+        self._changing = BriefLock()
         self.on_lost_race: Callable[[], None] = lambda: None
 
     def create(self, proposal: Proposal, match_id: str, seed: bytes) -> bool:
@@ -88,23 +88,27 @@ class Writer:
             history = None
         raise Contended(match_id)
 
-    def wait_for_append(self, match_id: str) -> None:
-        """News of this process's own append can outrun its reply. Waiting for that spares reading the event back."""
-        if appending := self._appending.get(match_id):
-            with appending:
-                pass
+    def once_settled(self, match_id: str, then: Callable[[], None]) -> None:
+        """News of this process's own append can outrun its reply. Putting it off spares reading the event back."""
+        with self._changing:
+            if match_id in self._appending:
+                self._appending[match_id].append(then)
+                return
+        then()
 
     def _append(self, history: History, draft: Draft) -> list[Record] | None:
-        match_id = draft.match.id
-        appending = self._appending[match_id] = threading.Lock()
-        with appending:
-            try:
-                if (records := self._store_draft(draft)) is not None:
-                    history.extend(records, draft.match)
-                    self._matches.keep(history)
-                return records
-            finally:
-                self._appending.pop(match_id, None)
+        match_id = draft.match.terms.id
+        self._appending.setdefault(match_id, [])
+        try:
+            if (records := self._store_draft(draft)) is not None:
+                history.extend(records, draft.match)
+                self._matches.keep(history)
+            return records
+        finally:
+            with self._changing:
+                put_off = self._appending.pop(match_id, ())
+            for then in put_off:
+                then()
 
     def _lose_race(self, match_id: str, draft: Draft) -> None:
         self.on_lost_race()

@@ -1,3 +1,5 @@
+import signal
+
 import fakeredis
 import pytest
 
@@ -8,6 +10,9 @@ from eonlog.service.listener import Listener
 from tests.support.processes import Server
 from tests.support.tally import TALLY
 from tests.support.world import World
+
+# A shell starts a background job with Ctrl-C ignored, which the commands under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import structlog
@@ -40,13 +40,16 @@ class Dispatcher:
         self._name = f"{socket.gethostname()}:{os.getpid()}"
         self._chores = [chore for chore in all_chores().values() if chore.lane == lane]
         self._look_at = dict.fromkeys((chore.name for chore in self._chores), 0.0)
-        self._beat_at = 0
+        self._beat_at = self._swept_at = 0
+        self._due_times: dict[int, int | None] = {}
         self.job_done = threading.Event()
         self.stopping = threading.Event()
 
-    def dispatch(self) -> float:
-        """Enqueue what is due, and give the seconds until more will be."""
+    def dispatch(self, woken: Iterable[int] = redis_keys.PARTITIONS) -> float:
+        """Enqueue what is due, and give the seconds until more will be. `woken` are the partitions that have news."""
         now = self._service.now()
+        for partition in woken:
+            self._due_times.pop(partition, None)
         if abs(now - self._beat_at) >= BEAT_EVERY_MS:
             self._service.heartbeats.beat(self._lane, self._name, now)
             self._beat_at = now
@@ -66,18 +69,27 @@ class Dispatcher:
     def _run_while_connected(self) -> None:
         with self._service.redis.pubsub(ignore_subscribe_messages=True) as wake_ups:
             wake_ups.subscribe(redis_keys.wake_channel(self._lane))
+            woken = set(redis_keys.PARTITIONS)
             while not self.stopping.is_set():
-                wait = self.dispatch()
+                wait, woken = self.dispatch(woken), set()
                 drain_until = time.monotonic() + wait + 0.1
-                while wake_ups.get_message(timeout=wait) and time.monotonic() < drain_until:
+                while time.monotonic() < drain_until and (message := wake_ups.get_message(timeout=wait)):
                     wait = 0
+                    if message["data"].isdigit():
+                        woken.add(int(message["data"]))
 
     def _dispatch_matches(self, now: int) -> float:
-        schedule = self._service.schedule
-        due_times = schedule.next_due(self._lane)
-        due_now = [partition for partition, due in enumerate(due_times) if due is not None and due <= now]
+        schedule, due_times = self._service.schedule, self._due_times
+        if not 0 <= now - self._swept_at < SWEEP_MS:
+            self._swept_at = now
+            due_times.clear()
+        if unknown := [partition for partition in redis_keys.PARTITIONS if partition not in due_times]:
+            due_times.update(zip(unknown, schedule.next_due(self._lane, unknown), strict=True))
+        due_now = [partition for partition, due in due_times.items() if due is not None and due <= now]
         if not due_now:
-            return min([SWEEP_MS, *(due - now for due in due_times if due is not None)]) / 1000
+            return (min([self._swept_at + SWEEP_MS, *filter(None, due_times.values())]) - now) / 1000
+        for partition in due_now:
+            del due_times[partition]
         if self._has_room():
             claims = [schedule.claim(self._lane, each, now, now + LEASE_MS, _MATCHES_A_PARTITION) for each in due_now]
             if match_ids := [match_id for claim in claims for match_id in claim]:
@@ -104,6 +116,8 @@ class Dispatcher:
         return False
 
     def _enqueue(self, job: Callable[..., None], *args: Any) -> None:
+        pipeline = self._queue.connection.pipeline()
         self._queue.enqueue_call(
-            job, args, timeout=_JOB_SECONDS, result_ttl=0, failure_ttl=3600, description=self._lane
+            job, args, timeout=_JOB_SECONDS, failure_ttl=3600, description=self._lane, pipeline=pipeline
         )
+        pipeline.execute()

@@ -13,6 +13,8 @@ import structlog
 from rq import Queue, SimpleWorker
 from rq.exceptions import StopRequested
 from rq.serializers import JSONSerializer
+from rq.timeouts import JobTimeoutException
+from rq.worker import WorkerStatus
 
 from eonlog.events.connection import Redis, connect_queue
 from eonlog.logs import configure_logs, fault
@@ -24,6 +26,7 @@ from eonlog.workers.dispatcher import Dispatcher
 log = structlog.get_logger()
 
 _PAUSE_SECONDS = 0.5
+_BEAT_EVERY_SECONDS = 10.0
 
 
 def queue_for(lane: str, redis: Redis) -> Queue:
@@ -31,7 +34,10 @@ def queue_for(lane: str, redis: Redis) -> Queue:
 
 
 class LaneWorker(SimpleWorker):
-    """Runs jobs in its own process, where the cache of matches outlives them."""
+    """Runs jobs in its own process, where the cache of matches outlives them.
+
+    Recovery goes by the schedule, so it keeps none of RQ's records of a job, which cost far more than a resolution.
+    """
 
     max_connection_wait_time = 1.0
 
@@ -39,6 +45,7 @@ class LaneWorker(SimpleWorker):
         # A short life makes it ask often, so that a connection that died in silence is noticed soon.
         super().__init__([queue], connection=queue.connection, serializer=JSONSerializer, worker_ttl=20)
         self._job_done = job_done
+        self._beat_at = float("-inf")
         self.was_told_to_stop = False
 
     def request_stop(self, signum: Any, frame: Any) -> None:
@@ -46,10 +53,27 @@ class LaneWorker(SimpleWorker):
         super().request_stop(signum, frame)  # type: ignore[no-untyped-call]
 
     def execute_job(self, job: Any, queue: Queue) -> None:
+        self.set_state(WorkerStatus.BUSY)
         try:
-            super().execute_job(job, queue)
+            with self.death_penalty_class(job.timeout, JobTimeoutException):
+                job.perform()
+        except Exception as error:
+            log.error("job_failed", queue=queue.name, **fault(error))
         finally:
             self._job_done.set()
+        forget = self.connection.pipeline(transaction=False)
+        forget.delete(job.key).lrem(queue.intermediate_queue_key, 1, job.id).execute()
+
+    def set_state(self, state: str, pipeline: Any = None) -> None:
+        self._state = state
+
+    def heartbeat(self, timeout: int | None = None, pipeline: Any = None) -> None:
+        if time.monotonic() - self._beat_at >= _BEAT_EVERY_SECONDS:
+            super().heartbeat(timeout, pipeline)
+            self._beat_at = time.monotonic()
+
+    def check_for_suspension(self, burst: bool) -> None:
+        """`rq suspend` is not offered."""
 
     def subscribe(self) -> None:
         """RQ's remote commands are not used, and their thread would slow every stop."""

@@ -58,9 +58,10 @@ class Quotas:
 
     def settle(self, account: str, place: str, match_id: str | None) -> None:
         """Give the place to the match that was created, or back if none was."""
+        pipeline = self._service.redis.pipeline(transaction=False)
         if match_id:
-            self._service.redis.zadd(_created_by(account), {match_id: self._service.now()})
-        self._service.redis.zrem(_created_by(account), place)
+            pipeline.zadd(_created_by(account), {match_id: self._service.now()})
+        pipeline.zrem(_created_by(account), place).execute()
 
     def _take(self, limit: str, holder: str, rate: Rate, detail: str) -> None:
         cost = max(1, round(1000 / rate.per_second))

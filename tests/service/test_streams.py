@@ -58,10 +58,11 @@ def test_the_public_frame_is_built_once_for_all_spectators(tally_world, monkeypa
     match_id, players = tally_world.start("tally")
     spectators = [follow(tally_world.spectator, f"/v1/matches/{match_id}/stream?after=4") for _ in range(50)]
     tally_world.play(match_id, players, moves=1)
-    built, describe = [], views.describe_event
-    monkeypatch.setattr(views, "describe_event", lambda *args: built.append(1) or describe(*args))
+    built, tell, describe = [], views.Telling.to, views.describe_for_viewer
+    monkeypatch.setattr(views.Telling, "to", lambda *args: built.append("event") or tell(*args))
+    monkeypatch.setattr(views, "describe_for_viewer", lambda *args: built.append("match") or describe(*args))
     assert {next(frames)["id"] for frames in spectators} == {"5"}
-    assert len(built) == 1
+    assert built == ["event", "match"]
 
 
 def test_an_idle_stream_sends_comments_and_a_shutdown_ends_it_without_an_end_frame(tally_world, monkeypatch):
