@@ -1,4 +1,5 @@
 import json
+from itertools import count
 
 import pytest
 from playwright.sync_api import expect
@@ -77,6 +78,27 @@ def test_a_newcomer_plays_a_whole_match_on_the_board(visit):
     ada.press("Rematch")
     expect(page.locator(".match[data-status=running]")).to_be_visible()
     assert ada.match_id not in page.url
+
+
+def test_the_longest_words_fit_on_every_card_and_land(visit):
+    ada = visit("Ada")
+    path = f"/matches/{ada.finished_match('age-of-eon', seats=2)['id']}"
+
+    def lengthen(route):
+        pack = route.fetch().json()
+        for entry in pack["catalogue"]:
+            if entry["kind"] == "empire":
+                entry.update(name="W" * 24)
+            elif "power" in entry:
+                entry.update(effect="flip-power", amount=10)
+        route.fulfill(json=pack)
+
+    ada.page.route("**/pack", lengthen)
+    for phase, shown in (("stone", ".contender"), ("battle", ".hand")):
+        at = next(at for at in count(1) if ada.http.get(f"/v1{path}", params={"at": at}).json()["phase"] == phase)
+        ada.page.goto(f"{path}/replay?at={at}&as=all")
+        expect(ada.page.locator(f"{shown} .effect").first).to_contain_text("Flips a rival 10")
+        ada.look(f"age-of-eon-wordy-{phase}")
 
 
 def test_a_seal_is_cast_by_keyboard_alone(visit):

@@ -190,4 +190,4 @@ class Visitor:
                 )
                 self.page.screenshot(path=Path(folder) / f"{name}-{size['width']}.png")
         self.page.set_viewport_size(before)
-        assert cut_off == []
+        assert cut_off == [], cut_off

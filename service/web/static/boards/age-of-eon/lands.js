@@ -41,18 +41,19 @@ function banner(table, land, seats) {
       leads && [icon("crown"), spoken(" and leads")],
     );
   };
+  const label = (words) => h("span.label", words);
   const owner = table.seats[land.homeland_of];
   return h(
     "div.banner",
     tinted(empire),
     scenery(empire),
     seats.map(total),
-    h("span.command", { "data-card": land.command }, symbol(land.command), table.name(land.command)),
+    h("span.command", { "data-card": land.command }, symbol(land.command), label(table.name(land.command))),
     h(
       "span.homeland",
       owner
-        ? [seatMark(owner.seat), owner.you ? "Your Homeland" : "Homeland", spoken(` of ${owner.name}`)]
-        : empire.name,
+        ? [seatMark(owner.seat), label(owner.you ? "Your Homeland" : "Homeland"), spoken(` of ${owner.name}`)]
+        : label(empire.name),
     ),
   );
 }
