@@ -170,6 +170,29 @@ def test_the_panel_alone_plays_a_game_without_a_board(visit):
     expect(ada.page.locator(".plain")).to_contain_text("Stockpile")
 
 
+def test_a_cards_note_outlasts_the_scroll_that_reaches_the_card(visit):
+    ada = visit("Ada", viewport={"width": 1280, "height": 300})
+    ada.start("eschaton", ["open", "bot:standard"])
+    ada.my_turn()
+    note, card = ada.page.locator(".card-note"), ada.page.locator(".power[data-card=plague]")
+
+    card.evaluate("""(card) => {
+      card.dispatchEvent(new PointerEvent("pointerover", { bubbles: true, pointerType: "mouse" }));
+      card.scrollIntoView({ block: "center" });
+    }""")
+    expect(note).to_be_visible()
+    ada.page.evaluate("scrollTo(0, 0)")
+    expect(note).to_be_hidden()
+
+    card.evaluate("""(card) => new Promise((done) => {
+      addEventListener("scroll", done, { once: true });
+      card.tabIndex = 0;
+      card.focus({ focusVisible: true });
+    })""")
+    expect(note).to_be_visible()
+    expect(note.locator("b")).to_have_text("Plague")
+
+
 def test_names_and_card_texts_stay_text(visit):
     ada = visit(MARKUP)
 

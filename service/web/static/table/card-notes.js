@@ -9,7 +9,7 @@ const HOVER_MILLISECONDS = 450;
 export function explainCards(cardOf) {
   const note = Object.assign(document.createElement("div"), { className: "card-note", role: "tooltip", hidden: true });
   document.querySelector("main").after(note);
-  let timer;
+  let timer, explained;
 
   function hide() {
     clearTimeout(timer);
@@ -23,11 +23,19 @@ export function explainCards(cardOf) {
     if (!card?.text) return;
     render(note, h("b", card.name), h("span.hint", titled(card.kind)), h("p", card.text));
     note.hidden = false;
+    explained = element;
     const box = element.getBoundingClientRect();
     const left = box.left + (box.width - note.offsetWidth) / 2;
     const above = box.top - note.offsetHeight - GAP;
     note.style.left = `${Math.max(GAP, Math.min(left, document.documentElement.clientWidth - note.offsetWidth - GAP))}px`;
     note.style.top = `${above < GAP ? box.bottom + GAP : above}px`;
+  }
+
+  // Reaching a card may itself scroll the page, so a note that is due still comes, and a focused card keeps its own.
+  function scrolled() {
+    if (note.hidden) return;
+    if (explained.matches(":focus-visible, :has(:focus-visible)")) show(explained);
+    else note.hidden = true;
   }
 
   document.addEventListener("pointerover", ({ target, pointerType }) => {
@@ -38,5 +46,5 @@ export function explainCards(cardOf) {
   document.addEventListener("focusin", ({ target }) => target.matches(":focus-visible") && show(target));
   document.addEventListener("focusout", hide);
   document.addEventListener("keydown", ({ key }) => key === "Escape" && hide());
-  document.addEventListener("scroll", hide, { capture: true, passive: true });
+  document.addEventListener("scroll", scrolled, { capture: true, passive: true });
 }
