@@ -47,7 +47,11 @@ def test_a_replay_steps_changes_eyes_links_and_forks(visit):
     ada.match_id = page.url.rpartition("/")[2]
     fork = ada.match()
     assert (fork["parent"]["match"], fork["parent"]["seq"], fork["you"]) == (finished["id"], 21, 1)
-    assert fork["view"]["seats"][1]["hand"] == then["seats"][1]["hand"]
+    # The bot may have moved since, and a Force can make its rival draw.
+    events = ada.http.get(f"/v1/matches/{ada.match_id}/events").json()["items"]
+    begun = next(event["seq"] for event in events if event["type"] == "match_started")
+    start = ada.http.get(f"/v1/matches/{ada.match_id}", params={"at": begun}).json()
+    assert start["view"]["seats"][1]["hand"] == then["seats"][1]["hand"]
 
 
 def test_the_lobby_puts_matches_that_wait_for_me_first(visit):
@@ -124,6 +128,7 @@ def test_an_operator_intervenes_and_an_auditor_sees_it(visit):
     expect(ada.page.locator(".story")).to_contain_text(MARKUP)
     expect(ada.lit()).to_have_count(0)
     operator.press("Show secrets")
+    expect(operator.page.get_by_role("button", name="Show secrets")).to_have_count(0)
     intervene("Resume")
     expect(ada.lit().first).to_be_visible()
     intervene("Cancel")
