@@ -36,7 +36,8 @@ class _Packer:
     """redis-py's own looks at every word in Python before it calls hiredis."""
 
     def pack(self, name: str | bytes, *words: Word) -> list[bytes]:
-        return [hiredis.pack_command((*name.split(), *words))]
+        command: Any = (*name.split(), *words)
+        return [hiredis.pack_command(command)]
 
 
 def connect(url: str, *, timeout: float | None = TIMEOUT_SECONDS, min_replicas: int = 0) -> Redis:

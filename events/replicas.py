@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 
 import redis
 from redis.exceptions import DataError, RedisError, ResponseError
+from redis.utils import str_if_bytes
 
 from eonlog.events import redis_keys
 
@@ -37,7 +38,7 @@ class Call(NamedTuple):
 
     @property
     def key(self) -> str | None:
-        name = self.words[0]
+        name = str_if_bytes(self.words[0])
         at = 3 if name in _SCRIPTS else 1
         if at >= len(self.words) or name.partition(" ")[0] in _KEYLESS or (at == 3 and not int(self.words[2])):
             return None

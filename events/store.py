@@ -78,8 +78,10 @@ class Store:
 
     def read(self, match: str, after: int = 0) -> Tail | None:
         """The records after a `seq`, unchecked; None if there is no such match."""
-        keys = [redis_keys.heads(redis_keys.partition_of(match)), redis_keys.log(match)]
-        head, *entries = self._run(_READ, keys, [match, f"{after + 1}-0"])
+        heads, log = redis_keys.heads(redis_keys.partition_of(match)), redis_keys.log(match)
+        if not after and (whole := self._read_plainly(match, heads, log)):
+            return whole
+        head, *words = self._run(_READ, [heads, log], [match, f"{after + 1}-0"])
         if not head:
             return None
         try:
@@ -87,7 +89,7 @@ class Store:
             parsed = Head(int(seq), head_hash)
         except ValueError:
             raise CorruptLog(match, after + 1, "its head cannot be read") from None
-        records = [record_of(match, *entries[at : at + 3]) for at in range(0, len(entries), 3)]
+        records = [record_of(match, *words[at : at + 3]) for at in range(0, len(words), 3)]
         return Tail(parsed, records, ARCHIVED in marks)
 
     def has_stream(self, match: str) -> bool:
@@ -114,6 +116,20 @@ class Store:
         for partition in redis_keys.PARTITIONS:
             pipeline.hlen(redis_keys.heads(partition))
         return int(sum(pipeline.execute()))
+
+    def _read_plainly(self, match: str, heads: str, log: str) -> Tail | None:
+        """Quicker than the script, which copies each entry through Lua. None unless log and head are seen to agree."""
+        pipeline = self.redis.pipeline(transaction=False)
+        pipeline.execute_command(b"XRANGE", log, "-", "+")  # Named in bytes, it gets a reply that is not reshaped.
+        entries, head = pipeline.hget(heads, match).execute()
+        records = []
+        try:
+            for entry_id, (_, body, _, seal) in entries:
+                event_hash, key, sig, mac = seal.decode().split(" ")
+                records.append(Record(int(entry_id.removesuffix(b"-0")), body, event_hash, key, sig, mac))
+        except ValueError:
+            return None
+        return Tail(records[-1].head, records) if records and head == head_text(records[-1].head).encode() else None
 
     def _run_alone(self, script: Script, keys: Sequence[str], args: Sequence[Word]) -> Any:
         return script(self.redis, keys, args)

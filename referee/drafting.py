@@ -13,7 +13,6 @@ from eonlog.referee.clocks import ask_of, urgency_of
 from eonlog.referee.match import Match
 from eonlog.referee.replay import ANSWERS, close_event
 
-
 _chance_key = lru_cache(maxsize=4096)(chance_key)
 
 

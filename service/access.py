@@ -12,7 +12,6 @@ from eonlog.referee.refusals import Forbidden, InvalidRequest, Refusal
 from eonlog.service.accounts import Account, Role
 from eonlog.service.writer import no_such_match
 
-
 _viewer_at = cache(Viewer)
 
 

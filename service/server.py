@@ -32,7 +32,7 @@ _READABLE = 1
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
-class _Connection(gevent.socket.socket):
+class _Connection(gevent.socket.socket):  # type: ignore[misc]
     def sendall(self, data: Any, flags: int = 0) -> None:
         """Nearly every write fits the kernel's buffer, and gevent's own method costs more than the write."""
         sent = self.send(data, flags)

@@ -62,7 +62,9 @@ class LaneWorker(SimpleWorker):
         finally:
             self._job_done.set()
         forget = self.connection.pipeline(transaction=False)
-        forget.delete(job.key).lrem(queue.intermediate_queue_key, 1, job.id).execute()
+        forget.delete(job.key)
+        forget.lrem(queue.intermediate_queue_key, 1, job.id)
+        forget.execute()
 
     def set_state(self, state: str, pipeline: Any = None) -> None:
         self._state = state

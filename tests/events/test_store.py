@@ -113,3 +113,16 @@ def test_the_keyring_is_private_and_tied_to_its_store(any_redis, tmp_path):
     assert not (tmp_path / "missing.json").exists()
     with pytest.raises(KeyringError, match="does not belong"):
         open_keyring(any_redis, Keyring.create(tmp_path / "other.json").path)
+
+
+def test_a_read_that_an_append_cuts_in_two_still_ends_at_its_head(any_redis, keyring, monkeypatch):
+    store, records = Store(any_redis), records_after(keyring, NO_EVENTS, 3)
+    store.append(Append(MATCH, NO_EVENTS, records[:2]))
+    entries_before = any_redis.execute_command(b"XRANGE", redis_keys.log(MATCH), "-", "+")
+    store.append(Append(MATCH, records[1].head, records[2:]))
+    torn = any_redis.pipeline(transaction=False)
+    torn.execute = lambda: [entries_before, any_redis.hget(redis_keys.heads(PARTITION), MATCH)]
+    pipelines = iter([torn, any_redis.pipeline(transaction=False)])
+    monkeypatch.setattr(any_redis, "pipeline", lambda **_: next(pipelines))
+    tail = store.read(MATCH)
+    assert (tail.head, tail.records) == (records[2].head, records)

@@ -179,13 +179,15 @@ def test_a_crash_at_any_call_to_redis_loses_and_doubles_nothing(world, signed, m
 def test_twins_and_rebuilds_at_once_agree(world, signed):
     over = threading.Event()
 
-    def keep_at(task):
-        books = Bookkeeper(world.another_process().service)
+    def keep_at(task, books):
         while not over.wait(0.002):
             task(books)
 
+    tasks = Bookkeeper.follow, Bookkeeper.follow, Bookkeeper.add_missing
+    # Not in the threads: building an app parses code, which Python 3.11 cannot do in two at once.
+    keepers = [Bookkeeper(world.another_process().service) for _ in tasks]
     with ThreadPoolExecutor() as pool:
-        twins = [pool.submit(keep_at, task) for task in (Bookkeeper.follow, Bookkeeper.follow, Bookkeeper.add_missing)]
+        twins = [pool.submit(keep_at, task, books) for task, books in zip(tasks, keepers, strict=True)]
         try:
             match_ids = [resigned_match(world)[0] for _ in range(20)]
         finally:

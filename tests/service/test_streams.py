@@ -129,3 +129,18 @@ def test_a_busy_stream_sends_comments_too(tally_world, monkeypatch, path):
     clock.advance(streams.COMMENT_EVERY_SECONDS)
     bo.act(match_id, bo.match(match_id)["prompt"])
     assert {"": "waiting"} in islice(frames, 5)
+
+
+def test_news_that_outruns_the_reply_to_an_append_waits_for_it(tally_world, monkeypatch):
+    match_id, (ada, _) = tally_world.start("tally")
+    service, cached_when_told = tally_world.service, []
+    append = service.store.append
+
+    def append_and_hear(what):
+        stored = append(what)
+        service.writer.once_settled(match_id, lambda: cached_when_told.append(service.matches.cached(match_id).match))
+        return stored
+
+    monkeypatch.setattr(service.store, "append", append_and_hear)
+    ada.act(match_id, ada.match(match_id)["prompt"])
+    assert [match.seq for match in cached_when_told] == [5]

@@ -1,12 +1,14 @@
+import threading
 from dataclasses import replace
 
 import fakeredis
 import pytest
 
+from eonlog.events.redis_keys import partition_of
 from eonlog.games.registry import Games
 from eonlog.workers import jobs
 from eonlog.workers.dispatcher import LEASE_MS, Dispatcher
-from eonlog.workers.lane import queue_for
+from eonlog.workers.lane import LaneWorker, queue_for
 from tests.support.tally import TALLY
 from tests.support.world import World
 
@@ -121,3 +123,30 @@ def test_the_service_is_ready_only_while_a_worker_is_alive(tally_world):
     assert readiness() == 200
     tally_world.clock.advance(6)
     assert readiness() == 503
+
+
+def test_work_is_found_at_once_when_its_partition_is_woken_and_else_at_the_next_sweep(tally_world):
+    queue = queue_for("bots", tally_world.redis)
+    dispatcher = Dispatcher(tally_world.service, "bots", queue)
+    dispatcher.dispatch()
+    announced, _ = tally_world.start("tally", ["bot:random"] * 2)
+    dispatcher.dispatch([partition_of(announced)])
+    assert ([job.args[1] for job in queue.jobs], queue.empty()) == ([[announced]], 1)
+
+    dispatcher.dispatch([])
+    unannounced, _ = tally_world.start("tally", ["bot:random"] * 2)
+    tally_world.clock.advance(dispatcher.dispatch([]))
+    dispatcher.dispatch([])
+    assert [job.args[1] for job in queue.jobs] == [[unannounced]]
+
+
+def test_a_job_leaves_nothing_behind_and_one_that_raises_stops_no_other(real_world, monkeypatch):
+    monkeypatch.setattr(LaneWorker, "_install_signal_handlers", lambda _: None)
+    match_id, _ = real_world.start("age-of-eon", ["bot:random"] * 2)
+    before, queue = real_world.spectator.match(match_id)["seq"], queue_for("bots", real_world.redis)
+    queue.enqueue_call("eonlog.workers.jobs.of_a_later_release")
+    Dispatcher(real_world.service, "bots", queue)._enqueue(jobs.tend_matches, "bots", [match_id])
+    jobs.worker_service.set(real_world.service)
+    LaneWorker(queue, threading.Event()).work(burst=True, logging_level="CRITICAL")
+    assert real_world.spectator.match(match_id)["seq"] > before
+    assert real_world.redis.keys("rq:job:*") + real_world.redis.keys("rq:queue:*") == []
