@@ -1,5 +1,5 @@
 import json
-from itertools import count
+from itertools import count, cycle
 
 import pytest
 from playwright.sync_api import expect
@@ -9,20 +9,25 @@ from tests.support.processes import eonlog
 pytestmark = pytest.mark.slow
 
 
+def pick(control):
+    """What has no alternative is picked already, and a click would clear it."""
+    if control.get_attribute("aria-pressed") == "false":
+        control.click()
+
+
 def move_on_the_board(player, match):
     """The Force whenever it can be used; otherwise the strongest card, on the first Land that lights up."""
     actions = match["prompt"]["actions"]
-    if any(action["id"].startswith("force") for action in actions):
+    if force := next((action for action in actions if action["id"].startswith("force")), None):
         player.lit(".force").click()
-        for _ in range(4):
-            if player.page.locator("#confirm:enabled").count():
-                break
-            wanted = player.page.locator(".field:has(.wanting)").first
-            field = f"[data-field={wanted.get_attribute('data-name')}]" if wanted.count() else ""
-            player.lit(f".placed{field}[aria-pressed=false]").first.click()
+        for field in force["fields"]:
+            for space in field["options"][: field.get("min", 1)]:
+                pick(player.lit(f'.placed[data-option="{space}"]'))
+        if [field["name"] for field in force["fields"]] == ["space"] and ":land-" in force["id"]:
+            pick(player.lit(f'.next[data-action="{force["id"]}"]'))
     elif actions[0]["id"].startswith("play"):
-        player.lit("[data-field=card]").last.click()
-        player.lit(".next").first.click()
+        pick(player.lit("[data-field=card]").last)
+        pick(player.lit(".next").first)
     elif fields := actions[0]["fields"]:
         while not player.page.locator("#confirm:enabled").count():
             player.lit(f"[data-field={fields[0]['name']}][aria-pressed=false]").first.click()
@@ -80,6 +85,46 @@ def test_a_newcomer_plays_a_whole_match_on_the_board(visit):
     assert ada.match_id not in page.url
 
 
+def until_tefenut_can_move_a_card(ada, bea):
+    """Both play their defaults, in as many matches as it takes. Gives the actions of Ada's Force."""
+    for _ in range(20):
+        path = f"/v1/matches/{ada.start('age-of-eon', ['open', 'open'])}"
+        bea.post(f"{path}/join", json={}).raise_for_status()
+        for http in cycle([ada.http, bea]):
+            match = http.get(path).json()
+            if match["outcome"]:
+                break
+            if not (prompt := match["prompt"]):
+                continue
+            answer = prompt["default"]
+            if http is ada.http and match["phase"] == "empires":
+                answer = {"action": "empire:aten"}
+            elif http is ada.http and match["phase"] == "characters":
+                answer = {"action": "order", "args": {"characters": ["tefenut", "shumet", "heke"]}}
+            elif moves := [action for action in prompt["actions"] if action["id"].startswith("force:tefenut")]:
+                return moves
+            http.post(f"{path}/actions", json={"prompt": prompt["id"], **answer}).raise_for_status()
+    raise AssertionError("Tefenut's Force was never offered")
+
+
+def test_a_force_moves_a_card_to_the_land_that_is_clicked(visit):
+    ada = visit("Ada")
+    with ada.server.player("Bea") as bea:
+        moves = until_tefenut_can_move_a_card(ada, bea)
+    before = ada.my_turn()
+    space = moves[-1]["fields"][0]["options"][0]
+
+    ada.lit(".force").click()
+    expect(ada.lit(".next")).to_have_count(len(moves))
+    pick(ada.lit(f'.placed[data-option="{space}"]'))
+    pick(ada.lit(f'.next[data-action="{moves[-1]["id"]}"]'))
+    ada.look("age-of-eon-moving")
+    ada.confirm()
+
+    sent = ada.http.get(f"/v1/matches/{ada.match_id}/events", params={"after": before["seq"]}).json()["items"][0]
+    assert (sent["data"]["action"], sent["data"]["args"]) == (moves[-1]["id"], {"space": space})
+
+
 def test_the_longest_words_fit_on_every_card_and_land(visit):
     ada = visit("Ada")
     path = f"/matches/{ada.finished_match('age-of-eon', seats=2)['id']}"
@@ -90,7 +135,7 @@ def test_the_longest_words_fit_on_every_card_and_land(visit):
             if entry["kind"] == "empire":
                 entry.update(name="W" * 24)
             elif "power" in entry:
-                entry.update(effect="flip-power", amount=10)
+                entry.update(power=30, symbols=["physical", "magical"], effect="flip-power", amount=10)
         route.fulfill(json=pack)
 
     ada.page.route("**/pack", lengthen)
@@ -108,18 +153,18 @@ def test_a_seal_is_cast_by_keyboard_alone(visit):
         ada.answer_by_default()
     card, keyboard = match["view"]["seats"][0]["hand"][2], ada.page.keyboard
 
-    def pick(selector):
+    def reach(selector):
         for _ in range(60):
             keyboard.press("Tab")
             if ada.page.evaluate("selector => document.activeElement.matches(selector)", selector):
                 return keyboard.press("Enter")
         raise AssertionError(f"Tab never reaches {selector}")
 
-    pick(f'.board [data-option="{card}"]')
+    reach(f'.board [data-option="{card}"]')
     keyboard.press("Escape")
     expect(ada.lit("[aria-pressed=true]")).to_have_count(0)
     keyboard.press("Space")
-    pick('.board .land:last-child [data-action="cast-seal"]')
+    reach('.board .land:last-child [data-action="cast-seal"]')
     expect(ada.page.locator(f'.dock [data-option="{card}"]')).to_have_attribute("aria-pressed", "true")
     keyboard.press("Control+Enter")
 

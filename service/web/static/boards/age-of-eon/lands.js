@@ -66,7 +66,7 @@ function side(table, land, seat) {
     "div.spaces",
     { role: "group", "aria-label": `${table.seats[seat].name}'s side` },
     cards.map((placed) => placedCard(table, placed, empire, targetProps(table, placed.space))),
-    range(free).map((index) => (mine && index === 0 ? nextSpace(table, land) : h("div.slot"))),
+    range(free).map((index) => (mine && index === 0 ? (destination(table, land) ?? nextSpace(table, land)) : h("div.slot"))),
     range(seals).map(() =>
       h("div.sealed", { class: { fresh: table.fresh(land.id) } }, sign("seal"), h("span", "Sealed")),
     ),
@@ -100,6 +100,15 @@ function waysOnto({ choice }, land) {
     down: choice.actionProps("play-face-down", { land: land.id }),
     seal: choice.actionProps("cast-seal", { land: land.id }),
   };
+}
+
+/** A Force that moves a card has an action for each Land that it could go to. */
+function destination(table, land) {
+  const { choice } = table;
+  const movesHere = ({ id, fields }) => id.endsWith(`:${land.id}`) && fields[0]?.name === "space";
+  const move = isAiming(table) && choice.matching("force").find(movesHere);
+  if (!move || (choice.value("space") && !move.fields[0].options.includes(choice.value("space")))) return null;
+  return h("div.slot.next", choice.actionProps(move.id), icon("forward"), spoken(move.label));
 }
 
 /** Once a card is picked, the first empty space takes it: face up where it can, and else face down. */
