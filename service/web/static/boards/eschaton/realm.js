@@ -75,7 +75,7 @@ function territory(table, verb, { id, x, y, cubes, plagues, dominated_by: ruler,
       "div.banner",
       { "data-card": id },
       control,
-      h("span.toponym", name),
+      h("span.toponym", name.startsWith("The ") ? [h("span.article", "The "), name.slice("The ".length)] : name),
       h(
         "span.tokens",
         citadel && symbol("citadel"),
