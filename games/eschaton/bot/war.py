@@ -166,8 +166,9 @@ class WarRoom:
             urgency = self.worth[territory] / (1 + abs(lead))
             if self.pool and self._can_bolster(territory, verbs):
                 options.append((urgency + outlook.omen_value(Measure.CUBES), [Order("bolster", territory, 1)]))
-            for rival, count in enumerate(cubes):
-                if count and rival != self.seat and outlook.prompt.action(f"slaughter:{territory}:{rival}"):
+            # From its own seat on, so that bots' ties do not all fall on seat 0.
+            for rival in (*range(self.seat + 1, len(cubes)), *range(self.seat)):
+                if (count := cubes[rival]) and outlook.prompt.action(f"slaughter:{territory}:{rival}"):
                     value = urgency * (1.3 if count == cubes[self.seat] - lead else 0.6)
                     kill = Order("slaughter", territory, 1, victim=rival)
                     options.append((value + outlook.omen_value(Measure.KILLS), [kill]))
