@@ -35,6 +35,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 class _Connection(gevent.socket.socket):  # type: ignore[misc]
     def sendall(self, data: Any, flags: int = 0) -> None:
         """Nearly every write fits the kernel's buffer, and gevent's own method costs more than the write."""
+        gevent.sleep(0)  # Whatever else is ready goes first, so that a client that answers at once starves no other.
         sent = self.send(data, flags)
         if sent < len(data):
             super().sendall(data[sent:], flags)
