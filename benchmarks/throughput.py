@@ -2,17 +2,19 @@
 
 import resource
 import socket
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
-from benchmarks.rig import Figures, Plan, Rounds, drive, eonlog, peer, processes, resident_bytes
+from benchmarks.rig import Figures, Plan, Rounds, drive, eonlog, peer, processes, resident_bytes, start_driver
 
 BASELINE = "age-of-eon"
 OTHER_GAMES = ("epoch", "eons", "eschaton")
 IDLE_STREAMS = 5000
 _API = "eonlog.service.server"
+_LONGEST_RUN_SECONDS = 1800
 
 
 def play(server: Any, plan: Plan, game: str = BASELINE) -> Figures:
@@ -78,12 +80,17 @@ def with_idle_streams(plan: Plan) -> None:
 
 
 def memory_over_time(plan: Plan) -> None:
-    """Every match is played to its end, but for the 32 that are running when a stretch stops."""
+    """In one run, since a driver that stops leaves unfinished matches, which have a far larger cache of their own."""
     with eonlog() as server:
         operator = server.http(server.token("operator"))
-        for wanted in (100, 1000):
-            while (matches := operator.get("/v1/status").json()["matches"]) < wanted:
-                drive(BASELINE, server.port, server.process.pid, max(1, (wanted - matches) / 20))
-            for name in (_API, "eonlog.workers.lane clock"):
-                largest = max(resident_bytes([pid]) for pid in processes(server.process.pid, name))
-                print(f"= {name} after {matches} matches: {largest / 2**20:.0f} MiB; target: flat")
+        with start_driver(BASELINE, server.port, _LONGEST_RUN_SECONDS) as driver:
+            try:
+                for wanted in (200, 2000):
+                    while (matches := operator.get("/v1/status").json()["matches"]) < wanted:
+                        assert driver.poll() is None, f"the driver stopped after {matches} matches"
+                        time.sleep(1)
+                    for name in (_API, "eonlog.workers.lane clock"):
+                        largest = max(resident_bytes([pid]) for pid in processes(server.process.pid, name))
+                        print(f"= {name} after {matches} matches: {largest / 2**20:.0f} MiB; target: flat")
+            finally:
+                driver.terminate()

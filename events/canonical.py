@@ -21,7 +21,12 @@ def canonical(value: Any) -> bytes:
     except orjson.JSONEncodeError as error:
         raise NotCanonical(str(error)) from None
     _check_subset(value)
-    return body
+    return trimmed(body)
+
+
+def trimmed(dumped: bytes) -> bytes:
+    """For bytes that are kept: orjson's hold on to a buffer of up to ten times their length, and 4 KiB at least."""
+    return bytes(memoryview(dumped))
 
 
 def digest(value: Any) -> str:

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import orjson
 
+from eonlog.events.canonical import trimmed
 from eonlog.events.records import Record
 from eonlog.games.kit import Viewer
 from eonlog.projections import views
@@ -41,7 +42,7 @@ class _Shown:
             if self._telling is None:
                 roster = _roster_for(service, match, [record]) if _LEAVING in record.body else self.roster
                 self._telling = views.Telling(match, record, roster)
-            self._events[key] = orjson.dumps(self._telling.to(viewer))
+            self._events[key] = trimmed(orjson.dumps(self._telling.to(viewer)))
         return self._events[key]
 
 

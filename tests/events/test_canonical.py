@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 import rfc8785
 from hypothesis import given, settings
@@ -28,3 +30,14 @@ def test_what_is_outside_the_subset_is_refused_at_any_depth(value):
     for nested in (value, {"a": [{"b": value}]}, [[1, value]]):
         with pytest.raises(NotCanonical):
             canonical(nested)
+
+
+def test_the_bytes_take_little_more_memory_than_their_length():
+    tracemalloc.start()
+    try:
+        before, _ = tracemalloc.get_traced_memory()
+        kept = [canonical({"text": "x" * 700}) for _ in range(1000)]
+        after, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert after - before < 2 * sum(map(len, kept))
