@@ -19,10 +19,12 @@ from eonlog.referee.replay import apply_event, match_before
 
 MOST_EVENTS_OF_UNFINISHED = 200_000
 MOST_EVENTS_OF_FINISHED = 10_000
+MOST_MATCHES = 4000
+"""Of either kind. A match's state and views take memory however short its log is."""
 
 
 class _Shelf:
-    """The most recently used histories, up to a number of events."""
+    """The most recently used histories, up to a number of events and a number of matches."""
 
     def __init__(self, most_events: int) -> None:
         self._most_events = most_events
@@ -40,7 +42,7 @@ class _Shelf:
         with self._changing:
             self._events += match.seq - self._held.pop(match_id, (None, 0))[1]
             self._held[match_id] = history, match.seq
-            while self._events > self._most_events and len(self._held) > 1:
+            while len(self._held) > (1 if self._events > self._most_events else MOST_MATCHES):
                 self._events -= self._held.popitem(last=False)[1][1]
 
     def drop(self, match_id: str) -> None:

@@ -61,8 +61,9 @@ def test_a_long_match_costs_no_more_a_request_and_loads_without_prompts(real_red
     assert 0 < len(applied) < 32
 
 
-def test_the_cache_is_bounded(tally_world, monkeypatch):
-    monkeypatch.setattr(matches, "MOST_EVENTS_OF_UNFINISHED", 10)
+@pytest.mark.parametrize(("bound", "most"), [("MOST_EVENTS_OF_UNFINISHED", 10), ("MOST_MATCHES", 2)])
+def test_the_cache_is_bounded(tally_world, monkeypatch, bound, most):
+    monkeypatch.setattr(matches, bound, most)
     world = tally_world.another_process()
     ids = [world.start("tally")[0] for _ in range(5)]
     assert [world.service.matches.cached(each) is not None for each in ids] == [False, False, False, True, True]
