@@ -122,12 +122,9 @@ class Store:
         pipeline = self.redis.pipeline(transaction=False)
         pipeline.execute_command(b"XRANGE", log, "-", "+")  # Named in bytes, it gets a reply that is not reshaped.
         entries, head = pipeline.hget(heads, match).execute()
-        records = []
         try:
-            for entry_id, (_, body, _, seal) in entries:
-                event_hash, key, sig, mac = seal.decode().split(" ")
-                records.append(Record(int(entry_id.removesuffix(b"-0")), body, event_hash, key, sig, mac))
-        except ValueError:
+            records = [record_of(match, entry_id, body, seal) for entry_id, (_, body, _, seal) in entries]
+        except (ValueError, CorruptLog):
             return None
         return Tail(records[-1].head, records) if records and head == head_text(records[-1].head).encode() else None
 

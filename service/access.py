@@ -66,7 +66,7 @@ class Caller:
         return summary["visibility"] == "public" or self.is_staff or self.id in accounts_in(summary)
 
     def require_sight(self, match: Match) -> None:
-        if match.terms.private and not self.may_see(match):
+        if not self.may_see(match):
             raise no_such_match()
 
     def require_seat(self, match: Match) -> int:

@@ -115,8 +115,8 @@ class Listener:
         while not self.closing:
             time.sleep(_TICK_SECONDS)
             now = time.monotonic()
-            for watchers in list(self._watchers.values()):
-                for watcher in [each for each in tuple(watchers) if each.alarm <= now]:
+            for watcher in self._all_watchers():
+                if watcher.alarm <= now:
                     watcher.alarm = inf
                     watcher.rouse()
 
@@ -135,16 +135,18 @@ class Listener:
 
     def _tell(self, topics: list[str], match_id: str, seq: int) -> None:
         for topic in topics:
-            for watcher in tuple(self._watchers.get(topic, ())):
+            for watcher in self._watching(topic):
                 watcher.tell(match_id, seq)
 
     def _watching(self, topic: str) -> list[Watcher]:
         return list(self._watchers.get(topic, ()))
 
+    def _all_watchers(self) -> list[Watcher]:
+        return [watcher for topic in list(self._watchers) for watcher in self._watching(topic)]
+
     def _wake_all(self) -> None:
-        for topic in list(self._watchers):
-            for watcher in self._watching(topic):
-                watcher.wake()
+        for watcher in self._all_watchers():
+            watcher.wake()
 
 
 def _revocations_of(account_id: str) -> str:
