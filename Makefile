@@ -41,7 +41,7 @@ node_modules benchmarks/node/node_modules:
 	@touch $@
 
 redis: $(READY)
-	@$(BIN)/python -m eonlog.cli.redis_program
+	@$(BIN)/python -m eonlog.runtime.redis_program
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Eonlog needs Python 3.11 or later: try make PYTHON=python3.11")'

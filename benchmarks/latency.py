@@ -5,12 +5,12 @@ from typing import Any
 
 from benchmarks.rig import Figures, Plan, Rounds, drive, eonlog
 from benchmarks.throughput import BASELINE, play
-from eonlog.events.connection import connect
+from eonlog.events.redis.connection import connect
 from eonlog.games.kit import Clock
 from eonlog.referee import commands
-from eonlog.referee.proposals import Proposal
-from eonlog.service.core import Service
+from eonlog.referee.new_match import NewMatch
 from eonlog.service.ids import new_id
+from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from tests.support.processes import eventually
 
@@ -30,7 +30,7 @@ def _start_with_one_deadline(server: Any, count: int, lead_seconds: int) -> tupl
     now = int(time.time() * 1000)
     service = Service(Settings(data=str(server.data), redis=url), connect(url), now=lambda: now)
     game = service.games[BASELINE]
-    proposal = Proposal(game, *service.packs.for_new_match(game, "standard"), ["open"] * 2, clock=Clock(lead_seconds))
+    new_match = NewMatch(game, *service.packs.for_new_match(game, "standard"), ["open"] * 2, clock=Clock(lead_seconds))
     match_ids = [new_id("m") for _ in range(count)]
 
     def fill(draft: Any, _: Any) -> None:
@@ -38,7 +38,7 @@ def _start_with_one_deadline(server: Any, count: int, lead_seconds: int) -> tupl
         commands.join(draft, "p_b")
 
     for match_id in match_ids:
-        service.writer.create(proposal, match_id, bytes(32))
+        service.writer.create(new_match, match_id, bytes(32))
         assert len(service.writer.run(match_id, fill).match.waiting_for()) == 1
     deadline = now + lead_seconds * 1000
     assert time.time() * 1000 < deadline, "setting up took too long"

@@ -4,9 +4,9 @@ import tempfile
 from pathlib import Path
 from statistics import mean
 
-from eonlog.cli.private_redis import PrivateRedis
-from eonlog.events import redis_keys
-from eonlog.events.connection import Redis, connect
+from eonlog.events.redis import redis_keys
+from eonlog.events.redis.connection import Redis, connect
+from eonlog.runtime.private_redis import PrivateRedis
 from tests.support.world import World
 
 MATCHES_A_GAME = 10

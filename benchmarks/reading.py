@@ -11,12 +11,12 @@ from eventsourcing.application import Application
 from eventsourcing.domain import Aggregate, event
 
 from benchmarks.rig import Figures, Plan, Rounds, scratch
-from eonlog.cli.private_redis import PrivateRedis
-from eonlog.events.connection import connect
 from eonlog.events.records import chained, signed_text
-from eonlog.events.signatures import is_signed
+from eonlog.events.redis.connection import connect
+from eonlog.events.signing.signatures import is_signed
 from eonlog.games.registry import Games, installed_games
 from eonlog.referee.replay import apply_event, match_before
+from eonlog.runtime.private_redis import PrivateRedis
 from tests.support.tally import TALLY
 from tests.support.world import World
 

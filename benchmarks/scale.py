@@ -10,10 +10,10 @@ from benchmarks.rig import Figures, Plan, Rounds, cpu_seconds, eonlog, processes
 from benchmarks.throughput import BASELINE, play
 from eonlog.cli.options import open_service
 from eonlog.referee import commands
-from eonlog.referee.proposals import Proposal
+from eonlog.referee.new_match import NewMatch
 from eonlog.service.ids import new_id
 from eonlog.settings import Settings
-from eonlog.workers.chores import all_chores
+from eonlog.workers.tasks import all_chores
 
 FEW = 1000
 _IDLE_SECONDS = 5
@@ -24,9 +24,9 @@ def _fill(data: Path, count: int) -> None:
     with open_service(Settings(data=str(data))) as service:
         service.redis.config_set("appendfsync", "no")
         game = service.games[BASELINE]
-        proposal = Proposal(game, *service.packs.for_new_match(game, "standard"), ["open"] * 2, creator="p_bench")
+        new_match = NewMatch(game, *service.packs.for_new_match(game, "standard"), ["open"] * 2, creator="p_bench")
         for number in range(count):
-            service.writer.create(proposal, match_id := new_id("m"), bytes(32))
+            service.writer.create(new_match, match_id := new_id("m"), bytes(32))
             if number % 10 == 0:
                 service.writer.run(match_id, lambda draft, _: commands.cancel(draft, ""))
         for chore in [*all_chores().values()] * 2:

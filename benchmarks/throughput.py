@@ -13,7 +13,7 @@ from benchmarks.rig import Figures, Plan, Rounds, drive, eonlog, peer, processes
 BASELINE = "age-of-eon"
 OTHER_GAMES = ("epoch", "eons", "eschaton")
 IDLE_STREAMS = 5000
-_API = "eonlog.service.server"
+_API = "eonlog.service.api.server"
 _LONGEST_RUN_SECONDS = 1800
 
 

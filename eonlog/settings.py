@@ -11,7 +11,7 @@ from typing import Any, Self
 
 import msgspec
 
-from eonlog.events.redis_urls import BadRedisUrl, parse_redis_url
+from eonlog.events.redis.urls import BadRedisUrl, parse_redis_url
 
 PREFIX = "EONLOG_"
 

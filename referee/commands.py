@@ -6,7 +6,7 @@ from eonlog.games.kit import Answer, Effect, IllegalAnswer
 from eonlog.referee import effects
 from eonlog.referee.drafting import Draft, Sources
 from eonlog.referee.match import Match, Status
-from eonlog.referee.proposals import Proposal
+from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Forbidden, IllegalAction, InvalidRequest, MatchFull, MatchNotRunning, StalePrompt
 from eonlog.referee.replay import blank_match
 
@@ -14,9 +14,9 @@ STRIKES_FOR_A_STAND_IN = 3
 MOST_EVENTS_BEFORE_LEAVING_STOPS = 200
 
 
-def create(proposal: Proposal, match_id: str, seed: bytes, now: int, sources: Sources) -> Draft:
-    data = proposal.data(seed)
-    draft = Draft(blank_match(proposal.game, proposal.pack, match_id, now, seed, data, proposal.parent), now, sources)
+def create(new: NewMatch, match_id: str, seed: bytes, now: int, sources: Sources) -> Draft:
+    data = new.data(seed)
+    draft = Draft(blank_match(new.game, new.pack, match_id, now, seed, data, new.parent), now, sources)
     draft.write("match_created", None, data, [effects.SeedCommitted(seed.hex())])
     _start_if_full(draft)
     return draft

@@ -8,7 +8,7 @@ from eonlog.events.records import Sealed
 from eonlog.games.kit import Answer
 from eonlog.referee import commands, duties
 from eonlog.referee.drafting import Draft, Sources
-from eonlog.referee.proposals import Proposal
+from eonlog.referee.new_match import NewMatch
 
 _START_MS = 1_798_761_600_000
 
@@ -16,12 +16,12 @@ _START_MS = 1_798_761_600_000
 class LocalMatch:
     """Repeatable by `seed`. `events` is the log so far, and `now` is the time, which only its caller moves."""
 
-    def __init__(self, proposal: Proposal, seed: int | str = 0) -> None:
+    def __init__(self, new_match: NewMatch, seed: int | str = 0) -> None:
         random = Random(seed)
         self.now = _START_MS
         self.sources = Sources(salt=lambda: random.randbytes(16).hex())
         draft = commands.create(
-            proposal, f"m_{random.randbytes(6).hex()}", random.randbytes(32), self.now, self.sources
+            new_match, f"m_{random.randbytes(6).hex()}", random.randbytes(32), self.now, self.sources
         )
         self.match = draft.match
         self.events = list(draft.events)

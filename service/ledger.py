@@ -5,15 +5,16 @@ from dataclasses import asdict
 
 import structlog
 
-from eonlog.events import feeds, redis_keys
-from eonlog.events.ledger import Entry, Ledger
-from eonlog.events.notary import Notary, SignedBefore
+from eonlog.events.ledger.entries import Entry, Ledger
+from eonlog.events.ledger.notary import Notary, SignedBefore
 from eonlog.events.records import CorruptLog, chained
-from eonlog.projections.lobby import Summary
-from eonlog.projections.results import result_of
-from eonlog.projections.views import summarize
-from eonlog.service.core import Service
-from eonlog.service.rebuilding import UNREADABLE
+from eonlog.events.redis import redis_keys
+from eonlog.events.store import feeds
+from eonlog.projections.match_index import Summary
+from eonlog.projections.matches.views import summarize
+from eonlog.projections.ratings.results import result_of
+from eonlog.service.admin.rebuilding import UNREADABLE
+from eonlog.service.wiring import Service
 
 log = structlog.get_logger()
 

@@ -3,10 +3,10 @@ import signal
 import fakeredis
 import pytest
 
-from eonlog.cli.private_redis import PrivateRedis
-from eonlog.events.connection import connect
+from eonlog.events.redis.connection import connect
 from eonlog.games.registry import Games
-from eonlog.service.listener import Listener
+from eonlog.runtime.private_redis import PrivateRedis
+from eonlog.service.live.listener import Listener
 from tests.support.processes import Server
 from tests.support.tally import TALLY
 from tests.support.world import World

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from eonlog.cli.serve import serve
+from eonlog.cli.commands.serve import serve
 from eonlog.settings import Settings, SettingsError
 
 

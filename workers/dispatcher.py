@@ -10,13 +10,13 @@ from typing import Any
 import structlog
 from rq import Queue
 
-from eonlog.events import redis_keys
-from eonlog.events.heartbeats import BEAT_EVERY_MS
-from eonlog.events.schedule import BOTS_LANE, CLOCK_LANE
-from eonlog.service.core import Service
-from eonlog.service.writer import SWEEP_MS
+from eonlog.events.redis import redis_keys
+from eonlog.events.store.heartbeats import BEAT_EVERY_MS
+from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
+from eonlog.service.matches.writer import SWEEP_MS
+from eonlog.service.wiring import Service
 from eonlog.workers import jobs
-from eonlog.workers.chores import all_chores
+from eonlog.workers.tasks import all_chores
 
 log = structlog.get_logger()
 

@@ -7,9 +7,9 @@ from redis.exceptions import RedisClusterException, RedisError
 
 from eonlog.logs import fault
 from eonlog.referee.refusals import NotFound
-from eonlog.service.core import Service
-from eonlog.service.due_work import do_what_is_due
-from eonlog.workers.chores import all_chores
+from eonlog.service.matches.due_work import do_what_is_due
+from eonlog.service.wiring import Service
+from eonlog.workers.tasks import all_chores
 
 log = structlog.get_logger()
 

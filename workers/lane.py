@@ -16,9 +16,9 @@ from rq.serializers import JSONSerializer
 from rq.timeouts import JobTimeoutException
 from rq.worker import WorkerStatus
 
-from eonlog.events.connection import Redis, connect_queue
+from eonlog.events.redis.connection import Redis, connect_queue
 from eonlog.logs import configure_logs, fault
-from eonlog.service.core import Service
+from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from eonlog.workers import jobs
 from eonlog.workers.dispatcher import Dispatcher

@@ -40,7 +40,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        members = vars(import_module(f"eonlog.cli.{_COMMANDS[cmd_name]}")).values()
+        members = vars(import_module(f"eonlog.cli.commands.{_COMMANDS[cmd_name]}")).values()
         command = next(each for each in members if isinstance(each, click.Command) and each.name == cmd_name)
         _read_environment(command)
         return command

@@ -8,17 +8,17 @@ from typing import Any, Protocol, TypeAlias, cast
 
 import click
 
-from eonlog.cli.output import Unusable
 from eonlog.cli.remote import open_client
 from eonlog.cli.saved_logs import read_file
 from eonlog.client import Client
-from eonlog.events.export_reading import read_export
+from eonlog.events.exports.reading import read_export
 from eonlog.events.records import CorruptLog
 from eonlog.games.kit import ALL, PUBLIC, Game, Pack, Viewer
 from eonlog.games.kit.game import UnknownEffect
 from eonlog.games.registry import UnknownGame, installed_games
-from eonlog.projections import views
-from eonlog.projections.exported import history_of
+from eonlog.output import Unusable
+from eonlog.projections.matches import views
+from eonlog.projections.matches.exported import history_of
 from eonlog.referee.replay import Unreplayable
 
 Shown: TypeAlias = dict[str, Any]

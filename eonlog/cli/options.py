@@ -9,12 +9,12 @@ from typing import Any
 import click
 from redis.exceptions import RedisClusterException, RedisError
 
-from eonlog.cli.output import Unusable
-from eonlog.cli.private_redis import PrivateRedis
-from eonlog.events.connection import BadRedisUrl
-from eonlog.events.keyring import KeyringError
+from eonlog.events.redis.connection import BadRedisUrl
+from eonlog.events.signing.keyring import KeyringError
 from eonlog.logs import without_secrets
-from eonlog.service.core import Service
+from eonlog.output import Unusable
+from eonlog.runtime.private_redis import PrivateRedis
+from eonlog.service.wiring import Service
 from eonlog.settings import Settings, SettingsError
 
 _STORE_OPTIONS = [

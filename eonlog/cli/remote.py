@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import click
 
-from eonlog.cli.output import Unusable, notice, plain
 from eonlog.client import DEFAULT_URL, Client, EonlogError
+from eonlog.output import Unusable, notice, plain
 
 _FIRST_REPLY_SECONDS = 8
 _RETRY_SECONDS = 5

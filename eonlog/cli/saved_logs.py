@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import click
 
-from eonlog.cli.output import Unusable, plain
-from eonlog.events.export_reading import UnreadableExport
-from eonlog.events.saved_json import MOST_BYTES
+from eonlog.events.exports.reading import UnreadableExport
+from eonlog.events.exports.saved_json import MOST_BYTES
+from eonlog.output import Unusable, plain
 from eonlog.referee.verification.seals import is_public_key
 
 T = TypeVar("T")

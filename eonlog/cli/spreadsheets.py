@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable
 
-from eonlog.cli.output import plain
+from eonlog.output import plain
 
 # After a semicolon too, which starts a new cell for spreadsheets in much of Europe.
 _FORMULA_START = re.compile('(^|;)(?=[\\s"]*[-=+@\uff0b\uff0d\uff1d\uff20])')

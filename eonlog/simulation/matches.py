@@ -11,7 +11,7 @@ from eonlog.games.kit import Game, Pack
 from eonlog.games.kit.effects import restore
 from eonlog.referee.local import LocalMatch
 from eonlog.referee.match import BOT_PREFIX
-from eonlog.referee.proposals import Proposal
+from eonlog.referee.new_match import NewMatch
 
 
 class MatchFailed(RuntimeError):
@@ -36,13 +36,13 @@ class Plan:
     def seating(self, number: int) -> list[str]:
         return [self.bots[(seat - number) % len(self.bots)] for seat in range(len(self.bots))]
 
-    def proposal(self, number: int) -> Proposal:
+    def new_match(self, number: int) -> NewMatch:
         seats = [BOT_PREFIX + level for level in self.seating(number)]
-        return Proposal(self.game, self.pack, self.pack_hash, seats, self.options, visibility="private")
+        return NewMatch(self.game, self.pack, self.pack_hash, seats, self.options, visibility="private")
 
     def full_options(self) -> dict[str, Any]:
         """The options with their defaults, or `InvalidRequest` if the referee would refuse these matches."""
-        return dict(self.proposal(0).data(b"")["options"])
+        return dict(self.new_match(0).data(b"")["options"])
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def play_match(plan: Plan, number: int) -> Summary:
     """Match `number`, from 0. It depends on the plan and the number alone, not on which process plays it."""
     where = f"Match {number + 1} of seed {plan.seed}"
     try:
-        local = LocalMatch(plan.proposal(number), f"{plan.seed}/{number}")
+        local = LocalMatch(plan.new_match(number), f"{plan.seed}/{number}")
         local.settle()
     except Exception as error:
         raise MatchFailed(f"{where} failed: {type(error).__name__}: {error}") from error

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from eonlog.events.exports import Export
+from eonlog.events.exports.writing import Export
 from eonlog.events.records import Record
 from eonlog.games.registry import Games
 from eonlog.referee.match import Match

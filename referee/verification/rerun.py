@@ -15,7 +15,7 @@ from eonlog.games.registry import Games, UnknownGame
 from eonlog.referee import commands
 from eonlog.referee.drafting import Draft, Sources
 from eonlog.referee.match import Match
-from eonlog.referee.proposals import Proposal
+from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Refusal
 from eonlog.referee.replay import ANSWERS, match_before, replay
 from eonlog.referee.verification.recorded_commands import repeat_command
@@ -89,16 +89,16 @@ def _create(event: Event, games: Games, pack: dict[str, Any], parent: Match | No
     if event.get("type") != "match_created":
         raise Fault(CheckName.RULES, 1, "The log does not start with `match_created`.")
     try:
-        proposal = _proposal(event["data"], games, pack, parent)
+        new_match = _new_match(event["data"], games, pack, parent)
         seed = bytes.fromhex(event["effects"][0]["secret"]["seed"])
-        return commands.create(proposal, event["match"], seed, event["at"], sources)
+        return commands.create(new_match, event["match"], seed, event["at"], sources)
     except UnknownGame as unknown:
         raise Fault(CheckName.RULES, 1, f"The rules cannot be run here. {unknown}") from None
     except (Refusal, msgspec.ValidationError) as refusal:
         raise Fault(CheckName.RULES, 1, f"No match can be created on these terms: {refusal}") from None
 
 
-def _proposal(data: dict[str, Any], games: Games, pack: dict[str, Any], parent: Match | None) -> Proposal:
+def _new_match(data: dict[str, Any], games: Games, pack: dict[str, Any], parent: Match | None) -> NewMatch:
     game, rules = games[data["game"]], msgspec.convert(data["rules"], int)
     if not 1 <= rules <= game.rules:
         cause = f"The match needs version {rules} of the rules of {game.title}. This Eonlog has 1 to {game.rules}."
@@ -111,12 +111,12 @@ def _proposal(data: dict[str, Any], games: Games, pack: dict[str, Any], parent: 
     seats = msgspec.convert(data["seats"], list[str])
     creator = None if data["creator"] is None else msgspec.convert(data["creator"], str)
     if parent:
-        proposal = Proposal.fork_of(parent, seats, clock, creator)
+        new_match = NewMatch.fork_of(parent, seats, clock, creator)
     else:
         visibility = "private" if data["visibility"] == "private" else "public"
         cards = _playable(game, pack)
-        proposal = Proposal(game, cards, data["pack_hash"], seats, data["options"], clock, visibility, creator)
-    return replace(proposal, rules=proposal.rules or rules, event_limit=msgspec.convert(data["event_limit"], int))
+        new_match = NewMatch(game, cards, data["pack_hash"], seats, data["options"], clock, visibility, creator)
+    return replace(new_match, rules=new_match.rules or rules, event_limit=msgspec.convert(data["event_limit"], int))
 
 
 def _playable(game: Game[Any], document: dict[str, Any]) -> Pack[Any]:

@@ -7,10 +7,10 @@ from hashlib import sha256
 from typing import Any
 
 from eonlog.events.canonical import NotCanonical, digest
-from eonlog.events.export_reading import OUTSIDE_THE_FORMAT
-from eonlog.events.exports import Export
+from eonlog.events.exports.reading import OUTSIDE_THE_FORMAT
+from eonlog.events.exports.writing import Export
 from eonlog.events.records import NO_EVENTS, Event, Record, signed_text
-from eonlog.events.signatures import is_signed, key_id
+from eonlog.events.signing.signatures import is_signed, key_id
 from eonlog.referee.match import Match
 from eonlog.referee.verification.verdict import CheckName, Fault
 

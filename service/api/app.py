@@ -13,7 +13,7 @@ from eonlog.service.api.gate import Gate
 from eonlog.service.api.openapi import build_api
 from eonlog.service.api.problems import problem_for
 from eonlog.service.api.shortcut import ActionShortcut
-from eonlog.service.core import Service
+from eonlog.service.wiring import Service
 
 
 def build_app(service: Service) -> Flask:

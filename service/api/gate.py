@@ -14,16 +14,16 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 import structlog
 
 from eonlog.logs import current_request
-from eonlog.service.accounts import Role
+from eonlog.service.accounts.records import Role
 from eonlog.service.api.cors import PREFLIGHT_HEADERS, cors_headers
 from eonlog.service.api.problems import UNAVAILABLE, problem_for
-from eonlog.service.core import Service
 from eonlog.service.limits import RateLimited
 from eonlog.service.limits.addresses import Addresses
 from eonlog.service.limits.quotas import Quotas
 from eonlog.service.limits.rates import RequestRates
 from eonlog.service.limits.slots import Slot, Slots
 from eonlog.service.metrics.counting import Metrics
+from eonlog.service.wiring import Service
 
 log = structlog.get_logger()
 

@@ -10,15 +10,15 @@ from flask import Response
 from redis.exceptions import OutOfMemoryError, RedisClusterException, RedisError
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
-from eonlog.events.archive import ArchiveUnavailable
 from eonlog.events.records import CorruptLog
-from eonlog.events.replicas import NotReplicated
+from eonlog.events.redis.replicas import NotReplicated
+from eonlog.events.store.archive import ArchiveUnavailable
 from eonlog.games.registry import UnknownGame
 from eonlog.logs import fault
 from eonlog.referee.refusals import Refusal
 from eonlog.referee.replay import Unreplayable
 from eonlog.service.api.bodies import MOST_BODY_BYTES
-from eonlog.service.writer import Contended
+from eonlog.service.matches.writer import Contended
 
 log = structlog.get_logger()
 

@@ -3,7 +3,7 @@
 from typing import Any, TypeAlias
 
 from eonlog.referee.match import Status
-from eonlog.service.accounts import Role
+from eonlog.service.accounts.records import Role
 from eonlog.service.api.problems import STATUSES
 
 JsonSchema: TypeAlias = dict[str, Any]

@@ -10,11 +10,11 @@ from marshmallow import ValidationError
 from webargs.flaskparser import FlaskParser
 
 from eonlog.referee.refusals import InvalidRequest, Refusal
-from eonlog.service.access import Caller, Unauthenticated
-from eonlog.service.accounts import Role
+from eonlog.service.accounts.records import Role
 from eonlog.service.api.bodies import MOST_BODY_BYTES, parse_body
 from eonlog.service.api.problems import UNAVAILABLE
-from eonlog.service.core import Service
+from eonlog.service.matches.access import Caller, Unauthenticated
+from eonlog.service.wiring import Service
 
 Params = ParamSpec("Params")
 View = TypeVar("View", bound=Callable[..., Any])

@@ -6,11 +6,11 @@ from io import BytesIO
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from eonlog.games.kit import Answer
-from eonlog.service import showing
-from eonlog.service.answers import answer_prompt
 from eonlog.service.api.bodies import MOST_BODY_BYTES, parse_body
 from eonlog.service.api.routing import authenticate
-from eonlog.service.core import Service
+from eonlog.service.matches import rendering
+from eonlog.service.matches.answers import answer_prompt
+from eonlog.service.wiring import Service
 
 _ACTION = re.compile(r"/v1/matches/([a-z0-9_]+)/actions")
 
@@ -37,6 +37,6 @@ class ActionShortcut:
             environ["wsgi.input"] = BytesIO(sent)
             return self._app(environ, start_response)
         match, record = answer_prompt(self._service, caller, found[1], prompt, Answer(action, args))
-        reply = showing.match_json(self._service, caller, match, receipt_of=record)
+        reply = rendering.match_json(self._service, caller, match, receipt_of=record)
         start_response("200 OK", [("Content-Type", "application/json"), ("Content-Length", str(len(reply)))])
         return [reply]

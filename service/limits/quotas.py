@@ -2,16 +2,16 @@
 
 import secrets
 
-from eonlog.events.connection import Script
-from eonlog.events.redis_keys import LIMITS
+from eonlog.events.redis.connection import Script
+from eonlog.events.redis.redis_keys import LIMITS
 from eonlog.referee.match import Status
 from eonlog.service import limits
-from eonlog.service.core import Service
 from eonlog.service.ids import id_from
 from eonlog.service.limits import Rate, RateLimited, scaled
+from eonlog.service.wiring import Service
 
-_TAKE = Script("bucket")
-_RESERVE = Script("reserve")
+_TAKE = Script(__file__, "bucket")
+_RESERVE = Script(__file__, "reserve")
 
 _UNSETTLED_FOR_MS = 600_000
 """A place that is this old belongs to a process that died, and is given back."""

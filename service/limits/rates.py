@@ -6,7 +6,7 @@ from time import monotonic
 from typing import Any
 
 from eonlog.service import limits
-from eonlog.service.accounts import Accounts
+from eonlog.service.accounts.records import Accounts
 from eonlog.service.limits import Rate, RateLimited
 
 MOST_ENTRIES = 50_000

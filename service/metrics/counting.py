@@ -11,9 +11,9 @@ from typing import TypeAlias
 
 from redis.exceptions import RedisClusterException, RedisError
 
-from eonlog.events.connection import Redis, Script, Word
-from eonlog.events.redis_keys import METRICS
-from eonlog.service.core import Service
+from eonlog.events.redis.connection import Redis, Script, Word
+from eonlog.events.redis.redis_keys import METRICS
+from eonlog.service.wiring import Service
 
 Series: TypeAlias = tuple[str, ...]
 """A metric's name, then the values of its labels. None of them may be a caller's own text."""
@@ -27,7 +27,7 @@ _TOTALS = METRICS.key("totals")
 _STREAMS = METRICS.key("streams")
 """Hash: each process that has streams, to `COUNT TIME`."""
 
-_COUNT = Script("count")
+_COUNT = Script(__file__, "count")
 _FLUSH_EVERY_SECONDS = 0.5
 _RESTATE_AFTER_MS = 5000
 _SILENT_AFTER_MS = 15_000

@@ -10,10 +10,10 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from redis.exceptions import RedisClusterException, RedisError, ResponseError
 
-from eonlog.events.servers import server_reports
-from eonlog.service.core import Service
+from eonlog.events.redis.servers import server_reports
 from eonlog.service.metrics import lag
 from eonlog.service.metrics.counting import BUCKET_NAMES, MICROSECONDS, Metrics, Series, open_streams, totals
+from eonlog.service.wiring import Service
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import orjson
 
-from eonlog.events.connection import Redis
-from eonlog.events.feeds import Follower
-from eonlog.events.redis_keys import METRICS, Space
-from eonlog.events.schedule import BOTS_LANE, CLOCK_LANE
-from eonlog.service.core import Service
+from eonlog.events.redis.connection import Redis
+from eonlog.events.redis.redis_keys import METRICS, Space
+from eonlog.events.store.feeds import Follower
+from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
+from eonlog.service.wiring import Service
 
 MATCH_LANES = (CLOCK_LANE, BOTS_LANE)
 

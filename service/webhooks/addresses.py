@@ -9,7 +9,7 @@ from queue import Empty, SimpleQueue
 from typing import TypeAlias
 from urllib.parse import quote, urlsplit
 
-from eonlog.service.core import Service
+from eonlog.service.wiring import Service
 
 Address: TypeAlias = IPv4Address | IPv6Address
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import orjson
 
-from eonlog.projections.views import timestamp
+from eonlog.projections.matches.views import timestamp
 
 YOUR_TURN = "match.your_turn"
 MATCH_ENDED = "match.ended"

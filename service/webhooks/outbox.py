@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from eonlog.events.connection import Command, Redis, Script
-from eonlog.events.redis_keys import WEBHOOKS, Space
+from eonlog.events.redis.connection import Command, Redis, Script
+from eonlog.events.redis.redis_keys import WEBHOOKS, Space
 from eonlog.service.webhooks.messages import Delivery
 
 TURN_SPACE = WEBHOOKS
@@ -15,7 +15,7 @@ ENDING_SPACE = Space("webhook-endings")
 MOST_WAITING = 1000
 LEASE_MS = 30_000
 
-_TAKE = Script("take_delivery")
+_TAKE = Script(__file__, "take_delivery")
 
 
 @dataclass(frozen=True)

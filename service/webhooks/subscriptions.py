@@ -6,12 +6,12 @@ from typing import Any
 
 import msgspec
 
-from eonlog.events.redis_keys import ACCOUNT_RECORDS, WEBHOOKS
-from eonlog.service.accounts import Account
-from eonlog.service.core import Service
+from eonlog.events.redis.redis_keys import ACCOUNT_RECORDS, WEBHOOKS
+from eonlog.service.accounts.records import Account
 from eonlog.service.webhooks.addresses import AddressGuard
 from eonlog.service.webhooks.messages import new_secret
 from eonlog.service.webhooks.outbox import outboxes
+from eonlog.service.wiring import Service
 
 _ATTEMPT_KEPT_SECONDS = 7 * 24 * 3600
 

@@ -4,8 +4,8 @@ from collections import Counter
 
 import orjson
 
-from eonlog.events import redis_keys
-from eonlog.events.ledger import Ledger
+from eonlog.events.ledger.entries import Ledger
+from eonlog.events.redis import redis_keys
 from eonlog.referee.replay import ANSWERS
 from eonlog.referee.verification import verify
 

@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass
 from random import Random
 
-from eonlog.events import redis_keys
-from eonlog.events.connection import TIMEOUT_SECONDS, connect
+from eonlog.events.redis import redis_keys
+from eonlog.events.redis.connection import TIMEOUT_SECONDS, connect
 from tests.chaos.clients import Crowd
 from tests.support.topologies import Single, patiently
 

@@ -6,10 +6,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from random import Random
 
-from eonlog.events.export_reading import read_export
-from eonlog.service.core import Service
+from eonlog.events.exports.reading import read_export
+from eonlog.service.wiring import Service
 from eonlog.settings import Settings
-from eonlog.workers.chores import all_chores
+from eonlog.workers.tasks import all_chores
 from tests.chaos import checks
 from tests.chaos.clients import PATIENCE_SECONDS, Crowd, Evidence
 from tests.chaos.faults import FAULTS, SHORT_FAULTS, Stage

@@ -4,8 +4,8 @@ from random import Random
 import orjson
 import pytest
 
-from eonlog.events.connection import connect
-from eonlog.events.ledger import Ledger
+from eonlog.events.ledger.entries import Ledger
+from eonlog.events.redis.connection import connect
 from tests.chaos.clients import Crowd
 from tests.support.processes import Server, eonlog, eventually
 from tests.support.topologies import Cluster

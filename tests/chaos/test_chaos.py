@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from eonlog.events import redis_keys
+from eonlog.events.redis import redis_keys
 from eonlog.games.registry import installed_games
 from tests.chaos import checks
 from tests.chaos.clients import Evidence

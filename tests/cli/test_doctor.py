@@ -3,8 +3,8 @@ import pytest
 from click.testing import CliRunner
 
 from eonlog.cli import main
-from eonlog.events.connection import connect
-from eonlog.service.core import Service
+from eonlog.events.redis.connection import connect
+from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from eonlog.workers.dispatcher import all_lanes
 from tests.support.processes import eonlog

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from eonlog.cli import main
 from eonlog.cli.options import open_service
 from eonlog.events.canonical import digest
-from eonlog.events.packs import PackStore
+from eonlog.events.store.packs import PackStore
 from eonlog.games.kit.packs.proving import prove
 from eonlog.games.registry import installed_games
 from eonlog.settings import Settings

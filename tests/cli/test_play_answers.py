@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from eonlog.cli.playing.answers import Menu, Typo, menu_of, only_value, read_value
-from eonlog.cli.playing.screen import Screen, seat_names
+from eonlog.cli.terminal.answers import Menu, Typo, menu_of, only_value, read_value
+from eonlog.cli.terminal.screen import Screen, seat_names
 from eonlog.games.kit import Counts, Integer, Many, One
 
 CARD = One("card", ["dark-age", "dance", "law"], labels={"dark-age": "Dark Age"})

@@ -16,10 +16,10 @@ from functools import partial
 import pytest
 from structlog.testing import capture_logs
 
-from eonlog.cli.diff import changes
+from eonlog.cli.commands.diff import changes
 from eonlog.cli.spreadsheets import csv_line
 from eonlog.client import Client
-from eonlog.events import redis_keys
+from eonlog.events.redis import redis_keys
 from eonlog.games.kit import Pack
 from tests.client.wiring import Line
 from tests.support.command_line import run, saved

@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 import orjson
 import pytest
 
-from eonlog.events.keyring import Keyring
-from eonlog.service.core import Service
+from eonlog.events.signing.keyring import Keyring
+from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from tests.support.metrics import samples
 from tests.support.processes import Server, descendants, eonlog, eventually, process_table

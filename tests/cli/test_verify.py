@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from eonlog.events.signatures import SigningKey
+from eonlog.events.signing.signatures import SigningKey
 from eonlog.referee import commands
 from tests.support.command_line import run, saved
 from tests.support.forgery import edited, events_of, first, rechained, resigned

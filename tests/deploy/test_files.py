@@ -15,7 +15,7 @@ import pytest
 from eonlog.cli import main
 from eonlog.cli.checkup import Level
 from eonlog.cli.checkup.servers import examine_servers
-from eonlog.events.connection import connect
+from eonlog.events.redis.connection import connect
 from eonlog.settings import Settings
 from tests.support.processes import Server, clean_environment, eventually, free_port
 from tests.support.topologies import Node

@@ -19,7 +19,12 @@ from tests.support.processes import Server, descendants, eventually
 pytestmark = pytest.mark.slow
 
 MATCHES = 32
-VICTIMS = {"redis": "redis-server", "gunicorn": "eonlog.service.server", "workers": "eonlog.workers.lane", "all": ""}
+VICTIMS = {
+    "redis": "redis-server",
+    "api": "eonlog.service.api.server",
+    "workers": "eonlog.workers.lane",
+    "all": "",
+}
 ACTIONS_BETWEEN_KILLS = 100
 
 

@@ -5,13 +5,13 @@ from random import Random
 
 import pytest
 
-from eonlog.events.export_reading import read_export
+from eonlog.events.exports.reading import read_export
 from eonlog.events.records import Sealed
 from eonlog.games.kit import ALL, PUBLIC
 from eonlog.games.kit.chance import Chance
 from eonlog.games.registry import Games
-from eonlog.projections.exported import history_of
-from eonlog.projections.views import describe_event
+from eonlog.projections.matches.exported import history_of
+from eonlog.projections.matches.views import describe_event
 from eonlog.referee.verification import verify
 from tests.frozen.freeze import ENDINGS, FOLDER, freeze, path_of, view_path
 from tests.support.logs import GAME_IDS, GAMES, Play

@@ -3,7 +3,7 @@ import pytest
 from eonlog.games.kit import Answer, Clock
 from eonlog.referee import commands, duties
 from eonlog.referee.local import LocalMatch
-from eonlog.referee.proposals import Proposal
+from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Forbidden, MatchFull, MatchNotRunning, StalePrompt
 from tests.support.tally import TALLY
 
@@ -12,7 +12,7 @@ DAY = 24 * 3600
 
 class Table(LocalMatch):
     def __init__(self, clock=None, seats=("open", "open"), join=True, event_limit=1000, **options):
-        super().__init__(Proposal(TALLY, TALLY.standard_pack, "", seats, options, clock, event_limit=event_limit))
+        super().__init__(NewMatch(TALLY, TALLY.standard_pack, "", seats, options, clock, event_limit=event_limit))
         self.start = self.now
         for seat, kind in enumerate(seats):
             if join and kind == "open":

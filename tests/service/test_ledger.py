@@ -9,15 +9,17 @@ import orjson
 import pytest
 from redis.exceptions import ConnectionError as RedisDown
 
-from eonlog.events import feeds, merkle, redis_keys
-from eonlog.events import ledger as stored
-from eonlog.events.checkpoints import Checkpoint
-from eonlog.events.connection import connect
-from eonlog.events.ledger import DamagedLedger, Entry, Ledger
-from eonlog.events.replicas import NotReplicated, Replicas
-from eonlog.events.rotation import rotate_key
-from eonlog.projections.ratings import Ratings
-from eonlog.projections.views import summarize
+from eonlog.events.ledger import entries as stored
+from eonlog.events.ledger import merkle
+from eonlog.events.ledger.checkpoints import Checkpoint
+from eonlog.events.ledger.entries import DamagedLedger, Entry, Ledger
+from eonlog.events.redis import redis_keys
+from eonlog.events.redis.connection import connect
+from eonlog.events.redis.replicas import NotReplicated, Replicas
+from eonlog.events.signing.rotation import rotate_key
+from eonlog.events.store import feeds
+from eonlog.projections.matches.views import summarize
+from eonlog.projections.ratings.tables import Ratings
 from eonlog.service.ledger import Bookkeeper, start_new_origin
 from tests.support.ledgers import entered, entries_of, resigned_match, roll_back, served_checkpoint, snapshot
 from tests.support.topologies import Cluster

@@ -1,9 +1,9 @@
 """Quick finished matches, and what someone with Redis and the key can do to them and to the ledger."""
 
-from eonlog.events import ledger as stored
-from eonlog.events import redis_keys
-from eonlog.events.checkpoints import Checkpoint, open_checkpoint
-from eonlog.events.ledger import Ledger
+from eonlog.events.ledger import entries as stored
+from eonlog.events.ledger.checkpoints import Checkpoint, open_checkpoint
+from eonlog.events.ledger.entries import Ledger
+from eonlog.events.redis import redis_keys
 
 GAMES = ["epoch", "age-of-eon", "eons", "eschaton"]
 

@@ -5,15 +5,15 @@ from functools import cache
 from random import Random
 
 from eonlog.events.canonical import digest
-from eonlog.events.exports import Ancestor, Export
+from eonlog.events.exports.writing import Ancestor, Export
 from eonlog.events.records import Record, signed_text
-from eonlog.events.signatures import SigningKey
+from eonlog.events.signing.signatures import SigningKey
 from eonlog.games.kit import Clock
 from eonlog.games.registry import installed_games
-from eonlog.projections.exported import history_of
+from eonlog.projections.matches.exported import history_of
 from eonlog.referee import commands, duties
 from eonlog.referee.local import LocalMatch
-from eonlog.referee.proposals import Proposal
+from eonlog.referee.new_match import NewMatch
 
 GAMES = installed_games()
 GAME_IDS = ("epoch", "age-of-eon", "eons", "eschaton")
@@ -29,20 +29,20 @@ def signed(sealed, key=KEY):
 class Play(LocalMatch):
     """A match whose players answer at random, a second apart."""
 
-    def __init__(self, proposal, seed=0, parents=(), key=KEY):
-        super().__init__(proposal, seed)
+    def __init__(self, new_match, seed=0, parents=(), key=KEY):
+        super().__init__(new_match, seed)
         self.random, self.parents, self.key = Random(seed), list(parents), key
 
     @classmethod
     def new(cls, game_id, seats=("open", "open"), seed=0, *, clock=CLOCK, pack=None, key=KEY, **terms):
         game = GAMES[game_id]
         pack = pack or game.standard_pack
-        return cls(Proposal(game, pack, digest(pack.document), seats, clock=clock, **terms), seed, key=key)
+        return cls(NewMatch(game, pack, digest(pack.document), seats, clock=clock, **terms), seed, key=key)
 
     @classmethod
     def fork(cls, export, at, seats=("open", "open"), seed=1, *, key=KEY, **terms):
-        proposal = replace(Proposal.fork_of(history_of(export, GAMES).at(at), seats, CLOCK, None), **terms)
-        return cls(proposal, seed, [*export.parents, Ancestor(export.match, export.records[:at])], key)
+        new_match = replace(NewMatch.fork_of(history_of(export, GAMES).at(at), seats, CLOCK, None), **terms)
+        return cls(new_match, seed, [*export.parents, Ancestor(export.match, export.records[:at])], key)
 
     def fill_seats(self):
         for number, seat in enumerate(list(self.match.seats)):

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import orjson
 
-from eonlog.events import feeds, redis_keys
 from eonlog.events.records import NO_EVENTS
-from eonlog.events.store import Append, head_text, seal_of
-from eonlog.projections.exported import history_of
-from eonlog.projections.views import summarize
+from eonlog.events.redis import redis_keys
+from eonlog.events.store import feeds
+from eonlog.events.store.streams import Append, head_text, seal_of
+from eonlog.projections.matches.exported import history_of
+from eonlog.projections.matches.views import summarize
 from tests.support.logs import GAMES
 
 

@@ -13,7 +13,7 @@ from redis.backoff import NoBackoff
 from redis.crc import key_slot
 from redis.retry import Retry
 
-from eonlog.cli.redis_program import find_programs
+from eonlog.runtime.redis_program import find_programs
 from tests.support.processes import eventually
 
 _given_out = set()

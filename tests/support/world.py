@@ -5,13 +5,13 @@ from random import Random
 
 import orjson
 
-from eonlog.events.schedule import BOTS_LANE, CLOCK_LANE
-from eonlog.service.accounts import Role
+from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
+from eonlog.service.accounts.records import Role
 from eonlog.service.api.app import build_app
-from eonlog.service.core import Service
+from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from eonlog.workers import jobs
-from eonlog.workers.chores import all_chores
+from eonlog.workers.tasks import all_chores
 from tests.support.answers import random_answer
 
 

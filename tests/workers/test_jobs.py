@@ -4,7 +4,7 @@ from dataclasses import replace
 import fakeredis
 import pytest
 
-from eonlog.events.redis_keys import partition_of
+from eonlog.events.redis.redis_keys import partition_of
 from eonlog.games.registry import Games
 from eonlog.workers import jobs
 from eonlog.workers.dispatcher import LEASE_MS, Dispatcher

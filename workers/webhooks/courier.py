@@ -10,11 +10,11 @@ import httpcore
 import structlog
 
 from eonlog.logs import fault
-from eonlog.service.core import Service
 from eonlog.service.webhooks.addresses import AddressGuard, RefusedAddress
 from eonlog.service.webhooks.messages import TEST, Delivery, signed_headers
 from eonlog.service.webhooks.outbox import Outbox, Taken, outboxes
 from eonlog.service.webhooks.subscriptions import Attempt, Subscriptions, Webhook
+from eonlog.service.wiring import Service
 from eonlog.workers.webhooks.posting import Undelivered, post
 
 log = structlog.get_logger()

@@ -9,11 +9,11 @@ from pathlib import Path
 from redis.exceptions import RedisError
 
 from eonlog.cli.checkup import Finding, Level
-from eonlog.events.archive import Archive, ArchiveUnavailable
-from eonlog.events.connection import BadRedisUrl, connect, connect_queue
 from eonlog.events.records import CorruptLog
-from eonlog.service.core import Service
+from eonlog.events.redis.connection import BadRedisUrl, connect, connect_queue
+from eonlog.events.store.archive import Archive, ArchiveUnavailable
 from eonlog.service.metrics import lag
+from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from eonlog.workers.dispatcher import all_lanes
 

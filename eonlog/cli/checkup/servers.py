@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
 from eonlog.cli.checkup import Finding, Level
-from eonlog.events.connection import Redis
-from eonlog.events.redis_urls import Topology, parse_redis_url
-from eonlog.events.servers import server_reports
+from eonlog.events.redis.connection import Redis
+from eonlog.events.redis.servers import server_reports
+from eonlog.events.redis.urls import Topology, parse_redis_url
 from eonlog.settings import Settings
 
 Facts: TypeAlias = Mapping[str, Any]

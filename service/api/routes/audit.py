@@ -4,7 +4,7 @@ from eonlog.referee.verification import CheckName
 from eonlog.service.api.bodies import reply
 from eonlog.service.api.replies import FLAG, TEXT, WHOLE, component, list_of, record
 from eonlog.service.api.routing import Routes, caller, service
-from eonlog.service.auditing import Audits
+from eonlog.service.matches.audits import Audits
 
 routes = Routes("audit", "Checking a match's log")
 

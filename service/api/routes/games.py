@@ -5,7 +5,7 @@ from flask import Response
 
 from eonlog.games.kit import Game
 from eonlog.games.registry import UnknownGame
-from eonlog.projections.packs import MissingPack
+from eonlog.projections.matches.packs import MissingPack
 from eonlog.referee.refusals import NotFound
 from eonlog.service.api.bodies import page_of, reply
 from eonlog.service.api.openapi import options_schema

@@ -1,8 +1,8 @@
 from flask import Response
 
-from eonlog.events.schedule import BOTS_LANE, CLOCK_LANE
-from eonlog.projections.views import timestamp
-from eonlog.service.accounts import Role
+from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
+from eonlog.projections.matches.views import timestamp
+from eonlog.service.accounts.records import Role
 from eonlog.service.api.bodies import reply
 from eonlog.service.api.problems import problem
 from eonlog.service.api.replies import FLAG, TEXT, TIME, WHOLE, component, list_of, map_of, record

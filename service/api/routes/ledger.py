@@ -4,16 +4,16 @@ from typing import Any
 from flask import Response
 from marshmallow import Schema, fields, validate
 
-from eonlog.events import merkle
-from eonlog.events.ledger import Entry, stored_checkpoint
+from eonlog.events.ledger import merkle
+from eonlog.events.ledger.entries import Entry, stored_checkpoint
 from eonlog.referee.refusals import InvalidRequest, NotFound
-from eonlog.service import queries
-from eonlog.service.accounts import Role
+from eonlog.service.accounts.records import Role
 from eonlog.service.api.bodies import page, reply
 from eonlog.service.api.replies import TEXT, WHOLE, component, list_of, paged, record
 from eonlog.service.api.requests import Paging
 from eonlog.service.api.routing import Routes, caller, service
 from eonlog.service.ledger import Bookkeeper
+from eonlog.service.matches import queries
 
 routes = Routes("ledger", "The signed list of all finished matches, and proofs about it")
 

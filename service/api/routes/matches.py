@@ -3,12 +3,13 @@ from typing import Any
 from flask import Response, request
 
 from eonlog.referee.refusals import InvalidRequest
-from eonlog.service import queries, showing, streams
 from eonlog.service.api.bodies import page, reply
 from eonlog.service.api.replies import EVENT, MATCH, OBJECT, SUMMARY, TEXT, component, list_of, paged, record
 from eonlog.service.api.requests import EventsQuery, MatchQuery, MatchSearch, StreamQuery
 from eonlog.service.api.routes.games import CARD
 from eonlog.service.api.routing import Routes, authenticator, caller, event_stream, service
+from eonlog.service.live import streams
+from eonlog.service.matches import queries, rendering
 
 routes = Routes("matches", "Finding, watching and replaying matches")
 
@@ -33,7 +34,7 @@ def get_match(query: dict[str, Any], match_id: str) -> Response:
     who, head = caller(), history.match
     match = queries.position(history, query["at"]) if "at" in query else head
     viewer = queries.choose_viewer(service(), who, head, query["eyes"], "match")
-    return reply(showing.match_json(service(), who, match, viewer))
+    return reply(rendering.match_json(service(), who, match, viewer))
 
 
 @routes.route("GET", f"{_MATCH}/events", query=EventsQuery, replies=paged("EventPage", EVENT), headers=_INVITE)
@@ -44,7 +45,7 @@ def list_events(query: dict[str, Any], match_id: str) -> Response:
     viewer = queries.choose_viewer(service(), caller(), match, query["eyes"], "events")
     after = max(query.get("after", 0), query["cursor"])
     upto = min(match.seq, after + query["limit"])
-    events = showing.events(service(), match, history.records[after:upto], viewer)
+    events = rendering.events(service(), match, history.records[after:upto], viewer)
     return page(events, str(upto) if upto < match.seq else None)
 
 

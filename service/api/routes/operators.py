@@ -3,9 +3,9 @@ from typing import Any
 import orjson
 from flask import Response
 
-from eonlog.events.operators_log import LOG_NAME
 from eonlog.events.records import CorruptLog, Record
-from eonlog.service.accounts import Role
+from eonlog.events.store.operators_log import LOG_NAME
+from eonlog.service.accounts.records import Role
 from eonlog.service.api.bodies import page
 from eonlog.service.api.replies import OBJECT, TEXT, component, paged, record
 from eonlog.service.api.requests import Paging

@@ -8,14 +8,14 @@ from eonlog.games.kit import Answer
 from eonlog.referee import commands as referee
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match
-from eonlog.service import commands, showing
-from eonlog.service.accounts import Role
-from eonlog.service.answers import answer_prompt
+from eonlog.service.accounts.records import Role
 from eonlog.service.api.bodies import reply
 from eonlog.service.api.replies import MATCH
 from eonlog.service.api.requests import Intervention, Joining, NewFork, NewMatch, Nothing, PromptAnswer
 from eonlog.service.api.routing import Routes, caller, service
-from eonlog.service.writer import Written
+from eonlog.service.matches import commands, rendering
+from eonlog.service.matches.answers import answer_prompt
+from eonlog.service.matches.writer import Written
 
 routes = Routes("play", "Creating, joining and playing matches")
 
@@ -91,7 +91,7 @@ def _as_seat(match_id: str, command: Callable[[Draft, int], None]) -> Response:
 
 
 def _created(match: Match) -> Response:
-    return reply(showing.match_json(service(), caller(), match), 201, {"Location": f"/v1/matches/{match.id}"})
+    return reply(rendering.match_json(service(), caller(), match), 201, {"Location": f"/v1/matches/{match.id}"})
 
 
 def _written(written: Written) -> Response:
@@ -99,4 +99,4 @@ def _written(written: Written) -> Response:
 
 
 def _with_receipt(match: Match, record: Record | None) -> Response:
-    return reply(showing.match_json(service(), caller(), match, receipt_of=record))
+    return reply(rendering.match_json(service(), caller(), match, receipt_of=record))

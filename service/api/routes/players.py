@@ -4,15 +4,16 @@ from typing import Any
 import orjson
 from flask import Response
 
-from eonlog.projections.lobby import place_at
-from eonlog.projections.views import timestamp
-from eonlog.service import commands, queries, showing, streams
-from eonlog.service.access import Unauthenticated
-from eonlog.service.accounts import Account, Role
+from eonlog.projections.match_index import place_at
+from eonlog.projections.matches.views import timestamp
+from eonlog.service.accounts.records import Account, Role
 from eonlog.service.api.bodies import page, reply
 from eonlog.service.api.replies import ACCOUNT, ACCOUNT_WITH_TOKEN, MATCH, TEXT, paged
 from eonlog.service.api.requests import Naming, Nothing, PlacePaging
 from eonlog.service.api.routing import Routes, authenticator, caller, event_stream, service
+from eonlog.service.live import streams
+from eonlog.service.matches import commands, queries, rendering
+from eonlog.service.matches.access import Unauthenticated
 
 routes = Routes("players", "Signing up, and one's own account")
 
@@ -60,7 +61,7 @@ def list_my_prompts(query: dict[str, Any]) -> Response:
     waiting = {f"{place_at(m.terms.created_at)}|{m.id}": m for m in queries.waiting_for(service(), who.require().id)}
     places = [place for place in waiting if place < query.get("cursor", "~")]
     shown = places[: query["limit"]]
-    items = [orjson.Fragment(showing.match_json(service(), who, waiting[place])) for place in shown]
+    items = [orjson.Fragment(rendering.match_json(service(), who, waiting[place])) for place in shown]
     return page(items, shown[-1] if len(places) > len(shown) else None)
 
 

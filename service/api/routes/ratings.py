@@ -5,12 +5,12 @@ from typing import Any
 from flask import Response
 from marshmallow import Schema, fields, validate
 
-from eonlog.projections.ratings import Ratings, Step
-from eonlog.projections.skill import Standing
-from eonlog.projections.views import timestamp
+from eonlog.projections.matches.views import timestamp
+from eonlog.projections.ratings.skill import Standing
+from eonlog.projections.ratings.tables import Ratings, Step
 from eonlog.referee.match import BOT_PREFIX
 from eonlog.referee.refusals import InvalidRequest, NotFound
-from eonlog.service.accounts import Account, Role
+from eonlog.service.accounts.records import Account, Role
 from eonlog.service.api.bodies import page, reply
 from eonlog.service.api.replies import PLAYER, TEXT, TIME, WHOLE, component, list_of, one_of, or_null, paged, record
 from eonlog.service.api.requests import MOST_PAGE_ITEMS

@@ -4,9 +4,9 @@ from typing import Any
 from flask import Response
 from marshmallow import Schema, fields, validate
 
-from eonlog.projections.views import timestamp
+from eonlog.projections.matches.views import timestamp
 from eonlog.referee.refusals import InvalidRequest, NotFound
-from eonlog.service.accounts import Role
+from eonlog.service.accounts.records import Role
 from eonlog.service.api.bodies import reply
 from eonlog.service.api.replies import FLAG, TEXT, TIME, WHOLE, component, list_of, or_null, record
 from eonlog.service.api.requests import Nothing

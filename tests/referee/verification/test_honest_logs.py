@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from eonlog.events.export_reading import read_export
+from eonlog.events.exports.reading import read_export
 from eonlog.games.kit import Clock, Pack
 from eonlog.games.registry import Games
 from eonlog.referee import commands, duties

@@ -9,8 +9,8 @@ import orjson
 import pytest
 
 from eonlog.events.canonical import digest
-from eonlog.events.export_reading import read_export
-from eonlog.events.signatures import SigningKey
+from eonlog.events.exports.reading import read_export
+from eonlog.events.signing.signatures import SigningKey
 from eonlog.games.kit.chance import Chance
 from eonlog.referee import commands, duties
 from eonlog.referee.drafting import chance_of

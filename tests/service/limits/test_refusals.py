@@ -6,7 +6,7 @@ import fakeredis
 import pytest
 
 from eonlog.service.limits.rates import RequestRates
-from eonlog.service.listener import Listener
+from eonlog.service.live.listener import Listener
 from tests.support.world import World
 
 NEW_MATCH = {"game": "epoch", "seats": ["open", "open"]}

@@ -4,7 +4,7 @@ import fakeredis
 import pytest
 from redis.exceptions import TimeoutError
 
-from eonlog.service.listener import Listener
+from eonlog.service.live.listener import Listener
 from eonlog.service.metrics import counting
 from eonlog.service.metrics.counting import Metrics
 from tests.support.metrics import samples

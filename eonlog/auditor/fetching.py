@@ -1,0 +1,88 @@
+"""What the service says, in checked shapes. Whether it is true is for `audit` to find."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+
+from eonlog.auditor.state import Leaf
+from eonlog.client import Client
+from eonlog.client.errors import NotEonlog
+
+Shape = TypeVar("Shape")
+
+_PAGE = 1000
+
+
+class Endorsement(msgspec.Struct):
+    key: str
+    sig: str
+
+
+class Key(msgspec.Struct):
+    public_key: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9+/]{43}=\Z")]
+    endorsement: Endorsement | None = None
+
+
+class LogRecord(msgspec.Struct):
+    event: dict[str, Any]
+    hash: str
+    key: str
+    sig: str
+
+
+class _Entry(msgspec.Struct):
+    match: str
+    seq: int
+    hash: str
+
+
+class _Listed(msgspec.Struct):
+    id: str
+    imported: bool = False
+
+
+class _Import(msgspec.Struct):
+    keys: list[str]
+
+
+def keys(client: Client) -> list[Key]:
+    return _shaped(client.items("/v1/keys", limit=_PAGE), Key)
+
+
+def operators_log(client: Client) -> list[LogRecord]:
+    return _shaped(client.items("/v1/operators-log", limit=_PAGE), LogRecord)
+
+
+def imported_keys(record: LogRecord) -> list[str]:
+    """The key ids in a `match_imported`."""
+    return _shaped([record.event.get("data")], _Import)[0].keys
+
+
+def finished_matches(client: Client) -> set[str]:
+    """Those that were played on this service."""
+    listed = _shaped(client.items("/v1/matches", status="finished", limit=_PAGE), _Listed)
+    return {match.id for match in listed if not match.imported}
+
+
+def checkpoint(client: Client) -> str:
+    return client.request("GET", "/v1/ledger/checkpoint").content.decode(errors="replace")
+
+
+def leaves(client: Client, span: range) -> list[Leaf]:
+    """Fewer, if the service has fewer."""
+    found: list[Leaf] = []
+    while len(found) < len(span):
+        page = client.get("/v1/ledger/entries", cursor=span.start + len(found), limit=_PAGE)
+        entries = _shaped(page.get("items", ()) if isinstance(page, dict) else [page], _Entry)
+        if not entries:
+            break
+        found += [Leaf(entry.match, entry.seq, entry.hash) for entry in entries]
+    return found[: len(span)]
+
+
+def _shaped(items: Iterable[Any], shape: type[Shape]) -> list[Shape]:
+    try:
+        return [msgspec.convert(item, shape) for item in items]
+    except msgspec.ValidationError as error:
+        raise NotEonlog(f"The service's reply is not in the form that the API gives: {error}.") from None

@@ -1,0 +1,80 @@
+"""What an auditor keeps from one run to the next."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from eonlog.events.ledger.checkpoints import open_checkpoint
+from eonlog.events.ledger.entries import leaf_of
+from eonlog.events.records import NO_EVENTS, Head
+from eonlog.events.signing.keyring import sync_folder
+
+
+class UnusableState(Exception):
+    pass
+
+
+class Leaf(msgspec.Struct, frozen=True, array_like=True):
+    match: str
+    seq: int
+    hash: str
+
+    def to_bytes(self) -> bytes:
+        return leaf_of(self.match, self.seq, self.hash)
+
+
+class Fault(msgspec.Struct):
+    check: str
+    detail: str
+    match: str | None = None
+    seq: int | None = None
+    evidence: list[str] = []
+    """Signed checkpoints that show it to a third party."""
+    found_at: str = ""
+    acknowledged: bool = False
+
+    def is_same(self, other: "Fault") -> bool:
+        return (self.check, self.match, self.detail) == (other.check, other.match, other.detail)
+
+
+class State(msgspec.Struct):
+    format: Literal["eonlog-audit/1"]
+    keys: list[str] = []
+    """The trusted public keys, oldest first."""
+    checkpoint: str | None = None
+    operators_log: Head = NO_EVENTS
+    faults: list[Fault] = []
+    recheck_from: int = 0
+    unverified: list[str] = []
+    """Matches under the checkpoint that no run has got to yet."""
+    leaves: list[Leaf] = []
+    """Those under the checkpoint. The root shows that one was changed, and these show which."""
+
+    @property
+    def open_faults(self) -> list[Fault]:
+        return [fault for fault in self.faults if not fault.acknowledged]
+
+
+def load_state(path: Path) -> State:
+    try:
+        state = msgspec.json.decode(path.read_bytes(), type=State)
+        if state.checkpoint is not None:
+            open_checkpoint(state.checkpoint, state.keys)
+    except FileNotFoundError:
+        return State("eonlog-audit/1")
+    except (msgspec.DecodeError, ValueError) as error:
+        # Starting afresh would forget what the service has signed.
+        raise UnusableState(f"{path} is not an audit's state ({error}). Restore it, or name a new file.") from None
+    return state
+
+
+def save_state(path: Path, state: State) -> None:
+    draft = path.with_name(f".{path.name}.new")
+    with draft.open("wb") as file:
+        file.write(msgspec.json.encode(state) + b"\n")
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+    sync_folder(path.parent)

@@ -1,0 +1,52 @@
+"""`eonlog archive`."""
+
+import sys
+from dataclasses import asdict
+
+import click
+
+from eonlog.cli.options import archive_after_option, open_existing, store_options
+from eonlog.events.store.archive import ArchiveUnavailable
+from eonlog.logs import configure_logs
+from eonlog.output import Unusable, json_option, plain, print_json, progress
+from eonlog.service.admin.archiving import Archivist, Tally
+from eonlog.service.wiring import Service
+from eonlog.settings import Settings
+from eonlog.workers.tasks.archive import chores_that_follow_changes
+
+
+@click.command()
+@archive_after_option
+@json_option
+@store_options
+def archive(settings: Settings, as_json: bool) -> None:
+    """Move finished matches that are old enough to the archive now, as the workers do in time."""
+    configure_logs()
+    with open_existing(settings) as service:
+        try:
+            tally = _archive(service)
+        except ArchiveUnavailable as error:
+            raise Unusable(str(error)) from None
+    if as_json:
+        print_json(asdict(tally))
+    else:
+        click.echo(f"Matches archived: {tally.archived}.")
+        if tally.waiting:
+            click.echo(f"Left until every read model has passed their end: {tally.waiting}.")
+        for match_id, cause in tally.failed.items():
+            click.echo(plain(f"{match_id} stays in Redis: {cause}"))
+    sys.exit(1 if tally.failed else 0)
+
+
+def _archive(service: Service) -> Tally:
+    archivist, followers, tally = service.part(Archivist), chores_that_follow_changes(service), Tally()
+    service.archive.check()
+    while archivist.follow():
+        pass
+    for chore, follower in followers.items():  # There may be no workers to do it.
+        while follower != archivist.follower and follower.is_behind() and chore.run(service):
+            pass
+    with progress("archive", archivist.count_old_enough()) as advance:
+        while archivist.move_some(list(followers.values()), tally, advance):
+            pass
+    return tally

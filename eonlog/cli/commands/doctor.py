@@ -1,0 +1,61 @@
+"""`eonlog doctor`."""
+
+import sys
+from collections.abc import Iterator
+
+import click
+from redis.exceptions import RedisClusterException, RedisError
+
+from eonlog.cli.checkup import Finding, Level
+from eonlog.cli.checkup.installation import examine_archive_setting, examine_queue, examine_service
+from eonlog.cli.checkup.servers import examine_servers
+from eonlog.cli.options import queue_option, reach_redis, store_options
+from eonlog.events.redis import redis_keys
+from eonlog.events.redis.connection import connect
+from eonlog.events.signing.keyring import KeyringError
+from eonlog.logs import without_secrets
+from eonlog.output import Unusable, json_option, plain, print_json
+from eonlog.service.wiring import Service
+from eonlog.settings import Settings
+
+_COLOURS = {Level.OK: "green", Level.WARNING: "yellow", Level.FAILED: "red"}
+
+
+@click.command()
+@json_option
+@queue_option
+@store_options
+def doctor(settings: Settings, as_json: bool) -> None:
+    """Check Redis, the keys, the workers and their lag. Exits with 1 if a check fails."""
+    if not settings.redis and not settings.data_folder.exists():
+        raise Unusable(f"There is no data folder at {settings.data_folder}. Pass the --data or --redis of `serve`.")
+    with reach_redis(settings) as (reachable, _):
+        findings = list(_examine(reachable))
+    checks = [
+        {"name": f.name, "ok": f.level is not Level.FAILED, "level": f.level, "detail": without_secrets(f.detail)}
+        for f in findings
+    ]
+    is_well = all(check["ok"] for check in checks)
+    if as_json:
+        print_json({"ok": is_well, "checks": checks})
+    else:
+        for each in findings:
+            level = click.style(f"{each.level:<8}", fg=_COLOURS[each.level])
+            click.echo(f"{level} {each.name:<15} {plain(without_secrets(each.detail))}")
+    sys.exit(0 if is_well else 1)
+
+
+def _examine(settings: Settings) -> Iterator[Finding]:
+    try:
+        redis = connect(settings.redis or "")
+        yield from examine_servers(redis, settings)
+        yield examine_queue(settings)
+        yield examine_archive_setting(settings)
+        if redis.exists(redis_keys.INSTALLATION):
+            yield from examine_service(Service(settings, redis))
+        else:  # Opening the service would tie this store to a keyring.
+            yield Finding("keys", Level.WARNING, "Eonlog has never run on this Redis, so it has no keys or workers.")
+    except KeyringError as error:
+        yield Finding("keys", Level.FAILED, str(error))
+    except (RedisError, RedisClusterException) as error:
+        yield Finding("redis", Level.FAILED, f"Redis cannot be used: {error}")

@@ -1,0 +1,33 @@
+"""`eonlog key`."""
+
+import click
+
+from eonlog.cli.options import open_service, store_options
+from eonlog.events.signing.rotation import rotate_key
+from eonlog.output import Unusable, json_option, print_json
+from eonlog.settings import Settings
+
+
+@click.group()
+def key() -> None:
+    """Look after the key that signs events and checkpoints."""
+
+
+@key.command()
+@json_option
+@store_options
+def rotate(settings: Settings, as_json: bool) -> None:
+    """Sign with a new key from now on. The old key endorses it, and old events still verify.
+
+    The service may keep running: every process that shares the keyring follows within a second.
+    """
+    if not settings.keyring_path.exists():
+        raise Unusable(f"There is no keyring at {settings.keyring_path}. Pass the service's --data or --keyring.")
+    with open_service(settings) as service:
+        entry = rotate_key(service.redis, service.keyring, service.operators_log)
+    if as_json:
+        print_json(entry)
+        return
+    click.echo(f"The key {entry['id']} now signs, endorsed by {entry['endorsement']['key']}.")
+    click.echo(f"Public key: {entry['public_key']}")
+    click.echo(f"Back up {settings.keyring_path} again: older copies no longer start the service.")

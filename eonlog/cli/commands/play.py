@@ -1,0 +1,158 @@
+"""`eonlog play`."""
+
+import json
+import shlex
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import cycle, islice
+from typing import Any
+
+import click
+
+from eonlog.cli.remote import api_options, open_client
+from eonlog.cli.terminal.identity import sign_in, state_folder
+from eonlog.cli.terminal.screen import say, seat_names
+from eonlog.cli.terminal.sitting import Quit, Sitting
+from eonlog.client import DEFAULT_URL, Client, Match, MatchFull, MatchNotRunning, MatchSummary
+from eonlog.client.api import ClockChoice
+from eonlog.client.running import has_stand_in
+from eonlog.games.kit import slug
+from eonlog.output import Unusable
+
+_RETRY_SECONDS = 120
+_ANY = "any"
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What was asked of a new match. Asking for anything starts one."""
+
+    new: bool = False
+    seats: int | None = None
+    players: int | None = None
+    bots: str | None = None
+    option: tuple[str, ...] = ()
+    pack: str | None = None
+    clock: int | None = None
+    private: bool = False
+
+
+@click.command()
+@click.argument("game")
+@click.option("--join", metavar="MATCH|any", help="Join or resume that match, or take a seat in any open one.")
+@click.option("--name", help="Who you are. Each name's token is remembered.  [default: the last one used]")
+@click.option("--new", is_flag=True, help="Start a match, although you have an unfinished one.")
+@click.option("--seats", type=click.IntRange(1, 64), help="Players and bots.  [default: the fewest that will do]")
+@click.option("--players", type=click.IntRange(1, 64), help="Seats for people, yours included.  [default: 1]")
+@click.option("--bots", metavar="LEVEL,...", help="The bots' levels.  [default: the strongest]")
+@click.option("--option", metavar="NAME=VALUE", multiple=True, help="One of the game's options. May be repeated.")
+@click.option("--pack", help="The name of a pack that the service has.  [default: standard]")
+@click.option(
+    "--clock",
+    metavar="SECONDS",
+    type=click.IntRange(0),
+    help="For each decision, or 0 for no clock.  [default: none against bots, otherwise the game's]",
+)
+@click.option("--private", is_flag=True, help="Only those with the invite may watch or join.")
+@api_options
+def play(
+    game: str, join: str | None, name: str | None, url: str, token: str | None, invite: str | None, **asked: Any
+) -> None:
+    """Play a match in the terminal. With no options, resume your last match of GAME, or start one against bots."""
+    wishes = Wishes(**asked)
+    if join and wishes != Wishes():
+        raise click.UsageError("--join takes a match as it is. The options for a new match do not go with it.")
+    with open_client(url, token, invite, retry_for=_RETRY_SECONDS) as client:
+        described = client.game(game)
+        receipts = state_folder("receipts")
+        if not token:
+            sign_in(client, name, can_ask=sys.stdin.isatty())
+
+        def take_seat(match: MatchSummary) -> Match:
+            client.receipts.file = receipts / f"{slug(match['id']).replace('-', '_')}.jsonl"
+            seated = client.join(match)
+            return client.take_seat_back(seated) if has_stand_in(seated) else seated
+
+        if join == _ANY:
+            match = _join_any(client, game, take_seat)
+        elif join:
+            match = take_seat(_of_game(client.match(join), game))
+        else:
+            last = _unfinished(client, game) if wishes == Wishes() else None
+            match = take_seat(last or _create(client, described, wishes))
+            if last:
+                say("Resuming your last match. --new starts another.")
+        _sit(client, described["title"], match, name)
+
+
+def _sit(client: Client, title: str, match: Match, name: str | None) -> None:
+    at_url = [] if client.url == DEFAULT_URL else ["--url", client.url]
+    command = ["eonlog", "play", match["game"], "--join", match["id"], *at_url]
+    say(f"{title}, match {match['id']}. You are {seat_names(match)[match['you'] or 0]}. Type ? for help.", bold=True)
+    if match["status"] == "open":
+        invite = ["--invite", match["invite"]] if "invite" in match else []
+        say(f"Others join with: {shlex.join([*command, *invite])}")
+    try:
+        Sitting(client, match).play()
+    except (Quit, KeyboardInterrupt):
+        say(f"\nResume with: {shlex.join([*command, *(['--name', name] if name else [])])}")
+        if match["clock"]:
+            say("Your clock keeps running.")
+        return
+    log, token = f"{match['id']}.jsonl", ["--token", "TOKEN"] if match["visibility"] == "private" else []
+    say("\nTo check that it was fair:")
+    say(f"  {shlex.join(['eonlog', 'export', match['id'], '-o', log, *at_url, *token])}")
+    say(f"  {shlex.join(['eonlog', 'verify', log, '--receipt', str(client.receipts.file)])}")
+
+
+def _of_game(match: Match, game: str) -> Match:
+    if match["game"] != game:
+        raise Unusable(f"{match['id']} is a match of {match['game']}, not of {game}.")
+    return match
+
+
+def _unfinished(client: Client, game: str) -> MatchSummary | None:
+    player = client.me()["id"]
+    mine = [
+        match
+        for status in ("open", "running", "paused")
+        for match in client.matches(game=game, status=status, player=player)
+        if match["you"] is not None and not match["seats"][match["you"]].get("resigned")
+    ]
+    return max(mine, key=lambda match: match["created_at"], default=None)
+
+
+def _join_any(client: Client, game: str, take_seat: Callable[[MatchSummary], Match]) -> Match:
+    for match in client.matches(game=game, status="open"):
+        with suppress(MatchFull, MatchNotRunning):
+            return take_seat(match)
+    raise Unusable(f"No match of {game} has a free seat. Start one with --players 2.")
+
+
+def _create(client: Client, game: dict[str, Any], wishes: Wishes) -> Match:
+    players = wishes.players or 1
+    seats = wishes.seats or max(game["seats"]["min"], players)
+    if players > seats:
+        raise click.UsageError(f"{players} players do not fit in {seats} seats.")
+    levels = [level.strip() for level in wishes.bots.split(",")] if wishes.bots else game["bots"][-1:]
+    clock: ClockChoice = "default" if players > 1 and wishes.clock is None else None
+    return client.create_match(
+        game["id"],
+        ["open"] * players + [f"bot:{level}" for level in islice(cycle(levels), seats - players)],
+        options=dict(map(_read_option, wishes.option)),
+        pack=wishes.pack or "standard",
+        clock={"seconds": wishes.clock} if wishes.clock else clock,
+        visibility="private" if wishes.private else "public",
+    )
+
+
+def _read_option(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise click.BadParameter(f"{text!r} is not NAME=VALUE.", param_hint="--option")
+    try:
+        return name, json.loads(value, parse_constant=str, parse_float=str)
+    except ValueError:
+        return name, value

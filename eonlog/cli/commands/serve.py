@@ -1,0 +1,149 @@
+"""`eonlog serve` and `eonlog worker`."""
+
+import errno
+import http.client
+import os
+import signal
+import socket
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+
+import click
+import structlog
+
+from eonlog.cli.checkup import Level
+from eonlog.cli.checkup.installation import examine_archive_setting, examine_queue
+from eonlog.cli.checkup.servers import examine_servers
+from eonlog.cli.options import archive_after_option, queue_option, reach_redis, service_for, store_options
+from eonlog.events.redis.connection import connect
+from eonlog.logs import configure_logs, without_secrets
+from eonlog.output import Unusable, notice, plain
+from eonlog.runtime.locks import try_lock
+from eonlog.runtime.private_redis import make_private_folder
+from eonlog.runtime.supervisor import Child, supervise
+from eonlog.settings import Settings
+from eonlog.workers.dispatcher import all_lanes
+
+log = structlog.get_logger()
+
+_PORT_WAIT_SECONDS = 4
+"""The children of a `serve` that was killed hold its port for a moment."""
+_MENDED_WHILE_RUNNING = ("persistence", "memory", "replicas")
+
+_webhook_option = click.option(
+    "--webhook-allow", metavar="NETWORKS", help="Private networks that webhooks may reach, separated by commas."
+)
+
+
+@click.command()
+@click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
+@click.option("--port", type=click.IntRange(0, 65535), help="0 takes any free port.  [default: 8000]")
+@click.option("--processes", type=click.IntRange(1, 256), help="API processes.  [default: cores - 1, up to 4]")
+@click.option("--no-workers", is_flag=True, help="Leave the workers to `eonlog worker`.")
+@click.option("--rate-limits", metavar="off|FACTOR", help="Scale the rate limits, or turn them off.  [default: 1]")
+@click.option("--trusted-proxies", metavar="NETWORKS", help="Believe X-Forwarded-For from these, separated by commas.")
+@click.option("--cors-origins", metavar="ORIGINS", help="Sites that may call the API, separated by commas, or *.")
+@click.option("--access-log", is_flag=True, help="Log every request, not only those that fail.")
+@_webhook_option
+@archive_after_option
+@queue_option
+@store_options
+def serve(settings: Settings, no_workers: bool) -> None:
+    """Run the whole service: the API, the workers and, without --redis, a private Redis."""
+    with _only_serve_in(settings), _listen(settings.host, settings.port) as listening:
+        api = Child("api", ["eonlog.service.api.server", str(listening.fileno())], [listening.fileno()])
+        host, port = listening.getsockname()[:2]
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        path = "/healthz" if no_workers else "/readyz"
+        _run(settings, [api, *([] if no_workers else _lanes())], lambda: _answers(host, port, path), address)
+
+
+@click.command()
+@_webhook_option
+@archive_after_option
+@queue_option
+@store_options
+def worker(settings: Settings) -> None:
+    """Run the workers alone."""
+    _run(settings, _lanes(), lambda: True, None)
+
+
+def _lanes() -> list[Child]:
+    return [Child(lane, ["eonlog.workers.lane", lane]) for lane in all_lanes()]
+
+
+def _run(settings: Settings, children: list[Child], is_up: Callable[[], bool], address: str | None) -> None:
+    configure_logs()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # So that a stop during start-up also stops Redis.
+    with reach_redis(settings) as (reachable, private_redis):
+        _check(reachable, runs_workers=any(child.name != "api" for child in children))
+        announced = False
+
+        def each_round() -> None:
+            nonlocal announced
+            if private_redis and private_redis.keep_running():
+                log.warning("child_died", child="redis")
+            if not announced and is_up():
+                announced = True
+                click.echo(f"Eonlog is running at {address}" if address else "Eonlog's workers are running")
+                if sys.stderr.isatty():  # Elsewhere stderr is the JSON log.
+                    notice("Ctrl-C stops it.")
+
+        supervise(children, os.environ | reachable.to_environment(), each_round)
+
+
+def _check(settings: Settings, runs_workers: bool) -> None:
+    """Fail here, once and in plain words, rather than in every child."""
+    with connect(settings.redis or "") as redis:
+        findings = [*examine_servers(redis, settings)]
+    if runs_workers:
+        findings += examine_queue(settings), examine_archive_setting(settings)
+    for finding in findings:
+        if finding.level is Level.FAILED and finding.name not in _MENDED_WHILE_RUNNING:
+            raise Unusable(without_secrets(finding.detail))
+    service = service_for(settings)
+    for finding in findings:
+        if finding.level is not Level.OK:
+            log.warning("check_failed", check=finding.name, detail=finding.detail)
+    for name, cause in service.games.broken.items():
+        notice(plain(f"The game {name} failed to load, and is left out: {cause}"))
+
+
+@contextmanager
+def _only_serve_in(settings: Settings) -> Iterator[None]:
+    make_private_folder(settings.data_folder)
+    try:
+        lock = (settings.data_folder / "serve.lock").open("a")
+    except OSError as error:
+        raise Unusable(f"The folder {settings.data_folder} cannot be used: {error.strerror}.") from None
+    with lock:
+        if not try_lock(lock):
+            raise Unusable(f"Another `eonlog serve` is using {settings.data_folder}. Stop it, or pass another --data.")
+        yield
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """The supervisor holds the socket, so that connections wait, and are not refused, while gunicorn restarts."""
+    give_up_at = time.monotonic() + _PORT_WAIT_SECONDS
+    while True:
+        try:
+            return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except (TypeError, UnicodeError):  # As the socket module reports a name that it cannot encode.
+            raise Unusable(f"--host is no address or host name: {host}") from None
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE or time.monotonic() > give_up_at:
+                cause = str(error.strerror).partition(" (while")[0]
+                raise Unusable(f"Cannot listen on {host}:{port}: {cause}. Try --port or --host.") from None
+            time.sleep(0.1)
+
+
+def _answers(host: str, port: int, path: str) -> bool:
+    try:
+        with closing(http.client.HTTPConnection(host, port, timeout=0.5)) as connection:
+            connection.request("GET", path)
+            return connection.getresponse().status == 200
+    except (OSError, http.client.HTTPException):
+        return False

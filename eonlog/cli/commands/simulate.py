@@ -1,0 +1,137 @@
+"""`eonlog simulate`."""
+
+import json
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import Console
+
+from eonlog.cli.pack_folder import GameId
+from eonlog.games.kit import FaultyPack, Game, Pack, read_pack
+from eonlog.games.kit.packs.findings import UnreadablePack
+from eonlog.output import json_option, print_json, progress
+from eonlog.referee.refusals import InvalidRequest
+from eonlog.simulation.matches import MatchFailed, Plan, Summary
+from eonlog.simulation.page import html_report
+from eonlog.simulation.report import report_on
+from eonlog.simulation.running import play_matches, usable_cores
+from eonlog.simulation.terminal import terminal_report
+
+_MOST_MATCHES = 100_000
+
+
+@click.command()
+@click.argument("game", type=GameId())
+@click.option(
+    "--matches", type=click.IntRange(1, _MOST_MATCHES), default=200, show_default=True, help="How many to play."
+)
+@click.option("--seats", type=int, help="Default: one for each bot, or the game's fewest.")
+@click.option(
+    "--bots",
+    metavar="LEVEL,...",
+    help="Repeated to fill the seats, and moved on by one seat with every match. Default: the game's best.",
+)
+@click.option(
+    "--pack",
+    "folder",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="A pack's folder. Default: the standard pack.",
+)
+@click.option(
+    "--option",
+    "options",
+    multiple=True,
+    metavar="NAME[=VALUE]",
+    help="One of the game's options; NAME alone turns it on. May be repeated.",
+)
+@click.option("--seed", default=0, show_default=True, help="The same seed, the same report.")
+@click.option("--processes", type=click.IntRange(1, 256), help="Default: one for each core.")
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Also write the report, with charts, to this file.",
+)
+@json_option
+def simulate(
+    game: Game[Any],
+    matches: int,
+    seats: int | None,
+    bots: str | None,
+    folder: Path | None,
+    options: Sequence[str],
+    seed: int,
+    processes: int | None,
+    html: Path | None,
+    as_json: bool,
+) -> None:
+    """Play matches between bots, with no server, and report who wins, how long it takes and which cards count."""
+    if html and not (html.parent.is_dir() and os.access(html.parent, os.W_OK)):
+        raise click.BadParameter(f"{html.parent} is not a folder that can be written to.", param_hint="--html")
+    plan = Plan(game, _pack(game, folder), _bots(game, bots, seats), matches, seed, dict(map(_option, options)))
+    try:
+        plan.full_options()
+    except InvalidRequest as error:
+        raise click.UsageError(str(error)) from None
+    report = report_on(plan, _play(plan, processes or usable_cores()))
+    if as_json:
+        print_json(asdict(report))
+    else:
+        console = Console()
+        for part in terminal_report(report):
+            console.print(part)
+    if html:
+        try:
+            html.write_text(html_report(report), "utf-8")
+        except OSError as error:
+            raise click.BadParameter(f"{html} cannot be written: {error.strerror}.", param_hint="--html") from None
+
+
+def _pack(game: Game[Any], folder: Path | None) -> Pack[Any]:
+    try:
+        return game.standard_pack if folder is None else read_pack(game.pack, folder)
+    except UnreadablePack as error:
+        raise click.BadParameter(str(error), param_hint="--pack") from None
+    except FaultyPack as error:
+        raise click.ClickException(f"The pack has faults.\n{error}") from None
+
+
+def _bots(game: Game[Any], listed: str | None, seats: int | None) -> list[str]:
+    known = list(game.bot_levels)
+    levels = [level.strip() for level in listed.split(",")] if listed else known[-1:]
+    if unknown := [level for level in levels if level not in known]:
+        raise click.BadParameter(f"{unknown[0]!r} is not one of: {', '.join(known)}.", param_hint="--bots")
+    seats = max(len(levels), game.seats[0]) if seats is None else seats
+    if seats not in game.seats:
+        span = f"{game.seats[0]} to {game.seats[-1]}" if len(game.seats) > 1 else game.seats[0]
+        raise click.UsageError(f"{game.title} takes {span} seats, not {seats}.")
+    if len(levels) > seats:
+        raise click.BadParameter(f"{len(levels)} bots do not fit into {seats} seats.", param_hint="--bots")
+    return [levels[seat % len(levels)] for seat in range(seats)]
+
+
+def _option(typed: str) -> tuple[str, Any]:
+    name, has_value, text = (part.strip() for part in typed.partition("="))
+    text = {"yes": "true", "true": "true", "no": "false", "false": "false"}.get(text.lower(), text)
+    try:
+        value = json.loads(text) if has_value else True
+    except (ValueError, RecursionError):
+        value = text
+    return name.replace("-", "_"), value
+
+
+def _play(plan: Plan, processes: int) -> list[Summary]:
+    played = []
+    with progress("Playing", plan.matches) as advance, closing(play_matches(plan, processes)) as summaries:
+        try:
+            for summary in summaries:
+                played.append(summary)
+                advance()
+        except MatchFailed as error:
+            raise click.ClickException(str(error)) from None
+    return played

@@ -1,0 +1,169 @@
+"""`eonlog verify`."""
+
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from eonlog.cli.saved_logs import STDIN, check_keys, read_file
+from eonlog.events.exports.reading import read_export, read_receipts
+from eonlog.games.kit import plural
+from eonlog.games.registry import installed_games
+from eonlog.output import Unusable, json_option, json_text, notice, plain, progress
+from eonlog.referee import verification
+from eonlog.referee.match import Match
+from eonlog.referee.new_match import EVENT_LIMIT
+
+_OWN_WORD = (
+    "No --key was given, so the keys are the file's own word: whoever made the file could have signed it. "
+    "Pass the service's public key, from GET /v1/keys."
+)
+
+
+@dataclass(frozen=True)
+class _Examiner:
+    keys: Sequence[str]
+    receipts: Sequence[dict[str, Any]]
+    allow_unfinished: bool
+    is_only_file: bool
+
+    def __call__(self, name: str) -> dict[str, Any]:
+        report: dict[str, Any] = {"file": plain(name)}
+        try:
+            export = read_file(name, read_export)
+        except Unusable as error:
+            return report | {"ok": False, "checks": [], "error": error.format_message()}
+        receipts = [receipt for receipt in self.receipts if self.is_only_file or receipt["match"] == export.match]
+        verdict = verification.verify(
+            export, installed_games(), keys=self.keys or None, receipts=receipts, allow_unfinished=self.allow_unfinished
+        )
+        report |= {"match": export.match, **verdict.describe(), "fault": verdict.fault, "events": verdict.events}
+        report |= {"keys_from": "--key" if self.keys else "file", "receipts": len(receipts)}
+        if verdict.final:
+            report |= _facts(verdict.final) | {"keys": sorted({record.key for record in export.records})}
+        return report
+
+
+def _facts(match: Match) -> dict[str, Any]:
+    seats = [
+        {"seat": number, "player": seat.player, "entropy": seat.entropy or None, "joined_at": seat.joined_at or None}
+        for number, seat in enumerate(match.seats)
+    ]
+    terms = {name: match.terms.data.get(name) for name in ("game", "rules", "event_limit", "parent")}
+    return terms | {"outcome": match.outcome, "seats": seats}
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--key", "keys", metavar="BASE64", multiple=True, callback=check_keys, help="Trust this key. Repeatable.")
+@click.option(
+    "--receipt",
+    "receipt_files",
+    metavar="FILE",
+    type=click.Path(),
+    multiple=True,
+    help="Receipts that the logs must hold.",
+)
+@click.option("--allow-unfinished", is_flag=True, help="Accept a log that has not reached its end.")
+@json_option
+def verify(
+    files: tuple[str, ...], keys: tuple[str, ...], receipt_files: tuple[str, ...], allow_unfinished: bool, as_json: bool
+) -> None:
+    """Check exported logs, with no server. A folder stands for the logs in it, and - for standard input.
+
+    Exits with 1 if a check fails, or else with 2 if a file cannot be read. --json prints one line a file.
+    """
+    names = [name for given in files for name in _logs_in(given)]
+    receipts = [receipt for name in receipt_files for receipt in read_file(name, read_receipts)]
+    examiner = _Examiner(keys, receipts, allow_unfinished, len(names) == 1)
+    failed, unreadable, matches = 0, 0, set()
+    # In a terminal, the reports are themselves the sign of progress.
+    shows_bar = len(names) > 1 and sys.stderr.isatty() and not sys.stdout.isatty()
+    stdout = sys.stdout
+    with progress("Verifying", len(names)) if shows_bar else nullcontext(lambda: None) as advance:
+        for report in _examine(examiner, names):
+            unreadable += "error" in report
+            failed += "error" not in report and not report["ok"]
+            matches.add(report.get("match"))
+            if "error" in report:
+                notice(f"Error: {report['error']}")
+            if as_json:
+                click.echo(json_text(report), stdout)
+            elif "error" not in report:
+                click.echo("\n".join(map(plain, _lines(report))), stdout)
+            advance()
+    strays = [] if examiner.is_only_file else [receipt for receipt in receipts if receipt["match"] not in matches]
+    for receipt in strays:
+        report = _stray(receipt)
+        click.echo(json_text(report) if as_json else plain(f"FAILED  {report['fault']['detail']}"))
+    say = notice if as_json else click.echo
+    if len(names) > 1:
+        say(f"{len(names) - failed - unreadable} of {len(names)} logs pass, {failed} failed, {unreadable} unreadable.")
+    if not keys and unreadable < len(names):
+        say(_OWN_WORD)
+    sys.exit(1 if failed or strays else 2 if unreadable else 0)
+
+
+def _logs_in(name: str) -> list[str]:
+    if name == STDIN or not os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        return [name]
+    found = sorted(str(path) for pattern in ("*.jsonl", "*.jsonl.gz") for path in Path(name).rglob(pattern))
+    if not found:
+        raise Unusable(f"The folder {name} holds no .jsonl or .jsonl.gz file.")
+    return found
+
+
+def _examine(examiner: _Examiner, names: Sequence[str]) -> Iterator[dict[str, Any]]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if min(cores, len(names)) == 1 or STDIN in names:
+        yield from map(examiner, names)
+        return
+    context, leave_ctrl_c_to_parent = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
+    pool = ProcessPoolExecutor(min(cores, len(names)), context, signal.signal, leave_ctrl_c_to_parent)
+    try:
+        yield from pool.map(examiner, names, chunksize=max(1, min(8, len(names) // (4 * cores))))
+    except BrokenProcessPool:
+        raise Unusable("A verifying process was killed, perhaps for want of memory. Give fewer files.") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _stray(receipt: dict[str, Any]) -> dict[str, Any]:
+    detail = f"A receipt is for event {receipt['seq']} of {receipt['match']!r:.40}, whose log is not among the files."
+    fault = verification.Fault(verification.CheckName.RECEIPTS, receipt["seq"], detail).describe()
+    return {"file": None, "match": plain(receipt["match"]), "ok": False, "checks": [fault], "fault": fault}
+
+
+def _lines(report: dict[str, Any]) -> Iterator[str]:
+    about = f"{report['file']}: {report['match']}, {plural(report['events'], 'event')}"
+    if report["ok"]:
+        state = f"ended ({report['outcome']['reason']})" if report["outcome"] else "unfinished"
+        yield f"OK      {about}, {report['game']}, {state}"
+    else:
+        yield f"FAILED  {about}"
+    for check in sorted((check for check in report["checks"] if not check["ok"]), key=lambda check: check["seq"]):
+        yield f"        event {check['seq']} fails the check `{check['name']}`. {check['detail']}"
+    yield f"        passed: {', '.join(check['name'] for check in report['checks'] if check['ok']) or 'nothing'}"
+    if not report["ok"]:
+        return
+    yield f"        signed by: {', '.join(report['keys'])}"
+    if report["event_limit"] != EVENT_LIMIT:
+        yield f"        created with a limit of {report['event_limit']} events, not the usual {EVENT_LIMIT}"
+    if parent := report["parent"]:
+        yield f"        a fork of {parent['match']} at event {parent['seq']}: its hands and decks were known"
+    players = [seat for seat in report["seats"] if seat["player"]]
+    last = max(players, key=lambda seat: seat["joined_at"], default=None)
+    for seat in players:
+        sent = f'entropy "{seat["entropy"]}"' if seat["entropy"] else "no entropy"
+        yield f"        seat {seat['seat']} ({seat['player']}{', joined last' if seat is last else ''}): {sent}"
+    if not (last and last["entropy"]):
+        yield "        The deal was fixed before play. With no entropy from a last joiner, the operator could pick it."

@@ -1,0 +1,65 @@
+"""Who the person at this terminal is to each service, remembered between matches."""
+
+import os
+from hashlib import sha256
+from pathlib import Path
+
+import click
+
+from eonlog.client import Client, InvalidRequest, Unauthenticated
+from eonlog.output import Unusable, notice, plain
+
+
+def state_folder(*parts: str) -> Path:
+    folder = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state").joinpath("eonlog", *parts)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise Unusable(f"{folder} cannot be made: {error.strerror}. Set XDG_STATE_HOME to another folder.") from None
+    return folder
+
+
+def sign_in(client: Client, name: str | None, *, can_ask: bool) -> None:
+    """Become the player of that name, or without one the last who played here. The first time, sign up."""
+    # By URL, so that a token goes nowhere else; by first key, since two services may take turns at one URL.
+    folder = state_folder("players", _digest(f"{client.url} {client.public_keys()[:1]}"))
+    try:
+        files = [folder / _digest(name)] if name else sorted(folder.iterdir(), key=lambda each: -each.stat().st_mtime)
+        for file in filter(Path.is_file, files):
+            if _try_token(client, file):
+                file.touch()
+                return
+        file = folder / _digest(_sign_up(client, name, can_ask))
+        file.touch(mode=0o600)
+        file.write_text(f"{client.token}\n")
+    except OSError as error:
+        raise Unusable(f"Your token cannot be kept in {folder}: {error.strerror}.") from None
+    notice(plain(f"Your token is kept in {file}"))
+
+
+def _try_token(client: Client, file: Path) -> bool:
+    token = file.read_text(errors="replace").strip()
+    if token and token.isascii() and token.isprintable():
+        client.token = token
+        try:
+            client.me()
+        except Unauthenticated:
+            client.token = None
+        else:
+            return True
+    notice(plain(f"The token in {file} no longer works."))
+    return False
+
+
+def _sign_up(client: Client, name: str | None, can_ask: bool) -> str:
+    if name or not can_ask:
+        return client.sign_up(name or "Player")["name"]
+    while True:
+        try:
+            return client.sign_up(click.prompt("Your name", default="Player").strip())["name"]
+        except InvalidRequest as refusal:
+            click.echo(plain(str(refusal)))
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()[:16]

@@ -1,0 +1,57 @@
+"""Matches and events, as the API shows them, in lines for a terminal."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from eonlog.output import plain
+
+
+def seat_name(seat: dict[str, Any]) -> str:
+    """The same name that narration uses."""
+    if seat["player"]:
+        return plain(seat["player"]["name"] or f"Seat {seat['seat']}")
+    return f"{'Bot' if seat['bot'] else 'Seat'} {seat['seat']}"
+
+
+def short_time(timestamp: str) -> str:
+    return timestamp[:19].replace("T", " ")
+
+
+def compact(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list) and value and all(isinstance(item, str | int) for item in value):
+        return ", ".join(map(compact, value))
+    return orjson.dumps(value).decode()
+
+
+def answer_of(event: dict[str, Any]) -> str:
+    """What was played, if the viewer may know."""
+    data = event.get("data", {})
+    if "action" not in data:
+        return ""
+    args = "; ".join(f"{name}: {compact(value)}" for name, value in data["args"].items())
+    return f"{data['action']} ({args})" if args else str(data["action"])
+
+
+def event_lines(event: dict[str, Any]) -> Iterator[str]:
+    parts = [f"{event['seq']:>4}", short_time(event["at"]), event["type"]]
+    if event["seat"] is not None:
+        parts.append(f"seat {event['seat']}" + (" (bot)" if event.get("data", {}).get("by") == "bot" else ""))
+    yield plain("  ".join(filter(None, [*parts, answer_of(event)])))
+    for effect in event["effects"]:
+        if effect["text"]:
+            yield plain(f"      {effect['text']}")
+
+
+def outline(value: Any, indent: str = "") -> Iterator[str]:
+    """Any JSON, for a game that cannot be drawn here."""
+    for name, inner in value.items() if isinstance(value, dict) else enumerate(value):
+        nested = isinstance(inner, dict) or (isinstance(inner, list) and any(isinstance(i, dict | list) for i in inner))
+        if nested and inner:
+            yield plain(f"{indent}{name}:")
+            yield from outline(inner, indent + "  ")
+        else:
+            yield plain(f"{indent}{name}: {compact(inner)}")

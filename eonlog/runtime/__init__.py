@@ -1,0 +1,1 @@
+"""The processes behind `eonlog serve`: the supervisor, and the private Redis."""

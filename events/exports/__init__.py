@@ -1,0 +1,1 @@
+"""Logs as files: writing, reading and importing them."""

@@ -1,0 +1,1 @@
+"""The Merkle tree over finished matches, and its signed checkpoints."""

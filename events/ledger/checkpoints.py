@@ -1,0 +1,66 @@
+"""The ledger's signed head: a C2SP `tlog-checkpoint` in a C2SP `signed-note`, with Ed25519."""
+
+import re
+from base64 import b64decode, b64encode
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import NamedTuple
+
+from eonlog.events.signing.signatures import SigningKey, is_signed
+
+_ED25519 = b"\x01"
+_NOTE = re.compile(
+    r"(?P<text>(?P<origin>[^\x00-\x1f]+)\n(?P<size>0|[1-9][0-9]{0,18})\n(?P<root>[A-Za-z0-9+/]{43}=)\n"
+    r"(?:[^\x00-\x1f]+\n)*)\n(?P<signatures>(?:— [^\s+]+ [A-Za-z0-9+/=]+\n){1,100})"
+)
+
+
+class BadCheckpoint(ValueError):
+    pass
+
+
+class Checkpoint(NamedTuple):
+    origin: str
+    size: int
+    root: bytes
+
+    @property
+    def text(self) -> str:
+        return f"{self.origin}\n{self.size}\n{b64encode(self.root).decode()}\n"
+
+    def signed(self, key: SigningKey) -> str:
+        """The note. The key's name in it is the origin."""
+        signature = note_key_id(self.origin, key.public_key) + b64decode(key.sign(self.text.encode()))
+        return f"{self.text}\n— {self.origin} {b64encode(signature).decode()}\n"
+
+
+def note_key_id(name: str, public_key: str) -> bytes:
+    return sha256(f"{name}\n".encode() + _ED25519 + b64decode(public_key)).digest()[:4]
+
+
+def read_checkpoint(note: str) -> Checkpoint:
+    """What a note says, whoever signed it."""
+    parts = _parse(note)
+    return Checkpoint(parts["origin"], int(parts["size"]), b64decode(parts["root"]))
+
+
+def open_checkpoint(note: str, public_keys: Iterable[str]) -> Checkpoint:
+    """What a note says, if one of these keys signed it. Others' signatures, such as a witness's, are passed over."""
+    parts = _parse(note)
+    known = {note_key_id(parts["origin"], public_key): public_key for public_key in public_keys}
+    for line in parts["signatures"].splitlines():
+        _, name, encoded = line.split(" ")
+        try:
+            signature = b64decode(encoded, validate=True)
+        except ValueError:
+            raise BadCheckpoint("a signature is not base64") from None
+        public_key = known.get(signature[:4]) if name == parts["origin"] else None
+        if public_key and is_signed(public_key, parts["text"].encode(), b64encode(signature[4:]).decode()):
+            return read_checkpoint(note)
+    raise BadCheckpoint("it is not signed by a trusted key")
+
+
+def _parse(note: str) -> re.Match[str]:
+    if parts := _NOTE.fullmatch(note):
+        return parts
+    raise BadCheckpoint("it is not a checkpoint in a signed note")

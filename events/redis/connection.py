@@ -1,0 +1,133 @@
+"""Connections to Redis, Sentinel and Cluster, and the scripts that run there."""
+
+from collections.abc import Iterable, Sequence
+from hashlib import sha1
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import hiredis
+import redis
+from redis.backoff import NoBackoff
+from redis.exceptions import NoScriptError
+from redis.retry import Retry
+from redis.sentinel import Sentinel, SentinelConnectionPool
+
+from eonlog.events.redis.cluster import Address, Cluster
+from eonlog.events.redis.replicas import Primary
+from eonlog.events.redis.urls import BadRedisUrl as BadRedisUrl
+from eonlog.events.redis.urls import RedisUrl, Topology, parse_redis_url
+
+Redis: TypeAlias = Any
+"""A redis-py client. Its own annotations cover the async client too, so that every reply would need a cast."""
+
+Word: TypeAlias = str | bytes | int
+Command: TypeAlias = Sequence[Word]
+
+TIMEOUT_SECONDS = 3.0
+_DISCOVERY_SECONDS = 1.0
+_MOST_CONNECTIONS = 128
+
+
+class _SentinelPool(SentinelConnectionPool, redis.BlockingConnectionPool):
+    """Waits for a free connection, where Sentinel's own pool would refuse."""
+
+
+class _Packer:
+    """redis-py's own looks at every word in Python before it calls hiredis."""
+
+    def pack(self, name: str | bytes, *words: Word) -> list[bytes]:
+        command: Any = (*name.split(), *words)
+        return [hiredis.pack_command(command)]
+
+
+def connect(url: str, *, timeout: float | None = TIMEOUT_SECONDS, min_replicas: int = 0) -> Redis:
+    """A client that never resends by itself: a write that timed out may have landed."""
+    parsed = parse_redis_url(url)
+    if parsed.topology is Topology.CLUSTER:
+
+        def reach(address: Address, briefly: bool) -> Primary:
+            pool = _pool(parsed, _DISCOVERY_SECONDS if briefly else timeout, host=address[0], port=address[1])
+            return Primary(pool, min_replicas)
+
+        return Cluster(parsed.addresses, reach)
+    if parsed.topology is Topology.SENTINEL or min_replicas:
+        return Primary(_pool(parsed, timeout), min_replicas)
+    return redis.Redis(connection_pool=_pool(parsed, timeout))
+
+
+def connect_queue(store_url: str, queue_url: str | None) -> Redis:
+    """A client for RQ, which alters the pool that it is given, and sets its own timeout."""
+    parsed = parse_redis_url(queue_url or store_url)
+    if parsed.topology is Topology.CLUSTER:
+        raise BadRedisUrl(
+            "The workers' queue cannot run on Redis Cluster. Pass --queue-redis with the URL of a single Redis, or "
+            "of one behind Sentinel. It needs no persistence."
+        )
+    return redis.Redis(connection_pool=_pool(parsed, None))
+
+
+def primaries(client: Redis) -> list[Redis]:
+    """A client for each server that holds keys, for commands such as INFO, CONFIG GET and SCAN."""
+    return client.primaries() if isinstance(client, Cluster) else [client]
+
+
+def primary_of(client: Redis, key: str) -> Redis:
+    return client.primary_of(key) if isinstance(client, Cluster) else client
+
+
+def _patience(timeout: float | None) -> dict[str, Any]:
+    return {
+        "socket_timeout": timeout,
+        "socket_connect_timeout": timeout or TIMEOUT_SECONDS,
+        "retry": Retry(NoBackoff(), 0),
+    }
+
+
+def _pool(url: RedisUrl, timeout: float | None, **address: Any) -> redis.ConnectionPool:
+    options = {"max_connections": _MOST_CONNECTIONS, "timeout": TIMEOUT_SECONDS, **_patience(timeout)}
+    options |= {"command_packer": _Packer()} | url.options | address
+    try:
+        pool: redis.ConnectionPool
+        if url.topology is Topology.SENTINEL:
+            sentinel_options = _patience(_DISCOVERY_SECONDS) | url.sentinel_options
+            sentinels = Sentinel(url.addresses, sentinel_kwargs=sentinel_options)  # type: ignore[no-untyped-call]
+            pool = _SentinelPool(url.service, sentinels, **options)  # type: ignore[no-untyped-call]
+        else:
+            pool = redis.BlockingConnectionPool(**options)  # type: ignore[no-untyped-call]
+        pool.connection_class(**pool.connection_kwargs)  # It does not connect, but does refuse an unknown option.
+    except (TypeError, ValueError) as error:
+        raise BadRedisUrl(f"The Redis URL has an option that cannot be used: {error}") from None
+    return pool
+
+
+class Script:
+    def __init__(self, beside: str, name: str) -> None:
+        """`beside` is the `__file__` of the module in whose folder the script lies."""
+        self._source = Path(beside).with_name(f"{name}.lua").read_bytes()
+        self.sha = sha1(self._source, usedforsecurity=False).hexdigest()
+
+    def __call__(self, client: Redis, keys: Sequence[str], args: Sequence[Word]) -> Any:
+        try:
+            return client.evalsha(self.sha, len(keys), *keys, *args)
+        except NoScriptError:
+            return client.eval(self._source, len(keys), *keys, *args)
+
+
+_GUARDED = Script(__file__, "guarded")
+
+
+def write_if(client: Redis, key: str, field: Word, expected: Word, commands: Iterable[Command]) -> bool:
+    """Run the commands as one, if a hash's field is as expected (empty for none). All their keys share its hash tag."""
+    keys: dict[Any, None] = {key: None}
+    words: list[Word] = []
+    for command in commands:
+        words += len(command), *command
+        # A script that met an undeclared key while its slot is being moved would stop half done.
+        keys |= dict.fromkeys(_keys_of(command))
+    return bool(_GUARDED(client, list(keys), [field, expected, *words]))
+
+
+def _keys_of(command: Command) -> Sequence[Word]:
+    if command[0] == "PUBLISH":
+        return ()
+    return command[1:] if command[0] in ("DEL", "UNLINK", "RENAME") else command[1:2]

@@ -1,0 +1,1 @@
+"""The keyring, signatures and rotation."""

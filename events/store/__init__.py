@@ -1,0 +1,1 @@
+"""Streams of any kind, their feed, the schedule and the archive."""

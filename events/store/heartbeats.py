@@ -1,0 +1,31 @@
+"""Which workers are alive."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from eonlog.events.redis import redis_keys
+from eonlog.events.redis.connection import Redis
+
+BEAT_EVERY_MS = 1000
+_SILENT_AFTER_MS = 5000
+
+
+@dataclass(frozen=True)
+class Heartbeats:
+    redis: Redis
+
+    def beat(self, lane: str, name: str, now: int) -> None:
+        self.redis.zadd(redis_keys.WORKERS, {f"{lane} {name}": now})
+
+    def leave(self, lane: str, name: str) -> None:
+        self.redis.zrem(redis_keys.WORKERS, f"{lane} {name}")
+
+    def drop_silent(self, now: int) -> None:
+        self.redis.zremrangebyscore(redis_keys.WORKERS, "-inf", now - _SILENT_AFTER_MS)
+
+    def alive(self, now: int) -> list[dict[str, Any]]:
+        found = self.redis.zrangebyscore(redis_keys.WORKERS, now - _SILENT_AFTER_MS, "+inf", withscores=True)
+        return [
+            dict(zip(("lane", "name"), worker.decode().split(" ", 1), strict=True)) | {"seen_at": int(seen_at)}
+            for worker, seen_at in sorted(found)
+        ]

@@ -1,0 +1,191 @@
+"""Match state: a bounded cache of histories, brought up to date from the store."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from eonlog.events.exports.imports import Imports
+from eonlog.events.exports.writing import Ancestor, Export
+from eonlog.events.locks import BriefLock
+from eonlog.events.records import CorruptLog, Head, Record, chained
+from eonlog.events.signing.keyring import Keyring
+from eonlog.events.store.streams import Store, Tail
+from eonlog.games.registry import Games
+from eonlog.projections.matches.exported import fork_point
+from eonlog.projections.matches.history import History
+from eonlog.projections.matches.packs import MissingPack, Packs
+from eonlog.referee.match import Match
+from eonlog.referee.replay import apply_event, match_before
+
+MOST_EVENTS_OF_UNFINISHED = 200_000
+MOST_EVENTS_OF_FINISHED = 10_000
+MOST_MATCHES = 4000
+"""Of either kind. A match's state and views take memory however short its log is."""
+
+
+class _Shelf:
+    """The most recently used histories, up to a number of events and a number of matches."""
+
+    def __init__(self, most_events: int) -> None:
+        self._most_events = most_events
+        self._events = 0
+        self._held: OrderedDict[str, tuple[History, int]] = OrderedDict()
+        self._changing = BriefLock()
+
+    def get(self, match_id: str) -> History | None:
+        held = self._held.get(match_id)
+        return held[0] if held else None
+
+    def put(self, history: History) -> None:
+        match = history.match
+        match_id = match.terms.id
+        with self._changing:
+            self._events += match.seq - self._held.pop(match_id, (None, 0))[1]
+            self._held[match_id] = history, match.seq
+            while len(self._held) > (1 if self._events > self._most_events else MOST_MATCHES):
+                self._events -= self._held.popitem(last=False)[1][1]
+
+    def drop(self, match_id: str) -> None:
+        with self._changing:
+            self._events -= self._held.pop(match_id, (None, 0))[1]
+
+
+def _no_archive(match_id: str, head: Head) -> list[Record]:
+    raise CorruptLog(match_id, 1, "it is marked as archived, and this process has no archive")
+
+
+class Matches:
+    def __init__(
+        self,
+        store: Store,
+        keyring: Keyring,
+        games: Games,
+        packs: Packs,
+        read_archived: Callable[[str, Head], list[Record]] = _no_archive,
+    ) -> None:
+        self._store = store
+        self._keyring = keyring
+        self._games = games
+        self._packs = packs
+        self._read_archived = read_archived
+        self.imports = Imports(store.redis, keyring)
+        self._unfinished = _Shelf(MOST_EVENTS_OF_UNFINISHED)
+        self._finished = _Shelf(MOST_EVENTS_OF_FINISHED)
+
+    def cached(self, match_id: str) -> History | None:
+        """What this process last saw, which may be behind the store."""
+        return self._unfinished.get(match_id) or self._finished.get(match_id)
+
+    def current(self, match_id: str) -> History | None:
+        """With all that was acknowledged before this call, by whichever process."""
+        history = self.cached(match_id)
+        if history is None or not self._catch_up(history):
+            self.forget(match_id)
+            history = self.load(match_id)
+        if history:
+            self.keep(history)
+        return history
+
+    def load(self, match_id: str) -> History | None:
+        """Read a whole log, check its chain and its signatures, and fold it. The cache is not touched."""
+        tail = self.stored(match_id)
+        if tail is None:
+            return None
+        events = list(chained(match_id, tail.records))
+        _check_end(match_id, tail)
+        has_ended = events[-1][1].get("type") == "match_ended"
+        imported = has_ended and self.imports.foreign_keys(match_id, tail.head) is not None
+        if not imported:
+            # An archive's records have no cheap proof, and the head's signature covers every event through the chain.
+            self._check_signatures(match_id, tail.records[-1:] if tail.archived else tail.records)
+        created = events[0][1]
+        game, forked_from = self._games[created["data"]["game"]], created["data"].get("parent")
+        try:
+            pack = self._packs.by_hash(game, created["data"]["pack_hash"])
+        except MissingPack as missing:
+            raise CorruptLog(match_id, 1, str(missing)) from None
+        parent = None
+        if forked_from and imported:
+            parent = fork_point(match_id, forked_from, self.imports.ancestors(match_id, tail.head), game, pack)
+        elif forked_from:
+            parent = self._parent(match_id, forked_from).at(forked_from["seq"])
+        blank = match_before(created, game, pack, parent)
+        return History(as_imported(blank) if imported else blank, events)
+
+    def stored(self, match_id: str) -> Tail | None:
+        """A whole log as Redis or the archive has it now, unchecked."""
+        tail = self._store.read(match_id)
+        if tail and tail.archived:
+            return Tail(tail.head, self._read_archived(match_id, tail.head), archived=True)
+        return tail
+
+    def keep(self, history: History) -> None:
+        if history.match.finished:
+            self._unfinished.drop(history.match.id)
+            self._finished.put(history)
+        else:
+            self._unfinished.put(history)
+
+    def forget(self, match_id: str) -> None:
+        self._unfinished.drop(match_id)
+        self._finished.drop(match_id)
+
+    def export(self, history: History) -> Export:
+        match = history.match
+        parents: list[Ancestor] = []
+        child: Match = match
+        while (forked_from := child.terms.parent) and not child.terms.imported:
+            parent = self._parent(child.id, forked_from)
+            parents.insert(0, Ancestor(parent.match.id, parent.records[: forked_from["seq"]]))
+            child = parent.match
+        foreign: dict[str, str] = {}
+        if child.terms.imported:
+            parents[:0] = self.imports.ancestors(child.id, child.head)
+            foreign = self.imports.foreign_keys(child.id, child.head) or {}
+        records = history.records[: match.seq]
+        used = sorted({record.key for log in (records, *(each.records for each in parents)) for record in log})
+        keys = {key: public_key for key in used if (public_key := foreign.get(key) or self._keyring.public_key(key))}
+        return Export(match.id, keys, match.terms.pack.document, records, parents)
+
+    def _catch_up(self, history: History) -> bool:
+        """False if the store's log is not this one continued, as after a failover that lost its end."""
+        known = history.match
+        tail = self._store.read(known.id, after=known.seq)
+        if tail is None or tail.head == known.head:
+            return tail is not None
+        if not _continues(tail, known):
+            return False
+        events = list(chained(known.id, tail.records, known.head))
+        _check_end(known.id, tail)
+        self._check_signatures(known.id, tail.records)
+        match = known.copy()
+        for record, event in events:
+            apply_event(match, event, record.hash)
+        history.extend(tail.records, match)
+        return True
+
+    def _check_signatures(self, match_id: str, records: Sequence[Record]) -> None:
+        for record in records:
+            if not self._keyring.has_signed(match_id, record):
+                raise CorruptLog(match_id, record.seq, "it is not signed by a key in the keyring")
+
+    def _parent(self, match_id: str, forked_from: dict[str, object]) -> History:
+        parent = self.current(str(forked_from["match"]))
+        seq = int(str(forked_from["seq"]))
+        if parent is None or len(parent.records) < seq or parent.records[seq - 1].hash != forked_from["hash"]:
+            raise CorruptLog(match_id, 1, "the match that it was forked from is missing, or has been changed")
+        return parent
+
+
+def as_imported(match: Match) -> Match:
+    return replace(match, terms=replace(match.terms, imported=True))
+
+
+def _check_end(match_id: str, tail: Tail) -> None:
+    if not tail.records or tail.records[-1].head != tail.head:
+        at = min(tail.head.seq, tail.records[-1].seq + 1 if tail.records else 1)
+        raise CorruptLog(match_id, at, "the log does not end where it was last appended to")
+
+
+def _continues(tail: Tail, known: Match) -> bool:
+    return bool(tail.records) and known.hash.encode() in tail.records[0].body

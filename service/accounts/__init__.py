@@ -1,0 +1,1 @@
+"""Players, operators and auditors."""

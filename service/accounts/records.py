@@ -1,0 +1,181 @@
+"""Players, operators and auditors. Names and token hashes live here and never in a log, so they can be erased."""
+
+import secrets
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
+from hashlib import sha256
+from typing import Any
+
+import msgspec
+import orjson
+
+from eonlog.events.redis.connection import Command, Redis, write_if
+from eonlog.events.redis.redis_keys import ACCOUNT_RECORDS, ACCOUNT_TOKENS, ACCOUNTS_CHANNEL, ACCOUNTS_VERSION
+from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.service.ids import new_id
+
+_TRUSTED_FOR_MS = 1000
+"""How long a process believes what it has read of tokens and names, before it asks whether any has changed."""
+_MOST_REMEMBERED = 50_000
+
+
+class Role(StrEnum):
+    PLAYER = "player"
+    OPERATOR = "operator"
+    AUDITOR = "auditor"
+
+
+@dataclass(frozen=True)
+class Account:
+    id: str
+    role: Role
+    name: str
+    created_at: int
+    token_hash: str
+    next_token_hash: str | None = None
+    """A replacement that has not been used yet. Until it is, the old token works, so a lost reply locks nobody out."""
+    webhook: dict[str, Any] | None = None
+
+    @property
+    def token_hashes(self) -> set[str]:
+        return {self.token_hash, self.next_token_hash or self.token_hash}
+
+
+def _new_token() -> tuple[str, str]:
+    token = f"eon_{secrets.token_urlsafe(32)}"
+    return token, _hash(token)
+
+
+def _hash(token: str) -> str:
+    return sha256(token.encode(errors="replace")).hexdigest()
+
+
+class Accounts:
+    def __init__(self, redis: Redis, operators_log: OperatorsLog, now: Callable[[], int]) -> None:
+        self._redis = redis
+        self._operators_log = operators_log
+        self._now = now
+        self._by_token: dict[str, Account] = {}
+        self._names: dict[str, str | None] = {}
+        self._edition = 0
+        self._checked_at = 0
+        self._is_checking = False
+        self._version: bytes | None = None
+
+    def create(self, role: Role, name: str) -> tuple[Account, str]:
+        token, token_hash = _new_token()
+        account = Account(new_id(role[0]), role, name, self._now(), token_hash)
+        if role is not Role.PLAYER:  # Noted first: no token may exist that the log does not know.
+            self._operators_log.note("token_created", {"account": account.id, "role": role.value})
+        if not self._write(account.id, None, account):
+            return self.create(role, name)
+        return account, token
+
+    def authenticate(self, token: str) -> Account | None:
+        self.edition()
+        if account := self._by_token.get(token):
+            return account
+        remembered, token_hash = self._by_token, _hash(token)
+        account_id = self._redis.hget(ACCOUNT_TOKENS, token_hash)
+        account = self.get(account_id.decode()) if account_id else None
+        if account and account.next_token_hash == token_hash:
+            account = self.change(account.id, lambda old: _promoted(old, token_hash))
+        if account is None or account.token_hash != token_hash:
+            return None
+        remembered[token] = account
+        return account
+
+    def get(self, account_id: str) -> Account | None:
+        return _parse(self._redis.hget(ACCOUNT_RECORDS, account_id))
+
+    def names(self, account_ids: Iterable[str]) -> dict[str, str | None]:
+        self.edition()
+        known, wanted = self._names, list(account_ids)
+        try:
+            return {each: known[each] for each in wanted}
+        except KeyError:
+            missing = [each for each in wanted if each not in known]
+        found = map(_parse, self._redis.hmget(ACCOUNT_RECORDS, missing))
+        known.update({each: row.name if row else None for each, row in zip(missing, found, strict=True)})
+        return {each: known[each] for each in wanted}
+
+    def staff(self) -> Iterator[Account]:
+        for role in (Role.OPERATOR, Role.AUDITOR):
+            for _, row in self._redis.hscan_iter(ACCOUNT_RECORDS, match=f"{role[0]}_*", count=1000):
+                yield msgspec.json.decode(row, type=Account)
+
+    def replace_token(self, account_id: str) -> str | None:
+        token, token_hash = _new_token()
+        account = self.change(account_id, lambda old: replace(old, next_token_hash=token_hash))
+        if account and account.role is not Role.PLAYER:
+            self._operators_log.note("token_replaced", {"account": account.id, "role": account.role.value})
+        return token if account else None
+
+    def erase(self, account_id: str) -> bool:
+        while row := self._redis.hget(ACCOUNT_RECORDS, account_id):
+            account = msgspec.json.decode(row, type=Account)
+            if self._write(account_id, row, None):
+                if account.role is not Role.PLAYER:
+                    self._operators_log.note("token_revoked", {"account": account_id, "role": account.role.value})
+                return True
+        return False
+
+    def change(self, account_id: str, edit: Callable[[Account], Account]) -> Account | None:
+        while row := self._redis.hget(ACCOUNT_RECORDS, account_id):
+            account = edit(msgspec.json.decode(row, type=Account))
+            if self._write(account_id, row, account):
+                return account
+        return None
+
+    def distrust(self) -> None:
+        """Read every token and name afresh."""
+        self._by_token, self._names = {}, {}
+        self._edition += 1
+
+    def edition(self) -> int:
+        """While this number stays the same, what was read of tokens and names holds."""
+        now = self._now()
+        age = now - self._checked_at
+        # It asks at half-time, so that on a busy process one request waits for the answer and the others go on.
+        if 0 <= age < (_TRUSTED_FOR_MS if self._is_checking else _TRUSTED_FOR_MS // 2):
+            return self._edition
+        self._is_checking = True
+        try:
+            version = self._redis.get(ACCOUNTS_VERSION)
+        finally:
+            self._is_checking = False
+        if version != self._version or len(self._by_token) + len(self._names) > _MOST_REMEMBERED:
+            self._version = version
+            self.distrust()
+        self._checked_at = now
+        return self._edition
+
+    def _write(self, account_id: str, row: bytes | None, account: Account | None) -> bool:
+        """Replace a record and its tokens together, unless it is no longer `row`."""
+        before = _parse(row)
+        old, new = before.token_hashes if before else set(), account.token_hashes if account else set()
+        commands: list[Command] = [
+            ("HSET", ACCOUNT_RECORDS, account_id, orjson.dumps(asdict(account)))
+            if account
+            else ("HDEL", ACCOUNT_RECORDS, account_id),
+            *(("HSET", ACCOUNT_TOKENS, token_hash, account_id) for token_hash in new - old),
+            *(("HDEL", ACCOUNT_TOKENS, token_hash) for token_hash in old - new),
+        ]
+        if before:
+            commands.append(("SET", ACCOUNTS_VERSION, secrets.token_hex(8)))
+        if old - new:
+            commands.append(("PUBLISH", ACCOUNTS_CHANNEL, account_id))
+        written = write_if(self._redis, ACCOUNT_RECORDS, account_id, row or "", commands)
+        if before:
+            self.distrust()
+        return written
+
+
+def _parse(row: bytes | None) -> Account | None:
+    return msgspec.json.decode(row, type=Account) if row else None
+
+
+def _promoted(account: Account, token_hash: str) -> Account:
+    is_next = account.next_token_hash == token_hash
+    return replace(account, token_hash=token_hash, next_token_hash=None) if is_next else account

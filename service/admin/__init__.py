@@ -1,0 +1,1 @@
+"""What operators do to the store: backups, archiving, importing and rebuilding."""

@@ -1,0 +1,1 @@
+"""Waiting for news: the listener, streams and long polls."""

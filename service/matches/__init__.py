@@ -1,0 +1,1 @@
+"""Writing to matches, and reading them."""

@@ -1,0 +1,143 @@
+"""Verifies a match as the store has it now. Nothing is taken from a cache, and damage is a finding, not an error."""
+
+from collections import OrderedDict
+from contextlib import suppress
+from hashlib import sha256
+from typing import Any
+
+from eonlog.events.canonical import digest
+from eonlog.events.exports.writing import Ancestor, Export
+from eonlog.events.records import CorruptLog, Record
+from eonlog.events.store.streams import Tail
+from eonlog.games.registry import UnknownGame
+from eonlog.projections.match_index import Summary, accounts_in
+from eonlog.referee.match import Match, Status
+from eonlog.referee.refusals import Forbidden
+from eonlog.referee.verification import CheckName, Fault, Verdict, verify
+from eonlog.referee.verification.seals import member
+from eonlog.service.matches.access import Caller
+from eonlog.service.matches.writer import no_such_match
+from eonlog.service.wiring import Service
+
+_MOST_VERDICTS = 1000
+_MISFITS = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, AssertionError)
+"""What effects raise when they do not fit the table, as those of a forger who holds the key may not."""
+
+
+class Audits:
+    """Verdicts are remembered by all the bytes that they judged, so that asking again costs a read and no rules."""
+
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._verdicts: OrderedDict[bytes, dict[str, Any]] = OrderedDict()
+
+    def audit(self, caller: Caller, match_id: str) -> dict[str, Any]:
+        service = self._service
+        service.lobby.follow()
+        # Before the log, so that the log is at least as new.
+        summary = service.lobby.summaries([match_id])[0]
+        match, damage = None, None
+        try:
+            history = service.matches.load(match_id)
+            match = history.match if history else None
+        except CorruptLog as error:
+            damage = error
+        except UnknownGame:
+            raise
+        except _MISFITS:
+            damage = CorruptLog(match_id, 1, "it is signed, and yet cannot be replayed")
+        tail = None
+        with suppress(CorruptLog):  # Loading has met the same.
+            tail = service.matches.stored(match_id)
+        if match is None and damage is None:
+            if summary is None:
+                raise no_such_match()
+            damage = CorruptLog(match_id, 1, "the lobby lists it, and the store does not have it")
+        finished = self._admit(caller, match_id, match, summary, tail.records if tail else [])
+        return self._judge(match_id, tail, damage, finished)
+
+    def _admit(
+        self, caller: Caller, match_id: str, match: Match | None, summary: Summary | None, records: list[Record]
+    ) -> bool:
+        """Whether the match has finished. Of a damaged log, only events that still bear our signature are believed."""
+        finished = summary is not None and summary["status"] == Status.FINISHED
+        if match:
+            caller.require_sight(match)
+            finished = finished or match.finished
+        else:
+            first = self._signed_event(match_id, records[0]) if records and records[0].seq == 1 else None
+            last = self._signed_event(match_id, records[-1]) if records else None
+            visibility = member(first, "data", "visibility") or (summary and summary["visibility"])
+            if not (visibility == "public" or caller.is_staff or (summary and caller.id in accounts_in(summary))):
+                raise no_such_match()
+            finished = finished or member(last, "type") == "match_ended"
+        # An auditor must hear of damage at once. A verdict names places in the log, and never what they hold.
+        if not (finished or caller.is_operator or (match is None and caller.is_staff)):
+            raise Forbidden("A match can be audited once it is finished.")
+        return finished
+
+    def _signed_event(self, match_id: str, record: Record) -> Any:
+        is_intact = sha256(record.body).hexdigest() == record.hash
+        return record.event if is_intact and self._service.keyring.has_signed(match_id, record) else None
+
+    def _judge(self, match_id: str, tail: Tail | None, damage: CorruptLog | None, finished: bool) -> dict[str, Any]:
+        if tail is None:
+            return _with_damage(Verdict(match_id, 0), damage).describe()
+        export = self._as_stored(match_id, tail)
+        judged = _fingerprint(export, damage, finished)
+        if (described := self._verdicts.get(judged)) is None:
+            verdict = verify(export, self._service.games, allow_unfinished=not finished)
+            described = self._verdicts[judged] = _with_damage(verdict, damage).describe()
+            if len(self._verdicts) > _MOST_VERDICTS:
+                self._verdicts.popitem(last=False)
+        return described
+
+    def _as_stored(self, match_id: str, tail: Tail) -> Export:
+        """The keys are the keyring's, and those that it has vouched for in an import."""
+        matches = self._service.matches
+        keys = {entry["id"]: entry["public_key"] for entry in self._service.keyring.entries}
+        parents: list[Ancestor] = []
+        child_id, child, seen = match_id, tail, {match_id}
+        with suppress(CorruptLog):  # The verifier reports whatever is then missing.
+            while (foreign := matches.imports.foreign_keys(child_id, child.head)) is None:
+                named = member(_first_event(child), "data", "parent")
+                child_id, seq = member(named, "match"), member(named, "seq")
+                if not (isinstance(child_id, str) and isinstance(seq, int)) or child_id in seen:
+                    break
+                if (parent := matches.stored(child_id)) is None:
+                    break
+                seen.add(child_id)
+                child = parent
+                parents.insert(0, Ancestor(child_id, parent.records[:seq]))
+            else:
+                keys |= foreign
+                parents[:0] = matches.imports.ancestors(child_id, child.head)
+        return Export(match_id, keys, self._pack(member(_first_event(tail), "data")), tail.records, parents)
+
+    def _pack(self, terms: Any) -> dict[str, Any]:
+        game, pack_hash = member(terms, "game"), member(terms, "pack_hash")
+        if not (isinstance(game, str) and isinstance(pack_hash, str)):
+            return {}
+        packs, games = self._service.packs.store, self._service.games
+        if packs.has(pack_hash):
+            return packs.document(pack_hash) or {}
+        return games[game].standard_pack.document if game in games else {}
+
+
+def _first_event(tail: Tail) -> Any:
+    with suppress(ValueError, IndexError):
+        return tail.records[0].event
+    return None
+
+
+def _with_damage(verdict: Verdict, damage: CorruptLog | None) -> Verdict:
+    """Some damage shows only beside the store's own records, such as a log that is shorter than its stored head."""
+    if damage and verdict.ok:
+        verdict.fail(Fault(CheckName.CHAIN, damage.seq, str(damage)))
+    return verdict
+
+
+def _fingerprint(export: Export, damage: CorruptLog | None, finished: bool) -> bytes:
+    logs = [(export.match, export.records), *((parent.match, parent.records) for parent in export.parents)]
+    seals = [(match, r.seq, sha256(r.body).digest(), r.hash, r.key, r.sig) for match, records in logs for r in records]
+    return sha256(repr((seals, export.keys, digest(export.pack), str(damage), finished)).encode()).digest()

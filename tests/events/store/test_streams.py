@@ -1,0 +1,129 @@
+from base64 import b64decode
+from hashlib import sha256
+
+import pytest
+import rfc8785
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from redis.crc import key_slot
+
+from eonlog.events.records import NO_EVENTS, Head, Sealed
+from eonlog.events.redis import redis_keys
+from eonlog.events.signing.installation import open_keyring
+from eonlog.events.signing.keyring import Keyring, KeyringError
+from eonlog.events.store import feeds
+from eonlog.events.store.schedule import Schedule
+from eonlog.events.store.streams import Append, Store
+
+MATCH = "m_store"
+PARTITION = redis_keys.partition_of(MATCH)
+
+
+@pytest.fixture
+def keyring(tmp_path):
+    return Keyring.create(tmp_path / "keyring.json")
+
+
+def records_after(keyring, head, count, data=None):
+    records = []
+    for _ in range(count):
+        event = {"match": MATCH, "seq": head.seq + 1, "prev": head.hash, "data": data}
+        records.append(keyring.sign(Sealed.of(event)))
+        head = records[-1].head
+    return records
+
+
+def everything_in(redis):
+    return {key: redis.dump(key) for key in redis.scan_iter()}
+
+
+def test_a_commands_events_are_stored_together_under_their_numbers(any_redis, keyring):
+    records = records_after(keyring, NO_EVENTS, 3, {"empty": [], "big": 2**53 - 1, "name": "Å 王"})
+    assert Store(any_redis).append(Append(MATCH, NO_EVENTS, records))
+    assert [entry_id for entry_id, _ in any_redis.xrange(redis_keys.log(MATCH))] == [b"1-0", b"2-0", b"3-0"]
+    assert Store(any_redis).read(MATCH).records == records
+    assert Store(any_redis).read(MATCH, after=2).records == records[2:]
+    assert Store(any_redis).read("m_other") is None
+
+
+@pytest.mark.parametrize("wrong", ["new", "behind", "ahead", "another hash"])
+def test_an_append_after_any_other_head_writes_nothing(any_redis, keyring, wrong):
+    store, stored = Store(any_redis), records_after(keyring, NO_EVENTS, 2)
+    store.append(Append(MATCH, NO_EVENTS, stored))
+    before = everything_in(any_redis)
+    heads = {
+        "new": NO_EVENTS,
+        "behind": stored[0].head,
+        "ahead": Head(3, stored[1].hash),
+        "another hash": Head(2, "f" * 64),
+    }
+    late = Append(MATCH, heads[wrong], records_after(keyring, heads[wrong], 1), 5, 5, {feeds.CHANGES: b"{}"})
+    assert not store.append(late)
+    assert everything_in(any_redis) == before
+
+
+def test_the_append_schedules_the_work_that_follows(any_redis, keyring):
+    store, schedule, (first, second) = Store(any_redis), Schedule(any_redis), records_after(keyring, NO_EVENTS, 2)
+    store.append(Append(MATCH, NO_EVENTS, [first], clock_due=1_798_804_800_001, bots_due=7))
+    assert schedule.next_due("clock")[PARTITION] == 1_798_804_800_001
+    assert schedule.claim("bots", PARTITION, 6, 100, 10) == []
+    assert schedule.claim("bots", PARTITION, 7, 100, 10) == [MATCH]
+    assert schedule.claim("bots", PARTITION, 99, 200, 10) == []
+    assert schedule.claim("bots", PARTITION, 100, 200, 10) == [MATCH]
+
+    store.append(Append(MATCH, first.head, [second], clock_due=9))
+    schedule.put_off("clock", MATCH, first.head, None)
+    assert (schedule.next_due("clock")[PARTITION], schedule.next_due("bots")[PARTITION]) == (9, None)
+
+
+def test_a_batch_is_committed_once_and_trimmed_behind_the_slowest_follower(any_redis, keyring):
+    quick, slow = (feeds.Follower(any_redis, feeds.CHANGES, redis_keys.Space(name)) for name in ("quick", "slow"))
+    records = records_after(keyring, NO_EVENTS, 1)
+    Store(any_redis).append(Append(MATCH, NO_EVENTS, records, feeds={feeds.CHANGES: b'{"n":1}'}))
+    (batch,) = quick.unread()
+    output = [("INCR", quick.space.key("count"))]
+    assert [quick.commit(batch, output), quick.commit(batch, output)] == [True, False]
+    assert any_redis.get(quick.space.key("count")) == b"1"
+
+    feeds.trim(any_redis, feeds.CHANGES, [quick, slow])
+    assert slow.unread()[0].entries == [{"n": 1}]
+    slow.follow(lambda _: [])
+    feeds.trim(any_redis, feeds.CHANGES, [quick, slow])
+    assert any_redis.xlen(redis_keys.feed(PARTITION, feeds.CHANGES)) == 0
+
+
+def test_partitions_spread_evenly_over_a_clusters_slots():
+    assert [key_slot(redis_keys.heads(each).encode()) // 1024 for each in redis_keys.PARTITIONS] == list(range(16))
+    assert key_slot(redis_keys.log(MATCH).encode()) == key_slot(redis_keys.due(PARTITION, "clock").encode())
+
+
+def test_hash_key_and_signature_are_as_the_format_says(keyring):
+    (record,) = records_after(keyring, NO_EVENTS, 1, "Å")
+    raw_key = b64decode(keyring.public_key(record.key))
+    assert record.hash == sha256(rfc8785.dumps(record.event)).hexdigest()
+    assert record.key == sha256(raw_key).digest()[:8].hex()
+    text = f"eonlog/1\n{MATCH}\n1\n{record.hash}\n".encode()
+    Ed25519PublicKey.from_public_bytes(raw_key).verify(b64decode(record.sig), text)
+
+
+def test_the_keyring_is_private_and_tied_to_its_store(any_redis, tmp_path):
+    keyring = open_keyring(any_redis, tmp_path / "first.json")
+    assert keyring.path.stat().st_mode & 0o777 == 0o600
+    assert open_keyring(any_redis, keyring.path).entries == keyring.entries
+    with pytest.raises(KeyringError, match="not at"):
+        open_keyring(any_redis, tmp_path / "missing.json")
+    assert not (tmp_path / "missing.json").exists()
+    with pytest.raises(KeyringError, match="does not belong"):
+        open_keyring(any_redis, Keyring.create(tmp_path / "other.json").path)
+
+
+def test_a_read_that_an_append_cuts_in_two_still_ends_at_its_head(any_redis, keyring, monkeypatch):
+    store, records = Store(any_redis), records_after(keyring, NO_EVENTS, 3)
+    store.append(Append(MATCH, NO_EVENTS, records[:2]))
+    entries_before = any_redis.execute_command(b"XRANGE", redis_keys.log(MATCH), "-", "+")
+    store.append(Append(MATCH, records[1].head, records[2:]))
+    torn = any_redis.pipeline(transaction=False)
+    torn.execute = lambda: [entries_before, any_redis.hget(redis_keys.heads(PARTITION), MATCH)]
+    pipelines = iter([torn, any_redis.pipeline(transaction=False)])
+    monkeypatch.setattr(any_redis, "pipeline", lambda **_: next(pipelines))
+    tail = store.read(MATCH)
+    assert (tail.head, tail.records) == (records[2].head, records)

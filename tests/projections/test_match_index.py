@@ -1,0 +1,70 @@
+import orjson
+
+from eonlog.events.redis import redis_keys
+from eonlog.service.admin.rebuilding import reschedule_all
+from eonlog.workers.tasks import all_chores
+
+
+def listed(user, query=""):
+    return [item["id"] for item in user.ok("GET", f"/v1/matches?{query}")["items"]]
+
+
+def rows(world):
+    return {match: orjson.loads(row) for match, row in world.redis.hgetall(redis_keys.LOBBY_ROWS).items()}
+
+
+def create(user, game="epoch", **request):
+    user.world.clock.advance(1)
+    return user.ok("POST", "/v1/matches", {"game": game, "seats": ["open", "open"], **request})["id"]
+
+
+def test_matches_are_found_by_game_status_player_and_time(world):
+    ada = world.player()
+    first, second = create(ada), create(ada, "age-of-eon")
+    ada.ok("POST", f"/v1/matches/{second}/join")
+    world.clock.advance(1)
+    running, players = world.start("epoch")
+
+    assert listed(world.spectator) == [running, second, first]
+    assert listed(ada, "game=epoch&status=open") == [first]
+    assert listed(ada, f"player={ada.id}") == [second]
+    assert listed(ada, "since=2027-01-01T00:00:02Z&until=2027-01-01T00:00:03Z") == [second]
+    players[0].ok("POST", f"/v1/matches/{running}/resign")
+    ada.ok("POST", f"/v1/matches/{second}/leave")
+    assert (listed(ada, "status=running"), listed(ada, "status=finished")) == ([], [running])
+    assert listed(ada, f"player={ada.id}") == []
+
+
+def test_pages_neither_skip_nor_repeat_and_no_cursor_names_a_private_match(world):
+    ada = world.player()
+    ids = [create(ada, visibility=["public", "private"][number % 2]) for number in range(9)]
+    for match_id in ids:
+        ada.ok("POST", f"/v1/matches/{match_id}/join")
+
+    for user, expected in [(ada, ids), (world.staff("auditor"), ids), (world.player("Eve"), ids[::2])]:
+        for query in ("limit=2", f"limit=2&player={ada.id}"):
+            found, cursor = [], ""
+            while cursor is not None:
+                page = user.ok("GET", f"/v1/matches?{query}" + (cursor and f"&cursor={cursor}"))
+                found += [item["id"] for item in page["items"]]
+                cursor = page["next"]
+                assert cursor is None or cursor.endswith(found[-1])
+            assert found == expected[::-1]
+
+
+def test_rebuild_remakes_the_lobby_and_the_schedule_from_the_logs(world):
+    ada = world.player()
+    create(ada)
+    world.start("age-of-eon", ["open", "bot:random"])
+    world.chores()
+    keys = [redis_keys.LOBBY_INDEX, *(key.decode() for key in world.redis.scan_iter("*:due:*"))]
+    live = [world.redis.zrange(key, 0, -1, withscores=True) for key in keys], rows(world)
+
+    world.redis.delete(redis_keys.LOBBY_ROWS, *keys)
+    world.redis.zadd(redis_keys.LOBBY_INDEX, {"public|*|open|000000000000001|m_ghost": 0})
+    world.redis.hset(redis_keys.LOBBY_ROWS, "m_ghost", "{}")
+    assert reschedule_all(world.service, lambda: None) == {}
+    all_chores()["lobby"].rebuild(world.service, lambda: None)
+
+    assert [world.redis.zrange(key, 0, -1, withscores=True) for key in keys] == live[0]
+    assert rows(world) == live[1]

@@ -1,0 +1,88 @@
+"""Two matches that differ only in what a viewer may not know must give that viewer the same replies."""
+
+import re
+from dataclasses import replace
+from itertools import islice
+
+import orjson
+import pytest
+
+from eonlog.events.redis.redis_keys import Space
+from eonlog.events.store import feeds
+from eonlog.games.kit import ALL
+from eonlog.games.kit.conformance import make_twins
+from eonlog.games.registry import Games, installed_games
+from eonlog.referee import commands
+from eonlog.referee.drafting import Sources
+from eonlog.service.live.listener import Listener
+from tests.support.frames import events_of
+from tests.support.world import FakeClock, World
+
+NOT_ABOUT_PLAY = re.compile(r"/(docs|openapi|static|healthz|readyz|metrics)|/$")
+BODIES = {"actions": {"prompt": "none", "action": "none"}, "forks": {"at": 4, "seats": ["open", "open"]}}
+# These end the match or the account, and so its secrets.
+FINAL = ("POST /v1/matches/<match_id>/resign", "DELETE /v1/me")
+VARYING = re.compile(r"[mp]_[0-9a-z]{12}|eon_[\w-]{43}|[0-9a-f]{16,}|[\w+/]{43,}=*")
+
+
+def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
+    redis.flushall()
+    sources = Sources(salt=lambda: "0" * 32, chance=lambda match: script.chance(match.chance_uses))
+    world = World(redis, folder, FakeClock(), games=Games([game]), sources=sources)
+    match_id, players = world.start(game.id)
+    for step in script.steps:
+        if step.seat is None:
+            world.service.writer.run(match_id, lambda draft, _: commands.resolve(draft))
+        else:
+            player = players[step.seat]
+            assert player.act(match_id, player.match(match_id)["prompt"], step.answer.describe()).status_code == 200
+    user = world.player("Eve") if viewer.seat is None else players[viewer.seat]
+    seq = user.match(match_id)["seq"]
+    parts = {"match_id": match_id, "game": game.id, "player_id": players[0].id, "_id": match_id}
+
+    def fetch(verb, path):
+        with user.request(verb, path, json=BODIES.get(path.rpartition("/")[2])) as response:
+            if response.mimetype != "text/event-stream":
+                return response.status_code, response.text
+            frames = seq if match_id in path else len(user.ok("GET", "/v1/me/prompts")["items"])
+            return 200, orjson.dumps(list(islice(events_of(response.response), frames))).decode()
+
+    rules = [rule for rule in world.app.url_map.iter_rules() if not NOT_ABOUT_PLAY.match(rule.rule)]
+    routes = {f"{verb} {rule.rule}" for rule in rules for verb in rule.methods - {"HEAD", "OPTIONS"}}
+    fetched = {f"at {at}": fetch("GET", f"/v1/matches/{match_id}?at={at}") for at in range(1, seq + 1)}
+    for eyes in ("public", "all", 0, 1):
+        fetched |= {
+            f"{tail} as {eyes}": fetch("GET", f"/v1/matches/{match_id}{tail}?as={eyes}") for tail in ("", "/events")
+        }
+    told = [batch.entries for batch in feeds.Follower(redis, feeds.TURNS, Space("twin")).unread(10_000)]
+    fetched["webhooks"] = 200, orjson.dumps(told).decode()
+    for route in sorted(routes - set(FINAL)):
+        # A route with a part that is not in `parts` fails here, until this test knows how to ask it.
+        fetched[route] = fetch(*re.sub(r"<(?:\w+:)?(\w+)>", lambda found: parts[found[1]], route).split())
+
+    seed = world.events(match_id)[0]["effects"][0]["secret"]["seed"]
+    assert not any(seed in text for _, text in [*fetched.values(), fetch("GET", "/metrics")])
+    world.service.part(Listener).close()
+    return {name: (code, VARYING.sub("*", text)) for name, (code, text) in fetched.items()}
+
+
+def replies_to_twins(redis, folder, game, twins):
+    return [
+        all_that_a_viewer_can_fetch(redis, folder, game, each, twins.viewer) for each in (twins.first, twins.second)
+    ]
+
+
+@pytest.mark.parametrize("game", installed_games().values(), ids=installed_games())
+def test_no_route_tells_twins_apart(real_redis, tmp_path, game):
+    all_twins = list(islice(make_twins(game, 2, within=30), 4))
+    assert len(all_twins) == 4
+    for twins in all_twins:
+        first, second = replies_to_twins(real_redis, tmp_path, game, twins)
+        assert first == second, twins.difference
+
+
+def test_a_view_that_leaks_is_noticed(real_redis, tmp_path):
+    honest = installed_games()["epoch"]
+    leaky = replace(honest, view=lambda state, _: honest.view(state, ALL))
+    first, second = replies_to_twins(real_redis, tmp_path, leaky, next(make_twins(honest, 2, within=10)))
+    assert first["GET /v1/matches/<match_id>"] != second["GET /v1/matches/<match_id>"]
