@@ -10,8 +10,9 @@ from eonlog.games.kit import Effect, Table
 from eonlog.games.kit.chance import Chance, chance_key
 from eonlog.games.kit.effects import store
 from eonlog.referee.clocks import ask_of, urgency_of
+from eonlog.referee.event_types import EVENT_TYPES
 from eonlog.referee.match import Match
-from eonlog.referee.replay import ANSWERS, close_event
+from eonlog.referee.replay import close_event
 
 _chance_key = lru_cache(maxsize=4096)(chance_key)
 
@@ -73,7 +74,7 @@ class Draft:
             event["effects"] += table.effects
             if draws := chance.uses - match.chance_uses:
                 event["draws"] = draws
-            if asks := self._new_asks(seat if event_type in ANSWERS else None):
+            if asks := self._new_asks(seat if EVENT_TYPES[event_type].answers else None):
                 event["asks"] = asks
         sealed = Sealed.of(event)
         close_event(match, event, sealed.hash)

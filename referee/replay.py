@@ -10,13 +10,10 @@ from eonlog.games.kit import Clock, Game, Pack, Setup, Viewer, Words, clone
 from eonlog.games.kit.effects import narrate, restore
 from eonlog.referee.clocks import Question, Timer, prompt_id
 from eonlog.referee.effects import RULINGS
+from eonlog.referee.event_types import EVENT_TYPES
 from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT, Match, Seat, Terms
 
-ANSWERS = frozenset({"action_taken", "timed_out"})
-EVENT_TYPES = ANSWERS | {
-    "match_created", "player_joined", "player_left", "match_started", "phase_resolved", "deadline_extended",
-    "player_resigned", "player_returned", "match_paused", "match_resumed", "match_cancelled", "match_ended",
-}  # fmt: skip
+ANSWERS = frozenset(name for name, kind in EVENT_TYPES.items() if kind.answers)
 
 
 class Unreplayable(ValueError):
@@ -74,11 +71,10 @@ def close_event(match: Match, event: Event, event_hash: str) -> None:
     """What is left once an event's effects are applied: the head, the questions and the clocks."""
     match.seq, match.hash = event["seq"], event_hash
     match.chance_uses += event.get("draws", 0)
-    answered = event["seat"] if event["type"] in ANSWERS else None
-    if event["type"] == "action_taken" and event["data"]["by"] == "player":
-        match.seats[event["seat"]].strikes = 0
-    elif event["type"] == "match_ended":
-        match.outcome = event["data"]["outcome"]
+    kind = EVENT_TYPES[event["type"]]
+    answered = event["seat"] if kind.answers else None
+    if kind.settle:
+        kind.settle(match, event)
     for ask in event.get("asks", ()):
         _ask(match, ask, answered=ask["seat"] == answered)
 

@@ -8,8 +8,9 @@ from typing import Any, TypeAlias
 
 from eonlog.events.records import Record
 from eonlog.games.kit import Viewer, Words
+from eonlog.referee.event_types import EVENT_TYPES
 from eonlog.referee.match import Match, Seat, Status
-from eonlog.referee.replay import ANSWERS, narrate_effect
+from eonlog.referee.replay import narrate_effect
 
 Names: TypeAlias = Mapping[str, str | None]
 """Players' names by id. They are in no log; a player who is erased or unknown has none."""
@@ -107,7 +108,9 @@ class Telling:
     def __init__(self, match: Match, record: Record, roster: Roster) -> None:
         self._game, self._words = match.terms.game, roster.words
         self._event = event = record.event
-        if event["type"] in ("player_joined", "player_left"):  # The seat may have changed hands since.
+        # A log is replayed before it is told, and replay refuses a type that it does not know.
+        self._kind = EVENT_TYPES[event["type"]]
+        if self._kind.names_player:
             seat_names = list(roster.words.seat_names)
             seat_names[event["seat"]] = roster.names.get(event["data"]["player"]) or f"Seat {event['seat']}"
             self._words = Words(seat_names, roster.words.card_names)
@@ -135,7 +138,7 @@ class Telling:
                     told["secret"] = effect["secret"]
             effects.append(told)
         described = self._heading | {"effects": effects}
-        if event["type"] not in ANSWERS or viewer.sees(event["seat"]):
+        if not self._kind.secret_data or viewer.sees(event["seat"]):
             described["data"] = event["data"]
         return described
 

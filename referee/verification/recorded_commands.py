@@ -1,4 +1,7 @@
-"""The command behind each type of event, and the conditions under which the service would have given it."""
+"""The command behind each type of event, and the conditions under which the service would have given it.
+
+An entry of `EVENT_TYPES` names its function here, which takes the draft and the recorded event.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -8,26 +11,10 @@ from eonlog.games.kit import Answer, IllegalAnswer
 from eonlog.referee import commands, duties
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Status
-from eonlog.referee.refusals import Refusal
 from eonlog.referee.verification.seals import member
 from eonlog.referee.verification.verdict import CheckName, Fault
 
 T = TypeVar("T")
-
-
-def repeat_command(draft: Draft, event: Event) -> None:
-    """Write to the draft what the referee makes of the command that this event records."""
-    kind, seq, status = event.get("type"), event["seq"], draft.match.status
-    if draft.match.finished:
-        raise Fault(CheckName.ENDING, seq, "The log goes on after `match_ended`.")
-    if not isinstance(kind, str) or kind not in _COMMANDS:
-        raise Fault(CheckName.RULES, seq, f"The rules give no event of the type {kind!r:.40} here.")
-    try:
-        _COMMANDS[kind](draft, event)
-    except Refusal:
-        draft.events.clear()
-    if not draft.events:
-        raise Fault(CheckName.ACTIONS, seq, f"`{kind}` was not possible at this point, with the match {status}.")
 
 
 def _data(event: Event, name: str, kind: type[T]) -> T:
@@ -44,7 +31,7 @@ def _seat(draft: Draft, event: Event) -> int:
     return seat
 
 
-def _join(draft: Draft, event: Event) -> None:
+def join(draft: Draft, event: Event) -> None:
     entropy = None if member(event, "data", "entropy") is None else _data(event, "entropy", str)
     commands.join(draft, _data(event, "player", str), entropy, _seat(draft, event))
 
@@ -63,7 +50,15 @@ def _with_reason(command: Callable[[Draft, str], None]) -> Callable[[Draft, Even
     return lambda draft, event: command(draft, _data(event, "reason", str))
 
 
-def _act(draft: Draft, event: Event) -> None:
+leave = _by_player(commands.leave)
+resign = _by_player(commands.resign)
+take_seat_back = _by_player(commands.take_seat_back)
+pause = _with_reason(commands.pause)
+resume = _with_reason(commands.resume)
+cancel = _with_reason(commands.cancel)
+
+
+def act(draft: Draft, event: Event) -> None:
     match, seq, seat = draft.match, event["seq"], _seat(draft, event)
     place, prompt = match.seats[seat], match.prompt(seat)
     if place.question is None or prompt is None:
@@ -96,11 +91,11 @@ def _missed_deadline(draft: Draft, event: Event, stated_as: str) -> tuple[int, i
     return seat, draft.now - deadline
 
 
-def _time_out(draft: Draft, event: Event) -> None:
+def time_out(draft: Draft, event: Event) -> None:
     commands.time_out(draft, _missed_deadline(draft, event, "deadline")[0])
 
 
-def _extend(draft: Draft, event: Event) -> None:
+def extend_deadline(draft: Draft, event: Event) -> None:
     seat, overdue = _missed_deadline(draft, event, "missed")
     question = draft.match.seats[seat].question
     if overdue <= duties.OUTAGE_AFTER_MS or (question and question.extended):
@@ -109,32 +104,16 @@ def _extend(draft: Draft, event: Event) -> None:
     commands.extend_deadline(draft, seat)
 
 
-def _resolve(draft: Draft, event: Event) -> None:
+def resolve(draft: Draft, event: Event) -> None:
     if draft.match.status is Status.RUNNING and (awaited := draft.match.waiting_for()):
         raise Fault(CheckName.RULES, event["seq"], f"The phase was resolved while it waited for seat {awaited[0]}.")
     commands.resolve(draft)
 
 
-def _abandon(draft: Draft, event: Event) -> None:
+def abandon(draft: Draft, event: Event) -> None:
     """Every other end is written by the command that brings it about."""
     if member(event, "data", "outcome", "reason") != "abandoned":
         raise Fault(CheckName.RULES, event["seq"], "By the rules, the match was not over.")
     if draft.now < draft.match.at + duties.ABANDONED_AFTER_MS:
         raise Fault(CheckName.CLOCKS, event["seq"], "The match was declared abandoned before its time.")
     commands.abandon(draft)
-
-
-_COMMANDS: dict[str, Callable[[Draft, Event], None]] = {
-    "player_joined": _join,
-    "player_left": _by_player(commands.leave),
-    "player_resigned": _by_player(commands.resign),
-    "player_returned": _by_player(commands.take_seat_back),
-    "action_taken": _act,
-    "timed_out": _time_out,
-    "deadline_extended": _extend,
-    "phase_resolved": _resolve,
-    "match_paused": _with_reason(commands.pause),
-    "match_resumed": _with_reason(commands.resume),
-    "match_cancelled": _with_reason(commands.cancel),
-    "match_ended": _abandon,
-}

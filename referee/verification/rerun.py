@@ -1,7 +1,7 @@
 """Gives the referee each recorded command again, with its recorded time and salts, and compares what it writes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,17 +14,21 @@ from eonlog.games.kit import Clock, Game, Pack
 from eonlog.games.registry import Games, UnknownGame
 from eonlog.referee import commands
 from eonlog.referee.drafting import Draft, Sources
+from eonlog.referee.event_types import EVENT_TYPES
 from eonlog.referee.match import Match
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Refusal
-from eonlog.referee.replay import ANSWERS, match_before, replay
-from eonlog.referee.verification.recorded_commands import repeat_command
+from eonlog.referee.replay import match_before, replay
+from eonlog.referee.verification import recorded_commands
 from eonlog.referee.verification.seals import member
 from eonlog.referee.verification.verdict import CheckName, Fault
 
 _LAST_TIME = 250_000_000_000_000
 """A little before the year 10000, past which a time cannot be written."""
 _SALT = re.compile("[0-9a-f]{32}")
+_COMMANDS: dict[str, Callable[[Draft, Event], None]] = {
+    name: getattr(recorded_commands, kind.repeated_by) for name, kind in EVENT_TYPES.items() if kind.repeated_by
+}
 
 
 def rerun(records: Sequence[Record], games: Games, pack: dict[str, Any], parent: Match | None) -> Match:
@@ -54,7 +58,7 @@ def _step(
         draft = _create(event, games, pack, parent, sources)
     else:
         draft = Draft(match, event["at"], sources)
-        repeat_command(draft, event)
+        _repeat_command(draft, event)
     recorded = records[done : done + len(draft.events)]
     for written, record in zip(draft.events, recorded, strict=False):
         if written.hash != record.hash:
@@ -64,6 +68,21 @@ def _step(
     # A fork's ancestor may stop between the events of one command.
     terms = draft.match.terms
     return replay(match or match_before(event, terms.game, terms.pack, parent), recorded)
+
+
+def _repeat_command(draft: Draft, event: Event) -> None:
+    """Write to the draft what the referee makes of the command that this event records."""
+    kind, seq, status = event.get("type"), event["seq"], draft.match.status
+    if draft.match.finished:
+        raise Fault(CheckName.ENDING, seq, "The log goes on after `match_ended`.")
+    if not isinstance(kind, str) or kind not in _COMMANDS:
+        raise Fault(CheckName.RULES, seq, f"The rules give no event of the type {kind!r:.40} here.")
+    try:
+        _COMMANDS[kind](draft, event)
+    except Refusal:
+        draft.events.clear()
+    if not draft.events:
+        raise Fault(CheckName.ACTIONS, seq, f"`{kind}` was not possible at this point, with the match {status}.")
 
 
 def _check_time(event: Event, earliest: int) -> None:
@@ -141,12 +160,10 @@ def _difference(written: Sealed, recorded: Event) -> Fault:
         return Fault(CheckName.RULES, seq, f"By the rules, this event is `{expected['type']}`.")
     if recorded.get("at") != expected["at"]:
         return Fault(CheckName.CLOCKS, seq, "The event follows at once from the one before, but has another time.")
-    if expected["type"] in ANSWERS and recorded.get("data") != expected["data"]:
-        what = "the prompt's default" if expected["type"] == "timed_out" else "in the form that the prompt gives it"
-        return Fault(CheckName.ACTIONS, seq, f"The answer is not {what}.")
-    if expected["type"] == "match_ended" and recorded.get("data") != expected["data"]:
+    kind = EVENT_TYPES[expected["type"]]
+    if kind.wrong_data and recorded.get("data") != expected["data"]:
         place = _first_change(expected["data"], recorded.get("data"), "data")
-        return Fault(CheckName.RULES, seq, f"The outcome is not the one that the rules give: `{place}` differs.")
+        return Fault(CheckName.ACTIONS if kind.answers else CheckName.RULES, seq, kind.wrong_data.format(place=place))
     for index, effect in enumerate(expected["effects"]):
         if (found := member(recorded, "effects", index)) != effect:
             place = _first_change(effect, found, f"effects[{index}]")

@@ -9,7 +9,7 @@ import pytest
 from eonlog.games.kit import Clock
 from eonlog.games.kit.chance import Chance, chance_key
 from eonlog.referee.effects import RULINGS
-from eonlog.referee.replay import EVENT_TYPES
+from eonlog.referee.event_types import EVENT_TYPES
 from eonlog.referee.verification import CheckName
 from tests.support.forgery import events_of
 from tests.support.logs import GAME_IDS, eventful, short_log
@@ -22,7 +22,7 @@ def test_every_type_field_and_check_is_named():
     events = events_of(short_log("epoch"))
     fields = {name for event in events for name in (*event, *event["data"])}
     rulings = {name.removeprefix("referee.") for name in RULINGS}
-    assert fields | rulings | EVENT_TYPES <= set(re.findall(r"`(\w+)`", PAGE))
+    assert fields | rulings | set(EVENT_TYPES) <= set(re.findall(r"`(\w+)`", PAGE))
     assert set(CheckName) <= set(re.findall(r"^\| `(\w+)` \|", (DOCS / "auditing.md").read_text(), re.MULTILINE))
 
 
