@@ -1,9 +1,10 @@
 """Finds a pack's files and decodes them, however they were saved."""
 
-import codecs
 import re
 from collections.abc import Collection
 from pathlib import Path
+
+import chardet
 
 from eonlog.games.kit.packs.findings import Findings
 from eonlog.games.kit.words import slug
@@ -11,13 +12,12 @@ from eonlog.games.kit.words import slug
 MOST_BYTES = 256 * 1024
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
-# UTF-32 first, since its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Left to choose among all code pages, chardet takes some Western tables for Central European ones.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# Western words hardly ever have three accented letters in a row; other scripts, misread, have little else.
+_NOT_WESTERN = re.compile(r"[\xc0-\xff]{3}|[a-z][\u017d\u0160\u0152\u0178\u2021\u02c6\u2030\u0192]")
+# DOS programs end a file with Ctrl-Z.
+_END = "\x1a"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _RESAVE = "Save it as UTF-8 (in a spreadsheet, as CSV UTF-8)."
 
@@ -45,8 +45,7 @@ def read_text(path: Path, findings: Findings) -> str | None:
         return None
     if guessed:
         findings.note(path.name, "Read as Windows-1252, since it is not UTF-8. Look over its accented letters.")
-    # DOS programs end a file with Ctrl-Z.
-    return re.sub(r"\r*\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+    return re.sub(r"\r*\n|\r", "\n", text.lstrip("\ufeff").removesuffix(_END))
 
 
 def _decode(raw: bytes) -> tuple[str, bool]:
@@ -55,16 +54,18 @@ def _decode(raw: bytes) -> tuple[str, bool]:
         raise ValueError(f"The file is larger than the limit of {MOST_BYTES // 1024} KiB.")
     if raw.startswith(_WORKBOOKS):
         raise ValueError(f"This is a workbook or an archive, not text. {_RESAVE}")
-    encoding = next((name for mark, name in _MARKS if raw.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and raw.count(0) * 4 > len(raw):
-        encoding = "utf-16-be" if raw[::2].count(0) > raw[1::2].count(0) else "utf-16-le"
+    found = chardet.detect(
+        raw.removesuffix(_END.encode()), max_bytes=MOST_BYTES, include_encodings=_ENCODINGS, compat_names=False
+    )
+    # Control characters make chardet call a file binary. The cell that holds one gets a fault of its own.
+    encoding = found["encoding"] or "utf-8"
+    guessed = encoding == "cp1252"
+    unknown = f"The file is not in UTF-8, UTF-16 or Windows-1252. {_RESAVE}"
     try:
-        return raw.decode(encoding), False
+        text = raw.decode(encoding)
     except UnicodeDecodeError:
-        if encoding != "utf-8" or raw.startswith(codecs.BOM_UTF8):
-            raise ValueError(f"The file starts as {encoding.upper()}, but is damaged. {_RESAVE}") from None
-    text = raw.decode("cp1252", errors="replace")
-    # Western words hardly ever have three accented letters in a row; other scripts, misread, have little else.
-    if re.search(r"\ufffd|[\xc0-\xff]{3}|[a-z][\u017d\u0160\u0152\u0178\u2021\u02c6\u2030\u0192]", text):
-        raise ValueError(f"The file is not in UTF-8, UTF-16 or Windows-1252. {_RESAVE}")
-    return text, True
+        damaged = f"The file starts as {encoding.upper().removesuffix('-SIG')}, but is damaged. {_RESAVE}"
+        raise ValueError(unknown if guessed or not found["encoding"] else damaged) from None
+    if guessed and _NOT_WESTERN.search(text):
+        raise ValueError(unknown)
+    return text, guessed

@@ -229,3 +229,24 @@ def test_damaged_files_give_a_pack_or_faults_and_never_a_crash(folder):
             outcomes.add(not error.faults)
         path.write_bytes(clean)
     assert outcomes == {True, False}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("name", ["Größe", "Niño à São", "Œuvre €5"])
+def test_letters_that_fit_other_code_pages_too_are_read_as_typed(folder, name, encoding):
+    path = folder / "cards.csv"
+    path.write_bytes(path.read_text("utf-8").replace("Café", name).encode(encoding))
+    assert read_pack(FORMAT, folder).contents.cards[2].name == name
+
+
+def test_a_short_table_from_dos_is_not_taken_for_binary(folder):
+    path = folder / "lands.csv"
+    path.write_bytes(path.read_text("utf-8").encode("cp1252") + b"\x1a")
+    assert read_pack(FORMAT, folder).document == CLEAN
+
+
+@pytest.mark.parametrize(("encoding", "noted"), [("utf-8", False), ("cp1252", True)])
+def test_only_windows_1252_is_noted_as_assumed(folder, encoding, noted):
+    path = folder / "cards.csv"
+    path.write_bytes(path.read_text("utf-8").encode(encoding))
+    assert any("Windows-1252" in note.cause for note in inspect_pack(FORMAT, folder).notes) == noted
