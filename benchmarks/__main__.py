@@ -8,6 +8,7 @@ from benchmarks.rig import Plan
 
 MEASURES = {
     "peer": throughput.against_the_peer,
+    "release": throughput.against_a_release,
     "games": throughput.each_game,
     "reading": reading.against_eventsourcing,
     "long": reading.long_matches,
@@ -24,12 +25,13 @@ MEASURES = {
 @click.option("--rounds", default=5, show_default=True, type=click.IntRange(1, 99))
 @click.option("--seconds", default=5.0, show_default=True, type=click.FloatRange(1, 60), help="Of load, in each round.")
 @click.option("--stored-matches", default=100_000, show_default=True, type=click.IntRange(1000, 1_000_000))
-def main(names: tuple[str, ...], rounds: int, seconds: float, stored_matches: int) -> None:
+@click.option("--release", metavar="PROGRAM", type=click.Path(exists=True, resolve_path=True), help="To compare with.")
+def main(names: tuple[str, ...], rounds: int, seconds: float, stored_matches: int, release: str | None) -> None:
     """Take these measures, or all of them. It needs Linux, Node and an otherwise idle machine."""
     print(f"{os.cpu_count()} cores, Python {platform.python_version()}, {rounds} rounds of {seconds:g} s")
     for name in names or MEASURES:
         print(f"\n{name}", flush=True)
-        MEASURES[name](Plan(rounds, seconds, stored_matches))
+        MEASURES[name](Plan(rounds, seconds, stored_matches, release))
 
 
 if __name__ == "__main__":

@@ -18,9 +18,9 @@ def bytes_of(redis: Redis, *keys: str | bytes) -> int:
 
 
 def archive_all(world: World) -> None:
-    world.chores()
+    world.run_tasks()
     world.clock.advance(world.service.settings.archive_after)
-    world.chores("archive", "tidying")
+    world.run_tasks("archiving", "tidying")
 
 
 def measure_games(world: World) -> None:

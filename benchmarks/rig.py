@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 import orjson
 
-from tests.support.processes import Server, descendants, free_port
+from tests.support.processes import EONLOG, Server, descendants, free_port
 
 NODE = Path(__file__).parent / "node"
 MATCHES_AT_ONCE = 32
@@ -26,6 +26,8 @@ class Plan:
     rounds: int
     seconds: float
     stored_matches: int
+    release: str | None = None
+    """The `eonlog` command of another version."""
 
 
 @contextmanager
@@ -35,9 +37,10 @@ def scratch() -> Iterator[Path]:
 
 
 @contextmanager
-def eonlog(data: Path | None = None) -> Iterator[Any]:
+def eonlog(data: Path | None = None, program: str | None = None) -> Iterator[Any]:
     """`eonlog serve` with its defaults, and its rate limits on but raised."""
-    with scratch() as folder, Server(data or folder / "data", processes=None, rate_limits=RAISED_LIMITS) as server:
+    options = {"command": [program] if program else EONLOG, "processes": None, "rate_limits": RAISED_LIMITS}
+    with scratch() as folder, Server(data or folder / "data", **options) as server:
         yield server
 
 

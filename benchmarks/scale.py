@@ -13,7 +13,7 @@ from eonlog.referee import commands
 from eonlog.referee.new_match import NewMatch
 from eonlog.service.ids import new_id
 from eonlog.settings import Settings
-from eonlog.workers.tasks import all_chores
+from eonlog.workers.jobs import Workplace
 
 FEW = 1000
 _IDLE_SECONDS = 5
@@ -29,8 +29,8 @@ def _fill(data: Path, count: int) -> None:
             service.writer.create(new_match, match_id := new_id("m"), bytes(32))
             if number % 10 == 0:
                 service.writer.run(match_id, lambda draft, _: commands.cancel(draft, ""))
-        for chore in [*all_chores().values()] * 2:
-            while chore.run(service):
+        for task in [*Workplace(service).tasks.values()] * 2:
+            while task.run():
                 pass
 
 
@@ -41,10 +41,8 @@ def _measure(server: Any, plan: Plan) -> Figures:
     time.sleep(_IDLE_SECONDS)
     idle = 100 * (cpu_seconds(workers) - before) / _IDLE_SECONDS
     with server.http() as http:
-        lobby = median(
-            http.get("/v1/matches?status=open").raise_for_status().elapsed.total_seconds() for _ in range(99)
-        )
-    return {"idle workers, % of a core": idle, "lobby page ms": 1000 * lobby, **play(server, plan)}
+        page = median(http.get("/v1/matches?status=open").raise_for_status().elapsed.total_seconds() for _ in range(99))
+    return {"idle workers, % of a core": idle, "list page ms": 1000 * page, **play(server, plan)}
 
 
 def many_stored_matches(plan: Plan) -> None:
@@ -53,5 +51,5 @@ def many_stored_matches(plan: Plan) -> None:
         _fill(folder / "few", FEW)
         with eonlog(folder / "many") as many, eonlog(folder / "few") as few:
             rounds = Rounds(plan.rounds, {"many": partial(_measure, many, plan), "few": partial(_measure, few, plan)})
-    for figure in ("CPU ms", "lobby page ms", "idle workers, % of a core"):
+    for figure in ("CPU ms", "list page ms", "idle workers, % of a core"):
         rounds.compare(figure, "many", "few", "at most 1.3")

@@ -37,6 +37,20 @@ def against_the_peer(plan: Plan) -> None:
     rounds.compare("actions/s", "Eonlog", "in memory")
 
 
+def against_a_release(plan: Plan) -> None:
+    if plan.release is None:
+        print("Left out: pass --release with the `eonlog` command of another version.")
+        return
+
+    def play_with(program: str | None) -> Figures:
+        with eonlog(program=program) as server:
+            return play(server, plan)
+
+    rounds = Rounds(plan.rounds, {"this": partial(play_with, None), "release": partial(play_with, plan.release)})
+    for figure in ("actions/s", "CPU ms", "p99 ms"):
+        rounds.compare(figure, "this", "release")
+
+
 def each_game(plan: Plan) -> None:
     with eonlog() as server:
         rounds = Rounds(plan.rounds, {game: partial(play, server, plan, game) for game in (BASELINE, *OTHER_GAMES)})

@@ -12,9 +12,9 @@ from typing import Any
 import structlog
 
 current_request: ContextVar[tuple[str, str] | None] = ContextVar("current_request", default=None)
-"""The id and path of the request that is being answered."""
+"""The id of the request that is being answered, and the match that its path names."""
 
-_MATCH_IN_PATH = re.compile(r"/v1/matches/(m_[a-z0-9]{1,32})(?:/|$)")
+_MATCH_ID = re.compile("m_[a-z0-9]{1,32}")
 _SECRETS = re.compile(r"(?<=eon_)[\w-]{20,}|(?<=://)[^/\s]+(?=@)|(?<=password=)[^&\s]+")
 
 
@@ -25,9 +25,9 @@ def without_secrets(text: str) -> str:
 
 def _add_request(_: Any, __: str, entry: MutableMapping[str, Any]) -> MutableMapping[str, Any]:
     if request := current_request.get():
-        entry["request"], path = request
-        if named := _MATCH_IN_PATH.match(path):
-            entry.setdefault("match", named[1])
+        entry["request"], match_id = request
+        if _MATCH_ID.fullmatch(match_id):  # A caller may have put anything there.
+            entry.setdefault("match", match_id)
     return entry
 
 

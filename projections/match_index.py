@@ -1,20 +1,31 @@
-"""The lobby and each player's matches: a summary of every match, and one index over them."""
+"""A summary of every match, and one index over them: what lists of matches are served from."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, TypeAlias
 
 import orjson
 
-from eonlog.events.redis.connection import Command, Redis, write_if
-from eonlog.events.redis.redis_keys import LOBBY, LOBBY_INDEX, LOBBY_ROWS
-from eonlog.events.store import feeds
+from eonlog.events.redis.connection import Command, Redis
+from eonlog.events.redis.redis_keys import Space, is_match
+from eonlog.events.store.feed import Note
+from eonlog.projections.matches.cache import Matches
+from eonlog.projections.matches.views import summarize
+from eonlog.projections.projection import Copy, Source
+from eonlog.referee.event_types import EVENT_TYPES
 from eonlog.referee.match import Status
 
 Summary: TypeAlias = dict[str, Any]
 
 ANY_GAME = "*"
+
+_SPACE = Space("lobby")
+ROWS = _SPACE.key("rows")
+"""Hash: each match's summary."""
+INDEX = _SPACE.key("index")
+"""Sorted by text: `SCOPE|GAME|STATUS|PLACE`."""
+
+_ROUTINE = frozenset(name for name, event_type in EVENT_TYPES.items() if event_type.routine)
 
 
 @dataclass(frozen=True)
@@ -39,13 +50,28 @@ def place_at(milliseconds: int) -> str:
     return f"{max(0, milliseconds):015}"
 
 
-class Lobby:
-    def __init__(self, redis: Redis) -> None:
-        self._redis = redis
-        self.follower = feeds.Follower(redis, feeds.CHANGES, LOBBY)
+class MatchIndex:
+    name = "lobby"  # Released under this name, which `eonlog rebuild` and the metrics show.
+    space = _SPACE
+    keys: Sequence[str] | None = (ROWS, INDEX)
 
-    def follow(self) -> bool:
-        return self.follower.follow(self._fold)
+    def __init__(self, redis: Redis, feed: Source[Note], matches: Matches) -> None:
+        self._redis = redis
+        self._matches = matches
+        self.follows = feed
+
+    def fold(self, items: list[Note], into: Copy) -> Iterator[Command]:
+        changed = [*{note.stream for note in items if _may_change_summary(note)}]
+        for match_id, before in zip(changed, self.summaries(changed, into(ROWS)), strict=True):
+            history = self._matches.readable(match_id)
+            # Of a match that cannot be read, the live row is the best that is known.
+            summary = summarize(history.match) if history else self.summaries([match_id])[0]
+            if summary:
+                entries = _index_entries(summary)
+                if before and (outdated := _index_entries(before) - entries):
+                    yield "ZREM", into(INDEX), *outdated
+                yield "HSET", into(ROWS), match_id, orjson.dumps(summary)
+                yield "ZADD", into(INDEX), *(word for entry in entries for word in ("0", entry))
 
     def search(self, search: Search, page_size: int = 100) -> Iterator[Summary]:
         """Newest first."""
@@ -56,7 +82,7 @@ class Lobby:
         while True:
             pipeline = self._redis.pipeline(transaction=False)
             for prefix in prefixes:
-                pipeline.zrevrangebylex(LOBBY_INDEX, f"({prefix}{before}", f"[{prefix}{lowest}", 0, page_size)
+                pipeline.zrevrangebylex(INDEX, f"({prefix}{before}", f"[{prefix}{lowest}", 0, page_size)
             found = {entry.decode().split("|", 3)[3] for entries in pipeline.execute() for entry in entries}
             places = sorted(found, reverse=True)[:page_size]
             for summary in self.summaries([place.partition("|")[2] for place in places]):
@@ -66,42 +92,13 @@ class Lobby:
                 return
             before = places[-1]
 
-    def summaries(self, match_ids: Sequence[str]) -> list[Summary | None]:
-        rows = self._redis.hmget(LOBBY_ROWS, match_ids) if match_ids else []
+    def summaries(self, match_ids: Sequence[str], key: str = ROWS) -> list[Summary | None]:
+        rows = self._redis.hmget(key, match_ids) if match_ids else []
         return [orjson.loads(row) if row else None for row in rows]
 
-    def restate(self, match_id: str, summarize: Callable[[], Summary | None]) -> None:
-        """Make one match's row again from its log. It is safe beside a follower, which would only say the same."""
-        while True:
-            row = self._redis.hget(LOBBY_ROWS, match_id)
-            summary = summarize()
-            commands = _rewrite(summary) if summary else [("HDEL", LOBBY_ROWS, match_id)]
-            if write_if(self._redis, LOBBY_ROWS, match_id, row or "", commands):
-                return
 
-    def listed_ids(self) -> Iterator[str]:
-        return (match_id.decode() for match_id, _ in self._redis.hscan_iter(LOBBY_ROWS, count=500))
-
-    def drop_stray_entries(self) -> None:
-        """Remove from the index whatever no row accounts for."""
-        scanned = (entry.decode() for entry, _ in self._redis.zscan_iter(LOBBY_INDEX, count=500))
-        while entries := list(islice(scanned, 500)):
-            match_ids = [entry.rpartition("|")[2] for entry in entries]
-            for entry, match_id, row in zip(entries, match_ids, self._redis.hmget(LOBBY_ROWS, match_ids), strict=True):
-                if not row or entry not in _index_entries(orjson.loads(row)):
-                    write_if(self._redis, LOBBY_ROWS, match_id, row or "", [("ZREM", LOBBY_INDEX, entry)])
-
-    def _fold(self, summaries: list[Summary]) -> Iterable[Command]:
-        newest = {summary["id"]: summary for summary in summaries}
-        for summary, before in zip(newest.values(), self.summaries(list(newest)), strict=True):
-            if before and (outdated := _index_entries(before) - _index_entries(summary)):
-                yield "ZREM", LOBBY_INDEX, *outdated
-            yield from _rewrite(summary)
-
-
-def _rewrite(summary: Summary) -> list[Command]:
-    scored = [word for entry in _index_entries(summary) for word in ("0", entry)]
-    return [("HSET", LOBBY_ROWS, summary["id"], orjson.dumps(summary)), ("ZADD", LOBBY_INDEX, *scored)]
+def _may_change_summary(note: Note) -> bool:
+    return is_match(note.stream) and (note.types is None or not _ROUTINE.issuperset(note.types))
 
 
 def accounts_in(summary: Summary) -> set[str]:

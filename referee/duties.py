@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from random import Random
+from typing import NamedTuple
 
 from eonlog.games.kit import Answer, Sight, Viewer
 from eonlog.referee import commands
@@ -61,12 +62,25 @@ def ask_bot(match: Match, seat: int, random: Random) -> Answer | None:
     return answer and prompt.fit(answer)
 
 
+class BotMove(NamedTuple):
+    seat: int
+    prompt_id: str
+    answer: Answer
+
+    def play(self, draft: Draft) -> None:
+        commands.act(draft, *self, by="bot")
+
+
 def play_bot(draft: Draft, ask: Callable[[Match, int, Random], Answer | None] = ask_bot) -> None:
-    """Play one answer, by the first bot that wants to give one."""
-    match = draft.match
+    if move := choose_bot_move(draft.match, ask):
+        move.play(draft)
+
+
+def choose_bot_move(match: Match, ask: Callable[[Match, int, Random], Answer | None] = ask_bot) -> BotMove | None:
+    """One answer, by the first bot that wants to give one."""
     seats = asked_bots(match)
     if not seats:
-        return
+        return None
     # From the position, so that a doubled job chooses the same; from the seed, so that no player can foresee it.
     random = Random(match.terms.derive(f"bots {match.seq}"))
     random.shuffle(seats)
@@ -74,5 +88,5 @@ def play_bot(draft: Draft, ask: Callable[[Match, int, Random], Answer | None] = 
     for seat in sorted(seats, key=match.waiting_for().__contains__):
         question = match.seats[seat].question
         if question and (answer := ask(match, seat, random)):
-            commands.act(draft, seat, question.id, answer, by="bot")
-            return
+            return BotMove(seat, question.id, answer)
+    return None

@@ -13,8 +13,8 @@ __all__ = ["create_app"]
 def create_app(settings: "Settings | None" = None) -> "Flask":
     """The WSGI application. Without settings it reads the EONLOG_ variables, of which EONLOG_REDIS is required."""
     # Imported here so that workers and commands, which share this package, do not load Flask.
-    from eonlog.service.api.app import build_app
+    from eonlog.service.api.app import App
     from eonlog.service.wiring import Service
     from eonlog.settings import Settings
 
-    return build_app(Service.open(settings or Settings.from_environment()))
+    return App(Service.open(settings or Settings.from_environment()))

@@ -1,34 +1,66 @@
-"""The parts of one process, wired together."""
+"""The parts of one process, each given what it needs. Only routes, tasks and commands know this whole."""
 
 import os
-from collections.abc import Callable
-from typing import Any, Self, TypeVar, cast
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, Self
 
+from redis.exceptions import OutOfMemoryError
+
+from eonlog.events.ledger.entries import Ledger
+from eonlog.events.ledger.notary import Notary, SignedBefore
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.clock import RedisClock
 from eonlog.events.redis.connection import Redis, connect
-from eonlog.events.redis.replicas import Replicas
+from eonlog.events.redis.replicas import NotReplicated, Replicas
 from eonlog.events.signing.installation import open_keyring
 from eonlog.events.store.archive import Archive
+from eonlog.events.store.feed import Feed
 from eonlog.events.store.heartbeats import Heartbeats
-from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.events.store.migrations import migrate
 from eonlog.events.store.packs import PackStore
 from eonlog.events.store.schedule import Schedule
+from eonlog.events.store.signed_log import SignedLog
 from eonlog.events.store.streams import Store
 from eonlog.games.registry import Games, installed_games
-from eonlog.projections.match_index import Lobby
+from eonlog.projections.follower import Follower
+from eonlog.projections.ledger_intake import LedgerIntake
+from eonlog.projections.ledger_source import SignedEntries
+from eonlog.projections.match_index import MatchIndex
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.packs import Packs
+from eonlog.projections.projection import Projection
+from eonlog.projections.ratings.tables import Ratings
 from eonlog.referee.drafting import Sources
 from eonlog.service.accounts.records import Accounts
+from eonlog.service.admin.archive_queue import ArchiveQueue
+from eonlog.service.admin.archiving import Archivist
+from eonlog.service.admin.backups.making import BackupMaker
+from eonlog.service.admin.backups.restoring import BackupRestorer
+from eonlog.service.admin.importing import Importer
+from eonlog.service.admin.rebuilding import Rebuilder
+from eonlog.service.limits.allowances import Allowances
+from eonlog.service.live.listener import Listener
+from eonlog.service.live.streams import MatchStreams
+from eonlog.service.live.waiting import Waiting
+from eonlog.service.matches.audits import Audits
+from eonlog.service.matches.commands import Commands
+from eonlog.service.matches.due_work import DueWork
+from eonlog.service.matches.queries import Queries
+from eonlog.service.matches.quotas import MatchQuota
+from eonlog.service.matches.rendering import Renderer
 from eonlog.service.matches.writer import Writer
+from eonlog.service.metrics.counting import Metrics
+from eonlog.service.metrics.lag import Lag
+from eonlog.service.webhooks import addresses
+from eonlog.service.webhooks.outbox import ENDING_SPACE, TURN_SPACE, Outbox
+from eonlog.service.webhooks.queueing import EndingWebhooks, Seating, TurnWebhooks
+from eonlog.service.webhooks.subscriptions import Subscriptions
 from eonlog.settings import Settings, SettingsError
-
-Part = TypeVar("Part")
 
 
 class Service:
-    """Redis, the time and the sources of chance are passed in, so that tests need no server and never sleep."""
+    """Redis, the time, chance and the resolver are passed in, so that tests need no server and never sleep."""
 
     def __init__(
         self,
@@ -38,25 +70,17 @@ class Service:
         now: Callable[[], int] | None = None,
         games: Games | None = None,
         sources: Sources | None = None,
+        resolve: Callable[[str], Sequence[str]] = addresses.resolve,
     ) -> None:
         self.settings = settings
         self.redis = redis
         self.now = now or RedisClock(redis)
         self.games = games or installed_games()
-        self.keyring = open_keyring(redis, settings.keyring_path)
-        self.replicas = Replicas(redis, settings.min_replicas)
-        self.store = Store(redis)
-        self.schedule = Schedule(redis)
-        self.heartbeats = Heartbeats(redis)
-        self.packs = Packs(PackStore(redis))
-        self.operators_log = OperatorsLog(redis, self.keyring, self.now)
-        self.accounts = Accounts(redis, self.operators_log, self.now)
-        self.archive = Archive(settings.archive or str(settings.data_folder / "archive"))
-        self.matches = Matches(self.store, self.keyring, self.games, self.packs, self.archive.records)
-        self.lobby = Lobby(redis)
-        sources = sources or Sources(salt=lambda: os.urandom(16).hex())
-        self.writer = Writer(self.store, self.keyring, self.matches, self.now, sources)
-        self._parts: dict[Any, Any] = {}
+        self._wire_storage()
+        self._wire_accounts(resolve)
+        self._wire_projections()
+        self._wire_play(sources or Sources(salt=lambda: os.urandom(16).hex()))
+        self._wire_admin()
 
     @classmethod
     def open(cls, settings: Settings) -> Self:
@@ -65,10 +89,74 @@ class Service:
         redis = connect(settings.redis, min_replicas=settings.min_replicas)
         if redis.exists(redis_keys.RESTORING):
             raise SettingsError("A restore into this store has not finished. Wait for it, or run it again.")
-        return cls(settings, redis)
+        service = cls(settings, redis)
+        with suppress(OutOfMemoryError, NotReplicated):  # The workers try again, and it must start to be mended.
+            migrate(service.store)
+        return service
 
-    def part(self, make: Callable[["Service"], Part]) -> Part:
-        """This process's one instance of a part that is built on the service, made when it is first needed."""
-        if make not in self._parts:
-            self._parts.setdefault(make, make(self))
-        return cast(Part, self._parts[make])
+    def _wire_storage(self) -> None:
+        settings, redis = self.settings, self.redis
+        self.keyring = open_keyring(redis, settings.keyring_path)
+        self.replicas = Replicas(redis, settings.min_replicas)
+        self.store = Store(redis)
+        self.feed = Feed(redis)
+        self.schedule = Schedule(redis)
+        self.heartbeats = Heartbeats(redis)
+        self.packs = Packs(PackStore(redis))
+        self.operators_log = SignedLog(redis_keys.OPERATORS_LOG, self.store, self.keyring, self.now)
+        self.archive = Archive(settings.archive or str(settings.data_folder / "archive"))
+        self.matches = Matches(self.store, self.keyring, self.games, self.packs, self.archive.records)
+        self.ledger = Ledger(redis)
+        signed_before = SignedBefore(settings.data_folder / "checkpoints")
+        self.notary = Notary(self.ledger, self.keyring, self.operators_log, self.replicas.confirm, signed_before)
+        # Whoever hands the service a client of their own calls `flush`, and is spared a thread that outlives it.
+        self.metrics = Metrics(redis, self.now, flushes_itself=settings.redis is not None)
+
+    def _wire_accounts(self, resolve: Callable[[str], Sequence[str]]) -> None:
+        self.allowances = Allowances(self.redis, self.now, self.settings.limit_factor)
+        self.accounts = Accounts(self.redis, self.operators_log, self.now, self.allowances)
+        self.address_guard = addresses.AddressGuard(self.settings.networks("webhook_allow"), resolve)
+        self.subscriptions = Subscriptions(self.redis, self.accounts, self.address_guard, self.allowances, self.now)
+
+    def _wire_projections(self) -> None:
+        redis, feed, matches = self.redis, self.feed, self.matches
+        self.match_index = MatchIndex(redis, feed, matches)
+        self.ratings = Ratings(redis, SignedEntries(self.ledger))
+        for_webhooks = matches, Seating(matches), self.subscriptions, self.now
+        # In the order in which they are rebuilt.
+        projections: list[Projection[Any]] = [
+            ArchiveQueue(feed, self.store),
+            LedgerIntake(feed, matches, self.keyring, self.ledger, self.notary, self.replicas.confirm),
+            self.match_index,
+            self.ratings,
+            TurnWebhooks(feed, Outbox(redis, TURN_SPACE), *for_webhooks),
+            EndingWebhooks(feed, Outbox(redis, ENDING_SPACE), *for_webhooks),
+        ]
+        self.followers = {projection.name: Follower(redis, projection) for projection in projections}
+        self.feed_followers = [follower for follower in self.followers.values() if follower.source is feed]
+        self.lag = Lag(redis, self.now, self.schedule, self.heartbeats, [*self.followers.values()])
+
+    def _wire_play(self, sources: Sources) -> None:
+        matches, accounts, games, index = self.matches, self.accounts, self.games, self.match_index
+        self.writer = Writer(self.store, self.keyring, matches, self.now, sources, self.metrics)
+        self.queries = Queries(matches, index, self.followers[index.name], accounts, games, self.operators_log)
+        self.quota = MatchQuota(self.redis, self.now, index, self.settings.limit_factor)
+        self.commands = Commands(
+            self.writer, self.queries, matches, games, self.packs, self.quota, accounts, self.operators_log
+        )
+        self.due_work = DueWork(self.writer, matches, self.schedule, self.metrics, self.now)
+        self.audits = Audits(matches, self.queries, self.keyring, games, self.packs.store)
+        self.renderer = Renderer(accounts)
+        self.listener = Listener(self.redis, accounts, self.writer)
+        self.waiting = Waiting(self.listener)
+        self.streams = MatchStreams(self.waiting, matches, self.queries, self.renderer)
+
+    def _wire_admin(self) -> None:
+        store, archive, matches, now = self.store, self.archive, self.matches, self.now
+        self.archivist = Archivist(
+            store, archive, matches, self.games, self.feed, self.feed_followers, now, self.settings.archive_after
+        )
+        self.rebuilder = Rebuilder(store, matches, self.schedule, [*self.followers.values()])
+        self.importer = Importer(store, matches.imports, self.packs.store, self.games, self.operators_log, now)
+        self.backup_maker = BackupMaker(store, archive, self.keyring, self.heartbeats, now)
+        self.backup_restorer = BackupRestorer(self.redis, archive, self.keyring, self.ledger, self.notary)

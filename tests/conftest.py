@@ -6,7 +6,6 @@ import pytest
 from eonlog.events.redis.connection import connect
 from eonlog.games.registry import Games
 from eonlog.runtime.private_redis import PrivateRedis
-from eonlog.service.live.listener import Listener
 from tests.support.processes import Server
 from tests.support.tally import TALLY
 from tests.support.world import World
@@ -40,7 +39,7 @@ def any_redis(request):
 def world(tmp_path):
     world = World(fakeredis.FakeRedis(), tmp_path)
     yield world
-    world.service.part(Listener).close()
+    world.service.listener.close()
 
 
 @pytest.fixture
@@ -48,7 +47,7 @@ def real_world(real_redis, tmp_path):
     """Several times quicker than fakeredis, for tests that play whole matches."""
     world = World(real_redis, tmp_path)
     yield world
-    world.service.part(Listener).close()
+    world.service.listener.close()
 
 
 @pytest.fixture
@@ -56,7 +55,7 @@ def tally_world(tmp_path):
     """With the small game of tests/support/tally.py alone."""
     world = World(fakeredis.FakeRedis(), tmp_path, games=Games([TALLY]))
     yield world
-    world.service.part(Listener).close()
+    world.service.listener.close()
 
 
 @pytest.fixture(scope="session")

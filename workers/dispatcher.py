@@ -10,17 +10,16 @@ from typing import Any
 import structlog
 from rq import Queue
 
+from eonlog.events.records import CorruptLog
 from eonlog.events.redis import redis_keys
-from eonlog.events.store.heartbeats import BEAT_EVERY_MS
-from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
+from eonlog.events.store.heartbeats import BEAT_EVERY_MS, Heartbeats
+from eonlog.events.store.schedule import MATCH_LANES, Schedule
 from eonlog.service.matches.writer import SWEEP_MS
-from eonlog.service.wiring import Service
 from eonlog.workers import jobs
-from eonlog.workers.tasks import all_chores
+from eonlog.workers.tasks.task import Task
 
 log = structlog.get_logger()
 
-MATCH_LANES = (CLOCK_LANE, BOTS_LANE)
 LEASE_MS = 3000
 """A claimed match comes due again after this long. It is well short of the lateness that counts as an outage."""
 
@@ -28,18 +27,24 @@ _MATCHES_A_PARTITION = 16
 _JOB_SECONDS = 600
 
 
-def all_lanes() -> list[str]:
-    return list(dict.fromkeys([*MATCH_LANES, *(chore.lane for chore in all_chores().values())]))
-
-
 class Dispatcher:
-    def __init__(self, service: Service, lane: str, queue: Queue) -> None:
-        self._service = service
+    def __init__(
+        self,
+        lane: str,
+        queue: Queue,
+        tasks: Iterable[Task],
+        schedule: Schedule,
+        heartbeats: Heartbeats,
+        now: Callable[[], int],
+    ) -> None:
+        self._schedule = schedule
+        self._heartbeats = heartbeats
+        self._now = now
         self._lane = lane
         self._queue = queue
         self._name = f"{socket.gethostname()}:{os.getpid()}"
-        self._chores = [chore for chore in all_chores().values() if chore.lane == lane]
-        self._look_at = dict.fromkeys((chore.name for chore in self._chores), 0.0)
+        self._tasks = [task for task in tasks if task.lane == lane]
+        self._look_at = dict.fromkeys((task.name for task in self._tasks), 0.0)
         self._beat_at = self._swept_at = 0
         self._due_times: dict[int, int | None] = {}
         self.job_done = threading.Event()
@@ -47,13 +52,13 @@ class Dispatcher:
 
     def dispatch(self, woken: Iterable[int] = redis_keys.PARTITIONS) -> float:
         """Enqueue what is due, and give the seconds until more will be. `woken` are the partitions that have news."""
-        now = self._service.now()
+        now = self._now()
         for partition in woken:
             self._due_times.pop(partition, None)
         if abs(now - self._beat_at) >= BEAT_EVERY_MS:
-            self._service.heartbeats.beat(self._lane, self._name, now)
+            self._heartbeats.beat(self._lane, self._name, now)
             self._beat_at = now
-        return self._dispatch_matches(now) if self._lane in MATCH_LANES else self._dispatch_chores(now / 1000)
+        return self._dispatch_matches(now) if self._lane in MATCH_LANES else self._dispatch_tasks(now / 1000)
 
     def run(self) -> None:
         while not self.stopping.is_set():
@@ -64,10 +69,10 @@ class Dispatcher:
                 self.stopping.wait(0.5)
 
     def leave(self) -> None:
-        self._service.heartbeats.leave(self._lane, self._name)
+        self._heartbeats.leave(self._lane, self._name)
 
     def _run_while_connected(self) -> None:
-        with self._service.redis.pubsub(ignore_subscribe_messages=True) as wake_ups:
+        with self._schedule.redis.pubsub(ignore_subscribe_messages=True) as wake_ups:
             wake_ups.subscribe(redis_keys.wake_channel(self._lane))
             woken = set(redis_keys.PARTITIONS)
             while not self.stopping.is_set():
@@ -79,7 +84,7 @@ class Dispatcher:
                         woken.add(int(message["data"]))
 
     def _dispatch_matches(self, now: int) -> float:
-        schedule, due_times = self._service.schedule, self._due_times
+        schedule, due_times = self._schedule, self._due_times
         if not 0 <= now - self._swept_at < SWEEP_MS:
             self._swept_at = now
             due_times.clear()
@@ -93,18 +98,18 @@ class Dispatcher:
         if self._has_room():
             claims = [schedule.claim(self._lane, each, now, now + LEASE_MS, _MATCHES_A_PARTITION) for each in due_now]
             if match_ids := [match_id for claim in claims for match_id in claim]:
-                self._enqueue(jobs.tend_matches, self._lane, match_ids)
+                self._enqueue(self._lane, jobs.tend_matches, self._lane, match_ids)
                 # Whatever comes due meanwhile goes into one job, so that RQ's cost a job is shared under load.
                 self.job_done.wait(SWEEP_MS / 1000)
         return 0
 
-    def _dispatch_chores(self, now: float) -> float:
-        due = [chore for chore in self._chores if now >= self._look_at[chore.name]]
+    def _dispatch_tasks(self, now: float) -> float:
+        due = [task for task in self._tasks if now >= self._look_at[task.name]]
         if due and self._has_room():
-            for chore in due:
-                self._look_at[chore.name] = now + chore.every
-                if chore.is_pending(self._service):
-                    self._enqueue(jobs.run_chore, chore.name)
+            for task in due:
+                self._look_at[task.name] = now + task.every
+                if _is_pending(task):
+                    self._enqueue(task.name, jobs.run_task, task.name)
         return max(0.0, min(SWEEP_MS / 1000, min(self._look_at.values()) - now))
 
     def _has_room(self) -> bool:
@@ -115,9 +120,16 @@ class Dispatcher:
         self.job_done.wait(0.05)
         return False
 
-    def _enqueue(self, job: Callable[..., None], *args: Any) -> None:
+    def _enqueue(self, description: str, job: Callable[..., None], *args: Any) -> None:
         pipeline = self._queue.connection.pipeline()
         self._queue.enqueue_call(
-            job, args, timeout=_JOB_SECONDS, failure_ttl=3600, description=self._lane, pipeline=pipeline
+            job, args, timeout=_JOB_SECONDS, failure_ttl=3600, description=description, pipeline=pipeline
         )
         pipeline.execute()
+
+
+def _is_pending(task: Task) -> bool:
+    try:
+        return bool(task.is_pending())
+    except CorruptLog:  # The job will say so. Raised here, it would stop the lane's other tasks.
+        return True

@@ -1,51 +1,77 @@
 """What RQ runs. A job carries only names, and reads what to do from the store, so the queue may be lost whole."""
 
 from contextvars import ContextVar
+from dataclasses import asdict
+from typing import Any
 
 import structlog
 from redis.exceptions import RedisClusterException, RedisError
 
+from eonlog.events.store.archive import ArchiveUnavailable
 from eonlog.logs import fault
 from eonlog.referee.refusals import NotFound
-from eonlog.service.matches.due_work import do_what_is_due
 from eonlog.service.wiring import Service
-from eonlog.workers.tasks import all_chores
+from eonlog.workers.tasks import all_tasks
+from eonlog.workers.webhooks.courier import Courier
 
 log = structlog.get_logger()
 
 STORE_ERRORS = (RedisError, RedisClusterException, OSError)
-worker_service: ContextVar[Service] = ContextVar("worker_service")
 
 _MOST_PIECES = 20
 
 
+class Workplace:
+    """What outlives the jobs of one process."""
+
+    def __init__(self, service: Service) -> None:
+        self.service = service
+        self.courier = Courier(service.redis, service.subscriptions, service.address_guard, service.now)
+        self.tasks = all_tasks(service, self.courier)
+
+
+workplace: ContextVar[Workplace] = ContextVar("workplace")
+"""RQ calls a job by its name, with nothing but JSON, so this is the one dependency that cannot be passed in."""
+
+
+class RebuildIncomplete(Exception):
+    pass
+
+
 def tend_matches(lane: str, match_ids: list[str]) -> None:
-    service = worker_service.get()
-    try:
-        for match_id in match_ids:
-            _tend(service, lane, match_id)
-    except STORE_ERRORS as error:  # No fault of these matches, which come due again when their lease ends.
-        log.warning("store_unavailable", lane=lane, error=type(error).__name__)
+    """If the store is away, the rest come due again when their lease ends."""
+    service = workplace.get().service
+    for match_id in match_ids:
+        try:
+            service.due_work.do(lane, match_id)
+        except NotFound:
+            service.schedule.forget(lane, match_id)
+        except (RedisError, RedisClusterException):
+            raise
+        except Exception as error:
+            log.error("match_stuck", match=match_id, lane=lane, **fault(error))
+            service.schedule.back_off(lane, match_id, service.now(), type(error).__name__)
 
 
-def _tend(service: Service, lane: str, match_id: str) -> None:
-    try:
-        do_what_is_due(service, lane, match_id)
-    except NotFound:
-        service.schedule.forget(lane, match_id)
-    except (RedisError, RedisClusterException):
-        raise
-    except Exception as error:
-        log.error("match_stuck", match=match_id, lane=lane, **fault(error))
-        service.schedule.back_off(lane, match_id, service.now(), type(error).__name__)
+def run_task(name: str) -> None:
+    task = workplace.get().tasks[name]
+    for _ in range(_MOST_PIECES):
+        if not task.run():
+            return
 
 
-def run_chore(name: str) -> None:
-    try:
-        for _ in range(_MOST_PIECES):
-            if not all_chores()[name].run(worker_service.get()):
-                return
-    except STORE_ERRORS as error:
-        log.warning("store_unavailable", chore=name, error=type(error).__name__)
-    except Exception as error:
-        log.error("chore_failed", chore=name, **fault(error))
+def rebuild() -> dict[str, Any]:
+    report = workplace.get().service.rebuilder.rebuild()
+    if causes := report.unreadable | report.failed:
+        raise RebuildIncomplete(" ".join(causes.values()))
+    return asdict(report)
+
+
+def log_failure(job: Any, _: object, error: BaseException, __: object = None) -> None:
+    """In the form of RQ's exception handlers."""
+    if isinstance(error, ArchiveUnavailable):
+        log.error("archive_unavailable", cause=str(error))
+    elif isinstance(error, STORE_ERRORS):
+        log.warning("store_unavailable", job=job.description, error=type(error).__name__)
+    else:
+        log.error("job_failed", job=job.description, **fault(error))

@@ -12,87 +12,52 @@ from typing import Any
 import structlog
 from rq import Queue, SimpleWorker
 from rq.exceptions import StopRequested
-from rq.serializers import JSONSerializer
-from rq.timeouts import JobTimeoutException
-from rq.worker import WorkerStatus
 
-from eonlog.events.redis.connection import Redis, connect_queue
+from eonlog.events.redis.connection import connect_queue
 from eonlog.logs import configure_logs, fault
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from eonlog.workers import jobs
 from eonlog.workers.dispatcher import Dispatcher
+from eonlog.workers.lanes import QUICK_LANES, queue_for
+from eonlog.workers.quick_worker import QuickWorker
 
 log = structlog.get_logger()
 
 _PAUSE_SECONDS = 0.5
-_BEAT_EVERY_SECONDS = 10.0
-
-
-def queue_for(lane: str, redis: Redis) -> Queue:
-    return Queue(f"eonlog-{lane}", connection=redis, serializer=JSONSerializer)
-
-
-class LaneWorker(SimpleWorker):
-    """Runs jobs in its own process, where the cache of matches outlives them.
-
-    Recovery goes by the schedule, so it keeps none of RQ's records of a job, which cost far more than a resolution.
-    """
-
-    max_connection_wait_time = 1.0
-
-    def __init__(self, queue: Queue, job_done: threading.Event) -> None:
-        # A short life makes it ask often, so that a connection that died in silence is noticed soon.
-        super().__init__([queue], connection=queue.connection, serializer=JSONSerializer, worker_ttl=20)
-        self._job_done = job_done
-        self._beat_at = float("-inf")
-        self.was_told_to_stop = False
-
-    def request_stop(self, signum: Any, frame: Any) -> None:
-        self.was_told_to_stop = True
-        super().request_stop(signum, frame)  # type: ignore[no-untyped-call]
-
-    def execute_job(self, job: Any, queue: Queue) -> None:
-        self.set_state(WorkerStatus.BUSY)
-        try:
-            with self.death_penalty_class(job.timeout, JobTimeoutException):
-                job.perform()
-        except Exception as error:
-            log.error("job_failed", queue=queue.name, **fault(error))
-        finally:
-            self._job_done.set()
-        forget = self.connection.pipeline(transaction=False)
-        forget.delete(job.key)
-        forget.lrem(queue.intermediate_queue_key, 1, job.id)
-        forget.execute()
-
-    def set_state(self, state: str, pipeline: Any = None) -> None:
-        self._state = state
-
-    def heartbeat(self, timeout: int | None = None, pipeline: Any = None) -> None:
-        if time.monotonic() - self._beat_at >= _BEAT_EVERY_SECONDS:
-            super().heartbeat(timeout, pipeline)
-            self._beat_at = time.monotonic()
-
-    def check_for_suspension(self, burst: bool) -> None:
-        """`rq suspend` is not offered."""
-
-    def subscribe(self) -> None:
-        """RQ's remote commands are not used, and their thread would slow every stop."""
+_LONGEST_WAIT_TO_RECONNECT_SECONDS = 1.0
+_WORKER_TTL_SECONDS = 20
+"""A short life makes a worker ask often, so that a connection that died in silence is noticed soon."""
 
 
 def run_lane(settings: Settings, lane: str) -> None:
     service = Service.open(settings)
-    jobs.worker_service.set(service)
+    jobs.workplace.set(workplace := jobs.Workplace(service))
     queue = queue_for(lane, connect_queue(settings.redis or "", settings.queue_redis))
-    dispatcher = Dispatcher(service, lane, queue)
+    dispatcher = Dispatcher(lane, queue, workplace.tasks.values(), service.schedule, service.heartbeats, service.now)
     threading.Thread(target=_dispatch_or_die, args=(dispatcher,), name="dispatcher", daemon=True).start()
     gc.freeze()
     try:
-        _work_until_told_to_stop(queue, dispatcher.job_done)
+        if lane in QUICK_LANES:
+            _work_until_told_to_stop(queue, dispatcher.job_done)
+        else:  # If it quits because its Redis is full or slow, the supervisor starts another.
+            _work(stock_worker(queue))
     finally:
         dispatcher.stopping.set()
         dispatcher.leave()
+
+
+def stock_worker(queue: Queue) -> SimpleWorker:
+    return SimpleWorker([queue], exception_handlers=[jobs.log_failure], **worker_options(queue))
+
+
+def worker_options(queue: Queue) -> dict[str, Any]:
+    return {"connection": queue.connection, "serializer": queue.serializer, "worker_ttl": _WORKER_TTL_SECONDS}
+
+
+def _work(worker: SimpleWorker) -> None:
+    worker.max_connection_wait_time = _LONGEST_WAIT_TO_RECONNECT_SECONDS
+    worker.work(logging_level="CRITICAL")  # RQ would log an error's message, which may name a hidden card.
 
 
 def _work_until_told_to_stop(queue: Queue, job_done: threading.Event) -> None:
@@ -101,8 +66,8 @@ def _work_until_told_to_stop(queue: Queue, job_done: threading.Event) -> None:
         while True:
             worker = None
             with suppress(*jobs.STORE_ERRORS):
-                worker = LaneWorker(queue, job_done)
-                worker.work(logging_level="CRITICAL")
+                worker = QuickWorker(queue, job_done, **worker_options(queue))
+                _work(worker)
             for each in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(each, _stop_now)
             if worker and worker.was_told_to_stop:

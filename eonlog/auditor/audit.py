@@ -15,9 +15,9 @@ from eonlog.events.exports.writing import Export
 from eonlog.events.ledger import merkle
 from eonlog.events.ledger.checkpoints import BadCheckpoint, Checkpoint, open_checkpoint, read_checkpoint
 from eonlog.events.records import NO_EVENTS, Head, signed_text
+from eonlog.events.redis.redis_keys import OPERATORS_LOG
 from eonlog.events.signing.rotation import endorsed_text
 from eonlog.events.signing.signatures import is_signed, key_id
-from eonlog.events.store.operators_log import LOG_NAME
 from eonlog.games.registry import Games
 from eonlog.referee.verification import verify
 from eonlog.referee.verification.seals import by_id
@@ -281,9 +281,11 @@ def _flaw(record: fetching.LogRecord, after: Head, keys: dict[str, str]) -> str 
             return "does not have its recorded hash"
     except NotCanonical:
         return "is not an event"
-    if (event.get("match"), event.get("seq"), event.get("prev")) != (LOG_NAME, seq, after.hash):
+    if (event.get("match"), event.get("seq"), event.get("prev")) != (OPERATORS_LOG, seq, after.hash):
         return "does not follow the event before"
-    if record.key not in keys or not is_signed(keys[record.key], signed_text(LOG_NAME, seq, record.hash), record.sig):
+    if record.key not in keys or not is_signed(
+        keys[record.key], signed_text(OPERATORS_LOG, seq, record.hash), record.sig
+    ):
         return "is not signed by a trusted key"
     return None
 

@@ -13,7 +13,7 @@ from eonlog.events.ledger import merkle
 from eonlog.events.ledger.checkpoints import BadCheckpoint, Checkpoint, open_checkpoint, read_checkpoint
 from eonlog.events.ledger.entries import HEAD, DamagedLedger, Ledger, Tree
 from eonlog.events.signing.keyring import Keyring, sync_folder
-from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.events.store.signed_log import SignedLog
 
 log = structlog.get_logger()
 
@@ -58,7 +58,7 @@ class Notary:
         self,
         ledger: Ledger,
         keyring: Keyring,
-        operators_log: OperatorsLog,
+        operators_log: SignedLog,
         confirm: Callable[[str], object],
         signed_before: SignedBefore,
     ) -> None:
@@ -76,13 +76,23 @@ class Notary:
             return True
         return Tree(signed.origin, signed.size) != self._ledger.tree()
 
+    def newest_note(self) -> str:
+        """A new ledger has a checkpoint too, before any worker has run."""
+        return self._ledger.note() or self.sign()
+
+    def sign_if_behind(self) -> None:
+        if self.is_behind():
+            self.sign()
+
     def sign(self) -> str:
         """Publish a checkpoint of the tree as it stands."""
         while not (note := self._try_to_sign()):
             pass
         return note
 
-    def start_new_origin(self, reason: str) -> str:
+    def start_new_origin(self, reason: str = "restored") -> str:
+        """For a restore: the old origin may have signed leaves that the backup lacks. Gives the new origin."""
+        self._ledger.drop_rows_beyond_head()
         while not (origin := self._rename(self._ledger.tree(), reason)):
             pass
         self.sign()

@@ -1,69 +1,74 @@
-"""Sends the scripts of concurrent requests to Redis together: one round trip, and one fsync, for them all."""
+"""Sends the scripts of the event loop's requests to Redis together: one round trip, and one fsync, for them all."""
 
-import threading
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Awaitable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-from redis.exceptions import ConnectionError as RedisConnectionError
 from redis.exceptions import NoScriptError
 
-from eonlog.events.locks import BriefLock
+from eonlog.events.redis.cluster import Cluster
 from eonlog.events.redis.connection import Redis, Script, Word
+from eonlog.steps import Steps, blocking
 
 
 @dataclass(slots=True)
-class _Call:
-    words: tuple[Word, ...]
-    turn: Any
-    """A lock, held until the call has its reply, or must send the next batch."""
-    reply: Any = None
-    answered: bool = False
+class _ScriptCall:
+    batcher: "Batcher"
+    script: Script
+    keys: Sequence[str]
+    args: Sequence[Word]
+
+    def in_thread(self) -> Any:
+        return self.script(self.batcher.redis, self.keys, self.args)
+
+    def on_loop(self) -> Awaitable[Any]:
+        return self.batcher.add(self)
 
 
 class Batcher:
-    """Whoever finds no batch on its way sends one. Those who come meanwhile go together in the next, so a lone call
-    waits for nothing."""
+    """Calls that come while a batch is on its way go together in the next, so a lone call waits for nothing."""
 
     def __init__(self, redis: Redis) -> None:
-        self._redis = redis
-        self._waiting: list[_Call] = []
-        self._is_sending = False
-        self._changing = BriefLock()
+        self.redis = redis
+        self._waiting: list[tuple[_ScriptCall, asyncio.Future[Any]]] = []
+        self._sending: asyncio.Task[None] | None = None
+        self._thread = ThreadPoolExecutor(1, "batches")  # Its own, so that an action never waits behind a long read.
 
-    def run(self, script: Script, keys: Sequence[str], args: Sequence[Word]) -> Any:
-        call = _Call(("EVALSHA", script.sha, len(keys), *keys, *args), threading.Lock())
-        call.turn.acquire()
-        with self._changing:
-            self._waiting.append(call)
-            must_wait, self._is_sending = self._is_sending, True
-        if must_wait:
-            call.turn.acquire()
-        if not call.answered:
-            self._send_batch()
-        if isinstance(call.reply, NoScriptError):
-            return script(self._redis, keys, args)
-        if isinstance(call.reply, Exception):
-            raise call.reply
-        return call.reply
+    def run(self, script: Script, keys: Sequence[str], args: Sequence[Word]) -> Steps[Any]:
+        if not isinstance(self.redis, Cluster):  # There, one node that hangs would hold up the calls to all others.
+            try:
+                return (yield _ScriptCall(self, script, keys, args))
+            except NoScriptError:
+                pass
+        return (yield from blocking(script, self.redis, keys, args))
 
-    def _send_batch(self) -> None:
-        with self._changing:
-            batch, self._waiting = self._waiting, []
-        replies: list[Any] = [RedisConnectionError("The request that sent this batch was stopped.")] * len(batch)
+    def add(self, call: _ScriptCall) -> asyncio.Future[Any]:
+        loop = asyncio.get_running_loop()
+        reply = loop.create_future()
+        self._waiting.append((call, reply))
+        if self._sending is None:
+            self._sending = loop.create_task(self._send_until_none_waits())
+        return reply
+
+    async def _send_until_none_waits(self) -> None:
         try:
-            pipeline = self._redis.pipeline(transaction=False)
-            for call in batch:
-                pipeline.execute_command(*call.words)
-            replies = pipeline.execute(raise_on_error=False)
-        except Exception as error:
-            replies = [error] * len(batch)
+            while self._waiting:
+                batch, self._waiting = self._waiting, []
+                calls = [call for call, _ in batch]
+                results = await asyncio.get_running_loop().run_in_executor(self._thread, self._send, calls)
+                for (_, reply), result in zip(batch, results, strict=True):
+                    if not reply.cancelled():
+                        (reply.set_exception if isinstance(result, Exception) else reply.set_result)(result)
         finally:
-            for call, reply in zip(batch, replies, strict=True):
-                call.reply, call.answered = reply, True
-                call.turn.release()
-            with self._changing:
-                if self._waiting:
-                    self._waiting[0].turn.release()
-                else:
-                    self._is_sending = False
+            self._sending = None
+
+    def _send(self, calls: Sequence[_ScriptCall]) -> list[Any]:
+        try:
+            pipeline = self.redis.pipeline(transaction=False)
+            for call in calls:
+                pipeline.execute_command("EVALSHA", call.script.sha, len(call.keys), *call.keys, *call.args)
+            return list(pipeline.execute(raise_on_error=False))
+        except Exception as error:
+            return [error] * len(calls)

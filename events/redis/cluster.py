@@ -16,6 +16,7 @@ from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 from redis.exceptions import AskError, ClusterDownError, ConnectionError, MovedError, RedisError, TryAgainError
 
 from eonlog.events.redis.replicas import Call, Exchanging, Primary
+from eonlog.steps import refuse_on_loop
 
 Address: TypeAlias = tuple[str, int]
 
@@ -41,6 +42,7 @@ class Cluster(Exchanging):
         return f"<Cluster {self._seeds}>"
 
     def exchange(self, calls: Sequence[Call]) -> list[Any]:
+        refuse_on_loop()  # Before the map is touched.
         replies: list[Any] = [None] * len(calls)
         waiting: dict[int, Address | None] = dict.fromkeys(range(len(calls)))
         """Each call that has not run, with the node that is importing its slot, if it was sent there."""

@@ -16,6 +16,7 @@ from eonlog.events.redis.cluster import Address, Cluster
 from eonlog.events.redis.replicas import Primary
 from eonlog.events.redis.urls import BadRedisUrl as BadRedisUrl
 from eonlog.events.redis.urls import RedisUrl, Topology, parse_redis_url
+from eonlog.steps import refuse_on_loop
 
 Redis: TypeAlias = Any
 """A redis-py client. Its own annotations cover the async client too, so that every reply would need a cast."""
@@ -28,7 +29,13 @@ _DISCOVERY_SECONDS = 1.0
 _MOST_CONNECTIONS = 128
 
 
-class _SentinelPool(SentinelConnectionPool, redis.BlockingConnectionPool):
+class _Pool(redis.BlockingConnectionPool):
+    def get_connection(self, *args: Any, **options: Any) -> Any:
+        refuse_on_loop()
+        return super().get_connection(*args, **options)  # type: ignore[no-untyped-call]
+
+
+class _SentinelPool(SentinelConnectionPool, _Pool):
     """Waits for a free connection, where Sentinel's own pool would refuse."""
 
 
@@ -93,7 +100,7 @@ def _pool(url: RedisUrl, timeout: float | None, **address: Any) -> redis.Connect
             sentinels = Sentinel(url.addresses, sentinel_kwargs=sentinel_options)  # type: ignore[no-untyped-call]
             pool = _SentinelPool(url.service, sentinels, **options)  # type: ignore[no-untyped-call]
         else:
-            pool = redis.BlockingConnectionPool(**options)  # type: ignore[no-untyped-call]
+            pool = _Pool(**options)  # type: ignore[no-untyped-call]
         pool.connection_class(**pool.connection_kwargs)  # It does not connect, but does refuse an unknown option.
     except (TypeError, ValueError) as error:
         raise BadRedisUrl(f"The Redis URL has an option that cannot be used: {error}") from None

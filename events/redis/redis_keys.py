@@ -1,33 +1,49 @@
-"""Every Redis key and channel. Keys that one script touches share a {hash tag}, so the layout also serves a cluster."""
+"""The store's keys and channels, and the spaces in which every other part names its own.
+
+Keys that one script touches share a {hash tag}, so the layout also serves a cluster.
+"""
 
 from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
-# Each tag falls in its own sixteenth of the cluster's slots, so that partitions spread evenly over any primaries.
-_TAGS = (
+# Each tag falls in its own sixteenth of the cluster's slots, so that matches spread evenly over any primaries.
+_MATCH_TAGS = (
     "p64", "p245", "p175", "p433", "p72", "p253", "p18", "p239",
     "p269", "p48", "p203", "p22", "p463", "p49", "p215", "p0",
 )  # fmt: skip
-PARTITIONS = range(len(_TAGS))
+_TAGS = (*_MATCH_TAGS, "operators")
+
+PARTITIONS = range(len(_MATCH_TAGS))
+"""Those that hold matches."""
+OTHER_LOGS = len(_MATCH_TAGS)
+"""The partition of every stream that is no match."""
+ALL_PARTITIONS = range(len(_TAGS))
+
+OPERATORS_LOG = "operators"
+"""A stream's name. It stands where a match's id would, in events and in signatures."""
 
 
-def partition_of(match: str) -> int:
-    return crc32(match.encode()) % len(_TAGS)
+def is_match(stream: str) -> bool:
+    return stream.startswith("m_")
+
+
+def partition_of(stream: str) -> int:
+    return crc32(stream.encode()) % len(PARTITIONS) if is_match(stream) else OTHER_LOGS
 
 
 def in_partition(partition: int, name: str) -> str:
     return f"eonlog:{{{_TAGS[partition]}}}:{name}"
 
 
-def log(match: str) -> str:
-    """Stream: a match's events."""
-    return in_partition(partition_of(match), f"log:{match}")
+def log(stream: str) -> str:
+    """Stream: its events."""
+    return in_partition(partition_of(stream), "log" if stream == OPERATORS_LOG else f"log:{stream}")
 
 
 @cache
 def heads(partition: int) -> str:
-    """Hash: every match ever stored, to `SEQ:HASH`, with `:archived` added once its stream has left Redis."""
+    """Hash: every stream ever stored, to `SEQ:HASH`, with `:archived` added once it has left Redis."""
     return in_partition(partition, "heads")
 
 
@@ -44,9 +60,9 @@ def stuck(partition: int) -> str:
 
 
 @cache
-def feed(partition: int, name: str) -> str:
-    """Stream: what read models follow."""
-    return in_partition(partition, f"feed:{name}")
+def feed(partition: int) -> str:
+    """Stream: a note of each append."""
+    return in_partition(partition, "feed:appends")
 
 
 class Space(NamedTuple):
@@ -61,41 +77,24 @@ class Space(NamedTuple):
         return key.startswith(self.key())
 
     @property
-    def positions(self) -> str:
-        """Hash: how far a read model has followed each partition's feed."""
-        return self.key("positions")
+    def position(self) -> str:
+        """Hash: `at` is how far the projection in this space has come."""
+        return self.key("live", "position")
 
 
 ACCOUNTS = Space("accounts")
-ACCOUNT_RECORDS = ACCOUNTS.key("records")
-ACCOUNTS_VERSION = ACCOUNTS.key("version")
-ACCOUNT_TOKENS = ACCOUNTS.key("tokens")
-
 PACKS = Space("packs")
-PACK_DOCUMENTS = PACKS.key("documents")
-PACK_NAMES = PACKS.key("names")
-
-LOBBY = Space("lobby")
-LOBBY_ROWS = LOBBY.key("rows")
-LOBBY_INDEX = LOBBY.key("index")
-
 LEDGER = Space("ledger")
 IMPORTS = Space("imports")
-RATINGS = Space("ratings")
-WEBHOOKS = Space("webhooks")
-ARCHIVING = Space("archiving")
-LIMITS = Space("limits")
-METRICS = Space("metrics")
+"""The records in these spaces cannot be rebuilt, so `--min-replicas` covers them."""
 
-OPERATORS = Space("operators")
-OPERATORS_LOG = OPERATORS.key("log")
 INSTALLATION = Space("installation").key("first-key")
 RESTORING = Space("installation").key("restoring")
 """String: names the backup that is being restored, until that is done."""
 WORKERS = Space("workers").key("alive")
 
 APPENDS_CHANNEL = "eonlog:appends"
-"""`MATCH SEQ PLAYER...` after each append."""
+"""`STREAM SEQ PLAYER...` after each append. It wakes whoever waits on that stream or on one of those players."""
 ACCOUNTS_CHANNEL = "eonlog:accounts"
 """An account's id, when one of its tokens stops working."""
 
@@ -110,11 +109,11 @@ def replication_mark(key: str) -> str:
 
 
 _HISTORY = (
-    *(space.key() for space in (PACKS, LEDGER, IMPORTS, OPERATORS)),
-    *(in_partition(partition, name) for partition in PARTITIONS for name in ("heads", "log:", "feed:")),
+    *(space.key() for space in (PACKS, LEDGER, IMPORTS)),
+    *(in_partition(partition, name) for partition in ALL_PARTITIONS for name in ("heads", "log", "feed:")),
 )
 
 
 def holds_history(key: str) -> bool:
     """Whether what is read from this key must outlive a failover: events, and what names them or is named in them."""
-    return key.startswith(_HISTORY) and not key.endswith(":positions")
+    return key.startswith(_HISTORY) and not key.startswith(LEDGER.position)

@@ -10,7 +10,7 @@ from eonlog.events.redis.connection import Redis
 from eonlog.events.signing.installation import NEWEST_KEY
 from eonlog.events.signing.keyring import Keyring, KeyringError, sync_folder, write_draft
 from eonlog.events.signing.signatures import SigningKey
-from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.events.store.signed_log import SignedLog
 
 
 def endorsed_text(endorser: str, public_key: str) -> bytes:
@@ -18,7 +18,7 @@ def endorsed_text(endorser: str, public_key: str) -> bytes:
     return f"eonlog-key/1\n{endorser}\n{public_key}\n".encode()
 
 
-def rotate_key(redis: Redis, keyring: Keyring, operators_log: OperatorsLog) -> dict[str, Any]:
+def rotate_key(redis: Redis, keyring: Keyring, operators_log: SignedLog) -> dict[str, Any]:
     """Gives the new key's entry. Rotations take turns, so each key is endorsed by the one before and none is lost."""
     path = keyring.path
     try:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 from urllib.parse import quote
 
 from redis.exceptions import RedisError
@@ -63,7 +62,7 @@ class _Remote:
             advice = "Install eonlog[s3]." if url.startswith("s3") else str(error)
             raise ArchiveUnavailable(f"The archive's URL needs a package that is missing. {advice}") from None
         self._limit = {"timeout": _REMOTE_SECONDS} if kind.async_impl else {}
-        self._files, self._root = fsspec.url_to_fs(url, **({"loop": _event_loop()} if kind.async_impl else {}))
+        self._files, self._root = fsspec.url_to_fs(url)
 
     def get(self, name: str) -> bytes:
         return bytes(self._files.cat_file(self._path(name), **self._limit))
@@ -75,24 +74,6 @@ class _Remote:
 
     def _path(self, name: str) -> str:
         return f"{self._root.rstrip('/')}/{name}"
-
-
-def _event_loop() -> Any:
-    """In a thread of the system's. Under gevent, fsspec's own would be a greenlet, and would refuse every call."""
-    import asyncio
-
-    from gevent.monkey import get_original
-
-    made: list[asyncio.AbstractEventLoop] = []
-
-    def run() -> None:
-        made.append(asyncio.new_event_loop())
-        made[0].run_forever()
-
-    get_original("_thread", "start_new_thread")(run, ())
-    while not made:
-        get_original("time", "sleep")(0.001)
-    return made[0]
 
 
 class Archive:

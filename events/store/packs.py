@@ -12,6 +12,11 @@ from eonlog.events.redis.connection import Redis
 
 BUILT_IN = "standard"
 
+DOCUMENTS = redis_keys.PACKS.key("documents")
+"""Hash: by a pack's hash."""
+NAMES = redis_keys.PACKS.key("names")
+"""Hash: `GAME/NAME` to a pack's hash."""
+
 
 class PackError(ValueError):
     pass
@@ -25,7 +30,7 @@ class PackStore:
         """Store a document without naming it, and give its hash."""
         body = canonical(document)
         pack_hash = sha256(body).hexdigest()
-        self.redis.hset(redis_keys.PACK_DOCUMENTS, pack_hash, body)
+        self.redis.hset(DOCUMENTS, pack_hash, body)
         return pack_hash
 
     def add(self, document: dict[str, Any]) -> str:
@@ -33,14 +38,14 @@ class PackStore:
         if document["name"].casefold() == BUILT_IN:
             raise PackError(f'The name "{BUILT_IN}" is taken by the built-in pack. Give yours another in pack.toml.')
         pack_hash = self.keep(document)
-        self.redis.hset(redis_keys.PACK_NAMES, f"{document['game']}/{document['name']}", pack_hash)
+        self.redis.hset(NAMES, f"{document['game']}/{document['name']}", pack_hash)
         return pack_hash
 
     def has(self, pack_hash: str) -> bool:
-        return bool(self.redis.hexists(redis_keys.PACK_DOCUMENTS, pack_hash))
+        return bool(self.redis.hexists(DOCUMENTS, pack_hash))
 
     def document(self, pack_hash: str) -> dict[str, Any] | None:
-        body = self.redis.hget(redis_keys.PACK_DOCUMENTS, pack_hash)
+        body = self.redis.hget(DOCUMENTS, pack_hash)
         if body is None or sha256(body).hexdigest() != pack_hash:
             return None
         document: dict[str, Any] = orjson.loads(body)
@@ -48,5 +53,5 @@ class PackStore:
 
     def names(self, game: str) -> dict[str, str]:
         """The hash of each pack added for a game, by name."""
-        named = {name.decode(): value.decode() for name, value in self.redis.hgetall(redis_keys.PACK_NAMES).items()}
+        named = {name.decode(): value.decode() for name, value in self.redis.hgetall(NAMES).items()}
         return {name.partition("/")[2]: named[name] for name in sorted(named) if name.partition("/")[0] == game}

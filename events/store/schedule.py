@@ -12,6 +12,7 @@ from eonlog.events.redis.connection import Command, Redis, Script, write_if
 
 CLOCK_LANE = "clock"
 BOTS_LANE = "bots"
+MATCH_LANES = (CLOCK_LANE, BOTS_LANE)
 
 _CLAIM = Script(__file__, "claim")
 _FIRST_BACKOFF_MS = 1000

@@ -1,15 +1,15 @@
-"""Matches' logs in Redis: one stream each, appended to by one script."""
+"""Logs of any kind in Redis: one stream each, appended to by one script."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
-from eonlog.events.records import CorruptLog, Head, Record
+from eonlog.events.records import NO_EVENTS, CorruptLog, Head, Record
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.batching import Batcher
-from eonlog.events.redis.cluster import Cluster
 from eonlog.events.redis.connection import Redis, Script, Word, write_if
+from eonlog.events.store.feed import note_text
 from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
+from eonlog.steps import Steps, finish
 
 _APPEND = Script(__file__, "append")
 _READ = Script(__file__, "read")
@@ -20,16 +20,16 @@ ARCHIVED = "archived"
 class Append:
     """One command's events, and all that follows from them. Storing it is atomic."""
 
-    match: str
+    stream: str
     after: Head
     records: Sequence[Record]
     clock_due: int | None = None
     bots_due: int | None = None
-    feeds: Mapping[str, bytes] = field(default_factory=dict)
-    """An entry for each feed that has news."""
     players: Sequence[str] = ()
     wake: Sequence[str] = ()
     """The lanes whose workers should not wait for their next sweep."""
+    lost_events: int = 0
+    """How many events the stream is known to lack. With any other number missing, the append is refused."""
 
 
 @dataclass(slots=True)
@@ -44,92 +44,121 @@ class Tail:
 class Store:
     def __init__(self, redis: Redis) -> None:
         self.redis = redis
-        # Not on a cluster, where one node that hangs would hold up the calls to all the others.
-        self._run = self._run_alone if isinstance(redis, Cluster) else Batcher(redis).run
+        self._batcher = Batcher(redis)
 
     def append(self, append: Append) -> bool:
         """False, with nothing written, if the log's head is not `after`."""
-        match, last = append.match, append.records[-1]
-        partition = redis_keys.partition_of(match)
+        return finish(self.appending(append))
+
+    def appending(self, append: Append) -> Steps[bool]:
+        stream, after, last = append.stream, append.after, append.records[-1].head
+        partition = redis_keys.partition_of(stream)
         keys = [
             redis_keys.heads(partition),
-            redis_keys.log(match),
+            redis_keys.log(stream),
             redis_keys.due(partition, CLOCK_LANE),
             redis_keys.due(partition, BOTS_LANE),
             redis_keys.stuck(partition),
-            *[redis_keys.feed(partition, name) for name in append.feeds],
+            redis_keys.feed(partition),
         ]
         args: list[Word] = [
-            match,
-            head_text(append.after),
-            head_text(last.head),
+            stream,
+            head_text(after),
+            head_text(last),
+            note_text(stream, after.seq, last, [record.event.get("type", "") for record in append.records]),
             "" if append.clock_due is None else append.clock_due,
             "" if append.bots_due is None else append.bots_due,
-            append.after.seq,
+            after.seq,
+            after.seq - append.lost_events,
             len(append.records),
         ]
         for record in append.records:
             args += record.body, seal_of(record)
-        args += append.feeds.values()
-        args += redis_keys.APPENDS_CHANNEL, " ".join((match, str(last.seq), *append.players))
+        args += redis_keys.APPENDS_CHANNEL, " ".join((stream, str(last.seq), *append.players))
         for lane in append.wake:
             args += redis_keys.wake_channel(lane), str(partition)
-        return bool(self._run(_APPEND, keys, args))
+        return bool((yield from self._batcher.run(_APPEND, keys, args)))
 
-    def read(self, match: str, after: int = 0) -> Tail | None:
-        """The records after a `seq`, unchecked; None if there is no such match."""
-        heads, log = redis_keys.heads(redis_keys.partition_of(match)), redis_keys.log(match)
-        if not after and (whole := self._read_plainly(match, heads, log)):
-            return whole
-        head, *words = self._run(_READ, [heads, log], [match, f"{after + 1}-0"])
+    def read(self, stream: str, after: int = 0) -> Tail | None:
+        """The head and the records after a `seq`, unchecked; None if there is no such stream."""
+        return (None if after else self._read_plainly(stream)) or finish(self.reading(stream, after))
+
+    def reading(self, stream: str, after: int) -> Steps[Tail | None]:
+        keys = [redis_keys.heads(redis_keys.partition_of(stream)), redis_keys.log(stream)]
+        head, *words = yield from self._batcher.run(_READ, keys, [stream, f"{after + 1}-0"])
         if not head:
             return None
-        try:
-            seq, head_hash, *marks = head.decode().split(":")
-            parsed = Head(int(seq), head_hash)
-        except ValueError:
-            raise CorruptLog(match, after + 1, "its head cannot be read") from None
-        records = [record_of(match, *words[at : at + 3]) for at in range(0, len(words), 3)]
-        return Tail(parsed, records, ARCHIVED in marks)
+        records = [record_of(stream, *words[at : at + 3]) for at in range(0, len(words), 3)]
+        return Tail(_parse_head(stream, head, after + 1), records, head.endswith(f":{ARCHIVED}".encode()))
 
-    def has_stream(self, match: str) -> bool:
-        return bool(self.redis.xlen(redis_keys.log(match)))
+    def page(self, stream: str, after: int, most: int | None) -> list[Record]:
+        """Some records, unchecked, without the head."""
+        return _records(stream, self.redis.xrange(redis_keys.log(stream), f"{after + 1}-0", "+", most))
 
-    def mark_archived(self, match: str, head: Head) -> bool:
+    def last(self, stream: str) -> Record | None:
+        return next(iter(_records(stream, self.redis.xrevrange(redis_keys.log(stream), count=1))), None)
+
+    def head(self, stream: str) -> Head:
+        stored = self.redis.hget(redis_keys.heads(redis_keys.partition_of(stream)), stream)
+        return _parse_head(stream, stored, 1) if stored else NO_EVENTS
+
+    def length(self, stream: str) -> int:
+        """How many of its events are in Redis."""
+        return int(self.redis.xlen(redis_keys.log(stream)))
+
+    def move_head_to_last(self, stream: str) -> None:
+        """For a stream to which a release that kept no head for it has appended. A head never moves back."""
+        head, last = self.head(stream), self.last(stream)
+        if last and last.seq > head.seq:
+            heads = redis_keys.heads(redis_keys.partition_of(stream))
+            write_if(self.redis, heads, stream, head_text(head), [("HSET", heads, stream, head_text(last.head))])
+
+    def mark_archived(self, stream: str, head: Head) -> bool:
         """Drop the stream and keep the head, which no append can follow. False if the log does not end there."""
-        heads = redis_keys.heads(redis_keys.partition_of(match))
+        heads = redis_keys.heads(redis_keys.partition_of(stream))
         # A full Redis lets a script run whose first write frees memory.
-        commands = [("DEL", redis_keys.log(match)), ("HSET", heads, match, archived_head_text(head))]
-        return write_if(self.redis, heads, match, head_text(head), commands)
+        commands = [("DEL", redis_keys.log(stream)), ("HSET", heads, stream, archived_head_text(head))]
+        return write_if(self.redis, heads, stream, head_text(head), commands)
 
-    def heads(self) -> Iterator[tuple[str, str]]:
-        """Every match with its head as stored, archived ones too, in no order. One may come twice."""
-        for partition in redis_keys.PARTITIONS:
-            for match, head in self.redis.hscan_iter(redis_keys.heads(partition), count=500):
-                yield match.decode(), head.decode(errors="replace")
+    def heads(self, partitions: Iterable[int] = redis_keys.ALL_PARTITIONS) -> Iterator[tuple[str, str]]:
+        """Every stream with its head as stored, archived ones too, in no order. One may come twice."""
+        for partition in partitions:
+            for stream, head in self.redis.hscan_iter(redis_keys.heads(partition), count=500):
+                yield stream.decode(), head.decode(errors="replace")
 
     def match_ids(self) -> Iterator[str]:
-        return (match for match, _ in self.heads())
+        return (match for match, _ in self.heads(redis_keys.PARTITIONS))
 
     def count(self) -> int:
+        """Of matches."""
         pipeline = self.redis.pipeline(transaction=False)
         for partition in redis_keys.PARTITIONS:
             pipeline.hlen(redis_keys.heads(partition))
         return int(sum(pipeline.execute()))
 
-    def _read_plainly(self, match: str, heads: str, log: str) -> Tail | None:
+    def _read_plainly(self, stream: str) -> Tail | None:
         """Quicker than the script, which copies each entry through Lua. None unless log and head are seen to agree."""
         pipeline = self.redis.pipeline(transaction=False)
-        pipeline.execute_command(b"XRANGE", log, "-", "+")  # Named in bytes, it gets a reply that is not reshaped.
-        entries, head = pipeline.hget(heads, match).execute()
+        # Named in bytes, it gets a reply that is not reshaped.
+        pipeline.execute_command(b"XRANGE", redis_keys.log(stream), "-", "+")
+        entries, head = pipeline.hget(redis_keys.heads(redis_keys.partition_of(stream)), stream).execute()
         try:
-            records = [record_of(match, entry_id, body, seal) for entry_id, (_, body, _, seal) in entries]
+            records = [record_of(stream, entry_id, body, seal) for entry_id, (_, body, _, seal) in entries]
         except (ValueError, CorruptLog):
             return None
         return Tail(records[-1].head, records) if records and head == head_text(records[-1].head).encode() else None
 
-    def _run_alone(self, script: Script, keys: Sequence[str], args: Sequence[Word]) -> Any:
-        return script(self.redis, keys, args)
+
+def _parse_head(stream: str, stored: bytes, blamed: int) -> Head:
+    try:
+        seq, head_hash, *_ = stored.decode().split(":")
+        return Head(int(seq), head_hash)
+    except ValueError:
+        raise CorruptLog(stream, blamed, "its head cannot be read") from None
+
+
+def _records(stream: str, entries: list[tuple[bytes, dict[bytes, bytes]]]) -> list[Record]:
+    return [record_of(stream, at, entry.get(b"event", b""), entry.get(b"seal", b"")) for at, entry in entries]
 
 
 def head_text(head: Head) -> str:
@@ -145,10 +174,10 @@ def seal_of(record: Record) -> str:
     return f"{record.hash} {record.key} {record.sig} {record.mac}"
 
 
-def record_of(match: str, entry_id: bytes, body: bytes, seal: bytes) -> Record:
+def record_of(stream: str, entry_id: bytes, body: bytes, seal: bytes) -> Record:
     seq = int(entry_id.partition(b"-")[0])
     try:
         event_hash, key, sig, mac = seal.decode().split(" ")
     except ValueError:
-        raise CorruptLog(match, seq, "its hash and signature cannot be read") from None
+        raise CorruptLog(stream, seq, "its hash and signature cannot be read") from None
     return Record(seq, body, event_hash, key, sig, mac)

@@ -1,26 +1,38 @@
 """Match state: a bounded cache of histories, brought up to date from the store."""
 
+import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import structlog
+from redis.exceptions import RedisClusterException, RedisError
+
 from eonlog.events.exports.imports import Imports
 from eonlog.events.exports.writing import Ancestor, Export
-from eonlog.events.locks import BriefLock
 from eonlog.events.records import CorruptLog, Head, Record, chained
+from eonlog.events.redis.redis_keys import is_match
 from eonlog.events.signing.keyring import Keyring
 from eonlog.events.store.streams import Store, Tail
-from eonlog.games.registry import Games
+from eonlog.games.kit.game import UnknownEffect
+from eonlog.games.registry import Games, UnknownGame
+from eonlog.logs import fault
 from eonlog.projections.matches.exported import fork_point
 from eonlog.projections.matches.history import History
 from eonlog.projections.matches.packs import MissingPack, Packs
 from eonlog.referee.match import Match
-from eonlog.referee.replay import apply_event, match_before
+from eonlog.referee.replay import Unreplayable, apply_event, match_before
+from eonlog.steps import Steps, blocking, finish, refuse_on_loop, usually_quick
+
+log = structlog.get_logger()
+
+UNREADABLE = (CorruptLog, UnknownGame, UnknownEffect, Unreplayable)
 
 MOST_EVENTS_OF_UNFINISHED = 200_000
 MOST_EVENTS_OF_FINISHED = 10_000
 MOST_MATCHES = 4000
 """Of either kind. A match's state and views take memory however short its log is."""
+_MOST_EVENTS_ON_LOOP = 32
 
 
 class _Shelf:
@@ -30,7 +42,7 @@ class _Shelf:
         self._most_events = most_events
         self._events = 0
         self._held: OrderedDict[str, tuple[History, int]] = OrderedDict()
-        self._changing = BriefLock()
+        self._changing = threading.Lock()
 
     def get(self, match_id: str) -> History | None:
         held = self._held.get(match_id)
@@ -78,13 +90,26 @@ class Matches:
 
     def current(self, match_id: str) -> History | None:
         """With all that was acknowledged before this call, by whichever process."""
+        return finish(self.reading(match_id))
+
+    def reading(self, match_id: str) -> Steps[History | None]:
         history = self.cached(match_id)
-        if history is None or not self._catch_up(history):
+        if history is None or not (yield from self._catch_up(history)):
             self.forget(match_id)
-            history = self.load(match_id)
+            history = yield from blocking(self.load, match_id)
         if history:
             self.keep(history)
         return history
+
+    def readable(self, match_id: str, *, keep: bool = False) -> History | None:
+        """As `current`, for projections: it caches a new match only if told to, and gives None for a damaged one."""
+        try:
+            return self.current(match_id) if keep or self.cached(match_id) else self.load(match_id)
+        except (RedisError, RedisClusterException):
+            raise
+        except Exception as error:  # One match must not stop a projection of them all. `eonlog rebuild` names it.
+            log.error("match_unreadable", match=match_id, **fault(error))
+            return None
 
     def load(self, match_id: str) -> History | None:
         """Read a whole log, check its chain and its signatures, and fold it. The cache is not touched."""
@@ -114,7 +139,7 @@ class Matches:
 
     def stored(self, match_id: str) -> Tail | None:
         """A whole log as Redis or the archive has it now, unchecked."""
-        tail = self._store.read(match_id)
+        tail = self._store.read(match_id) if is_match(match_id) else None
         if tail and tail.archived:
             return Tail(tail.head, self._read_archived(match_id, tail.head), archived=True)
         return tail
@@ -147,14 +172,20 @@ class Matches:
         keys = {key: public_key for key in used if (public_key := foreign.get(key) or self._keyring.public_key(key))}
         return Export(match.id, keys, match.terms.pack.document, records, parents)
 
-    def _catch_up(self, history: History) -> bool:
+    def _catch_up(self, history: History) -> Steps[bool]:
         """False if the store's log is not this one continued, as after a failover that lost its end."""
         known = history.match
-        tail = self._store.read(known.id, after=known.seq)
+        tail = yield from self._store.reading(known.id, known.seq)
         if tail is None or tail.head == known.head:
             return tail is not None
         if not _continues(tail, known):
             return False
+        yield from usually_quick(self._extend, history, known, tail)
+        return True
+
+    def _extend(self, history: History, known: Match, tail: Tail) -> None:
+        if len(tail.records) > _MOST_EVENTS_ON_LOOP:
+            refuse_on_loop()
         events = list(chained(known.id, tail.records, known.head))
         _check_end(known.id, tail)
         self._check_signatures(known.id, tail.records)
@@ -162,7 +193,6 @@ class Matches:
         for record, event in events:
             apply_event(match, event, record.hash)
         history.extend(tail.records, match)
-        return True
 
     def _check_signatures(self, match_id: str, records: Sequence[Record]) -> None:
         for record in records:

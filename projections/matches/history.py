@@ -1,13 +1,14 @@
 """One match's checked log, with the match at its head and at any earlier position."""
 
+import threading
 from collections.abc import Iterable, Sequence
 
-from eonlog.events.locks import BriefLock
 from eonlog.events.records import Event, Record
 from eonlog.referee.match import Match
 from eonlog.referee.replay import apply_event, replay
+from eonlog.steps import refuse_on_loop
 
-_CHECKPOINT_EVERY = 32
+_SNAPSHOT_EVERY = 32
 
 
 class History:
@@ -16,8 +17,8 @@ class History:
     def __init__(self, blank: Match, events: Iterable[tuple[Record, Event]]) -> None:
         self.records: list[Record] = []
         self.match = blank.copy()
-        self._checkpoints = {0: blank}
-        self._growing = BriefLock()
+        self._snapshots = {0: blank}
+        self._growing = threading.Lock()
         for record, event in events:
             apply_event(self.match, event, record.hash)
             self.records.append(record)
@@ -32,13 +33,14 @@ class History:
             return len(fresh)
 
     def at(self, seq: int) -> Match:
-        """The match after that event. Checkpoints are made as they are first passed, so most matches never have any."""
+        """The match after that event. Snapshots are made as they are first passed, so most matches never have any."""
         head = self.match
         if seq == head.seq:
             return head
-        wanted = seq - seq % _CHECKPOINT_EVERY
-        known = next(start for start in range(wanted, -1, -_CHECKPOINT_EVERY) if start in self._checkpoints)
-        for start in range(known, wanted, _CHECKPOINT_EVERY):
-            end = start + _CHECKPOINT_EVERY
-            self._checkpoints[end] = replay(self._checkpoints[start], self.records[start:end])
-        return replay(self._checkpoints[wanted], self.records[wanted:seq])
+        refuse_on_loop()
+        wanted = seq - seq % _SNAPSHOT_EVERY
+        known = next(start for start in range(wanted, -1, -_SNAPSHOT_EVERY) if start in self._snapshots)
+        for start in range(known, wanted, _SNAPSHOT_EVERY):
+            end = start + _SNAPSHOT_EVERY
+            self._snapshots[end] = replay(self._snapshots[start], self.records[start:end])
+        return replay(self._snapshots[wanted], self.records[wanted:seq])

@@ -1,15 +1,15 @@
 """Ratings, players' histories and each game's statistics, folded in the ledger's order."""
 
-import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from eonlog.events.ledger.entries import Entry, Ledger
-from eonlog.events.redis.connection import Command, Redis, write_if
-from eonlog.events.redis.redis_keys import RATINGS
+from eonlog.events.ledger.entries import Entry
+from eonlog.events.redis.connection import Command, Redis
+from eonlog.events.redis.redis_keys import Space
+from eonlog.projections.projection import Copy, Source
 from eonlog.projections.ratings import skill
 from eonlog.projections.ratings.results import Result
 from eonlog.projections.ratings.skill import Standing, Totals
@@ -17,12 +17,10 @@ from eonlog.referee.match import BOT_PREFIX
 
 Row = TypeVar("Row")
 
-_BATCH = 200
+RATINGS = Space("ratings")
 
 
 class _Keys(NamedTuple):
-    position: str
-    """Hash: `at` is a `_Position`."""
     standings: str
     """Hash: by `GAME|COMPETITOR`."""
     totals: str
@@ -32,21 +30,8 @@ class _Keys(NamedTuple):
     history: str
     """Sorted by text: `PLAYER|GAME|INDEX|` and a `Step`."""
 
-    @classmethod
-    def of(cls, copy: str) -> Self:
-        return cls(*(RATINGS.key(copy, name) for name in cls._fields))
 
-
-_LIVE = _Keys.of("live")
-_DRAFT = _Keys.of("draft")
-"""A rebuild fills these, and then puts them in place of the live ones in one step."""
-
-
-class _Position(NamedTuple):
-    origin: str
-    folded: int
-    run: str
-    """Differs for each fold from the start, so that a slow twin cannot take a later one for its own."""
+_LIVE = _Keys(*(RATINGS.key("live", name) for name in _Keys._fields))
 
 
 @dataclass(frozen=True)
@@ -65,26 +50,13 @@ class Step:
 
 
 class Ratings:
-    def __init__(self, redis: Redis) -> None:
+    name = "ratings"
+    space = RATINGS
+    keys: Sequence[str] | None = _LIVE
+
+    def __init__(self, redis: Redis, ledger: Source[tuple[int, Entry]]) -> None:
         self._redis = redis
-        self._ledger = Ledger(redis)
-
-    def is_behind(self) -> bool:
-        position, signed = self._position(_LIVE), self._ledger.checkpoint()
-        return signed is not None and (position is None or position[:2] != (signed.origin, signed.size))
-
-    def follow(self) -> bool:
-        """Fold one batch. True if there may be more."""
-        position, signed = self._position(_LIVE), self._ledger.checkpoint()
-        if position and signed and position.origin != signed.origin:
-            # The ledger may have lost matches that were counted. The old figures show until the new ones are whole.
-            return self._advance(_DRAFT) or not self._swap()
-        return self._advance(_LIVE)
-
-    def rebuild(self, advance: Callable[[], None] = lambda: None) -> None:
-        self._redis.unlink(*_DRAFT)
-        while self._ledger.checkpoint() and (self._advance(_DRAFT, advance) or not self._swap()):
-            pass
+        self.follows = ledger
 
     def standings(self, wanted: Sequence[tuple[str, str]]) -> list[Standing | None]:
         """For each pair of a game and a competitor."""
@@ -110,46 +82,11 @@ class Ratings:
         steps = [msgspec.json.decode(member.split(b"|", 3)[3], type=Step) for member in members]
         return sorted(steps, key=lambda step: -step.index)[:most]
 
-    def _position(self, keys: _Keys) -> _Position | None:
-        return self._rows(keys.position, ["at"], _Position)[0]
-
-    def _advance(self, keys: _Keys, advance: Callable[[], None] = lambda: None) -> bool:
-        """Only as far as the checkpoint: what is signed is not taken back."""
-        position, signed = self._position(keys), self._ledger.checkpoint()
-        if signed is None:
-            return False
-        if position is None or position.origin != signed.origin:
-            if position and keys is _LIVE:
-                return True
-            self._commit(keys, position, _Position(signed.origin, 0, secrets.token_hex(8)), [("UNLINK", *keys)])
-            return True
-        span = range(position.folded, min(signed.size, position.folded + _BATCH))
-        if not span:
-            return False
-        output = list(self._fold(keys, span, self._ledger.entries(span)))
-        if not self._commit(keys, position, position._replace(folded=span.stop), output):
-            return True
-        for _ in span:
-            advance()
-        return span.stop < signed.size
-
-    def _commit(self, keys: _Keys, old: _Position | None, new: _Position, output: list[Command]) -> bool:
-        move = ("HSET", keys.position, "at", msgspec.json.encode(new))
-        return write_if(self._redis, keys.position, "at", msgspec.json.encode(old) if old else "", [*output, move])
-
-    def _swap(self) -> bool:
-        position, signed = self._position(_DRAFT), self._ledger.checkpoint()
-        if position is None or signed is None or position[:2] != (signed.origin, signed.size):
-            return False
-        moves = [
-            ("RENAME", draft, live) for draft, live in zip(_DRAFT, _LIVE, strict=True) if self._redis.exists(draft)
-        ]
-        return write_if(self._redis, _DRAFT.position, "at", msgspec.json.encode(position), [("UNLINK", *_LIVE), *moves])
-
-    def _fold(self, keys: _Keys, span: range, entries: list[Entry]) -> Iterator[Command]:
+    def fold(self, items: list[tuple[int, Entry]], into: Copy) -> Iterator[Command]:
+        keys = _Keys(*map(into, _LIVE))
         counted = [
             (index, entry.match, result)
-            for index, entry in zip(span, entries, strict=True)
+            for index, entry in items
             if not entry.unrated and skill.counts(result := msgspec.convert(entry.result, Result))
         ]
         competitors = list({f"{result.game}|{who}" for _, _, result in counted for who in result.seats})

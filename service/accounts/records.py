@@ -11,9 +11,18 @@ import msgspec
 import orjson
 
 from eonlog.events.redis.connection import Command, Redis, write_if
-from eonlog.events.redis.redis_keys import ACCOUNT_RECORDS, ACCOUNT_TOKENS, ACCOUNTS_CHANNEL, ACCOUNTS_VERSION
-from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.events.redis.redis_keys import ACCOUNTS, ACCOUNTS_CHANNEL
+from eonlog.events.store.signed_log import SignedLog
 from eonlog.service.ids import new_id
+from eonlog.service.limits import SIGN_UPS
+from eonlog.service.limits.allowances import Allowances
+
+ACCOUNT_RECORDS = ACCOUNTS.key("records")
+"""Hash: by id."""
+ACCOUNT_TOKENS = ACCOUNTS.key("tokens")
+"""Hash: a token's hash to its account's id."""
+ACCOUNTS_VERSION = ACCOUNTS.key("version")
+"""String: changes whenever a record does."""
 
 _TRUSTED_FOR_MS = 1000
 """How long a process believes what it has read of tokens and names, before it asks whether any has changed."""
@@ -52,7 +61,8 @@ def _hash(token: str) -> str:
 
 
 class Accounts:
-    def __init__(self, redis: Redis, operators_log: OperatorsLog, now: Callable[[], int]) -> None:
+    def __init__(self, redis: Redis, operators_log: SignedLog, now: Callable[[], int], allowances: Allowances) -> None:
+        self._allowances = allowances
         self._redis = redis
         self._operators_log = operators_log
         self._now = now
@@ -62,6 +72,10 @@ class Accounts:
         self._checked_at = 0
         self._is_checking = False
         self._version: bytes | None = None
+
+    def sign_up(self, name: str, address: str) -> tuple[Account, str]:
+        self._allowances.take("sign_ups", address, SIGN_UPS, "Your address has signed up too many players.")
+        return self.create(Role.PLAYER, name)
 
     def create(self, role: Role, name: str) -> tuple[Account, str]:
         token, token_hash = _new_token()
@@ -85,6 +99,10 @@ class Accounts:
             return None
         remembered[token] = account
         return account
+
+    def owner_of(self, token: str) -> str | None:
+        account = self.authenticate(token)
+        return account.id if account else None
 
     def get(self, account_id: str) -> Account | None:
         return _parse(self._redis.hget(ACCOUNT_RECORDS, account_id))

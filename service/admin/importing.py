@@ -1,19 +1,18 @@
 """Takes in a finished match from another installation."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
-import orjson
-
+from eonlog.events.exports.imports import Imports
 from eonlog.events.exports.writing import Export
 from eonlog.events.records import NO_EVENTS
-from eonlog.events.store import feeds
-from eonlog.events.store.streams import Append
-from eonlog.projections.matches.cache import as_imported
-from eonlog.projections.matches.views import summarize
+from eonlog.events.store.packs import PackStore
+from eonlog.events.store.signed_log import SignedLog
+from eonlog.events.store.streams import Append, Store
+from eonlog.games.registry import Games
 from eonlog.referee.verification import verify
 from eonlog.referee.verification.seals import by_id
-from eonlog.service.wiring import Service
 
 _MATCH_ID = re.compile("m_[a-z0-9]{1,40}")
 
@@ -22,33 +21,40 @@ class ImportRefused(Exception):
     """Nothing was stored."""
 
 
-def import_match(service: Service, export: Export, public_keys: Iterable[str]) -> bool:
-    """False if this very log is here already."""
-    keys = by_id(public_keys)
-    verdict = verify(export, service.games, keys=keys)
-    if not verdict.ok or verdict.final is None:
-        raise ImportRefused(verdict.explain())
-    # An id goes into Redis keys, URLs and the archive's file names.
-    if not _MATCH_ID.fullmatch(export.match):
-        raise ImportRefused(f"{export.match!r} is not an id that a match can have here.")
-    if _is_stored(service, export):
-        return False
-    used = {record.key for log in (export.records, *(each.records for each in export.parents)) for record in log}
-    # The log comes last and at once, so an import that is cut short leaves no match behind.
-    service.packs.store.keep(export.pack)
-    service.matches.imports.note(export, {key: keys[key] for key in used}, service.now())
-    news = {feeds.CHANGES: orjson.dumps(summarize(as_imported(verdict.final)))}
-    if not service.store.append(Append(export.match, NO_EVENTS, export.records, feeds=news)):
-        if _is_stored(service, export):
+@dataclass(frozen=True)
+class Importer:
+    store: Store
+    imports: Imports
+    packs: PackStore
+    games: Games
+    operators_log: SignedLog
+    now: Callable[[], int]
+
+    def import_match(self, export: Export, public_keys: Iterable[str]) -> bool:
+        """False if this very log is here already."""
+        keys = by_id(public_keys)
+        verdict = verify(export, self.games, keys=keys)
+        if not verdict.ok or verdict.final is None:
+            raise ImportRefused(verdict.explain())
+        # An id goes into Redis keys, URLs and the archive's file names.
+        if not _MATCH_ID.fullmatch(export.match):
+            raise ImportRefused(f"{export.match!r} is not an id that a match can have here.")
+        if self._is_stored(export):
             return False
-        raise ImportRefused(f"Redis holds a stream for {export.match} that belongs to no match.")
-    noted = {"match": export.match, "hash": export.records[-1].hash, "keys": sorted(used)}
-    service.operators_log.note("match_imported", noted)
-    return True
+        used = {record.key for log in (export.records, *(each.records for each in export.parents)) for record in log}
+        # The log comes last and at once, so an import that is cut short leaves no match behind.
+        self.packs.keep(export.pack)
+        self.imports.note(export, {key: keys[key] for key in used}, self.now())
+        if not self.store.append(Append(export.match, NO_EVENTS, export.records)):
+            if self._is_stored(export):
+                return False
+            raise ImportRefused(f"Redis holds a stream for {export.match} that belongs to no match.")
+        noted = {"match": export.match, "hash": export.records[-1].hash, "keys": sorted(used)}
+        self.operators_log.note("match_imported", noted)
+        return True
 
-
-def _is_stored(service: Service, export: Export) -> bool:
-    tail = service.store.read(export.match, after=len(export.records))
-    if tail and tail.head != export.records[-1].head:
-        raise ImportRefused(f"A different match has the id {export.match} here: its last event has another hash.")
-    return tail is not None
+    def _is_stored(self, export: Export) -> bool:
+        head = self.store.head(export.match)
+        if head not in (NO_EVENTS, export.records[-1].head):
+            raise ImportRefused(f"A different match has the id {export.match} here: its last event has another hash.")
+        return head != NO_EVENTS

@@ -1,36 +1,100 @@
-"""Builds the Flask app."""
+"""The Flask app, which serves every route over WSGI, each request in its own thread."""
 
 import pkgutil
+from collections.abc import Iterator
+from functools import partial
 from importlib import import_module
+from typing import Any
 
+import flask
 import orjson
-from flask import Flask, Response
+from flask import Flask, Response, g
 from flask_swagger_ui import get_swaggerui_blueprint
 
 from eonlog.service.api import routes
 from eonlog.service.api.bodies import MOST_BODY_BYTES
 from eonlog.service.api.gate import Gate
-from eonlog.service.api.openapi import build_api
+from eonlog.service.api.messages import Reply, Request, reply
+from eonlog.service.api.openapi import describe_api
 from eonlog.service.api.problems import problem_for
-from eonlog.service.api.shortcut import ActionShortcut
+from eonlog.service.api.routes.web import page_for_lost_visitor
+from eonlog.service.api.routing import Route
+from eonlog.service.live.waiting import Stream, next_chunk
 from eonlog.service.wiring import Service
+from eonlog.steps import finish
 
 
-def build_app(service: Service) -> Flask:
-    app = Flask("eonlog", static_folder=None)
-    app.config["MAX_CONTENT_LENGTH"] = MOST_BODY_BYTES + 1
-    app.url_map.merge_slashes = False
-    app.extensions["eonlog"] = service
-    app.register_error_handler(Exception, problem_for)
+class App(Flask):
+    """Its URL map is the only place that knows the routes' paths. The event loop asks it too."""
 
-    modules = [import_module(f"{routes.__name__}.{each.name}") for each in pkgutil.iter_modules(routes.__path__)]
-    api = build_api(app, service.games)
-    for module in modules:
-        api.register_blueprint(module.routes.blueprint)
-    described = orjson.dumps(api.spec.to_dict(), option=orjson.OPT_NON_STR_KEYS)
-    app.add_url_rule("/openapi.json", "openapi", lambda: Response(described, content_type="application/json"))
-    docs = get_swaggerui_blueprint("/docs", "/openapi.json", config={"app_name": "Eonlog API", "validatorUrl": None})
-    app.register_blueprint(docs)
-    app.add_url_rule("/docs", "swagger_ui.show")
-    app.wsgi_app = Gate(ActionShortcut(app.wsgi_app, service), service)  # type: ignore[method-assign]
-    return app
+    def __init__(self, service: Service) -> None:
+        super().__init__("eonlog", static_folder=None)
+        self.service = service
+        self.gate = Gate(service.settings, service.metrics, service.accounts.owner_of)
+        self.routes: dict[str, Route] = {}
+        """By endpoint."""
+        self.config["MAX_CONTENT_LENGTH"] = MOST_BODY_BYTES + 1
+        self.url_map.merge_slashes = False
+        self.before_request(self._admit)
+        self.after_request(self._stamp)
+        self.register_error_handler(Exception, lambda error: _response(problem_for(error)))
+        self.register_error_handler(404, lambda error: _response(page_for_lost_visitor() or problem_for(error)))
+
+        names = [each.name for each in pkgutil.iter_modules(routes.__path__)]
+        groups = [import_module(f"{routes.__name__}.{name}").routes for name in names]
+        described = orjson.dumps(describe_api(groups, service.games))
+        for route in (route for group in groups for route in group.declared):
+            self._add(route)
+        self._add(Route("GET", "/openapi.json", lambda _: reply(described)))
+        docs = {"app_name": "Eonlog API", "validatorUrl": None}
+        self.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.json", config=docs))
+        self.add_url_rule("/docs", "swagger_ui.show")
+
+    def _add(self, route: Route) -> None:
+        endpoint = f"{route.method} {route.path}"
+        self.routes[endpoint] = route
+        self.add_url_rule(route.path, endpoint, partial(self._answer, route), methods=[route.method])
+
+    def _admit(self) -> Response | None:
+        sent = flask.request
+        headers = {name.lower(): value for name, value in sent.headers.items()}
+        g.request = Request(self.service, sent.method, headers, sent.args.to_dict(), sent.remote_addr or "")
+        refusal = finish(self.gate.admit(g.request, self.routes.get(sent.endpoint or ""), sent.view_args or {}))
+        return _response(refusal) if refusal else None
+
+    def _answer(self, route: Route, /, **parts: Any) -> Response:
+        return _response(finish(self.gate.answer(g.request, route, parts, _read_body)))
+
+    def _stamp(self, response: Response) -> Response:
+        sent = flask.request
+        route, rule = self.routes.get(sent.endpoint or ""), sent.url_rule.rule if sent.url_rule else None
+        self.gate.stamp(g.request, route, rule, response.status_code, response.headers)
+        return response
+
+
+def _read_body() -> bytes:
+    """One byte more than is allowed, so that a chunked body is refused rather than cut short."""
+    body, stream = b"", flask.request.stream
+    while len(body) <= MOST_BODY_BYTES and (chunk := stream.read(MOST_BODY_BYTES + 1 - len(body))):
+        body += chunk
+    return body
+
+
+def _response(answer: Reply | Response) -> Response:
+    if isinstance(answer, Response):
+        return answer
+    response = Response(
+        _chunks(answer.body, answer.rest) if answer.rest else answer.body, answer.status, answer.headers
+    )
+    if answer.rest:
+        response.call_on_close(answer.rest.close)
+    if "Content-Type" not in answer.headers:
+        del response.headers["Content-Type"]
+    return response
+
+
+def _chunks(first: bytes, rest: Stream) -> Iterator[bytes]:
+    chunk: bytes | None = first
+    while chunk is not None:
+        yield chunk
+        chunk = finish(next_chunk(rest))

@@ -1,10 +1,9 @@
-"""Reading a request's JSON, and writing a reply's."""
+"""Reading a request's JSON."""
 
 from codecs import BOM_UTF8
 from typing import Any
 
 import orjson
-from flask import Response
 
 from eonlog.referee.refusals import InvalidRequest, Refusal
 
@@ -41,19 +40,3 @@ def _is_too_deep(value: Any) -> bool:
         children = (child for item in level for child in (item.values() if isinstance(item, dict) else item))
         level = [child for child in children if isinstance(child, dict | list)]
     return bool(level)
-
-
-def reply(value: Any, status: int = 200, headers: dict[str, str] | None = None) -> Response:
-    """Ready bytes: dumping through marshmallow would cost eighty times as much. Tests hold replies to their schemas."""
-    body = value if isinstance(value, bytes) else orjson.dumps(value)
-    return Response(body, status, headers, content_type="application/json")
-
-
-def page(items: list[Any], cursor: str | None = None) -> Response:
-    return reply({"items": items, "next": cursor})
-
-
-def page_of(items: list[Any], limit: int, cursor: int) -> Response:
-    """For a short list held whole, whose cursor is an offset."""
-    end = cursor + limit
-    return page(items[cursor:end], str(end) if end < len(items) else None)

@@ -1,15 +1,20 @@
-"""The OpenAPI 3.1 file, and the page that shows it."""
+"""The OpenAPI 3.1 file."""
 
+import inspect
+import re
+from collections.abc import Sequence
+from http import HTTPStatus
 from importlib.metadata import version
 from typing import Any
 
 import msgspec
-from flask import Flask
-from flask_smorest import Api
+from apispec import APISpec
+from apispec.ext.marshmallow import MarshmallowPlugin
 
 from eonlog.games.kit import Game
 from eonlog.games.registry import Games
-from eonlog.service.api.replies import COMPONENTS, PROBLEM, TEXT
+from eonlog.service.api.reply_schemas import COMPONENTS, PROBLEM, TEXT
+from eonlog.service.api.routing import Route, Routes
 
 _HEADERS = {
     "Eonlog-Invite": "A private match's invite",
@@ -18,24 +23,18 @@ _HEADERS = {
 }
 
 
-class _Api(Api):  # type: ignore[misc]
-    DEFAULT_ERROR_RESPONSE_NAME = "Problem"
-
-    def _register_error_handlers(self) -> None:
-        """The app has its own."""
-
-    def _register_responses(self) -> None:
-        content = {"application/problem+json": {"schema": PROBLEM}}
-        for name in ("Problem", "UNPROCESSABLE_ENTITY", "UNPROCESSABLE_CONTENT"):  # 422's name depends on the Python.
-            self.spec.components.response(name, {"description": "An error", "content": content}, lazy=True)
+_PATH_PART = re.compile(r"<(?:\w+:)?(\w+)>")
 
 
-def build_api(app: Flask, games: Games) -> Any:
-    app.config.update(API_TITLE="Eonlog", API_VERSION=version("eonlog"), OPENAPI_VERSION="3.1.0")
+def describe_api(groups: Sequence[Routes], games: Games) -> dict[str, Any]:
     description = "Tabletop games whose every match can be replayed and proved fair. Errors follow RFC 9457."
-    api = _Api(app, spec_kwargs={"info": {"description": description}})
-    components = api.spec.components
+    spec = APISpec("Eonlog", version("eonlog"), "3.1.0", [MarshmallowPlugin()], info={"description": description})
+    components = spec.components
     components.security_scheme("token", {"type": "http", "scheme": "bearer"})
+    for name in ("Problem", "UNPROCESSABLE_ENTITY"):
+        components.response(
+            name, {"description": "An error", "content": {"application/problem+json": {"schema": PROBLEM}}}
+        )
     for name, about in _HEADERS.items():
         components.parameter(name, "header", {"name": name, "description": about, "schema": TEXT})
     schemas = dict(COMPONENTS)
@@ -43,7 +42,37 @@ def build_api(app: Flask, games: Games) -> Any:
         schemas |= view_schemas(game)
     for name, schema in schemas.items():
         components.schema(name, schema)
-    return api
+    for group in groups:
+        spec.tag({"name": group.name, "description": group.description})
+        for route in group.declared:
+            if route.documented:
+                parts = [
+                    {"in": "path", "name": name, "required": True, "schema": TEXT | {"minLength": 1}}
+                    for name in _PATH_PART.findall(route.path)
+                ]
+                operations = {route.method.lower(): _operation(route, group.name)}
+                spec.path(_PATH_PART.sub(r"{\1}", route.path), operations=operations, parameters=parts)
+    return spec.to_dict()
+
+
+def _operation(route: Route, tag: str) -> dict[str, Any]:
+    success: dict[str, Any] = {"description": HTTPStatus(route.status).phrase}
+    if route.replies is not None:
+        success["content"] = {route.content_type: {"schema": route.replies}}
+    operation: dict[str, Any] = {
+        "operationId": route.view.__name__,
+        "summary": inspect.getdoc(route.view),
+        "tags": [tag],
+        "security": [{"token": []}] if route.roles is not None else [{"token": []}, {}],
+        "parameters": [*([{"in": "query", "schema": route.query}] if route.query else []), *route.headers],
+        "responses": {str(route.status): success, "default": "Problem"},
+    }
+    if route.body or route.query:
+        operation["responses"]["422"] = "UNPROCESSABLE_ENTITY"
+    if route.body:
+        required = any(field.required for field in route.body().fields.values())
+        operation["requestBody"] = {"required": required, "content": {"application/json": {"schema": route.body}}}
+    return operation
 
 
 def view_schemas(game: Game[Any]) -> dict[str, dict[str, Any]]:

@@ -4,9 +4,7 @@ from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any
 
-import orjson
 import structlog
-from flask import Response
 from redis.exceptions import OutOfMemoryError, RedisClusterException, RedisError
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
@@ -18,6 +16,7 @@ from eonlog.logs import fault
 from eonlog.referee.refusals import Refusal
 from eonlog.referee.replay import Unreplayable
 from eonlog.service.api.bodies import MOST_BODY_BYTES
+from eonlog.service.api.messages import Reply, reply
 from eonlog.service.matches.writer import Contended
 
 log = structlog.get_logger()
@@ -55,12 +54,14 @@ _HTTP_ERRORS = {
 }
 
 
-def problem(code: str, detail: str, errors: Mapping[str, Any] | None = None, retry_after: int = 1) -> Response:
-    status = STATUSES[code]
+def problem(
+    code: str, detail: str, errors: Mapping[str, Any] | None = None, retry_after: int = 1, status: int | None = None
+) -> Reply:
+    status = status or STATUSES[code]
     body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "code": code, "detail": detail}
     if errors:
         body["errors"] = errors
-    response = Response(orjson.dumps(body), status, content_type="application/problem+json")
+    response = reply(body, status, content_type="application/problem+json")
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     elif status in (429, 503):
@@ -68,7 +69,7 @@ def problem(code: str, detail: str, errors: Mapping[str, Any] | None = None, ret
     return response
 
 
-def problem_for(error: Exception) -> Response:
+def problem_for(error: Exception) -> Reply:
     if isinstance(error, Refusal):
         return problem(error.code, str(error), error.errors, getattr(error, "retry_after", 1))
     if isinstance(error, HTTPException):

@@ -1,13 +1,14 @@
 """Request rates, counted in this process so that they cost no round trip."""
 
+import threading
 from collections.abc import Callable
 from itertools import islice
 from time import monotonic
 from typing import Any
 
 from eonlog.service import limits
-from eonlog.service.accounts.records import Accounts
 from eonlog.service.limits import Rate, RateLimited
+from eonlog.steps import Steps, usually_quick
 
 MOST_ENTRIES = 50_000
 """In each table. A caller who is pushed out starts again with a whole allowance."""
@@ -27,25 +28,29 @@ class Buckets:
         self._cost = 1 / rate.per_second
         self._slack = (rate.burst - 0.999) * self._cost  # The thousandth absorbs rounding.
         self._full_at: dict[str, float] = {}
+        self._taking = threading.Lock()
 
     def __len__(self) -> int:
         return len(self._full_at)
 
     def take(self, key: str, now: float) -> None:
-        full_at = self._full_at.pop(key, None)  # Put back at the end, so that the quietest are the first to go.
-        if full_at is None:
-            _make_room(self._full_at)
-        if full_at is None or full_at < now:
-            full_at = now
-        if full_at - now > self._slack:
-            self._full_at[key] = full_at
-            raise RateLimited(self._name, self._detail, full_at - now - self._slack)
-        self._full_at[key] = full_at + self._cost
+        with self._taking:
+            full_at = self._full_at.pop(key, None)  # Put back at the end, so that the quietest are the first to go.
+            if full_at is None:
+                _make_room(self._full_at)
+            if full_at is None or full_at < now:
+                full_at = now
+            if full_at - now > self._slack:
+                self._full_at[key] = full_at
+                raise RateLimited(self._name, self._detail, full_at - now - self._slack)
+            self._full_at[key] = full_at + self._cost
 
 
 class RequestRates:
-    def __init__(self, accounts: Accounts, factor: float, clock: Callable[[], float] = monotonic) -> None:
-        self._accounts = accounts
+    def __init__(
+        self, owner_of: Callable[[str], str | None], factor: float, clock: Callable[[], float] = monotonic
+    ) -> None:
+        self._owner_of = owner_of
         self._clock = clock
         self._owners: dict[str, str] = {}
         self._by_account = Buckets(
@@ -60,27 +65,21 @@ class RequestRates:
             "address", limits.REQUESTS_BY_ADDRESS.times(factor), "Your address has sent too many requests."
         )
 
-    def admit(self, address: str, authorization: str | None) -> str | None:
+    def admit(self, address: str, token: str) -> Steps[str | None]:
         """Counts a request, and gives the account that it was counted against. This is no authentication."""
         now = self._clock()
-        token = _token_in(authorization) if authorization else ""
         owner = self._owners.get(token)
         if owner is None:
             # Before the store is asked, so that an invented token buys nothing.
             self._without_token.take(address, now)
-            if token and (account := self._accounts.authenticate(token)):
+            if token and (owner := (yield from usually_quick(self._owner_of, token))):
                 _make_room(self._owners)
-                owner = self._owners[token] = account.id
+                self._owners[token] = owner
         if owner is not None:
             self._by_account.take(owner, now)
         self._by_address.take(address, now)  # Last, so that one account's refusals cost its neighbours nothing.
         return owner
 
-    def forget(self, authorization: str) -> None:
+    def forget(self, token: str) -> None:
         """For a token that has stopped working."""
-        self._owners.pop(_token_in(authorization), None)
-
-
-def _token_in(authorization: str) -> str:
-    scheme, _, token = authorization.partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else ""
+        self._owners.pop(token, None)

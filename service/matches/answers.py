@@ -6,40 +6,25 @@ from eonlog.projections.matches.history import History
 from eonlog.referee import commands
 from eonlog.referee.clocks import prompt_id as id_of_prompt
 from eonlog.referee.drafting import Draft
-from eonlog.referee.match import Match
 from eonlog.referee.refusals import IllegalAction, StalePrompt
 from eonlog.referee.replay import ANSWERS, replay
-from eonlog.service.matches.access import Caller
-from eonlog.service.matches.commands import write
-from eonlog.service.wiring import Service
+from eonlog.steps import refuse_on_loop
 
 
-def answer_prompt(
-    service: Service, caller: Caller, match_id: str, prompt_id: str, answer: Answer
-) -> tuple[Match, Record]:
-    """The match, and the record of this answer."""
-    earlier: Record | None = None
-
-    def act(draft: Draft, history: History) -> None:
-        nonlocal earlier
-        seat = caller.require_seat(draft.match)
-        question = draft.match.seats[seat].question
-        if question is None or question.id != prompt_id:
-            earlier = _answer_to(history, seat, prompt_id)
-            if earlier:
-                _require_the_same(history, earlier, seat, answer)
-                return
-        try:
-            commands.act(draft, seat, prompt_id, answer)
-        except IllegalAction:
-            if question and _fitted_earlier(history, seat, question.since, answer):
-                raise StalePrompt("The prompt has changed, and that answer no longer fits. Fetch it again.") from None
-            raise
-
-    written = write(service, caller, match_id, act)
-    record = written.records[0] if written.records else earlier
-    assert record is not None
-    return written.match, record
+def answer_prompt(draft: Draft, history: History, seat: int, prompt_id: str, answer: Answer) -> Record | None:
+    """Draft the answer. If it was given before, nothing is drafted, and its record is returned."""
+    question = draft.match.seats[seat].question
+    is_current = question is not None and question.id == prompt_id
+    if not is_current and (earlier := _answer_to(history, seat, prompt_id)):
+        _require_the_same(history, earlier, seat, answer)
+        return earlier
+    try:
+        commands.act(draft, seat, prompt_id, answer)
+    except IllegalAction:
+        if question and _fitted_earlier(history, seat, question.since, answer):
+            raise StalePrompt("The prompt has changed, and that answer no longer fits. Fetch it again.") from None
+        raise
+    return None
 
 
 def _answer_to(history: History, seat: int, prompt_id: str) -> Record | None:
@@ -48,6 +33,7 @@ def _answer_to(history: History, seat: int, prompt_id: str) -> Record | None:
     since = int(number) if number.isascii() and number.isdigit() and len(number) < 10 else 0
     if not 0 < since <= len(history.records) or id_of_prompt(seat, *history.records[since - 1].head) != prompt_id:
         return None
+    refuse_on_loop()  # It may parse thousands of events.
     for record in history.records[since:]:
         event = record.event
         if event["seat"] == seat and event["type"] in ANSWERS:

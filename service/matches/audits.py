@@ -8,16 +8,19 @@ from typing import Any
 from eonlog.events.canonical import digest
 from eonlog.events.exports.writing import Ancestor, Export
 from eonlog.events.records import CorruptLog, Record
+from eonlog.events.signing.keyring import Keyring
+from eonlog.events.store.packs import PackStore
 from eonlog.events.store.streams import Tail
-from eonlog.games.registry import UnknownGame
+from eonlog.games.registry import Games, UnknownGame
 from eonlog.projections.match_index import Summary, accounts_in
+from eonlog.projections.matches.cache import Matches
 from eonlog.referee.match import Match, Status
 from eonlog.referee.refusals import Forbidden
 from eonlog.referee.verification import CheckName, Fault, Verdict, verify
 from eonlog.referee.verification.seals import member
 from eonlog.service.matches.access import Caller
+from eonlog.service.matches.queries import Queries
 from eonlog.service.matches.writer import no_such_match
-from eonlog.service.wiring import Service
 
 _MOST_VERDICTS = 1000
 _MISFITS = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, AssertionError)
@@ -27,18 +30,20 @@ _MISFITS = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError,
 class Audits:
     """Verdicts are remembered by all the bytes that they judged, so that asking again costs a read and no rules."""
 
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(self, matches: Matches, queries: Queries, keyring: Keyring, games: Games, packs: PackStore) -> None:
+        self._matches = matches
+        self._queries = queries
+        self._keyring = keyring
+        self._games = games
+        self._packs = packs
         self._verdicts: OrderedDict[bytes, dict[str, Any]] = OrderedDict()
 
     def audit(self, caller: Caller, match_id: str) -> dict[str, Any]:
-        service = self._service
-        service.lobby.follow()
         # Before the log, so that the log is at least as new.
-        summary = service.lobby.summaries([match_id])[0]
+        summary = self._queries.summary(match_id)
         match, damage = None, None
         try:
-            history = service.matches.load(match_id)
+            history = self._matches.load(match_id)
             match = history.match if history else None
         except CorruptLog as error:
             damage = error
@@ -48,11 +53,11 @@ class Audits:
             damage = CorruptLog(match_id, 1, "it is signed, and yet cannot be replayed")
         tail = None
         with suppress(CorruptLog):  # Loading has met the same.
-            tail = service.matches.stored(match_id)
+            tail = self._matches.stored(match_id)
         if match is None and damage is None:
             if summary is None:
                 raise no_such_match()
-            damage = CorruptLog(match_id, 1, "the lobby lists it, and the store does not have it")
+            damage = CorruptLog(match_id, 1, "the match index lists it, and the store does not have it")
         finished = self._admit(caller, match_id, match, summary, tail.records if tail else [])
         return self._judge(match_id, tail, damage, finished)
 
@@ -78,7 +83,7 @@ class Audits:
 
     def _signed_event(self, match_id: str, record: Record) -> Any:
         is_intact = sha256(record.body).hexdigest() == record.hash
-        return record.event if is_intact and self._service.keyring.has_signed(match_id, record) else None
+        return record.event if is_intact and self._keyring.has_signed(match_id, record) else None
 
     def _judge(self, match_id: str, tail: Tail | None, damage: CorruptLog | None, finished: bool) -> dict[str, Any]:
         if tail is None:
@@ -86,7 +91,7 @@ class Audits:
         export = self._as_stored(match_id, tail)
         judged = _fingerprint(export, damage, finished)
         if (described := self._verdicts.get(judged)) is None:
-            verdict = verify(export, self._service.games, allow_unfinished=not finished)
+            verdict = verify(export, self._games, allow_unfinished=not finished)
             described = self._verdicts[judged] = _with_damage(verdict, damage).describe()
             if len(self._verdicts) > _MOST_VERDICTS:
                 self._verdicts.popitem(last=False)
@@ -94,8 +99,8 @@ class Audits:
 
     def _as_stored(self, match_id: str, tail: Tail) -> Export:
         """The keys are the keyring's, and those that it has vouched for in an import."""
-        matches = self._service.matches
-        keys = {entry["id"]: entry["public_key"] for entry in self._service.keyring.entries}
+        matches = self._matches
+        keys = {entry["id"]: entry["public_key"] for entry in self._keyring.entries}
         parents: list[Ancestor] = []
         child_id, child, seen = match_id, tail, {match_id}
         with suppress(CorruptLog):  # The verifier reports whatever is then missing.
@@ -118,7 +123,7 @@ class Audits:
         game, pack_hash = member(terms, "game"), member(terms, "pack_hash")
         if not (isinstance(game, str) and isinstance(pack_hash, str)):
             return {}
-        packs, games = self._service.packs.store, self._service.games
+        packs, games = self._packs, self._games
         if packs.has(pack_hash):
             return packs.document(pack_hash) or {}
         return games[game].standard_pack.document if game in games else {}

@@ -5,21 +5,92 @@ from random import Random
 
 import structlog
 
-from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
+from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE, Schedule
 from eonlog.games.kit import Answer
 from eonlog.logs import fault
+from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.history import History
 from eonlog.referee import duties
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match
-from eonlog.service.matches.writer import Written
+from eonlog.referee.refusals import Refusal
+from eonlog.service.matches.writer import Writer, Written, no_such_match
 from eonlog.service.metrics.counting import Metrics
-from eonlog.service.wiring import Service
 
 log = structlog.get_logger()
 
 _MOST_STEPS = 20
 """Then the match goes to the back of the line, so that a table of bots holds up no other."""
+
+
+class DueWork:
+    """It goes by the log alone, so it does no harm however often or whenever it runs."""
+
+    def __init__(
+        self, writer: Writer, matches: Matches, schedule: Schedule, metrics: Metrics, now: Callable[[], int]
+    ) -> None:
+        self._writer = writer
+        self._matches = matches
+        self._schedule = schedule
+        self._metrics = metrics
+        self._now = now
+
+    def do(self, lane: str, match_id: str) -> None:
+        (self._keep_time if lane == CLOCK_LANE else self._play_bots)(match_id)
+
+    def _keep_time(self, match_id: str) -> None:
+        due: int | None = None
+
+        def keep_time(draft: Draft, _: History) -> None:
+            nonlocal due
+            due = duties.clock_due(draft.match)
+            duties.keep_time(draft)
+
+        for step in range(_MOST_STEPS):
+            written = self._writer.run(match_id, keep_time)
+            next_due = duties.clock_due(written.match)
+            if not written.records:
+                self._schedule.put_off(CLOCK_LANE, match_id, written.match.head, next_due)
+                return
+            self._count(CLOCK_LANE, written, None if step else due)
+            if next_due is None or next_due > self._now():
+                return
+
+    def _play_bots(self, match_id: str) -> None:
+        """A bot thinks first and then sends its answer, like any client. So a lost race costs no second thought."""
+        match = self._current(match_id)
+        for step in range(_MOST_STEPS):
+            move = duties.choose_bot_move(match, _ask_bot_or_default)
+            if move is None:
+                self._schedule.put_off(BOTS_LANE, match_id, match.head, None)
+                return
+            try:
+                written = self._submit(match_id, move)
+            except Refusal:
+                thought_at, match = match.head, self._current(match_id)
+                if match.head == thought_at:
+                    raise
+                continue
+            self._count(BOTS_LANE, written, None if step else match.at)
+            match = written.match
+            if not duties.asked_bots(match):
+                return
+
+    def _submit(self, match_id: str, move: duties.BotMove) -> Written:
+        return self._writer.run(match_id, lambda draft, _: move.play(draft))
+
+    def _current(self, match_id: str) -> Match:
+        history = self._matches.current(match_id)
+        if history is None:
+            raise no_such_match()
+        return history.match
+
+    def _count(self, lane: str, written: Written, due: int | None) -> None:
+        """Without `due` for the steps that follow at once: they waited for no timer, and would flatter the figure."""
+        if due is not None:
+            self._metrics.observe("timer_lateness_seconds", lane, max(0, written.match.at - due) / 1000)
+        for record in written.records:
+            self._metrics.count(("worker_events", record.event["type"]))
 
 
 def _ask_bot_or_default(match: Match, seat: int, random: Random) -> Answer | None:
@@ -29,40 +100,3 @@ def _ask_bot_or_default(match: Match, seat: int, random: Random) -> Answer | Non
         log.error("bot_failed", match=match.id, seat=seat, **fault(error))
         prompt = match.prompt(seat)
         return prompt.default if prompt else None
-
-
-_DUTIES: dict[str, Callable[[Draft], None]] = {
-    CLOCK_LANE: duties.keep_time,
-    BOTS_LANE: lambda draft: duties.play_bot(draft, _ask_bot_or_default),
-}
-
-
-def do_what_is_due(service: Service, lane: str, match_id: str) -> list[Written]:
-    """It goes by the log alone, so it does no harm however often or whenever it runs."""
-    done: list[Written] = []
-    metrics, late_ms = service.part(Metrics), 0
-    stored: list[str] = []
-
-    def do_duty(draft: Draft, _: History) -> None:
-        nonlocal late_ms
-        due = duties.clock_due(draft.match) if lane == CLOCK_LANE else draft.match.at
-        late_ms = max(0, draft.now - (due or draft.now))
-        _DUTIES[lane](draft)
-        stored[:] = [sealed.event["type"] for sealed in draft.events]
-
-    while len(done) < _MOST_STEPS:
-        written = service.writer.run(match_id, do_duty)
-        match = written.match
-        clock_due = duties.clock_due(match)
-        if not written.records:
-            service.schedule.put_off(lane, match_id, match.head, clock_due if lane == CLOCK_LANE else None)
-            break
-        if not done:  # The steps that follow at once waited for no timer, and would flatter the figure.
-            metrics.observe("timer_lateness_seconds", lane, late_ms / 1000)
-        for event_type in stored:
-            metrics.count(("worker_events", event_type))
-        done.append(written)
-        has_more = duties.asked_bots(match) if lane == BOTS_LANE else clock_due and clock_due <= service.now()
-        if not has_more:
-            break
-    return done

@@ -10,8 +10,8 @@ from eonlog.events.records import Record
 from eonlog.games.kit import Viewer
 from eonlog.projections.matches import views
 from eonlog.referee.match import Match
+from eonlog.service.accounts.records import Accounts
 from eonlog.service.matches.access import Caller, invite_of
-from eonlog.service.wiring import Service
 
 _ByViewer: TypeAlias = dict[tuple[int | None, bool], bytes]
 
@@ -36,47 +36,48 @@ class _Shown:
             self._positions[key] = b"%b,%b" % (self._for_everyone, own[1:])
         return self._positions[key]
 
-    def newest_event(self, service: Service, match: Match, record: Record, viewer: Viewer) -> bytes:
+    def newest_event(self, accounts: Accounts, match: Match, record: Record, viewer: Viewer) -> bytes:
         key = viewer.seat, viewer.sees_all
         if key not in self._events:
             if self._telling is None:
-                roster = _roster_for(service, match, [record]) if _LEAVING in record.body else self.roster
+                roster = _roster_for(accounts, match, [record]) if _LEAVING in record.body else self.roster
                 self._telling = views.Telling(match, record, roster)
             self._events[key] = trimmed(orjson.dumps(self._telling.to(viewer)))
         return self._events[key]
 
 
-def match_json(
-    service: Service, caller: Caller, match: Match, viewer: Viewer | None = None, receipt_of: Record | None = None
-) -> bytes:
-    """With what only this caller gets: a receipt, and a creator's invite."""
-    shown = _shown(service, match).position(match, viewer or caller.own_viewer(match))
-    personal: dict[str, Any] = {"receipt": receipt_of.receipt(match.terms.id)} if receipt_of else {}
-    if match.terms.private and caller.created(match):
-        personal["invite"] = invite_of(match)
-    return b"%b,%b" % (shown[:-1], orjson.dumps(personal)[1:]) if personal else shown
+class Renderer:
+    def __init__(self, accounts: Accounts) -> None:
+        self._accounts = accounts
+
+    def match(
+        self, caller: Caller, match: Match, viewer: Viewer | None = None, receipt_of: Record | None = None
+    ) -> bytes:
+        """With what only this caller gets: a receipt, and a creator's invite."""
+        shown = self._shown(match).position(match, viewer or caller.own_viewer(match))
+        personal: dict[str, Any] = {"receipt": receipt_of.receipt(match.terms.id)} if receipt_of else {}
+        if match.terms.private and caller.created(match):
+            personal["invite"] = invite_of(match)
+        return b"%b,%b" % (shown[:-1], orjson.dumps(personal)[1:]) if personal else shown
+
+    def newest(self, match: Match, record: Record, viewer: Viewer) -> tuple[bytes, bytes]:
+        """The event that led to this position, and the position."""
+        shown = self._shown(match)
+        return shown.newest_event(self._accounts, match, record, viewer), shown.position(match, viewer)
+
+    def events(self, match: Match, records: Sequence[Record], viewer: Viewer) -> list[dict[str, Any]]:
+        roster = _roster_for(self._accounts, match, records)
+        return [views.Telling(match, record, roster).to(viewer) for record in records]
+
+    def _shown(self, match: Match) -> _Shown:
+        edition = self._accounts.edition()
+        shown: _Shown | None = match.memo.get(_Shown)
+        if shown is None or shown.edition != edition:
+            shown = match.memo[_Shown] = _Shown(match, self._accounts.names(match.players), edition)
+        return shown
 
 
-def newest_json(service: Service, match: Match, record: Record, viewer: Viewer) -> tuple[bytes, bytes]:
-    """The event that led to this position, and the position."""
-    shown = _shown(service, match)
-    return shown.newest_event(service, match, record, viewer), shown.position(match, viewer)
-
-
-def events(service: Service, match: Match, records: Sequence[Record], viewer: Viewer) -> list[dict[str, Any]]:
-    roster = _roster_for(service, match, records)
-    return [views.Telling(match, record, roster).to(viewer) for record in records]
-
-
-def _shown(service: Service, match: Match) -> _Shown:
-    edition = service.accounts.edition()
-    shown: _Shown | None = match.memo.get(_Shown)
-    if shown is None or shown.edition != edition:
-        shown = match.memo[_Shown] = _Shown(match, service.accounts.names(match.players), edition)
-    return shown
-
-
-def _roster_for(service: Service, match: Match, records: Sequence[Record]) -> views.Roster:
+def _roster_for(accounts: Accounts, match: Match, records: Sequence[Record]) -> views.Roster:
     """With the names of those who left in these events."""
     leavers = [record.event["data"]["player"] for record in records if _LEAVING in record.body]
-    return views.roster_of(match, service.accounts.names([] if match.terms.imported else match.players + leavers))
+    return views.roster_of(match, accounts.names([] if match.terms.imported else match.players + leavers))

@@ -6,14 +6,14 @@ import threading
 import time
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeAlias
 
 from redis.exceptions import RedisClusterException, RedisError
 
 from eonlog.events.redis.connection import Redis, Script, Word
-from eonlog.events.redis.redis_keys import METRICS
-from eonlog.service.wiring import Service
+from eonlog.events.redis.redis_keys import Space
 
 Series: TypeAlias = tuple[str, ...]
 """A metric's name, then the values of its labels. None of them may be a caller's own text."""
@@ -22,6 +22,7 @@ BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.
 BUCKET_NAMES = (*map(str, BUCKETS), "+Inf")
 MICROSECONDS = "sum"
 
+METRICS = Space("metrics")
 _TOTALS = METRICS.key("totals")
 """Hash: each series, joined by tabs, to its count."""
 _STREAMS = METRICS.key("streams")
@@ -34,27 +35,32 @@ _SILENT_AFTER_MS = 15_000
 
 
 class Metrics:
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(self, redis: Redis, now: Callable[[], int], *, flushes_itself: bool) -> None:
+        self._redis = redis
+        self._now = now
+        self._counting = threading.Lock()
         self._counts: defaultdict[Series, int] = defaultdict(int)
         self._sent: dict[Series, int] = {}
         self._batch: list[Word] = []
         self._batches = 0
         self._flushing = threading.Lock()
-        # Whoever hands the service a client of their own calls `flush`, and is spared a thread that outlives it.
-        self._needs_thread = service.settings.redis is not None
+        self._needs_thread = flushes_itself
         self._process = secrets.token_hex(8)
         self._streams_stated = (0, 0)
-        self.streams = 0
-        service.writer.on_lost_race = lambda: self.count(("lost_races",))
+        self._streams = 0
 
-    def count(self, series: Series) -> None:
-        self._counts[series] += 1
-        if self._needs_thread:
-            self._start()
+    def count(self, series: Series, more: int = 1) -> None:
+        with self._counting:
+            self._counts[series] += more
+            if self._needs_thread:
+                self._start()
+
+    def count_streams(self, more: int) -> None:
+        with self._counting:
+            self._streams += more
 
     def observe(self, name: str, label: str, seconds: float) -> None:
-        self._counts[name, label, MICROSECONDS] += int(seconds * 1e6)
+        self.count((name, label, MICROSECONDS), int(seconds * 1e6))
         self.count((name, label, BUCKET_NAMES[bisect_left(BUCKETS, seconds)]))
 
     def flush(self) -> None:
@@ -70,17 +76,17 @@ class Metrics:
 
     def _send_batch(self) -> None:
         if self._batch:
-            _COUNT(self._service.redis, [_TOTALS, METRICS.key("batch", self._process)], [self._batches, *self._batch])
+            _COUNT(self._redis, [_TOTALS, METRICS.key("batch", self._process)], [self._batches, *self._batch])
             self._batch, self._batches = [], self._batches + 1
 
     def _state_streams(self) -> None:
-        streams, (stated, stated_at) = self.streams, self._streams_stated
+        streams, (stated, stated_at) = self._streams, self._streams_stated
         if streams or stated:
-            now = self._service.now()
+            now = self._now()
             if not streams:
-                self._service.redis.hdel(_STREAMS, self._process)
+                self._redis.hdel(_STREAMS, self._process)
             elif streams != stated or now - stated_at >= _RESTATE_AFTER_MS:
-                self._service.redis.hset(_STREAMS, self._process, f"{streams} {now}")
+                self._redis.hset(_STREAMS, self._process, f"{streams} {now}")
             else:
                 return
             self._streams_stated = streams, now

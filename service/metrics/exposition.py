@@ -11,9 +11,10 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from redis.exceptions import RedisClusterException, RedisError, ResponseError
 
 from eonlog.events.redis.servers import server_reports
-from eonlog.service.metrics import lag
+from eonlog.events.store.schedule import MATCH_LANES
+from eonlog.events.store.streams import Store
 from eonlog.service.metrics.counting import BUCKET_NAMES, MICROSECONDS, Metrics, Series, open_streams, totals
-from eonlog.service.wiring import Service
+from eonlog.service.metrics.lag import Lag
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
@@ -39,12 +40,12 @@ class _Collected:
         return self.families
 
 
-def exposition(service: Service) -> bytes:
+def exposition(metrics: Metrics, store: Store, lag: Lag) -> bytes:
     """The same from every process. While Redis is down it says only that."""
     try:
         with suppress(ResponseError):  # A Redis that is full can still be read.
-            service.part(Metrics).flush()
-        families = [*_counted(totals(service.redis)), *_measured(service)]
+            metrics.flush()
+        families = [*_counted(totals(store.redis)), *_measured(store, lag)]
     except (RedisError, RedisClusterException):
         families = []
     up = _gauge("store_up", "Whether Redis answers", bool(families))
@@ -68,17 +69,17 @@ def _counted(counts: Mapping[Series, int]) -> Iterator[Metric]:
         yield histogram
 
 
-def _measured(service: Service) -> Iterator[Metric]:
-    now = service.now()
-    backlog = {lane: service.schedule.backlog(lane, now) for lane in lag.MATCH_LANES}
-    yield _gauge("matches", "Matches ever stored", service.store.count())
-    yield _gauge("stuck_matches", "Matches whose job keeps failing", len(service.schedule.stuck()))
-    yield _gauge("streams", "Open streams", open_streams(service.redis, now))
-    yield _gauges("workers", "Living workers", "lane", lag.workers_by_lane(service))
+def _measured(store: Store, lag: Lag) -> Iterator[Metric]:
+    now = lag.now()
+    backlog = {lane: lag.schedule.backlog(lane, now) for lane in MATCH_LANES}
+    yield _gauge("matches", "Matches ever stored", store.count())
+    yield _gauge("stuck_matches", "Matches whose job keeps failing", len(lag.schedule.stuck()))
+    yield _gauge("streams", "Open streams", open_streams(store.redis, now))
+    yield _gauges("workers", "Living workers", "lane", lag.workers_by_lane())
     yield _gauges("queue_backlog", "Matches that are due and unclaimed", "lane", backlog)
-    yield _gauges("queue_lag_seconds", "How long the oldest of those has been due", "lane", lag.queue_lag(service))
-    yield _gauges("projection_lag_seconds", "Age of the oldest unread entry", "projection", lag.projection_lag(service))
-    memories = {report.name: report.facts for report in server_reports(service.redis, "memory")}
+    yield _gauges("queue_lag_seconds", "How long the oldest of those has been due", "lane", lag.of_queues())
+    yield _gauges("projection_lag_seconds", "Age of the oldest unread entry", "projection", lag.of_projections())
+    memories = {report.name: report.facts for report in server_reports(store.redis, "memory")}
     for name, about, fact in (
         ("redis_memory_used_bytes", "Memory in use", "used_memory"),
         ("redis_memory_limit_bytes", "maxmemory, or 0 for none", "maxmemory"),

@@ -4,12 +4,10 @@ import socket
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from queue import Empty, SimpleQueue
 from typing import TypeAlias
 from urllib.parse import quote, urlsplit
-
-from eonlog.service.wiring import Service
 
 Address: TypeAlias = IPv4Address | IPv6Address
 
@@ -55,9 +53,11 @@ def resolve(host: str) -> list[str]:
 
 
 class AddressGuard:
-    def __init__(self, service: Service) -> None:
-        self._allowed = service.settings.networks("webhook_allow")
-        self.resolve: Callable[[str], Sequence[str]] = resolve
+    def __init__(
+        self, allowed: Sequence[IPv4Network | IPv6Network], resolve: Callable[[str], Sequence[str]] = resolve
+    ) -> None:
+        self._allowed = allowed
+        self._resolve = resolve
 
     def check(self, url: str, seconds: float = _LOOK_UP_SECONDS) -> Target:
         """Every address of the host must be public or allowed. Raises `RefusedAddress`."""
@@ -76,7 +76,7 @@ class AddressGuard:
 
         def ask() -> None:
             try:
-                answers.put(self.resolve(host))
+                answers.put(self._resolve(host))
             except (OSError, UnicodeError):
                 answers.put(())
 

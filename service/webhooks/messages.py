@@ -10,7 +10,10 @@ from typing import Any
 
 import orjson
 
+from eonlog.events.records import Event
 from eonlog.projections.matches.views import timestamp
+from eonlog.referee.clocks import Question
+from eonlog.referee.match import Match
 
 YOUR_TURN = "match.your_turn"
 MATCH_ENDED = "match.ended"
@@ -30,21 +33,34 @@ class Delivery:
     attempts: int = 0
 
 
-def turn_notices(entry: dict[str, Any], now: int) -> Iterator[Delivery]:
-    """From an entry of the `turns` feed."""
-    for prompt in entry["prompts"]:
-        data = {"match": entry["match"], "game": entry["game"], "seq": entry["seq"], "seat": prompt["seat"]}
-        data |= {"prompt": prompt["id"], "deadline": timestamp(prompt["deadline"])}
-        yield _delivery(YOUR_TURN, prompt["player"], f"{entry['match']} {entry['seq']}", now, data)
+def turn_notices(before: Match, match: Match, cause: Event, now: int) -> Iterator[Delivery]:
+    """For the players who are newly waited for after one command, whose first event is `cause`."""
+    for number, seat in enumerate(match.seats):
+        question = seat.question
+        if question and question.awaited and seat.player and not seat.bot and _is_news(before, number, question, cause):
+            data = _about(match, number) | {"prompt": question.id, "deadline": timestamp(match.deadline(number))}
+            yield _delivery(YOUR_TURN, seat.player, f"{match.id} {match.seq}", now, data)
 
 
-def ending_notices(summary: dict[str, Any], now: int) -> Iterator[Delivery]:
-    """From an entry of the `changes` feed, of a match that has ended."""
-    for seat in summary["seats"]:
-        if seat["player"]:
-            data = {"match": summary["id"], "game": summary["game"], "seq": summary["end"]["seq"], "seat": seat["seat"]}
-            data["outcome"] = summary["outcome"]
-            yield _delivery(MATCH_ENDED, seat["player"], summary["id"], summary["end"]["at"], data)
+def _is_news(before: Match, number: int, question: Question, cause: Event) -> bool:
+    """Whether a seat that is waited for has a prompt that its player cannot be expected to know of."""
+    seat = before.seats[number]
+    if seat.bot or not (seat.question and seat.question.awaited) or cause["type"] == "match_resumed":
+        return True
+    has_just_moved = cause["type"] == "action_taken" and cause["seat"] == number
+    return question.id != seat.question.id and not has_just_moved
+
+
+def ending_notices(match: Match) -> Iterator[Delivery]:
+    for number, seat in enumerate(match.seats):
+        if seat.player and match.finished and not match.terms.imported:
+            yield _delivery(
+                MATCH_ENDED, seat.player, match.id, match.at, _about(match, number) | {"outcome": match.outcome}
+            )
+
+
+def _about(match: Match, seat: int) -> dict[str, Any]:
+    return {"match": match.id, "game": match.terms.game.id, "seq": match.seq, "seat": seat}
 
 
 def trial_notice(player: str, now: int) -> Delivery:

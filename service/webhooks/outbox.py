@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from eonlog.events.redis.connection import Command, Redis, Script
-from eonlog.events.redis.redis_keys import WEBHOOKS, Space
+from eonlog.events.redis.redis_keys import Space
 from eonlog.service.webhooks.messages import Delivery
 
-TURN_SPACE = WEBHOOKS
+TURN_SPACE = Space("webhooks")
 ENDING_SPACE = Space("webhook-endings")
-"""A follower's position is saved with its output, so each feed's follower has a space, and an outbox in it."""
+"""A projection's position is saved with its output, so each has a space, and an outbox in it."""
 
 MOST_WAITING = 1000
 LEASE_MS = 30_000

@@ -1,23 +1,25 @@
 """Each player's webhook, which is part of their account, and how its last attempt went."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import msgspec
 
-from eonlog.events.redis.redis_keys import ACCOUNT_RECORDS, WEBHOOKS
-from eonlog.service.accounts.records import Account
+from eonlog.events.redis.connection import Redis
+from eonlog.referee.refusals import InvalidRequest, NotFound
+from eonlog.service.accounts.records import ACCOUNT_RECORDS, Account, Accounts
+from eonlog.service.limits import WEBHOOK_CALLS
+from eonlog.service.limits.allowances import Allowances
 from eonlog.service.webhooks.addresses import AddressGuard
-from eonlog.service.webhooks.messages import new_secret
-from eonlog.service.webhooks.outbox import outboxes
-from eonlog.service.wiring import Service
+from eonlog.service.webhooks.messages import Delivery, new_secret, trial_notice
+from eonlog.service.webhooks.outbox import TURN_SPACE, Outbox, outboxes
 
 _ATTEMPT_KEPT_SECONDS = 7 * 24 * 3600
 
 
 def _last_attempt_key(player: str) -> str:
-    return WEBHOOKS.key("last-attempt", player)
+    return TURN_SPACE.key("last-attempt", player)
 
 
 @dataclass(frozen=True)
@@ -47,24 +49,45 @@ _READ_SUBSCRIBER = msgspec.json.Decoder(_Subscriber).decode
 
 
 class Subscriptions:
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(
+        self, redis: Redis, accounts: Accounts, guard: AddressGuard, allowances: Allowances, now: Callable[[], int]
+    ) -> None:
+        self._redis = redis
+        self._accounts = accounts
+        self._guard = guard
+        self._allowances = allowances
+        self._now = now
 
     def get(self, player: str) -> Webhook | None:
         return self.of([player]).get(player)
 
+    def require(self, player: str) -> Webhook:
+        webhook = self.get(player)
+        if webhook is None:
+            raise NotFound("You have no webhook. PUT /v1/me/webhook sets one.")
+        return webhook
+
     def of(self, players: Collection[str]) -> dict[str, Webhook]:
         """In one round trip, however many are asked about."""
-        rows = self._service.redis.hmget(ACCOUNT_RECORDS, list(players)) if players else []
+        rows = self._redis.hmget(ACCOUNT_RECORDS, list(players)) if players else []
         found = ((player, _READ_SUBSCRIBER(row).webhook) for player, row in zip(players, rows, strict=True) if row)
         return {player: webhook for player, webhook in found if webhook}
 
     def save(self, player: str, url: str, events: Sequence[str]) -> Webhook:
         """With a new secret. Raises `RefusedAddress`."""
-        self._service.part(AddressGuard).check(url)
+        self._count_call(player)
+        self._guard.check(url)
         webhook = Webhook(url, new_secret(), list(dict.fromkeys(events)))
         self._store(player, asdict(webhook))
         return webhook
+
+    def send_trial(self, player: str) -> Delivery:
+        self._count_call(player)
+        if not self.require(player).active:
+            raise InvalidRequest("Your webhook is off, since its receiver answered 410. Set it again.")
+        delivery = trial_notice(player, self._now())
+        Outbox(self._redis, TURN_SPACE).add(delivery, self._now())
+        return delivery
 
     def remove(self, player: str) -> None:
         self._store(player, None)
@@ -77,22 +100,26 @@ class Subscriptions:
             is_same = account.webhook is not None and account.webhook["secret"] == webhook.secret
             return replace(account, webhook=asdict(replace(webhook, active=False))) if is_same else account
 
-        self._service.accounts.change(player, edit)
+        self._accounts.change(player, edit)
 
     def drop_waiting(self, player: str) -> None:
-        for outbox in outboxes(self._service.redis):
+        for outbox in outboxes(self._redis):
             outbox.clear(player)
 
     def waiting(self, player: str) -> int:
-        return sum(outbox.waiting(player) for outbox in outboxes(self._service.redis))
+        return sum(outbox.waiting(player) for outbox in outboxes(self._redis))
 
     def note(self, player: str, attempt: Attempt) -> None:
-        self._service.redis.set(_last_attempt_key(player), msgspec.json.encode(attempt), ex=_ATTEMPT_KEPT_SECONDS)
+        self._redis.set(_last_attempt_key(player), msgspec.json.encode(attempt), ex=_ATTEMPT_KEPT_SECONDS)
 
     def last_attempt(self, player: str) -> Attempt | None:
-        stored = self._service.redis.get(_last_attempt_key(player))
+        stored = self._redis.get(_last_attempt_key(player))
         return msgspec.json.decode(stored, type=Attempt) if stored else None
 
+    def _count_call(self, player: str) -> None:
+        """Setting and testing make the server call out."""
+        self._allowances.take("webhooks", player, WEBHOOK_CALLS, "You have set or tested your webhook too often.")
+
     def _store(self, player: str, webhook: dict[str, Any] | None) -> None:
-        self._service.accounts.change(player, lambda account: replace(account, webhook=webhook))
-        self._service.redis.delete(_last_attempt_key(player))
+        self._accounts.change(player, lambda account: replace(account, webhook=webhook))
+        self._redis.delete(_last_attempt_key(player))

@@ -26,9 +26,6 @@ from eonlog.events.signing.signatures import SigningKey
 from eonlog.events.store.streams import Append, seal_of
 from eonlog.games.registry import Games
 from eonlog.runtime.locks import locked
-from eonlog.service.admin.archiving import Archivist, Tally
-from eonlog.service.admin.importing import import_match
-from eonlog.service.ledger import Bookkeeper, start_new_origin
 from tests.support import ledgers
 from tests.support.ledgers import GAMES, entered, entries_of, resigned_match, rewrite_ledger
 from tests.support.world import World
@@ -93,7 +90,7 @@ def test_each_run_verifies_what_is_new(world, auditor):
     resigned_match(world, visibility="private")
     world.staff("operator").ok("POST", f"/v1/matches/{world.start()[0]}/cancel", {"reason": "test"})
     world.start()
-    world.chores("ledger")
+    world.run_tasks("ledger")
     assert auditor.run()["verified"] == 6
     rotate_key(world.redis, world.service.keyring, world.service.operators_log)
     entered(world, 1)
@@ -165,7 +162,7 @@ def test_a_missing_leaf_is_caught(world, auditor, game):
 def test_a_changed_score_is_caught_although_the_ledger_vouches_for_it(world, auditor, game):
     victim, _ = resigned_match(world, game)
     end = sign_again(world, victim, lambda event: event["data"]["outcome"]["scores"].__setitem__(0, 999))
-    world.chores("ledger")
+    world.run_tasks("ledger")
     [fault] = auditor.run(status=1)["faults"]
     assert (fault["check"], fault["match"], fault["seq"]) == ("match", victim, end.seq)
     assert "`rules`" in fault["detail"]
@@ -175,16 +172,16 @@ def test_an_imported_match_has_no_leaf_and_needs_none(world, auditor, tmp_path, 
     elsewhere = World(fakeredis.FakeRedis(), tmp_path / "elsewhere")
     match_id, players = resigned_match(elsewhere)
     export = read_export(players[0].get(f"/v1/matches/{match_id}/export").data)
-    assert import_match(world.service, export, export.keys.values())
-    world.chores("ledger")
-    world.service.part(Bookkeeper).add_missing()
+    assert world.service.importer.import_match(export, export.keys.values())
+    world.run_tasks("ledger")
+    world.service.followers["ledger"].rebuild()
     assert world.spectator.ok("GET", "/v1/matches")["items"][0]["id"] == match_id
     assert auditor.run()["size"] == 0
     player = world.player()
     fork = player.ok("POST", f"/v1/matches/{match_id}/forks", {"at": 4, "seats": ["open", "bot:random"]})["id"]
     player.ok("POST", f"/v1/matches/{fork}/join")
     player.ok("POST", f"/v1/matches/{fork}/resign")
-    world.chores("ledger")
+    world.run_tasks("ledger")
     assert auditor.run()["verified"] == 1, "its ancestor is signed by the other installation"
     end = sign_again(world, fork, lambda _: None, elsewhere.service.keyring)
     genuine = read_export(player.get(f"/v1/matches/{match_id}/export").data)
@@ -201,11 +198,11 @@ def test_an_imported_match_has_no_leaf_and_needs_none(world, auditor, tmp_path, 
 def test_an_archived_match_is_entered_by_a_rebuild_and_audited(world, auditor):
     match_id, _ = resigned_match(world)
     world.clock.advance(world.service.settings.archive_after + 1)
-    archivist = Archivist(world.service)
-    archivist.rebuild(lambda: None)
-    archivist.move_some([], Tally())
+    world.redis.delete(*map(redis_keys.feed, redis_keys.ALL_PARTITIONS))
+    world.service.followers["archive"].rebuild()
+    world.run_tasks("archiving")
     assert world.service.store.read(match_id).archived
-    world.service.part(Bookkeeper).add_missing()
+    world.service.followers["ledger"].rebuild()
     assert auditor.run()["verified"] == 1
 
 
@@ -222,7 +219,7 @@ def test_a_ledger_that_lags_is_no_fault(world, auditor):
         pauses.append(seconds)
         resigned_match(world)
         if len(pauses) == 3:
-            world.chores("ledger")
+            world.run_tasks("ledger")
             resigned_match(world)
 
     assert Audit(auditor.client(token=auditor.token), world.service.games, state, 30, sleep=sleep).check_ledger()
@@ -232,7 +229,7 @@ def test_a_ledger_that_lags_is_no_fault(world, auditor):
 def test_a_fault_outlives_its_cause_until_it_is_acknowledged(world, auditor):
     victim, _ = resigned_match(world)
     assert auditor.faults("--acknowledge") == [("missing", victim, None)], "only reported faults can be acknowledged"
-    world.chores("ledger")
+    world.run_tasks("ledger")
     assert "FAULT missing" in auditor.invoke().stdout
     auditor.cut_at = "/"
     assert auditor.faults() == [("missing", victim, None)]
@@ -278,9 +275,10 @@ def test_an_operators_log_that_was_cut_and_signed_again_is_caught(world, auditor
     log = world.service.operators_log
     log.note("secrets_read", {"match": "m_a"})
     auditor.run()
-    first_id, first = world.redis.xrange(redis_keys.OPERATORS_LOG)[0]
-    world.redis.delete(redis_keys.OPERATORS_LOG)
-    world.redis.xadd(redis_keys.OPERATORS_LOG, first, id=first_id)
+    first_id, first = world.redis.xrange(redis_keys.log(redis_keys.OPERATORS_LOG))[0]
+    world.redis.delete(redis_keys.log(redis_keys.OPERATORS_LOG))
+    world.redis.xadd(redis_keys.log(redis_keys.OPERATORS_LOG), first, id=first_id)
+    world.redis.hdel(redis_keys.heads(redis_keys.OTHER_LOGS), redis_keys.OPERATORS_LOG)
     for _ in range(events_after):
         log.note("secrets_read", {"match": "m_b"})
     assert auditor.faults() == auditor.faults() == [("operators_log", None, 2)]
@@ -289,15 +287,17 @@ def test_an_operators_log_that_was_cut_and_signed_again_is_caught(world, auditor
 def test_an_old_event_edited_in_the_operators_log_is_caught(world, auditor):
     world.staff("operator")
     auditor.run()
-    entries = world.redis.xrange(redis_keys.OPERATORS_LOG)
-    world.redis.delete(redis_keys.OPERATORS_LOG)
+    entries = world.redis.xrange(redis_keys.log(redis_keys.OPERATORS_LOG))
+    world.redis.delete(redis_keys.log(redis_keys.OPERATORS_LOG))
     for at, entry in entries:
         edited = entry | {b"event": entry[b"event"].replace(b"auditor", b"nobody")}
-        world.redis.xadd(redis_keys.OPERATORS_LOG, edited, id=at)
+        world.redis.xadd(redis_keys.log(redis_keys.OPERATORS_LOG), edited, id=at)
     assert auditor.faults() == [("operators_log", None, 1)]
     auditor.run("--acknowledge")
     unsigned = replace(world.service.operators_log.last(), seq=3)
-    world.redis.xadd(redis_keys.OPERATORS_LOG, {"event": unsigned.body, "seal": seal_of(unsigned)}, id="3-0")
+    world.redis.xadd(
+        redis_keys.log(redis_keys.OPERATORS_LOG), {"event": unsigned.body, "seal": seal_of(unsigned)}, id="3-0"
+    )
     assert auditor.faults() == [("operators_log", None, 3)]
 
 
@@ -308,7 +308,7 @@ def test_a_restore_fails_the_audit_until_its_origin_is_accepted(world, auditor):
     world.staff("operator")
     auditor.run()
     ledgers.roll_back(world.redis, backup)
-    origin = start_new_origin(world.service)
+    origin = world.service.notary.start_new_origin()
     for arguments in ([], ["--acknowledge"], ["--accept-origin", "another"]):
         assert auditor.faults(*arguments) == [("origin", None, None)]
     assert f"--accept-origin {origin}" in auditor.invoke().stdout

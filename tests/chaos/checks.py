@@ -5,17 +5,18 @@ from collections import Counter
 import orjson
 
 from eonlog.events.ledger.entries import Ledger
-from eonlog.events.redis import redis_keys
+from eonlog.projections import match_index
+from eonlog.projections.ratings.tables import RATINGS
 from eonlog.referee.replay import ANSWERS
 from eonlog.referee.verification import verify
 
 READ_MODELS = [
-    redis_keys.LOBBY_ROWS,
-    redis_keys.LOBBY_INDEX,
-    *(redis_keys.RATINGS.key("live", name) for name in ("standings", "totals", "board", "history")),
+    match_index.ROWS,
+    match_index.INDEX,
+    *(RATINGS.key("live", name) for name in ("standings", "totals", "board", "history")),
 ]
-_ALARMS = ("request_failed", "chore_failed", "match_stuck", "dispatcher_failed", "corrupt_log", "ledger_rolled_back")
-_ALARMS += ("ledger_refused_match", "archive_refused_match", "archive_unavailable", "Traceback")
+_ALARMS = ("request_failed", "job_failed", "match_stuck", "dispatcher_failed", "corrupt_log", "ledger_rolled_back")
+_ALARMS += ("ledger_refused_match", "archive_refused_match", "archive_unavailable", "match_unreadable", "Traceback")
 
 
 def check_logs(evidence, exports, games, keys):
@@ -60,8 +61,8 @@ def _contents(redis, key):
 
 
 def check_rebuilt(live, rebuilt):
-    if not live[redis_keys.LOBBY_ROWS]:
-        yield "the lobby is empty"
+    if not live[match_index.ROWS]:
+        yield "the match index is empty"
     yield from (f"{key} was rebuilt otherwise" for key in READ_MODELS if live[key] != rebuilt[key])
 
 

@@ -50,7 +50,7 @@ def kill_an_api(stage):
     _kill(stage.random.choice(stage.apis))
 
 
-def kill_gunicorn(stage):
+def kill_an_apis_children(stage):
     stage.random.choice(stage.apis).kill_children()
 
 
@@ -158,7 +158,7 @@ def reshard(stage):
         stage.servers.settle()
 
 
-_OF_PROCESSES = [kill_an_api, kill_gunicorn, freeze_an_api, restart_an_api]
+_OF_PROCESSES = [kill_an_api, kill_an_apis_children, freeze_an_api, restart_an_api]
 _OF_PROCESSES += [kill_a_worker, kill_every_lane, freeze_a_worker, restart_a_worker]
 _EVERYWHERE = [*_OF_PROCESSES, kill_redis, freeze_redis, drop_replies, empty_the_queue, fill_the_memory]
 

@@ -9,7 +9,6 @@ from random import Random
 from eonlog.events.exports.reading import read_export
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
-from eonlog.workers.tasks import all_chores
 from tests.chaos import checks
 from tests.chaos.clients import PATIENCE_SECONDS, Crowd, Evidence
 from tests.chaos.faults import FAULTS, SHORT_FAULTS, Stage
@@ -97,9 +96,11 @@ def _wait_for_play(crowd):
 
 def _inspect(stage, service, store_arguments):
     def is_quiet():
-        if any(service.store.has_stream(match_id) for match_id in stage.crowd.evidence.matches):
+        if any(service.store.length(match_id) for match_id in stage.crowd.evidence.matches):
             return False
-        return not any(all_chores()[name].is_pending(service) for name in ("lobby", "ledger", "ratings"))
+        return not service.notary.is_behind() and not any(
+            service.followers[name].is_behind() for name in ("lobby", "ledger", "ratings")
+        )
 
     problems = []
     try:

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from eonlog.events.redis import redis_keys
 from eonlog.games.registry import installed_games
+from eonlog.projections import match_index
 from tests.chaos import checks
 from tests.chaos.clients import Evidence
 from tests.chaos.run import run_chaos
@@ -28,7 +28,7 @@ class Played:
         self.id, players = world.start()
         receipts = world.play(self.id, players, moves=6)
         players[0].ok("POST", f"/v1/matches/{self.id}/resign")
-        world.chores()
+        world.run_tasks()
         self.export = world.service.matches.export(world.service.matches.load(self.id))
         self.evidence = Evidence({self.id: "age-of-eon"}, [(receipt, None) for receipt in receipts])
         self.evidence.frames[self.id] = [tuple(record.head) for record in self.export.records]
@@ -69,8 +69,6 @@ def test_the_checker_fails_when_a_read_model_differs(played):
     live = checks.read_models(redis)
     assert all(live.values())
 
-    redis.zpopmin(redis_keys.LOBBY_INDEX)
+    redis.zpopmin(match_index.INDEX)
 
-    assert list(checks.check_rebuilt(live, checks.read_models(redis))) == [
-        f"{redis_keys.LOBBY_INDEX} was rebuilt otherwise"
-    ]
+    assert list(checks.check_rebuilt(live, checks.read_models(redis))) == [f"{match_index.INDEX} was rebuilt otherwise"]

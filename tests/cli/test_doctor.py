@@ -6,7 +6,7 @@ from eonlog.cli import main
 from eonlog.events.redis.connection import connect
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
-from eonlog.workers.dispatcher import all_lanes
+from eonlog.workers.lanes import LANES
 from tests.support.processes import eonlog
 from tests.support.topologies import Cluster, Single
 from tests.support.world import World
@@ -21,7 +21,7 @@ def node(tmp_path):
 @pytest.fixture
 def service(node, tmp_path):
     service = Service.open(Settings(data=str(tmp_path), redis=node.url))
-    for lane in all_lanes():
+    for lane in LANES:
         service.heartbeats.beat(lane, "test", service.now() + 600_000)
     return service
 
@@ -92,7 +92,7 @@ def test_a_host_with_another_archive_than_the_workers_fails(node, service, tmp_p
     world.staff("operator").ok("POST", f"/v1/matches/{match_id}/cancel")
     for _ in range(3):
         world.clock.advance(60)
-        world.chores()
+        world.run_tasks()
     assert world.service.store.read(match_id).archived
     assert examine(node.url, tmp_path) == (0, {})
     assert examine(node.url, tmp_path, "--archive", str(tmp_path / "other")) == (1, {"archived": "failed"})

@@ -95,7 +95,7 @@ def test_a_slot_is_free_as_soon_as_its_client_hangs_up(limited):
             assert third.status_code == 200
 
 
-def test_what_gunicorn_refuses_is_a_problem_and_the_log_is_json_without_tokens(limited):
+def test_what_the_http_parser_refuses_is_a_problem_and_the_log_is_json_without_tokens(limited):
     with limited.player() as ada:
         token = ada.headers["Authorization"].split()[1]
         request_id = ada.get(f"/v1/matches/m_absent?token={token}").headers["X-Request-Id"]
@@ -123,7 +123,7 @@ def test_metrics_outlive_children_and_sigterm_ends_streams_and_polls(tmp_path):
         moves = eventually(lambda: scrape().get("worker_events_total action_taken"))
         eventually(lambda: scrape()["http_requests_total POST /v1/players 201"] == 10)
         killed = [
-            pid for pid, line in descendants(server.process.pid).items() if re.search("service.server|lane bots", line)
+            pid for pid, line in descendants(server.process.pid).items() if re.search("api.server|lane bots", line)
         ]
         for pid in killed:
             os.kill(pid, signal.SIGKILL)

@@ -1,8 +1,6 @@
 import orjson
 
-from eonlog.events.redis import redis_keys
-from eonlog.service.admin.rebuilding import reschedule_all
-from eonlog.workers.tasks import all_chores
+from eonlog.projections import match_index
 
 
 def listed(user, query=""):
@@ -10,7 +8,7 @@ def listed(user, query=""):
 
 
 def rows(world):
-    return {match: orjson.loads(row) for match, row in world.redis.hgetall(redis_keys.LOBBY_ROWS).items()}
+    return {match: orjson.loads(row) for match, row in world.redis.hgetall(match_index.ROWS).items()}
 
 
 def create(user, game="epoch", **request):
@@ -52,19 +50,18 @@ def test_pages_neither_skip_nor_repeat_and_no_cursor_names_a_private_match(world
             assert found == expected[::-1]
 
 
-def test_rebuild_remakes_the_lobby_and_the_schedule_from_the_logs(world):
+def test_rebuild_remakes_the_index_and_the_schedule_from_the_logs(world):
     ada = world.player()
     create(ada)
     world.start("age-of-eon", ["open", "bot:random"])
-    world.chores()
-    keys = [redis_keys.LOBBY_INDEX, *(key.decode() for key in world.redis.scan_iter("*:due:*"))]
+    world.run_tasks()
+    keys = [match_index.INDEX, *(key.decode() for key in world.redis.scan_iter("*:due:*"))]
     live = [world.redis.zrange(key, 0, -1, withscores=True) for key in keys], rows(world)
 
-    world.redis.delete(redis_keys.LOBBY_ROWS, *keys)
-    world.redis.zadd(redis_keys.LOBBY_INDEX, {"public|*|open|000000000000001|m_ghost": 0})
-    world.redis.hset(redis_keys.LOBBY_ROWS, "m_ghost", "{}")
-    assert reschedule_all(world.service, lambda: None) == {}
-    all_chores()["lobby"].rebuild(world.service, lambda: None)
+    world.redis.delete(match_index.ROWS, *keys)
+    world.redis.zadd(match_index.INDEX, {"public|*|open|000000000000001|m_ghost": 0})
+    world.redis.hset(match_index.ROWS, "m_ghost", "{}")
+    assert world.service.rebuilder.rebuild().unreadable == {}
 
     assert [world.redis.zrange(key, 0, -1, withscores=True) for key in keys] == live[0]
     assert rows(world) == live[1]

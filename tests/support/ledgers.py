@@ -4,6 +4,7 @@ from eonlog.events.ledger import entries as stored
 from eonlog.events.ledger.checkpoints import Checkpoint, open_checkpoint
 from eonlog.events.ledger.entries import Ledger
 from eonlog.events.redis import redis_keys
+from eonlog.projections import match_index
 
 GAMES = ["epoch", "age-of-eon", "eons", "eschaton"]
 
@@ -20,7 +21,7 @@ def resigned_match(world, game="age-of-eon", **request):
 
 def entered(world, count, game="age-of-eon"):
     match_ids = [resigned_match(world, game)[0] for _ in range(count)]
-    world.chores("ledger")
+    world.run_tasks("ledger")
     return match_ids
 
 
@@ -54,8 +55,8 @@ def delete_log(world, match_id):
 
 
 def unlist(world, match_id):
-    world.chores("lobby")
-    world.service.lobby.restate(match_id, lambda: None)
+    world.run_tasks("lobby")
+    world.redis.hdel(match_index.ROWS, match_id)
 
 
 def snapshot(redis):

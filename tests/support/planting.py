@@ -6,18 +6,20 @@ import orjson
 
 from eonlog.events.records import NO_EVENTS
 from eonlog.events.redis import redis_keys
-from eonlog.events.store import feeds
 from eonlog.events.store.streams import Append, head_text, seal_of
+from eonlog.projections import match_index
 from eonlog.projections.matches.exported import history_of
 from eonlog.projections.matches.views import summarize
 from tests.support.logs import GAMES
 
 
 def plant(world, export):
-    """The log, its pack and its row in the lobby."""
+    """The log, its pack and its row in the match index."""
     world.service.packs.store.keep(export.pack)
-    news = {feeds.CHANGES: orjson.dumps(summarize(history_of(export, GAMES).match))}
-    assert world.service.store.append(Append(export.match, NO_EVENTS, export.records, feeds=news))
+    summary = summarize(history_of(export, GAMES).match)
+    assert world.service.store.append(Append(export.match, NO_EVENTS, export.records))
+    world.run_tasks("lobby")
+    world.redis.hset(match_index.ROWS, export.match, orjson.dumps(summary))
 
 
 def rewrite(world, match_id, records, *, move_head=False):

@@ -4,15 +4,17 @@ from dataclasses import dataclass, field
 from random import Random
 
 import orjson
+from flask import Response
+from werkzeug.test import Client
 
 from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
 from eonlog.service.accounts.records import Role
-from eonlog.service.api.app import build_app
+from eonlog.service.api.app import App
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from eonlog.workers import jobs
-from eonlog.workers.tasks import all_chores
 from tests.support.answers import random_answer
+from tests.support.loop_app import through_the_loop
 
 
 @dataclass
@@ -63,13 +65,19 @@ class User:
 class World:
     """One process's service. `another_process` gives a second on the same Redis, keyring and clock."""
 
+    uses_the_loop = False
+
     def __init__(self, redis, folder, clock=None, *, settings=None, **service_arguments):
         self.redis, self.folder, self.clock = redis, folder, clock or FakeClock()
         self._arguments = {"settings": settings, **service_arguments}
         chosen = Settings(**{"data": str(folder), "rate_limits": "off", **(settings or {})})
         self.service = Service(chosen, redis, now=self.clock, **service_arguments)
-        self.app = build_app(self.service)
-        self.http = self.app.test_client(use_cookies=False)
+        self.app = App(self.service)
+        self.workplace = jobs.Workplace(self.service)
+        if self.uses_the_loop:
+            self.http = Client(through_the_loop(self.app), Response, use_cookies=False)
+        else:
+            self.http = self.app.test_client(use_cookies=False)
         self.spectator = User(self)
 
     def another_process(self):
@@ -95,7 +103,7 @@ class World:
 
     def work(self, lanes=(CLOCK_LANE, BOTS_LANE)):
         """Run the workers' jobs until no match is due."""
-        jobs.worker_service.set(self.service)
+        jobs.workplace.set(self.workplace)
         schedule, now = self.service.schedule, self.clock()
         while due := [
             (lane, partition)
@@ -106,10 +114,10 @@ class World:
             for lane, partition in due:
                 jobs.tend_matches(lane, schedule.claim(lane, partition, now, now + 3000, 100))
 
-    def chores(self, *names):
-        """Run these chores, or all, until they have no more to do. Unlike a worker, it lets their errors out."""
-        for name in names or all_chores():
-            while all_chores()[name].run(self.service):
+    def run_tasks(self, *names):
+        """Run these tasks, or all, until they have no more to do. Unlike a worker, it lets their errors out."""
+        for name in names or self.workplace.tasks:
+            while self.workplace.tasks[name].run():
                 pass
 
     def play(self, match_id, players, *, seed=0, moves=100_000):

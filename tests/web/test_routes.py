@@ -5,7 +5,7 @@ import pytest
 
 from eonlog import service
 from eonlog.games.registry import installed_games
-from eonlog.service.api.app import build_app
+from eonlog.service.api.app import App
 
 STATIC = Path(service.__file__).parent / "web" / "static"
 BROWSER = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
@@ -13,7 +13,7 @@ BROWSER = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
 
 @pytest.fixture
 def http(world):
-    return build_app(world.service).test_client()
+    return App(world.service).test_client()
 
 
 def test_pages_allow_nothing_inline_and_nothing_from_elsewhere(http):

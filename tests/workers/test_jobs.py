@@ -1,14 +1,21 @@
+import signal
 import threading
 from dataclasses import replace
 
 import fakeredis
 import pytest
+from rq.worker import BaseWorker
 
+from eonlog.events.redis import redis_keys
 from eonlog.events.redis.redis_keys import partition_of
 from eonlog.games.registry import Games
+from eonlog.referee import duties
 from eonlog.workers import jobs
 from eonlog.workers.dispatcher import LEASE_MS, Dispatcher
-from eonlog.workers.lane import LaneWorker, queue_for
+from eonlog.workers.lane import stock_worker, worker_options
+from eonlog.workers.lanes import queue_for
+from eonlog.workers.quick_worker import QuickWorker
+from tests.support.ledgers import resigned_match
 from tests.support.tally import TALLY
 from tests.support.world import World
 
@@ -17,8 +24,22 @@ def types(world, match_id):
     return [event["type"] for event in world.events(match_id)[4:]]
 
 
+@pytest.fixture
+def own_signals():
+    """RQ's workers install handlers of their own."""
+    handlers = {each: signal.getsignal(each) for each in (signal.SIGINT, signal.SIGTERM)}
+    yield
+    for each, handler in handlers.items():
+        signal.signal(each, handler)
+
+
+def dispatcher_for(world, lane, queue):
+    service = world.service
+    return Dispatcher(lane, queue, world.workplace.tasks.values(), service.schedule, service.heartbeats, service.now)
+
+
 def run_job(world, match_id, lane="clock"):
-    jobs.worker_service.set(world.service)
+    jobs.workplace.set(world.workplace)
     jobs.tend_matches(lane, [match_id])
 
 
@@ -63,7 +84,7 @@ def test_of_a_move_and_its_timeout_one_wins(tally_world, move_is_first):
 def test_a_timeout_still_comes_when_its_job_is_lost(tally_world):
     match_id, _ = tally_world.start("tally")
     queue = queue_for("clock", fakeredis.FakeRedis(server=fakeredis.FakeServer()))
-    dispatcher = Dispatcher(tally_world.service, "clock", queue)
+    dispatcher = dispatcher_for(tally_world, "clock", queue)
     tally_world.clock.advance(59.8)
     assert (dispatcher.dispatch(), queue.count) == (0.2, 0)
     tally_world.clock.advance(0.2)
@@ -72,7 +93,7 @@ def test_a_timeout_still_comes_when_its_job_is_lost(tally_world):
 
     tally_world.clock.advance(LEASE_MS / 1000)
     dispatcher.dispatch()
-    jobs.worker_service.set(tally_world.service)
+    jobs.workplace.set(tally_world.workplace)
     (job,) = queue.jobs
     job.func(*job.args)
     assert types(tally_world, match_id) == ["timed_out"] * 2
@@ -119,7 +140,7 @@ def test_the_service_is_ready_only_while_a_worker_is_alive(tally_world):
         return tally_world.spectator.get("/readyz").status_code
 
     assert (tally_world.spectator.get("/healthz").status_code, readiness()) == (200, 503)
-    Dispatcher(tally_world.service, "clock", queue_for("clock", tally_world.redis)).dispatch()
+    dispatcher_for(tally_world, "clock", queue_for("clock", tally_world.redis)).dispatch()
     assert readiness() == 200
     tally_world.clock.advance(6)
     assert readiness() == 503
@@ -127,7 +148,7 @@ def test_the_service_is_ready_only_while_a_worker_is_alive(tally_world):
 
 def test_work_is_found_at_once_when_its_partition_is_woken_and_else_at_the_next_sweep(tally_world):
     queue = queue_for("bots", tally_world.redis)
-    dispatcher = Dispatcher(tally_world.service, "bots", queue)
+    dispatcher = dispatcher_for(tally_world, "bots", queue)
     dispatcher.dispatch()
     announced, _ = tally_world.start("tally", ["bot:random"] * 2)
     dispatcher.dispatch([partition_of(announced)])
@@ -140,13 +161,54 @@ def test_work_is_found_at_once_when_its_partition_is_woken_and_else_at_the_next_
     assert [job.args[1] for job in queue.jobs] == [[unannounced]]
 
 
-def test_a_job_leaves_nothing_behind_and_one_that_raises_stops_no_other(real_world, monkeypatch):
-    monkeypatch.setattr(LaneWorker, "_install_signal_handlers", lambda _: None)
+def test_a_job_leaves_nothing_behind_and_one_that_raises_stops_no_other(real_world, own_signals):
     match_id, _ = real_world.start("age-of-eon", ["bot:random"] * 2)
     before, queue = real_world.spectator.match(match_id)["seq"], queue_for("bots", real_world.redis)
-    queue.enqueue_call("eonlog.workers.jobs.of_a_later_release")
-    Dispatcher(real_world.service, "bots", queue)._enqueue(jobs.tend_matches, "bots", [match_id])
-    jobs.worker_service.set(real_world.service)
-    LaneWorker(queue, threading.Event()).work(burst=True, logging_level="CRITICAL")
+    dispatcher_for(real_world, "bots", queue).dispatch()
+    queue.enqueue_call("eonlog.workers.jobs.of_a_later_release", at_front=True)
+    jobs.workplace.set(real_world.workplace)
+    QuickWorker(queue, threading.Event(), **worker_options(queue)).work(burst=True, logging_level="CRITICAL")
     assert real_world.spectator.match(match_id)["seq"] > before
     assert real_world.redis.keys("rq:job:*") + real_world.redis.keys("rq:queue:*") == []
+
+
+def test_slow_work_runs_on_a_stock_worker_whose_registries_tell_the_truth(real_world, own_signals):
+    world, queue = real_world, queue_for("archive", real_world.redis)
+    sound, damaged = (resigned_match(world)[0] for _ in range(2))
+    world.run_tasks()
+    jobs.workplace.set(world.workplace)
+    rebuild = queue.enqueue_call(jobs.rebuild)
+    stock_worker(queue).work(burst=True, logging_level="CRITICAL")
+    assert queue.finished_job_registry.get_job_ids() == [rebuild.id]
+    assert rebuild.return_value()["rebuilt"] == ["schedule", "archive", "ledger", "lobby", "ratings"]
+
+    world.redis.xdel(redis_keys.log(damaged), "2-0")
+    world.clock.advance(world.service.settings.archive_after)
+    dispatcher_for(world, "archive", queue).dispatch()
+    queue.enqueue_call(jobs.rebuild, description="rebuild")
+    stock_worker(queue).work(burst=True, logging_level="CRITICAL")
+    failed = [queue.fetch_job(each) for each in queue.failed_job_registry.get_job_ids()]
+    assert sorted(job.description for job in failed) == ["archiving", "rebuild"]
+    assert all(damaged in job.latest_result().exc_string for job in failed)
+    assert world.service.store.read(sound).archived
+
+
+def test_the_quick_worker_overrides_only_public_methods_that_rq_has():
+    overridden = {name for name, member in vars(QuickWorker).items() if callable(member)} - {"__init__"}
+    assert overridden and all(hasattr(BaseWorker, name) and not name.startswith("_") for name in overridden)
+
+
+def test_a_bot_that_loses_a_race_does_not_think_again(tally_world, monkeypatch):
+    match_id, (ada, _) = tally_world.start("tally", ["open", "bot:random"])
+    worker, thought_at, ask = tally_world.another_process(), [], duties.ask_bot
+
+    def think_while_ada_moves(match, seat, random):
+        thought_at.append(match.seq)
+        if len(thought_at) == 1:
+            ada.act(match_id, ada.match(match_id)["prompt"])
+        return ask(match, seat, random)
+
+    monkeypatch.setattr(duties, "ask_bot", think_while_ada_moves)
+    run_job(worker, match_id, "bots")
+    assert [event["seat"] for event in worker.events(match_id)[3:]] == [0, 1, 1]
+    assert thought_at == [3, 5]

@@ -1,37 +1,29 @@
-"""Background work that is not due in any one match. Each module here has a list, `CHORES`."""
+"""The list of tasks."""
 
-import pkgutil
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
-from importlib import import_module
+from functools import partial
 
-from eonlog.events.store.feeds import Follower
 from eonlog.service.wiring import Service
+from eonlog.workers.lanes import ARCHIVE_LANE, LANES, WEBHOOKS_LANE
+from eonlog.workers.tasks.archive import archive_some
+from eonlog.workers.tasks.task import Task
+from eonlog.workers.tasks.tidying import tidy
+from eonlog.workers.webhooks.courier import Courier
 
-READ_MODELS_LANE = "read-models"
-
-
-@dataclass(frozen=True)
-class Chore:
-    """It must be safe to run twice, and beside a twin."""
-
-    name: str
-    run: Callable[[Service], bool | None]
-    """Does a bounded piece of the work, and returns True if there is more."""
-    lane: str = READ_MODELS_LANE
-    """Each lane has its own queue and process."""
-    every: float = 0.5
-    """Seconds between looks."""
-    is_pending: Callable[[Service], bool] = lambda _: True
-    """A cheap look, which spares an idle service the cost of a job."""
-    follower: Callable[[Service], Follower] | None = None
-    """Its feed is not trimmed past this follower."""
-    rebuild: Callable[[Service, Callable[[], None]], None] | None = None
-    """Makes its read model again from the logs while the service runs, and calls back after each match."""
+_UNHURRIED = {"archive": 2.0, "webhook-turns": 1.0, "webhook-endings": 1.0}
+"""Seconds between looks, for the projections that need not be followed twice a second."""
 
 
-@cache
-def all_chores() -> dict[str, Chore]:
-    modules = (import_module(f"{__name__}.{each.name}") for each in pkgutil.iter_modules(__path__))
-    return {chore.name: chore for module in modules for chore in module.CHORES}
+def all_tasks(service: Service, courier: Courier) -> dict[str, Task]:
+    notary, archivist = service.notary, service.archivist
+    tasks = [
+        *(
+            Task(name, follower.follow, every=_UNHURRIED.get(name, 0.5), is_pending=follower.is_behind)
+            for name, follower in service.followers.items()
+        ),
+        Task("checkpoint", notary.sign_if_behind, is_pending=notary.is_behind),
+        Task("archiving", partial(archive_some, archivist), ARCHIVE_LANE, 2, archivist.count_old_enough),
+        Task("webhook-sending", courier.send_off, WEBHOOKS_LANE, is_pending=courier.players_due),
+        Task("roster", partial(service.lag.publish_roster, LANES), every=60),
+        Task("tidying", partial(tidy, service), every=5),
+    ]
+    return {task.name: task for task in tasks}

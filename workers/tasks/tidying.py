@@ -1,15 +1,10 @@
 """Drops what nobody needs any more."""
 
-from eonlog.events.store import feeds
+from eonlog.events.store.migrations import migrate
 from eonlog.service.wiring import Service
-from eonlog.workers.tasks import Chore, all_chores
 
 
-def _tidy(service: Service) -> None:
-    followers = [chore.follower(service) for chore in all_chores().values() if chore.follower]
-    for feed in (feeds.CHANGES, feeds.TURNS):
-        feeds.trim(service.redis, feed, [follower for follower in followers if follower.feed == feed])
+def tidy(service: Service) -> None:
+    service.feed.trim([cursor for follower in service.feed_followers for cursor in follower.cursors()])
     service.heartbeats.drop_silent(service.now())
-
-
-CHORES = [Chore("tidying", run=_tidy, every=5)]
+    migrate(service.store)  # During an upgrade, hosts that still run the older release go on writing in its way.

@@ -3,18 +3,19 @@
 import ssl
 import threading
 import time
+from collections.abc import Callable
 from functools import cached_property
 from http import HTTPStatus
 
 import httpcore
 import structlog
 
+from eonlog.events.redis.connection import Redis
 from eonlog.logs import fault
 from eonlog.service.webhooks.addresses import AddressGuard, RefusedAddress
 from eonlog.service.webhooks.messages import TEST, Delivery, signed_headers
 from eonlog.service.webhooks.outbox import Outbox, Taken, outboxes
 from eonlog.service.webhooks.subscriptions import Attempt, Subscriptions, Webhook
-from eonlog.service.wiring import Service
 from eonlog.workers.webhooks.posting import Undelivered, post
 
 log = structlog.get_logger()
@@ -33,10 +34,11 @@ class Courier:
     """A receiver that last took this long may use only half of the threads, so the rest stay free for quick ones."""
     most_threads = 256
 
-    def __init__(self, service: Service) -> None:
-        self._service = service
-        self._subscriptions = service.part(Subscriptions)
-        self._outboxes = outboxes(service.redis)
+    def __init__(self, redis: Redis, subscriptions: Subscriptions, guard: AddressGuard, now: Callable[[], int]) -> None:
+        self._subscriptions = subscriptions
+        self._guard = guard
+        self._now = now
+        self._outboxes = outboxes(redis)
         self._threads: dict[str, threading.Thread] = {}
         self._slow: set[str] = set()
 
@@ -46,7 +48,7 @@ class Courier:
 
     def players_due(self) -> list[str]:
         """Those with a delivery that is due, and no thread."""
-        now = self._service.now()
+        now = self._now()
         due = (player for outbox in self._outboxes for player in outbox.players_due(now, _MOST_LOOKED_AT))
         return [each for each in dict.fromkeys(due) if not ((thread := self._threads.get(each)) and thread.is_alive())]
 
@@ -67,7 +69,7 @@ class Courier:
         stop_at = time.monotonic() + self.slow_seconds
         try:
             for outbox in self._outboxes:
-                while taken := outbox.take(player, self._service.now()):
+                while taken := outbox.take(player, self._now()):
                     self._deliver(outbox, taken)
                     if time.monotonic() >= stop_at:
                         break
@@ -90,15 +92,15 @@ class Courier:
         if attempt.error is None or delivery.type == TEST:
             outbox.settle(taken)
         elif delivery.attempts < len(PAUSES):
-            outbox.settle(taken, self._service.now() + PAUSES[delivery.attempts] * 1000)
+            outbox.settle(taken, self._now() + PAUSES[delivery.attempts] * 1000)
         else:
             log.warning("webhook_given_up", player=player, id=delivery.id, cause=attempt.error)
             outbox.settle(taken)
 
     def _attempt(self, delivery: Delivery, webhook: Webhook, give_up_at: float) -> Attempt:
-        now = self._service.now()
+        now = self._now()
         try:
-            target = self._service.part(AddressGuard).check(webhook.url, self.attempt_seconds)
+            target = self._guard.check(webhook.url, self.attempt_seconds)
             headers = signed_headers(delivery, webhook.secret, now)
             status = post(target, headers, delivery.body.encode(), give_up_at, self.tls)
         except (RefusedAddress, Undelivered) as failure:

@@ -12,10 +12,9 @@ from eonlog.cli.checkup import Finding, Level
 from eonlog.events.records import CorruptLog
 from eonlog.events.redis.connection import BadRedisUrl, connect, connect_queue
 from eonlog.events.store.archive import Archive, ArchiveUnavailable
-from eonlog.service.metrics import lag
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
-from eonlog.workers.dispatcher import all_lanes
+from eonlog.workers.lanes import LANES
 
 _MOST_QUEUE_LAG_SECONDS = 5
 _MOST_PROJECTION_LAG_SECONDS = 60
@@ -59,8 +58,8 @@ def examine_service(service: Service) -> Iterator[Finding]:
     yield _games(service)
     yield _workers(service)
     yield _release(service)
-    yield _lag("queue_lag", lag.queue_lag(service), _MOST_QUEUE_LAG_SECONDS)
-    yield _lag("projection_lag", lag.projection_lag(service), _MOST_PROJECTION_LAG_SECONDS)
+    yield _lag("queue_lag", service.lag.of_queues(), _MOST_QUEUE_LAG_SECONDS)
+    yield _lag("projection_lag", service.lag.of_projections(), _MOST_PROJECTION_LAG_SECONDS)
     yield _stuck(service)
 
 
@@ -91,14 +90,14 @@ def _games(service: Service) -> Finding:
 
 
 def _workers(service: Service) -> Finding:
-    workers = dict.fromkeys(all_lanes(), 0) | lag.workers_by_lane(service)
+    workers = dict.fromkeys(LANES, 0) | service.lag.workers_by_lane()
     if idle := [lane for lane, count in workers.items() if not count]:
         return Finding("workers", Level.FAILED, f"None is alive for {', '.join(idle)}. Run `eonlog worker`.")
     return Finding("workers", Level.OK, f"{', '.join(f'{lane} {count}' for lane, count in workers.items())}.")
 
 
 def _release(service: Service) -> Finding:
-    ours, theirs = version("eonlog"), lag.workers_version(service)
+    ours, theirs = version("eonlog"), service.lag.workers_version()
     if theirs not in (ours, None):
         return Finding("release", Level.WARNING, f"This is Eonlog {ours}, but a worker last ran {theirs}.")
     return Finding("release", Level.OK, f"Eonlog {ours}.")

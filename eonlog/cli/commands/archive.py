@@ -9,10 +9,9 @@ from eonlog.cli.options import archive_after_option, open_existing, store_option
 from eonlog.events.store.archive import ArchiveUnavailable
 from eonlog.logs import configure_logs
 from eonlog.output import Unusable, json_option, plain, print_json, progress
-from eonlog.service.admin.archiving import Archivist, Tally
+from eonlog.service.admin.archiving import Tally
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
-from eonlog.workers.tasks.archive import chores_that_follow_changes
 
 
 @click.command()
@@ -39,14 +38,11 @@ def archive(settings: Settings, as_json: bool) -> None:
 
 
 def _archive(service: Service) -> Tally:
-    archivist, followers, tally = service.part(Archivist), chores_that_follow_changes(service), Tally()
+    archivist, tally = service.archivist, Tally()
     service.archive.check()
-    while archivist.follow():
-        pass
-    for chore, follower in followers.items():  # There may be no workers to do it.
-        while follower != archivist.follower and follower.is_behind() and chore.run(service):
-            pass
+    for follower in service.feed_followers:  # There may be no workers to do it.
+        follower.catch_up()
     with progress("archive", archivist.count_old_enough()) as advance:
-        while archivist.move_some(list(followers.values()), tally, advance):
+        while archivist.move_some(tally, advance):
             pass
     return tally

@@ -16,12 +16,9 @@ from eonlog.logs import configure_logs
 from eonlog.output import Unusable, json_option, plain, print_json, progress
 from eonlog.runtime.locks import try_lock
 from eonlog.service.admin.backups.folder import MATCHES, BackupFolder, BadBackup
-from eonlog.service.admin.backups.making import make_backup
-from eonlog.service.admin.backups.restoring import require_empty, restore_backup
-from eonlog.service.admin.rebuilding import reschedule_all
+from eonlog.service.admin.backups.restoring import require_empty
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
-from eonlog.workers.tasks import all_chores
 
 _folder_argument = click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 
@@ -33,7 +30,7 @@ _folder_argument = click.argument("folder", metavar="DIR", type=click.Path(file_
 def backup(settings: Settings, folder: Path, as_json: bool) -> None:
     """Copy all that cannot be rebuilt into a new folder. The service may keep running."""
     with open_existing(settings) as service, _plain_errors(), progress("backup", service.store.count()) as advance:
-        manifest = make_backup(service, BackupFolder(folder), is_served=_is_served(settings), advance=advance)
+        manifest = service.backup_maker.make(BackupFolder(folder), is_served=_is_served(settings), advance=advance)
     matches, accounts = manifest.parts[MATCHES].lines, manifest.parts["accounts"].lines
     if as_json:
         counts = {"matches": matches, "archived": manifest.archived, "accounts": accounts}
@@ -68,16 +65,14 @@ def restore(settings: Settings, folder: Path, new_origin: bool, as_json: bool) -
         redis = connect(reachable.redis or "", min_replicas=settings.min_replicas)
         require_empty(redis, manifest)
         service = Service(reachable, redis)
-        rebuilds = [chore.rebuild for chore in all_chores().values() if chore.rebuild]
-        with progress("restore", manifest.parts[MATCHES].lines * (2 + len(rebuilds))) as advance:
+        with progress("restore", manifest.parts[MATCHES].lines) as advance:
 
             def rebuild() -> None:
-                unreadable.update(reschedule_all(service, advance))
-                for each in rebuilds:
-                    each(service, advance)
+                report = service.rebuilder.rebuild(progress)
+                unreadable.update(report.unreadable | report.failed)
 
-            done = restore_backup(
-                service, BackupFolder(folder), manifest, rebuild=rebuild, new_origin=new_origin, advance=advance
+            done = service.backup_restorer.restore(
+                BackupFolder(folder), manifest, rebuild=rebuild, new_origin=new_origin, advance=advance
             )
     unreadable |= manifest.left_out
     if as_json:

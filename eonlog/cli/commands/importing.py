@@ -7,7 +7,7 @@ from eonlog.cli.saved_logs import check_keys, read_file
 from eonlog.events.exports.reading import read_export
 from eonlog.events.records import CorruptLog
 from eonlog.output import Unusable, json_option, plain, print_json
-from eonlog.service.admin.importing import ImportRefused, import_match
+from eonlog.service.admin.importing import ImportRefused
 from eonlog.settings import Settings
 
 
@@ -29,7 +29,7 @@ def import_log(settings: Settings, file: str, keys: tuple[str, ...], as_json: bo
     export = read_file(file, read_export)
     with open_service(settings) as service:
         try:
-            is_new = import_match(service, export, keys)
+            is_new = service.importer.import_match(export, keys)
         except ImportRefused as refusal:
             if as_json:
                 print_json({"match": export.match, "imported": False, "error": plain(str(refusal))})

@@ -1,42 +1,49 @@
 """`eonlog rebuild`."""
 
 import sys
+from dataclasses import asdict
 
 import click
 
-from eonlog.cli.options import open_existing, store_options
-from eonlog.events.records import CorruptLog
+from eonlog.cli.options import open_existing, queue_option, store_options
+from eonlog.events.redis.connection import connect_queue
 from eonlog.logs import configure_logs
-from eonlog.output import json_option, plain, print_json, progress
-from eonlog.service.admin.rebuilding import reschedule_all
+from eonlog.output import Unusable, json_option, plain, print_json, progress
+from eonlog.service.wiring import Service
 from eonlog.settings import Settings
-from eonlog.workers.tasks import all_chores
+from eonlog.workers import jobs
+from eonlog.workers.lanes import ARCHIVE_LANE, queue_for
+
+_RESULT_KEPT_SECONDS = 7 * 24 * 3600
 
 
 @click.command()
+@click.option("--background", is_flag=True, help="Give it to the workers as an RQ job, and print the job's id.")
 @json_option
+@queue_option
 @store_options
-def rebuild(settings: Settings, as_json: bool) -> None:
+def rebuild(settings: Settings, background: bool, as_json: bool) -> None:
     """Make the read models and the workers' schedule again from the logs. The service may keep running."""
     configure_logs()
     with open_existing(settings) as service:
-        matches, rebuilt = service.store.count(), ["schedule"]
-        with progress("schedule", matches) as advance:
-            unreadable = reschedule_all(service, advance)
-        failed = {}
-        for chore in all_chores().values():
-            if chore.rebuild:
-                try:
-                    with progress(chore.name, matches) as advance:
-                        chore.rebuild(service, advance)
-                except CorruptLog as damage:
-                    failed[chore.name] = str(damage)
-                else:
-                    rebuilt.append(chore.name)
+        if background:
+            job_id = _enqueue(service)
+            print_json({"job": job_id}) if as_json else click.echo(f"The workers have it as the job {job_id}.")
+            return
+        report = service.rebuilder.rebuild(progress)
     if as_json:
-        print_json({"matches": matches, "rebuilt": rebuilt, "unreadable": unreadable, "failed": failed})
+        print_json(asdict(report))
     else:
-        click.echo(f"Rebuilt from {matches - len(unreadable)} of {matches} matches: {', '.join(rebuilt)}.")
-        for name, cause in (unreadable | failed).items():
+        read = report.matches - len(report.unreadable)
+        click.echo(f"Rebuilt from {read} of {report.matches} matches: {', '.join(report.rebuilt)}.")
+        for name, cause in (report.unreadable | report.failed).items():
             click.echo(plain(f"{name}: {cause}"))
-    sys.exit(1 if unreadable or failed else 0)
+    sys.exit(1 if report.unreadable or report.failed else 0)
+
+
+def _enqueue(service: Service) -> str:
+    if not service.lag.workers_by_lane().get(ARCHIVE_LANE):
+        raise Unusable("No worker is alive to take the job. Run `eonlog worker`, or leave out --background.")
+    queue = queue_for(ARCHIVE_LANE, connect_queue(service.settings.redis or "", service.settings.queue_redis))
+    job = queue.enqueue_call(jobs.rebuild, timeout=-1, result_ttl=_RESULT_KEPT_SECONDS, description="rebuild")
+    return str(job.id)

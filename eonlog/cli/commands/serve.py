@@ -24,7 +24,7 @@ from eonlog.runtime.locks import try_lock
 from eonlog.runtime.private_redis import make_private_folder
 from eonlog.runtime.supervisor import Child, supervise
 from eonlog.settings import Settings
-from eonlog.workers.dispatcher import all_lanes
+from eonlog.workers.lanes import LANES
 
 log = structlog.get_logger()
 
@@ -53,12 +53,13 @@ _webhook_option = click.option(
 def serve(settings: Settings, no_workers: bool) -> None:
     """Run the whole service: the API, the workers and, without --redis, a private Redis."""
     with _only_serve_in(settings), _listen(settings.host, settings.port) as listening:
-        api = Child("api", ["eonlog.service.api.server", str(listening.fileno())], [listening.fileno()])
+        server = ["eonlog.service.api.server", str(listening.fileno())]
+        apis = [Child("api", server, [listening.fileno()]) for _ in range(settings.processes)]
         host, port = listening.getsockname()[:2]
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         path = "/healthz" if no_workers else "/readyz"
-        _run(settings, [api, *([] if no_workers else _lanes())], lambda: _answers(host, port, path), address)
+        _run(settings, [*apis, *([] if no_workers else _lanes())], lambda: _answers(host, port, path), address)
 
 
 @click.command()
@@ -72,7 +73,7 @@ def worker(settings: Settings) -> None:
 
 
 def _lanes() -> list[Child]:
-    return [Child(lane, ["eonlog.workers.lane", lane]) for lane in all_lanes()]
+    return [Child(lane, ["eonlog.workers.lane", lane]) for lane in LANES]
 
 
 def _run(settings: Settings, children: list[Child], is_up: Callable[[], bool], address: str | None) -> None:
@@ -126,7 +127,7 @@ def _only_serve_in(settings: Settings) -> Iterator[None]:
 
 
 def _listen(host: str, port: int) -> socket.socket:
-    """The supervisor holds the socket, so that connections wait, and are not refused, while gunicorn restarts."""
+    """The supervisor holds the socket, so that connections wait, and are not refused, while an API process restarts."""
     give_up_at = time.monotonic() + _PORT_WAIT_SECONDS
     while True:
         try:

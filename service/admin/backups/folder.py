@@ -18,12 +18,17 @@ from eonlog.events.records import Head, Record
 from eonlog.events.redis import redis_keys
 from eonlog.events.signing.keyring import Keyring, sync_folder
 from eonlog.events.signing.signatures import is_signed
+from eonlog.events.store import packs
 from eonlog.events.store.archive import file_name
+from eonlog.service.accounts.records import ACCOUNT_RECORDS
 
-FORMAT = "eonlog-backup/1"
+FORMAT = "eonlog-backup/2"
+_FIRST_FORMAT = "eonlog-backup/1"
+"""It has the operators' log as a part of its own, with one record a line."""
 MANIFEST = "manifest.json"
 MATCHES = "matches"
-OPERATORS = "operators"
+OTHER_LOGS = "other-logs"
+"""Like `MATCHES`, it has one stream a line."""
 ARCHIVE = "archive"
 
 TABLES = {
@@ -34,9 +39,9 @@ TABLES = {
     "ledger-unrated": entries.UNRATED,
     "imports": imports.RECORDS,
     "import-ancestors": imports.ANCESTORS,
-    "accounts": redis_keys.ACCOUNT_RECORDS,
-    "pack-names": redis_keys.PACK_NAMES,
-    "packs": redis_keys.PACK_DOCUMENTS,
+    "accounts": ACCOUNT_RECORDS,
+    "pack-names": packs.NAMES,
+    "packs": packs.DOCUMENTS,
 }
 """Each is a hash in Redis, and a file of `[field, value]` lines."""
 
@@ -102,6 +107,14 @@ class BackupFolder:
         with gzip.open(self._part(name)) as lines:
             yield from map(json.loads, lines)
 
+    def streams(self, manifest: Manifest) -> Iterator[dict[str, Any]]:
+        """Each has `match`, which is the stream's name, its `head`, and `records` or the hash of an `archived` file."""
+        yield from self.rows(MATCHES)
+        if manifest.format != _FIRST_FORMAT:
+            yield from self.rows(OTHER_LOGS)
+        elif records := list(self.rows("operators")):
+            yield {"match": redis_keys.OPERATORS_LOG, "head": record_from(records[-1]).head, "records": records}
+
     def seal(self, manifest: Manifest, keyring: Keyring) -> None:
         key, described = keyring.signing_key, msgspec.to_builtins(manifest)
         with open(self.path / MANIFEST, "x", opener=_privately) as file:
@@ -115,7 +128,7 @@ class BackupFolder:
         manifest = self._manifest(keyring)
         for name, part in manifest.parts.items():
             self._require(self._part(name), part.sha256)
-        for row in self.rows(MATCHES):
+        for row in self.streams(manifest):
             if "archived" in row:
                 self._require(self.path / ARCHIVE / file_name(row["match"], Head(*row["head"])), row["archived"])
         return manifest
@@ -123,7 +136,7 @@ class BackupFolder:
     def _manifest(self, keyring: Keyring) -> Manifest:
         try:
             described = json.loads((self.path / MANIFEST).read_bytes())
-            if described["format"] != FORMAT:
+            if described["format"] not in (FORMAT, _FIRST_FORMAT):
                 raise BadBackup(f"The backup's format is {described['format']!r}; this version reads {FORMAT}.")
             key, sig = described.pop("key"), described.pop("sig")
             manifest = msgspec.convert(described, Manifest)
@@ -163,4 +176,4 @@ def _privately(path: str, flags: int) -> int:
 
 
 def _signed_text(described: dict[str, Any]) -> bytes:
-    return f"{FORMAT}\n".encode() + canonical(described)
+    return f"{described['format']}\n".encode() + canonical(described)

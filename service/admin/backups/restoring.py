@@ -1,6 +1,6 @@
 """Puts a checked backup into an empty store. Until it is done no service starts there, and it can be run again."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -9,20 +9,22 @@ from typing import Any
 import msgspec
 
 from eonlog.events.ledger import entries
+from eonlog.events.ledger.entries import Ledger
+from eonlog.events.ledger.notary import Notary
 from eonlog.events.records import Head, Record
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.clock import RedisClock
 from eonlog.events.redis.connection import Command, Redis
 from eonlog.events.signing.installation import NEWEST_KEY
+from eonlog.events.signing.keyring import Keyring
 from eonlog.events.store.archive import Archive, file_name
 from eonlog.events.store.heartbeats import Heartbeats
 from eonlog.events.store.streams import Store, archived_head_text, head_text, seal_of
-from eonlog.service.accounts.records import Account
+from eonlog.service.accounts.records import ACCOUNT_TOKENS, Account
 from eonlog.service.admin.archiving import NEWEST_FILE
 from eonlog.service.admin.backups.folder import (
     ARCHIVE,
     MATCHES,
-    OPERATORS,
     TABLES,
     BackupFolder,
     BadBackup,
@@ -30,8 +32,6 @@ from eonlog.service.admin.backups.folder import (
     bytes_of,
     record_from,
 )
-from eonlog.service.ledger import mark_unrated, start_new_origin
-from eonlog.service.wiring import Service
 
 _COMMANDS_AT_ONCE = 500
 
@@ -54,37 +54,66 @@ def require_empty(redis: Redis, manifest: Manifest) -> None:
         return
     # A service that was started and never used has made a ledger's head, and no more.
     held = [name for name, key in TABLES.items() if key != entries.HEAD and redis.exists(key)]
-    held += ["an operators' log"] * redis.exists(redis_keys.OPERATORS_LOG) + ["matches"] * bool(Store(redis).count())
+    held += ["an operators' log"] * redis.exists(redis_keys.log(redis_keys.OPERATORS_LOG))
+    held += ["matches"] * bool(Store(redis).count())
     if held:
         raise BadBackup(f"The store is not empty: it holds {', '.join(held)}. Restore into a new one.")
 
 
-def restore_backup(
-    service: Service,
-    folder: BackupFolder,
-    manifest: Manifest,
-    *,
-    rebuild: Callable[[], None],
-    new_origin: bool = False,
-    advance: Callable[[], None] = lambda: None,
-) -> Restored:
-    """`rebuild` makes the schedule and the read models."""
-    redis = service.redis
-    require_empty(redis, manifest)
-    redis.set(redis_keys.RESTORING, _name_of(manifest))
-    unfinished: list[str] = []
-    _run(redis, _match_commands(service, folder, unfinished, advance))
-    _run(redis, _table_commands(folder))
-    _run(redis, _stream_commands(redis_keys.OPERATORS_LOG, map(record_from, folder.rows(OPERATORS))))
-    redis.set(NEWEST_KEY, service.keyring.signing_key.id)
-    origin = None
-    if new_origin or not manifest.stopped:
-        mark_unrated(service, unfinished)
-        origin = start_new_origin(service)
-    rebuild()
-    redis.delete(redis_keys.RESTORING)
-    parts = manifest.parts
-    return Restored(parts[MATCHES].lines, manifest.archived, len(unfinished), parts["accounts"].lines, origin)
+@dataclass(frozen=True)
+class BackupRestorer:
+    redis: Redis
+    archive: Archive
+    keyring: Keyring
+    ledger: Ledger
+    notary: Notary
+
+    def restore(
+        self,
+        folder: BackupFolder,
+        manifest: Manifest,
+        *,
+        rebuild: Callable[[], object],
+        new_origin: bool = False,
+        advance: Callable[[], None] = lambda: None,
+    ) -> Restored:
+        """`rebuild` makes the schedule and the read models."""
+        redis = self.redis
+        require_empty(redis, manifest)
+        redis.set(redis_keys.RESTORING, _name_of(manifest))
+        unfinished: list[str] = []
+        _run(redis, self._stream_commands(folder, manifest, unfinished, advance))
+        _run(redis, _table_commands(folder))
+        redis.set(NEWEST_KEY, self.keyring.signing_key.id)
+        origin = None
+        if new_origin or not manifest.stopped:
+            self.ledger.mark_unrated(unfinished)  # They may have been played on, and their secrets shown.
+            origin = self.notary.start_new_origin()
+        rebuild()
+        redis.delete(redis_keys.RESTORING)
+        parts = manifest.parts
+        return Restored(parts[MATCHES].lines, manifest.archived, len(unfinished), parts["accounts"].lines, origin)
+
+    def _stream_commands(
+        self, folder: BackupFolder, manifest: Manifest, unfinished: list[str], advance: Callable[[], None]
+    ) -> Iterator[Command]:
+        copies = Archive(str(folder.path / ARCHIVE))
+        for row in folder.streams(manifest):
+            stream, head = row["match"], Head(*row["head"])
+            heads, log = redis_keys.heads(redis_keys.partition_of(stream)), redis_keys.log(stream)
+            if "archived" in row:
+                self.archive.put(file_name(stream, head), copies.file_of(stream, head))
+                yield "HSET", heads, stream, archived_head_text(head)
+                yield "SET", NEWEST_FILE, file_name(stream, head)
+            else:
+                records = [record_from(each) for each in row["records"]]
+                yield "DEL", log
+                for record in records:
+                    yield "XADD", log, f"{record.seq}-0", "event", record.body, "seal", seal_of(record)
+                yield "HSET", heads, stream, head_text(head)
+                if redis_keys.is_match(stream) and not _has_ended(records):
+                    unfinished.append(stream)
+            advance()
 
 
 def _name_of(manifest: Manifest) -> str:
@@ -99,36 +128,10 @@ def _run(redis: Redis, commands: Iterator[Command]) -> None:
         pipeline.execute()
 
 
-def _match_commands(
-    service: Service, folder: BackupFolder, unfinished: list[str], advance: Callable[[], None]
-) -> Iterator[Command]:
-    copies = Archive(str(folder.path / ARCHIVE))
-    for row in folder.rows(MATCHES):
-        match_id, head = row["match"], Head(*row["head"])
-        heads = redis_keys.heads(redis_keys.partition_of(match_id))
-        if "archived" in row:
-            service.archive.put(file_name(match_id, head), copies.file_of(match_id, head))
-            yield "HSET", heads, match_id, archived_head_text(head)
-            yield "SET", NEWEST_FILE, file_name(match_id, head)
-        else:
-            records = [record_from(each) for each in row["records"]]
-            yield from _stream_commands(redis_keys.log(match_id), records)
-            yield "HSET", heads, match_id, head_text(head)
-            if not _has_ended(records):
-                unfinished.append(match_id)
-        advance()
-
-
 def _has_ended(records: list[Record]) -> bool:
     with suppress(ValueError, LookupError, TypeError):
         return bool(records[-1].event["type"] == "match_ended")
     return False
-
-
-def _stream_commands(key: str, records: Iterable[Record]) -> Iterator[Command]:
-    yield "DEL", key
-    for record in records:
-        yield "XADD", key, f"{record.seq}-0", "event", record.body, "seal", seal_of(record)
 
 
 def _table_commands(folder: BackupFolder) -> Iterator[Command]:
@@ -138,7 +141,7 @@ def _table_commands(folder: BackupFolder) -> Iterator[Command]:
             yield "HSET", key, bytes_of(field), bytes_of(value)
     for account_id, row in folder.rows("accounts"):
         for token_hash in _token_hashes(row):
-            yield "HSET", redis_keys.ACCOUNT_TOKENS, token_hash, account_id
+            yield "HSET", ACCOUNT_TOKENS, token_hash, account_id
 
 
 def _token_hashes(row: Any) -> set[str]:

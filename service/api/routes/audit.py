@@ -1,10 +1,7 @@
-from flask import Response
-
 from eonlog.referee.verification import CheckName
-from eonlog.service.api.bodies import reply
-from eonlog.service.api.replies import FLAG, TEXT, WHOLE, component, list_of, record
-from eonlog.service.api.routing import Routes, caller, service
-from eonlog.service.matches.audits import Audits
+from eonlog.service.api.messages import Reply, Request, reply
+from eonlog.service.api.reply_schemas import FLAG, TEXT, WHOLE, component, list_of, record
+from eonlog.service.api.routing import Routes
 
 routes = Routes("audit", "Checking a match's log")
 
@@ -14,6 +11,6 @@ AUDIT = component("Audit", record({"ok": FLAG, "checks": list_of(CHECK)}))
 
 
 @routes.route("GET", "/v1/matches/<match_id>/audit", replies=AUDIT, headers=("Eonlog-Invite",))
-def audit_match(match_id: str) -> Response:
+def audit_match(request: Request, match_id: str) -> Reply:
     """Run the checks of `eonlog verify` on a finished match's stored log"""
-    return reply(service().part(Audits).audit(caller(), match_id))
+    return reply(request.service.audits.audit(request.caller, match_id))

@@ -1,17 +1,15 @@
 from dataclasses import asdict
 from typing import Any
 
-from flask import Response
-
 from eonlog.games.kit import Game
 from eonlog.games.registry import UnknownGame
-from eonlog.projections.matches.packs import MissingPack
+from eonlog.projections.matches.packs import MissingPack, Packs
 from eonlog.referee.refusals import NotFound
-from eonlog.service.api.bodies import page_of, reply
+from eonlog.service.api.messages import Reply, Request, page_of, reply
 from eonlog.service.api.openapi import options_schema
-from eonlog.service.api.replies import CLOCK, FLAG, OBJECT, TEXT, WHOLE, component, list_of, paged, record
-from eonlog.service.api.requests import Paging
-from eonlog.service.api.routing import Routes, service
+from eonlog.service.api.reply_schemas import CLOCK, FLAG, OBJECT, TEXT, WHOLE, component, list_of, paged, record
+from eonlog.service.api.routing import Routes
+from eonlog.service.api.schemas import Paging
 
 routes = Routes("games", "The games, their options and their cards")
 
@@ -37,25 +35,25 @@ GAME = component(
 
 
 @routes.route("GET", "/v1/games", query=Paging, replies=paged("GamePage", GAME))
-def list_games(query: dict[str, Any]) -> Response:
+def list_games(request: Request) -> Reply:
     """List the games"""
-    return page_of([_describe(game) for game in service().games.values()], **query)
+    return page_of([_describe(request.service.packs, game) for game in request.service.games.values()], **request.query)
 
 
 @routes.route("GET", "/v1/games/<game>", replies=GAME)
-def get_game(game: str) -> Response:
+def get_game(request: Request, game: str) -> Reply:
     """Get a game, with the catalogue of its standard pack"""
     try:
-        return reply(_describe(service().games[game]))
+        return reply(_describe(request.service.packs, request.service.games[game]))
     except UnknownGame as unknown:
         raise NotFound(str(unknown)) from None
 
 
-def _describe(game: Game[Any]) -> dict[str, Any]:
+def _describe(stored: Packs, game: Game[Any]) -> dict[str, Any]:
     packs = []
-    for name, pack_hash in service().packs.hashes(game).items():
+    for name, pack_hash in stored.hashes(game).items():
         try:
-            private = bool(service().packs.by_hash(game, pack_hash).document.get("private"))
+            private = bool(stored.by_hash(game, pack_hash).document.get("private"))
         except MissingPack:
             continue
         packs.append({"name": name, "hash": pack_hash, "private": private})

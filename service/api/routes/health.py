@@ -1,12 +1,10 @@
-from flask import Response
-
-from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
+from eonlog.events.store.schedule import CLOCK_LANE, MATCH_LANES
 from eonlog.projections.matches.views import timestamp
 from eonlog.service.accounts.records import Role
-from eonlog.service.api.bodies import reply
+from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.problems import problem
-from eonlog.service.api.replies import FLAG, TEXT, TIME, WHOLE, component, list_of, map_of, record
-from eonlog.service.api.routing import Routes, service
+from eonlog.service.api.reply_schemas import FLAG, TEXT, TIME, WHOLE, component, list_of, map_of, record
+from eonlog.service.api.routing import Limit, Routes
 from eonlog.service.metrics.exposition import CONTENT_TYPE, exposition
 
 routes = Routes("health", "Whether the service is well")
@@ -32,41 +30,42 @@ STATUS = component(
 )
 
 
-@routes.route("GET", "/healthz", replies=OK)
-def check_health() -> Response:
+@routes.route("GET", "/healthz", replies=OK, limit=Limit.NONE)
+def check_health(request: Request) -> Reply:
     """200 while this process answers"""
     return reply({"ok": True})
 
 
-@routes.route("GET", "/readyz", replies=OK)
-def check_readiness() -> Response:
+@routes.route("GET", "/readyz", replies=OK, limit=Limit.NONE)
+def check_readiness(request: Request) -> Reply:
     """200 if Redis is reachable and the clocks have a worker"""
-    if not any(worker["lane"] == CLOCK_LANE for worker in service().heartbeats.alive(service().now())):
+    if not any(worker["lane"] == CLOCK_LANE for worker in request.service.heartbeats.alive(request.service.now())):
         return problem("unavailable", "No worker is alive. Start one with `eonlog worker`.")
     return reply({"ok": True})
 
 
 @routes.route("GET", "/metrics", replies=TEXT, content_type="text/plain")
-def get_metrics() -> Response:
+def get_metrics(request: Request) -> Reply:
     """Prometheus metrics, summed over all processes"""
-    return Response(exposition(service()), content_type=CONTENT_TYPE)
+    service = request.service
+    return reply(exposition(service.metrics, service.store, service.lag), content_type=CONTENT_TYPE)
 
 
 @routes.route("GET", "/v1/status", roles=(Role.OPERATOR, Role.AUDITOR), replies=STATUS)
-def get_status() -> Response:
+def get_status(request: Request) -> Reply:
     """Workers, backlog and stuck matches"""
-    core, now = service(), service().now()
+    service, now = request.service, request.service.now()
     stuck = [
         entry | {"match": match, "since": timestamp(entry["since"]), "retry_at": timestamp(entry["retry_at"])}
-        for match, entry in sorted(core.schedule.stuck().items())
+        for match, entry in sorted(service.schedule.stuck().items())
     ]
     return reply(
         {
             "at": timestamp(now),
-            "matches": core.store.count(),
-            "workers": [worker | {"seen_at": timestamp(worker["seen_at"])} for worker in core.heartbeats.alive(now)],
-            "backlog": {lane: core.schedule.backlog(lane, now) for lane in (CLOCK_LANE, BOTS_LANE)},
+            "matches": service.store.count(),
+            "workers": [worker | {"seen_at": timestamp(worker["seen_at"])} for worker in service.heartbeats.alive(now)],
+            "backlog": {lane: service.schedule.backlog(lane, now) for lane in MATCH_LANES},
             "stuck": stuck,
-            "broken_games": core.games.broken,
+            "broken_games": service.games.broken,
         }
     )

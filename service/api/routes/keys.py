@@ -1,11 +1,7 @@
-from typing import Any
-
-from flask import Response
-
-from eonlog.service.api.bodies import page_of
-from eonlog.service.api.replies import TEXT, component, paged, record
-from eonlog.service.api.requests import Paging
-from eonlog.service.api.routing import Routes, service
+from eonlog.service.api.messages import Reply, Request, page_of
+from eonlog.service.api.reply_schemas import TEXT, component, paged, record
+from eonlog.service.api.routing import Routes
+from eonlog.service.api.schemas import Paging
 
 routes = Routes("keys", "The keys that sign events")
 
@@ -14,6 +10,6 @@ KEY = component("Key", record({"id": TEXT, "public_key": TEXT}, {"endorsement": 
 
 
 @routes.route("GET", "/v1/keys", query=Paging, replies=paged("KeyPage", KEY))
-def list_keys(query: dict[str, Any]) -> Response:
+def list_keys(request: Request) -> Reply:
     """List every signing key ever used, oldest first. Each after the first is endorsed by the one before"""
-    return page_of(service().keyring.entries, **query)
+    return page_of(request.service.keyring.entries, **request.query)

@@ -1,19 +1,16 @@
 from base64 import b64encode
 from typing import Any
 
-from flask import Response
 from marshmallow import Schema, fields, validate
 
 from eonlog.events.ledger import merkle
-from eonlog.events.ledger.entries import Entry, stored_checkpoint
+from eonlog.events.ledger.entries import Entry, Ledger, stored_checkpoint
 from eonlog.referee.refusals import InvalidRequest, NotFound
 from eonlog.service.accounts.records import Role
-from eonlog.service.api.bodies import page, reply
-from eonlog.service.api.replies import TEXT, WHOLE, component, list_of, paged, record
-from eonlog.service.api.requests import Paging
-from eonlog.service.api.routing import Routes, caller, service
-from eonlog.service.ledger import Bookkeeper
-from eonlog.service.matches import queries
+from eonlog.service.api.messages import Reply, Request, page, reply
+from eonlog.service.api.reply_schemas import TEXT, WHOLE, component, list_of, paged, record
+from eonlog.service.api.routing import Routes
+from eonlog.service.api.schemas import Paging
 
 routes = Routes("ledger", "The signed list of all finished matches, and proofs about it")
 
@@ -38,9 +35,13 @@ class ConsistencyQuery(Schema):
 
 
 @routes.route("GET", "/v1/ledger/checkpoint", replies=TEXT, content_type="text/plain")
-def get_checkpoint() -> Response:
+def get_checkpoint(request: Request) -> Reply:
     """Get the ledger's signed head: a C2SP tlog-checkpoint"""
-    return Response(_books().note(), content_type="text/plain; charset=utf-8", headers={"Cache-Control": "no-cache"})
+    return reply(
+        request.service.notary.newest_note().encode(),
+        content_type="text/plain; charset=utf-8",
+        headers={"Cache-Control": "no-cache"},
+    )
 
 
 @routes.route(
@@ -50,43 +51,39 @@ def get_checkpoint() -> Response:
     query=Paging,
     replies=paged("LedgerEntryPage", ENTRY),
 )
-def list_ledger_entries(query: dict[str, Any]) -> Response:
+def list_ledger_entries(request: Request) -> Reply:
     """List the ledger's entries up to its newest checkpoint, oldest first. The cursor is an index"""
-    size = stored_checkpoint(_books().note()).size
-    span = range(query["cursor"], min(size, query["cursor"] + query["limit"]))
-    items = [_describe(index, entry) for index, entry in zip(span, _books().ledger.entries(span), strict=True)]
+    size = stored_checkpoint(request.service.notary.newest_note()).size
+    span = range(request.query["cursor"], min(size, request.query["cursor"] + request.query["limit"]))
+    items = [_describe(index, entry) for index, entry in zip(span, request.service.ledger.entries(span), strict=True)]
     return page(items, str(span.stop) if span.stop < size else None)
 
 
 @routes.route("GET", "/v1/ledger/inclusion/<match_id>", query=InclusionQuery, replies=INCLUSION)
-def prove_inclusion(query: dict[str, Any], match_id: str) -> Response:
+def prove_inclusion(request: Request, match_id: str) -> Reply:
     """Prove that a finished match is in the ledger"""
-    queries.find(service(), caller(), match_id)
-    ledger, note = _books().ledger, _books().note()
+    request.service.queries.find(request.caller, match_id)
+    ledger, note = request.service.ledger, request.service.notary.newest_note()
     [index] = ledger.indexes([match_id])
     if index is None or index >= stored_checkpoint(note).size:
         raise NotFound("This match is not in the ledger. A match played here enters it a moment after it ends.")
-    size = _signed_size(note, "size", query["size"])
+    size = _signed_size(note, "size", request.query["size"])
     if index >= size:
         raise InvalidRequest.about("size", f"This match is in the ledger from size {index + 1} on.")
     [entry] = ledger.entries(range(index, index + 1))
-    proof = _proof(merkle.inclusion_path(index, size))
+    proof = _proof(request.service.ledger, merkle.inclusion_path(index, size))
     return reply(_describe(index, entry) | {"size": size, "proof": proof, "checkpoint": note})
 
 
 @routes.route("GET", "/v1/ledger/consistency", query=ConsistencyQuery, replies=CONSISTENCY)
-def prove_consistency(query: dict[str, Any]) -> Response:
+def prove_consistency(request: Request) -> Reply:
     """Prove that a checkpoint extends an earlier one"""
-    note = _books().note()
-    old, new = query["old"], _signed_size(note, "to", query["to"])
+    note = request.service.notary.newest_note()
+    old, new = request.query["old"], _signed_size(note, "to", request.query["to"])
     if old > new:
         raise InvalidRequest.about("from", f"Give a size of at most {new}.")
-    proof = _proof(merkle.consistency_path(old, new)) if old else []
+    proof = _proof(request.service.ledger, merkle.consistency_path(old, new)) if old else []
     return reply({"from": old, "to": new, "proof": proof, "checkpoint": note})
-
-
-def _books() -> Bookkeeper:
-    return service().part(Bookkeeper)
 
 
 def _signed_size(note: str, field: str, asked: int | None) -> int:
@@ -96,8 +93,8 @@ def _signed_size(note: str, field: str, asked: int | None) -> int:
     return newest if asked is None else asked
 
 
-def _proof(path: list[range]) -> list[str]:
-    return [b64encode(each).decode() for each in _books().ledger.hashes(path)]
+def _proof(ledger: Ledger, path: list[range]) -> list[str]:
+    return [b64encode(each).decode() for each in ledger.hashes(path)]
 
 
 def _describe(index: int, entry: Entry) -> dict[str, Any]:

@@ -1,15 +1,11 @@
-from typing import Any
-
-from flask import Response, request
-
 from eonlog.referee.refusals import InvalidRequest
-from eonlog.service.api.bodies import page, reply
-from eonlog.service.api.replies import EVENT, MATCH, OBJECT, SUMMARY, TEXT, component, list_of, paged, record
-from eonlog.service.api.requests import EventsQuery, MatchQuery, MatchSearch, StreamQuery
+from eonlog.service.api.messages import Reply, Request, event_stream, page, reply
+from eonlog.service.api.reply_schemas import EVENT, MATCH, OBJECT, SUMMARY, TEXT, component, list_of, paged, record
 from eonlog.service.api.routes.games import CARD
-from eonlog.service.api.routing import Routes, authenticator, caller, event_stream, service
-from eonlog.service.live import streams
-from eonlog.service.matches import queries, rendering
+from eonlog.service.api.routing import EVENT_STREAM, Limit, Routes
+from eonlog.service.api.schemas import EventsQuery, MatchQuery, MatchSearch, StreamQuery
+from eonlog.service.matches.queries import position
+from eonlog.steps import Steps, usually_quick
 
 routes = Routes("matches", "Finding, watching and replaying matches")
 
@@ -19,33 +15,37 @@ _PACK = component("MatchPack", record({"name": TEXT, "hash": TEXT, "catalogue": 
 
 
 @routes.route("GET", "/v1/matches", query=MatchSearch, replies=paged("MatchSummaryPage", SUMMARY))
-def list_matches(query: dict[str, Any]) -> Response:
+def list_matches(request: Request) -> Reply:
     """Search the matches that I may see, newest first"""
-    return reply(queries.search_matches(service(), caller(), **query))
+    return reply(request.service.queries.search_matches(request.caller, **request.query))
 
 
-@routes.route("GET", _MATCH, query=MatchQuery, replies=MATCH, headers=_INVITE)
-def get_match(query: dict[str, Any], match_id: str) -> Response:
+@routes.route("GET", _MATCH, query=MatchQuery, replies=MATCH, headers=_INVITE, limit=Limit.SLOT)
+def get_match(request: Request, match_id: str) -> Steps[Reply]:
     """Get a match: now, at an earlier event, or as soon as it has a new one"""
+    service, query = request.service, request.query
     if "after" in query and query["wait"]:
-        history = streams.wait_for_event(service(), caller(), match_id, query["after"], query["wait"])
+        history = yield from service.streams.wait_for_event(request.caller, match_id, query["after"], query["wait"])
     else:
-        history = queries.find(service(), caller(), match_id)
-    who, head = caller(), history.match
-    match = queries.position(history, query["at"]) if "at" in query else head
-    viewer = queries.choose_viewer(service(), who, head, query["eyes"], "match")
-    return reply(rendering.match_json(service(), who, match, viewer))
+        history = yield from service.queries.finding(request.caller, match_id)
+    caller, head = (
+        (yield from usually_quick(request.authenticate)),
+        history.match,
+    )  # It may have been revoked meanwhile.
+    match = (yield from usually_quick(position, history, query["at"])) if "at" in query else head
+    viewer = yield from usually_quick(service.queries.choose_viewer, caller, head, query["eyes"], "match")
+    return reply((yield from usually_quick(service.renderer.match, caller, match, viewer)))
 
 
 @routes.route("GET", f"{_MATCH}/events", query=EventsQuery, replies=paged("EventPage", EVENT), headers=_INVITE)
-def list_events(query: dict[str, Any], match_id: str) -> Response:
+def list_events(request: Request, match_id: str) -> Reply:
     """List a match's events, as the viewer may see them"""
-    history = queries.find(service(), caller(), match_id)
+    history = request.service.queries.find(request.caller, match_id)
     match = history.match
-    viewer = queries.choose_viewer(service(), caller(), match, query["eyes"], "events")
-    after = max(query.get("after", 0), query["cursor"])
-    upto = min(match.seq, after + query["limit"])
-    events = rendering.events(service(), match, history.records[after:upto], viewer)
+    viewer = request.service.queries.choose_viewer(request.caller, match, request.query["eyes"], "events")
+    after = max(request.query.get("after", 0), request.query["cursor"])
+    upto = min(match.seq, after + request.query["limit"])
+    events = request.service.renderer.events(match, history.records[after:upto], viewer)
     return page(events, str(upto) if upto < match.seq else None)
 
 
@@ -54,31 +54,33 @@ def list_events(query: dict[str, Any], match_id: str) -> Response:
     f"{_MATCH}/stream",
     query=StreamQuery,
     replies=TEXT,
-    content_type="text/event-stream",
+    content_type=EVENT_STREAM,
+    limit=Limit.SLOT,
     headers=(*_INVITE, "Last-Event-ID"),
 )
-def stream_match(query: dict[str, Any], match_id: str) -> Response:
+def stream_match(request: Request, match_id: str) -> Steps[Reply]:
     """Follow a match as Server-Sent Events, from its first event unless told otherwise"""
-    last_seen = request.headers.get("Last-Event-ID") or str(query.get("after", 0))
+    service, caller, eyes = request.service, request.caller, request.query["eyes"]
+    last_seen = request.headers.get("last-event-id") or str(request.query.get("after", 0))
     if not (last_seen.isascii() and last_seen.isdigit() and len(last_seen) < 11):
         raise InvalidRequest.about("Last-Event-ID", "Send the id of the last frame that you got.")
-    if query["eyes"] is not None:
-        match = queries.find(service(), caller(), match_id).match
-        queries.choose_viewer(service(), caller(), match, query["eyes"], "stream")
-    return event_stream(streams.match_frames(service(), authenticator(), match_id, int(last_seen), query["eyes"]))
+    if eyes is not None:
+        history = yield from service.queries.finding(caller, match_id)
+        yield from usually_quick(service.queries.choose_viewer, caller, history.match, eyes, "stream")
+    return event_stream(service.streams.events(request.authenticate, match_id, int(last_seen), eyes))
 
 
 @routes.route("GET", f"{_MATCH}/pack", replies=_PACK, headers=_INVITE)
-def get_match_pack(match_id: str) -> Response:
+def get_match_pack(request: Request, match_id: str) -> Reply:
     """Get the pack that a match is played with"""
-    terms = queries.find(service(), caller(), match_id).match.terms
+    terms = request.service.queries.find(request.caller, match_id).match.terms
     pack = {"name": terms.pack.name, "hash": terms.data["pack_hash"], "catalogue": terms.pack.catalogue}
     return reply(pack | {"contents": terms.pack.document["contents"]})
 
 
 @routes.route("GET", f"{_MATCH}/export", replies=TEXT, content_type="application/x-ndjson", headers=_INVITE)
-def export_match(match_id: str) -> Response:
+def export_match(request: Request, match_id: str) -> Reply:
     """Download a finished match's whole log"""
-    export = queries.export(service(), caller(), match_id)
+    export = request.service.queries.export(request.caller, match_id)
     disposition = {"Content-Disposition": f'attachment; filename="{export.match}.jsonl"'}
-    return Response(export.to_bytes(), content_type="application/x-ndjson", headers=disposition)
+    return reply(export.to_bytes(), content_type="application/x-ndjson", headers=disposition)

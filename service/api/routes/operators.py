@@ -1,15 +1,14 @@
 from typing import Any
 
 import orjson
-from flask import Response
 
 from eonlog.events.records import CorruptLog, Record
-from eonlog.events.store.operators_log import LOG_NAME
+from eonlog.events.redis.redis_keys import OPERATORS_LOG
 from eonlog.service.accounts.records import Role
-from eonlog.service.api.bodies import page
-from eonlog.service.api.replies import OBJECT, TEXT, component, paged, record
-from eonlog.service.api.requests import Paging
-from eonlog.service.api.routing import Routes, service
+from eonlog.service.api.messages import Reply, Request, page
+from eonlog.service.api.reply_schemas import OBJECT, TEXT, component, paged, record
+from eonlog.service.api.routing import Routes
+from eonlog.service.api.schemas import Paging
 
 routes = Routes("operators", "What operators did")
 
@@ -23,10 +22,10 @@ RECORD = component("OperatorsLogRecord", record({"event": OBJECT, "hash": TEXT, 
     query=Paging,
     replies=paged("OperatorsLogPage", RECORD),
 )
-def list_operators_log(query: dict[str, Any]) -> Response:
+def list_operators_log(request: Request) -> Reply:
     """List the operators' log as signed records, oldest first. The cursor is the last `seq` that you have"""
-    found = service().operators_log.read(query["cursor"], query["limit"] + 1)
-    shown = found[: query["limit"]]
+    found = request.service.operators_log.read(request.query["cursor"], request.query["limit"] + 1)
+    shown = found[: request.query["limit"]]
     return page([_describe(each) for each in shown], str(shown[-1].seq) if len(found) > len(shown) else None)
 
 
@@ -34,4 +33,4 @@ def _describe(stored: Record) -> dict[str, Any]:
     try:
         return stored.describe()
     except orjson.JSONDecodeError:
-        raise CorruptLog(LOG_NAME, stored.seq, "it is not an event") from None
+        raise CorruptLog(OPERATORS_LOG, stored.seq, "it is not an event") from None

@@ -2,19 +2,30 @@ from collections.abc import Iterator
 from itertools import count, islice
 from typing import Any
 
-from flask import Response
 from marshmallow import Schema, fields, validate
 
 from eonlog.projections.matches.views import timestamp
 from eonlog.projections.ratings.skill import Standing
-from eonlog.projections.ratings.tables import Ratings, Step
+from eonlog.projections.ratings.tables import Step
 from eonlog.referee.match import BOT_PREFIX
 from eonlog.referee.refusals import InvalidRequest, NotFound
 from eonlog.service.accounts.records import Account, Role
-from eonlog.service.api.bodies import page, reply
-from eonlog.service.api.replies import PLAYER, TEXT, TIME, WHOLE, component, list_of, one_of, or_null, paged, record
-from eonlog.service.api.requests import MOST_PAGE_ITEMS
-from eonlog.service.api.routing import Routes, service
+from eonlog.service.api.messages import Reply, Request, page, reply
+from eonlog.service.api.reply_schemas import (
+    PLAYER,
+    TEXT,
+    TIME,
+    WHOLE,
+    component,
+    list_of,
+    one_of,
+    or_null,
+    paged,
+    record,
+)
+from eonlog.service.api.routing import Routes
+from eonlog.service.api.schemas import MOST_PAGE_ITEMS
+from eonlog.service.wiring import Service
 
 routes = Routes("ratings", "Ratings and statistics, from public matches with the standard pack")
 
@@ -63,22 +74,22 @@ class HistoryQuery(_Limited):
 
 
 @routes.route("GET", "/v1/games/<game>/leaderboard", query=BoardQuery, replies=paged("LeaderboardPage", ROW))
-def get_leaderboard(query: dict[str, Any], game: str) -> Response:
+def get_leaderboard(request: Request, game: str) -> Reply:
     """List a game's players and bots, best first"""
-    _require_game(game)
+    _require_game(request.service, game)
     # The cursor holds both numbers, since erased players take up an offset but no rank.
-    rank, offset = map(int, query["cursor"].split("-"))
-    limit = query["limit"]
-    found = list(islice(_rows(game, offset, limit + 1), limit + 1))
+    rank, offset = map(int, request.query["cursor"].split("-"))
+    limit = request.query["limit"]
+    found = list(islice(_rows(request.service, game, offset, limit + 1), limit + 1))
     items = [{"rank": place} | row for place, (_, row) in enumerate(found[:limit], rank)]
     return page(items, f"{rank + limit}-{found[limit][0]}" if len(found) > limit else None)
 
 
 @routes.route("GET", "/v1/games/<game>/statistics", replies=STATISTICS)
-def get_statistics(game: str) -> Response:
+def get_statistics(request: Request, game: str) -> Reply:
     """Get a game's match length and wins by seat, for each number of seats"""
-    _require_game(game)
-    totals = _ratings().totals(game)
+    _require_game(request.service, game)
+    totals = request.service.ratings.totals(game)
     by_seats = [
         {
             "seats": seats,
@@ -93,49 +104,45 @@ def get_statistics(game: str) -> Response:
 
 
 @routes.route("GET", "/v1/players/<player_id>", replies=PROFILE)
-def get_player(player_id: str) -> Response:
+def get_player(request: Request, player_id: str) -> Reply:
     """Get a player's name, and their rating in each game that they have played"""
-    player, games = _player(player_id), list(service().games)
-    standings = zip(games, _ratings().standings([(game, player.id) for game in games]), strict=True)
+    player, games = _player(request.service, player_id), list(request.service.games)
+    standings = zip(games, request.service.ratings.standings([(game, player.id) for game in games]), strict=True)
     ratings = [{"game": game} | _describe(standing) for game, standing in standings if standing]
     return reply({"id": player.id, "name": player.name, "ratings": ratings})
 
 
 @routes.route("GET", "/v1/players/<player_id>/history", query=HistoryQuery, replies=paged("RatedMatchPage", STEP))
-def list_player_history(query: dict[str, Any], player_id: str) -> Response:
+def list_player_history(request: Request, player_id: str) -> Reply:
     """List a player's rated matches, newest first, each with the rating after it"""
-    player, games, limit = _player(player_id), list(service().games), query["limit"]
-    if query["game"] is not None:
-        if query["game"] not in games:
+    player, games, limit = _player(request.service, player_id), list(request.service.games), request.query["limit"]
+    if request.query["game"] is not None:
+        if request.query["game"] not in games:
             raise InvalidRequest.about("game", f"The games are: {', '.join(games)}.")
-        games = [query["game"]]
-    found = _ratings().history(player.id, games, query["cursor"], limit + 1)
+        games = [request.query["game"]]
+    found = request.service.ratings.history(player.id, games, request.query["cursor"], limit + 1)
     cursor = str(found[limit - 1].index) if len(found) > limit else None
     return page([_describe_step(step) for step in found[:limit]], cursor)
 
 
-def _ratings() -> Ratings:
-    return Ratings(service().redis)
-
-
-def _require_game(game: str) -> None:
-    if game not in list(service().games):
+def _require_game(service: Service, game: str) -> None:
+    if game not in list(service.games):
         raise NotFound("There is no such game. GET /v1/games lists them.")
 
 
-def _player(player_id: str) -> Account:
-    account = service().accounts.get(player_id)
+def _player(service: Service, player_id: str) -> Account:
+    account = service.accounts.get(player_id)
     if account is None or account.role is not Role.PLAYER:
         raise NotFound("There is no such player.")
     return account
 
 
-def _rows(game: str, start: int, batch: int) -> Iterator[tuple[int, dict[str, Any]]]:
+def _rows(service: Service, game: str, start: int, batch: int) -> Iterator[tuple[int, dict[str, Any]]]:
     """Each bot, and each player who has not been erased, with its offset."""
     for offset in count(start, batch):
-        board = _ratings().board(game, offset, batch)
-        names = service().accounts.names(who for who in board if not who.startswith(BOT_PREFIX))
-        standings = _ratings().standings([(game, who) for who in board])
+        board = service.ratings.board(game, offset, batch)
+        names = service.accounts.names(who for who in board if not who.startswith(BOT_PREFIX))
+        standings = service.ratings.standings([(game, who) for who in board])
         for at, (who, standing) in enumerate(zip(board, standings, strict=True), offset):
             if standing and who.startswith(BOT_PREFIX):
                 yield at, {"player": None, "bot": who.removeprefix(BOT_PREFIX)} | _describe(standing)

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 import flask
-from flask import Response, request, send_from_directory
+from flask import Response, send_from_directory
 from werkzeug.exceptions import NotFound
 
 from eonlog import service
-from eonlog.service.api.bodies import reply
+from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.problems import problem_for
-from eonlog.service.api.routing import Routes
+from eonlog.service.api.routing import Limit, Routes
 
 routes = Routes("web", "The web table")
 
@@ -37,35 +37,32 @@ def _guarded(response: Response) -> Response:
     return response
 
 
-def _page(**_: str) -> Response:
-    return _guarded(Response((_ROOT / "index.html").read_bytes(), mimetype="text/html"))
+def _shell(status: int = 200) -> Response:
+    return _guarded(Response((_ROOT / "index.html").read_bytes(), status, mimetype="text/html"))
 
 
-def _static(name: str) -> Response:
-    mimetype = _TYPES.get(Path(name).suffix)
-    if mimetype is None:
-        raise NotFound
-    return _guarded(send_from_directory(_ROOT / "static", name, mimetype=mimetype))
+for _path in _PAGES:
+    routes.route("GET", _path, documented=False)(lambda _, **__: _shell())
 
 
-def _boards() -> Response:
+@routes.route("GET", "/static/<path:name>", limit=Limit.NONE, documented=False)
+def get_file(_: Request, name: str) -> Response | Reply:
+    try:
+        if mimetype := _TYPES.get(Path(name).suffix):
+            return _guarded(send_from_directory(_ROOT / "static", name, mimetype=mimetype))
+    except NotFound:
+        pass
+    return page_for_lost_visitor() or problem_for(NotFound())
+
+
+@routes.route("GET", "/static/boards.json", limit=Limit.NONE, documented=False)
+def list_boards(_: Request) -> Reply:
     """Each board's files, so that a page never asks for one that is not there."""
     folders = (folder for folder in (_ROOT / "static" / "boards").glob("*") if folder.is_dir())
     return reply({folder.name: sorted(file.name for file in folder.iterdir()) for folder in folders})
 
 
-def _not_found(error: Exception) -> Response:
+def page_for_lost_visitor() -> Response | None:
     """A person who mistypes an address gets a page, and a program the usual problem document."""
-    wanted = request.accept_mimetypes.best_match(["application/problem+json", "text/html"])
-    if wanted != "text/html" or request.path.startswith("/v1/"):
-        return problem_for(error)
-    page = _page()
-    page.status_code = 404
-    return page
-
-
-for _rule in _PAGES:
-    flask.Blueprint.add_url_rule(routes.blueprint, _rule, "page", _page)
-flask.Blueprint.add_url_rule(routes.blueprint, "/static/<path:name>", "file", _static)
-flask.Blueprint.add_url_rule(routes.blueprint, "/static/boards.json", "boards", _boards)
-routes.blueprint.app_errorhandler(404)(_not_found)
+    wanted = flask.request.accept_mimetypes.best_match(["application/problem+json", "text/html"])
+    return _shell(404) if wanted == "text/html" and not flask.request.path.startswith("/v1/") else None

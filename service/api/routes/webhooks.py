@@ -1,19 +1,17 @@
 from dataclasses import asdict
 from typing import Any
 
-from flask import Response
 from marshmallow import Schema, fields, validate
 
 from eonlog.projections.matches.views import timestamp
-from eonlog.referee.refusals import InvalidRequest, NotFound
+from eonlog.referee.refusals import InvalidRequest
 from eonlog.service.accounts.records import Role
-from eonlog.service.api.bodies import reply
-from eonlog.service.api.replies import FLAG, TEXT, TIME, WHOLE, component, list_of, or_null, record
-from eonlog.service.api.requests import Nothing
-from eonlog.service.api.routing import Routes, caller, service
+from eonlog.service.api.messages import Reply, Request, no_content, reply
+from eonlog.service.api.reply_schemas import FLAG, TEXT, TIME, WHOLE, component, list_of, or_null, record
+from eonlog.service.api.routing import Routes
+from eonlog.service.api.schemas import Nothing
 from eonlog.service.webhooks.addresses import RefusedAddress
-from eonlog.service.webhooks.messages import EVENTS, trial_notice
-from eonlog.service.webhooks.outbox import TURN_SPACE, Outbox
+from eonlog.service.webhooks.messages import EVENTS
 from eonlog.service.webhooks.subscriptions import Subscriptions, Webhook
 
 routes = Routes("webhooks", "Being told of one's turns, and of matches' ends")
@@ -41,52 +39,37 @@ class NewWebhook(Schema):
 
 
 @routes.route("PUT", _PATH, roles=_PLAYERS, body=NewWebhook, replies=_WITH_SECRET)
-def set_my_webhook(body: dict[str, Any]) -> Response:
+def set_my_webhook(request: Request) -> Reply:
     """Set my webhook. Its new secret is shown this once"""
-    player = caller().require().id
+    player = request.caller.require().id
     try:
-        webhook = service().part(Subscriptions).save(player, body["url"], body["events"])
+        webhook = request.service.subscriptions.save(player, request.body["url"], request.body["events"])
     except RefusedAddress as refusal:
         raise InvalidRequest.about("url", str(refusal)) from None
-    return reply(_describe(player, webhook) | {"secret": webhook.secret})
+    return reply(_describe(request.service.subscriptions, player, webhook) | {"secret": webhook.secret})
 
 
 @routes.route("GET", _PATH, roles=_PLAYERS, replies=_WEBHOOK)
-def get_my_webhook() -> Response:
+def get_my_webhook(request: Request) -> Reply:
     """Get my webhook, and how its last attempt went"""
-    player = caller().require().id
-    return reply(_describe(player, _webhook_of(player)))
+    player = request.caller.require().id
+    return reply(_describe(request.service.subscriptions, player, request.service.subscriptions.require(player)))
 
 
 @routes.route("DELETE", _PATH, roles=_PLAYERS, replies=None, status=204)
-def remove_my_webhook() -> Response:
+def remove_my_webhook(request: Request) -> Reply:
     """Remove my webhook, and what waits to be sent to it"""
-    service().part(Subscriptions).remove(caller().require().id)
-    removed = Response(status=204)
-    del removed.headers["Content-Type"]
-    return removed
+    request.service.subscriptions.remove(request.caller.require().id)
+    return no_content()
 
 
 @routes.route("POST", f"{_PATH}/test", roles=_PLAYERS, body=Nothing, replies=_QUEUED, status=202)
-def test_my_webhook(_: dict[str, Any]) -> Response:
+def test_my_webhook(request: Request) -> Reply:
     """Have a `webhook.test` message sent to my webhook, in one attempt"""
-    player, now = caller().require().id, service().now()
-    if not _webhook_of(player).active:
-        raise InvalidRequest("Your webhook is off, since its receiver answered 410. Set it again.")
-    delivery = trial_notice(player, now)
-    Outbox(service().redis, TURN_SPACE).add(delivery, now)
-    return reply({"id": delivery.id}, 202)
+    return reply({"id": request.service.subscriptions.send_trial(request.caller.require().id).id}, 202)
 
 
-def _webhook_of(player: str) -> Webhook:
-    webhook = service().part(Subscriptions).get(player)
-    if webhook is None:
-        raise NotFound(f"You have no webhook. PUT {_PATH} sets one.")
-    return webhook
-
-
-def _describe(player: str, webhook: Webhook) -> dict[str, Any]:
-    subscriptions = service().part(Subscriptions)
+def _describe(subscriptions: Subscriptions, player: str, webhook: Webhook) -> dict[str, Any]:
     attempt = subscriptions.last_attempt(player)
     return {
         "url": webhook.url,

@@ -24,7 +24,7 @@ def test_a_match_plays_and_the_read_models_follow(servers, tmp_path):
     world = World(connect(servers.url), tmp_path)
     match_id, players = world.start()
     world.play(match_id, players)
-    world.chores()
+    world.run_tasks()
 
     assert [row["status"] for row in players[0].ok("GET", "/v1/matches")["items"]] == ["finished"]
     homes = Counter(servers.primary_of(redis_keys.heads(partition)) for partition in redis_keys.PARTITIONS)

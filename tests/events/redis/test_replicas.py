@@ -5,8 +5,6 @@ import pytest
 from eonlog.events.redis import redis_keys, replicas
 from eonlog.events.redis.connection import connect
 from eonlog.events.redis.replicas import NotReplicated
-from eonlog.events.store.feeds import TURNS, Follower
-from eonlog.service.live.listener import Listener
 from tests.support.topologies import Single, patiently
 from tests.support.world import World
 
@@ -45,9 +43,9 @@ def test_an_event_leaves_by_no_way_until_a_replica_has_it(pair, tmp_path, monkey
             assert user.act(match_id, prompt).status_code == 503
             for read in (path, f"{path}/events", f"{path}/stream", "/v1/matches", "/v1/me/prompts"):
                 assert user.get(read).status_code == 503, read
-            process.service.part(Listener).close()
+            process.service.listener.close()
         with pytest.raises(NotReplicated):
-            Follower(world.redis, TURNS, redis_keys.WEBHOOKS).unread()
+            world.service.feed.read(None)
         with pytest.raises(NotReplicated, match="0 of the 1"):
             world.service.replicas.confirm(redis_keys.LEDGER.key("anything"))
         assert world.spectator.post("/v1/players", {"name": "Bo"}).status_code == 503

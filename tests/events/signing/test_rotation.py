@@ -15,7 +15,7 @@ from eonlog.events.signing.installation import open_keyring
 from eonlog.events.signing.keyring import KeyringError
 from eonlog.events.signing.rotation import rotate_key
 from eonlog.events.signing.signatures import is_signed
-from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.events.store.signed_log import SignedLog
 from eonlog.referee.verification import verify
 from tests.support.ledgers import entered, served_checkpoint
 
@@ -58,7 +58,7 @@ def test_a_match_that_spans_a_rotation_by_the_command_verifies(real_world, real_
 def test_the_new_key_signs_the_same_checkpoint_again(world):
     entered(world, 1)
     before, new = served_checkpoint(world), rotate(world)
-    world.chores("ledger")
+    world.run_tasks("ledger", "checkpoint")
     assert open_checkpoint(world.spectator.get("/v1/ledger/checkpoint").text, [new["public_key"]]) == before
 
 
@@ -74,7 +74,7 @@ def test_a_rotation_that_cannot_be_noted_changes_nothing(world, monkeypatch):
         raise RedisDown
 
     before = world.service.keyring.path.read_bytes()
-    monkeypatch.setattr(OperatorsLog, "note", fail)
+    monkeypatch.setattr(SignedLog, "note", fail)
     with pytest.raises(RedisDown):
         rotate(world)
     assert world.service.keyring.path.read_bytes() == before

@@ -6,12 +6,13 @@ import rfc8785
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from redis.crc import key_slot
 
-from eonlog.events.records import NO_EVENTS, Head, Sealed
+from eonlog.events.records import NO_EVENTS, Head, Sealed, chained
 from eonlog.events.redis import redis_keys
 from eonlog.events.signing.installation import open_keyring
 from eonlog.events.signing.keyring import Keyring, KeyringError
-from eonlog.events.store import feeds
+from eonlog.events.store.feed import Feed
 from eonlog.events.store.schedule import Schedule
+from eonlog.events.store.signed_log import SignedLog
 from eonlog.events.store.streams import Append, Store
 
 MATCH = "m_store"
@@ -56,7 +57,7 @@ def test_an_append_after_any_other_head_writes_nothing(any_redis, keyring, wrong
         "ahead": Head(3, stored[1].hash),
         "another hash": Head(2, "f" * 64),
     }
-    late = Append(MATCH, heads[wrong], records_after(keyring, heads[wrong], 1), 5, 5, {feeds.CHANGES: b"{}"})
+    late = Append(MATCH, heads[wrong], records_after(keyring, heads[wrong], 1), 5, 5)
     assert not store.append(late)
     assert everything_in(any_redis) == before
 
@@ -75,20 +76,36 @@ def test_the_append_schedules_the_work_that_follows(any_redis, keyring):
     assert (schedule.next_due("clock")[PARTITION], schedule.next_due("bots")[PARTITION]) == (9, None)
 
 
-def test_a_batch_is_committed_once_and_trimmed_behind_the_slowest_follower(any_redis, keyring):
-    quick, slow = (feeds.Follower(any_redis, feeds.CHANGES, redis_keys.Space(name)) for name in ("quick", "slow"))
-    records = records_after(keyring, NO_EVENTS, 1)
-    Store(any_redis).append(Append(MATCH, NO_EVENTS, records, feeds={feeds.CHANGES: b'{"n":1}'}))
-    (batch,) = quick.unread()
-    output = [("INCR", quick.space.key("count"))]
-    assert [quick.commit(batch, output), quick.commit(batch, output)] == [True, False]
-    assert any_redis.get(quick.space.key("count")) == b"1"
+def test_every_append_to_any_stream_is_noted_in_the_feed(any_redis, keyring):
+    store, records = Store(any_redis), records_after(keyring, NO_EVENTS, 3)
+    store.append(Append(MATCH, NO_EVENTS, records[:2]))
+    store.append(Append(MATCH, records[1].head, records[2:]))
+    noted = SignedLog("t_cup", store, keyring, lambda: 0).note("round_started", {})
+    notes, cursor, _ = Feed(any_redis).read(None)
+    assert [note[:3] for note in notes] == [(MATCH, 0, 2), (MATCH, 2, 3), ("t_cup", 0, 1)]
+    assert (notes[-1].types, notes[-1].hash) == (["round_started"], noted.hash[:8])
+    assert Feed(any_redis).read(cursor) == ([], cursor, False)
+    assert (store.count(), list(store.match_ids())) == (1, [MATCH])
 
-    feeds.trim(any_redis, feeds.CHANGES, [quick, slow])
-    assert slow.unread()[0].entries == [{"n": 1}]
-    slow.follow(lambda _: [])
-    feeds.trim(any_redis, feeds.CHANGES, [quick, slow])
-    assert any_redis.xlen(redis_keys.feed(PARTITION, feeds.CHANGES)) == 0
+
+def test_a_log_without_a_game_is_appended_to_at_its_expected_head(any_redis, keyring):
+    log = SignedLog("t_cup", Store(any_redis), keyring, lambda: 0)
+    first = log.append(NO_EVENTS, "created", {})
+    assert log.append(NO_EVENTS, "created", {}) is None
+    second = log.append(first.head, "started", {})
+    assert log.read() == [first, second]
+    assert [event["type"] for _, event in chained("t_cup", log.read())] == ["created", "started"]
+
+
+def test_the_operators_log_goes_on_without_a_head_and_shows_a_lost_end(any_redis, keyring):
+    log = SignedLog("operators", Store(any_redis), keyring, lambda: 0)
+    log.note("first", {})
+    any_redis.delete(redis_keys.heads(redis_keys.OTHER_LOGS))
+    second = log.note("second", {})
+    assert len(list(chained("operators", log.read()))) == any_redis.xlen("eonlog:{operators}:log") == 2
+    any_redis.xdel("eonlog:{operators}:log", "2-0")
+    assert log.note("third", {}).event["prev"] == second.hash
+    assert [record.seq for record in log.read()] == [1, 3]
 
 
 def test_partitions_spread_evenly_over_a_clusters_slots():

@@ -7,11 +7,10 @@ import pytest
 from openskill.models import PlackettLuce
 
 from eonlog.events.ledger.entries import Entry
-from eonlog.events.redis.redis_keys import RATINGS
+from eonlog.projections.follower import Follower
 from eonlog.projections.ratings.results import Result
 from eonlog.projections.ratings.skill import Standing, rate
-from eonlog.projections.ratings.tables import Ratings
-from eonlog.service.ledger import Bookkeeper, mark_unrated, start_new_origin
+from eonlog.projections.ratings.tables import RATINGS
 from tests.support.ledgers import GAMES, entries_of, resigned_match, rewrite_ledger
 
 PLAIN = Result("age-of-eon", "standard", False, False, "rules", ["p_a", "p_b"], [0], [], 10, 1000, 0)
@@ -23,21 +22,22 @@ def world(real_world):
 
 
 def board(world, game="age-of-eon", query=""):
-    world.chores("ledger", "ratings")
+    world.run_tasks("ledger", "ratings")
     return world.spectator.ok("GET", f"/v1/games/{game}/leaderboard{query}")["items"]
 
 
 def statistics(world, game="age-of-eon"):
-    world.chores("ledger", "ratings")
+    world.run_tasks("ledger", "ratings")
     return world.spectator.ok("GET", f"/v1/games/{game}/statistics")
 
 
 def enter(world, results):
     """Results without logs, which ratings never read."""
-    books = world.service.part(Bookkeeper)
-    first = books.ledger.tree().size
-    books.ledger.append([Entry(f"m_{index}", 1, "h", asdict(each)) for index, each in enumerate(results, first)])
-    books.notary.sign()
+    first = world.service.ledger.tree().size
+    world.service.ledger.append(
+        [Entry(f"m_{index}", 1, "h", asdict(each)) for index, each in enumerate(results, first)]
+    )
+    world.service.notary.sign()
 
 
 def random_results(players, count, seed):
@@ -142,11 +142,11 @@ def test_a_match_that_a_restore_marks_stays_unrated(world):
     finished, _ = resigned_match(world)
     counted = board(world)
     running, players = world.start()
-    mark_unrated(world.service, [running, finished])
-    start_new_origin(world.service)
+    world.service.ledger.mark_unrated([running, finished])
+    world.service.notary.start_new_origin()
     players[0].ok("POST", f"/v1/matches/{running}/resign")
     assert board(world) == counted
-    Ratings(world.redis).rebuild()
+    world.service.followers["ratings"].rebuild()
     assert (board(world), len(entries_of(world))) == (counted, 2)
 
 
@@ -168,7 +168,7 @@ def test_an_erased_player_leaves_the_board_and_changes_nobodys_rating(world):
     assert [row["rating"] for row in before] == sorted((row["rating"] for row in before), reverse=True)
     for player in players[:3]:
         assert player.request("DELETE", "/v1/me").status_code == 204
-    Ratings(world.redis).rebuild()
+    world.service.followers["ratings"].rebuild()
     erased = {player.id for player in players[:3]}
     kept = [row for row in before if row["bot"] or row["player"]["id"] not in erased]
     expected = [row | {"rank": rank} for rank, row in enumerate(kept, 1)]
@@ -181,7 +181,7 @@ def test_an_erased_player_leaves_the_board_and_changes_nobodys_rating(world):
 def test_a_history_is_paged_newest_first(world):
     player = world.player()
     enter(world, [replace(PLAIN, game=GAMES[index % 2], seats=[player.id, "bot:random"]) for index in range(11)])
-    world.chores("ratings")
+    world.run_tasks("ratings")
     path = f"/v1/players/{player.id}/history?limit=3"
     assert [step["match"] for step in pages(world, path)] == [f"m_{index}" for index in range(10, -1, -1)]
     assert [step["match"] for step in pages(world, f"{path}&game={GAMES[1]}")] == ["m_9", "m_7", "m_5", "m_3", "m_1"]
@@ -194,11 +194,11 @@ def test_a_history_is_paged_newest_first(world):
 def test_a_rebuild_mends_damage_and_gives_the_same_figures_to_the_bit(world):
     for seed in range(9):
         enter(world, random_results(["p_a", "p_b", "p_c"], 50, seed))
-        world.chores("ratings")
+        world.run_tasks("ratings")
     before = everything(world)
     world.redis.hset(RATINGS.key("live", "standings"), "epoch|p_stray", "{}")
     world.redis.delete(RATINGS.key("live", "board"))
-    Ratings(world.redis).rebuild()
+    world.service.followers["ratings"].rebuild()
     assert everything(world) == before
     assert sum(statistics(world, game)["matches"] for game in GAMES) == 450
 
@@ -208,22 +208,22 @@ def test_rebuilds_beside_twin_followers_count_each_match_once(world):
 
     def keep_at(task):
         while not over.wait(0.002):
-            task(Ratings(world.redis))
+            task(world.service.followers["ratings"])
 
     with ThreadPoolExecutor(4) as pool:
-        twins = [pool.submit(keep_at, task) for task in (Ratings.follow, Ratings.rebuild) * 2]
+        twins = [pool.submit(keep_at, task) for task in (Follower.follow, Follower.rebuild) * 2]
         try:
             for seed in range(15):
                 enter(world, random_results(["p_a", "p_b"], 8, seed))
-                world.chores("ratings")
+                world.run_tasks("ratings")
                 totals.append(sum(statistics(world, game)["matches"] for game in GAMES))
         finally:
             over.set()
         for twin in twins:
             twin.result()
-    world.chores("ratings")
+    world.run_tasks("ratings")
     raced = everything(world)
-    Ratings(world.redis).rebuild()
+    world.service.followers["ratings"].rebuild()
     assert everything(world) == raced
     assert totals[-1] == 120
 
@@ -234,6 +234,6 @@ def test_a_new_origin_takes_lost_matches_out_of_the_figures(world):
     resigned_match(world)
     assert board(world) != before
     rewrite_ledger(world, entries_of(world)[:1])
-    start_new_origin(world.service)
-    world.chores("ratings")
+    world.service.notary.start_new_origin()
+    world.run_tasks("ratings")
     assert world.spectator.ok("GET", "/v1/games/age-of-eon/leaderboard")["items"] == before

@@ -14,10 +14,9 @@ from eonlog.events.redis.connection import connect
 from eonlog.events.store import archive
 from eonlog.events.store.archive import Archive, ArchiveUnavailable
 from eonlog.events.store.streams import Append
-from eonlog.service.admin.archiving import FINISHED, Archivist, Tally
-from eonlog.service.admin.rebuilding import reschedule_all
-from eonlog.workers.tasks import all_chores
-from eonlog.workers.tasks.archive import chores_that_follow_changes
+from eonlog.projections import match_index
+from eonlog.service.admin.archive_queue import FINISHED
+from eonlog.service.admin.archiving import Tally
 from tests.support.processes import Server, eonlog, eventually
 from tests.support.s3 import s3_server
 from tests.support.world import World
@@ -33,7 +32,7 @@ def finished_match(world):
 
 
 def grow_old(world):
-    world.chores()
+    world.run_tasks()
     world.clock.advance(WEEK)
 
 
@@ -46,8 +45,8 @@ def files(world):
 
 
 def move(world):
-    tally, followers = Tally(), list(chores_that_follow_changes(world.service).values())
-    while world.service.part(Archivist).move_some(followers, tally):
+    tally = Tally()
+    while world.service.archivist.move_some(tally):
         pass
     return tally
 
@@ -55,16 +54,16 @@ def move(world):
 def test_only_a_finished_match_of_the_set_age_leaves_redis(real_world):
     world = real_world
     (finished, _), (running, _) = finished_match(world), world.start(clock=None)
-    world.chores()
+    world.run_tasks()
     world.clock.advance(WEEK - 1)
-    assert not world.service.part(Archivist).is_pending()
+    assert not world.service.archivist.count_old_enough()
 
     world.clock.advance(1)
-    world.chores("archive")
+    world.run_tasks("archive", "archiving")
 
     assert (is_archived(world, finished), is_archived(world, running)) == (True, False)
     assert not world.redis.exists(redis_keys.log(finished), FINISHED)
-    assert not world.service.part(Archivist).is_pending()
+    assert not world.service.archivist.count_old_enough()
 
 
 def test_an_archived_match_reads_retries_forks_and_rebuilds_as_before(real_world):
@@ -77,15 +76,12 @@ def test_an_archived_match_reads_retries_forks_and_rebuilds_as_before(real_world
     paths = [path, f"{path}?at=4&as=all", f"{path}/events", f"{path}/audit", "/v1/matches"]
     before, export = [player.ok("GET", each) for each in paths], player.get(f"{path}/export").data
     grow_old(world)
-    world.chores("archive")
+    world.run_tasks("archive", "archiving")
     assert gzip.decompress(files(world)[0].read_bytes()) == export
 
     other = world.another_process()
-    world.redis.delete(redis_keys.LOBBY_ROWS, redis_keys.LOBBY_INDEX)
-    assert reschedule_all(other.service, lambda: None) == {}
-    for chore in all_chores().values():
-        if chore.rebuild:
-            chore.rebuild(other.service, lambda: None)
+    world.redis.delete(match_index.ROWS, match_index.INDEX)
+    assert other.service.rebuilder.rebuild().unreadable == {}
 
     player = player.through(other)
     assert [player.ok("GET", each) for each in paths] == before
@@ -101,14 +97,14 @@ def test_a_match_stays_until_every_follower_has_passed_its_end(real_world):
     world = real_world
     match_id, _ = finished_match(world)
     world.clock.advance(WEEK)
-    others = [chore.name for chore in chores_that_follow_changes(world.service) if chore.name != "archive"]
+    others = [each.name for each in world.service.feed_followers if each.name != "archive"]
     assert {"lobby", "ledger"} <= set(others)
 
     for name in others:
-        world.chores("archive")
+        world.run_tasks("archive", "archiving")
         assert not is_archived(world, match_id)
-        world.chores(name)
-    world.chores("archive")
+        world.run_tasks(name)
+    world.run_tasks("archive", "archiving")
 
     assert is_archived(world, match_id)
 
@@ -118,7 +114,7 @@ def test_rebuild_finds_what_is_still_to_archive(real_world):
     grow_old(real_world)
     real_world.redis.delete(FINISHED)
 
-    all_chores()["archive"].rebuild(real_world.service, lambda: None)
+    real_world.service.followers["archive"].rebuild()
 
     assert move(real_world).archived == 1
     assert is_archived(real_world, match_id)
@@ -147,11 +143,13 @@ def test_a_log_that_does_not_verify_stays_and_holds_up_no_other(real_world):
     world.redis.hdel(redis_keys.heads(redis_keys.partition_of(bad)), bad)
     assert world.service.store.append(Append(bad, NO_EVENTS, [*sound, world.service.keyring.sign(Sealed.of(event))]))
 
+    world.run_tasks(*world.service.followers)
+
     tally = move(world)
 
     assert "fails the check `seed`" in tally.failed[bad]
     assert (is_archived(world, bad), is_archived(world, good)) == (False, True)
-    assert not world.service.part(Archivist).is_pending()
+    assert not world.service.archivist.count_old_enough()
 
 
 def test_a_worker_with_another_archive_moves_nothing(real_world, tmp_path):

@@ -12,18 +12,14 @@ from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import connect
 from eonlog.service.admin.backups import making
 from eonlog.service.admin.backups.folder import BackupFolder, BadBackup
-from eonlog.service.admin.backups.making import make_backup
-from eonlog.service.admin.backups.restoring import restore_backup
-from eonlog.service.admin.rebuilding import reschedule_all
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings, SettingsError
-from eonlog.workers.tasks import all_chores
 from tests.support.world import World
 
 
 def finish(world, match_id, players):
     players[0].ok("POST", f"/v1/matches/{match_id}/resign")
-    world.chores()
+    world.run_tasks()
     return match_id
 
 
@@ -42,7 +38,7 @@ class Source:
         world.service.packs.store.add(game.standard_pack.document | {"name": "house"})
 
     def back_up(self, **options):
-        return make_backup(self.world.service, self.folder, **options)
+        return self.world.service.backup_maker.make(self.folder, **options)
 
     def restore(self, redis, **options):
         keyring = self.world.service.keyring
@@ -50,13 +46,10 @@ class Source:
         target = World(redis, self.folder.path.with_name("target"), self.world.clock, settings=settings)
 
         def rebuild():
-            assert reschedule_all(target.service, lambda: None) == {}
-            for chore in all_chores().values():
-                if chore.rebuild:
-                    chore.rebuild(target.service, lambda: None)
+            assert target.service.rebuilder.rebuild().unreadable == {}
 
         manifest = self.folder.check(keyring)
-        return target, restore_backup(target.service, self.folder, manifest, **{"rebuild": rebuild, **options})
+        return target, target.service.backup_restorer.restore(self.folder, manifest, **{"rebuild": rebuild, **options})
 
     def command(self, *arguments, keyring=None):
         store = [
@@ -117,10 +110,10 @@ def test_a_service_that_ran_on_gets_a_new_origin_and_unrated_matches(source, rea
 def test_leaves_that_are_added_while_the_ledger_is_copied_are_left_for_the_rebuild(source, real_redis, monkeypatch):
     fields = making._fields
 
-    def busy_fields(service, key):
+    def busy_fields(redis, key):
         if redis_keys.LEDGER.holds(key) and "unrated" not in key:
             finish(source.world, *source.world.start())
-        return fields(service, key)
+        return fields(redis, key)
 
     monkeypatch.setattr(making, "_fields", busy_fields)
     parts = source.back_up(is_served=True).parts
@@ -162,7 +155,7 @@ def test_any_file_that_is_lost_cut_or_changed_is_refused(source):
     [
         ("cut", "matches.jsonl.gz is cut short"),
         ("edited", "not as it was signed"),
-        ("newer", "this version reads eonlog-backup/1"),
+        ("newer", "this version reads eonlog-backup/2"),
         ("no keyring", "needs the service's keyring"),
         ("another keyring", "lacks the backup's key"),
     ],
@@ -170,7 +163,7 @@ def test_any_file_that_is_lost_cut_or_changed_is_refused(source):
 def test_restore_refuses_before_it_writes(source, real_redis, real_redis_url, tmp_path, fault, cause):
     source.back_up()
     manifest = source.folder.path / "manifest.json"
-    edits = {"edited": {"stopped": False}, "newer": {"format": "eonlog-backup/2"}}
+    edits = {"edited": {"stopped": False}, "newer": {"format": "eonlog-backup/3"}}
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | edits.get(fault, {})))
     if fault == "cut":
         (source.folder.path / "matches.jsonl.gz").write_bytes(b"")

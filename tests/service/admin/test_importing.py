@@ -9,12 +9,12 @@ from eonlog.events.records import NO_EVENTS
 from eonlog.events.redis import redis_keys
 from eonlog.events.store.streams import Append
 from eonlog.games.kit import ALL, Pack
+from eonlog.projections import match_index
 from eonlog.projections.matches.exported import history_of
 from eonlog.projections.matches.views import describe_match
 from eonlog.referee import commands
 from eonlog.referee.verification import verify
-from eonlog.service.admin.importing import ImportRefused, import_match
-from eonlog.workers.tasks import all_chores
+from eonlog.service.admin.importing import ImportRefused
 from tests.support.forgery import events_of, resigned
 from tests.support.logs import GAME_IDS, GAMES, KEY, Play, short_log
 from tests.support.planting import plant
@@ -26,7 +26,7 @@ def world(real_world):
 
 
 def take_in(world, export):
-    return import_match(world.service, export, [KEY.public_key])
+    return world.service.importer.import_match(export, [KEY.public_key])
 
 
 def exported(user, match_id):
@@ -68,14 +68,14 @@ def test_a_match_of_our_own_is_left_as_it_is(world):
     match_id, players = world.start()
     players[0].ok("POST", f"/v1/matches/{match_id}/resign")
     log = exported(players[0], match_id)
-    assert not import_match(world.service, log, log.keys.values())
+    assert not world.service.importer.import_match(log, log.keys.values())
     assert "imported" not in players[0].through(world.another_process()).match(match_id)
 
 
 def test_what_does_not_verify_leaves_nothing_behind(world):
     log, before = short_log("age-of-eon"), set(world.redis.scan_iter())
     with pytest.raises(ImportRefused, match="`signatures` at event 1"):
-        import_match(world.service, log, [world.service.keyring.signing_key.public_key])
+        world.service.importer.import_match(log, [world.service.keyring.signing_key.public_key])
     with pytest.raises(ImportRefused, match="`ending`"):
         take_in(world, replace(log, records=log.records[:-1]))
     play = Play.new("age-of-eon")
@@ -95,7 +95,7 @@ def test_it_belongs_to_no_local_player_even_where_ids_coincide(world, visibility
     play.play()
     ledger = world.spectator.get("/v1/ledger/checkpoint").data
     take_in(world, play.export())
-    world.chores()
+    world.run_tasks()
     for rebuilt in (False, True):
         (summary,), match = listed(auditor), auditor.match(play.match.id)
         assert summary["imported"] is match["imported"] is True, rebuilt
@@ -109,11 +109,9 @@ def test_it_belongs_to_no_local_player_even_where_ids_coincide(world, visibility
             assert ada.match(play.match.id)["you"] is listed(ada)[0]["you"] is None
         assert world.spectator.get("/v1/ledger/checkpoint").data == ledger
         assert world.spectator.ok("GET", "/v1/games/age-of-eon/leaderboard")["items"] == []
-        world.redis.delete(redis_keys.LOBBY_ROWS, redis_keys.LOBBY_INDEX)
-        for chore in all_chores().values():
-            if chore.rebuild:
-                chore.rebuild(world.service, lambda: None)
-        world.chores()
+        world.redis.delete(match_index.ROWS, match_index.INDEX)
+        world.service.rebuilder.rebuild()
+        world.run_tasks()
 
 
 def test_someone_who_can_only_write_to_redis_cannot_plant_a_match(world):
@@ -172,7 +170,7 @@ def test_an_imported_match_can_be_archived(world):
     take_in(world, log)
     world.clock.advance(60 * 24 * 3600)
     for _ in range(2):
-        world.chores()
+        world.run_tasks()
     assert not world.redis.exists(redis_keys.log(log.match))
     spectator = world.another_process().spectator
     assert spectator.match(log.match)["imported"]

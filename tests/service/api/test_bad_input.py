@@ -1,5 +1,7 @@
 import pytest
 
+pytestmark = pytest.mark.usefixtures("both_servers")
+
 MATCH = {"game": "epoch", "seats": ["open", "open"]}
 
 

@@ -2,8 +2,9 @@ import fakeredis
 import pytest
 from structlog.testing import capture_logs
 
-from eonlog.service.api.gate import Gate
 from tests.support.world import World
+
+pytestmark = pytest.mark.usefixtures("both_servers")
 
 SITE = "https://games.example"
 PREFLIGHT = {"Origin": SITE, "Access-Control-Request-Method": "POST"}
@@ -43,15 +44,16 @@ def test_cors_follows_its_setting_on_preflights_and_errors(tmp_path, setting, al
         assert reply.headers.get("Vary") == (None if setting == "*" else "Origin")
 
 
-def test_by_default_only_failures_are_logged(world):
+def test_by_default_only_failures_are_logged(world, monkeypatch):
     def fail(*_):
         raise KeyError("a hidden card")
 
     with capture_logs() as logged:
-        world.player().get("/v1/me")
+        ada = world.player()
+        ada.get("/v1/me")
         assert logged == []
-        world.app.wsgi_app = Gate(fail, world.service)
-        reply = world.spectator.post("/v1/matches/m_1/actions")
+        monkeypatch.setattr(world.service.commands, "answering", fail)
+        reply = ada.post("/v1/matches/m_1/actions", {"prompt": "1", "action": "pass"})
     assert (reply.status_code, reply.json["code"]) == (500, "internal_error")
     assert [entry["event"] for entry in logged] == ["request_failed", "request"]
     assert "hidden card" not in str(logged)

@@ -7,6 +7,8 @@ from jsonschema import Draft202012Validator
 
 from eonlog.games.registry import installed_games
 
+pytestmark = pytest.mark.usefixtures("both_servers")
+
 
 def validator(described, schema):
     return Draft202012Validator({**schema, "components": described["components"]})

@@ -7,16 +7,16 @@ from itertools import islice
 import orjson
 import pytest
 
-from eonlog.events.redis.redis_keys import Space
-from eonlog.events.store import feeds
 from eonlog.games.kit import ALL
 from eonlog.games.kit.conformance import make_twins
 from eonlog.games.registry import Games, installed_games
 from eonlog.referee import commands
 from eonlog.referee.drafting import Sources
-from eonlog.service.live.listener import Listener
+from eonlog.service.webhooks.messages import turn_notices
 from tests.support.frames import events_of
 from tests.support.world import FakeClock, World
+
+pytestmark = pytest.mark.usefixtures("both_servers")
 
 NOT_ABOUT_PLAY = re.compile(r"/(docs|openapi|static|healthz|readyz|metrics)|/$")
 BODIES = {"actions": {"prompt": "none", "action": "none"}, "forks": {"at": 4, "seats": ["open", "open"]}}
@@ -54,7 +54,10 @@ def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
         fetched |= {
             f"{tail} as {eyes}": fetch("GET", f"/v1/matches/{match_id}{tail}?as={eyes}") for tail in ("", "/events")
         }
-    told = [batch.entries for batch in feeds.Follower(redis, feeds.TURNS, Space("twin")).unread(10_000)]
+    history, (notes, _, has_more) = world.service.matches.current(match_id), world.service.feed.read(None)
+    spans = [(history.at(note.after), history.at(note.seq), history.records[note.after].event) for note in notes]
+    told = [notice.body for span in spans for notice in turn_notices(*span, world.clock())]
+    assert told and not has_more
     fetched["webhooks"] = 200, orjson.dumps(told).decode()
     for route in sorted(routes - set(FINAL)):
         # A route with a part that is not in `parts` fails here, until this test knows how to ask it.
@@ -62,7 +65,7 @@ def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
 
     seed = world.events(match_id)[0]["effects"][0]["secret"]["seed"]
     assert not any(seed in text for _, text in [*fetched.values(), fetch("GET", "/metrics")])
-    world.service.part(Listener).close()
+    world.service.listener.close()
     return {name: (code, VARYING.sub("*", text)) for name, (code, text) in fetched.items()}
 
 

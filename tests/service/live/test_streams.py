@@ -6,10 +6,12 @@ from types import SimpleNamespace
 import pytest
 
 from eonlog.projections.matches import views
-from eonlog.service.live import streams
-from eonlog.service.live.listener import Listener, Watcher
+from eonlog.service.live import waiting
+from eonlog.service.live.watcher import Watcher
 from tests.support.frames import events_of, frames_of
 from tests.support.world import FakeClock, User
+
+pytestmark = pytest.mark.usefixtures("both_servers")
 
 
 def follow(user, path, **kwargs):
@@ -66,12 +68,12 @@ def test_the_public_frame_is_built_once_for_all_spectators(tally_world, monkeypa
 
 
 def test_an_idle_stream_sends_comments_and_a_shutdown_ends_it_without_an_end_frame(tally_world, monkeypatch):
-    assert streams.COMMENT_EVERY_SECONDS < 15
-    monkeypatch.setattr(streams, "COMMENT_EVERY_SECONDS", 0.001)
+    assert waiting.COMMENT_EVERY_SECONDS < 15
+    monkeypatch.setattr(waiting, "COMMENT_EVERY_SECONDS", 0.001)
     match_id, (ada, _) = tally_world.start("tally")
     frames = frames_of(ada.get(f"/v1/matches/{match_id}/stream?after=4").response)
     assert list(islice(frames, 3)) == [{"": "waiting"}] * 3
-    tally_world.service.part(Listener).close()
+    tally_world.service.listener.close()
     assert list(frames) == []
 
 
@@ -87,11 +89,11 @@ def test_a_stream_stops_when_its_token_does(tally_world):
 def test_a_long_poll_returns_at_the_next_event_or_when_its_time_is_up(tally_world, monkeypatch):
     match_id, (ada, bo) = tally_world.start("tally")
     assert bo.match(match_id, "?after=4&wait=0.01")["seq"] == 4
-    waiting, wait = threading.Event(), Watcher.wait
-    monkeypatch.setattr(Watcher, "wait", lambda *args: waiting.set() or wait(*args))
+    asleep, wait = threading.Event(), Watcher.wait
+    monkeypatch.setattr(Watcher, "wait", lambda *args: asleep.set() or wait(*args))
     with ThreadPoolExecutor() as pool:
         poll = pool.submit(bo.match, match_id, "?after=4&wait=60")
-        assert waiting.wait(30)
+        assert asleep.wait(30)
         ada.act(match_id, ada.match(match_id)["prompt"])
         assert poll.result(30)["seq"] == 5
 
@@ -122,11 +124,11 @@ def test_a_stream_through_a_seats_eyes_ends_when_that_seat_is_left(world):
 @pytest.mark.parametrize("path", ["/v1/me/stream", "/v1/matches/{}/stream"])
 def test_a_busy_stream_sends_comments_too(tally_world, monkeypatch, path):
     clock = FakeClock(0)
-    monkeypatch.setattr(streams, "time", SimpleNamespace(monotonic=lambda: clock() / 1000))
+    monkeypatch.setattr(waiting, "time", SimpleNamespace(monotonic=lambda: clock() / 1000))
     match_id, (ada, bo) = tally_world.start("tally")
     frames = frames_of(ada.get(path.format(match_id)).response)
     assert {"": "waiting"} in list(islice(frames, 2))
-    clock.advance(streams.COMMENT_EVERY_SECONDS)
+    clock.advance(waiting.COMMENT_EVERY_SECONDS)
     bo.act(match_id, bo.match(match_id)["prompt"])
     assert {"": "waiting"} in islice(frames, 5)
 
@@ -134,13 +136,13 @@ def test_a_busy_stream_sends_comments_too(tally_world, monkeypatch, path):
 def test_news_that_outruns_the_reply_to_an_append_waits_for_it(tally_world, monkeypatch):
     match_id, (ada, _) = tally_world.start("tally")
     service, cached_when_told = tally_world.service, []
-    append = service.store.append
+    append = service.store.appending
 
     def append_and_hear(what):
-        stored = append(what)
+        stored = yield from append(what)
         service.writer.once_settled(match_id, lambda: cached_when_told.append(service.matches.cached(match_id).match))
         return stored
 
-    monkeypatch.setattr(service.store, "append", append_and_hear)
+    monkeypatch.setattr(service.store, "appending", append_and_hear)
     ada.act(match_id, ada.match(match_id)["prompt"])
     assert [match.seq for match in cached_when_told] == [5]

@@ -3,6 +3,8 @@ import pytest
 from eonlog.events.redis import redis_keys
 from tests.support.world import User
 
+pytestmark = pytest.mark.usefixtures("both_servers")
+
 ROLES = ("nobody", "stranger", "seat 0", "auditor", "operator")
 M = "/v1/matches/MATCH"
 BODIES = {"actions": {"prompt": "none", "action": "add"}, "forks": {"at": 4, "seats": ["open", "open"]}}
@@ -136,6 +138,7 @@ def test_a_request_beside_an_idle_processs_check_does_not_get_the_old_cache(tall
 
 def test_a_damaged_private_match_stays_private_and_lets_its_players_go(tally_world):
     match_id, users = cast(tally_world, visibility="private")
+    tally_world.run_tasks("lobby")
     tally_world.redis.xdel(redis_keys.log(match_id), "2-0")
     cold = tally_world.another_process()
     for route in (f"GET {M}", f"POST {M}/actions", f"POST {M}/resign"):

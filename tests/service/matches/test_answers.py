@@ -5,6 +5,8 @@ from redis.exceptions import TimeoutError as RedisTimeout
 
 from eonlog.events.store.streams import Store
 
+pytestmark = pytest.mark.usefixtures("both_servers")
+
 ADD_3 = {"action": "add", "args": {"number": 3}}
 
 
@@ -95,15 +97,15 @@ def test_seats_that_move_at_once_through_stale_processes_are_all_accepted(tally_
 @pytest.mark.parametrize("lands", [False, True])
 def test_a_write_whose_fate_is_unknown_is_503_and_safe_to_send_again(tally_world, monkeypatch, lands):
     match_id, (ada, _) = tally_world.start("tally")
-    prompt, append = ada.match(match_id)["prompt"], Store.append
+    prompt, append = ada.match(match_id)["prompt"], Store.appending
 
     def time_out(store, *args):
         if lands:
-            append(store, *args)
+            yield from append(store, *args)
         raise RedisTimeout
 
     with monkeypatch.context() as patch:
-        patch.setattr(Store, "append", time_out)
+        patch.setattr(Store, "appending", time_out)
         response = ada.act(match_id, prompt, ADD_3)
     assert (*refusal(response), response.headers["Retry-After"]) == (503, "unavailable", "1")
     assert tally_world.service.matches.cached(match_id).match.state.totals == [0, 0]

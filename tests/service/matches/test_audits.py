@@ -8,6 +8,7 @@ from eonlog.events.exports.reading import read_export
 from eonlog.events.redis import redis_keys
 from eonlog.events.signing.rotation import rotate_key
 from eonlog.events.signing.signatures import SigningKey
+from eonlog.events.store.packs import DOCUMENTS
 from eonlog.games.kit import Pack
 from eonlog.referee import commands
 from eonlog.referee.verification import verify
@@ -94,8 +95,8 @@ def test_the_pack_changed_in_redis(world, game):
     log = stored(world, game, pack=Pack(GAMES[game].pack, GAMES[game].standard_pack.document | {"name": "mine"}))
     pack_hash = log.records[0].event["data"]["pack_hash"]
     assert found(world.spectator, log.match) == {}
-    document = world.redis.hget(redis_keys.PACK_DOCUMENTS, pack_hash)
-    world.redis.hset(redis_keys.PACK_DOCUMENTS, pack_hash, document.replace(b'"mine"', b'"ours"'))
+    document = world.redis.hget(DOCUMENTS, pack_hash)
+    world.redis.hset(DOCUMENTS, pack_hash, document.replace(b'"mine"', b'"ours"'))
     assert found(world.spectator, log.match) == {"pack": 1}
     assert world.another_process().spectator.get(f"/v1/matches/{log.match}").json["code"] == "corrupt_log"
 
@@ -178,7 +179,7 @@ def test_an_archived_match_is_audited_from_its_file(world):
     players[0].ok("POST", f"/v1/matches/{match_id}/resign")
     world.clock.advance(8 * 24 * 3600)
     for _ in range(2):
-        world.chores()
+        world.run_tasks()
     assert not world.redis.exists(redis_keys.log(match_id))
     assert found(world.spectator, match_id) == {}
     (file,) = world.folder.rglob(f"{match_id}*")

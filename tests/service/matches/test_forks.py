@@ -4,6 +4,8 @@ from eonlog.events.exports.reading import read_export
 from eonlog.referee.verification import verify
 from tests.support.logs import GAME_IDS, GAMES
 
+pytestmark = pytest.mark.usefixtures("both_servers")
+
 
 @pytest.fixture
 def world(real_world):
@@ -52,13 +54,13 @@ def test_a_fork_goes_on_from_its_parents_table_and_verifies_alone(world, game):
 
 def test_a_fork_is_unrated(world):
     parent_id, players = finished(world)
-    world.chores()
+    world.run_tasks()
     ratings = world.spectator.ok("GET", "/v1/games/age-of-eon/leaderboard")
     fork_id = fork(players[0], parent_id, seats=("open", "open")).json["id"]
     for player in players:
         player.ok("POST", f"/v1/matches/{fork_id}/join")
     world.play(fork_id, players)
-    world.chores()
+    world.run_tasks()
     assert ratings["items"]
     assert world.spectator.ok("GET", "/v1/games/age-of-eon/leaderboard") == ratings
 

@@ -4,11 +4,11 @@ import fakeredis
 import pytest
 from redis.exceptions import TimeoutError
 
-from eonlog.service.live.listener import Listener
 from eonlog.service.metrics import counting
-from eonlog.service.metrics.counting import Metrics
 from tests.support.metrics import samples
 from tests.support.world import World
+
+pytestmark = pytest.mark.usefixtures("both_servers")
 
 
 def scrape(world):
@@ -25,7 +25,7 @@ def test_actions_and_lost_races_are_summed_over_processes_and_outlive_them(any_r
     assert bob.through(other).act(match_id, prompts[1]).status_code == 200
     assert bob.act(match_id, prompts[0]).status_code == 409
     for each in (world, other):
-        each.service.part(Metrics).flush()
+        each.service.metrics.flush()
 
     seen = scrape(world.another_process())
     assert (seen["actions_total"], seen["lost_races_total"], seen["matches"]) == (2, 1, 1)
@@ -36,7 +36,7 @@ def test_actions_and_lost_races_are_summed_over_processes_and_outlive_them(any_r
 
 
 def test_a_batch_whose_reply_was_lost_counts_once(world, monkeypatch):
-    metrics, send = world.service.part(Metrics), counting._COUNT
+    metrics, send = world.service.metrics, counting._COUNT
 
     def lose_the_reply(*arguments):
         send(*arguments)
@@ -84,7 +84,7 @@ def test_projection_lag_and_stuck_matches(world):
     seen = scrape(world)
     assert seen["projection_lag_seconds lobby"] >= 59
     assert seen["stuck_matches"] == 1
-    world.chores("lobby", "roster")
+    world.run_tasks("lobby", "roster")
     seen = scrape(world)
     assert (seen["projection_lag_seconds lobby"], seen["workers read-models"]) == (0, 0)
 
@@ -92,13 +92,13 @@ def test_projection_lag_and_stuck_matches(world):
 def test_streams_are_summed_and_those_of_a_dead_process_drop_out(world):
     ada, other = world.player(), world.another_process()
     with ada.through(other).get("/v1/me/stream"):
-        other.service.part(Metrics).flush()
+        other.service.metrics.flush()
         with ada.get("/v1/me/stream"):
             assert scrape(world)["streams"] == 2
         assert scrape(world)["streams"] == 1
         world.clock.advance(15)
         assert scrape(world)["streams"] == 0
-    other.service.part(Listener).close()
+    other.service.listener.close()
 
 
 def test_metrics_say_when_redis_is_down(tmp_path):

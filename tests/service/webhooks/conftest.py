@@ -2,8 +2,6 @@ import socket
 
 import pytest
 
-from eonlog.service.webhooks.addresses import AddressGuard
-from eonlog.workers.webhooks.courier import Courier
 from tests.support.receiver import Receiver
 from tests.support.world import World
 
@@ -50,13 +48,12 @@ def make_world(real_redis, tmp_path, names, receiver, dialled):
     """Each is a process of the same service, with the fake resolver."""
     worlds = []
 
-    def make(allow="127.0.0.1"):
+    def make(allow="127.0.0.1", resolve=lambda host: names.get(host, ())):
         clock = worlds[0].clock if worlds else None
-        worlds.append(World(real_redis, tmp_path, clock, settings={"webhook_allow": allow}))
-        worlds[-1].service.part(AddressGuard).resolve = lambda host: names.get(host, ())
+        worlds.append(World(real_redis, tmp_path, clock, settings={"webhook_allow": allow}, resolve=resolve))
         return worlds[-1]
 
     yield make
     receiver.release.set()
     for world in worlds:  # No sender may outlive the fence.
-        world.service.part(Courier).wait()
+        world.workplace.courier.wait()

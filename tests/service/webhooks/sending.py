@@ -1,5 +1,3 @@
-from eonlog.workers.webhooks.courier import Courier
-
 WEBHOOK = "/v1/me/webhook"
 QUEUEING = ("webhook-turns", "webhook-endings")
 
@@ -19,8 +17,8 @@ def start(world, player, **request):
 
 
 def send(world):
-    world.chores(*QUEUEING, "webhook-sending")
-    world.service.part(Courier).wait()
+    world.run_tasks(*QUEUEING, "webhook-sending")
+    world.workplace.courier.wait()
 
 
 def send_test(world, player):

@@ -8,8 +8,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from eonlog.service.webhooks.addresses import AddressGuard, RefusedAddress, is_public
-from eonlog.workers.webhooks.courier import Courier
+from eonlog.service.webhooks.addresses import RefusedAddress, is_public
 from tests.service.webhooks.sending import WEBHOOK, send_test, subscribe
 
 NOT_PUBLIC = [
@@ -78,10 +77,10 @@ def test_the_address_is_checked_again_at_sending(make_world, names, receiver, di
 
 
 def test_the_very_address_that_was_checked_is_dialled(make_world, receiver, dialled):
-    world = make_world()
-    player = subscribe(world, receiver.url("/caf\u00e9?a=1#part"))
     asked = []
-    world.service.part(AddressGuard).resolve = lambda host: asked.append(host) or ["127.0.0.1"]
+    world = make_world(resolve=lambda host: asked.append(host) or ["127.0.0.1"])
+    player = subscribe(world, receiver.url("/caf\u00e9?a=1#part"))
+    asked.clear()
     assert send_test(world, player)["status"] == 204
     assert (asked, dialled) == (["hooks.test"], [("127.0.0.1", receiver.port)])
     (request,) = receiver.received
@@ -97,8 +96,8 @@ def test_a_redirect_is_a_failure_and_is_not_followed(make_world, receiver, statu
 
 
 def test_a_look_up_that_hangs_is_given_up(make_world):
-    guard, released = make_world().service.part(AddressGuard), threading.Event()
-    guard.resolve = lambda _: released.wait(30) and ()
+    released = threading.Event()
+    guard = make_world(resolve=lambda _: released.wait(30) and ()).service.address_guard
     with pytest.raises(RefusedAddress, match="too long"):
         guard.check("http://hooks.test", seconds=0.05)
     released.set()
@@ -121,6 +120,6 @@ def test_tls_checks_the_name_although_the_address_is_pinned(make_world, names, r
     names["other.test"] = ["127.0.0.1"]
     right, wrong = (subscribe(world, receiver.url(host=host, scheme="https")) for host in ("hooks.test", "other.test"))
     assert "certificate" in send_test(world, right)["error"]
-    world.service.part(Courier).tls.load_verify_locations(file)
+    world.workplace.courier.tls.load_verify_locations(file)
     assert send_test(world, right)["status"] == 204
     assert "certificate" in send_test(world, wrong)["error"]

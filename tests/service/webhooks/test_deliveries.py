@@ -4,10 +4,8 @@ import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from eonlog.events.redis import redis_keys
-from eonlog.events.store import feeds
 from eonlog.service.webhooks import outbox
-from eonlog.workers.tasks import all_chores
-from eonlog.workers.webhooks.courier import PAUSES, Courier
+from eonlog.workers.webhooks.courier import PAUSES
 from tests.service.webhooks.sending import QUEUEING, WEBHOOK, send, send_test, start, subscribe
 from tests.support.processes import eventually
 
@@ -90,7 +88,7 @@ def test_failures_back_off_under_one_id_and_are_given_up_at_last(hooked, receive
 def test_a_delivery_whose_sender_died_is_sent_by_another(hooked, make_world, receiver):
     player = subscribe(hooked, receiver.url())
     start(hooked, player)
-    hooked.chores(*QUEUEING)
+    hooked.run_tasks(*QUEUEING)
     assert outbox.Outbox(hooked.redis, outbox.TURN_SPACE).take(player.id, hooked.clock())
     twin = make_world()
     send(twin)
@@ -102,19 +100,19 @@ def test_a_delivery_whose_sender_died_is_sent_by_another(hooked, make_world, rec
 
 def test_the_feeds_are_kept_until_their_news_is_queued(hooked, receiver):
     match = start(hooked, subscribe(hooked, receiver.url()))
-    turns = redis_keys.feed(redis_keys.partition_of(match["id"]), feeds.TURNS)
-    hooked.chores("tidying")
+    turns = redis_keys.feed(redis_keys.partition_of(match["id"]))
+    hooked.run_tasks("archive", "ledger", "lobby", "tidying")
     send(hooked)
     assert len(receiver.received) == 1
-    hooked.chores("tidying")
+    hooked.run_tasks("tidying")
     assert hooked.redis.xlen(turns) == 0
 
 
 def test_nothing_is_stored_or_sent_for_players_without_a_webhook(hooked, dialled):
     match_id, players = hooked.start()
     hooked.play(match_id, players, moves=10)
-    hooked.chores(*QUEUEING)
-    assert not any(all_chores()[name].is_pending(hooked.service) for name in (*QUEUEING, "webhook-sending"))
+    hooked.run_tasks(*QUEUEING)
+    assert not any(hooked.workplace.tasks[name].is_pending() for name in (*QUEUEING, "webhook-sending"))
     assert not queued_keys(hooked)
 
 
@@ -122,7 +120,7 @@ def test_nothing_is_stored_or_sent_for_players_without_a_webhook(hooked, dialled
 def test_nothing_is_sent_after_removal_or_erasure(hooked, receiver, path):
     player = subscribe(hooked, receiver.url())
     start(hooked, player)
-    hooked.chores(*QUEUEING)
+    hooked.run_tasks(*QUEUEING)
     assert player.request("DELETE", path).status_code == 204
     send(hooked)
     assert (receiver.received, queued_keys(hooked)) == ([], [])
@@ -144,35 +142,35 @@ def test_a_queue_is_bounded(hooked, receiver, monkeypatch):
     player = subscribe(hooked, receiver.url())
     for _ in range(4):
         start(hooked, player)
-    hooked.chores(*QUEUEING)
+    hooked.run_tasks(*QUEUEING)
     assert player.ok("GET", WEBHOOK)["waiting"] == 2
 
 
 @pytest.mark.parametrize(("path", "cause"), [("/silent", "in time"), ("/dripping", "in time"), ("/babbling", "HTTP")])
 def test_an_attempt_ends_whatever_the_receiver_does(hooked, receiver, path, cause):
     if cause == "in time":
-        hooked.service.part(Courier).attempt_seconds = 0.3
+        hooked.workplace.courier.attempt_seconds = 0.3
     attempt = send_test(hooked, subscribe(hooked, receiver.url(path)))
     assert attempt["status"] is None
     assert cause in attempt["error"] or "too long" in attempt["error"]
 
 
 def test_a_slow_receiver_with_a_backlog_delays_no_other(hooked, receiver):
-    hooked.service.part(Courier).attempt_seconds = 120
+    hooked.workplace.courier.attempt_seconds = 120
     slow, quick = subscribe(hooked, receiver.url("/silent")), subscribe(hooked, receiver.url())
     for _ in range(3):
         start(hooked, slow)
-    hooked.chores(*QUEUEING, "webhook-sending")
+    hooked.run_tasks(*QUEUEING, "webhook-sending")
     eventually(lambda: receiver.at("/silent"))
     start(hooked, quick)
-    hooked.chores(*QUEUEING, "webhook-sending")
+    hooked.run_tasks(*QUEUEING, "webhook-sending")
     eventually(lambda: receiver.at("/hook"), seconds=30)
     assert len(receiver.at("/silent")) == 1
     assert slow.ok("GET", WEBHOOK)["waiting"] == 3
 
 
 def test_receivers_known_to_be_slow_leave_threads_for_the_rest(hooked, receiver):
-    courier = hooked.service.part(Courier)
+    courier = hooked.workplace.courier
     courier.most_threads, courier.slow_seconds, courier.attempt_seconds = 2, 0, 0.1
     slow = [subscribe(hooked, receiver.url("/silent")) for _ in range(2)]
     for player in slow:
@@ -180,7 +178,7 @@ def test_receivers_known_to_be_slow_leave_threads_for_the_rest(hooked, receiver)
     courier.attempt_seconds = 120
     for player in slow:
         player.ok("POST", f"{WEBHOOK}/test")
-    hooked.chores("webhook-sending")
+    hooked.run_tasks("webhook-sending")
     subscribe(hooked, receiver.url()).ok("POST", f"{WEBHOOK}/test")
-    hooked.chores("webhook-sending")
+    hooked.run_tasks("webhook-sending")
     assert eventually(lambda: receiver.at("/hook"), seconds=30)

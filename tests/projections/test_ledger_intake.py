@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import count
 
 import jsonschema
-import orjson
 import pytest
 from redis.exceptions import ConnectionError as RedisDown
 
@@ -13,14 +12,13 @@ from eonlog.events.ledger import entries as stored
 from eonlog.events.ledger import merkle
 from eonlog.events.ledger.checkpoints import Checkpoint
 from eonlog.events.ledger.entries import DamagedLedger, Entry, Ledger
+from eonlog.events.records import Head
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import connect
 from eonlog.events.redis.replicas import NotReplicated, Replicas
 from eonlog.events.signing.rotation import rotate_key
-from eonlog.events.store import feeds
-from eonlog.projections.matches.views import summarize
-from eonlog.projections.ratings.tables import Ratings
-from eonlog.service.ledger import Bookkeeper, start_new_origin
+from eonlog.events.store.feed import note_text
+from eonlog.projections.follower import Follower
 from tests.support.ledgers import entered, entries_of, resigned_match, roll_back, served_checkpoint, snapshot
 from tests.support.topologies import Cluster
 from tests.support.world import World
@@ -55,18 +53,22 @@ def assert_all_agree(world, signed):
     assert all(checkpoint.root == merkle.root_of(leaves[: checkpoint.size]) for checkpoint in signed)
 
 
-def feed(world, summary):
-    key = redis_keys.feed(redis_keys.partition_of(summary["id"]), feeds.CHANGES)
-    world.redis.xadd(key, {"entry": orjson.dumps(summary)})
+def say_it_ended(world, match_id):
+    note = note_text(match_id, 0, Head(1, "0" * 64), ["match_ended"])
+    world.redis.xadd(redis_keys.feed(redis_keys.partition_of(match_id)), {"note": note})
 
 
 def drop_feeds(world):
-    feeds.trim(world.redis, feeds.CHANGES, [])
+    world.redis.delete(*map(redis_keys.feed, redis_keys.ALL_PARTITIONS))
+
+
+def intake(world):
+    return world.service.followers["ledger"]
 
 
 def test_a_new_ledger_has_a_signed_empty_checkpoint(world):
     assert served_checkpoint(world)[1:] == (0, merkle.EMPTY_ROOT)
-    assert not world.service.part(Bookkeeper).is_behind()
+    assert not world.service.notary.is_behind()
 
 
 def test_proofs_hold_against_every_checkpoint(world):
@@ -112,9 +114,9 @@ def test_who_may_read_what(world):
 
 def test_a_match_enters_once_however_often_it_is_offered(world):
     [match_id] = entered(world, 1)
-    feed(world, summarize(world.service.matches.current(match_id).match))
-    world.chores("ledger")
-    world.service.part(Bookkeeper).add_missing()
+    say_it_ended(world, match_id)
+    world.run_tasks("ledger")
+    world.service.followers["ledger"].rebuild()
     Ledger(world.redis).append([Entry(match_id, 1, "other", {})] * 2)
     assert served_checkpoint(world)[1:] == (1, merkle.leaf_hash(leaf(world, match_id)))
     assert matches_in(world) == [match_id]
@@ -133,9 +135,11 @@ def test_the_feed_is_not_believed(world):
         for at, fields in (*kept, (last, entry | {field: change(entry[field])})):
             world.redis.xadd(redis_keys.log(match_id), fields, id=at)
     for match_id in (running, "m_none", unsigned, edited, sound):
-        feed(world, {"id": match_id, "status": "finished", "end": {"seq": 1, "hash": "0" * 64, "at": 0}})
-    feed(world, {"id": imported, "status": "finished", "imported": True})
-    world.chores("ledger")
+        say_it_ended(world, match_id)
+    matches = world.service.matches
+    matches.imports.note(matches.export(matches.load(imported)), {}, world.clock())
+    say_it_ended(world, imported)
+    world.run_tasks("ledger")
     assert served_checkpoint(world)[1:] == (1, merkle.leaf_hash(leaf(world, sound)))
 
 
@@ -144,7 +148,7 @@ def test_a_rebuild_adds_what_is_missing_and_moves_nothing(world, signed):
     lost = [resigned_match(world)[0] for _ in range(3)]
     world.start()
     drop_feeds(world)
-    world.service.part(Bookkeeper).add_missing()
+    world.service.followers["ledger"].rebuild()
     assert matches_in(world) == first + lost
     assert_all_agree(world, signed)
 
@@ -154,7 +158,7 @@ def test_a_crash_at_any_call_to_redis_loses_and_doubles_nothing(world, signed, m
     match_ids, execute = entered(world, 1), world.redis.execute_command
     for fatal in count():
         match_ids.append(resigned_match(world)[0])
-        calls = count()
+        calls, doomed = count(), intake(world.another_process())
 
         def dying(*words, calls=calls, fatal=fatal, **options):
             if next(calls) != fatal:
@@ -166,13 +170,13 @@ def test_a_crash_at_any_call_to_redis_loses_and_doubles_nothing(world, signed, m
         with monkeypatch.context() as patch:
             patch.setattr(world.redis, "execute_command", dying)
             try:
-                Bookkeeper(world.service).follow()
+                doomed.follow()
                 break
             except RedisDown:
                 pass
         # Another match ends before the restart, and would take the place of one that was signed but not stored.
         match_ids.append(resigned_match(world)[0])
-        Bookkeeper(world.service).follow()
+        intake(world.another_process()).follow()
     assert fatal > 10
     assert sorted(matches_in(world)) == sorted(match_ids)
     assert_all_agree(world, signed)
@@ -185,9 +189,9 @@ def test_twins_and_rebuilds_at_once_agree(world, signed):
         while not over.wait(0.002):
             task(books)
 
-    tasks = Bookkeeper.follow, Bookkeeper.follow, Bookkeeper.add_missing
+    tasks = Follower.follow, Follower.follow, Follower.rebuild
     # Not in the threads: building an app parses code, which Python 3.11 cannot do in two at once.
-    keepers = [Bookkeeper(world.another_process().service) for _ in tasks]
+    keepers = [intake(world.another_process()) for _ in tasks]
     with ThreadPoolExecutor() as pool:
         twins = [pool.submit(keep_at, task, books) for task, books in zip(tasks, keepers, strict=True)]
         try:
@@ -196,7 +200,7 @@ def test_twins_and_rebuilds_at_once_agree(world, signed):
             over.set()
         for twin in twins:
             twin.result()
-    world.chores("ledger")
+    world.run_tasks("ledger")
     assert sorted(matches_in(world)) == sorted(match_ids)
     assert_all_agree(world, signed)
 
@@ -219,9 +223,9 @@ def test_nothing_is_signed_until_the_replicas_have_it(world, signed, monkeypatch
     with monkeypatch.context() as patch:
         patch.setattr(Replicas, "confirm", confirm)
         with pytest.raises(NotReplicated):
-            Bookkeeper(world.service).follow()
+            intake(world.another_process()).follow()
     assert signed == []
-    world.chores("ledger")
+    world.run_tasks("ledger")
     assert served_checkpoint(world).size == 1
 
 
@@ -253,12 +257,12 @@ def test_a_new_origin_keeps_the_leaves_under_the_backups_head(world):
     before, head = served_checkpoint(world), world.redis.hgetall(stored.HEAD)
     later = entered(world, 1)
     world.redis.hset(stored.HEAD, mapping=head)
-    origin = start_new_origin(world.service)
+    origin = world.service.notary.start_new_origin()
     assert served_checkpoint(world) == before._replace(origin=origin) != before
     noted = world.service.operators_log.last().event
     assert noted["type"] == "ledger_origin_started"
     assert noted["data"] == {"origin": origin, "previous": before.origin, "size": 2, "reason": "restored"}
-    world.service.part(Bookkeeper).add_missing()
+    world.service.followers["ledger"].rebuild()
     assert matches_in(world) == kept + later
 
 
@@ -272,7 +276,7 @@ def test_a_long_batch_is_entered_whole(world):
 def test_replies_fit_their_schemas(world):
     match_id, players = resigned_match(world)
     rotate_key(world.redis, world.service.keyring, world.service.operators_log)
-    world.chores("ledger", "ratings")
+    world.run_tasks("ledger", "ratings")
     auditor, document = world.staff("auditor"), world.spectator.ok("GET", "/openapi.json")
     for path, name in {
         f"ledger/inclusion/{match_id}": "InclusionProof",
@@ -294,9 +298,9 @@ def test_the_ledger_and_ratings_run_on_a_cluster(tmp_path):
     with Cluster(tmp_path, replicated=False) as cluster:
         world = World(connect(cluster.url), tmp_path / "data")
         match_ids = entered(world, 5)
-        origin = start_new_origin(world.service)
-        world.chores("ratings")
-        Ratings(world.redis).rebuild()
+        origin = world.service.notary.start_new_origin()
+        world.run_tasks("ratings")
+        world.service.followers["ratings"].rebuild()
         assert served_checkpoint(world) == (origin, 5, merkle.root_of(leaf(world, each) for each in match_ids))
         assert world.spectator.ok("GET", "/v1/games/age-of-eon/statistics")["matches"] == 5
         best = world.spectator.ok("GET", "/v1/games/age-of-eon/leaderboard")["items"][0]["player"]["id"]

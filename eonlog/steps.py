@@ -1,0 +1,141 @@
+"""Code that is written once, and runs both in a thread and on the event loop.
+
+Such code is a generator. Wherever it would have to wait, it yields a `Step`, and is sent the result. `finish` takes the
+steps in the calling thread. `finish_on_loop` awaits them, so that the loop serves other requests meanwhile.
+"""
+
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable, Generator
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ParamSpec, Protocol, TypeAlias, TypeVar
+
+T = TypeVar("T")
+Params = ParamSpec("Params")
+
+
+class Step(Protocol):
+    def in_thread(self) -> Any: ...
+
+    def on_loop(self) -> Awaitable[Any]: ...
+
+
+Steps: TypeAlias = Generator[Step, Any, T]
+
+
+class WouldBlock(BaseException):
+    """Not an `Exception`, so that no handler on the way takes it for a failure."""
+
+
+class _Thread(threading.local):
+    runs_the_loop = False
+
+
+_this_thread = _Thread()
+
+
+def refuse_on_loop() -> None:
+    """For code that is about to wait, or to work for long. Every connection to Redis is taken after this call."""
+    if _this_thread.runs_the_loop:
+        raise WouldBlock
+
+
+def finish(steps: Steps[T]) -> T:
+    try:
+        step = next(steps)
+        while True:
+            try:
+                result = step.in_thread()
+            except Exception as error:
+                step = steps.throw(error)
+            else:
+                step = steps.send(result)
+    except StopIteration as done:
+        return done.value  # type: ignore[no-any-return]
+    finally:
+        steps.close()
+
+
+async def finish_on_loop(steps: Steps[T]) -> T:
+    _this_thread.runs_the_loop = True
+    try:
+        step = next(steps)
+        while True:
+            try:
+                result = await step.on_loop()
+            except Exception as error:
+                step = steps.throw(error)
+            else:
+                step = steps.send(result)
+    except StopIteration as done:
+        return done.value  # type: ignore[no-any-return]
+    finally:
+        steps.close()
+
+
+@dataclass(slots=True)
+class _Call:
+    in_thread: Callable[[], Any]
+
+    def on_loop(self) -> Awaitable[Any]:
+        return asyncio.to_thread(self.in_thread)
+
+
+def blocking(function: Callable[Params, T], *args: Params.args, **kwargs: Params.kwargs) -> Steps[T]:
+    """A call that may wait. The loop gives it to a thread."""
+    result: T = yield _Call(partial(function, *args, **kwargs))
+    return result
+
+
+def usually_quick(function: Callable[Params, T], *args: Params.args, **kwargs: Params.kwargs) -> Steps[T]:
+    """A call that a cache nearly always answers. If it would block the loop, it starts again in a thread."""
+    try:
+        return function(*args, **kwargs)
+    except WouldBlock:
+        pass
+    return (yield from blocking(function, *args, **kwargs))
+
+
+class _LetOthersGo:
+    def in_thread(self) -> None:
+        pass
+
+    def on_loop(self) -> Awaitable[None]:
+        return asyncio.sleep(0)
+
+
+LET_OTHERS_GO: Step = _LetOthersGo()
+"""Yield it between the stages of a hot path. Requests then take each stage together, which suits the CPU's cache."""
+
+
+@dataclass(slots=True)
+class _Outcome:
+    future: Future[None]
+
+    def in_thread(self) -> None:
+        self.future.result()
+
+    def on_loop(self) -> Awaitable[None]:
+        return asyncio.wrap_future(self.future)
+
+
+class SharedWork:
+    """Spares many callers the same work: the first one does it, and the others wait until it has stopped."""
+
+    def __init__(self) -> None:
+        self._under_way: dict[str, Future[None]] = {}
+
+    def do(self, name: str, work: Steps[T]) -> Steps[T | None]:
+        """None for a caller who only waited. The work may have failed, so look at what it should have left."""
+        mine: Future[None] = Future()
+        mine.set_running_or_notify_cancel()  # From now on, one who gives up waiting cannot cancel it for the rest.
+        if (first := self._under_way.setdefault(name, mine)) is not mine:
+            yield _Outcome(first)
+            return None
+        try:
+            return (yield from work)
+        finally:
+            del self._under_way[name]
+            mine.set_result(None)

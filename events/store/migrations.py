@@ -1,0 +1,54 @@
+"""Brings what release 1.0 stored up to date. It can run at any time, beside a twin and beside that release."""
+
+from typing import Any
+
+import orjson
+
+from eonlog.events.records import Head
+from eonlog.events.redis import redis_keys
+from eonlog.events.redis.connection import Script, Word
+from eonlog.events.redis.redis_keys import Space
+from eonlog.events.store.feed import note_text, order_of
+from eonlog.events.store.streams import Store
+
+_MOVE_NOTES = Script(__file__, "move_notes")
+_NOTES_AT_ONCE = 500
+
+_OLD_FEEDS = {"changes": ("lobby", "ledger", "archiving", "webhook-endings"), "turns": ("webhooks",)}
+"""That release had two feeds, which held summaries. With each, the spaces of those who followed it."""
+
+
+def migrate(store: Store) -> None:
+    store.move_head_to_last(redis_keys.OPERATORS_LOG)
+    old_feeds = [(name, partition) for name in _OLD_FEEDS for partition in redis_keys.PARTITIONS]
+    pipeline = store.redis.pipeline(transaction=False)
+    for name, partition in old_feeds:
+        pipeline.xlen(_key_of(name, partition))
+    for (name, partition), length in zip(old_feeds, pipeline.execute(), strict=True):
+        if length:
+            _empty_old_feed(store, name, partition)
+
+
+def _key_of(name: str, partition: int) -> str:
+    return redis_keys.in_partition(partition, f"feed:{name}")
+
+
+def _empty_old_feed(store: Store, name: str, partition: int) -> None:
+    """An entry that some follower had not passed becomes a note."""
+    redis, key = store.redis, _key_of(name, partition)
+    reached = [redis.hget(Space(space).key("positions"), partition) or b"" for space in _OLD_FEEDS[name]]
+    passed = min(order_of(position.decode()) for position in reached)
+    while entries := redis.xrange(key, count=_NOTES_AT_ONCE):
+        words: list[Word] = []
+        for entry_id, fields in entries:
+            is_unread = order_of(entry_id.decode()) > passed
+            words += entry_id, _note_for(orjson.loads(fields[b"entry"])) if is_unread else ""
+        _MOVE_NOTES(redis, [key, redis_keys.feed(partition)], words)
+
+
+def _note_for(entry: dict[str, Any]) -> str:
+    if "prompts" in entry:
+        return note_text(entry["match"], entry["seq"] - 1, Head(entry["seq"], ""), ["action_taken"])
+    if end := entry["end"]:
+        return note_text(entry["id"], end["seq"] - 1, Head(end["seq"], end["hash"]), ["match_ended"])
+    return note_text(entry["id"], 0, Head(0, ""), ["match_created"])  # It names no event, and has the match read again.

@@ -1,0 +1,125 @@
+"""The one loop that keeps a projection up: its position, commit, lag, rebuild and swap."""
+
+import secrets
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import msgspec
+from redis.exceptions import OutOfMemoryError
+
+from eonlog.events.redis.connection import Command, Redis, write_if
+from eonlog.projections.projection import Copy, Projection
+
+_DRAFT_KEPT_SECONDS = 3600
+"""After its last batch. So a rebuild that was killed leaves nothing for good, and stops holding the feed back."""
+
+
+def _live(key: str) -> str:
+    return key
+
+
+def _draft(key: str) -> str:
+    return f"{key}:draft"
+
+
+class _Position(NamedTuple):
+    origin: str
+    cursor: Any
+    run: str
+    """Differs for each fold from the start, so that a slow twin cannot take a later one for its own."""
+
+
+_NOT_BEGUN = _Position("", None, "")
+
+
+class Follower:
+    """Several may run at once, in any processes: each batch is committed once."""
+
+    def __init__(self, redis: Redis, projection: Projection[Any]) -> None:
+        self._redis = redis
+        self._projection = projection
+        self._keys = [projection.space.position, *(projection.keys or ())]
+        self.name = projection.name
+        self.source = projection.follows
+        self.can_rebuild = projection.keys is not None
+
+    def follow(self) -> bool:
+        """Fold one batch. True if there may be more."""
+        origin = self.source.origin()
+        if origin is None:
+            return False
+        try:
+            position = self._position(_live)
+            # Under a new origin, the old figures show until the new ones are whole.
+            return self._advance(_live, position) if position.origin == origin else self._build(origin)
+        except OutOfMemoryError:  # The read model lags until there is room, and can still be read.
+            return False
+
+    def catch_up(self) -> None:
+        while self.follow():
+            pass
+
+    def rebuild(self, advance: Callable[[], None] = lambda: None) -> None:
+        """Fold everything again into a draft, and put that in place of the live keys in one step."""
+        self._redis.unlink(_draft(self._keys[0]))
+        while (origin := self.source.origin()) is not None and self._build(origin, advance):
+            pass
+
+    def is_behind(self) -> bool:
+        origin, position = self.source.origin(), self._position(_live)
+        if origin is None:
+            return False
+        return position.origin != origin or self.source.unread_since(position.cursor) is not None
+
+    def lag(self, now: int) -> float:
+        """The age in seconds of the oldest item that it has not folded."""
+        position = self._position(_live)
+        since = self.source.unread_since(position.cursor) if position.origin == self.source.origin() else None
+        return max(0, now - since) / 1000 if since else 0.0
+
+    def cursors(self) -> list[Any]:
+        """Its own and a running rebuild's, as the replicas have them, so that no failover can set them back."""
+        draft = self._position(_draft, confirmed=True)  # First, since a swap may turn it into the live one.
+        return [self._position(_live, confirmed=True).cursor, *([] if draft == _NOT_BEGUN else [draft.cursor])]
+
+    def _position(self, copy: Copy, confirmed: bool = False) -> _Position:
+        stored = self._redis.execute_command("HGET", copy(self._keys[0]), "at", confirmed=confirmed)
+        return msgspec.json.decode(stored, type=_Position) if stored else _NOT_BEGUN
+
+    def _advance(self, copy: Copy, position: _Position, advance: Callable[[], None] = lambda: None) -> bool:
+        items, cursor, has_more = self.source.read(position.cursor)
+        if cursor == position.cursor:
+            return False
+        if not self._commit(copy, position, position._replace(cursor=cursor), [*self._projection.fold(items, copy)]):
+            return True
+        for _ in items:
+            advance()
+        return has_more
+
+    def _build(self, origin: str, advance: Callable[[], None] = lambda: None) -> bool:
+        """One step of a rebuild. True if there is more to do."""
+        position = self._position(_draft)
+        if position == _NOT_BEGUN or position.origin != origin:
+            begun = _Position(origin, self.source.start(), secrets.token_hex(8))
+            self._commit(_draft, position, begun, [("UNLINK", *map(_draft, self._keys))])
+            return True
+        return self._advance(_draft, position, advance) or not self._swap(position.run)
+
+    def _commit(self, copy: Copy, old: _Position, new: _Position, output: list[Command]) -> bool:
+        output.append(("HSET", copy(self._keys[0]), "at", msgspec.json.encode(new)))
+        if copy is _draft:
+            output += [("EXPIRE", _draft(key), _DRAFT_KEPT_SECONDS) for key in self._keys]
+        return self._write_at(copy, old, output)
+
+    def _swap(self, run: str) -> bool:
+        position = self._position(_draft)
+        commands: list[Command] = [("UNLINK", *self._keys)]
+        for key in self._keys:
+            if self._redis.exists(_draft(key)):
+                commands += ("RENAME", _draft(key), key), ("PERSIST", key)
+        return position.run == run and self._write_at(_draft, position, commands)
+
+    def _write_at(self, copy: Copy, position: _Position, commands: list[Command]) -> bool:
+        """False, with nothing written, if a twin has moved that copy on."""
+        expected = "" if position == _NOT_BEGUN else msgspec.json.encode(position)
+        return write_if(self._redis, copy(self._keys[0]), "at", expected, commands)

@@ -1,0 +1,73 @@
+"""Enters finished matches in the ledger."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
+
+import structlog
+
+from eonlog.events.ledger.entries import Entry, Ledger
+from eonlog.events.ledger.notary import Notary
+from eonlog.events.records import CorruptLog, chained
+from eonlog.events.redis import redis_keys
+from eonlog.events.redis.connection import Command
+from eonlog.events.signing.keyring import Keyring
+from eonlog.events.store.feed import Note
+from eonlog.projections.matches.cache import Matches
+from eonlog.projections.projection import Copy, Source
+from eonlog.projections.ratings.results import result_of
+
+log = structlog.get_logger()
+
+
+class LedgerIntake:
+    """The ledger guards its own writes and takes each match once, so a batch that comes again adds nothing."""
+
+    name = "ledger"
+    space = redis_keys.LEDGER
+    keys: Sequence[str] | None = ()
+
+    def __init__(
+        self,
+        feed: Source[Note],
+        matches: Matches,
+        keyring: Keyring,
+        ledger: Ledger,
+        notary: Notary,
+        confirm: Callable[[str], object],
+    ) -> None:
+        self.follows = feed
+        self._matches = matches
+        self._keyring = keyring
+        self._ledger = ledger
+        self._notary = notary
+        self._confirm = confirm
+
+    def fold(self, items: list[Note], into: Copy) -> Iterable[Command]:
+        ended = [*{note.stream for note in items if redis_keys.is_match(note.stream) and note.may_have("match_ended")}]
+        entries = []
+        for match_id, index in zip(ended, self._ledger.indexes(ended), strict=True):
+            try:
+                if index is None and (entry := self._entry_from_log(match_id)):
+                    entries.append(entry)
+            except CorruptLog as error:  # It must not hold up the others. `eonlog audit` finds it missing.
+                log.error("ledger_refused_match", match=match_id, cause=str(error))
+        # A leaf is for good, so no failover may take the end of its log away.
+        for partition in {redis_keys.partition_of(entry.match) for entry in entries}:
+            self._confirm(redis_keys.heads(partition))
+        self._ledger.append(sorted(entries, key=lambda entry: (entry.result["ended_at"], entry.match)))
+        if ended:
+            self._notary.sign_if_behind()
+        return ()
+
+    def _entry_from_log(self, match_id: str) -> Entry | None:
+        """None unless the match has finished, and was played here."""
+        tail = self._matches.stored(match_id)
+        events = [event for _, event in chained(match_id, tail.records)] if tail else []
+        if tail is None or not events or events[-1].get("type") != "match_ended":
+            return None
+        end = tail.records[-1]
+        if self._matches.imports.foreign_keys(match_id, end.head) is not None:
+            return None
+        if not self._keyring.has_signed(match_id, end):
+            raise CorruptLog(match_id, end.seq, "it is not signed by a key in the keyring")
+        return Entry(match_id, end.seq, end.hash, asdict(result_of(events)))

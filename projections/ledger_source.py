@@ -1,0 +1,34 @@
+"""The ledger, as something that a projection can follow."""
+
+from dataclasses import dataclass
+
+from eonlog.events.ledger.entries import Entry, Ledger
+
+_BATCH = 200
+
+
+@dataclass(frozen=True)
+class SignedEntries:
+    """Each entry with its index, only as far as the checkpoint: what is signed is not taken back."""
+
+    ledger: Ledger
+
+    def origin(self) -> str | None:
+        signed = self.ledger.checkpoint()
+        return signed.origin if signed else None
+
+    def start(self) -> int:
+        return 0
+
+    def read(self, cursor: int) -> tuple[list[tuple[int, Entry]], int, bool]:
+        size = self._size()
+        span = range(cursor, min(size, cursor + _BATCH))
+        return list(zip(span, self.ledger.entries(span), strict=True)), cursor + len(span), span.stop < size
+
+    def unread_since(self, cursor: int) -> int | None:
+        unread = self.ledger.entries(range(cursor, min(self._size(), cursor + 1)))
+        return unread[0].result.get("ended_at", 0) if unread else None
+
+    def _size(self) -> int:
+        signed = self.ledger.checkpoint()
+        return signed.size if signed else 0

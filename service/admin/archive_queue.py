@@ -1,0 +1,37 @@
+"""The finished matches that are still in Redis, in the order in which they will be archived."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from eonlog.events.records import CorruptLog
+from eonlog.events.redis.connection import Command
+from eonlog.events.redis.redis_keys import Space, is_match
+from eonlog.events.store.feed import Note
+from eonlog.events.store.streams import Store
+from eonlog.projections.projection import Copy, Source
+
+ARCHIVING = Space("archiving")
+FINISHED = ARCHIVING.key("finished")
+"""Sorted set: `MATCH NOTE`, by when the match ended. Its end is in the feed at or before the note with that id."""
+
+
+class ArchiveQueue:
+    name = "archive"
+    space = ARCHIVING
+    keys: Sequence[str] | None = ()
+
+    def __init__(self, feed: Source[Note], store: Store) -> None:
+        self.follows = feed
+        self._store = store
+
+    def fold(self, items: list[Note], into: Copy) -> Iterator[Command]:
+        for note in items:
+            if is_match(note.stream) and note.may_have("match_ended") and (at := self._ended_at(note.stream)):
+                yield "ZADD", FINISHED, at, f"{note.stream} {note.id}"
+
+    def _ended_at(self, match_id: str) -> int | None:
+        """Unchecked, since a log is verified before it is moved."""
+        with suppress(CorruptLog, ValueError, LookupError, TypeError):
+            if (last := self._store.last(match_id)) and (event := last.event)["type"] == "match_ended":
+                return int(event["at"])
+        return None

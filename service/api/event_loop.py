@@ -1,0 +1,140 @@
+"""The ASGI app. The event loop answers actions, streams and long polls, and gives all else to Flask's threads."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import closing
+from typing import Any, TypeAlias
+from urllib.parse import parse_qsl, quote
+
+from a2wsgi import WSGIMiddleware
+from werkzeug.exceptions import HTTPException
+
+from eonlog.service.api.app import App
+from eonlog.service.api.bodies import MOST_BODY_BYTES
+from eonlog.service.api.messages import Reply, Request
+from eonlog.service.api.routing import Route
+from eonlog.service.live.waiting import next_chunk
+from eonlog.steps import Steps, finish_on_loop
+
+Message: TypeAlias = dict[str, Any]
+Receive: TypeAlias = Callable[[], Awaitable[Message]]
+Send: TypeAlias = Callable[[Message], Awaitable[None]]
+
+THREADS = 32
+_ASCII = bytes(range(128))
+
+
+class LoopApp:
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._urls = app.url_map.bind("")
+        self._in_threads: Any = WSGIMiddleware(app, workers=THREADS)  # type: ignore[arg-type]
+
+    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+        headers = _headers_of(scope["headers"])
+        query = quote(scope["query_string"], safe=_ASCII) if scope["query_string"] else ""
+        # Here for every route, so that a slow sender holds no thread.
+        body = await _read_body(headers, receive)
+        if body is None:
+            return
+        route, parts = self._find(scope)
+        if route is None or not route.runs_on_loop:
+            await self._give_to_flask(scope, headers, query, body, send)
+            return
+        arguments = dict(reversed(parse_qsl(query, keep_blank_values=True))) if query else {}
+        peer = scope["client"][0] if scope.get("client") else ""
+        request = Request(self._app.service, scope["method"], headers, arguments, peer)
+        if route.kind(request) not in ("stream", "poll"):
+            await self._respond(request, route, parts, body, send)
+            return
+        hung_up: Any = asyncio.ensure_future(receive())  # After the body, the next message says that the client left.
+        hung_up.add_done_callback(cancel := _canceller())
+        try:
+            await self._respond(request, route, parts, body, send)
+        except asyncio.CancelledError:
+            if not hung_up.done():
+                raise
+        finally:
+            hung_up.remove_done_callback(cancel)
+            hung_up.cancel()
+
+    def _find(self, scope: Message) -> tuple[Route | None, Any]:
+        """Flask says what is wrong with a path or a method, and answers OPTIONS."""
+        try:
+            endpoint, parts = self._urls.match(scope["path"], scope["method"])
+        except HTTPException:
+            return None, {}
+        return None if scope["method"] == "OPTIONS" else self._app.routes.get(endpoint), parts
+
+    async def _respond(self, request: Request, route: Route, parts: Any, body: bytes, send: Send) -> None:
+        reply = await finish_on_loop(self._through_gate(request, route, parts, body))
+        if reply.rest is None:
+            await _send_whole(send, reply)
+            return
+        with closing(reply.rest) as stream:
+            await send(_start(reply))
+            chunk: bytes | None = reply.body
+            reply.body = b""
+            while chunk is not None and request.method != "HEAD":
+                await send({"type": "http.response.body", "body": chunk, "more_body": True})
+                del chunk  # Or every idle stream would keep its last frame.
+                chunk = await finish_on_loop(next_chunk(stream))
+        await send({"type": "http.response.body"})
+
+    def _through_gate(self, request: Request, route: Route, parts: Any, body: bytes) -> Steps[Reply]:
+        gate = self._app.gate
+        reply: Reply = (yield from gate.admit(request, route, parts)) or (
+            yield from gate.answer(request, route, parts, lambda: body)
+        )
+        gate.stamp(request, route, route.path, reply.status, reply.headers)
+        return reply
+
+    async def _give_to_flask(
+        self, scope: Message, headers: dict[str, str], query: str, body: bytes, send: Send
+    ) -> None:
+        async def receive() -> Message:
+            return {"type": "http.request", "body": body}
+
+        headers.pop("transfer-encoding", None)
+        headers["content-length"] = str(len(body))
+        await self._in_threads(scope | {"headers": _encoded(headers), "query_string": query.encode()}, receive, send)
+
+
+def _canceller() -> Callable[[object], object]:
+    task: Any = asyncio.current_task()
+    return lambda _: task.cancel()
+
+
+def _headers_of(sent: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for raw_name, raw_value in sent:
+        name, value = raw_name.decode("latin-1"), raw_value.decode("latin-1")
+        if "_" not in name:  # Under WSGI, X_Forwarded_For would pass for the header that a proxy sets.
+            headers[name] = f"{headers[name]},{value}" if name in headers else value
+    return headers
+
+
+async def _read_body(headers: dict[str, str], receive: Receive) -> bytes | None:
+    """At most one byte more than is allowed, for the route to refuse. None if the client has gone."""
+    if int(headers.get("content-length", 0)) > MOST_BODY_BYTES:
+        return bytes(MOST_BODY_BYTES + 1)
+    body = b""
+    while (message := await receive())["type"] == "http.request":
+        body += bytes(message.get("body", b""))
+        if len(body) > MOST_BODY_BYTES or not message.get("more_body"):
+            return body[: MOST_BODY_BYTES + 1]
+    return None
+
+
+def _encoded(headers: dict[str, str]) -> list[tuple[bytes, bytes]]:
+    return [(name.encode("latin-1"), value.encode("latin-1")) for name, value in headers.items()]
+
+
+def _start(reply: Reply) -> Message:
+    return {"type": "http.response.start", "status": reply.status, "headers": _encoded(reply.headers)}
+
+
+async def _send_whole(send: Send, reply: Reply) -> None:
+    reply.headers["Content-Length"] = str(len(reply.body))
+    await send(_start(reply))
+    await send({"type": "http.response.body", "body": reply.body})

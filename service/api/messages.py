@@ -1,0 +1,85 @@
+"""A request and a reply, in the one form that routes know, whichever server carries them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Any
+
+import orjson
+
+from eonlog.service.live.waiting import Stream
+from eonlog.service.matches.access import Caller, Unauthenticated
+from eonlog.service.wiring import Service
+
+
+@dataclass(slots=True)
+class Request:
+    service: Service
+    method: str
+    headers: Mapping[str, str]
+    """By their names in lower case."""
+    arguments: Mapping[str, str]
+    """The query as it was sent, with the first value of each name."""
+    peer: str
+    began_at: float = field(default_factory=perf_counter)
+
+    # The gate fills these in.
+    id: str = ""
+    address: str = ""
+    """The caller's, behind any trusted proxy."""
+    counted_against: str | None = None
+    """An account's id. This is no authentication."""
+    refused_by: str | None = None
+    """The name of a limit."""
+
+    # And the route these, before it calls its view.
+    caller: Caller = field(default_factory=Caller)
+    query: dict[str, Any] = field(default_factory=dict)
+    body: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def token(self) -> str:
+        scheme, _, token = self.headers.get("authorization", "").partition(" ")
+        return token.strip() if scheme.lower() == "bearer" else ""
+
+    def authenticate(self) -> Caller:
+        """Checks the token, and may be called again for as long as a stream lasts."""
+        account = self.service.accounts.authenticate(token) if (token := self.token) else None
+        if account is None and self.headers.get("authorization"):
+            raise Unauthenticated("That token is unknown, replaced or revoked. Send `Authorization: Bearer TOKEN`.")
+        return Caller(account, self.headers.get("eonlog-invite"))
+
+
+@dataclass(slots=True)
+class Reply:
+    status: int
+    headers: dict[str, str]
+    body: bytes = b""
+    rest: Stream | None = None
+    """What follows the body. Whoever sends the reply must close it."""
+
+
+def reply(
+    value: Any, status: int = 200, headers: Mapping[str, str] | None = None, content_type: str = "application/json"
+) -> Reply:
+    """Ready bytes: dumping through marshmallow would cost eighty times as much. Tests hold replies to their schemas."""
+    body = value if isinstance(value, bytes) else orjson.dumps(value)
+    return Reply(status, {"Content-Type": content_type, **(headers or {})}, body)
+
+
+def no_content() -> Reply:
+    return Reply(204, {})
+
+
+def page(items: list[Any], cursor: str | None = None) -> Reply:
+    return reply({"items": items, "next": cursor})
+
+
+def page_of(items: list[Any], limit: int, cursor: int) -> Reply:
+    """For a short list held whole, whose cursor is an offset."""
+    end = cursor + limit
+    return page(items[cursor:end], str(end) if end < len(items) else None)
+
+
+def event_stream(stream: Stream) -> Reply:
+    return Reply(200, {"Content-Type": "text/event-stream", "X-Accel-Buffering": "no"}, rest=stream)
