@@ -7,13 +7,18 @@ steps in the calling thread. `finish_on_loop` awaits them, so that the loop serv
 import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Generator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ParamSpec, Protocol, TypeAlias, TypeVar
 
 T = TypeVar("T")
 Params = ParamSpec("Params")
+
+# Apart, so that an action's check of its token never waits behind the loading of matches.
+_FOR_LONG_CALLS = ThreadPoolExecutor(32, "long")
+_FOR_SHORT_CALLS = ThreadPoolExecutor(32, "short")
 
 
 class Step(Protocol):
@@ -30,7 +35,7 @@ class WouldBlock(BaseException):
 
 
 class _Thread(threading.local):
-    runs_the_loop = False
+    loop: asyncio.AbstractEventLoop | None = None
 
 
 _this_thread = _Thread()
@@ -38,7 +43,7 @@ _this_thread = _Thread()
 
 def refuse_on_loop() -> None:
     """For code that is about to wait, or to work for long. Every connection to Redis is taken after this call."""
-    if _this_thread.runs_the_loop:
+    if _this_thread.loop and _this_thread.loop.is_running():
         raise WouldBlock
 
 
@@ -59,7 +64,7 @@ def finish(steps: Steps[T]) -> T:
 
 
 async def finish_on_loop(steps: Steps[T]) -> T:
-    _this_thread.runs_the_loop = True
+    _this_thread.loop = _this_thread.loop or asyncio.get_running_loop()
     try:
         step = next(steps)
         while True:
@@ -78,24 +83,26 @@ async def finish_on_loop(steps: Steps[T]) -> T:
 @dataclass(slots=True)
 class _Call:
     in_thread: Callable[[], Any]
+    threads: ThreadPoolExecutor
 
     def on_loop(self) -> Awaitable[Any]:
-        return asyncio.to_thread(self.in_thread)
+        return asyncio.wrap_future(self.threads.submit(copy_context().run, self.in_thread))
 
 
 def blocking(function: Callable[Params, T], *args: Params.args, **kwargs: Params.kwargs) -> Steps[T]:
     """A call that may wait. The loop gives it to a thread."""
-    result: T = yield _Call(partial(function, *args, **kwargs))
+    result: T = yield _Call(partial(function, *args, **kwargs), _FOR_LONG_CALLS)
     return result
 
 
 def usually_quick(function: Callable[Params, T], *args: Params.args, **kwargs: Params.kwargs) -> Steps[T]:
-    """A call that a cache nearly always answers. If it would block the loop, it starts again in a thread."""
+    """A short call, which a cache mostly answers. If it would block the loop, it starts again in a thread."""
     try:
         return function(*args, **kwargs)
     except WouldBlock:
         pass
-    return (yield from blocking(function, *args, **kwargs))
+    result: T = yield _Call(partial(function, *args, **kwargs), _FOR_SHORT_CALLS)
+    return result
 
 
 class _LetOthersGo:

@@ -1,6 +1,7 @@
 """The one loop that keeps a projection up: its position, commit, lag, rebuild and swap."""
 
 import secrets
+import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from redis.exceptions import OutOfMemoryError
 from eonlog.events.redis.connection import Command, Redis, write_if
 from eonlog.projections.projection import Copy, Projection
 
+_LONGEST_WAIT_SECONDS = 1.0
 _DRAFT_KEPT_SECONDS = 3600
 """After its last batch. So a rebuild that was killed leaves nothing for good, and stops holding the feed back."""
 
@@ -39,6 +41,7 @@ class Follower:
         self._redis = redis
         self._projection = projection
         self._keys = [projection.space.position, *(projection.keys or ())]
+        self._catching_up = threading.Lock()
         self.name = projection.name
         self.source = projection.follows
         self.can_rebuild = projection.keys is not None
@@ -56,8 +59,14 @@ class Follower:
             return False
 
     def catch_up(self) -> None:
-        while self.follow():
-            pass
+        """One thread at a time, since all would fold the same batch. None waits long for another."""
+        has_turn = self._catching_up.acquire(timeout=_LONGEST_WAIT_SECONDS)
+        try:
+            while self.follow():
+                pass
+        finally:
+            if has_turn:
+                self._catching_up.release()
 
     def rebuild(self, advance: Callable[[], None] = lambda: None) -> None:
         """Fold everything again into a draft, and put that in place of the live keys in one step."""

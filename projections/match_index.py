@@ -8,7 +8,7 @@ import orjson
 
 from eonlog.events.redis.connection import Command, Redis
 from eonlog.events.redis.redis_keys import Space, is_match
-from eonlog.events.store.feed import Note
+from eonlog.events.store.feed import Note, order_of
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.views import summarize
 from eonlog.projections.projection import Copy, Source
@@ -24,6 +24,10 @@ ROWS = _SPACE.key("rows")
 """Hash: each match's summary."""
 INDEX = _SPACE.key("index")
 """Sorted by text: `SCOPE|GAME|STATUS|PLACE`."""
+_UNREAD = _SPACE.key("unread")
+"""Sorted set: matches that could not be read, by when. Another process may have the game or the key."""
+_READ_AGAIN_AFTER_MS = 60_000
+_READ_AGAIN_AT_ONCE = 10
 
 _ROUTINE = frozenset(name for name, event_type in EVENT_TYPES.items() if event_type.routine)
 
@@ -53,7 +57,7 @@ def place_at(milliseconds: int) -> str:
 class MatchIndex:
     name = "lobby"  # Released under this name, which `eonlog rebuild` and the metrics show.
     space = _SPACE
-    keys: Sequence[str] | None = (ROWS, INDEX)
+    keys: Sequence[str] | None = (ROWS, INDEX, _UNREAD)
 
     def __init__(self, redis: Redis, feed: Source[Note], matches: Matches) -> None:
         self._redis = redis
@@ -61,9 +65,12 @@ class MatchIndex:
         self.follows = feed
 
     def fold(self, items: list[Note], into: Copy) -> Iterator[Command]:
-        changed = [*{note.stream for note in items if _may_change_summary(note)}]
+        now = order_of(items[-1].id)[0] if items else 0
+        again = self._redis.zrangebyscore(into(_UNREAD), "-inf", now - _READ_AGAIN_AFTER_MS, 0, _READ_AGAIN_AT_ONCE)
+        changed = [*{note.stream for note in items if _may_change_summary(note)}.union(map(bytes.decode, again))]
         for match_id, before in zip(changed, self.summaries(changed, into(ROWS)), strict=True):
             history = self._matches.readable(match_id)
+            yield ("ZREM", into(_UNREAD), match_id) if history else ("ZADD", into(_UNREAD), now, match_id)
             # Of a match that cannot be read, the live row is the best that is known.
             summary = summarize(history.match) if history else self.summaries([match_id])[0]
             if summary:

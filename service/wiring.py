@@ -91,7 +91,8 @@ class Service:
             raise SettingsError("A restore into this store has not finished. Wait for it, or run it again.")
         service = cls(settings, redis)
         with suppress(OutOfMemoryError, NotReplicated):  # The workers try again, and it must start to be mended.
-            migrate(service.store)
+            if not service.heartbeats.alive(service.now()):  # Those of an older release still follow its feeds.
+                migrate(service.store)
         return service
 
     def _wire_storage(self) -> None:

@@ -10,7 +10,7 @@ from redis.exceptions import NoScriptError
 
 from eonlog.events.redis.cluster import Cluster
 from eonlog.events.redis.connection import Redis, Script, Word
-from eonlog.steps import Steps, blocking
+from eonlog.steps import Steps, usually_quick
 
 
 @dataclass(slots=True)
@@ -42,7 +42,7 @@ class Batcher:
                 return (yield _ScriptCall(self, script, keys, args))
             except NoScriptError:
                 pass
-        return (yield from blocking(script, self.redis, keys, args))
+        return (yield from usually_quick(script, self.redis, keys, args))
 
     def add(self, call: _ScriptCall) -> asyncio.Future[Any]:
         loop = asyncio.get_running_loop()

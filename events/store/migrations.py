@@ -1,5 +1,6 @@
 """Brings what release 1.0 stored up to date. It can run at any time, beside a twin and beside that release."""
 
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -13,6 +14,9 @@ from eonlog.events.store.streams import Store
 
 _MOVE_NOTES = Script(__file__, "move_notes")
 _NOTES_AT_ONCE = 500
+
+ENDING_WAS_TOLD = "told"
+"""Among a note's types: that release has already queued the webhooks for this ending."""
 
 _OLD_FEEDS = {"changes": ("lobby", "ledger", "archiving", "webhook-endings"), "turns": ("webhooks",)}
 """That release had two feeds, which held summaries. With each, the spaces of those who followed it."""
@@ -36,19 +40,22 @@ def _key_of(name: str, partition: int) -> str:
 def _empty_old_feed(store: Store, name: str, partition: int) -> None:
     """An entry that some follower had not passed becomes a note."""
     redis, key = store.redis, _key_of(name, partition)
-    reached = [redis.hget(Space(space).key("positions"), partition) or b"" for space in _OLD_FEEDS[name]]
-    passed = min(order_of(position.decode()) for position in reached)
+    positions = {space: redis.hget(Space(space).key("positions"), partition) or b"" for space in _OLD_FEEDS[name]}
     while entries := redis.xrange(key, count=_NOTES_AT_ONCE):
         words: list[Word] = []
         for entry_id, fields in entries:
-            is_unread = order_of(entry_id.decode()) > passed
-            words += entry_id, _note_for(orjson.loads(fields[b"entry"])) if is_unread else ""
+            behind = [space for space, at in positions.items() if order_of(at.decode()) < order_of(entry_id.decode())]
+            note = ""
+            with suppress(ValueError, LookupError, TypeError):  # What no append wrote is dropped.
+                note = _note_for(orjson.loads(fields[b"entry"]), behind) if behind else ""
+            words += entry_id, note
         _MOVE_NOTES(redis, [key, redis_keys.feed(partition)], words)
 
 
-def _note_for(entry: dict[str, Any]) -> str:
+def _note_for(entry: dict[str, Any], behind: list[str]) -> str:
     if "prompts" in entry:
         return note_text(entry["match"], entry["seq"] - 1, Head(entry["seq"], ""), ["action_taken"])
     if end := entry["end"]:
-        return note_text(entry["id"], end["seq"] - 1, Head(end["seq"], end["hash"]), ["match_ended"])
+        types = ["match_ended"] if "webhook-endings" in behind else ["match_ended", ENDING_WAS_TOLD]
+        return note_text(entry["id"], end["seq"] - 1, Head(end["seq"], end["hash"]), types)
     return note_text(entry["id"], 0, Head(0, ""), ["match_created"])  # It names no event, and has the match read again.

@@ -12,7 +12,7 @@ from eonlog.events.exports.imports import Imports
 from eonlog.events.exports.writing import Ancestor, Export
 from eonlog.events.records import CorruptLog, Head, Record, chained
 from eonlog.events.redis.redis_keys import is_match
-from eonlog.events.signing.keyring import Keyring
+from eonlog.events.signing.keyring import Keyring, KeyringError
 from eonlog.events.store.streams import Store, Tail
 from eonlog.games.kit.game import UnknownEffect
 from eonlog.games.registry import Games, UnknownGame
@@ -105,7 +105,7 @@ class Matches:
         """As `current`, for projections: it caches a new match only if told to, and gives None for a damaged one."""
         try:
             return self.current(match_id) if keep or self.cached(match_id) else self.load(match_id)
-        except (RedisError, RedisClusterException):
+        except (RedisError, RedisClusterException, KeyringError, OSError):  # These pass, and the batch comes again.
             raise
         except Exception as error:  # One match must not stop a projection of them all. `eonlog rebuild` names it.
             log.error("match_unreadable", match=match_id, **fault(error))

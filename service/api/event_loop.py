@@ -20,7 +20,7 @@ Message: TypeAlias = dict[str, Any]
 Receive: TypeAlias = Callable[[], Awaitable[Message]]
 Send: TypeAlias = Callable[[Message], Awaitable[None]]
 
-THREADS = 32
+_THREADS = 32
 _ASCII = bytes(range(128))
 
 
@@ -28,7 +28,7 @@ class LoopApp:
     def __init__(self, app: App) -> None:
         self._app = app
         self._urls = app.url_map.bind("")
-        self._in_threads: Any = WSGIMiddleware(app, workers=THREADS)  # type: ignore[arg-type]
+        self._in_threads: Any = WSGIMiddleware(app, workers=_THREADS)  # type: ignore[arg-type]
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         headers = _headers_of(scope["headers"])

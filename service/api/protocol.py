@@ -71,7 +71,7 @@ class BoundedProtocol(HttpToolsProtocol):
 
     def data_received(self, data: bytes) -> None:
         super().data_received(data)
-        if self._is_incomplete:
+        if self._is_incomplete or self.cycle is None or self.cycle.response_complete:
             self._await_request()
         if self._head_bytes is not None and not self.transport.is_closing():
             self._head_bytes += len(data)

@@ -1,19 +1,17 @@
 """One API process: `python -m eonlog.service.api.server FD`, with settings in the environment."""
 
-import asyncio
 import gc
 import resource
 import signal
 import socket
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import uvicorn
 
 from eonlog.logs import configure_logs
 from eonlog.service.api.app import App
-from eonlog.service.api.event_loop import THREADS, LoopApp
+from eonlog.service.api.event_loop import LoopApp
 from eonlog.service.api.protocol import BoundedProtocol
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
@@ -42,10 +40,6 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         self._listener = app.service.listener
-
-    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS, "steps"))
-        await super().startup(sockets)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._listener.close()  # Streams would otherwise hold the process until they are cut off.

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from eonlog.events.redis.connection import Command
 from eonlog.events.redis.redis_keys import is_match
 from eonlog.events.store.feed import Note
+from eonlog.events.store.migrations import ENDING_WAS_TOLD
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.history import History
 from eonlog.projections.projection import Copy, Source
@@ -101,7 +102,7 @@ class EndingWebhooks(_Queueing):
     name = "webhook-endings"
 
     def concerns(self, note: Note) -> bool:
-        return note.may_have("match_ended")
+        return note.may_have("match_ended") and not note.may_have(ENDING_WAS_TOLD)
 
     def notices(self, note: Note, history: History, now: int) -> Iterable[Delivery]:
         return ending_notices(history.match)

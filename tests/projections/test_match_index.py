@@ -1,6 +1,12 @@
+import time
+
 import orjson
 
+from eonlog.events.redis import redis_keys
+from eonlog.games.registry import Games
 from eonlog.projections import match_index
+from tests.support.tally import TALLY
+from tests.support.world import World
 
 
 def listed(user, query=""):
@@ -65,3 +71,12 @@ def test_rebuild_remakes_the_index_and_the_schedule_from_the_logs(world):
 
     assert [world.redis.zrange(key, 0, -1, withscores=True) for key in keys] == live[0]
     assert rows(world) == live[1]
+
+
+def test_a_match_that_one_process_cannot_read_is_listed_by_one_that_can(world, tmp_path):
+    match_id = create(world.player())
+    World(world.redis, tmp_path, games=Games([TALLY])).run_tasks("lobby")
+    assert listed(world.spectator) == []
+    a_minute_later = f"{int(time.time() * 1000) + 61_000}-0"
+    world.redis.xadd(redis_keys.feed(0), {"note": "m_other 1 2 0 action_taken"}, id=a_minute_later)
+    assert listed(world.spectator) == [match_id]

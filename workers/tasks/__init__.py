@@ -1,6 +1,7 @@
 """The list of tasks."""
 
 from functools import partial
+from typing import Any
 
 from eonlog.service.wiring import Service
 from eonlog.workers.lanes import ARCHIVE_LANE, LANES, WEBHOOKS_LANE
@@ -9,15 +10,19 @@ from eonlog.workers.tasks.task import Task
 from eonlog.workers.tasks.tidying import tidy
 from eonlog.workers.webhooks.courier import Courier
 
-_UNHURRIED = {"archive": 2.0, "webhook-turns": 1.0, "webhook-endings": 1.0}
-"""Seconds between looks, for the projections that need not be followed twice a second."""
+_SETTINGS: dict[str, dict[str, Any]] = {
+    "archive": {"every": 2},
+    "webhook-turns": {"every": 1, "lane": WEBHOOKS_LANE},
+    "webhook-endings": {"every": 1, "lane": WEBHOOKS_LANE},
+}
+"""For the projections that are not followed twice a second in the lane of the read models."""
 
 
 def all_tasks(service: Service, courier: Courier) -> dict[str, Task]:
     notary, archivist = service.notary, service.archivist
     tasks = [
         *(
-            Task(name, follower.follow, every=_UNHURRIED.get(name, 0.5), is_pending=follower.is_behind)
+            Task(name, follower.follow, is_pending=follower.is_behind, **_SETTINGS.get(name, {}))
             for name, follower in service.followers.items()
         ),
         Task("checkpoint", notary.sign_if_behind, is_pending=notary.is_behind),
