@@ -23,6 +23,7 @@ from eonlog.service.limits.addresses import Addresses
 from eonlog.service.limits.rates import RequestRates
 from eonlog.service.limits.slots import Slots
 from eonlog.service.live.waiting import Stream, next_chunk
+from eonlog.service.live.watcher import Watcher
 from eonlog.service.metrics.counting import Metrics
 from eonlog.settings import Settings
 from eonlog.steps import Steps
@@ -30,6 +31,7 @@ from eonlog.steps import Steps
 log = structlog.get_logger()
 
 _REQUEST_ID = re.compile(r"[A-Za-z0-9._=-]{1,64}")
+_HANG_UP_SECONDS = 0.05
 _READS = frozenset({"GET", "HEAD", "OPTIONS"})
 _METHODS = _READS | {"POST", "PUT", "PATCH", "DELETE"}
 
@@ -66,7 +68,7 @@ class Gate:
             if route.kind(request) not in ("stream", "poll"):
                 return (yield from route.answer(request, parts, body))
             with ExitStack() as held:
-                held.enter_context(self._slots.holding(request.address, request.counted_against))
+                yield from self._take_slot(request, held)
                 reply: Reply = yield from route.answer(request, parts, body)
                 if reply.rest:
                     # The first frames are made before the reply begins, so that a refusal is an ordinary error.
@@ -87,6 +89,13 @@ class Gate:
             self.rates.forget(request.token)
         self._record(request, route, rule or "other", status)
         current_request.set(None)
+
+    def _take_slot(self, request: Request, held: ExitStack) -> Steps[None]:
+        try:
+            held.enter_context(self._slots.holding(request.address, request.counted_against))
+        except RateLimited:  # A client that hangs up and asks again can outrun the freeing of its slot.
+            yield from Watcher().wait(_HANG_UP_SECONDS)
+            held.enter_context(self._slots.holding(request.address, request.counted_against))
 
     def _refuse(self, request: Request, error: Exception) -> Reply:
         if isinstance(error, RateLimited):

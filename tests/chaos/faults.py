@@ -6,6 +6,7 @@ from random import Random
 
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import TIMEOUT_SECONDS, connect
+from eonlog.projections.match_index import MatchIndex
 from tests.chaos.clients import Crowd
 from tests.support.topologies import Single, patiently
 
@@ -152,7 +153,7 @@ def kill_the_queues_redis(stage):
 
 def reshard(stage):
     """A partition in play, and the read models, the ledger and the accounts."""
-    spaces = (redis_keys.LOBBY, redis_keys.LEDGER, redis_keys.ACCOUNTS)
+    spaces = (MatchIndex.space, redis_keys.LEDGER, redis_keys.ACCOUNTS)
     for key in (stage.busy_key(), *(space.key() for space in spaces)):
         stage.servers.move_slot(key, lambda: time.sleep(0.05))
         stage.servers.settle()
