@@ -13,6 +13,9 @@ from eonlog.referee.clocks import Question, Timer
 OPEN_SEAT = "open"
 BOT_PREFIX = "bot:"
 
+REFEREE = 2
+"""The referee's version. Where it now writes something else for the same inputs, it branches on `Terms.referee`."""
+
 
 class Status(StrEnum):
     OPEN = "open"
@@ -43,6 +46,10 @@ class Terms:
     @cached_property
     def private(self) -> bool:
         return bool(self.data["visibility"] == "private")
+
+    @property
+    def referee(self) -> int:
+        return int(self.data.get("referee", 1))
 
     @property
     def creator(self) -> str | None:

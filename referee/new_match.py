@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from eonlog.games.kit import Clock, Game, Pack, Setup
-from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT, Match
+from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT, REFEREE, Match
 from eonlog.referee.refusals import InvalidRequest
 
 EVENT_LIMIT = 20_000
@@ -31,6 +31,7 @@ class NewMatch:
     rules: int | None = None
     """The game's newest, unless given."""
     event_limit: int = EVENT_LIMIT
+    referee: int = REFEREE
 
     @classmethod
     def fork_of(cls, parent: Match, seats: Sequence[str], clock: Clock | None, creator: str | None) -> "NewMatch":
@@ -43,7 +44,7 @@ class NewMatch:
             raise InvalidRequest.about("seats", f"A fork has its parent's {len(parent.seats)} seats.")
         return cls(
             terms.game, terms.pack, data["pack_hash"], seats, data["options"], clock, data["visibility"], creator,
-            parent, data["rules"],
+            parent, data["rules"], referee=terms.referee,
         )  # fmt: skip
 
     def data(self, seed: bytes) -> dict[str, Any]:
@@ -68,6 +69,8 @@ class NewMatch:
             "event_limit": self.event_limit,
             "commitment": sha256(seed).hexdigest(),
         }
+        if self.referee > 1:
+            data["referee"] = self.referee
         if self.parent:
             data["parent"] = {"match": self.parent.id, "seq": self.parent.seq, "hash": self.parent.hash}
         return data

@@ -11,7 +11,7 @@ from eonlog.games.kit.effects import narrate, restore
 from eonlog.referee.clocks import Question, Timer, prompt_id
 from eonlog.referee.effects import RULINGS
 from eonlog.referee.event_types import EVENT_TYPES
-from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT, Match, Seat, Terms
+from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT, REFEREE, Match, Seat, Terms
 
 ANSWERS = frozenset(name for name, kind in EVENT_TYPES.items() if kind.answers)
 
@@ -26,6 +26,8 @@ def blank_match(
     """A match before its first event, whose `data` this is. A fork's `parent` is at the position that it names."""
     if data["rules"] > game.rules:
         raise Unreplayable(f"{match_id} needs version {data['rules']} of the rules of {game.title}; upgrade Eonlog")
+    if data.get("referee", 1) > REFEREE:
+        raise Unreplayable(f"{match_id} needs version {data['referee']} of the referee; upgrade Eonlog")
     clock = Clock(**data["clock"]) if data["clock"] else None
     setup = Setup(len(data["seats"]), pack.contents, msgspec.convert(data["options"], game.options), data["rules"])
     seats = [

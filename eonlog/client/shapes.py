@@ -90,6 +90,7 @@ class MatchSummary(TypedDict):
     game: str
     rules: int
     commitment: str
+    referee: int
     options: dict[str, Any]
     pack: str
     pack_hash: str

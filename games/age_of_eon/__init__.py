@@ -18,6 +18,7 @@ GAME: Game[State] = Game(
     id="age-of-eon",
     title="Age of EON",
     summary="A duel of demigods. Outscore your rival on three Lands, battle after battle, until all of theirs fall.",
+    rules=2,
     seats=range(2, 3),
     clock=Clock(seconds=120, bank=600),
     pack=PackFormat(Cards, Path(__file__).parent / "pack", check, catalogue),

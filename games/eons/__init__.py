@@ -16,6 +16,7 @@ GAME: Game[State] = Game(
     id="eons",
     title="Eons",
     summary="Build stars and planets, fuse the elements for more, and be ahead when entropy ends the universe.",
+    rules=2,
     seats=SEATS,
     clock=Clock(seconds=120, bank=900),
     options=Options,

@@ -14,6 +14,7 @@ GAME: Game[State] = Game(
     id="epoch",
     title="Epoch",
     summary="Trade cards, and lead a civilization through good and bad Ages to collect sets of Advances.",
+    rules=2,
     seats=SEATS,
     clock=Clock(seconds=120, bank=600),
     pack=PACK,

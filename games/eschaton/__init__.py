@@ -16,6 +16,7 @@ GAME: Game[State] = Game(
     id="eschaton",
     title="Eschaton",
     summary="Build a cult's deck, seize territories and fulfil Omens to hold the most Favor when the world ends.",
+    rules=2,
     seats=SEATS,
     clock=Clock(seconds=180, bank=600),
     options=Options,

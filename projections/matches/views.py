@@ -44,6 +44,7 @@ def roster_of(match: Match, names: Names) -> Roster:
         described = {
             "id": terms.id,
             **_public_terms(match),
+            "creator": terms.creator,
             "created_at": timestamp(terms.created_at),
             "seats": [name_seat(_describe_seat(number, seat), names) for number, seat in enumerate(match.seats)],
         }
@@ -64,6 +65,7 @@ def describe_for_everyone(match: Match, roster: Roster) -> dict[str, Any]:
     described = roster.described | {
         "status": str(match.status),
         "seq": match.seq,
+        "hash": match.hash,
         "phase": None if match.state is None else terms.game.phase(match.state),
         "waiting_for": [{"seat": seat, "deadline": timestamp(match.deadline(seat))} for seat in match.waiting_for()],
         "outcome": match.outcome,
@@ -169,6 +171,7 @@ def _public_terms(match: Match) -> dict[str, Any]:
     data = match.terms.data
     shown = ("game", "rules", "commitment", "options", "pack", "pack_hash", "clock", "visibility", "parent")
     terms = {name: data[name] for name in shown if name in data}
+    terms["referee"] = match.terms.referee
     return terms | {"imported": True} if match.terms.imported else terms
 
 

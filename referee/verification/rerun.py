@@ -15,7 +15,7 @@ from eonlog.games.registry import Games, UnknownGame
 from eonlog.referee import commands
 from eonlog.referee.drafting import Draft, Sources
 from eonlog.referee.event_types import EVENT_TYPES
-from eonlog.referee.match import Match
+from eonlog.referee.match import REFEREE, Match
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Refusal
 from eonlog.referee.replay import match_before, replay
@@ -122,6 +122,10 @@ def _new_match(data: dict[str, Any], games: Games, pack: dict[str, Any], parent:
     if not 1 <= rules <= game.rules:
         cause = f"The match needs version {rules} of the rules of {game.title}. This Eonlog has 1 to {game.rules}."
         raise Fault(CheckName.RULES, 1, cause)
+    referee = msgspec.convert(data.get("referee", 1), int)
+    if not 1 <= referee <= REFEREE:
+        cause = f"The match needs version {referee} of the referee. This Eonlog has 1 to {REFEREE}."
+        raise Fault(CheckName.RULES, 1, cause)
     if pack.get("game") != game.id:
         raise Fault(CheckName.PACK, 1, f"The pack is not one for {game.title}.")
     clock = None if data["clock"] is None else msgspec.convert(data["clock"], Clock)
@@ -134,7 +138,9 @@ def _new_match(data: dict[str, Any], games: Games, pack: dict[str, Any], parent:
     else:
         visibility = "private" if data["visibility"] == "private" else "public"
         cards = _playable(game, pack)
-        new_match = NewMatch(game, cards, data["pack_hash"], seats, data["options"], clock, visibility, creator)
+        new_match = NewMatch(
+            game, cards, data["pack_hash"], seats, data["options"], clock, visibility, creator, referee=referee
+        )
     return replace(new_match, rules=new_match.rules or rules, event_limit=msgspec.convert(data["event_limit"], int))
 
 

@@ -120,7 +120,7 @@ _SUMMARY = {
     "outcome": or_null(OUTCOME),
 }
 _ORIGIN = {"parent": PARENT, "imported": FLAG}
-SUMMARY = component("MatchSummary", record(_SUMMARY | {"ended_at": or_null(TIME)}, _ORIGIN))
+SUMMARY = component("MatchSummary", record(_SUMMARY | {"ended_at": or_null(TIME)}, _ORIGIN | {"referee": WHOLE}))
 _VIEW = or_null(OBJECT) | {"description": "The game's own: see the schema named after the game, such as `EpochView`"}
 MATCH = component(
     "Match",
@@ -128,6 +128,9 @@ MATCH = component(
         _SUMMARY
         | {
             "seq": WHOLE,
+            "hash": TEXT | {"description": "Of the event at `seq`"},
+            "creator": or_null(TEXT),
+            "referee": WHOLE,
             "phase": or_null(TEXT),
             "waiting_for": list_of(WAITING),
             "view": _VIEW,
