@@ -1,9 +1,10 @@
 """How commands report."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import click
@@ -55,3 +56,8 @@ def progress(label: str, total: int | None) -> Iterator[Callable[[], None]]:
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)) as bar:
         task = bar.add_task(label, total=total)
         yield lambda: bar.advance(task)
+
+
+def progress_in_terminal(label: str, total: int | None) -> AbstractContextManager[Callable[[], None]]:
+    """No bar under cron, which would mail it."""
+    return progress(label, total) if sys.stderr.isatty() else nullcontext(lambda: None)

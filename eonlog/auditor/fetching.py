@@ -1,6 +1,8 @@
 """What the service says, in checked shapes. Whether it is true is for `audit` to find."""
 
 from collections.abc import Iterable
+from datetime import datetime
+from itertools import islice
 from typing import Annotated, Any, TypeVar
 
 import msgspec
@@ -11,7 +13,7 @@ from eonlog.client.errors import NotEonlog
 
 Shape = TypeVar("Shape")
 
-_PAGE = 1000
+PAGE = 1000
 
 
 class Endorsement(msgspec.Struct):
@@ -37,9 +39,15 @@ class _Entry(msgspec.Struct):
     hash: str
 
 
-class _Listed(msgspec.Struct):
+class Listed(msgspec.Struct):
     id: str
     imported: bool = False
+    ended_at: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
+
+
+class _ListPage(msgspec.Struct):
+    items: list[Listed]
+    next: str | None
 
 
 class _Import(msgspec.Struct):
@@ -47,11 +55,11 @@ class _Import(msgspec.Struct):
 
 
 def keys(client: Client) -> list[Key]:
-    return _shaped(client.items("/v1/keys", limit=_PAGE), Key)
+    return _shaped(client.items("/v1/keys", limit=PAGE), Key)
 
 
-def operators_log(client: Client) -> list[LogRecord]:
-    return _shaped(client.items("/v1/operators-log", limit=_PAGE), LogRecord)
+def operators_log(client: Client, after: int, most: int | None = None) -> list[LogRecord]:
+    return _shaped(islice(client.items("/v1/operators-log", cursor=after, limit=most or PAGE), most), LogRecord)
 
 
 def imported_keys(record: LogRecord) -> list[str]:
@@ -59,10 +67,14 @@ def imported_keys(record: LogRecord) -> list[str]:
     return _shaped([record.event.get("data")], _Import)[0].keys
 
 
-def finished_matches(client: Client) -> set[str]:
-    """Those that were played on this service."""
-    listed = _shaped(client.items("/v1/matches", status="finished", limit=_PAGE), _Listed)
-    return {match.id for match in listed if not match.imported}
+def finished_matches(client: Client, ended_since: datetime | None = None) -> list[Listed]:
+    since = ended_since and ended_since.isoformat()
+    return _shaped(client.items("/v1/matches", status="finished", ended_since=since, limit=PAGE), Listed)
+
+
+def page_of_finished_matches(client: Client, cursor: str | None) -> tuple[list[Listed], str | None]:
+    [page] = _shaped([client.get("/v1/matches", status="finished", cursor=cursor, limit=PAGE)], _ListPage)
+    return page.items, page.next
 
 
 def checkpoint(client: Client) -> str:
@@ -73,7 +85,7 @@ def leaves(client: Client, span: range) -> list[Leaf]:
     """Fewer, if the service has fewer."""
     found: list[Leaf] = []
     while len(found) < len(span):
-        page = client.get("/v1/ledger/entries", cursor=span.start + len(found), limit=_PAGE)
+        page = client.get("/v1/ledger/entries", cursor=span.start + len(found), limit=PAGE)
         entries = _shaped(page.get("items", ()) if isinstance(page, dict) else [page], _Entry)
         if not entries:
             break

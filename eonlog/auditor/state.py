@@ -1,6 +1,7 @@
 """What an auditor keeps from one run to the next."""
 
 import os
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
@@ -39,12 +40,26 @@ class Fault(msgspec.Struct):
         return (self.check, self.match, self.detail) == (other.check, other.match, other.detail)
 
 
+class ListPlace(msgspec.Struct):
+    """How far the list of finished matches has been read."""
+
+    newest_end: datetime | None = None
+    cursor: str | None = None
+    """The next page of a pass through the whole list, which takes one page a run."""
+    unmet: list[str] = []
+    """Matches of the ledger that this pass has yet to meet."""
+
+
 class State(msgspec.Struct):
     format: Literal["eonlog-audit/1"]
     keys: list[str] = []
     """The trusted public keys, oldest first."""
     checkpoint: str | None = None
     operators_log: Head = NO_EVENTS
+    operators_log_recheck_from: int = 0
+    imported_keys: list[str] | None = None
+    """The ids of the keys that the operators' log names for imports. None until the whole log has been read."""
+    list_place: ListPlace = msgspec.field(default_factory=ListPlace)
     faults: list[Fault] = []
     recheck_from: int = 0
     unverified: list[str] = []
@@ -55,6 +70,17 @@ class State(msgspec.Struct):
     @property
     def open_faults(self) -> list[Fault]:
         return [fault for fault in self.faults if not fault.acknowledged]
+
+    def record(self, fault: Fault) -> Fault:
+        if known := next((each for each in self.faults if each.is_same(fault)), None):
+            return known
+        fault.found_at = now()
+        self.faults.append(fault)
+        return fault
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def load_state(path: Path) -> State:

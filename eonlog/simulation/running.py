@@ -1,61 +1,45 @@
 """Plays a plan's matches on several processes."""
 
-import multiprocessing
-import os
-import signal
-import threading
 from collections.abc import Generator
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from dataclasses import fields
+from contextlib import closing
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 from eonlog.games.kit import Pack
 from eonlog.games.registry import installed_games
-from eonlog.simulation.matches import MatchFailed, Plan, Summary, play_match
+from eonlog.parallel import in_parallel
+from eonlog.simulation.matches import Plan, Summary, play_match
 
 _MATCHES_A_BATCH = 4
 
-_plan: Plan
-"""In each process of the pool, the plan that it plays."""
 
+@dataclass
+class _Player:
+    """A game is made of functions that cannot be pickled, so each process looks it up."""
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    game_id: str
+    document: dict[str, Any]
+    terms: dict[str, Any]
+
+    @cached_property
+    def plan(self) -> Plan:
+        game = installed_games()[self.game_id]
+        return Plan(game, Pack(game.pack, self.document), **self.terms)
+
+    def __call__(self, numbers: range) -> list[Summary]:
+        return [play_match(self.plan, number) for number in numbers]
 
 
 def play_matches(plan: Plan, processes: int) -> Generator[Summary, None, None]:
     """The matches in their order. With more than one process, the game must be an installed one."""
+    numbers = range(plan.matches)
     processes = min(processes, -(-plan.matches // _MATCHES_A_BATCH))
     if processes <= 1:
-        yield from (play_match(plan, number) for number in range(plan.matches))
+        yield from (play_match(plan, number) for number in numbers)
         return
-    # A game is made of functions that cannot be pickled, so each process looks it up.
     terms = {each.name: getattr(plan, each.name) for each in fields(plan) if each.name not in ("game", "pack")}
-    # Not forked: the progress bar's thread may hold a lock.
-    context = multiprocessing.get_context("spawn")
-    pool = ProcessPoolExecutor(processes, context, _adopt, (plan.game.id, plan.pack.document, terms))
-    try:
-        yield from pool.map(_play, range(plan.matches), chunksize=_MATCHES_A_BATCH)
-    except BrokenProcessPool:
-        raise MatchFailed("A process of the simulation was killed.") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _adopt(game_id: str, document: dict[str, Any], terms: dict[str, Any]) -> None:
-    global _plan
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    game = installed_games()[game_id]
-    _plan = Plan(game, Pack(game.pack, document), **terms)
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _play(number: int) -> Summary:
-    return play_match(_plan, number)
+    batches = (numbers[first : first + _MATCHES_A_BATCH] for first in numbers[::_MATCHES_A_BATCH])
+    with closing(in_parallel(_Player(plan.game.id, plan.pack.document, terms), batches, processes)) as played:
+        for batch in played:
+            yield from batch

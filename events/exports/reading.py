@@ -1,5 +1,6 @@
 """Reads exports and receipts. It judges only their outline: whether they are true is for the verifier to say."""
 
+import re
 from itertools import groupby
 from typing import Any
 
@@ -35,7 +36,7 @@ def read_export(data: bytes) -> Export:
         Ancestor(match, [_record(value, "an entry of `parents`") for value in group])
         for match, group in groupby(header.get("parents") or (), _match_of)
     ]
-    return Export(header["match"], header["keys"], header["pack"], records, parents)
+    return Export(header["match"], header["keys"], header["pack"], records, parents, _endorsements(header))
 
 
 def read_receipts(data: bytes) -> list[dict[str, Any]]:
@@ -73,6 +74,17 @@ def _header(value: Any) -> dict[str, Any]:
     if not isinstance(header.get("parents") or [], list):
         raise UnreadableExport("has no usable `parents` in its header")
     return header
+
+
+def _endorsements(header: dict[str, Any]) -> tuple[dict[str, str], ...]:
+    """One that is malformed passes no trust on, and takes nothing from a log that holds without it."""
+    listed = header.get("endorsements")
+    found = (
+        {name: _text(each.get(name)) for name in ("public_key", "key", "sig")}
+        for each in (listed if isinstance(listed, list) else ())
+        if isinstance(each, dict)
+    )
+    return tuple(each for each in found if re.fullmatch("[A-Za-z0-9+/]{43}=", each["public_key"]))
 
 
 def _match_of(value: Any) -> str:

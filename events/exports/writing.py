@@ -25,9 +25,13 @@ class Export:
     records: Sequence[Record]
     parents: Sequence[Ancestor] = ()
     """Oldest first."""
+    endorsements: Sequence[Mapping[str, str]] = ()
+    """Oldest first, and unchecked. In each, the key with the id `key` vouches by `sig` for `public_key`."""
 
     def lines(self) -> Iterator[bytes]:
         header: dict[str, Any] = {"format": FORMAT, "match": self.match, "keys": self.keys, "pack": self.pack}
+        if self.endorsements:
+            header["endorsements"] = self.endorsements
         if self.parents:
             header["parents"] = [record.describe() for parent in self.parents for record in parent.records]
         yield orjson.dumps(header, option=orjson.OPT_APPEND_NEWLINE)

@@ -7,15 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from eonlog.events.redis.connection import Redis
+from eonlog.events.signing.endorsements import endorsed_text
 from eonlog.events.signing.installation import NEWEST_KEY
 from eonlog.events.signing.keyring import Keyring, KeyringError, sync_folder, write_draft
 from eonlog.events.signing.signatures import SigningKey
 from eonlog.events.store.signed_log import SignedLog
-
-
-def endorsed_text(endorser: str, public_key: str) -> bytes:
-    """What the key with the id `endorser` signs to pass trust on. No event's or checkpoint's text starts like it."""
-    return f"eonlog-key/1\n{endorser}\n{public_key}\n".encode()
 
 
 def rotate_key(redis: Redis, keyring: Keyring, operators_log: SignedLog) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from eonlog.events.exports.imports import Imports
 from eonlog.events.exports.writing import Ancestor, Export
 from eonlog.events.records import CorruptLog, Head, Record, chained
 from eonlog.events.redis.redis_keys import is_match
+from eonlog.events.signing.endorsements import endorsements_up_to
 from eonlog.events.signing.keyring import Keyring, KeyringError
 from eonlog.events.store.streams import Store, Tail
 from eonlog.games.kit.game import UnknownEffect
@@ -170,7 +171,8 @@ class Matches:
         records = history.records[: match.seq]
         used = sorted({record.key for log in (records, *(each.records for each in parents)) for record in log})
         keys = {key: public_key for key in used if (public_key := foreign.get(key) or self._keyring.public_key(key))}
-        return Export(match.id, keys, match.terms.pack.document, records, parents)
+        endorsements = endorsements_up_to(self._keyring.entries, used)
+        return Export(match.id, keys, match.terms.pack.document, records, parents, endorsements)
 
     def _catch_up(self, history: History) -> Steps[bool]:
         """False if the store's log is not this one continued, as after a failover that lost its end."""

@@ -9,10 +9,10 @@ import pytest
 from click.testing import CliRunner
 from structlog.testing import capture_logs
 
+from eonlog.auditor import matches
 from eonlog.auditor.audit import Audit
 from eonlog.auditor.state import State
 from eonlog.cli import main, remote
-from eonlog.cli.commands import audit as command
 from eonlog.client import Client
 from eonlog.events.exports.reading import read_export
 from eonlog.events.exports.writing import Ancestor
@@ -331,7 +331,7 @@ def test_a_run_that_loses_the_service_exits_2_and_skips_no_match(world, auditor)
 def test_a_game_that_the_auditor_lacks_is_no_fault_and_stays_due(world, auditor, monkeypatch):
     entered(world, 1)
     with monkeypatch.context() as patch:
-        patch.setattr(command, "installed_games", lambda: Games([]))
+        patch.setattr(matches, "installed_games", lambda: Games([]))
         assert "install the game" in auditor.run(status=2)["incomplete"][0]
     assert auditor.run()["verified"] == 1
 

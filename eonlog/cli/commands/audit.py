@@ -4,7 +4,7 @@ import re
 import sys
 from base64 import b64decode, b64encode
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,12 @@ import click
 import msgspec
 
 from eonlog.auditor.audit import Audit
+from eonlog.auditor.keeping import KeptLogs
 from eonlog.auditor.state import State, UnusableState, load_state, save_state
 from eonlog.cli.remote import open_client
 from eonlog.client import DEFAULT_URL
 from eonlog.events.ledger.checkpoints import read_checkpoint
-from eonlog.games.registry import installed_games
-from eonlog.output import Unusable, json_option, notice, plain, print_json, progress
+from eonlog.output import Unusable, json_option, notice, plain, print_json, progress_in_terminal
 from eonlog.runtime.locks import try_lock
 from eonlog.settings import default_data_folder
 
@@ -59,7 +59,13 @@ def _public_key(_: click.Context, __: click.Parameter, given: str | None) -> str
     metavar="N",
     help="Also verify this many older matches again, in turn.",
 )
-@click.option("--all", "everything", is_flag=True, help="Verify every match again.")
+@click.option("--all", "everything", is_flag=True, help="Read everything, and verify every match, again.")
+@click.option(
+    "--keep",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Save there each finished match that it lacks.",
+)
 @click.option("--accept-origin", metavar="ORIGIN", help="Accept this new ledger, and its losses, after a restore.")
 @click.option("--acknowledge", is_flag=True, help="Stop failing on the faults that earlier runs reported.")
 @json_option
@@ -71,6 +77,7 @@ def audit(
     wait: int,
     recheck: int,
     everything: bool,
+    keep: Path | None,
     accept_origin: str | None,
     acknowledge: bool,
     as_json: bool,
@@ -81,6 +88,7 @@ def audit(
     """
     path = (state_file or _default_state_file(url)).expanduser().resolve()
     run, obstacles = None, []
+    kept = KeptLogs(keep.expanduser()) if keep else None
     with _held(path) as state:
         if key and state.keys and key not in state.keys:
             raise Unusable(f"{path} trusts other keys than --key. For another service, name another --state.")
@@ -89,7 +97,7 @@ def audit(
             fault.acknowledged = True
         try:
             with open_client(url, token, retry_for=_RETRY_SECONDS) as client:
-                run = Audit(client, installed_games(), state, wait, accept_origin)
+                run = Audit(client, None, state, wait, accept_origin, everything=everything, kept=kept)
                 if run.check_ledger():
                     save_state(path, state)
                     _check_matches(run, None if everything else recheck)
@@ -107,8 +115,7 @@ def audit(
 
 def _check_matches(run: Audit, recheck: int | None) -> None:
     due = run.due(recheck)
-    # No bar under cron, which would mail it.
-    with progress("matches", len(due)) if sys.stderr.isatty() else nullcontext(lambda: None) as advance:
+    with progress_in_terminal("matches", len(due)) as advance:
         run.check_matches(due, advance)
 
 
@@ -146,6 +153,7 @@ def _report(path: Path, state: State, run: Audit | None, obstacles: list[str]) -
         "size": checkpoint and checkpoint.size,
         "verified": run.verified if run else 0,
         "rechecked": run.rechecked if run else 0,
+        "kept": run.kept.added if run and run.kept else 0,
         "faults": msgspec.to_builtins(state.open_faults),
         "notices": run.notices if run else [],
         "incomplete": incomplete,
@@ -156,6 +164,8 @@ def _report(path: Path, state: State, run: Audit | None, obstacles: list[str]) -
 def _print(report: dict[str, Any]) -> None:
     for line in report["notices"]:
         click.echo(plain(line))
+    if report["kept"]:
+        click.echo(f"Logs newly kept: {report['kept']}.")
     for fault in report["faults"]:
         click.echo(plain("FAULT {check} (found {found_at}): {detail}".format(**fault)))
     if any(fault["check"] != "origin" for fault in report["faults"]):

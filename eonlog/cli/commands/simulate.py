@@ -15,11 +15,12 @@ from eonlog.cli.pack_folder import GameId
 from eonlog.games.kit import FaultyPack, Game, Pack, read_pack
 from eonlog.games.kit.packs.findings import UnreadablePack
 from eonlog.output import json_option, print_json, progress
+from eonlog.parallel import usable_cores
 from eonlog.referee.refusals import InvalidRequest
 from eonlog.simulation.matches import MatchFailed, Plan, Summary
 from eonlog.simulation.page import html_report
 from eonlog.simulation.report import report_on
-from eonlog.simulation.running import play_matches, usable_cores
+from eonlog.simulation.running import play_matches
 from eonlog.simulation.terminal import terminal_report
 
 _MOST_MATCHES = 100_000

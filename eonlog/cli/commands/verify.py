@@ -1,12 +1,8 @@
 """`eonlog verify`."""
 
-import multiprocessing
 import os
-import signal
 import sys
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,9 +12,11 @@ import click
 
 from eonlog.cli.saved_logs import STDIN, check_keys, read_file
 from eonlog.events.exports.reading import read_export, read_receipts
+from eonlog.events.signing.endorsements import with_endorsed
 from eonlog.games.kit import plural
 from eonlog.games.registry import installed_games
 from eonlog.output import Unusable, json_option, json_text, notice, plain, progress
+from eonlog.parallel import in_parallel, usable_cores
 from eonlog.referee import verification
 from eonlog.referee.match import Match
 from eonlog.referee.new_match import EVENT_LIMIT
@@ -43,8 +41,9 @@ class _Examiner:
         except Unusable as error:
             return report | {"ok": False, "checks": [], "error": error.format_message()}
         receipts = [receipt for receipt in self.receipts if self.is_only_file or receipt["match"] == export.match]
+        keys = with_endorsed(self.keys, export.endorsements)
         verdict = verification.verify(
-            export, installed_games(), keys=self.keys or None, receipts=receipts, allow_unfinished=self.allow_unfinished
+            export, installed_games(), keys=keys or None, receipts=receipts, allow_unfinished=self.allow_unfinished
         )
         report |= {"match": export.match, **verdict.describe(), "fault": verdict.fault, "events": verdict.events}
         report |= {"keys_from": "--key" if self.keys else "file", "receipts": len(receipts)}
@@ -90,7 +89,7 @@ def verify(
     shows_bar = len(names) > 1 and sys.stderr.isatty() and not sys.stdout.isatty()
     stdout = sys.stdout
     with progress("Verifying", len(names)) if shows_bar else nullcontext(lambda: None) as advance:
-        for report in _examine(examiner, names):
+        for report in in_parallel(examiner, names, 1 if STDIN in names else min(usable_cores(), len(names))):
             unreadable += "error" in report
             failed += "error" not in report and not report["ok"]
             matches.add(report.get("match"))
@@ -120,21 +119,6 @@ def _logs_in(name: str) -> list[str]:
     if not found:
         raise Unusable(f"The folder {name} holds no .jsonl or .jsonl.gz file.")
     return found
-
-
-def _examine(examiner: _Examiner, names: Sequence[str]) -> Iterator[dict[str, Any]]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if min(cores, len(names)) == 1 or STDIN in names:
-        yield from map(examiner, names)
-        return
-    context, leave_ctrl_c_to_parent = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
-    pool = ProcessPoolExecutor(min(cores, len(names)), context, signal.signal, leave_ctrl_c_to_parent)
-    try:
-        yield from pool.map(examiner, names, chunksize=max(1, min(8, len(names) // (4 * cores))))
-    except BrokenProcessPool:
-        raise Unusable("A verifying process was killed, perhaps for want of memory. Give fewer files.") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _stray(receipt: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,40 @@
+"""What an audit reads of the list of finished matches: those that ended lately, and one page of the rest in turn."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+from eonlog.auditor import fetching
+from eonlog.auditor.state import ListPlace, State
+from eonlog.client import Client
+
+_OVERLAP = timedelta(minutes=1)
+"""A match is stored a moment after the time of its end, so matches do not reach the list quite in that order."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    played: set[str] = field(default_factory=set)
+    """Of the matches that were read, those that were played on this service."""
+    imported: set[str] = field(default_factory=set)
+    unlisted: set[str] = field(default_factory=set)
+    """Matches of the saved ledger that a whole pass through the list did not meet."""
+    place: ListPlace = field(default_factory=ListPlace)
+    """For the next run."""
+
+
+def read(client: Client, state: State, everything: bool) -> Listing:
+    place = ListPlace() if everything else state.list_place
+    cursor = None
+    if place.newest_end is None:
+        found = fetching.finished_matches(client)
+    else:
+        found = fetching.finished_matches(client, place.newest_end - _OVERLAP)
+        page, cursor = fetching.page_of_finished_matches(client, place.cursor)
+        found += page
+    played = {match.id for match in found if not match.imported}
+    unmet = {leaf.match for leaf in state.leaves} if place.cursor is None else set(place.unmet)
+    unmet -= played
+    ends = [match.ended_at for match in found if match.ended_at and not match.imported]
+    newest_end = min(max(ends), datetime.now(UTC)) if ends else place.newest_end
+    place = ListPlace(newest_end, cursor, sorted(unmet) if cursor else [])
+    return Listing(played, {match.id for match in found} - played, set() if cursor else unmet, place)
