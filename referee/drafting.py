@@ -1,6 +1,6 @@
 """Writes the events of one command against a working copy of a match."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -13,6 +13,7 @@ from eonlog.referee.clocks import ask_of, urgency_of
 from eonlog.referee.event_types import EVENT_TYPES
 from eonlog.referee.match import Match
 from eonlog.referee.replay import close_event
+from eonlog.referee.signed_moves import command_in
 
 _chance_key = lru_cache(maxsize=4096)(chance_key)
 
@@ -39,6 +40,10 @@ class Draft:
         self.now = max(now, match.at)
         self.sources = sources
         self.events: list[Sealed] = []
+        self.authorship: Mapping[str, Any] = {}
+        """A signature, or `signed_moves.BY_SERVICE`. Set it before the command, whose event then has it in `data`."""
+        self.players_event: Event | None = None
+        """The event that records a player's command."""
 
     def write(
         self,
@@ -65,6 +70,9 @@ class Draft:
             "data": data,
             "effects": [store(ruling) for ruling in rulings],
         }
+        if self.players_event is None and command_in(event):
+            event["data"] = {**data, **self.authorship}
+            self.players_event = event
         for ruling in rulings:
             ruling.apply(match)
         if rule:

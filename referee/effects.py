@@ -42,7 +42,7 @@ class SeatLeft(_Ruling):
 
     def apply(self, match: Match) -> None:
         seat = match.seats[self.seat]
-        seat.player, seat.entropy, seat.joined_at = None, "", 0
+        seat.player, seat.entropy, seat.joined_at, seat.key = None, "", 0, None
 
     def tell(self, words: Words) -> str:
         return f"{words.seat(self.seat)} leaves."

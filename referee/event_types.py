@@ -7,7 +7,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from eonlog.events.records import Event
-from eonlog.referee.match import Match
+from eonlog.referee.match import Match, PlayerKey
+
+
+@dataclass(frozen=True, slots=True)
+class SignedAs:
+    """What a player signs for an event: the command's name, and these fields of `data`."""
+
+    command: str
+    fields: tuple[str, ...] = ()
+    service_may: bool = False
+    """The service may give the command for a seat."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,10 +36,19 @@ class EventType:
     wrong_data: str | None = None
     """Verification: what to say if `data` is not the referee's. `{place}` is where they first differ."""
 
+    signed_as: SignedAs | None = None
+    """With a `seat`, it records a command of that seat's player, who may sign it."""
+
     secret_data: bool = False
     """Telling: only a viewer who sees its seat's secrets is shown its `data`."""
     names_player: bool = False
     """Telling: its seat goes by the name of `data.player`, since the seat may have changed hands since."""
+
+
+def _keep_key(match: Match, event: Event) -> None:
+    data = event["data"]
+    if "public_key" in data:
+        match.seats[event["seat"]].key = PlayerKey(data["public_key"], data.get("signed_only", False))
 
 
 def _clear_strikes(match: Match, event: Event) -> None:
@@ -43,8 +62,13 @@ def _keep_outcome(match: Match, event: Event) -> None:
 
 EVENT_TYPES: dict[str, EventType] = {
     "match_created": EventType(repeated_by=None),
-    "player_joined": EventType(repeated_by="join", names_player=True),
-    "player_left": EventType(repeated_by="leave", names_player=True),
+    "player_joined": EventType(
+        settle=_keep_key,
+        repeated_by="join",
+        signed_as=SignedAs("join", ("entropy", "public_key", "signed_only")),
+        names_player=True,
+    ),
+    "player_left": EventType(repeated_by="leave", signed_as=SignedAs("leave", service_may=True), names_player=True),
     "match_started": EventType(repeated_by=None),
     "action_taken": EventType(
         routine=True,
@@ -52,6 +76,7 @@ EVENT_TYPES: dict[str, EventType] = {
         settle=_clear_strikes,
         repeated_by="act",
         wrong_data="The answer is not in the form that the prompt gives it.",
+        signed_as=SignedAs("act", ("prompt", "action", "args")),
         secret_data=True,
     ),
     "timed_out": EventType(
@@ -62,10 +87,10 @@ EVENT_TYPES: dict[str, EventType] = {
     ),
     "phase_resolved": EventType(routine=True, repeated_by="resolve"),
     "deadline_extended": EventType(routine=True, repeated_by="extend_deadline"),
-    "player_resigned": EventType(repeated_by="resign"),
-    "player_returned": EventType(repeated_by="take_seat_back"),
+    "player_resigned": EventType(repeated_by="resign", signed_as=SignedAs("resign", service_may=True)),
+    "player_returned": EventType(repeated_by="take_seat_back", signed_as=SignedAs("return")),
     "match_paused": EventType(repeated_by="pause"),
-    "match_resumed": EventType(repeated_by="resume"),
+    "match_resumed": EventType(repeated_by="resume", signed_as=SignedAs("resume")),
     "match_cancelled": EventType(repeated_by="cancel"),
     "match_ended": EventType(
         settle=_keep_outcome,

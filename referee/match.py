@@ -1,10 +1,11 @@
 """A match at one position of its log."""
 
 import hmac
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from eonlog.events.records import NO_EVENTS, Head
 from eonlog.games.kit import Clock, Game, Pack, Prompt, Setup, clone
@@ -65,6 +66,11 @@ class Terms:
         return hmac.digest(self.seed, purpose.encode(), "sha256")
 
 
+class PlayerKey(NamedTuple):
+    public_key: str
+    signed_only: bool
+
+
 @dataclass(slots=True)
 class Seat:
     timer: Timer
@@ -78,6 +84,7 @@ class Seat:
     strikes: int = 0
     struck_in_turn: int | None = None
     question: Question | None = None
+    key: PlayerKey | None = None
 
     @property
     def vacant(self) -> bool:
@@ -90,7 +97,7 @@ class Seat:
     def copy(self) -> "Seat":
         return Seat(
             self.timer.copy(), self.player, self.bot, self.entropy, self.joined_at, self.resigned, self.strikes,
-            self.struck_in_turn, self.question,
+            self.struck_in_turn, self.question, self.key,
         )  # fmt: skip
 
 
@@ -112,11 +119,13 @@ class Match:
     outcome: dict[str, Any] | None = None
     memo: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
     """What has been worked out for this position."""
+    signed_at: Mapping[str, int] = field(default_factory=dict)
+    """The `seq` of each player's last signed event, which outlasts their seat. It is replaced, never changed."""
 
     def copy(self) -> "Match":
         return Match(
             self.terms, [seat.copy() for seat in self.seats], clone(self.state), self.status, self.seq, self.hash,
-            self.at, self.chance_uses, self.paused_at, self.time_paused, self.outcome,
+            self.at, self.chance_uses, self.paused_at, self.time_paused, self.outcome, signed_at=self.signed_at,
         )  # fmt: skip
 
     @property

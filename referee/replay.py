@@ -75,6 +75,9 @@ def close_event(match: Match, event: Event, event_hash: str) -> None:
     match.chance_uses += event.get("draws", 0)
     kind = EVENT_TYPES[event["type"]]
     answered = event["seat"] if kind.answers else None
+    if "signed" in event["data"]:
+        player = event["data"].get("player") or match.seats[event["seat"]].player
+        match.signed_at = {**match.signed_at, str(player): match.seq}
     if kind.settle:
         kind.settle(match, event)
     for ask in event.get("asks", ()):

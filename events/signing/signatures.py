@@ -6,6 +6,11 @@ from hashlib import sha256
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 
+_FIELD = 2**255 - 19
+_ORDER_8 = 0x7A03AC9277FDC74EC6CC392CFA53202A0F67100D760B3CBA4FD84D3D706A17C7
+_SMALL_ORDER = frozenset({0, 1, _FIELD - 1, _ORDER_8, _FIELD - _ORDER_8})
+"""The y coordinates of the eight points of small order."""
+
 
 def key_id(public_key: str) -> str:
     return sha256(b64decode(public_key, validate=True)).hexdigest()[:16]
@@ -19,6 +24,25 @@ def is_signed(public_key: str, text: bytes, sig: str) -> bool:
         return False
     # The last letter of base64 has spare bits, which would let one signature be spelled in several ways.
     return b64encode(raw).decode() == sig
+
+
+def is_strong_key(public_key: str) -> bool:
+    """For keys that others choose. Under a point of small order, anyone can sign."""
+    try:
+        raw = b64decode(public_key, validate=True)
+    except ValueError:
+        return False
+    return len(raw) == 32 and b64encode(raw).decode() == public_key and not _is_weak_point(raw)
+
+
+def starts_with_weak_point(sig: str) -> bool:
+    """Libraries differ on such a signature, so a signer could use one to make two verifiers disagree."""
+    return _is_weak_point(b64decode(sig)[:32])
+
+
+def _is_weak_point(encoded: bytes) -> bool:
+    y = int.from_bytes(encoded, "little") % 2**255
+    return y >= _FIELD or y in _SMALL_ORDER
 
 
 class SigningKey:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from eonlog.events.records import Record
 from eonlog.games.kit import Viewer, Words
 from eonlog.referee.event_types import EVENT_TYPES
-from eonlog.referee.match import Match, Seat, Status
+from eonlog.referee.match import Match, PlayerKey, Seat, Status
 from eonlog.referee.replay import narrate_effect
 
 Names: TypeAlias = Mapping[str, str | None]
@@ -29,14 +29,14 @@ def timestamp(milliseconds: int | None) -> str | None:
 class Roster:
     """What is shown of a match's terms and seats. It serves every position until a seat or a name changes."""
 
-    holders: list[tuple[str | None, str | None, bool]]
+    holders: list[tuple[str | None, str | None, bool, PlayerKey | None]]
     names: Names
     described: dict[str, Any]
     words: Words
 
 
 def roster_of(match: Match, names: Names) -> Roster:
-    terms, holders = match.terms, [(seat.player, seat.bot, seat.resigned) for seat in match.seats]
+    terms, holders = match.terms, [(seat.player, seat.bot, seat.resigned, seat.key) for seat in match.seats]
     if terms.imported:  # Its players are not ours, even where an id is the same.
         names = {}
     roster: Roster | None = terms.memo.get(Roster)
@@ -50,7 +50,7 @@ def roster_of(match: Match, names: Names) -> Roster:
         }
         seat_names = [
             names.get(player or "") or f"{'Bot' if bot and not player else 'Seat'} {number}"
-            for number, (player, bot, _) in enumerate(holders)
+            for number, (player, bot, *_) in enumerate(holders)
         ]
         roster = terms.memo[Roster] = Roster(holders, dict(names), described, Words(seat_names, terms.pack.card_names))
     return roster
@@ -187,4 +187,6 @@ def _describe_seat(number: int, seat: Seat) -> dict[str, Any]:
     described: dict[str, Any] = {"seat": number, "player": seat.player, "bot": seat.bot}
     if seat.resigned:
         described["resigned"] = True
+    if seat.key:
+        described |= seat.key._asdict()
     return described

@@ -8,8 +8,9 @@ from eonlog.events.records import Record
 from eonlog.games.registry import Games
 from eonlog.referee.match import Match
 from eonlog.referee.verification import seals
+from eonlog.referee.verification.players import check_players
 from eonlog.referee.verification.rerun import rerun
-from eonlog.referee.verification.verdict import CheckName, Fault, Verdict
+from eonlog.referee.verification.verdict import CheckName, Fault, NeedsUpgrade, Verdict
 
 __all__ = ["CheckName", "Fault", "Verdict", "verify"]
 
@@ -23,20 +24,27 @@ def verify(
     keys: Mapping[str, str] | Iterable[str] | None = None,
     receipts: Iterable[Mapping[str, Any]] = (),
     allow_unfinished: bool = False,
+    player_keys: Mapping[str, str] | None = None,
 ) -> Verdict:
-    """`keys` are the public keys to trust, in base64, alone or by id. Without them, the export's own are used."""
+    """`keys` are the public keys to trust, in base64, alone or by id. Without them, the export's own are used.
+
+    `player_keys` are the public keys with which these players must have joined.
+    """
     given = export.keys if keys is None else keys
     trusted = seals.by_id(given.values() if isinstance(given, Mapping) else given)
     verdict = Verdict(export.match, len(export.records))
     parent = None
     for ancestor in export.parents:
         of_ancestor = Verdict(ancestor.match, len(ancestor.records))
-        parent = _check_log(of_ancestor, ancestor.records, export.pack, parent, games, trusted)
+        parent = _check_log(of_ancestor, ancestor.records, export.pack, parent, games, trusted, {})
+        if of_ancestor.needs_upgrade:
+            verdict.fail(NeedsUpgrade(CheckName.PARENTS, 1, of_ancestor.faults[CheckName.RULES].detail))
+            break
         if fault := of_ancestor.first_fault:
             cause = f"The ancestor {ancestor.match} fails the check `{fault.check}` at its event {fault.seq}."
             verdict.fail(Fault(CheckName.PARENTS, 1, f"{cause} {fault.detail}"))
             break
-    verdict.final = _check_log(verdict, export.records, export.pack, parent, games, trusted)
+    verdict.final = _check_log(verdict, export.records, export.pack, parent, games, trusted, player_keys or {})
     if CheckName.CHAIN in verdict.passed:
         _check_ending(verdict, export.records, allow_unfinished)
     if held := list(receipts):
@@ -51,6 +59,7 @@ def _check_log(
     parent: Match | None,
     games: Games,
     keys: Mapping[str, str],
+    player_keys: Mapping[str, str],
 ) -> Match | None:
     """The match after its last event, if all is well. No check looks past an event that another has found bad."""
     _run(verdict, CheckName.CHAIN, lambda: seals.check_chain(verdict.match, records))
@@ -64,6 +73,7 @@ def _check_log(
     if CheckName.PARENTS not in verdict.faults and (parent or seals.member(created, "data", "parent") is not None):
         _run(verdict, CheckName.PARENTS, lambda: seals.check_parent(created, parent))
     _run(verdict, CheckName.SEED, lambda: seals.check_seed(chained), whole=whole)
+    _check_players(verdict, records, player_keys)
     sound = records[: verdict.sound_events]
     if not sound:
         return None
@@ -76,6 +86,17 @@ def _check_log(
         return None
     verdict.passed.update(_RERUN)
     return match
+
+
+def _check_players(verdict: Verdict, records: Sequence[Record], player_keys: Mapping[str, str]) -> None:
+    """In a log that no player signed, it does not apply."""
+    sound = records[: verdict.sound_events]
+    whole = len(sound) == len(records)
+    try:
+        if sound and check_players(sound, player_keys, whole=whole) and whole:
+            verdict.passed.add(CheckName.PLAYERS)
+    except Fault as fault:
+        verdict.fail(fault)
 
 
 def _check_ending(verdict: Verdict, records: Sequence[Record], allow_unfinished: bool) -> None:

@@ -12,7 +12,7 @@ from eonlog.events.canonical import canonical
 from eonlog.events.records import Event, Record, Sealed
 from eonlog.games.kit import Clock, Game, Pack
 from eonlog.games.registry import Games, UnknownGame
-from eonlog.referee import commands
+from eonlog.referee import commands, signed_moves
 from eonlog.referee.drafting import Draft, Sources
 from eonlog.referee.event_types import EVENT_TYPES
 from eonlog.referee.match import REFEREE, Match
@@ -21,7 +21,7 @@ from eonlog.referee.refusals import Refusal
 from eonlog.referee.replay import match_before, replay
 from eonlog.referee.verification import recorded_commands
 from eonlog.referee.verification.seals import member
-from eonlog.referee.verification.verdict import CheckName, Fault
+from eonlog.referee.verification.verdict import CheckName, Fault, NeedsUpgrade
 
 _LAST_TIME = 250_000_000_000_000
 """A little before the year 10000, past which a time cannot be written."""
@@ -77,6 +77,8 @@ def _repeat_command(draft: Draft, event: Event) -> None:
         raise Fault(CheckName.ENDING, seq, "The log goes on after `match_ended`.")
     if not isinstance(kind, str) or kind not in _COMMANDS:
         raise Fault(CheckName.RULES, seq, f"The rules give no event of the type {kind!r:.40} here.")
+    if draft.match.terms.referee >= signed_moves.FIRST_SIGNING_REFEREE:
+        draft.authorship = signed_moves.recorded_authorship(event)
     try:
         _COMMANDS[kind](draft, event)
     except Refusal:
@@ -121,11 +123,11 @@ def _new_match(data: dict[str, Any], games: Games, pack: dict[str, Any], parent:
     game, rules = games[data["game"]], msgspec.convert(data["rules"], int)
     if not 1 <= rules <= game.rules:
         cause = f"The match needs version {rules} of the rules of {game.title}. This Eonlog has 1 to {game.rules}."
-        raise Fault(CheckName.RULES, 1, cause)
+        raise (NeedsUpgrade if rules > 0 else Fault)(CheckName.RULES, 1, cause)
     referee = msgspec.convert(data.get("referee", 1), int)
     if not 1 <= referee <= REFEREE:
         cause = f"The match needs version {referee} of the referee. This Eonlog has 1 to {REFEREE}."
-        raise Fault(CheckName.RULES, 1, cause)
+        raise (NeedsUpgrade if referee > 0 else Fault)(CheckName.RULES, 1, cause)
     if pack.get("game") != game.id:
         raise Fault(CheckName.PACK, 1, f"The pack is not one for {game.title}.")
     clock = None if data["clock"] is None else msgspec.convert(data["clock"], Clock)

@@ -13,6 +13,7 @@ class CheckName(StrEnum):
     PACK = "pack"
     PARENTS = "parents"
     SEED = "seed"
+    PLAYERS = "players"
     ACTIONS = "actions"
     RULES = "rules"
     CLOCKS = "clocks"
@@ -31,6 +32,10 @@ class Fault(Exception):
 
     def describe(self) -> dict[str, Any]:
         return {"name": self.check.value, "ok": False, "seq": self.seq, "detail": self.detail}
+
+
+class NeedsUpgrade(Fault):
+    """The log names rules or a referee that are newer than this release's, so it can be neither passed nor failed."""
 
 
 @dataclass
@@ -52,6 +57,11 @@ class Verdict:
     @property
     def ok(self) -> bool:
         return not self.faults
+
+    @property
+    def needs_upgrade(self) -> bool:
+        """Nothing is wrong, as far as this release can check."""
+        return bool(self.faults) and all(isinstance(fault, NeedsUpgrade) for fault in self.faults.values())
 
     @property
     def first_fault(self) -> Fault | None:

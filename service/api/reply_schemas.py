@@ -88,7 +88,13 @@ PROMPT = component(
 )
 
 PLAYER = component("Player", record({"id": TEXT, "name": or_null(TEXT)}))
-SEAT = component("Seat", record({"seat": WHOLE, "player": or_null(PLAYER), "bot": or_null(TEXT)}, {"resigned": FLAG}))
+SEAT = component(
+    "Seat",
+    record(
+        {"seat": WHOLE, "player": or_null(PLAYER), "bot": or_null(TEXT)},
+        {"resigned": FLAG, "public_key": TEXT, "signed_only": FLAG},
+    ),
+)
 OUTCOME = component(
     "Outcome",
     record(

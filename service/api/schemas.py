@@ -63,14 +63,42 @@ class NewFork(_Seating):
     at = Whole(required=True, metadata=_about("The last event that the fork shares with its parent"))
 
 
-class Joining(Schema):
+class Signature(Schema):
+    seq = Whole(required=True, validate=validate.Range(0, _MOST_SEQ), metadata=_about("The newest event seen"))
+    hash = fields.String(required=True, validate=validate.Length(max=100), metadata=_about("That event's"))
+    sig = fields.String(required=True, validate=validate.Length(max=100), metadata=_about("Ed25519, in base64"))
+
+
+class _SignatureField(fields.Nested):
+    """Whatever is wrong with a signature is reported under the one name."""
+
+    def _deserialize(self, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super()._deserialize(*args, **kwargs)
+        except ValidationError:
+            raise ValidationError("Send an object of `seq`, `hash` and `sig`.") from None
+
+
+class Signable(Schema):
+    """A command of a seat, which its player may sign."""
+
+    signed = _SignatureField(Signature, load_default=None)
+
+
+class Joining(Signable):
     entropy = fields.String(
         load_default=None, validate=validate.Length(max=256), metadata=_about("Fresh random text, mixed into the deal")
     )
     seat = Whole(load_default=None)
+    public_key = fields.String(
+        load_default=None, validate=validate.Length(max=100), metadata=_about("Ed25519, in base64. It needs `signed`")
+    )
+    signed_only = fields.Boolean(
+        load_default=False, truthy={True}, falsy={False}, metadata=_about("Refuse this seat's unsigned commands")
+    )
 
 
-class PromptAnswer(Schema):
+class PromptAnswer(Signable):
     prompt = fields.String(required=True)
     action = fields.String(required=True)
     args = fields.Dict(keys=fields.String(), load_default=dict)

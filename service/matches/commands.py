@@ -1,9 +1,9 @@
 """What callers can do to matches."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
-from typing import Any
+from typing import Any, TypeAlias
 
 from eonlog.events.records import Record
 from eonlog.events.store.signed_log import SignedLog
@@ -12,7 +12,7 @@ from eonlog.games.registry import Games, UnknownGame
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
 from eonlog.projections.matches.packs import MissingPack, Packs
-from eonlog.referee import commands
+from eonlog.referee import commands, signed_moves
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match, Status
 from eonlog.referee.new_match import NewMatch
@@ -23,8 +23,12 @@ from eonlog.service.matches.access import Caller
 from eonlog.service.matches.answers import answer_prompt
 from eonlog.service.matches.queries import Queries, position
 from eonlog.service.matches.quotas import MatchQuota
+from eonlog.service.matches.repeats import earlier_record
 from eonlog.service.matches.writer import Command, Writer, Written
 from eonlog.steps import Steps, blocking, finish
+
+Signed: TypeAlias = Mapping[str, Any] | None
+"""A request's `signed`."""
 
 _ASKED_FOR = ("creator", "game", "seats", "options", "pack", "clock", "visibility", "parent")
 
@@ -72,34 +76,72 @@ class Commands:
         new = NewMatch.fork_of(parent, request["seats"], _clock(parent.terms.game, request), creator.id)
         return self._create(creator, new, idempotency_key)
 
-    def join(self, caller: Caller, match_id: str, entropy: str | None, seat: int | None) -> tuple[Match, Record]:
+    def join(
+        self,
+        caller: Caller,
+        match_id: str,
+        entropy: str | None,
+        seat: int | None,
+        signed: Signed = None,
+        public_key: str | None = None,
+        signed_only: bool = False,
+    ) -> tuple[Match, Record]:
         player = caller.require(Role.PLAYER)
 
         def take_seat(draft: Draft, _: History) -> None:
             caller.require_sight(draft.match)
+            draft.authorship = signed_moves.authorship(signed, public_key, signed_only)
             commands.join(draft, player.id, entropy, seat)
 
         written = finish(self._writing(caller, match_id, take_seat))
         joined_at = written.match.seats[caller.require_seat(written.match)].joined_at
         return written.match, written.history.records[joined_at - 1]
 
-    def answering(self, caller: Caller, match_id: str, prompt_id: str, answer: Answer) -> Steps[tuple[Match, Record]]:
+    def answering(
+        self, caller: Caller, match_id: str, prompt_id: str, answer: Answer, signed: Signed = None
+    ) -> Steps[tuple[Match, Record]]:
         """The match, and the record of this answer."""
         earlier: Record | None = None
 
         def act(draft: Draft, history: History) -> None:
             nonlocal earlier
+            draft.authorship = signed_moves.authorship(signed)
             earlier = answer_prompt(draft, history, caller.require_seat(draft.match), prompt_id, answer)
 
         written = yield from self._writing(caller, match_id, act)
         return written.match, earlier or written.records[0]
 
-    def as_seat(self, caller: Caller, match_id: str, command: Callable[[Draft, int], None]) -> Written:
-        """Leave, resign or take the seat back."""
-        caller.require()
-        return finish(
-            self._writing(caller, match_id, lambda draft, _: command(draft, caller.require_seat(draft.match)))
-        )
+    def as_seat(
+        self,
+        caller: Caller,
+        match_id: str,
+        command: Callable[[Draft, int], None],
+        signed: Signed = None,
+        repeats: str | None = None,
+    ) -> Written:
+        """A command of the caller's seat. One that has no fields names its type of event in `repeats`, and is then
+        recognised by its signature. Any other must recognise a repeat itself, and write nothing.
+        """
+        player = caller.require().id
+        earlier: Record | None = None
+
+        def give(draft: Draft, history: History) -> None:
+            nonlocal earlier
+            if earlier := (earlier_record(history, player, repeats, signed) if signed and repeats else None):
+                return
+            match, seat = draft.match, caller.require_seat(draft.match)
+            draft.authorship = signed_moves.authorship(signed)
+            command(draft, seat)
+            if repeats and not draft.players_event:  # There was nothing to do, which excuses no wrong signature.
+                unwritten = {"match": match.id, "seq": match.seq + 1, "type": repeats, "seat": seat}
+                signed_moves.admit(match, unwritten | {"data": draft.authorship}, history.records)
+
+        written = finish(self._writing(caller, match_id, give))
+        if earlier is None:
+            return written
+        # One who has left a private match is shown no more of it than the first reply showed.
+        shown = written.match if caller.may_see(written.match) else written.history.at(earlier.seq)
+        return Written(written.history, shown, [earlier])
 
     def as_operator(self, caller: Caller, match_id: str, command: Callable[[Draft, str], None], reason: str) -> Written:
         """Pause, resume or cancel."""
@@ -126,6 +168,8 @@ class Commands:
         account = caller.require()
 
         def give_up(draft: Draft, seat: int) -> None:
+            if draft.match.terms.referee >= signed_moves.FIRST_SIGNING_REFEREE:
+                draft.authorship = signed_moves.BY_SERVICE
             (commands.leave if draft.match.status is Status.OPEN else commands.resign)(draft, seat)
 
         for match_id in self._queries.unfinished_matches_of(account.id):

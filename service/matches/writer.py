@@ -11,7 +11,7 @@ from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
 from eonlog.events.store.streams import Append, Store
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.history import History
-from eonlog.referee import commands, duties
+from eonlog.referee import commands, duties, signed_moves
 from eonlog.referee.drafting import Draft, Sources
 from eonlog.referee.match import Match
 from eonlog.referee.new_match import NewMatch
@@ -108,6 +108,9 @@ class Writer:
     def _draft(self, history: History, command: Command) -> Draft:
         draft = Draft(history.match, self._now(), self._sources)
         command(draft, history)
+        # Here, so that nothing can write an unsigned command into a `signed_only` seat.
+        if draft.players_event:
+            signed_moves.admit(draft.before, draft.players_event, history.records)
         return draft
 
     def _append(self, history: History, draft: Draft) -> Steps[list[Record] | None]:

@@ -82,9 +82,9 @@ class Play(LocalMatch):
         return Export(self.match.id, keys, self.match.terms.pack.document, records, self.parents)
 
 
-def eventful(game_id, seed=0, seats=("open", "open"), **terms):
+def eventful(game_id, seed=0, seats=("open", "open"), play_as=Play, **terms):
     """In play, after a seat that changed hands, an outage, a pause, timeouts, a stand-in and a return."""
-    play = Play.new(game_id, seats, seed, **terms)
+    play = play_as.new(game_id, seats, seed, **terms)
     play.run(commands.join, "p_early", None, 1)
     play.run(commands.leave, 1)
     play.fill_seats().play(6).play(until=play.asked_players)

@@ -9,7 +9,7 @@ from eonlog.service.accounts.records import Role
 from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.reply_schemas import MATCH
 from eonlog.service.api.routing import Routes
-from eonlog.service.api.schemas import Intervention, Joining, NewFork, NewMatch, Nothing, PromptAnswer
+from eonlog.service.api.schemas import Intervention, Joining, NewFork, NewMatch, PromptAnswer, Signable
 from eonlog.service.matches.writer import Written
 from eonlog.steps import Steps, usually_quick
 
@@ -48,26 +48,28 @@ def join_match(request: Request, match_id: str) -> Reply:
 def take_action(request: Request, match_id: str) -> Steps[Reply]:
     """Answer my prompt. Sending the same answer again is safe, and gives the first receipt"""
     prompt_id, answer = request.body["prompt"], Answer(request.body["action"], request.body["args"])
-    match, record = yield from request.service.commands.answering(request.caller, match_id, prompt_id, answer)
+    match, record = yield from request.service.commands.answering(
+        request.caller, match_id, prompt_id, answer, request.body["signed"]
+    )
     return (yield from usually_quick(_with_receipt, request, match, record))
 
 
-@routes.route("POST", f"{_MATCH}/leave", roles=(), body=Nothing, replies=MATCH)
+@routes.route("POST", f"{_MATCH}/leave", roles=(), body=Signable, replies=MATCH)
 def leave_match(request: Request, match_id: str) -> Reply:
     """Give up my seat before the match starts"""
-    return _as_seat(request, match_id, referee.leave)
+    return _as_seat(request, match_id, referee.leave, "player_left")
 
 
-@routes.route("POST", f"{_MATCH}/resign", roles=(), body=Nothing, replies=MATCH)
+@routes.route("POST", f"{_MATCH}/resign", roles=(), body=Signable, replies=MATCH)
 def resign_match(request: Request, match_id: str) -> Reply:
     """Resign. A bot plays on in my seat, which cannot win"""
-    return _as_seat(request, match_id, referee.resign)
+    return _as_seat(request, match_id, referee.resign, "player_resigned")
 
 
-@routes.route("POST", f"{_MATCH}/return", roles=(), body=Nothing, replies=MATCH)
+@routes.route("POST", f"{_MATCH}/return", roles=(), body=Signable, replies=MATCH)
 def return_to_match(request: Request, match_id: str) -> Reply:
     """Take my seat back from its stand-in"""
-    return _as_seat(request, match_id, referee.take_seat_back)
+    return _as_seat(request, match_id, referee.take_seat_back, "player_returned")
 
 
 @routes.route("POST", f"{_MATCH}/pause", roles=(Role.OPERATOR,), body=Intervention, replies=MATCH)
@@ -94,8 +96,11 @@ def cancel_match(request: Request, match_id: str) -> Reply:
     )
 
 
-def _as_seat(request: Request, match_id: str, command: Callable[[Draft, int], None]) -> Reply:
-    return _written(request, request.service.commands.as_seat(request.caller, match_id, command))
+def _as_seat(
+    request: Request, match_id: str, command: Callable[[Draft, int], None], repeats: str | None = None
+) -> Reply:
+    signed = request.body["signed"]
+    return _written(request, request.service.commands.as_seat(request.caller, match_id, command, signed, repeats))
 
 
 def _created(request: Request, match: Match) -> Reply:

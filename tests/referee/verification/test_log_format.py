@@ -1,15 +1,18 @@
 """docs/log-format.md is true, and enough to work from."""
 
+import json
 import re
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
+from eonlog.events.signing.signatures import SigningKey
 from eonlog.games.kit import Clock
 from eonlog.games.kit.chance import Chance, chance_key
 from eonlog.referee.effects import RULINGS
 from eonlog.referee.event_types import EVENT_TYPES
+from eonlog.referee.signed_moves import move_text
 from eonlog.referee.verification import CheckName
 from tests.support.forgery import events_of
 from tests.support.logs import GAME_IDS, eventful, short_log
@@ -31,6 +34,18 @@ def test_the_vector():
     chance = Chance(key)
     for value in (key.hex(), " ".join(chance.shuffle("abcde")), chance.below(1000)):
         assert f"| `{value}` |" in PAGE
+
+
+def test_the_vectors_of_signed_moves():
+    types = {kind.signed_as.command: name for name, kind in EVENT_TYPES.items() if kind.signed_as}
+    vectors = re.findall(r'^(\{.*"command":.*)\n(\S+==)$', PAGE, re.MULTILINE)
+    assert len(vectors) == 3
+    for text, sig in vectors:
+        move = json.loads(text)
+        event = {"type": types[move["command"]], "match": move["match"], "data": move}
+        signed_text = move_text(event, move["player"], move["seq"], move["hash"])
+        assert signed_text == f"eonlog-move/1\n{text}".encode()
+        assert SigningKey(bytes(32)).sign(signed_text) == sig
 
 
 def deadlines_by_the_page(events):
