@@ -19,6 +19,7 @@ from eonlog.events.store.feed import Feed
 from eonlog.events.store.heartbeats import Heartbeats
 from eonlog.events.store.migrations import migrate
 from eonlog.events.store.packs import PackStore
+from eonlog.events.store.readiness import Readiness
 from eonlog.events.store.schedule import Schedule
 from eonlog.events.store.signed_log import SignedLog
 from eonlog.events.store.streams import Store
@@ -157,6 +158,7 @@ class Service:
         self.archivist = Archivist(
             store, archive, matches, self.games, self.feed, self.feed_followers, now, self.settings.archive_after
         )
+        self.readiness = Readiness(store, self.keyring)
         self.rebuilder = Rebuilder(store, matches, self.schedule, [*self.followers.values()])
         self.importer = Importer(store, matches.imports, self.packs.store, self.games, self.operators_log, now)
         self.backup_maker = BackupMaker(store, archive, self.keyring, self.heartbeats, now)

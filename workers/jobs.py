@@ -7,6 +7,7 @@ from typing import Any
 import structlog
 from redis.exceptions import RedisClusterException, RedisError
 
+from eonlog.events.signing.keyring import KeyringError
 from eonlog.events.store.archive import ArchiveUnavailable
 from eonlog.logs import fault
 from eonlog.referee.refusals import NotFound
@@ -16,7 +17,7 @@ from eonlog.workers.webhooks.courier import Courier
 
 log = structlog.get_logger()
 
-STORE_ERRORS = (RedisError, RedisClusterException, OSError)
+STORE_ERRORS = (RedisError, RedisClusterException, OSError, KeyringError)
 
 _MOST_PIECES = 20
 
@@ -46,7 +47,7 @@ def tend_matches(lane: str, match_ids: list[str]) -> None:
             service.due_work.do(lane, match_id)
         except NotFound:
             service.schedule.forget(lane, match_id)
-        except (RedisError, RedisClusterException):
+        except (RedisError, RedisClusterException, KeyringError):
             raise
         except Exception as error:
             log.error("match_stuck", match=match_id, lane=lane, **fault(error))

@@ -1,5 +1,6 @@
 """Connections to Redis, Sentinel and Cluster, and the scripts that run there."""
 
+import re
 from collections.abc import Iterable, Sequence
 from hashlib import sha1
 from pathlib import Path
@@ -14,6 +15,7 @@ from redis.sentinel import Sentinel, SentinelConnectionPool
 
 from eonlog.events.redis.cluster import Address, Cluster
 from eonlog.events.redis.replicas import Primary
+from eonlog.events.redis.sockets import SentinelSSLConnection, SharingSSLConnection, following_failovers
 from eonlog.events.redis.urls import BadRedisUrl as BadRedisUrl
 from eonlog.events.redis.urls import RedisUrl, Topology, parse_redis_url
 from eonlog.steps import refuse_on_loop
@@ -70,7 +72,15 @@ def connect_queue(store_url: str, queue_url: str | None) -> Redis:
             "The workers' queue cannot run on Redis Cluster. Pass --queue-redis with the URL of a single Redis, or "
             "of one behind Sentinel. It needs no persistence."
         )
-    return redis.Redis(connection_pool=_pool(parsed, None))
+    client = redis.Redis(connection_pool=_pool(parsed, None))
+    client.set_response_callback("CLIENT INFO", _client_address)
+    return client
+
+
+def _client_address(said: bytes | str, **_: Any) -> dict[str, str]:
+    """All that RQ's workers want of CLIENT INFO. redis-py's own parser fails on a socket's path with a space or `=`."""
+    found = re.search(r"\baddr=(.*?) \w+=", said.decode(errors="replace") if isinstance(said, bytes) else said)
+    return {"addr": found[1] if found else "unknown"}
 
 
 def primaries(client: Redis) -> list[Redis]:
@@ -96,21 +106,37 @@ def _pool(url: RedisUrl, timeout: float | None, **address: Any) -> redis.Connect
     try:
         pool: redis.ConnectionPool
         if url.topology is Topology.SENTINEL:
-            sentinel_options = _patience(_DISCOVERY_SECONDS) | url.sentinel_options
-            sentinels = Sentinel(url.addresses, sentinel_kwargs=sentinel_options)  # type: ignore[no-untyped-call]
-            pool = _SentinelPool(url.service, sentinels, **options)  # type: ignore[no-untyped-call]
+            if options.pop("ssl", False):
+                options["connection_class"] = SentinelSSLConnection
+            pool = _SentinelPool(url.service, _sentinels(url), **options)  # type: ignore[no-untyped-call]
         else:
-            pool = _Pool(**options)  # type: ignore[no-untyped-call]
+            pool = _Pool(**following_failovers(options))  # type: ignore[no-untyped-call]
         pool.connection_class(**pool.connection_kwargs)  # It does not connect, but does refuse an unknown option.
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, redis.RedisError) as error:
         raise BadRedisUrl(f"The Redis URL has an option that cannot be used: {error}") from None
     return pool
 
 
+def _sentinels(url: RedisUrl) -> Sentinel:
+    options = _patience(_DISCOVERY_SECONDS) | url.sentinel_options
+    if options.pop("ssl", False):
+        options["connection_class"] = SharingSSLConnection
+    pools = [redis.ConnectionPool(host=host, port=port, **options) for host, port in url.addresses]
+    sentinels = Sentinel([])  # type: ignore[no-untyped-call]
+    sentinels.sentinels = [redis.Redis(connection_pool=pool) for pool in pools]
+    return sentinels
+
+
+_ALL_OR_NOTHING = Path(__file__).with_name("all_or_nothing.lua").read_bytes()
+
+
 class Script:
-    def __init__(self, beside: str, name: str) -> None:
-        """`beside` is the `__file__` of the module in whose folder the script lies."""
-        self._source = Path(beside).with_name(f"{name}.lua").read_bytes()
+    """It writes with `write(...)` in place of `redis.call(...)`, and so makes all of its writes or none."""
+
+    def __init__(self, beside: str, name: str, *, rehearsal: bool = False) -> None:
+        """`beside` is the `__file__` of a module in its folder. A rehearsal fails alike, and writes nothing."""
+        frame = _ALL_OR_NOTHING.replace(b"IS_REHEARSAL", b"true" if rehearsal else b"false")
+        self._source = frame.replace(b"THE_SCRIPT", Path(beside).with_name(f"{name}.lua").read_bytes())
         self.sha = sha1(self._source, usedforsecurity=False).hexdigest()
 
     def __call__(self, client: Redis, keys: Sequence[str], args: Sequence[Word]) -> Any:
@@ -118,6 +144,14 @@ class Script:
             return client.evalsha(self.sha, len(keys), *keys, *args)
         except NoScriptError:
             return client.eval(self._source, len(keys), *keys, *args)
+
+    def for_each(self, client: Redis, calls: Sequence[tuple[Sequence[str], Sequence[Word]]]) -> list[Any]:
+        """With each pair of keys and arguments, in one round trip. Only for a script that may run twice."""
+        pipeline = client.pipeline(transaction=False)
+        for keys, args in calls:
+            pipeline.execute_command("EVALSHA", self.sha, len(keys), *keys, *args)
+        replies = zip(pipeline.execute(raise_on_error=False), calls, strict=True)
+        return [self(client, *call) if isinstance(reply, Exception) else reply for reply, call in replies]
 
 
 _GUARDED = Script(__file__, "guarded")

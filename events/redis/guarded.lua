@@ -6,7 +6,7 @@ local unpack = unpack or table.unpack
 local at = 3
 while at <= #ARGV do
   local length = tonumber(ARGV[at])
-  redis.call(unpack(ARGV, at + 1, at + length))
+  write(unpack(ARGV, at + 1, at + length))
   at = at + length + 1
 end
 return 1

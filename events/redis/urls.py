@@ -1,5 +1,6 @@
 """The kinds of Redis URL. No error repeats one, since it may hold a password."""
 
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -8,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 from redis.connection import parse_url
 
 _FORMS = "redis://, rediss://, unix://, redis+sentinel://HOST:PORT,.../NAME or redis+cluster://HOST:PORT,..."
+_ESCAPES = "In a password, write / ? # & as %2F %3F %23 %26."
 
 
 class BadRedisUrl(ValueError):
@@ -32,6 +34,7 @@ class RedisUrl:
 
 
 def parse_redis_url(url: str) -> RedisUrl:
+    url = url.strip()
     scheme, separator, rest = url.partition("://")
     transport, _, kind = scheme.partition("+")
     if separator and scheme in ("redis", "rediss", "unix"):
@@ -40,6 +43,8 @@ def parse_redis_url(url: str) -> RedisUrl:
         raise BadRedisUrl(f"A Redis URL has one of the forms {_FORMS}")
     location, _, query = rest.partition("?")
     authority, _, path = location.partition("/")
+    if "@" in path or "#" in location:
+        raise BadRedisUrl(f"The Redis URL cannot be read. {_ESCAPES}")
     credentials, _, hosts = authority.rpartition("@")
     service, _, database = path.partition("/") if kind == Topology.SENTINEL else ("", "", path)
     options = _options(f"{transport}://{credentials}@/{database}?{query}")
@@ -57,12 +62,27 @@ def parse_redis_url(url: str) -> RedisUrl:
 
 
 def _options(url: str) -> dict[str, Any]:
+    """redis-py passes over what it cannot read, and so would connect to another server or database than was meant."""
+    location, _, query = url.partition("?")
+    named = [option.partition("=") for option in query.split("&") if option]
     try:
-        return dict(parse_url(url))  # type: ignore[no-untyped-call]
+        parts = urlsplit(location)
+        # A + stands for a space only in a form.
+        options = dict(parse_url(f"{location}?{query.replace('+', '%2B')}"))  # type: ignore[no-untyped-call]
+        if "#" in url or parts.port == 0 or not all(name.isidentifier() and equals for name, equals, _ in named):
+            raise ValueError
     except ValueError:
-        raise BadRedisUrl(
-            "The Redis URL has a port or an option that cannot be read. In a password, write / ? # as %2F %3F %23."
-        ) from None
+        raise BadRedisUrl(f"The Redis URL has a port or an option that cannot be read. {_ESCAPES}") from None
+    if len({name for name, _, _ in named}) < len(named):
+        raise BadRedisUrl("The Redis URL gives an option twice.")
+    if parts.scheme == "unix":
+        if parts.hostname not in (None, "localhost") or not parts.path:
+            raise BadRedisUrl(f"A socket's URL has three slashes and a whole path, as unix:///run/r.sock. {_ESCAPES}")
+    elif not (database := re.fullmatch(r"/*([0-9]*)/*", parts.path)):
+        raise BadRedisUrl(f"The Redis URL's database must be a number, as in redis://HOST:6379/0. {_ESCAPES}")
+    elif database[1] and int(database[1]) != options["db"]:
+        raise BadRedisUrl("The Redis URL names two databases: one in its path, and another as `db`.")
+    return options
 
 
 def _addresses(hosts: str, default_port: int) -> list[tuple[str, int]]:

@@ -56,6 +56,7 @@ class Keyring:
             if public_keys.get(key.id) != key.public_key:
                 raise ValueError("its private key is not among its public keys")
         except (OSError, ValueError, LookupError, TypeError) as error:
+            self._checked_at = float("-inf")  # The file may be gone because its key has leaked.
             raise KeyringError(f"The keyring {self.path} cannot be read: {error}.") from None
         self._key, self._entries, self._public_keys = key, document["keys"], public_keys
         self._mac_key = hmac.digest(key.secret, b"eonlog/mac", "sha256")

@@ -2,6 +2,6 @@
 local now, lease_end, most = ARGV[1], ARGV[2], ARGV[3]
 local matches = redis.call('ZRANGE', KEYS[1], '-inf', now, 'BYSCORE', 'LIMIT', 0, most)
 for _, match in ipairs(matches) do
-  redis.call('ZADD', KEYS[1], lease_end, match)
+  write('ZADD', KEYS[1], lease_end, match)
 end
 return matches

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import count
 
 from eonlog.events.records import NO_EVENTS, CorruptLog, Head, Record
 from eonlog.events.redis import redis_keys
@@ -12,6 +14,7 @@ from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
 from eonlog.steps import Steps, finish
 
 _APPEND = Script(__file__, "append")
+_REHEARSAL = Script(__file__, "append", rehearsal=True)
 _READ = Script(__file__, "read")
 ARCHIVED = "archived"
 
@@ -51,6 +54,13 @@ class Store:
         return finish(self.appending(append))
 
     def appending(self, append: Append) -> Steps[bool]:
+        return bool((yield from self._batcher.run(_APPEND, *self._words_of(append))))
+
+    def rehearse(self) -> None:
+        """Raises whatever an append would meet now, in any partition of matches. Nothing is written."""
+        _REHEARSAL.for_each(self.redis, [self._words_of(append) for append in _appends_to_rehearse()])
+
+    def _words_of(self, append: Append) -> tuple[list[str], list[Word]]:
         stream, after, last = append.stream, append.after, append.records[-1].head
         partition = redis_keys.partition_of(stream)
         keys = [
@@ -77,7 +87,7 @@ class Store:
         args += redis_keys.APPENDS_CHANNEL, " ".join((stream, str(last.seq), *append.players))
         for lane in append.wake:
             args += redis_keys.wake_channel(lane), str(partition)
-        return bool((yield from self._batcher.run(_APPEND, keys, args)))
+        return keys, args
 
     def read(self, stream: str, after: int = 0) -> Tail | None:
         """The head and the records after a `seq`, unchecked; None if there is no such stream."""
@@ -147,6 +157,17 @@ class Store:
         except (ValueError, CorruptLog):
             return None
         return Tail(records[-1].head, records) if records and head == head_text(records[-1].head).encode() else None
+
+
+@cache
+def _appends_to_rehearse() -> list[Append]:
+    """Each begins a match with an id that none can have."""
+    streams: dict[int, str] = {}
+    names = (f"m_-{number}" for number in count())
+    while len(streams) < len(redis_keys.PARTITIONS):
+        streams.setdefault(redis_keys.partition_of(name := next(names)), name)
+    records = [Record(1, b"{}", "", "", "")]
+    return [Append(stream, NO_EVENTS, records, clock_due=1, wake=[CLOCK_LANE]) for stream in streams.values()]
 
 
 def _parse_head(stream: str, stored: bytes, blamed: int) -> Head:

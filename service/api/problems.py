@@ -5,11 +5,13 @@ from http import HTTPStatus
 from typing import Any
 
 import structlog
-from redis.exceptions import OutOfMemoryError, RedisClusterException, RedisError
+from redis.exceptions import NoPermissionError, OutOfMemoryError, RedisClusterException, RedisError
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from eonlog.events.records import CorruptLog
 from eonlog.events.redis.replicas import NotReplicated
+from eonlog.events.redis.sockets import Demoted
+from eonlog.events.signing.keyring import KeyringError
 from eonlog.events.store.archive import ArchiveUnavailable
 from eonlog.games.registry import UnknownGame
 from eonlog.logs import fault
@@ -38,10 +40,13 @@ STATUSES = {
     "corrupt_log": 500,
     "unavailable": 503,
 }
-UNAVAILABLE = (RedisError, RedisClusterException, Contended)
+UNAVAILABLE = (RedisError, RedisClusterException, Contended, KeyringError)
 
 _OUTAGES = (
     (OutOfMemoryError, "The store is full. Tell an operator."),
+    (NoPermissionError, "The store refuses this server's user. Tell an operator."),
+    (KeyringError, "This server cannot read its keyring. Tell an operator."),
+    (Demoted, "The store is changing its primary."),
     (NotReplicated, "The store's replicas do not answer."),
     (ArchiveUnavailable, "The archive, which has this match, cannot be reached."),
     (Contended, "Too many are writing to this match at once."),

@@ -4,6 +4,6 @@ local size = redis.call('ZCARD', KEYS[1])
 if size >= most then
   return 0
 end
-redis.call('ZADD', KEYS[1], score, member)
-redis.call('PEXPIRE', KEYS[1], life)
+write('ZADD', KEYS[1], score, member)
+write('PEXPIRE', KEYS[1], life)
 return size + 1

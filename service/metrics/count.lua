@@ -3,8 +3,8 @@ local totals, last_batch, batch = KEYS[1], KEYS[2], ARGV[1]
 if redis.call('GET', last_batch) == batch then
   return 0
 end
-redis.call('SET', last_batch, batch, 'EX', 3600)
+write('SET', last_batch, batch, 'EX', 3600)
 for at = 2, #ARGV, 2 do
-  redis.call('HINCRBY', totals, ARGV[at], ARGV[at + 1])
+  write('HINCRBY', totals, ARGV[at], ARGV[at + 1])
 end
 return 1

@@ -10,7 +10,10 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from redis.exceptions import RedisClusterException, RedisError, ResponseError
 
+from eonlog.events.redis.replicas import NotReplicated
 from eonlog.events.redis.servers import server_reports
+from eonlog.events.signing.keyring import KeyringError
+from eonlog.events.store.readiness import Readiness
 from eonlog.events.store.schedule import MATCH_LANES
 from eonlog.events.store.streams import Store
 from eonlog.service.metrics.counting import BUCKET_NAMES, MICROSECONDS, Metrics, Series, open_streams, totals
@@ -40,17 +43,25 @@ class _Collected:
         return self.families
 
 
-def exposition(metrics: Metrics, store: Store, lag: Lag) -> bytes:
+def exposition(metrics: Metrics, store: Store, lag: Lag, readiness: Readiness) -> bytes:
     """The same from every process. While Redis is down it says only that."""
     try:
         with suppress(ResponseError):  # A Redis that is full can still be read.
             metrics.flush()
-        families = [*_counted(totals(store.redis)), *_measured(store, lag)]
+        families = [*_counted(totals(store.redis)), *_measured(store, lag), _writable(readiness)]
     except (RedisError, RedisClusterException):
         families = []
     up = _gauge("store_up", "Whether Redis answers", bool(families))
     build = _gauges("build_info", "The version of the process that answered", "version", {_VERSION: 1})
     return generate_latest(_Collected([up, build, *families]))
+
+
+def _writable(readiness: Readiness) -> Metric:
+    is_writable = False
+    with suppress(ResponseError, NotReplicated, KeyringError):
+        readiness.require()
+        is_writable = True
+    return _gauge("store_writable", "Whether the process that answered could store an action", is_writable)
 
 
 def _counted(counts: Mapping[Series, int]) -> Iterator[Metric]:

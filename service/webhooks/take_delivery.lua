@@ -3,14 +3,15 @@
 local players, queue = KEYS[1], KEYS[2]
 local player, now, lease_end = ARGV[1], ARGV[2], ARGV[3]
 
-local taken = redis.call('ZRANGE', queue, '-inf', now, 'BYSCORE', 'LIMIT', 0, 1)[1]
-if taken then
-  redis.call('ZADD', queue, lease_end, taken)
+local first, first_due, _, second_due = (unpack or table.unpack)(redis.call('ZRANGE', queue, 0, 1, 'WITHSCORES'))
+if not first then
+  write('ZREM', players, player)
+  return false
 end
-local first = redis.call('ZRANGE', queue, 0, 0, 'WITHSCORES')
-if first[1] then
-  redis.call('ZADD', players, first[2], player)
-else
-  redis.call('ZREM', players, player)
+if tonumber(first_due) > tonumber(now) then
+  write('ZADD', players, first_due, player)
+  return false
 end
-return taken or false
+write('ZADD', queue, lease_end, first)
+write('ZADD', players, second_due and tonumber(second_due) < tonumber(lease_end) and second_due or lease_end, player)
+return first

@@ -9,8 +9,10 @@ from pathlib import Path
 from redis.exceptions import RedisError
 
 from eonlog.cli.checkup import Finding, Level
+from eonlog.cli.checkup.servers import judge_permissions
 from eonlog.events.records import CorruptLog
 from eonlog.events.redis.connection import BadRedisUrl, connect, connect_queue
+from eonlog.events.redis.permissions import refused_in_queue
 from eonlog.events.store.archive import Archive, ArchiveUnavailable
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
@@ -28,6 +30,8 @@ def examine_queue(settings: Settings) -> Finding:
         connect_queue(settings.redis or "", settings.queue_redis)
         with connect(settings.queue_redis or settings.redis or "") as queue:  # Unlike RQ's client, it gives up.
             queue.ping()
+            if refused := refused_in_queue(queue):
+                return judge_permissions("queue", refused)
     except BadRedisUrl as error:
         return Finding("queue", Level.FAILED, str(error))
     except RedisError as error:
@@ -54,6 +58,7 @@ def examine_archive_setting(settings: Settings) -> Finding:
 
 def examine_service(service: Service) -> Iterator[Finding]:
     yield _keys(service)
+    yield _writes(service)
     yield _archived_matches(service)
     yield _games(service)
     yield _workers(service)
@@ -68,6 +73,14 @@ def _keys(service: Service) -> Finding:
     if path.stat().st_mode & 0o077:
         return Finding("keys", Level.FAILED, f"Other users may read or change {path}. Run chmod 600 on it.")
     return Finding("keys", Level.OK, f"{path} belongs to this store, and signs with {service.keyring.signing_key.id}.")
+
+
+def _writes(service: Service) -> Finding:
+    try:
+        service.readiness.require()
+    except RedisError as error:
+        return Finding("writes", Level.FAILED, f"An action could not be stored now: {error}")
+    return Finding("writes", Level.OK, "An action could be stored.")
 
 
 def _archived_matches(service: Service) -> Finding:

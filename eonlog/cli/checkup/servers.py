@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from eonlog.cli.checkup import Finding, Level
 from eonlog.events.redis.connection import Redis
+from eonlog.events.redis.permissions import refused_in_store
 from eonlog.events.redis.servers import server_reports
 from eonlog.events.redis.urls import Topology, parse_redis_url
 from eonlog.settings import Settings
@@ -14,6 +15,7 @@ Judgement: TypeAlias = tuple[Level, str]
 
 _OLDEST_VERSION = 7
 _NEARLY_FULL = 0.85
+_REFUSALS_NAMED = 4
 
 
 def examine_servers(redis: Redis, settings: Settings) -> Iterator[Finding]:
@@ -31,6 +33,16 @@ def examine_servers(redis: Redis, settings: Settings) -> Iterator[Finding]:
         }
         for name, (level, detail) in judgements.items():
             yield Finding(name, level, f"{report.name}: {detail}" if is_cluster else detail)
+    if all(_version(report.facts)[0] is not Level.FAILED for report in reports):
+        yield judge_permissions("permissions", refused_in_store(redis, settings.min_replicas))
+
+
+def judge_permissions(name: str, refused: list[str]) -> Finding:
+    if not refused:
+        return Finding(name, Level.OK, "Redis lets this user do all that is needed.")
+    named = ", ".join(refused[:_REFUSALS_NAMED]) + (", and more" if refused[_REFUSALS_NAMED:] else "")
+    advice = "Give it the permissions in deploy/eonlog.acl: the keys and the channels of eonlog:* and rq:*."
+    return Finding(name, Level.FAILED, f"The Redis user's ACL does not allow {named}. {advice}")
 
 
 def _role(facts: Facts, is_cluster: bool) -> Judgement:

@@ -38,7 +38,8 @@ def check_health(request: Request) -> Reply:
 
 @routes.route("GET", "/readyz", replies=OK, limit=Limit.NONE)
 def check_readiness(request: Request) -> Reply:
-    """200 if Redis is reachable and the clocks have a worker"""
+    """200 if an action could be stored, and the clocks have a worker"""
+    request.service.readiness.require()
     if not any(worker["lane"] == CLOCK_LANE for worker in request.service.heartbeats.alive(request.service.now())):
         return problem("unavailable", "No worker is alive. Start one with `eonlog worker`.")
     return reply({"ok": True})
@@ -48,7 +49,7 @@ def check_readiness(request: Request) -> Reply:
 def get_metrics(request: Request) -> Reply:
     """Prometheus metrics, summed over all processes"""
     service = request.service
-    return reply(exposition(service.metrics, service.store, service.lag), content_type=CONTENT_TYPE)
+    return reply(exposition(service.metrics, service.store, service.lag, service.readiness), content_type=CONTENT_TYPE)
 
 
 @routes.route("GET", "/v1/status", roles=(Role.OPERATOR, Role.AUDITOR), replies=STATUS)

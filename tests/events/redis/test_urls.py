@@ -13,6 +13,16 @@ def test_a_sentinel_url_has_sentinels_a_name_a_database_and_two_passwords():
     assert url.sentinel_options == {"username": None, "password": "other"}
 
 
+def test_a_plus_in_a_password_is_a_plus():
+    url = parse_redis_url("redis+sentinel://:a+b@127.0.0.1:1/main?sentinel_password=c+d%2B%20e@f=")
+
+    assert (url.options["password"], url.sentinel_options["password"]) == ("a+b", "c+d+ e@f=")
+    assert parse_redis_url("unix:///a+b%20c/r.sock?password=x+y").options.items() >= {
+        ("path", "/a+b c/r.sock"),
+        ("password", "x+y"),
+    }
+
+
 def test_tls_covers_the_sentinels_too():
     url = "rediss+sentinel://127.0.0.1:1/main?ssl_ca_certs=ca.pem"
 
@@ -27,6 +37,20 @@ def test_tls_covers_the_sentinels_too():
         ("unix+cluster://:hunter2@127.0.0.1:1", "one of the forms"),
         ("redis://:hunter2/x@127.0.0.1:1", "%2F"),
         ("redis://:hunter2@127.0.0.1:1?colour=red", "colour"),
+        ("redis://:/hunter2@127.0.0.1:1", "%2F"),
+        ("redis://:12/hunter2@127.0.0.1:1", "%2F"),
+        ("redis://:#hunter2@127.0.0.1:1", "%23"),
+        ("redis://:?hunter2@127.0.0.1:1", "%3F"),
+        ("redis://127.0.0.1:1/one", "must be a number"),
+        ("redis://127.0.0.1:1/1/2", "must be a number"),
+        ("redis://127.0.0.1:1/1?db=2", "two databases"),
+        ("redis://127.0.0.1:1?db=1&db=2", "twice"),
+        ("redis://127.0.0.1:0", "port"),
+        ("unix://run/redis.sock", "three slashes"),
+        ("rediss://127.0.0.1:1?ssl_cert_reqs=maybe", "option"),
+        ("redis+sentinel://ada:12/hunter2@127.0.0.1:1", "%2F"),
+        ("redis+sentinel://127.0.0.1:1/main/one", "must be a number"),
+        ("redis+sentinel://127.0.0.1:1/main?sentinel_password=a&hunter2", "%26"),
         ("redis+sentinel://:hunter2@127.0.0.1:1", "primary's name"),
         ("redis+sentinel://:hunter2@127.0.0.1:port/main", "HOST:PORT"),
         ("redis+cluster://:hunter2@", "HOST:PORT"),

@@ -1,0 +1,57 @@
+"""What a Redis user must be allowed. Redis is asked about each command, and runs none of them."""
+
+from collections.abc import Sequence
+
+from redis.exceptions import NoPermissionError, ResponseError
+
+from eonlog.events.redis import redis_keys
+from eonlog.events.redis.connection import Redis, Script, primaries
+
+_REFUSED = Script(__file__, "refused")
+
+# With as many words as each command needs. K is a key, and C a channel.
+_OF_BOTH = (
+    "PING", "EXISTS K", "DEL K", "EXPIRE K 1", "GET K", "SET K v", "HGET K f", "HGETALL K", "HMGET K f", "HSET K f v",
+    "HDEL K f", "HINCRBY K f 1", "ZADD K 0 m", "ZREM K m", "ZRANGE K 0 0", "ZRANGEBYSCORE K 0 0", "ZCARD K",
+    "ZREMRANGEBYSCORE K 0 0", "XADD K * f v", "SUBSCRIBE C",
+)  # fmt: skip
+_OF_THE_STORE = (
+    *_OF_BOTH, "TIME", "EVALSHA s 0", "TYPE K", "UNLINK K", "RENAME K K", "PERSIST K", "PEXPIRE K 1", "HEXISTS K f",
+    "HLEN K", "HSCAN K 0", "HSETNX K f v", "ZCOUNT K 0 0", "ZREVRANGEBYLEX K + -", "ZREMRANGEBYRANK K 0 0", "XLEN K",
+    "XRANGE K - +", "XREVRANGE K + -", "XTRIM K MINID 0", "XDEL K 0", "PUBLISH C m",
+)  # fmt: skip
+_OF_THE_QUEUE = (*_OF_BOTH, "MULTI", "EXEC", "RPUSH K v", "LLEN K", "LREM K 1 v", "BLMOVE K K LEFT RIGHT 1", "SADD K m")
+
+_STORE_KEYS = (
+    *(redis_keys.heads(partition) for partition in redis_keys.ALL_PARTITIONS),
+    *(space.key("any") for space in (redis_keys.ACCOUNTS, redis_keys.PACKS, redis_keys.LEDGER, redis_keys.IMPORTS)),
+    redis_keys.INSTALLATION,
+    redis_keys.WORKERS,
+)
+_STORE_CHANNELS = (redis_keys.APPENDS_CHANNEL, redis_keys.ACCOUNTS_CHANNEL, redis_keys.wake_channel("any"))
+
+
+def refused_in_store(redis: Redis, min_replicas: int) -> list[str]:
+    """Each as a command with its key or channel."""
+    commands = (*_OF_THE_STORE, *(["WAIT 0 0"] if min_replicas else []))
+    try:
+        return _refused(redis, commands, _STORE_KEYS, _STORE_CHANNELS)
+    except NoPermissionError:
+        return ["EVAL", "EVALSHA"]
+
+
+def refused_in_queue(redis: Redis) -> list[str]:
+    try:
+        return _refused(redis, _OF_THE_QUEUE, ("rq:queue:any", "rq:job:any", "rq:worker:any"), ("rq:pubsub:any",))
+    except ResponseError:  # A queue needs neither scripts nor Redis 7, and without them the server cannot be asked.
+        return []
+
+
+def _refused(redis: Redis, commands: Sequence[str], keys: Sequence[str], channels: Sequence[str]) -> list[str]:
+    asked = [
+        " ".join({"K": place, "C": place}.get(word, word) for word in words)
+        for words in map(str.split, commands)
+        for place in (channels if "C" in words else keys if words[0] in ("HGET", "HSET") else keys[:1])
+    ]
+    refused = (command.decode() for server in primaries(redis) for command in _REFUSED(server, [], asked))
+    return [" ".join(command.split()[:2]) for command in dict.fromkeys(refused)]

@@ -1,0 +1,104 @@
+"""redis-py's connections, made to follow a failover behind one address and to share their TLS context.
+
+This uses two of its private methods, `_connect` and `_wrap_socket_with_ssl`.
+"""
+
+import ssl
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+from socket import socket
+from typing import Any
+
+import redis
+from redis.exceptions import ConnectionError, MasterDownError, ReadOnlyError
+from redis.sentinel import SentinelManagedConnection
+
+_WAIT_FOR_CONTEXT_SECONDS = 1.0
+_TLS_FILES = ("ssl_ca_certs", "ssl_ca_path", "ssl_certfile", "ssl_keyfile")
+
+
+class Demoted(ConnectionError):
+    """The server is a replica. The address may by now lead to the primary that took its place."""
+
+
+@dataclass
+class Failovers:
+    """Shared by a pool's connections, so that what one finds out moves them all, those that only read too."""
+
+    seen: int = 0
+
+
+class _Plain(redis.connection.AbstractConnection):
+    def __init__(self, failovers: Failovers, **options: Any) -> None:
+        super().__init__(**options)
+        self._failovers = failovers
+        self._connected_after = failovers.seen
+
+    def _connect(self) -> Any:
+        self._connected_after = self._failovers.seen
+        return super()._connect()  # type: ignore[no-untyped-call,safe-super]
+
+    def can_read(self, timeout: float = 0) -> bool:
+        """A pool asks this before it lends a connection, and connects again on an error. A subscriber asks it too."""
+        if self.is_connected and self._connected_after != self._failovers.seen:
+            self.disconnect()  # type: ignore[no-untyped-call]
+            raise Demoted("The server of this connection is no longer the primary.")
+        return super().can_read(timeout)
+
+    def read_response(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().read_response(*args, **options)
+        except (ReadOnlyError, MasterDownError):
+            self._failovers.seen = max(self._failovers.seen, self._connected_after + 1)
+            self.disconnect()  # type: ignore[no-untyped-call]
+            raise Demoted("This Redis is a replica, and takes no writes.") from None
+
+
+class SharingSSLConnection(redis.SSLConnection):
+    """Making a context loads all of the system's certificates, and redis-py would do so for each connection."""
+
+    _contexts: dict[str, tuple[list[int], ssl.SSLContext]] = {}  # noqa: RUF012 (one for the whole process)
+    _making = threading.Lock()
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._tls = {name: value for name, value in sorted(options.items()) if name.startswith("ssl_")}
+
+    def _wrap_socket_with_ssl(self, sock: socket) -> ssl.SSLSocket:
+        # A renewed certificate is picked up by the next connection.
+        name = repr(self._tls)
+        versions = [Path(self._tls[each]).stat().st_mtime_ns for each in _TLS_FILES if self._tls.get(each)]
+        has_turn = self._making.acquire(timeout=_WAIT_FOR_CONTEXT_SECONDS)  # Its holder may wait for a silent server.
+        try:
+            made_from, context = self._contexts.get(name, (None, None))
+            if context is None or made_from != versions or "ocsp" in name:  # redis-py checks OCSP as it wraps.
+                wrapped: ssl.SSLSocket = super()._wrap_socket_with_ssl(sock)  # type: ignore[no-untyped-call]
+                self._contexts[name] = versions, wrapped.context
+                return wrapped
+        finally:
+            if has_turn:
+                self._making.release()
+        return context.wrap_socket(sock, server_hostname=self.host)
+
+
+class SentinelSSLConnection(SentinelManagedConnection, SharingSSLConnection):
+    """Behind Sentinel, redis-py follows a failover by itself."""
+
+
+class _Connection(_Plain, redis.Connection):
+    pass
+
+
+class _SSLConnection(_Plain, SharingSSLConnection):
+    pass
+
+
+class _UnixConnection(_Plain, redis.UnixDomainSocketConnection):
+    pass
+
+
+def following_failovers(options: dict[str, Any]) -> dict[str, Any]:
+    """A pool's options, with our kind of connection in place of redis-py's."""
+    ours = {None: _Connection, redis.SSLConnection: _SSLConnection, redis.UnixDomainSocketConnection: _UnixConnection}
+    return options | {"connection_class": ours[options.get("connection_class")], "failovers": Failovers()}
