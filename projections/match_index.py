@@ -34,7 +34,7 @@ _ROUTINE = frozenset(name for name, event_type in EVENT_TYPES.items() if event_t
 
 @dataclass(frozen=True)
 class Search:
-    """`scopes` are `public`, `private` and ids of accounts, whose scope holds what they created or sit in."""
+    """`scopes` are `public`, `private` and ids of accounts, whose scope holds what they created or have a seat in."""
 
     scopes: Sequence[str]
     game: str | None = None
@@ -109,7 +109,8 @@ def _may_change_summary(note: Note) -> bool:
 
 
 def accounts_in(summary: Summary) -> set[str]:
-    return {summary["creator"], *(seat["player"] for seat in summary["seats"])} - {None}
+    seated = (seat["player"] or seat.get("reserved_for") for seat in summary["seats"])
+    return {summary["creator"], *seated} - {None}
 
 
 def _index_entries(summary: Summary) -> set[str]:

@@ -34,10 +34,25 @@ def join(draft: Draft, player: str, entropy: str | None = None, seat: int | None
     _require(match, Status.OPEN)
     if seat is not None and seat not in vacant:
         raise MatchFull(f"Seat {seat} is taken. Free seats: {', '.join(map(str, vacant))}.")
-    seat = vacant[0] if seat is None else seat
+    seat = _seat_for(match, player, seat)
     data = {"player": player} if entropy is None else {"player": player, "entropy": entropy}
     draft.write("player_joined", seat, data, [effects.SeatTaken(seat, player, entropy or "")])
     _start_if_full(draft)
+
+
+def free_seats(match: Match) -> list[int]:
+    """Those that anyone may take."""
+    return [number for number, seat in enumerate(match.seats) if seat.vacant and number not in match.terms.reserved]
+
+
+def _seat_for(match: Match, player: str, wanted: int | None) -> int:
+    own = match.terms.seat_reserved_for(player)
+    allowed = free_seats(match) if own is None else [own]
+    if not allowed:
+        raise MatchFull("The seats that are left are reserved for other players. Join another match, or create one.")
+    if wanted is not None and wanted not in allowed:
+        raise MatchFull(f"Seat {wanted} is not for you. You may take: {', '.join(map(str, allowed))}.")
+    return allowed[0] if wanted is None else wanted
 
 
 def leave(draft: Draft, seat: int) -> None:

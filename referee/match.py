@@ -8,11 +8,14 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from eonlog.events.records import NO_EVENTS, Head
+from eonlog.events.store.packs import BUILT_IN
 from eonlog.games.kit import Clock, Game, Pack, Prompt, Setup, clone
 from eonlog.referee.clocks import Question, Timer
 
 OPEN_SEAT = "open"
 BOT_PREFIX = "bot:"
+PLAYER_PREFIX = "player:"
+"""Asks for a reserved seat. The log has that seat as `open`, and its player in the term `reserved`."""
 
 REFEREE = 2
 """The referee's version. Where it now writes something else for the same inputs, it branches on `Terms.referee`."""
@@ -23,6 +26,12 @@ class Status(StrEnum):
     RUNNING = "running"
     PAUSED = "paused"
     FINISHED = "finished"
+
+
+def may_be_rated(data: dict[str, Any]) -> bool:
+    """Whether the other terms of `match_created` allow a match to count in the ratings."""
+    is_standard = data["visibility"] == "public" and data["pack"] == BUILT_IN
+    return is_standard and "parent" not in data and not data.get("takebacks")
 
 
 @dataclass(frozen=True)
@@ -60,6 +69,32 @@ class Terms:
     @property
     def parent(self) -> dict[str, Any] | None:
         return self.data.get("parent")
+
+    @property
+    def rated(self) -> bool:
+        return bool(self.data.get("rated", True)) and may_be_rated(self.data) and not self.imported
+
+    @property
+    def takebacks(self) -> bool:
+        return bool(self.data.get("takebacks"))
+
+    @property
+    def tournament(self) -> str | None:
+        return None if self.imported else self.data.get("tournament")
+
+    @property
+    def title_of(self) -> str | None:
+        """The match under which its title is kept, outside the log: itself, or the first of a line of rematches."""
+        return None if self.imported else self.data.get("title_of")
+
+    @cached_property
+    def reserved(self) -> dict[int, str]:
+        """The players for whom seats are reserved, by seat."""
+        players = () if self.imported else self.data.get("reserved", ())
+        return {seat: player for seat, player in enumerate(players) if player}
+
+    def seat_reserved_for(self, player: str | None) -> int | None:
+        return next((seat for seat, each in self.reserved.items() if each == player), None)
 
     def derive(self, purpose: str) -> bytes:
         """A secret that follows from the seed. It tells nothing of the match's chance, whose input starts with a 0."""

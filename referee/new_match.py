@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from eonlog.games.kit import Clock, Game, Pack, Setup
-from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT, REFEREE, Match
+from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT, PLAYER_PREFIX, REFEREE, Match, may_be_rated
 from eonlog.referee.refusals import InvalidRequest
 
 EVENT_LIMIT = 20_000
@@ -22,6 +22,7 @@ class NewMatch:
     pack: Pack[Any]
     pack_hash: str
     seats: Sequence[str]
+    """Each is `open`, `bot:LEVEL` or `player:ID`."""
     options: Mapping[str, Any] = field(default_factory=dict)
     clock: Clock | None = None
     visibility: str = "public"
@@ -32,6 +33,12 @@ class NewMatch:
     """The game's newest, unless given."""
     event_limit: int = EVENT_LIMIT
     referee: int = REFEREE
+    rated: bool = True
+    """As asked for. Other terms may still make the match unrated."""
+    takebacks: bool = False
+    tournament: str | None = None
+    rematch_of: str | None = None
+    title_of: str | None = None
 
     @classmethod
     def fork_of(cls, parent: Match, seats: Sequence[str], clock: Clock | None, creator: str | None) -> "NewMatch":
@@ -47,6 +54,11 @@ class NewMatch:
             parent, data["rules"], referee=terms.referee,
         )  # fmt: skip
 
+    @property
+    def reserved(self) -> list[str | None]:
+        """For each seat, the player for whom it is reserved."""
+        return [kind.removeprefix(PLAYER_PREFIX) if kind.startswith(PLAYER_PREFIX) else None for kind in self.seats]
+
     def data(self, seed: bytes) -> dict[str, Any]:
         """The `data` of `match_created`, or `InvalidRequest`."""
         self._check_seats()
@@ -60,7 +72,7 @@ class NewMatch:
             "game": self.game.id,
             "rules": rules,
             "options": msgspec.json.decode(msgspec.json.encode(options)),
-            "seats": list(self.seats),
+            "seats": [OPEN_SEAT if kind.startswith(PLAYER_PREFIX) else kind for kind in self.seats],
             "clock": asdict(self.clock) if self.clock else None,
             "pack": self.pack.name,
             "pack_hash": self.pack_hash,
@@ -69,11 +81,30 @@ class NewMatch:
             "event_limit": self.event_limit,
             "commitment": sha256(seed).hexdigest(),
         }
-        if self.referee > 1:
-            data["referee"] = self.referee
         if self.parent:
             data["parent"] = {"match": self.parent.id, "seq": self.parent.seq, "hash": self.parent.hash}
-        return data
+        return data | self._terms_of_company(may_be_rated(data))
+
+    def _terms_of_company(self, could_be_rated: bool) -> dict[str, Any]:
+        """Those that the first referee did not have."""
+        wanted = {
+            "reserved": any(self.reserved) and self.reserved,
+            "takebacks": self.takebacks,
+            "tournament": self.tournament,
+            "rematch_of": self.rematch_of,
+            "title_of": self.title_of,
+        }
+        given = {name: value for name, value in wanted.items() if value}
+        if self.referee == 1:
+            if given:
+                raise InvalidRequest(
+                    "A match of referee 1, or a fork of one, has no reserved seat, take-back or title."
+                )
+            return {}
+        if self.tournament and self.takebacks:
+            raise InvalidRequest.about("takebacks", "A tournament's tables allow none.")
+        rated = self.rated and could_be_rated and not self.takebacks
+        return {"referee": self.referee, "rated": rated, "takebacks": self.takebacks} | given
 
     def _check_seats(self) -> None:
         allowed = self.game.seats
@@ -81,8 +112,11 @@ class NewMatch:
             span = f"{allowed[0]} to {allowed[-1]}" if len(allowed) > 1 else allowed[0]
             raise InvalidRequest.about("seats", f"{self.game.title} takes {span} seats.")
         kinds = [OPEN_SEAT, *(BOT_PREFIX + level for level in self.game.bot_levels)]
-        if any(kind not in kinds for kind in self.seats):
-            raise InvalidRequest.about("seats", f"Each seat is one of: {', '.join(kinds)}.")
+        if any(kind not in kinds and not player for kind, player in zip(self.seats, self.reserved, strict=True)):
+            raise InvalidRequest.about("seats", f"Each seat is one of: {', '.join(kinds)}, {PLAYER_PREFIX}ID.")
+        players = list(filter(None, self.reserved))
+        if len(set(players)) < len(players):
+            raise InvalidRequest.about("seats", "A player can have only one seat.")
 
     def _read_options(self) -> Any:
         known = [each.name for each in fields(self.game.options)]

@@ -50,6 +50,7 @@ from eonlog.service.matches.due_work import DueWork
 from eonlog.service.matches.queries import Queries
 from eonlog.service.matches.quotas import MatchQuota
 from eonlog.service.matches.rendering import Renderer
+from eonlog.service.matches.titles import Titles
 from eonlog.service.matches.writer import Writer
 from eonlog.service.metrics.counting import Metrics
 from eonlog.service.metrics.lag import Lag
@@ -141,14 +142,15 @@ class Service:
     def _wire_play(self, sources: Sources) -> None:
         matches, accounts, games, index = self.matches, self.accounts, self.games, self.match_index
         self.writer = Writer(self.store, self.keyring, matches, self.now, sources, self.metrics)
-        self.queries = Queries(matches, index, self.followers[index.name], accounts, games, self.operators_log)
+        self.titles = titles = Titles(self.redis)
+        self.queries = Queries(matches, index, self.followers[index.name], accounts, games, self.operators_log, titles)
         self.quota = MatchQuota(self.redis, self.now, index, self.settings.limit_factor)
         self.commands = Commands(
-            self.writer, self.queries, matches, games, self.packs, self.quota, accounts, self.operators_log
+            self.writer, self.queries, matches, games, self.packs, self.quota, accounts, self.operators_log, titles
         )
         self.due_work = DueWork(self.writer, matches, self.schedule, self.metrics, self.now)
         self.audits = Audits(matches, self.queries, self.keyring, games, self.packs.store)
-        self.renderer = Renderer(accounts)
+        self.renderer = Renderer(accounts, titles)
         self.listener = Listener(self.redis, accounts, self.writer)
         self.waiting = Waiting(self.listener)
         self.streams = MatchStreams(self.waiting, matches, self.queries, self.renderer)

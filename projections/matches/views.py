@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from eonlog.events.records import Record
 from eonlog.games.kit import Viewer, Words
 from eonlog.referee.event_types import EVENT_TYPES
-from eonlog.referee.match import Match, PlayerKey, Seat, Status
+from eonlog.referee.match import Match, PlayerKey, Status
 from eonlog.referee.replay import narrate_effect
 
 Names: TypeAlias = Mapping[str, str | None]
@@ -45,8 +45,9 @@ def roster_of(match: Match, names: Names) -> Roster:
             "id": terms.id,
             **_public_terms(match),
             "creator": terms.creator,
+            "title": None,
             "created_at": timestamp(terms.created_at),
-            "seats": [name_seat(_describe_seat(number, seat), names) for number, seat in enumerate(match.seats)],
+            "seats": [name_seat(_describe_seat(match, number), names) for number in range(len(match.seats))],
         }
         seat_names = [
             names.get(player or "") or f"{'Bot' if bot and not player else 'Seat'} {number}"
@@ -151,6 +152,7 @@ def summarize(match: Match) -> dict[str, Any]:
         "id": match.id,
         **_public_terms(match),
         "creator": match.terms.creator,
+        **({"title_of": match.terms.title_of} if match.terms.title_of else {}),
         "created_at": match.terms.created_at,
         "status": match.status.value,
         "seats": [_summarize_seat(match, number) for number in range(len(match.seats))],
@@ -163,6 +165,8 @@ def name_seat(seat: dict[str, Any], names: Names) -> dict[str, Any]:
     if "foreign_player" in seat:
         shown = {name: value for name, value in seat.items() if name != "foreign_player"}
         return shown | {"player": {"id": seat["foreign_player"], "name": None}}
+    if "reserved_for" in seat:
+        seat = seat | {"reserved_name": names.get(seat["reserved_for"])}
     player = seat["player"]
     return seat | {"player": {"id": player, "name": names.get(player)}} if player else seat
 
@@ -171,20 +175,25 @@ def _public_terms(match: Match) -> dict[str, Any]:
     data = match.terms.data
     shown = ("game", "rules", "commitment", "options", "pack", "pack_hash", "clock", "visibility", "parent")
     terms = {name: data[name] for name in shown if name in data}
-    terms["referee"] = match.terms.referee
+    terms |= {"referee": match.terms.referee, "rated": match.terms.rated, "takebacks": match.terms.takebacks}
+    if not match.terms.imported:
+        terms |= {name: data[name] for name in ("tournament", "rematch_of") if name in data}
     return terms | {"imported": True} if match.terms.imported else terms
 
 
 def _summarize_seat(match: Match, number: int) -> dict[str, Any]:
     """`player` is always a local account, so no read model can credit an imported match to one."""
-    seat = _describe_seat(number, match.seats[number])
+    seat = _describe_seat(match, number)
     if match.terms.imported and seat["player"]:
         return seat | {"player": None, "foreign_player": seat["player"]}
     return seat
 
 
-def _describe_seat(number: int, seat: Seat) -> dict[str, Any]:
+def _describe_seat(match: Match, number: int) -> dict[str, Any]:
+    seat = match.seats[number]
     described: dict[str, Any] = {"seat": number, "player": seat.player, "bot": seat.bot}
+    if player := match.terms.reserved.get(number):
+        described["reserved_for"] = player
     if seat.resigned:
         described["resigned"] = True
     if seat.key:

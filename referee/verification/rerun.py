@@ -15,7 +15,7 @@ from eonlog.games.registry import Games, UnknownGame
 from eonlog.referee import commands, signed_moves
 from eonlog.referee.drafting import Draft, Sources
 from eonlog.referee.event_types import EVENT_TYPES
-from eonlog.referee.match import REFEREE, Match
+from eonlog.referee.match import PLAYER_PREFIX, REFEREE, Match
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Refusal
 from eonlog.referee.replay import match_before, replay
@@ -29,6 +29,16 @@ _SALT = re.compile("[0-9a-f]{32}")
 _COMMANDS: dict[str, Callable[[Draft, Event], None]] = {
     name: getattr(recorded_commands, kind.repeated_by) for name, kind in EVENT_TYPES.items() if kind.repeated_by
 }
+
+
+class _Company(msgspec.Struct):
+    """Terms that are taken as they are recorded."""
+
+    rated: bool = True
+    takebacks: bool = False
+    tournament: str | None = None
+    rematch_of: str | None = None
+    title_of: str | None = None
 
 
 def rerun(records: Sequence[Record], games: Games, pack: dict[str, Any], parent: Match | None) -> Match:
@@ -134,6 +144,8 @@ def _new_match(data: dict[str, Any], games: Games, pack: dict[str, Any], parent:
     if clock and not (0 < clock.seconds < 10**8 and 0 <= clock.bank < 10**8):
         raise Fault(CheckName.CLOCKS, 1, "No match can have this clock.")
     seats = msgspec.convert(data["seats"], list[str])
+    reserved = dict(enumerate(msgspec.convert(data.get("reserved", []), list[str | None])))
+    seats = [f"{PLAYER_PREFIX}{reserved[seat]}" if reserved.get(seat) else kind for seat, kind in enumerate(seats)]
     creator = None if data["creator"] is None else msgspec.convert(data["creator"], str)
     if parent:
         new_match = NewMatch.fork_of(parent, seats, clock, creator)
@@ -143,6 +155,7 @@ def _new_match(data: dict[str, Any], games: Games, pack: dict[str, Any], parent:
         new_match = NewMatch(
             game, cards, data["pack_hash"], seats, data["options"], clock, visibility, creator, referee=referee
         )
+    new_match = replace(new_match, **msgspec.structs.asdict(msgspec.convert(data, _Company)))
     return replace(new_match, rules=new_match.rules or rules, event_limit=msgspec.convert(data["event_limit"], int))
 
 

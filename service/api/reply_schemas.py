@@ -92,7 +92,13 @@ SEAT = component(
     "Seat",
     record(
         {"seat": WHOLE, "player": or_null(PLAYER), "bot": or_null(TEXT)},
-        {"resigned": FLAG, "public_key": TEXT, "signed_only": FLAG},
+        {
+            "reserved_for": TEXT,
+            "reserved_name": or_null(TEXT),
+            "resigned": FLAG,
+            "public_key": TEXT,
+            "signed_only": FLAG,
+        },
     ),
 )
 OUTCOME = component(
@@ -125,8 +131,11 @@ _SUMMARY = {
     "you": or_null(WHOLE),
     "outcome": or_null(OUTCOME),
 }
-_ORIGIN = {"parent": PARENT, "imported": FLAG}
-SUMMARY = component("MatchSummary", record(_SUMMARY | {"ended_at": or_null(TIME)}, _ORIGIN | {"referee": WHOLE}))
+_ORIGIN = {"parent": PARENT, "imported": FLAG, "tournament": TEXT, "rematch_of": TEXT}
+_COMPANY = {"rated": FLAG, "takebacks": FLAG, "title": or_null(TEXT)}
+SUMMARY = component(
+    "MatchSummary", record(_SUMMARY | {"ended_at": or_null(TIME)}, _ORIGIN | _COMPANY | {"referee": WHOLE})
+)
 _VIEW = or_null(OBJECT) | {"description": "The game's own: see the schema named after the game, such as `EpochView`"}
 MATCH = component(
     "Match",
@@ -137,6 +146,7 @@ MATCH = component(
             "hash": TEXT | {"description": "Of the event at `seq`"},
             "creator": or_null(TEXT),
             "referee": WHOLE,
+            **_COMPANY,
             "phase": or_null(TEXT),
             "waiting_for": list_of(WAITING),
             "view": _VIEW,

@@ -11,6 +11,7 @@ from eonlog.referee.match import Status
 MOST_CLOCK_SECONDS = 14 * 24 * 3600
 MOST_PAGE_ITEMS = 1000
 MOST_WAIT_SECONDS = 60
+MOST_TITLE_LETTERS = 100
 _MOST_SEQ = 10**9
 
 
@@ -45,10 +46,31 @@ class ClockSetting(Schema):
     per = fields.String(load_default="decision", validate=validate.OneOf(["decision", "turn"]))
 
 
+class Flag(fields.Boolean):
+    """JSON's true or false, and nothing that only resembles one."""
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> bool:
+        if not isinstance(value, bool):
+            raise self.make_error("invalid", input=value)
+        return value
+
+
+def check_title(title: str) -> None:
+    if any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in title):
+        raise ValidationError("A title may not hold control characters or line breaks.")
+    if any(unicodedata.bidirectional(letter) in ("LRO", "RLO") for letter in title):
+        raise ValidationError("A title may not hold a direction override.")
+
+
 class _Seating(Schema):
     seats = fields.List(
-        fields.String(), required=True, validate=validate.Length(1, 64), metadata=_about("`open`, or `bot:LEVEL`")
+        fields.String(),
+        required=True,
+        validate=validate.Length(1, 64),
+        metadata=_about("`open`, `bot:LEVEL`, or `player:ID` to reserve it"),
     )
+    takebacks = Flag(load_default=False, metadata=_about("Moves may be taken back by consent. It is then unrated"))
+    title = fields.String(load_default=None, validate=[validate.Length(max=MOST_TITLE_LETTERS), check_title])
     clock = fields.Nested(ClockSetting, allow_none=True, metadata=_about("Left out: the game's default. Null: none"))
 
 
@@ -57,6 +79,7 @@ class NewMatch(_Seating):
     options = fields.Dict(keys=fields.String(), load_default=dict)
     pack = fields.String(load_default="standard", validate=validate.Length(1, 200))
     visibility = fields.String(load_default="public", validate=validate.OneOf(["public", "private"]))
+    rated = Flag(load_default=True, metadata=_about("Only a public match with the standard pack can be"))
 
 
 class NewFork(_Seating):

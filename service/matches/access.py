@@ -59,6 +59,7 @@ class Caller:
             or self.is_staff
             or self.created(match)
             or match.seat_of(self.id) is not None
+            or match.terms.seat_reserved_for(self.id) is not None
             or hmac.compare_digest((self.invite or "").encode(errors="replace"), invite_of(match).encode())
         )
 

@@ -2,10 +2,12 @@
 
 import secrets
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from eonlog.events.records import Record
+from eonlog.events.store.packs import BUILT_IN
 from eonlog.events.store.signed_log import SignedLog
 from eonlog.games.kit import Answer, Clock, Game
 from eonlog.games.registry import Games, UnknownGame
@@ -24,13 +26,15 @@ from eonlog.service.matches.answers import answer_prompt
 from eonlog.service.matches.queries import Queries, position
 from eonlog.service.matches.quotas import MatchQuota
 from eonlog.service.matches.repeats import earlier_record
+from eonlog.service.matches.titles import Titles
 from eonlog.service.matches.writer import Command, Writer, Written
 from eonlog.steps import Steps, blocking, finish
 
 Signed: TypeAlias = Mapping[str, Any] | None
 """A request's `signed`."""
 
-_ASKED_FOR = ("creator", "game", "seats", "options", "pack", "clock", "visibility", "parent")
+_ASKED_FOR = ("creator", "game", "seats", "options", "pack", "clock", "visibility", "parent", "reserved", "title_of")
+_UNASKED = {"options": {}, "pack": BUILT_IN, "visibility": "public", "rated": True, "takebacks": False}
 
 
 class Commands:
@@ -44,6 +48,7 @@ class Commands:
         quota: MatchQuota,
         accounts: Accounts,
         operators_log: SignedLog,
+        titles: Titles,
     ) -> None:
         self._writer = writer
         self._queries = queries
@@ -53,9 +58,29 @@ class Commands:
         self._quota = quota
         self._accounts = accounts
         self._operators_log = operators_log
+        self._titles = titles
 
     def create(self, caller: Caller, request: dict[str, Any], idempotency_key: str | None) -> Match:
         creator = caller.require(Role.PLAYER, Role.OPERATOR)
+        return self._create(creator, self._new_match(request, creator.id), request.get("title"), idempotency_key)
+
+    def arrange(self, match_id: str, request: dict[str, Any], tournament: str | None = None) -> Match:
+        """The service's own match, with no creator. If the id is taken, it gives the match that has it.
+
+        `request` is as for `POST /v1/matches`, without a title, and needs only `game` and `seats`. A seat may be
+        reserved for an account that has been erased since.
+        """
+        return self.create_once(match_id, replace(self._new_match(request, None), tournament=tournament))
+
+    def create_once(self, match_id: str, new: NewMatch, payer: Account | None = None) -> Match:
+        """The match that has this id, whoever was first to create it. It counts against the quota of `payer`."""
+        while (history := self._matches.current(match_id)) is None:
+            with self._place_for(payer, match_id):
+                self._writer.create(new, match_id, secrets.token_bytes(32))
+        return history.match
+
+    def _new_match(self, request: dict[str, Any], creator: str | None) -> NewMatch:
+        request = _UNASKED | request
         try:
             game = self._games[request["game"]]
             pack, pack_hash = self._packs.for_new_match(game, request["pack"])
@@ -64,8 +89,8 @@ class Commands:
         except MissingPack as missing:
             raise InvalidRequest.about("pack", str(missing)) from None
         seats, options, clock = request["seats"], request["options"], _clock(game, request)
-        new = NewMatch(game, pack, pack_hash, seats, options, clock, request["visibility"], creator.id)
-        return self._create(creator, new, idempotency_key)
+        new = NewMatch(game, pack, pack_hash, seats, options, clock, request["visibility"], creator)
+        return replace(new, rated=request["rated"], takebacks=request["takebacks"])
 
     def fork(self, caller: Caller, match_id: str, request: dict[str, Any], idempotency_key: str | None) -> Match:
         creator = caller.require()
@@ -74,7 +99,8 @@ class Commands:
             raise Forbidden("A match can be forked once it is finished: a fork shows every hand.")
         parent = position(history, request["at"])
         new = NewMatch.fork_of(parent, request["seats"], _clock(parent.terms.game, request), creator.id)
-        return self._create(creator, new, idempotency_key)
+        new = replace(new, takebacks=request.get("takebacks", False))
+        return self._create(creator, new, request.get("title"), idempotency_key)
 
     def join(
         self,
@@ -175,6 +201,7 @@ class Commands:
         for match_id in self._queries.unfinished_matches_of(account.id):
             with suppress(Refusal, *UNREADABLE):  # It has just finished, is damaged, or has no seat of theirs.
                 self.as_seat(caller, match_id, give_up)
+        self._titles.erase(self._queries.titled_by(account.id))
         self._accounts.erase(account.id)
 
     def _writing(self, caller: Caller, match_id: str, command: Command) -> Steps[Written]:
@@ -184,21 +211,41 @@ class Commands:
             yield from blocking(self._queries.require_listed, caller, match_id)
             raise
 
-    def _create(self, creator: Account, new: NewMatch, idempotency_key: str | None) -> Match:
+    def _create(self, creator: Account, new: NewMatch, title: str | None, idempotency_key: str | None) -> Match:
         # The key gives the id, so a repeat meets the first match in the store, however late it comes.
         match_id = id_from("m", f"{creator.id}\n{idempotency_key}") if idempotency_key else new_id("m")
         seed = secrets.token_bytes(32)
-        is_free = creator.role is Role.OPERATOR or (idempotency_key and self._matches.current(match_id))
-        with nullcontext() if is_free else self._quota.place_for(creator.id, match_id):
-            is_new = self._writer.create(new, match_id, seed)
+        new, is_new = replace(new, title_of=match_id if title else None), False
+        if not (idempotency_key and self._matches.current(match_id)):
+            self._require_players(new)
+            with self._place_for(creator, match_id):
+                if title:
+                    new.data(seed)  # A match that is refused must leave no title behind.
+                    self._titles.keep(match_id, title)
+                is_new = self._writer.create(new, match_id, seed)
         history = self._matches.current(match_id)
-        if history is None or not (is_new or _is_as_asked(history.match, new.data(seed))):
+        if history is None or not (is_new or self._is_as_asked(history.match, new.data(seed), title)):
             raise InvalidRequest.about("Idempotency-Key", "This key was used for a different match. Send a new one.")
         return history.match
 
+    def _place_for(self, account: Account | None, match_id: str) -> AbstractContextManager[None]:
+        if account is None or account.role is Role.OPERATOR:
+            return nullcontext()
+        return self._quota.place_for(account.id, match_id)
 
-def _is_as_asked(match: Match, asked: dict[str, Any]) -> bool:
-    return all(match.terms.data.get(term) == asked.get(term) for term in _ASKED_FOR)
+    def _require_players(self, new: NewMatch) -> None:
+        for player in filter(None, new.reserved):
+            account = self._accounts.get(player)
+            if account is None or account.role is not Role.PLAYER:
+                raise InvalidRequest.about("seats", f"There is no player with the id {player[:40]!r}.")
+
+    def _is_as_asked(self, match: Match, asked: dict[str, Any], title: str | None) -> bool:
+        terms = match.terms
+        return (
+            all(terms.data.get(term) == asked.get(term) for term in _ASKED_FOR)
+            and (terms.rated, terms.takebacks) == (asked.get("rated", False), asked.get("takebacks", False))
+            and self._titles.of([terms.title_of]).get(terms.title_of) == (title or None)
+        )
 
 
 def _clock(game: Game[Any], request: dict[str, Any]) -> Clock | None:

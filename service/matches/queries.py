@@ -9,7 +9,7 @@ from eonlog.events.store.signed_log import SignedLog
 from eonlog.games.kit import ALL, Viewer
 from eonlog.games.registry import Games, UnknownGame
 from eonlog.projections.follower import Follower
-from eonlog.projections.match_index import MatchIndex, Search, Summary, place_at, place_of
+from eonlog.projections.match_index import MatchIndex, Search, Summary, accounts_in, place_at, place_of
 from eonlog.projections.matches import views
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
@@ -17,6 +17,7 @@ from eonlog.referee.match import Match, Status
 from eonlog.referee.refusals import Forbidden, InvalidRequest
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.matches.access import Caller
+from eonlog.service.matches.titles import Titles
 from eonlog.service.matches.writer import no_such_match
 from eonlog.steps import Steps, blocking, finish
 
@@ -32,6 +33,7 @@ class Queries:
         accounts: Accounts,
         games: Games,
         operators_log: SignedLog,
+        titles: Titles,
     ) -> None:
         self._matches = matches
         self._index = index
@@ -39,6 +41,7 @@ class Queries:
         self._accounts = accounts
         self._games = games
         self._operators_log = operators_log
+        self._titles = titles
 
     def find(self, caller: Caller, match_id: str) -> History:
         return finish(self.finding(caller, match_id))
@@ -111,9 +114,10 @@ class Queries:
         self._index_follower.catch_up()  # So that a caller finds what they have just done, workers or none.
         found = list(islice(self._index.search(search, limit + 1), limit + 1))
         page = found[:limit]
-        names = self._accounts.names({seat["player"] for summary in page for seat in summary["seats"]} - {None})
+        names = self._accounts.names({account for summary in page for account in accounts_in(summary)})
+        titles = self._titles.of(summary.get("title_of") for summary in page)
         return {
-            "items": [_show_summary(summary, caller, names) for summary in page],
+            "items": [_show_summary(summary, caller, names, titles.get(summary.get("title_of"))) for summary in page],
             "next": place_of(page[-1]) if len(found) > limit else None,
         }
 
@@ -121,6 +125,12 @@ class Queries:
         """Those that the account created or sits in, newest first."""
         self._index_follower.catch_up()
         return [summary["id"] for summary in self._index.search(Search([account_id], statuses=UNFINISHED))]
+
+    def titled_by(self, account_id: str) -> list[str]:
+        """The matches to which the account gave a title."""
+        self._index_follower.catch_up()
+        created = (each for each in self._index.search(Search([account_id])) if each["creator"] == account_id)
+        return [summary["id"] for summary in created if summary.get("title_of") == summary["id"]]
 
     def waiting_for(self, player: str) -> list[Match]:
         """The matches in which it is this player's move, newest first."""
@@ -154,8 +164,9 @@ def _seat_in(summary: Summary, player: str | None) -> int | None:
     return next((seat["seat"] for seat in summary["seats"] if player and seat["player"] == player), None)
 
 
-def _show_summary(summary: Summary, caller: Caller, names: views.Names) -> dict[str, Any]:
-    return {name: value for name, value in summary.items() if name not in ("creator", "end")} | {
+def _show_summary(summary: Summary, caller: Caller, names: views.Names, title: str | None) -> dict[str, Any]:
+    return {name: value for name, value in summary.items() if name not in ("creator", "end", "title_of")} | {
+        "title": title,
         "created_at": views.timestamp(summary["created_at"]),
         "ended_at": views.timestamp(summary["end"] and summary["end"]["at"]),
         "seats": [views.name_seat(seat, names) for seat in summary["seats"]],

@@ -9,9 +9,10 @@ from eonlog.events.canonical import trimmed
 from eonlog.events.records import Record
 from eonlog.games.kit import Viewer
 from eonlog.projections.matches import views
-from eonlog.referee.match import Match
+from eonlog.referee.match import Match, Terms
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.matches.access import Caller, invite_of
+from eonlog.service.matches.titles import Titles
 
 _ByViewer: TypeAlias = dict[tuple[int | None, bool], bytes]
 
@@ -21,10 +22,12 @@ _LEAVING = b'"type":"player_left"'
 class _Shown:
     """What has been made of one position. It holds no match, so that it forms no cycle with the one that holds it."""
 
-    def __init__(self, match: Match, names: views.Names, edition: int) -> None:
+    def __init__(self, match: Match, names: views.Names, title: str | None, edition: int) -> None:
         self.edition = edition
         self.roster = views.roster_of(match, names)
-        self._for_everyone = orjson.dumps(views.describe_for_everyone(match, self.roster))[:-1]
+        described = views.describe_for_everyone(match, self.roster)
+        described["title"] = title
+        self._for_everyone = orjson.dumps(described)[:-1]
         self._positions: _ByViewer = {}
         self._events: _ByViewer = {}
         self._telling: views.Telling | None = None
@@ -47,8 +50,9 @@ class _Shown:
 
 
 class Renderer:
-    def __init__(self, accounts: Accounts) -> None:
+    def __init__(self, accounts: Accounts, titles: Titles) -> None:
         self._accounts = accounts
+        self._titles = titles
 
     def match(
         self, caller: Caller, match: Match, viewer: Viewer | None = None, receipt_of: Record | None = None
@@ -73,8 +77,18 @@ class Renderer:
         edition = self._accounts.edition()
         shown: _Shown | None = match.memo.get(_Shown)
         if shown is None or shown.edition != edition:
-            shown = match.memo[_Shown] = _Shown(match, self._accounts.names(match.players), edition)
+            names = self._accounts.names([*match.players, *match.terms.reserved.values()])
+            shown = match.memo[_Shown] = _Shown(match, names, self._title(match.terms, edition), edition)
         return shown
+
+    def _title(self, terms: Terms, edition: int) -> str | None:
+        """It is read again whenever names are, since it goes with its author's account."""
+        if terms.title_of is None:
+            return None
+        known: tuple[int, str | None] | None = terms.memo.get(Titles)
+        if known is None or known[0] != edition:
+            known = terms.memo[Titles] = edition, self._titles.of([terms.title_of]).get(terms.title_of)
+        return known[1]
 
 
 def _roster_for(accounts: Accounts, match: Match, records: Sequence[Record]) -> views.Roster:

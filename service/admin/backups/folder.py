@@ -21,6 +21,7 @@ from eonlog.events.signing.signatures import is_signed
 from eonlog.events.store import packs
 from eonlog.events.store.archive import file_name
 from eonlog.service.accounts.records import ACCOUNT_RECORDS
+from eonlog.service.matches.titles import TITLES
 
 FORMAT = "eonlog-backup/2"
 _FIRST_FORMAT = "eonlog-backup/1"
@@ -40,6 +41,7 @@ TABLES = {
     "imports": imports.RECORDS,
     "import-ancestors": imports.ANCESTORS,
     "accounts": ACCOUNT_RECORDS,
+    "titles": TITLES,
     "pack-names": packs.NAMES,
     "packs": packs.DOCUMENTS,
 }

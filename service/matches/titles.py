@@ -1,0 +1,27 @@
+"""Matches' titles. They are in no log, so that they can be erased with their author."""
+
+from collections.abc import Iterable
+
+from eonlog.events.redis.connection import Redis
+from eonlog.events.redis.redis_keys import ACCOUNTS
+
+TITLES = ACCOUNTS.key("titles")
+"""Hash: by the match that was given the title. A log names that match in its term `title_of`."""
+
+
+class Titles:
+    def __init__(self, redis: Redis) -> None:
+        self._redis = redis
+
+    def keep(self, match_id: str, title: str) -> None:
+        """Before the match is created, so that nobody sees it without its title. The first one stays."""
+        self._redis.hsetnx(TITLES, match_id, title)
+
+    def of(self, match_ids: Iterable[str | None]) -> dict[str | None, str]:
+        wanted = list(set(filter(None, match_ids)))
+        found = self._redis.hmget(TITLES, wanted) if wanted else []
+        return {match_id: title.decode() for match_id, title in zip(wanted, found, strict=True) if title}
+
+    def erase(self, match_ids: Iterable[str]) -> None:
+        if gone := list(match_ids):
+            self._redis.hdel(TITLES, *gone)
