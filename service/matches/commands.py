@@ -34,7 +34,7 @@ Signed: TypeAlias = Mapping[str, Any] | None
 """A request's `signed`."""
 
 _ASKED_FOR = ("creator", "game", "seats", "options", "pack", "clock", "visibility", "parent", "reserved", "title_of")
-_UNASKED = {"options": {}, "pack": BUILT_IN, "visibility": "public", "rated": True, "takebacks": False}
+_UNASKED: dict[str, Any] = {"options": {}, "pack": BUILT_IN, "visibility": "public", "rated": True, "takebacks": False}
 
 
 class Commands:

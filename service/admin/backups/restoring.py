@@ -83,7 +83,7 @@ class BackupRestorer:
         redis.set(redis_keys.RESTORING, _name_of(manifest))
         unfinished: list[str] = []
         _run(redis, self._stream_commands(folder, manifest, unfinished, advance))
-        _run(redis, _table_commands(folder))
+        _run(redis, _table_commands(folder, manifest))
         redis.set(NEWEST_KEY, self.keyring.signing_key.id)
         origin = None
         if new_origin or not manifest.stopped:
@@ -134,10 +134,11 @@ def _has_ended(records: list[Record]) -> bool:
     return False
 
 
-def _table_commands(folder: BackupFolder) -> Iterator[Command]:
+def _table_commands(folder: BackupFolder, manifest: Manifest) -> Iterator[Command]:
     for name, key in TABLES.items():
         yield "DEL", key
-        for field, value in folder.rows(name):
+        # A backup by an earlier release lacks the tables that came later.
+        for field, value in folder.rows(name) if name in manifest.parts else ():
             yield "HSET", key, bytes_of(field), bytes_of(value)
     for account_id, row in folder.rows("accounts"):
         for token_hash in _token_hashes(row):
