@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from eonlog.events.records import NO_EVENTS, Head
-from eonlog.events.store.packs import BUILT_IN
 from eonlog.games.kit import Clock, Game, Pack, Prompt, Setup, clone
 from eonlog.referee.clocks import Question, Timer
 
@@ -30,7 +29,7 @@ class Status(StrEnum):
 
 def may_be_rated(data: dict[str, Any]) -> bool:
     """Whether the other terms of `match_created` allow a match to count in the ratings."""
-    is_standard = data["visibility"] == "public" and data["pack"] == BUILT_IN
+    is_standard = data["visibility"] == "public" and data["pack"] == "standard"
     return is_standard and "parent" not in data and not data.get("takebacks")
 
 
