@@ -8,10 +8,9 @@ from eonlog.games.kit import Answer, Sight, Viewer
 from eonlog.referee import commands
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match, Status
+from eonlog.referee.outages import OUTAGE_AFTER_MS
 
 ABANDONED_AFTER_MS = 30 * 24 * 3600 * 1000
-OUTAGE_AFTER_MS = 10_000
-"""A deadline found later than this means that the service was down."""
 
 
 def clock_due(match: Match) -> int | None:
@@ -22,6 +21,10 @@ def clock_due(match: Match) -> int | None:
         return match.at
     deadlines = filter(None, map(match.deadline, range(len(match.seats))))
     return min([match.at + ABANDONED_AFTER_MS, *deadlines])
+
+
+def has_deadline(match: Match) -> bool:
+    return any(map(match.deadline, range(len(match.seats))))
 
 
 def needs_resolving(match: Match) -> bool:

@@ -85,6 +85,26 @@ class DeadlineExtended(_Ruling):
         return f"The service was away at the deadline, so {words.seat(self.seat)} gets a fresh one."
 
 
+class OutageCredited(_Ruling):
+    milliseconds: int
+
+    def apply(self, match: Match) -> None:
+        match.time_paused += self.milliseconds
+
+    def tell(self, words: Words) -> str:
+        return f"The service was away, so {self.milliseconds // 1000:,} s are not counted on any clock."
+
+
+class ClockSetBack(_Ruling):
+    milliseconds: int
+
+    def apply(self, match: Match) -> None:
+        match.ahead += self.milliseconds
+
+    def tell(self, words: Words) -> str:
+        return f"The service's clock was set back by {self.milliseconds // 1000:,} s. Nobody loses time by it."
+
+
 class StandInSeated(_Ruling):
     seat: int
     level: str

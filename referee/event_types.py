@@ -87,6 +87,8 @@ EVENT_TYPES: dict[str, EventType] = {
     ),
     "phase_resolved": EventType(routine=True, repeated_by="resolve"),
     "deadline_extended": EventType(routine=True, repeated_by="extend_deadline"),
+    "outage_credited": EventType(routine=True, repeated_by="credit_outages"),
+    "clock_set_back": EventType(routine=True, repeated_by="set_clock_back"),
     "player_resigned": EventType(repeated_by="resign", signed_as=SignedAs("resign", service_may=True)),
     "player_returned": EventType(repeated_by="take_seat_back", signed_as=SignedAs("return")),
     "match_paused": EventType(repeated_by="pause"),

@@ -151,6 +151,8 @@ class Match:
     paused_at: int | None = None
     time_paused: int = 0
     outcome: dict[str, Any] | None = None
+    ahead: int = 0
+    """By how much the log's times are ahead of the service's clock, since that was set back."""
     memo: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
     """What has been worked out for this position."""
     signed_at: Mapping[str, int] = field(default_factory=dict)
@@ -159,7 +161,8 @@ class Match:
     def copy(self) -> "Match":
         return Match(
             self.terms, [seat.copy() for seat in self.seats], clone(self.state), self.status, self.seq, self.hash,
-            self.at, self.chance_uses, self.paused_at, self.time_paused, self.outcome, signed_at=self.signed_at,
+            self.at, self.chance_uses, self.paused_at, self.time_paused, self.outcome, self.ahead,
+            signed_at=self.signed_at,
         )  # fmt: skip
 
     @property
@@ -207,3 +210,8 @@ class Match:
         if self.terms.clock and self.status is Status.RUNNING and question and question.awaited and not seat.bot:
             return seat.timer.deadline(question) + self.time_paused
         return None
+
+    def shown_deadline(self, number: int) -> int | None:
+        """By the service's clock."""
+        deadline = self.deadline(number)
+        return None if deadline is None else deadline - self.ahead

@@ -17,4 +17,7 @@ def create_app(settings: "Settings | None" = None) -> "Flask":
     from eonlog.service.wiring import Service
     from eonlog.settings import Settings
 
-    return App(Service.open(settings or Settings.from_environment()))
+    service = Service.open(settings or Settings.from_environment())
+    app = App(service)
+    service.uptime.keep_beating()
+    return app

@@ -23,6 +23,7 @@ from eonlog.events.store.readiness import Readiness
 from eonlog.events.store.schedule import Schedule
 from eonlog.events.store.signed_log import SignedLog
 from eonlog.events.store.streams import Store
+from eonlog.events.store.uptime import Uptime
 from eonlog.games.registry import Games, installed_games
 from eonlog.projections.follower import Follower
 from eonlog.projections.ledger_intake import LedgerIntake
@@ -33,6 +34,7 @@ from eonlog.projections.matches.packs import Packs
 from eonlog.projections.projection import Projection
 from eonlog.projections.ratings.tables import Ratings
 from eonlog.referee.drafting import Sources
+from eonlog.referee.outages import OUTAGE_AFTER_MS
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.admin.archive_queue import ArchiveQueue
 from eonlog.service.admin.archiving import Archivist
@@ -50,6 +52,7 @@ from eonlog.service.matches.due_work import DueWork
 from eonlog.service.matches.queries import Queries
 from eonlog.service.matches.quotas import MatchQuota
 from eonlog.service.matches.rendering import Renderer
+from eonlog.service.matches.timekeeping import Timekeeper
 from eonlog.service.matches.titles import Titles
 from eonlog.service.matches.writer import Writer
 from eonlog.service.metrics.counting import Metrics
@@ -76,7 +79,9 @@ class Service:
     ) -> None:
         self.settings = settings
         self.redis = redis
-        self.now = now or RedisClock(redis)
+        clock = RedisClock(redis)
+        self.now = now or clock
+        self.uptime = Uptime(redis, self.now, (lambda: None) if now else clock.measure, OUTAGE_AFTER_MS)
         self.games = games or installed_games()
         self._wire_storage()
         self._wire_accounts(resolve)
@@ -141,14 +146,15 @@ class Service:
 
     def _wire_play(self, sources: Sources) -> None:
         matches, accounts, games, index = self.matches, self.accounts, self.games, self.match_index
-        self.writer = Writer(self.store, self.keyring, matches, self.now, sources, self.metrics)
+        timekeeper = Timekeeper(self.uptime, self.now, sources)
+        self.writer = Writer(self.store, self.keyring, matches, timekeeper, self.metrics)
         self.titles = titles = Titles(self.redis)
         self.queries = Queries(matches, index, self.followers[index.name], accounts, games, self.operators_log, titles)
         self.quota = MatchQuota(self.redis, self.now, index, self.settings.limit_factor)
         self.commands = Commands(
             self.writer, self.queries, matches, games, self.packs, self.quota, accounts, self.operators_log, titles
         )
-        self.due_work = DueWork(self.writer, matches, self.schedule, self.metrics, self.now)
+        self.due_work = DueWork(self.writer, matches, self.schedule, self.metrics, timekeeper)
         self.audits = Audits(matches, self.queries, self.keyring, games, self.packs.store)
         self.renderer = Renderer(accounts, titles)
         self.listener = Listener(self.redis, accounts, self.writer)

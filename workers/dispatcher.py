@@ -46,6 +46,7 @@ class Dispatcher:
         self._tasks = [task for task in tasks if task.lane == lane]
         self._look_at = dict.fromkeys((task.name for task in self._tasks), 0.0)
         self._beat_at = self._swept_at = 0
+        self._last_turn = 0
         self._due_times: dict[int, int | None] = {}
         self.job_done = threading.Event()
         self.stopping = threading.Event()
@@ -97,14 +98,18 @@ class Dispatcher:
             del due_times[partition]
         if self._has_room():
             claims = [schedule.claim(self._lane, each, now, now + LEASE_MS, _MATCHES_A_PARTITION) for each in due_now]
-            if match_ids := [match_id for claim in claims for match_id in claim]:
+            match_ids = [match_id for claim in claims for match_id in claim]
+            if not match_ids:  # One at a time, so that a person's match never waits behind more than one.
+                self._last_turn, match_ids = schedule.claim_turn(self._lane, self._last_turn, now + LEASE_MS)
+            if match_ids:
                 self._enqueue(self._lane, jobs.tend_matches, self._lane, match_ids)
                 # Whatever comes due meanwhile goes into one job, so that RQ's cost a job is shared under load.
                 self.job_done.wait(SWEEP_MS / 1000)
         return 0
 
     def _dispatch_tasks(self, now: float) -> float:
-        due = [task for task in self._tasks if now >= self._look_at[task.name]]
+        # A look that is further off than a whole interval was planned before the clock was set back.
+        due = [task for task in self._tasks if not now < self._look_at[task.name] <= now + task.every + 1]
         if due and self._has_room():
             for task in due:
                 self._look_at[task.name] = now + task.every

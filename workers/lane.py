@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 import structlog
+from redis.exceptions import OutOfMemoryError
 from rq import Queue, SimpleWorker
 from rq.exceptions import StopRequested
 
@@ -32,6 +33,8 @@ _WORKER_TTL_SECONDS = 20
 
 def run_lane(settings: Settings, lane: str) -> None:
     service = Service.open(settings)
+    with suppress(OutOfMemoryError):
+        service.uptime.expect_beats()
     jobs.workplace.set(workplace := jobs.Workplace(service))
     queue = queue_for(lane, connect_queue(settings.redis or "", settings.queue_redis))
     dispatcher = Dispatcher(lane, queue, workplace.tasks.values(), service.schedule, service.heartbeats, service.now)

@@ -4,7 +4,7 @@ import time
 
 from eonlog.events.redis.connection import Redis
 
-_MEASURE_EVERY_SECONDS = 10.0
+_MEASURE_EVERY_SECONDS = 1.0
 
 
 class RedisClock:
@@ -16,7 +16,14 @@ class RedisClock:
     def __call__(self) -> int:
         """Milliseconds since 1970. It errs behind Redis by part of a round trip, so that no timeout is early."""
         if time.monotonic() >= self._measure_at:
-            seconds, microseconds = self._redis.time()
-            self._offset = seconds + microseconds / 1e6 - time.monotonic()
-            self._measure_at = time.monotonic() + _MEASURE_EVERY_SECONDS
+            self.measure()
         return int((time.monotonic() + self._offset) * 1000)
+
+    def measure(self) -> None:
+        asked_at = time.monotonic()
+        seconds, microseconds = self._redis.time()
+        told, answered_at = seconds + microseconds / 1e6, time.monotonic()
+        # An answer that was slow to be read says little, and must not set the clock back.
+        if not told - answered_at <= self._offset <= told - asked_at:
+            self._offset = told - answered_at
+        self._measure_at = answered_at + _MEASURE_EVERY_SECONDS

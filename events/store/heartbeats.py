@@ -23,6 +23,10 @@ class Heartbeats:
     def drop_silent(self, now: int) -> None:
         self.redis.zremrangebyscore(redis_keys.WORKERS, "-inf", now - _SILENT_AFTER_MS)
 
+    def drop_early(self, now: int) -> None:
+        """Once the clock is set back, a worker that has died would pass for alive until its last beat comes again."""
+        self.redis.zremrangebyscore(redis_keys.WORKERS, now + _SILENT_AFTER_MS, "+inf")
+
     def alive(self, now: int) -> list[dict[str, Any]]:
         found = self.redis.zrangebyscore(redis_keys.WORKERS, now - _SILENT_AFTER_MS, "+inf", withscores=True)
         return [

@@ -1,8 +1,13 @@
-"""When each match next needs a worker. The append writes it, so an event's work is as durable as the event."""
+"""When each match next needs a worker. The append writes it, so an event's work is as durable as the event.
+
+A match's place is the time at which it is due. Work that is due at once has a place below 0, so that it waits for no
+clock. Such places form lines, each in order of arrival: one for people, and the others for matches of bots alone.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
+from zlib import crc32
 
 import orjson
 
@@ -17,6 +22,18 @@ MATCH_LANES = (CLOCK_LANE, BOTS_LANE)
 _CLAIM = Script(__file__, "claim")
 _FIRST_BACKOFF_MS = 1000
 _LONGEST_BACKOFF_MS = 300_000
+_LINE = 2**42
+"""Longer than any time until the year 2109. With `_SHARED_LINES`, every place is a whole number in a double."""
+_SHARED_LINES = 2039
+_END_OF_PEOPLES_LINE = -_SHARED_LINES * _LINE - 1
+_MS_BETWEEN_VISITS = 32
+"""In each partition, for matches that are brought forward, so that what is really due is not kept waiting."""
+
+
+def at_once(since: int, account: str | None = None) -> int:
+    """A place in the people's line, or in that of an account's bots. A few accounts may have to share theirs."""
+    line = _SHARED_LINES if account is None else crc32(account.encode()) % _SHARED_LINES
+    return since % _LINE - (line + 1) * _LINE
 
 
 @dataclass(frozen=True)
@@ -24,15 +41,34 @@ class Schedule:
     redis: Redis
 
     def next_due(self, lane: str, partitions: Iterable[int] = redis_keys.PARTITIONS) -> list[int | None]:
-        """For each partition, the soonest time at which one of its matches is due."""
+        """For each partition, the first place that one of its matches has."""
         pipeline = self.redis.pipeline(transaction=False)
         for partition in partitions:
             pipeline.zrange(redis_keys.due(partition, lane), 0, 0, withscores=True)
         return [int(first[0][1]) if first else None for first in pipeline.execute()]
 
     def claim(self, lane: str, partition: int, now: int, lease_end: int, most: int) -> list[str]:
-        claimed = _CLAIM(self.redis, [redis_keys.due(partition, lane)], [now, lease_end, most])
-        return [match.decode() for match in claimed]
+        """What is due, but for matches of bots alone, which take turns."""
+        return self._claim(lane, partition, lease_end, most, "-inf", _END_OF_PEOPLES_LINE, 0, now)
+
+    def claim_turn(self, lane: str, after: int, lease_end: int) -> tuple[int, list[str]]:
+        """The first match in the next account's line after that place, and where its line ends. It goes round."""
+        for start in (max(after, _END_OF_PEOPLES_LINE), _END_OF_PEOPLES_LINE):
+            pipeline = self.redis.pipeline(transaction=False)
+            for partition in redis_keys.PARTITIONS:
+                pipeline.zrangebyscore(redis_keys.due(partition, lane), start + 1, -1, 0, 1, withscores=True)
+            if firsts := [(int(found[0][1]), at) for at, found in enumerate(pipeline.execute()) if found]:
+                place, partition = min(firsts)
+                return place - place % _LINE + _LINE - 1, self._claim(lane, partition, lease_end, 1, place, place)
+        return after, []
+
+    def bring_forward(self, lane: str, now: int) -> None:
+        """Make every match due soon, those with the nearest deadlines first."""
+        for partition in redis_keys.PARTITIONS:
+            key = redis_keys.due(partition, lane)
+            if later := self.redis.zrangebyscore(key, now, "+inf"):
+                places = {match: now + rank * _MS_BETWEEN_VISITS for rank, match in enumerate(later)}
+                self.redis.zadd(key, places, xx=True, lt=True)
 
     def put_off(self, lane: str, match: str, head: Head, until: int | None) -> None:
         """For a job that found nothing to do. If the match has moved on since, its append has scheduled it."""
@@ -64,9 +100,21 @@ class Schedule:
             pipeline.hgetall(redis_keys.stuck(partition))
         return {match.decode(): orjson.loads(entry) for found in pipeline.execute() for match, entry in found.items()}
 
+    def longest_wait(self, lane: str, now: int) -> int:
+        """For how many milliseconds the oldest unclaimed match has been due."""
+        pipeline = self.redis.pipeline(transaction=False)
+        for partition in redis_keys.PARTITIONS:
+            pipeline.zrangebyscore(redis_keys.due(partition, lane), "-inf", -1, withscores=True)
+            pipeline.zrangebyscore(redis_keys.due(partition, lane), 0, now, 0, 1, withscores=True)
+        return now - min([now, *(int(place) % _LINE for found in pipeline.execute() for _, place in found)])
+
     def backlog(self, lane: str, now: int) -> int:
         """How many matches are due, and not yet claimed."""
         pipeline = self.redis.pipeline(transaction=False)
         for partition in redis_keys.PARTITIONS:
             pipeline.zcount(redis_keys.due(partition, lane), "-inf", now)
         return int(sum(pipeline.execute()))
+
+    def _claim(self, lane: str, partition: int, lease_end: int, most: int, *ranges: int | str) -> list[str]:
+        claimed = _CLAIM(self.redis, [redis_keys.due(partition, lane)], [lease_end, most, *ranges])
+        return [match.decode() for match in claimed]

@@ -68,7 +68,9 @@ def describe_for_everyone(match: Match, roster: Roster) -> dict[str, Any]:
         "seq": match.seq,
         "hash": match.hash,
         "phase": None if match.state is None else terms.game.phase(match.state),
-        "waiting_for": [{"seat": seat, "deadline": timestamp(match.deadline(seat))} for seat in match.waiting_for()],
+        "waiting_for": [
+            {"seat": seat, "deadline": timestamp(match.shown_deadline(seat))} for seat in match.waiting_for()
+        ],
         "outcome": match.outcome,
     }
     if terms.clock and terms.clock.bank:
@@ -91,7 +93,7 @@ def describe_prompt(match: Match, seat: int) -> dict[str, Any] | None:
     described: dict[str, Any] = {
         "id": place.question.id,
         "text": prompt.text,
-        "deadline": timestamp(match.deadline(seat)),
+        "deadline": timestamp(match.shown_deadline(seat)),
         "actions": [action.describe() for action in prompt.actions],
         "default": prompt.default and prompt.default.describe(),
     }

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from eonlog.events.records import Event
 from eonlog.games.kit import Answer, IllegalAnswer
-from eonlog.referee import commands, duties
+from eonlog.referee import commands, duties, outages
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Status
 from eonlog.referee.verification.seals import member
@@ -98,10 +98,34 @@ def time_out(draft: Draft, event: Event) -> None:
 def extend_deadline(draft: Draft, event: Event) -> None:
     seat, overdue = _missed_deadline(draft, event, "missed")
     question = draft.match.seats[seat].question
-    if overdue <= duties.OUTAGE_AFTER_MS or (question and question.extended):
+    if overdue <= outages.OUTAGE_AFTER_MS or (question and question.extended):
         cause = f"Seat {seat} was due no fresh deadline: a prompt gets one, and only after an outage."
         raise Fault(CheckName.CLOCKS, event["seq"], cause)
     commands.extend_deadline(draft, seat)
+
+
+def credit_outages(draft: Draft, event: Event) -> None:
+    listed = _data(event, "outages", list)
+    spans = [(member(each, "from"), member(each, "until")) for each in listed]
+    times = [draft.match.terms.created_at, *(time for span in spans for time in span), draft.now]
+    if any(type(time) is not int for time in times) or times != sorted(times):
+        raise Fault(CheckName.CLOCKS, event["seq"], "The outages overlap, or do not lie within the match so far.")
+    lost = outages.time_lost(spans, draft.match.at)
+    outages.credit(draft, spans)
+    if not draft.events or draft.events[0].event["data"]["outages"] != listed:
+        cause = "No such credit was due: it is for outages of over 10 s, since the event before, while a clock ran."
+        raise Fault(CheckName.CLOCKS, event["seq"], cause)
+    if member(event, "effects", 0, "public", "milliseconds") != lost:
+        raise Fault(CheckName.CLOCKS, event["seq"], f"The credit is not the {lost} ms that these outages took.")
+
+
+def set_clock_back(draft: Draft, event: Event) -> None:
+    by, is_at_once = _data(event, "by", int), draft.now == draft.match.at
+    if is_at_once and draft.match.ahead + by <= draft.now:
+        outages.set_clock_back(draft, by)
+    if not draft.events:
+        cause = "No such correction was due: it is for a step back of over 10 s, and has the time of the event before."
+        raise Fault(CheckName.CLOCKS, event["seq"], cause)
 
 
 def resolve(draft: Draft, event: Event) -> None:

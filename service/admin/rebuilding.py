@@ -10,7 +10,7 @@ from eonlog.events.store.schedule import MATCH_LANES, Schedule
 from eonlog.events.store.streams import Store
 from eonlog.projections.follower import Follower
 from eonlog.projections.matches.cache import UNREADABLE, Matches
-from eonlog.service.matches.writer import due_times
+from eonlog.service.matches.timekeeping import bots_due, clock_due
 
 Progress: TypeAlias = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
 """Given a part's name and size, it gives what to call after each step."""
@@ -56,5 +56,5 @@ class Rebuilder:
     def _reschedule(self, match_id: str) -> None:
         history = self.matches.load(match_id)
         if history and not history.match.finished:
-            for lane, due in zip(MATCH_LANES, due_times(history.match), strict=True):
+            for lane, due in zip(MATCH_LANES, (clock_due(history.match), bots_due(history.match)), strict=True):
                 self.schedule.put_off(lane, match_id, history.match.head, due)

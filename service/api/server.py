@@ -56,7 +56,9 @@ if __name__ == "__main__":
     configure_logs()
     _raise_file_limit()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # uvicorn raises it again at the end; metrics flush on exit.
-    server = Server(App(Service.open(Settings.from_environment())))
+    service = Service.open(Settings.from_environment())
+    server = Server(App(service))
+    service.uptime.keep_beating()
     gc.freeze()  # What is loaded by now lives for good, so the collector need not walk it again and again.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     server.run([socket.socket(fileno=int(sys.argv[1]))])

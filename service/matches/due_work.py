@@ -1,6 +1,6 @@
 """The work that is due in matches, as the workers do it."""
 
-from collections.abc import Callable
+import time
 from random import Random
 
 import structlog
@@ -14,6 +14,7 @@ from eonlog.referee import duties
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match
 from eonlog.referee.refusals import Refusal
+from eonlog.service.matches.timekeeping import Timekeeper, clock_due
 from eonlog.service.matches.writer import Writer, Written, no_such_match
 from eonlog.service.metrics.counting import Metrics
 
@@ -21,44 +22,54 @@ log = structlog.get_logger()
 
 _MOST_STEPS = 20
 """Then the match goes to the back of the line, so that a table of bots holds up no other."""
+_TURN_SECONDS = 0.05
+"""Or after this long, so that accounts share the bots' time, however long their bots think."""
 
 
 class DueWork:
     """It goes by the log alone, so it does no harm however often or whenever it runs."""
 
     def __init__(
-        self, writer: Writer, matches: Matches, schedule: Schedule, metrics: Metrics, now: Callable[[], int]
+        self, writer: Writer, matches: Matches, schedule: Schedule, metrics: Metrics, timekeeper: Timekeeper
     ) -> None:
         self._writer = writer
         self._matches = matches
         self._schedule = schedule
         self._metrics = metrics
-        self._now = now
+        self._timekeeper = timekeeper
 
     def do(self, lane: str, match_id: str) -> None:
         (self._keep_time if lane == CLOCK_LANE else self._play_bots)(match_id)
 
     def _keep_time(self, match_id: str) -> None:
         due: int | None = None
+        held_until: int | None = None
 
         def keep_time(draft: Draft, _: History) -> None:
-            nonlocal due
-            due = duties.clock_due(draft.match)
-            duties.keep_time(draft)
+            nonlocal due, held_until
+            due, held_until = duties.clock_due(draft.match), self._timekeeper.held_until(draft)
+            if held_until is None:
+                duties.keep_time(draft)
 
+        if self._timekeeper.is_away():
+            match = self._current(match_id)
+            if until := self._timekeeper.waits_for_return(match):
+                self._schedule.put_off(CLOCK_LANE, match_id, match.head, until)
+                return
         for step in range(_MOST_STEPS):
             written = self._writer.run(match_id, keep_time)
-            next_due = duties.clock_due(written.match)
+            next_due = clock_due(written.match)
             if not written.records:
-                self._schedule.put_off(CLOCK_LANE, match_id, written.match.head, next_due)
+                self._schedule.put_off(CLOCK_LANE, match_id, written.match.head, held_until or next_due)
                 return
             self._count(CLOCK_LANE, written, None if step else due)
-            if next_due is None or next_due > self._now():
+            if next_due is None or next_due > self._timekeeper.now():
                 return
 
     def _play_bots(self, match_id: str) -> None:
         """A bot thinks first and then sends its answer, like any client. So a lost race costs no second thought."""
         match = self._current(match_id)
+        stop_at = time.monotonic() + _TURN_SECONDS
         for step in range(_MOST_STEPS):
             move = duties.choose_bot_move(match, _ask_bot_or_default)
             if move is None:
@@ -73,7 +84,7 @@ class DueWork:
                 continue
             self._count(BOTS_LANE, written, None if step else match.at)
             match = written.match
-            if not duties.asked_bots(match):
+            if not duties.asked_bots(match) or time.monotonic() >= stop_at:
                 return
 
     def _submit(self, match_id: str, move: duties.BotMove) -> Written:

@@ -11,11 +11,13 @@ from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
 from eonlog.events.store.streams import Append, Store
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.history import History
-from eonlog.referee import commands, duties, signed_moves
-from eonlog.referee.drafting import Draft, Sources
+from eonlog.referee import commands, signed_moves
+from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import NotFound, Refusal
+from eonlog.service.matches import timekeeping
+from eonlog.service.matches.timekeeping import Timekeeper
 from eonlog.service.metrics.counting import Metrics
 from eonlog.steps import LET_OTHERS_GO, Steps, finish, usually_quick
 
@@ -46,27 +48,19 @@ class Written:
 
 
 class Writer:
-    def __init__(
-        self,
-        store: Store,
-        keyring: Keyring,
-        matches: Matches,
-        now: Callable[[], int],
-        sources: Sources,
-        metrics: Metrics,
-    ) -> None:
+    def __init__(self, store: Store, keyring: Keyring, matches: Matches, time: Timekeeper, metrics: Metrics) -> None:
         self._store = store
         self._keyring = keyring
         self._matches = matches
-        self._now = now
-        self._sources = sources
+        self._time = time
         self._metrics = metrics
         self._appending: dict[str, list[Callable[[], None]]] = {}
         self._changing = threading.Lock()
 
     def create(self, new: NewMatch, match_id: str, seed: bytes) -> bool:
         """False if that id is taken."""
-        return finish(self._store_draft(commands.create(new, match_id, seed, self._now(), self._sources))) is not None
+        now = self._time.now()
+        return finish(self._store_draft(commands.create(new, match_id, seed, now, self._time.sources), now)) is not None
 
     def run(self, match_id: str, command: Command) -> Written:
         return finish(self.writing(match_id, command))
@@ -83,7 +77,7 @@ class Writer:
                     raise no_such_match()
             yield LET_OTHERS_GO
             try:
-                draft = yield from usually_quick(self._draft, history, command)
+                draft, now, is_correction = yield from usually_quick(self._draft, history, command)
             except Refusal:
                 if is_current:
                     raise
@@ -91,9 +85,12 @@ class Writer:
                 if not draft.events and is_current:
                     return Written(history, draft.match, ())
                 if draft.events:
-                    if (records := (yield from self._append(history, draft))) is not None:
+                    if (records := (yield from self._append(history, draft, now))) is None:
+                        yield from self._lose_race(match_id, draft)
+                    elif is_correction:
+                        self._metrics.count(("clock_corrections", draft.events[0].event["type"]))
+                    else:
                         return Written(history, draft.match, records)
-                    yield from self._lose_race(match_id, draft)
             history = None
         raise Contended(match_id)
 
@@ -105,19 +102,21 @@ class Writer:
                 return
         then()
 
-    def _draft(self, history: History, command: Command) -> Draft:
-        draft = Draft(history.match, self._now(), self._sources)
-        command(draft, history)
+    def _draft(self, history: History, command: Command) -> tuple[Draft, int, bool]:
+        """With the service's time, and whether the clocks must first be corrected by this draft of its own."""
+        draft = self._time.draft(history.match)
+        if not (is_correction := bool(draft.events)):
+            command(draft, history)
         # Here, so that nothing can write an unsigned command into a `signed_only` seat.
         if draft.players_event:
             signed_moves.admit(draft.before, draft.players_event, history.records)
-        return draft
+        return draft, self._time.now(), is_correction
 
-    def _append(self, history: History, draft: Draft) -> Steps[list[Record] | None]:
+    def _append(self, history: History, draft: Draft, now: int) -> Steps[list[Record] | None]:
         match_id = draft.match.terms.id
         self._appending.setdefault(match_id, [])
         try:
-            if (records := (yield from self._store_draft(draft))) is not None:
+            if (records := (yield from self._store_draft(draft, now))) is not None:
                 history.extend(records, draft.match)
                 self._matches.keep(history)
             return records
@@ -134,17 +133,12 @@ class Writer:
             # Nobody was first, so the stream has been tampered with. A full load will say where.
             self._matches.forget(match_id)
 
-    def _store_draft(self, draft: Draft) -> Steps[list[Record] | None]:
+    def _store_draft(self, draft: Draft, now: int) -> Steps[list[Record] | None]:
         match = draft.match
         yield LET_OTHERS_GO
         records = [self._keyring.sign(sealed) for sealed in draft.events]
-        clock_due, bots_due = due_times(match)
-        soon = draft.now + SWEEP_MS
+        clock_due, bots_due = timekeeping.clock_due(match, now), timekeeping.bots_due(match, now)
+        soon = now + SWEEP_MS
         wake = [lane for lane, due in ((CLOCK_LANE, clock_due), (BOTS_LANE, bots_due)) if due and due <= soon]
         append = Append(match.id, draft.before.head, records, clock_due, bots_due, match.players, wake)
         return records if (yield from self._store.appending(append)) else None
-
-
-def due_times(match: Match) -> tuple[int | None, int | None]:
-    """When the clock's lane and the bots' lane are next needed."""
-    return duties.clock_due(match), match.at if duties.asked_bots(match) else None

@@ -85,7 +85,7 @@ class Metrics:
             now = self._now()
             if not streams:
                 self._redis.hdel(_STREAMS, self._process)
-            elif streams != stated or now - stated_at >= _RESTATE_AFTER_MS:
+            elif streams != stated or abs(now - stated_at) >= _RESTATE_AFTER_MS:
                 self._redis.hset(_STREAMS, self._process, f"{streams} {now}")
             else:
                 return
@@ -116,7 +116,7 @@ def open_streams(redis: Redis, now: int) -> int:
     total = 0
     for process, stated in redis.hgetall(_STREAMS).items():
         count, at = map(int, stated.split())
-        if now - at < _SILENT_AFTER_MS:
+        if abs(now - at) < _SILENT_AFTER_MS:
             total += count
         else:
             with suppress(RedisError):

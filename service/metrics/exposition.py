@@ -27,6 +27,7 @@ _COUNTERS = {
     "http_requests": ("Requests answered", ("route", "method", "status")),
     "rate_limited": ("Requests refused by a limit", ("limit",)),
     "lost_races": ("Appends that were tried again because another writer was first", ()),
+    "clock_corrections": ("Events that made an outage good, or a step back of the clock", ("type",)),
     "worker_events": ("Events that the clock's and the bots' workers stored", ("type",)),
 }
 _HISTOGRAMS = {

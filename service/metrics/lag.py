@@ -43,7 +43,7 @@ class Lag:
     def of_queues(self) -> dict[str, float]:
         """For each lane, the seconds for which its oldest unclaimed match has been due."""
         now = self.now()
-        return {lane: (now - min([now, *filter(None, self.schedule.next_due(lane))])) / 1000 for lane in MATCH_LANES}
+        return {lane: self.schedule.longest_wait(lane, now) / 1000 for lane in MATCH_LANES}
 
     def of_projections(self) -> dict[str, float]:
         now, lags = self.now(), {}

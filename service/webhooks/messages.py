@@ -38,7 +38,7 @@ def turn_notices(before: Match, match: Match, cause: Event, now: int) -> Iterato
     for number, seat in enumerate(match.seats):
         question = seat.question
         if question and question.awaited and seat.player and not seat.bot and _is_news(before, number, question, cause):
-            data = _about(match, number) | {"prompt": question.id, "deadline": timestamp(match.deadline(number))}
+            data = _about(match, number) | {"prompt": question.id, "deadline": timestamp(match.shown_deadline(number))}
             yield _delivery(YOUR_TURN, seat.player, f"{match.id} {match.seq}", now, data)
 
 

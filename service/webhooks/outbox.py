@@ -64,6 +64,15 @@ class Outbox:
             self.add(replace(taken.delivery, attempts=taken.delivery.attempts + 1), again_at)
         self.redis.zrem(self._queue(taken.delivery.player), taken.stored)
 
+    def bring_forward(self, now: int) -> None:
+        """Make due, in their order, the first attempts that were queued before the clock was set back."""
+        for player in self.redis.zrange(self._players, 0, -1):
+            queue = self._queue(player.decode())
+            later = self.redis.zrangebyscore(queue, now + LEASE_MS, "+inf")
+            if untried := [each for each in later if not msgspec.json.decode(each, type=Delivery).attempts]:
+                self.redis.zadd(queue, {each: now + rank for rank, each in enumerate(untried)}, xx=True)
+                self.redis.zadd(self._players, {player: now}, lt=True)
+
     def waiting(self, player: str) -> int:
         return int(self.redis.zcard(self._queue(player)))
 

@@ -11,7 +11,7 @@ from eonlog.events.signing.signatures import SigningKey
 from eonlog.games.kit import Clock
 from eonlog.games.registry import installed_games
 from eonlog.projections.matches.exported import history_of
-from eonlog.referee import commands, duties
+from eonlog.referee import commands, duties, outages
 from eonlog.referee.local import LocalMatch
 from eonlog.referee.new_match import NewMatch
 
@@ -90,6 +90,9 @@ def eventful(game_id, seed=0, seats=("open", "open"), play_as=Play, **terms):
     play.fill_seats().play(6).play(until=play.asked_players)
     play.now = duties.clock_due(play.match) + 60_000
     play.run(duties.keep_time)
+    play.now += 75_000
+    play.run(outages.credit, [(play.now - 70_000, play.now)])
+    play.run(outages.set_clock_back, 3_600_000)
     play.run(commands.pause, "Maintenance")
     play.now += 3_600_000
     play.run(commands.resume, "")

@@ -104,7 +104,7 @@ class World:
     def work(self, lanes=(CLOCK_LANE, BOTS_LANE)):
         """Run the workers' jobs until no match is due."""
         jobs.workplace.set(self.workplace)
-        schedule, now = self.service.schedule, self.clock()
+        schedule, now, turn = self.service.schedule, self.clock(), 0
         while due := [
             (lane, partition)
             for lane in lanes
@@ -112,7 +112,10 @@ class World:
             if at is not None and at <= now
         ]:
             for lane, partition in due:
-                jobs.tend_matches(lane, schedule.claim(lane, partition, now, now + 3000, 100))
+                claimed = schedule.claim(lane, partition, now, now + 3000, 100)
+                if not claimed:
+                    turn, claimed = schedule.claim_turn(lane, turn, now + 3000)
+                jobs.tend_matches(lane, claimed)
 
     def run_tasks(self, *names):
         """Run these tasks, or all, until they have no more to do. Unlike a worker, it lets their errors out."""

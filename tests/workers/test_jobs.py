@@ -10,6 +10,7 @@ from eonlog.events.redis import redis_keys
 from eonlog.events.redis.redis_keys import partition_of
 from eonlog.games.registry import Games
 from eonlog.referee import duties
+from eonlog.referee.new_match import NewMatch
 from eonlog.workers import jobs
 from eonlog.workers.dispatcher import LEASE_MS, Dispatcher
 from eonlog.workers.lane import stock_worker, worker_options
@@ -159,6 +160,41 @@ def test_work_is_found_at_once_when_its_partition_is_woken_and_else_at_the_next_
     tally_world.clock.advance(dispatcher.dispatch([]))
     dispatcher.dispatch([])
     assert [job.args[1] for job in queue.jobs] == [[unannounced]]
+
+
+def test_a_persons_match_goes_first_and_accounts_take_turns_with_the_rest(real_world):
+    world, queue = real_world, queue_for("bots", real_world.redis)
+    dispatcher, owners = dispatcher_for(world, "bots", queue), {}
+    dispatcher.job_done.wait = lambda _: True
+    jobs.workplace.set(world.workplace)
+
+    def next_job():
+        dispatcher.dispatch()
+        (job,) = queue.jobs
+        queue.empty()
+        return [owners[match_id] for match_id in job.args[1]]
+
+    for account, count in (("p_many", 12), ("p_some", 3)):
+        pack = world.service.packs.for_new_match(game := world.service.games["epoch"], "standard")
+        for number in range(count):
+            owners[match_id := f"m_{account}{number}"] = account
+            world.service.writer.create(NewMatch(game, *pack, ["bot:random"] * 2, creator=account), match_id, bytes(32))
+    assert sorted(next_job() + next_job()) == ["p_many", "p_some"]
+    world.clock.advance(1)
+    owners[world.start("epoch", ["open", "bot:random"])[0]] = "person"
+    assert next_job() == ["person"]
+    turns = [owner for _ in range(7) for owner in next_job()]
+    assert (turns[:4].count("p_some"), turns[4:]) == (2, ["p_many"] * 3)
+
+
+def test_tasks_go_on_when_the_clock_is_set_back(tally_world):
+    queue = queue_for("read-models", tally_world.redis)
+    dispatcher = dispatcher_for(tally_world, "read-models", queue)
+    for seconds in (3600, -3600):
+        tally_world.clock.advance(seconds)
+        dispatcher.dispatch()
+        assert "tidying" in [job.description for job in queue.jobs]
+        queue.empty()
 
 
 def test_a_job_leaves_nothing_behind_and_one_that_raises_stops_no_other(real_world, own_signals):

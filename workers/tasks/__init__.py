@@ -5,6 +5,7 @@ from typing import Any
 
 from eonlog.service.wiring import Service
 from eonlog.workers.lanes import ARCHIVE_LANE, LANES, WEBHOOKS_LANE
+from eonlog.workers.tasks import clock_changes
 from eonlog.workers.tasks.archive import archive_some
 from eonlog.workers.tasks.task import Task
 from eonlog.workers.tasks.tidying import tidy
@@ -28,6 +29,11 @@ def all_tasks(service: Service, courier: Courier) -> dict[str, Task]:
         Task("checkpoint", notary.sign_if_behind, is_pending=notary.is_behind),
         Task("archiving", partial(archive_some, archivist), ARCHIVE_LANE, 2, archivist.count_old_enough),
         Task("webhook-sending", courier.send_off, WEBHOOKS_LANE, is_pending=courier.players_due),
+        Task(
+            "clock-changes",
+            partial(clock_changes.announce, service),
+            is_pending=partial(clock_changes.has_news, service),
+        ),
         Task("roster", partial(service.lag.publish_roster, LANES), every=60),
         Task("tidying", partial(tidy, service), every=5),
     ]

@@ -30,6 +30,7 @@ def passed(export, **options):
 def test_a_whole_match_with_an_outage_a_pause_timeouts_and_a_stand_in(game, clock):
     play = eventful(game, clock=clock).play()
     happened = {"player_left", "deadline_extended", "match_resumed", "timed_out", "player_returned"}
+    happened |= {"outage_credited", "clock_set_back"}
     assert all(map(play.has, happened))
     assert play.match.outcome["reason"] in ("rules", "turn_limit")
     assert passed(play.export()) == ALWAYS

@@ -55,6 +55,7 @@ def deadlines_by_the_page(events):
     seats = [{"bank": clock["bank"] * 1000, "free": 0, "ask": None, "turn": None, "bot": False} for _ in range(2)]
     for before, event in pairwise(events):
         paused += event["at"] - before["at"] if event["type"] == "match_resumed" else 0
+        paused += sum(each["until"] - max(each["from"], before["at"]) for each in event["data"].get("outages", ()))
         now, seat = event["at"] - paused, seats[event["seat"] or 0]
         if event["type"] in ("timed_out", "deadline_extended"):
             yield seat["free"] + seat["bank"] * (seat["ask"]["urgency"] == "required") + paused

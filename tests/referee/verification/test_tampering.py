@@ -14,6 +14,7 @@ from eonlog.events.signing.signatures import SigningKey
 from eonlog.games.kit.chance import Chance
 from eonlog.referee import commands, duties
 from eonlog.referee.drafting import chance_of
+from eonlog.referee.effects import OutageCredited
 from eonlog.referee.verification import verify
 from tests.support.forgery import another, change, edited, events_of, failures, first, places, rechained, resigned
 from tests.support.logs import GAME_IDS, GAMES, KEY, Play, eventful, short_log
@@ -244,6 +245,39 @@ class TestWithTheKey:
         extension = first(events, "deadline_extended")
         extension["at"] = extension["data"]["missed"] + 10_000
         assert caught(resigned(log, events)) == {"clocks": extension["seq"]}
+
+    @pytest.mark.parametrize(
+        "forged",
+        [
+            lambda start, until: [(until - 10_000, until)],
+            lambda start, until: [(start, until + 1)],
+            lambda start, until: [(start, until), (start, until)],
+            lambda start, until: [(start + 1, until)],
+            lambda start, until: [(0, until)],
+            lambda start, until: [(str(start), until)],
+            lambda start, until: [],
+        ],
+        ids=["short", "unended", "doubled", "less-than-credited", "before-the-match", "no-time", "none"],
+    )
+    def test_a_credit_for_an_outage_that_cannot_have_been(self, log, events, forged):
+        credit = first(events, "outage_credited")
+        (true,) = credit["data"]["outages"]
+        credit["data"]["outages"] = [{"from": a, "until": b} for a, b in forged(true["from"], true["until"])]
+        assert caught(resigned(log, events)) == {"clocks": credit["seq"]}
+
+    @pytest.mark.parametrize(("by", "later"), [(10_000, 0), (-3_600_000, 0), (2**50, 0), (3_600_000, 1)])
+    def test_a_clock_set_back_as_none_can_be(self, log, events, by, later):
+        correction = first(events, "clock_set_back")
+        correction["data"]["by"] = correction["effects"][0]["public"]["milliseconds"] = by
+        correction["at"] += later
+        assert caught(resigned(log, events)) == {"clocks": correction["seq"]}
+
+    def test_a_credit_under_referee_1(self, game):
+        play = Play.new(game, referee=1).fill_seats()
+        play.now += 70_000
+        data = {"outages": [{"from": play.match.at, "until": play.now}]}
+        play.run(lambda draft: draft.write("outage_credited", None, data, [OutageCredited(70_000)]))
+        assert caught(play.export(), allow_unfinished=True) == {"clocks": play.match.seq}
 
     def test_a_second_extension(self, game):
         play = Play.new(game).fill_seats()

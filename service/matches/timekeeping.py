@@ -1,0 +1,82 @@
+"""A match's time, and when workers are next needed in it, given outages and a clock that may jump."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from eonlog.events.store.schedule import at_once
+from eonlog.events.store.uptime import Uptime
+from eonlog.referee import duties, outages
+from eonlog.referee.drafting import Draft, Sources
+from eonlog.referee.match import Match
+
+_TRUSTED_FOR_MS = 1000
+_TRUSTED_AFTER_SILENCE_MS = 100
+"""A match that seems to have been silent for long may have been written to by a process that saw a jump first."""
+_ASK_AGAIN_AFTER_MS = 1000
+
+
+@dataclass(frozen=True)
+class Timekeeper:
+    uptime: Uptime
+    now: Callable[[], int]
+    sources: Sources
+
+    def draft(self, match: Match) -> Draft:
+        """An empty draft at the match's present time, or one with the correction that its clocks need first."""
+        if not outages.is_protected(match):
+            return Draft(match, self.now(), self.sources)
+        is_recent = abs(self.now() + match.ahead - match.at) <= outages.OUTAGE_AFTER_MS
+        draft = self._corrected(match, _TRUSTED_FOR_MS if is_recent else _TRUSTED_AFTER_SILENCE_MS)
+        if draft.events:  # Never on the word of a clock that may itself be from before a jump.
+            self.uptime.look()
+            return self._corrected(match, _TRUSTED_FOR_MS)
+        return draft
+
+    def is_away(self) -> bool:
+        """Whether players may be unable to play at this moment."""
+        return self.uptime.pulse(_TRUSTED_AFTER_SILENCE_MS).is_silent(self.now())
+
+    def waits_for_return(self, match: Match) -> int | None:
+        """While the service is away: when to look again, if the match's clock is to be left alone until it is back."""
+        is_timed = outages.is_protected(match) and duties.has_deadline(match)
+        return self.now() + _ASK_AGAIN_AFTER_MS if is_timed else None
+
+    def held_until(self, draft: Draft) -> int | None:
+        """When to look again, if the match is due to be abandoned only by counting the time of outages."""
+        match = draft.match
+        if match.finished or duties.needs_resolving(match) or duties.has_deadline(match):
+            return None
+        pulse, now, silent_since = self.uptime.pulse(_TRUSTED_AFTER_SILENCE_MS), self.now(), match.at - match.ahead
+        lost = outages.time_lost(self.uptime.outages(pulse, now), silent_since)
+        due = silent_since + duties.ABANDONED_AFTER_MS + lost
+        # By the draft's time too, in case the clock has jumped since it was made.
+        return max(due, now + _ASK_AGAIN_AFTER_MS) if due > min(now, draft.now - match.ahead) else None
+
+    def _corrected(self, match: Match, trusted_for_ms: int) -> Draft:
+        pulse, now = self.uptime.pulse(trusted_for_ms), self.now()
+        draft, last_event_at = Draft(match, now + match.ahead, self.sources), match.at - match.ahead
+        # Nearly always the pulse is alive, and the last outage is long over.
+        if now < last_event_at or pulse.is_silent(now) or (pulse.past and pulse.past[-1][1] > last_event_at):
+            outages.correct_clocks(draft, now, self.uptime.outages(pulse, now))
+        return draft
+
+
+def clock_due(match: Match, now: int | None = None) -> int | None:
+    """The match's place in the schedule of the clock's lane."""
+    if duties.needs_resolving(match):
+        return at_once(_waiting_since(match, now))
+    due = duties.clock_due(match)
+    return None if due is None else due - match.ahead
+
+
+def bots_due(match: Match, now: int | None = None) -> int | None:
+    """Its place in that of the bots' lane."""
+    if not duties.asked_bots(match):
+        return None
+    has_person = any(seat.player and not seat.bot for seat in match.seats)
+    return at_once(_waiting_since(match, now), None if has_person else match.terms.creator or "")
+
+
+def _waiting_since(match: Match, now: int | None) -> int:
+    since = match.at - match.ahead
+    return since if now is None else min(since, now)
