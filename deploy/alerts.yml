@@ -15,6 +15,13 @@ groups:
         annotations:
           summary: The API cannot reach Redis.
 
+      - alert: EonlogStoreRefusesWrites
+        expr: eonlog_store_writable == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: Redis answers, but an action could not be stored. GET /readyz says why.
+
       - alert: EonlogNoWorker
         expr: max by (lane) (eonlog_workers) == 0
         for: 1m

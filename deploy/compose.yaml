@@ -7,8 +7,9 @@ x-eonlog: &eonlog
     dockerfile: deploy/Dockerfile
   environment:
     EONLOG_REDIS: redis://redis:6379
-    # The API and the workers must have the same keyring and archive. The data folder holds only a lock.
-    EONLOG_DATA: /tmp/eonlog
+    # The API and the workers must have the same keyring and archive. The data folder must outlive them too: it holds
+    # the last checkpoint that they signed, by which they know a Redis that was rolled back.
+    EONLOG_DATA: /var/lib/eonlog
     EONLOG_KEYRING: /var/lib/eonlog/keyring.json
     EONLOG_ARCHIVE: ${EONLOG_ARCHIVE:-/var/lib/eonlog/archive}
     # These are passed on from your shell, or from deploy/.env.

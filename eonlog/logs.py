@@ -5,6 +5,7 @@ import re
 import sys
 import traceback
 from collections.abc import MutableMapping
+from contextlib import suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
@@ -39,8 +40,21 @@ def _drop_secrets(_: Any, __: str, entry: MutableMapping[str, Any]) -> MutableMa
     return {name: without_secrets(value) if isinstance(value, str) else value for name, value in entry.items()}
 
 
+class _Stderr:
+    """A log that cannot be written, as on a full disk, must not stop play."""
+
+    def write(self, text: str) -> None:
+        with suppress(OSError):
+            sys.stderr.write(text)
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            sys.stderr.flush()
+
+
 def configure_logs() -> None:
     renderer: Any = structlog.dev.ConsoleRenderer() if sys.stderr.isatty() else structlog.processors.JSONRenderer()
+    stderr: Any = _Stderr()
     stamp: list[Any] = [
         structlog.contextvars.merge_contextvars,
         _add_request,
@@ -50,10 +64,10 @@ def configure_logs() -> None:
     ]
     structlog.configure(
         processors=[*stamp, renderer],
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=structlog.WriteLoggerFactory(stderr),
         cache_logger_on_first_use=True,
     )
-    handler = logging.StreamHandler()
+    handler = logging.StreamHandler(stderr)
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(foreign_pre_chain=stamp, processor=renderer))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
 

@@ -47,7 +47,8 @@ def run_lane(settings: Settings, lane: str) -> None:
             _work(stock_worker(queue))
     finally:
         dispatcher.stopping.set()
-        dispatcher.leave()
+        with suppress(*jobs.STORE_ERRORS):  # It must not hide why the lane stops.
+            dispatcher.leave()
 
 
 def stock_worker(queue: Queue) -> SimpleWorker:
@@ -68,14 +69,17 @@ def _work_until_told_to_stop(queue: Queue, job_done: threading.Event) -> None:
     with suppress(StopRequested):
         while True:
             worker = None
-            with suppress(*jobs.STORE_ERRORS):
+            cause = "its worker quit"
+            try:
                 worker = QuickWorker(queue, job_done, **worker_options(queue))
                 _work(worker)
+            except jobs.STORE_ERRORS as error:
+                cause = str(error)
             for each in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(each, _stop_now)
             if worker and worker.was_told_to_stop:
                 return
-            log.warning("queue_unavailable", queue=queue.name)
+            log.warning("queue_unavailable", queue=queue.name, cause=cause)
             time.sleep(_PAUSE_SECONDS)
 
 
@@ -93,5 +97,4 @@ def _dispatch_or_die(dispatcher: Dispatcher) -> None:
 
 if __name__ == "__main__":
     configure_logs()
-    with suppress(*jobs.STORE_ERRORS):
-        run_lane(Settings.from_environment(), sys.argv[1])
+    run_lane(Settings.from_environment(), sys.argv[1])

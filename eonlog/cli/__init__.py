@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from eonlog.runtime.disks import NO_ROOM
+
 # Each is loaded when it is asked for, so that no command pays for another's imports.
 _COMMANDS = {
     "serve": "serve",
@@ -51,6 +53,11 @@ class _Commands(click.Group):
         except BrokenPipeError:  # As after `| head`. Python would complain again when it flushes on exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             sys.exit(128 + signal.SIGPIPE)  # Never 0: a check whose verdict was not heard has not passed.
+        except OSError as error:
+            if error.errno not in NO_ROOM:
+                raise
+            click.echo(f"Error: {error.strerror}. Make room on the disk, and run the command again.", err=True)
+            sys.exit(2)
 
 
 def _read_environment(command: click.Command) -> None:

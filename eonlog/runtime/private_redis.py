@@ -3,6 +3,7 @@
 import fcntl
 import os
 import re
+import shlex
 import signal
 import subprocess
 import time
@@ -12,14 +13,20 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import quote
 
+import structlog
 from redis.exceptions import RedisError
 
 from eonlog.events.redis.connection import connect
 from eonlog.output import Unusable
+from eonlog.runtime.disks import NO_ROOM, full_disk, is_full
 from eonlog.runtime.locks import locked, try_lock
 from eonlog.runtime.redis_program import RedisProgram, find_programs
 
+log = structlog.get_logger()
+
 _LONGEST_SOCKET_PATH = 100
+_SECONDS_BETWEEN_STARTS = 1.0
+_LOG_LINES_QUOTED = 2
 _STOP_SECONDS = 10
 
 
@@ -29,7 +36,11 @@ def make_private_folder(folder: Path) -> None:
         if not os.access(folder, os.W_OK):
             raise PermissionError(0, "Permission denied")
     except OSError as error:
-        raise Unusable(f"The folder {folder} cannot be used: {error.strerror}.") from None
+        raise Unusable(folder_trouble(folder, error)) from None
+
+
+def folder_trouble(folder: Path, error: OSError) -> str:
+    return full_disk(folder) if error.errno in NO_ROOM else f"The folder {folder} cannot be used: {error.strerror}."
 
 
 class PrivateRedis:
@@ -39,18 +50,25 @@ class PrivateRedis:
         make_private_folder(self._folder)
         self._socket = _socket_path(self._folder)
         self._process: subprocess.Popen[bytes] | None = None
+        self._unproven: RedisProgram | None = None
+        """The program that was started, until it has loaded the folder."""
+        self._log_starts_at = 0
+        self._start_at = 0.0
         self.url = f"unix://{quote(str(self._socket))}"
 
     def __enter__(self) -> Self:
-        self._users = (self._folder / "users.lock").open("a")
-        with locked(self._folder / "door.lock"):
-            fcntl.flock(self._users, fcntl.LOCK_SH)
         try:
-            self.keep_running()
-            self._wait_until_it_answers()
-        except BaseException:
-            self.__exit__()
-            raise
+            self._users = (self._folder / "users.lock").open("a")
+            with locked(self._folder / "door.lock"):
+                fcntl.flock(self._users, fcntl.LOCK_SH)
+            try:
+                self._start()
+                self._wait_until_it_answers()
+            except BaseException:
+                self.__exit__()
+                raise
+        except OSError as error:
+            raise Unusable(folder_trouble(self._folder, error)) from None
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -58,14 +76,33 @@ class PrivateRedis:
             if try_lock(self._users):
                 self._stop()
 
-    def keep_running(self) -> bool:
-        """Start the server unless it runs. True if it was started."""
+    def keep_running(self) -> None:
+        """Start the server again if it has died. What stands in the way is logged, and tried again."""
+        if self._process and self._process.poll() is not None:
+            log.warning("child_died", child="redis", status=self._process.returncode, cause=self._why_it_stopped())
+            self._process = self._unproven = None
+        if self._unproven:
+            self._answers()
+        elif time.monotonic() >= self._start_at:
+            try:
+                self._start()
+            except (OSError, Unusable) as error:
+                cause = folder_trouble(self._folder, error) if isinstance(error, OSError) else error.message
+                log.error("child_keeps_dying", child="redis", cause=cause)
+                self._start_at = time.monotonic() + _SECONDS_BETWEEN_STARTS
+
+    def _start(self) -> None:
+        """Unless it runs."""
         if self._process and self._process.poll() is None:
-            return False
+            return
         # The server inherits this lock, so it is held exactly as long as a server lives, whoever started it.
         with locked(self._folder / "door.lock"), (self._folder / "server.lock").open("a") as server_lock:
             if not try_lock(server_lock):
-                return False
+                return
+            program = self._program()
+            self._write_pid(0)  # If there is no room for it, no server starts that nobody could stop.
+            with (self._folder / "redis.log").open("a") as server_log:
+                self._log_starts_at = server_log.tell()
             config = {
                 "port": "0",
                 "unixsocket": str(self._socket),
@@ -78,15 +115,20 @@ class PrivateRedis:
                 "maxmemory-policy": "noeviction",
             }
             self._process = subprocess.Popen(
-                [self._program().path, *(word for name, value in config.items() for word in (f"--{name}", value))],
+                [program.path, *(word for name, value in config.items() for word in (f"--{name}", value))],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 pass_fds=[server_lock.fileno()],
                 start_new_session=True,  # Ctrl-C must not reach it before those who still write to it.
             )
-            (self._folder / "server.pid").write_text(str(self._process.pid))
-            return True
+            self._write_pid(self._process.pid)
+            self._unproven, self._start_at = program, time.monotonic() + _SECONDS_BETWEEN_STARTS
+
+    def _write_pid(self, pid: int) -> None:
+        """In place, so that it needs no room."""
+        with os.fdopen(os.open(self._folder / "server.pid", os.O_WRONLY | os.O_CREAT, 0o644), "w") as file:
+            file.write(f"{pid or '':<10}")
 
     def _program(self) -> RedisProgram:
         """One that can read this folder: files go to the same family of server, and only to newer versions."""
@@ -102,21 +144,50 @@ class PrivateRedis:
                 raise Unusable(
                     f"{self._folder} was written by {family} {spelled}. Put that or a newer one on the PATH."
                 )
-        draft = made_by.with_suffix(".new")
-        draft.write_text(f"{programs[0].family} {'.'.join(map(str, programs[0].version))}\n")
-        draft.replace(made_by)
         return programs[0]
 
+    def _answers(self) -> bool:
+        """A server is recorded only now: one that could not load the folder has not made it its own."""
+        try:
+            with connect(self.url) as client:
+                client.ping()
+        except RedisError:  # It is not listening yet, or is still loading.
+            return False
+        if program := self._unproven:
+            draft = self._folder / "made-by.new"
+            with suppress(OSError):  # On a full disk, the next start records it.
+                draft.write_text(f"{program.family} {'.'.join(map(str, program.version))}\n")
+                draft.replace(self._folder / "made-by")
+        self._unproven = None
+        return True
+
     def _wait_until_it_answers(self) -> None:
-        with connect(self.url) as client:
-            while True:
-                with suppress(RedisError):  # It is not listening yet, or is still loading.
-                    client.ping()
-                    return
-                if self._process and self._process.poll() is not None:
-                    raise Unusable(f"The private Redis stopped as it started. See {self._folder / 'redis.log'}.")
-                self.keep_running()
-                time.sleep(0.02)
+        while not self._answers():
+            if self._process and self._process.poll() is not None:
+                raise Unusable(f"The private Redis stopped as it started. {self._why_it_stopped()}")
+            if self._process is None:  # Another command's server may have died.
+                self._start()
+            time.sleep(0.02)
+
+    def _why_it_stopped(self) -> str:
+        if is_full(self._folder):  # Then its log may say nothing.
+            return full_disk(self._folder)
+        path, said = self._folder / "redis.log", ""
+        with suppress(OSError), path.open("rb") as server_log:
+            server_log.seek(self._log_starts_at)
+            said = server_log.read().decode(errors="replace")
+        if "No space left" in said:
+            return full_disk(self._folder)
+        if "check-aof" in said:
+            checker = f"{self._unproven.family if self._unproven else 'redis'}-check-aof"
+            manifest = shlex.quote(str(self._folder / "appendonlydir" / "appendonly.aof.manifest"))
+            return (
+                "Its append-only file is damaged, as a loss of power can leave it. Copy the data folder, then run "
+                f"`{checker} --fix {manifest}`. That drops all from the damage on: agree if it is only the file's last "
+                "bytes, and otherwise restore a backup."
+            )
+        warnings = re.findall(r"^\d+:\w [^#\n]* # (?!WARNING)(.+)$", said, re.MULTILINE)[-_LOG_LINES_QUOTED:]
+        return f"Its log, {path}, " + (f"says: {' '.join(warnings)}" if warnings else "gives no cause.")
 
     def _is_running(self) -> bool:
         if self._process:
@@ -127,7 +198,7 @@ class PrivateRedis:
     def _stop(self) -> None:
         for how in (signal.SIGTERM, signal.SIGKILL):
             if self._is_running():
-                with suppress(ProcessLookupError):
+                with suppress(ProcessLookupError, ValueError):
                     os.killpg(int((self._folder / "server.pid").read_text()), how)
             give_up_at = time.monotonic() + _STOP_SECONDS
             while self._is_running() and time.monotonic() < give_up_at:
@@ -138,7 +209,7 @@ class PrivateRedis:
 
 def _socket_path(folder: Path) -> Path:
     path = folder / "redis.sock"
-    if len(os.fsencode(path)) <= _LONGEST_SOCKET_PATH:
+    if len(os.fsencode(path)) <= _LONGEST_SOCKET_PATH and str(path).isprintable():  # It goes into a URL.
         return path
     # Not under TMPDIR, on which two commands for one data folder might disagree.
     elsewhere = Path(f"/tmp/eonlog-{os.getuid()}")

@@ -65,7 +65,14 @@ class _Remote:
         self._files, self._root = fsspec.url_to_fs(url)
 
     def get(self, name: str) -> bytes:
-        return bytes(self._files.cat_file(self._path(name), **self._limit))
+        try:
+            return bytes(self._files.cat_file(self._path(name), **self._limit))
+        except FileNotFoundError:
+            # An object store says the same of a missing bucket, which is no fault of the match.
+            bucket = self._root.partition("/")[0]
+            if self._files.async_impl and "://" not in self._root and not self._files.exists(bucket, **self._limit):
+                raise ArchiveUnavailable(f"The archive's bucket {bucket} does not exist.") from None
+            raise
 
     def put(self, name: str, data: bytes) -> None:
         if not self._files.async_impl:  # Object stores have no folders.

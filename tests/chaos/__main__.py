@@ -8,8 +8,12 @@ from pathlib import Path
 
 import click
 
+from tests.chaos.faults import CLOCK_JUMPS, FAULTS
 from tests.chaos.run import run_chaos
-from tests.support.topologies import TOPOLOGIES
+from tests.support.surroundings import Certificate, JumpingClock, take_own_mounts
+from tests.support.topologies import TOPOLOGIES, Setup
+
+_NAMES = sorted({fault.__name__ for faults in FAULTS.values() for fault in faults})
 
 
 @click.command()
@@ -18,14 +22,24 @@ from tests.support.topologies import TOPOLOGIES
 @click.option("--rounds", type=click.IntRange(1, 100), default=1, show_default=True, help="Each has every fault once.")
 @click.option("--short", is_flag=True, help="Fewer faults, and the last matches end by resignation.")
 @click.option("--min-replicas", type=click.IntRange(0, 1), help="With 0, see what a failover loses.")
-def main(topologies, seed, rounds, short, min_replicas):
+@click.option("--server", type=click.Path(exists=True, dir_okay=False, resolve_path=True), help="A Redis or Valkey.")
+@click.option("--tls", is_flag=True, help="TLS with host names, and the user of deploy/eonlog.acl, in every topology.")
+@click.option("--fault", "only", type=click.Choice(_NAMES), metavar="NAME", multiple=True, help="Only such faults.")
+def main(topologies, seed, rounds, short, min_replicas, server, tls, only):
     """Exits with 1 if a check fails, and then keeps the logs of every process."""
+    if not (small_disks := take_own_mounts("tests.chaos")):
+        click.echo("No disk will fill: this system does not let `unshare` give the run mounts of its own.")
+    if not JumpingClock.library:
+        click.echo("No clock will jump: libfaketime is not installed.")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     failed = False
     for topology in topologies or TOPOLOGIES:
         folder = Path(tempfile.mkdtemp(prefix=f"eonlog-chaos-{topology}-"))
         click.echo(f"{topology}, seed {seed}, in {folder}")
-        report = run_chaos(topology, folder, seed, rounds, short=short, min_replicas=min_replicas, say=click.echo)
+        clock = JumpingClock(folder) if JumpingClock.library and CLOCK_JUMPS[0] in FAULTS[topology] else None
+        setup = Setup(server, Certificate(folder) if tls else None, clock, small_disks)
+        choices = {"short": short, "min_replicas": min_replicas, "setup": setup, "only": only}
+        report = run_chaos(topology, folder, seed, rounds, **choices, say=click.echo)
         click.echo(report.summary())
         for problem in report.problems:
             click.echo(f"  FAILED: {problem}")

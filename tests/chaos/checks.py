@@ -17,6 +17,7 @@ READ_MODELS = [
 ]
 _ALARMS = ("request_failed", "job_failed", "match_stuck", "dispatcher_failed", "corrupt_log", "ledger_rolled_back")
 _ALARMS += ("ledger_refused_match", "archive_refused_match", "archive_unavailable", "match_unreadable", "Traceback")
+_ALARMS += ("process_failed",)
 
 
 def check_logs(evidence, exports, games, keys):
@@ -27,6 +28,8 @@ def check_logs(evidence, exports, games, keys):
         if not (verdict := verify(export, games, keys=keys)).ok:
             yield f"{match_id} does not verify: {verdict.explain()}"
         events = [record.event for record in export.records]
+        if events[-1]["data"].get("outcome", {}).get("reason") == "abandoned":
+            yield f"{match_id} was abandoned, although its players were there"
         answered = Counter(event["data"]["prompt"] for event in events if event["type"] in ANSWERS)
         yield from (f"{match_id}: the prompt {each} was answered twice" for each, n in answered.items() if n > 1)
         if evidence.frames[match_id] != [tuple(record.head) for record in export.records]:

@@ -105,6 +105,19 @@ class Crowd:
             if not moved:
                 self.call(random, "GET", path, params={"after": match["seq"], "wait": 1})
 
+    def end_some_at_once(self, random, how_many):
+        """Matches that their creator cancels, so that there is something to archive."""
+        token = self.call(random, "POST", "/v1/players", json={"name": "C"}).json()["token"]
+        request, ended = {"game": "epoch", "seats": ["open", "open"]}, []
+        for _ in range(how_many):
+            once = {"Idempotency-Key": str(random.random())}
+            match_id = self.call(random, "POST", "/v1/matches", token, once, json=request).json()["id"]
+            self.evidence.matches[match_id] = "epoch"
+            self.call(random, "POST", f"/v1/matches/{match_id}/cancel", token, json={})
+            self._watch(match_id, random)
+            ended.append(match_id)
+        return ended
+
     def _keep_table(self, game):
         for number in count():
             name = f"{self._seed}-{game}-{number}"

@@ -1,17 +1,26 @@
 """What goes wrong. Each fault also mends what an operator or an init system would, and no more."""
 
+import signal
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 from random import Random
 
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import TIMEOUT_SECONDS, connect
+from eonlog.events.store.archive import file_name
 from eonlog.projections.match_index import MatchIndex
+from eonlog.service.wiring import Service
 from tests.chaos.clients import Crowd
+from tests.chaos.parts import Part
+from tests.support.processes import eventually
 from tests.support.topologies import Single, patiently
 
 _PAST_EVERY_TIMEOUT = TIMEOUT_SECONDS + 1
 _BALLAST = 4 << 20
+_HOUR = 3600
+_TRIES = 5
 
 
 @dataclass
@@ -21,10 +30,13 @@ class Stage:
     workers: list
     crowd: Crowd
     random: Random
+    service: Service
+    store_arguments: list
 
     def busy_key(self):
         """The log of a match that is being played."""
-        playing = {game: match_id for match_id, game in list(self.crowd.evidence.matches.items())}
+        matches = list(self.crowd.evidence.matches.items())
+        playing = {game: match_id for match_id, game in matches if match_id in self.crowd.players}
         return redis_keys.log(playing[self.random.choice(sorted(playing))])
 
     def busy_primary(self):
@@ -126,6 +138,85 @@ def fill_the_memory(stage):
     client.delete(ballast)
 
 
+def fill_the_disk(stage):
+    """Redis stops rather than acknowledge what it could not save, in the middle of a write."""
+    primary = stage.busy_primary()
+    with primary.disk.full():
+        eventually(lambda: primary.process.poll() is not None)
+    primary.start()
+
+
+def switch_over(stage):
+    stage.servers.switch_over()
+
+
+def switch_over_and_cut_off(stage):
+    """The old primary goes on answering reads from data that no longer changes."""
+    old = stage.busy_primary()
+    stage.servers.switch_over(old_follows=False)
+    new = stage.busy_primary()
+    patiently(lambda: len(new.client.pubsub_channels("eonlog:wake:*")) >= 2)
+    old.client.config_set("masterauth", "")
+    old.client.config_rewrite()
+
+
+def jump_the_clock(stage, seconds):
+    clock, primary = stage.servers.setup.clock, stage.busy_primary()
+    clock.jump(seconds)
+    patiently(lambda: abs(primary.client.time()[0] - time.time() - clock.ahead) < 60)
+
+
+def jump_an_hour_and_back(stage):
+    jump_the_clock(stage, _HOUR)
+    time.sleep(2)
+    jump_the_clock(stage, -_HOUR)
+
+
+def jump_a_month(stage):
+    jump_the_clock(stage, 31 * 24 * _HOUR)
+
+
+def _kill_midway(stage, has_begun, *arguments):
+    """False if the command ended first."""
+    command = Part(stage.servers.folder / "command", *arguments, *stage.store_arguments)
+    command.start()
+    try:
+        give_up_at = time.monotonic() + 120
+        while command.process.poll() is None and not has_begun():
+            assert time.monotonic() < give_up_at, f"{arguments[0]} never began"
+            time.sleep(0.005)
+    finally:
+        command.process.kill()
+    return command.process.wait() == -signal.SIGKILL
+
+
+def kill_archive_midway(stage):
+    """Once a file is written, and while matches are left to move. The workers then move the rest."""
+    archive, store = stage.servers.folder / "archive", stage.service.store
+    with ExitStack() as stack:
+        for worker in stage.workers:
+            stack.enter_context(worker.without_lane("archive"))
+        for _ in range(_TRIES):
+            ended = stage.crowd.end_some_at_once(stage.random, 10)
+            files = [archive / file_name(match_id, store.head(match_id)) for match_id in ended]
+            arguments = "archive", "--archive-after", 0
+            was_killed = _kill_midway(stage, lambda files=files: any(map(Path.exists, files)), *arguments)
+            if was_killed and any(map(store.length, ended)):
+                return
+    raise AssertionError("archive was never caught midway")
+
+
+def kill_rebuild_midway(stage):
+    """Once it has begun a new match index, and before that is swapped in."""
+    draft, redis = f"{MatchIndex.space.position}:draft", stage.service.redis
+    for _ in range(_TRIES):
+        before = redis.hget(draft, "at")
+        was_killed = _kill_midway(stage, lambda before=before: redis.hget(draft, "at") not in (None, before), "rebuild")
+        if was_killed and redis.exists(draft):
+            return
+    raise AssertionError("rebuild was never caught midway")
+
+
 def kill_a_replica(stage):
     _kill(stage.servers.replica_of(stage.busy_primary()))
 
@@ -162,14 +253,19 @@ def reshard(stage):
 _OF_PROCESSES = [kill_an_api, kill_an_apis_children, freeze_an_api, restart_an_api]
 _OF_PROCESSES += [kill_a_worker, kill_every_lane, freeze_a_worker, restart_a_worker]
 _EVERYWHERE = [*_OF_PROCESSES, kill_redis, freeze_redis, drop_replies, empty_the_queue, fill_the_memory]
+_EVERYWHERE += [fill_the_disk, kill_archive_midway, kill_rebuild_midway]
+# Sentinel and Cluster time their own failovers by the time of day, so there a jump would test them and not the service.
+CLOCK_JUMPS = [jump_an_hour_and_back, jump_a_month]
 
 FAULTS = {
-    "single": _EVERYWHERE,
+    "single": [*_EVERYWHERE, *CLOCK_JUMPS],
+    "hosted": [*_EVERYWHERE, *CLOCK_JUMPS, kill_a_replica, switch_over, switch_over_and_cut_off],
     "sentinel": [*_EVERYWHERE, kill_a_replica, fail_over, kill_a_sentinel],
     "cluster": [*_EVERYWHERE, kill_a_replica, fail_over, kill_the_queues_redis, reshard],
 }
 SHORT_FAULTS = {
     "single": [kill_an_api, freeze_a_worker, kill_redis, drop_replies, empty_the_queue, fill_the_memory],
+    "hosted": [switch_over, switch_over_and_cut_off, kill_rebuild_midway],
     "sentinel": [fail_over, restart_an_api, drop_replies],
     "cluster": [fail_over, reshard, kill_a_worker, fill_the_memory],
 }

@@ -3,7 +3,7 @@
 import os
 import signal
 import subprocess
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from tests.support.processes import EONLOG, clean_environment, descendants, eventually
 
@@ -27,6 +27,15 @@ class Part:
             return b" running" in said
 
         eventually(is_up, 120)
+
+    @contextmanager
+    def without_lane(self, lane):
+        frozen = [pid for pid, line in descendants(self.process.pid).items() if line.endswith(f".lane {lane}")]
+        self._signal(frozen, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._signal(frozen, signal.SIGCONT)
 
     def kill_children(self):
         """Its supervisor starts them again."""

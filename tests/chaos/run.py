@@ -11,10 +11,10 @@ from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from tests.chaos import checks
 from tests.chaos.clients import PATIENCE_SECONDS, Crowd, Evidence
-from tests.chaos.faults import FAULTS, SHORT_FAULTS, Stage
+from tests.chaos.faults import CLOCK_JUMPS, FAULTS, SHORT_FAULTS, Stage, fill_the_disk, jump_the_clock
 from tests.chaos.parts import Part
 from tests.support.processes import eonlog, eventually
-from tests.support.topologies import TOPOLOGIES, lasting_port, patiently
+from tests.support.topologies import PLAIN, TOPOLOGIES, lasting_port, patiently
 
 _RECEIPTS_BETWEEN_FAULTS = 30
 
@@ -41,12 +41,17 @@ class Report:
         )
 
 
-def run_chaos(topology, folder, seed, rounds=1, *, short=False, min_replicas=None, say=lambda line: None):
+def run_chaos(
+    topology, folder, seed, rounds=1, *, short=False, min_replicas=None, setup=PLAIN, only=(), say=lambda line: None
+):
+    """`only` names faults. Those that `setup` has no means for are left out."""
     random, started_at = Random(seed), time.monotonic()
-    kinds = (SHORT_FAULTS if short else FAULTS)[topology]
+    beyond_means = [*([] if setup.clock else CLOCK_JUMPS), *([] if setup.small_disks else [fill_the_disk])]
+    kinds = (SHORT_FAULTS if short and not only else FAULTS)[topology]
+    kinds = [kind for kind in kinds if kind not in beyond_means and (not only or kind.__name__ in only)]
     faults = [fault for _ in range(rounds) for fault in random.sample(kinds, len(kinds))]
     with ExitStack() as stack:
-        servers = stack.enter_context(TOPOLOGIES[topology](folder))
+        servers = stack.enter_context(TOPOLOGIES[topology](folder, setup))
         shared = {"keyring": str(folder / "keyring.json"), "archive": str(folder / "archive"), "redis": servers.url}
         service = Service.open(Settings(data=str(folder / "checker"), **shared))
         store = [word for name, value in shared.items() for word in (f"--{name}", value)]
@@ -60,7 +65,7 @@ def run_chaos(topology, folder, seed, rounds=1, *, short=False, min_replicas=Non
             stack.callback(part.kill)
             part.start()
         crowd = stack.enter_context(Crowd([f"http://127.0.0.1:{port}" for port in ports], seed))
-        stage = Stage(servers, apis, workers, crowd, random)
+        stage = Stage(servers, apis, workers, crowd, random, service, store)
         _wait_until_all_is_well(stage, service)
         crowd.start()
         _wait_for_play(crowd)
@@ -71,6 +76,8 @@ def run_chaos(topology, folder, seed, rounds=1, *, short=False, min_replicas=Non
             _wait_for_play(crowd)
             say(f"  {fault.__name__.replace('_', ' ')}: played on after {time.monotonic() - fault_at:.1f} s")
         crowd.finish(resign=short)
+        if not set(CLOCK_JUMPS).isdisjoint(faults):
+            jump_the_clock(stage, 7200)  # What ended while the clock was ahead is archived when that time comes.
         exports, problems = _inspect(stage, service, [*store, "--data", folder / "checker"])
         archived = sum(service.store.read(match_id).archived for match_id in exports)
     return Report(faults, crowd.evidence, exports, archived, time.monotonic() - started_at, problems)
@@ -80,11 +87,14 @@ def _wait_until_all_is_well(stage, service):
     stage.servers.settle()
     for part in (*stage.apis, *stage.workers):
         part.wait_until_up()
-    since = patiently(service.now)
+    patiently(lambda: service.readiness.require() or True)  # So that the checker, too, finds the new primary.
+    first_seen = {}
 
     def both_keep_the_clocks():
-        alive = service.heartbeats.alive(service.now())
-        return sum(worker["lane"] == "clock" and worker["seen_at"] > since for worker in alive) >= 2
+        alive = {
+            each["name"]: each["seen_at"] for each in service.heartbeats.alive(service.now()) if each["lane"] == "clock"
+        }
+        return sum(first_seen.setdefault(name, seen_at) != seen_at for name, seen_at in alive.items()) >= 2
 
     patiently(both_keep_the_clocks, PATIENCE_SECONDS)
 

@@ -7,11 +7,10 @@ from eonlog.projections import match_index
 from tests.chaos import checks
 from tests.chaos.clients import Evidence
 from tests.chaos.run import run_chaos
-from tests.support.topologies import TOPOLOGIES
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("topology", TOPOLOGIES)
+@pytest.mark.parametrize("topology", ["single", "sentinel", "cluster"])
 def test_nothing_is_lost(topology, tmp_path):
     report = run_chaos(topology, tmp_path, seed=1, short=True)
 

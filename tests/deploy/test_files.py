@@ -53,6 +53,7 @@ def test_compose_gives_the_api_and_the_workers_one_keyring_and_archive():
     assert {name for name in api["environment"] if name.startswith("EONLOG_")} <= VARIABLES
     settings = Settings.from_environment(api["environment"])
     assert {str(Path(path).parent) for path in (settings.keyring, settings.archive)} == {api["volumes"][0]["target"]}
+    assert (settings.data, api["volumes"][0]["type"]) == (api["volumes"][0]["target"], "volume")
     for service in (api, worker):
         parse_command(service["command"])
         assert Path(service["build"]["context"], service["build"]["dockerfile"]).is_file()
@@ -136,8 +137,14 @@ def test_nginx_lets_a_stream_through_and_hides_the_metrics(tmp_path):
                     assert "id: 2" in lines
                 for path in ("/metrics", "/%6detrics", f"http://127.0.0.1:{port}//metrics"):
                     assert http.get(path).json()["code"] == "not_found"
-                assert http.post("/v1/players", content=b" " * 65537).json()["code"] == "too_large"
+                large = http.post("/v1/players", content=b" " * 65537)
+                assert (large.json()["code"], large.headers["Access-Control-Allow-Origin"]) == ("too_large", "*")
+                assert "Access-Control-Allow-Origin" not in health().headers
             down = health()
             assert (down.status_code, down.json()["code"], down.headers["Retry-After"]) == (503, "unavailable", "1")
+            assert down.headers["Access-Control-Allow-Origin"] == "*"
+            assert down.headers["Access-Control-Expose-Headers"] == "Retry-After"
+            preflight = http.options("/v1/me", headers={"Access-Control-Request-Headers": "authorization"})
+            assert (preflight.status_code, preflight.headers["Access-Control-Allow-Headers"]) == (204, "authorization")
         finally:
             nginx.terminate()

@@ -35,6 +35,8 @@ class _Handler(BaseHTTPRequestHandler):
                 return
             self.send_response(receiver.statuses.pop(0) if receiver.statuses else 204)
             self.send_header("Location", "/elsewhere")
+            for header in receiver.reply_headers.items():
+                self.send_header(*header)
             self.end_headers()
 
     do_GET = do_POST
@@ -48,6 +50,7 @@ class Receiver(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.port = self.server_address[1]
         self.received, self.statuses, self.release = [], [], threading.Event()
+        self.reply_headers = {}
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()

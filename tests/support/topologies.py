@@ -1,10 +1,12 @@
-"""Real Redis servers on loopback: one alone, a pair behind Sentinel, and a cluster."""
+"""Real Redis servers on loopback: one alone, a pair behind one address, a pair behind Sentinel, and a cluster."""
 
+import os
 import shutil
 import signal
 import socket
 import subprocess
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import SystemRandom
 
@@ -15,6 +17,12 @@ from redis.retry import Retry
 
 from eonlog.runtime.redis_program import find_programs
 from tests.support.processes import eventually
+from tests.support.surroundings import ACL_USER, CREDENTIALS, Certificate, JumpingClock, SmallDisk
+
+_SENTINEL_BY_NAME = [f"sentinel {each}" for each in ("resolve-hostnames yes", "announce-hostnames yes")]
+_SENTINEL_BY_NAME.append("sentinel announce-ip localhost")
+_CLUSTER_BY_NAME = ["tls-cluster yes", "cluster-announce-hostname localhost"]
+_CLUSTER_BY_NAME.append("cluster-preferred-endpoint-type hostname")
 
 _given_out = set()
 
@@ -39,20 +47,54 @@ def patiently(check, seconds=60):
     return eventually(attempt, seconds)
 
 
+@dataclass(frozen=True)
+class Setup:
+    """What all the servers of a topology share."""
+
+    program: str | None = None
+    certificate: Certificate | None = None
+    """With one, they speak only TLS and go by a host's name, and the service is the user of deploy/eonlog.acl."""
+    clock: JumpingClock | None = None
+    small_disks: bool = False
+
+    @property
+    def host(self):
+        return "localhost" if self.certificate else "127.0.0.1"
+
+    def url(self, ports, kind="", path=""):
+        servers = ",".join(f"{self.host}:{port}" for port in ports)
+        if self.certificate:
+            return f"rediss{kind}://{CREDENTIALS}{servers}{path}{self.certificate.query}"
+        return f"redis{kind}://{servers}{path}"
+
+
+PLAIN = Setup()
+
+
 class Node:
-    def __init__(self, folder, *config, sentinel=False):
+    def __init__(self, folder, *config, sentinel=False, setup=PLAIN):
         self.port, self.process = lasting_port(), None
         self.folder = Path(folder) / f"redis-{self.port}"
         self.folder.mkdir(parents=True)
-        self.url = f"redis://127.0.0.1:{self.port}"
-        self.client = redis.Redis("127.0.0.1", self.port, socket_timeout=5, retry=Retry(NoBackoff(), 0))
-        self._line = [find_programs()[0].path, str(self.folder / "redis.conf"), *(["--sentinel"] if sentinel else [])]
-        storing = ["appendonly yes", "appendfsync always", 'save ""', "repl-diskless-sync-delay 0"]
-        lines = ["bind 127.0.0.1", f"port {self.port}", "logfile redis.log", *([] if sentinel else storing), *config]
-        (self.folder / "redis.conf").write_text("\n".join(lines) + "\n")
+        self.disk = SmallDisk(self.folder / "disk", 64) if setup.small_disks and not sentinel else None
+        self.url = setup.url([self.port])
+        tls = {"ssl": True, "ssl_ca_certs": str(setup.certificate.file)} if setup.certificate else {}
+        self.client = redis.Redis(setup.host, self.port, socket_timeout=5, retry=Retry(NoBackoff(), 0), **tls)
+        program = setup.program or find_programs()[0].path
+        self._line = [program, str(self.folder / "redis.conf"), *(["--sentinel"] if sentinel else [])]
+        self._environment = os.environ | (setup.clock.environment if setup.clock else {})
+        lines = ["bind 127.0.0.1", f"port {0 if tls else self.port}", f'logfile "{self.folder / "redis.log"}"']
+        if not sentinel:
+            lines += ["appendonly yes", "appendfsync always", 'save ""', "repl-diskless-sync-delay 0"]
+        if self.disk:
+            lines += [f"dir {self.disk.folder}", "auto-aof-rewrite-min-size 8mb"]
+        if tls:
+            lines += [f"tls-port {self.port}", "tls-replication yes", *setup.certificate.config]
+            lines += _SENTINEL_BY_NAME if sentinel else [ACL_USER, "replica-announce-ip localhost"]
+        (self.folder / "redis.conf").write_text("\n".join([*lines, *config]) + "\n")
 
     def start(self):
-        self.process = subprocess.Popen(self._line, cwd=self.folder, stdout=subprocess.DEVNULL)
+        self.process = subprocess.Popen(self._line, cwd=self.folder, stdout=subprocess.DEVNULL, env=self._environment)
         patiently(self.client.ping)
         return self
 
@@ -83,8 +125,8 @@ class Single:
     min_replicas = 0
     queue_url = None
 
-    def __init__(self, folder):
-        self.folder, self.nodes, self.others = Path(folder), [], []
+    def __init__(self, folder, setup=PLAIN):
+        self.folder, self.setup, self.nodes, self.others = Path(folder), setup, [], []
 
     def __enter__(self):
         try:
@@ -98,9 +140,11 @@ class Single:
         for node in (*self.nodes, *self.others):
             node.kill()
             shutil.rmtree(node.folder / "appendonlydir", ignore_errors=True)
+            if node.disk:
+                node.disk.remove()
 
     def add(self, group, *config, **kwargs):
-        group.append(Node(self.folder, *config, **kwargs))
+        group.append(Node(self.folder, *config, **{"setup": self.setup, **kwargs}))
         return group[-1].start()
 
     def start(self):
@@ -126,14 +170,14 @@ class Sentinel(Single):
 
     def start(self):
         primary = self.add(self.nodes)
-        self.add(self.nodes, f"replicaof 127.0.0.1 {primary.port}")
+        self.add(self.nodes, f"replicaof {self.setup.host} {primary.port}")
         patiently(primary.is_replicated)
-        watch = [f"monitor eonlog 127.0.0.1 {primary.port} 2", "down-after-milliseconds eonlog 2000"]
+        watch = [f"monitor eonlog {self.setup.host} {primary.port} 2", "down-after-milliseconds eonlog 2000"]
         for _ in range(3):
             self.add(
                 self.others, *(f"sentinel {each}" for each in (*watch, "failover-timeout eonlog 4000")), sentinel=True
             )
-        self.url = f"redis+sentinel://{','.join(f'127.0.0.1:{each.port}' for each in self.others)}/eonlog"
+        self.url = self.setup.url([each.port for each in self.others], "+sentinel", "/eonlog")
         self.settle()
 
     def settle(self):
@@ -155,16 +199,51 @@ class Sentinel(Single):
         return next(node for node in self.nodes if node.client.info("replication").get("master_port") == primary.port)
 
 
+class Hosted(Single):
+    """As hosted Redis is: TLS, an ACL user, and one address that leads to whichever of a pair is the primary.
+
+    The address is a TLS port that only the primary listens on. Connections that are open stay when it moves.
+    """
+
+    min_replicas = 1
+    replica_of = Sentinel.replica_of
+
+    def start(self):
+        certificate, self._port = self.setup.certificate or Certificate(self.folder), lasting_port()
+        config, plain = [*certificate.config, ACL_USER], replace(self.setup, certificate=None)
+        primary = self.add(self.nodes, *config, f"tls-port {self._port}", setup=plain)
+        self.add(self.nodes, *config, f"replicaof 127.0.0.1 {primary.port}", setup=plain)
+        self.url = Setup(certificate=certificate).url([self._port])
+        self.settle()
+
+    def settle(self):
+        patiently(lambda: len(primaries := self.primaries()) == 1 and primaries[0].is_replicated())
+
+    def switch_over(self, *, old_follows=True):
+        """The old primary keeps its connections, and becomes the new one's replica, which may be cut off from it."""
+        old = self.primaries()[0]
+        new = self.replica_of(old)
+        new.client.replicaof("NO", "ONE")
+        old.client.config_set("tls-port", 0)
+        new.client.config_set("tls-port", self._port)
+        if not old_follows:
+            old.client.config_set("masterauth", "cut off")
+        old.client.replicaof("127.0.0.1", new.port)
+        for node in (old, new):
+            patiently(node.client.config_rewrite)
+
+
 class Cluster(Single):
     replica_of = Sentinel.replica_of
 
-    def __init__(self, folder, replicated=True):
-        super().__init__(folder)
+    def __init__(self, folder, setup=PLAIN, replicated=True):
+        super().__init__(folder, setup)
         self.min_replicas = int(replicated)
 
     def start(self):
         config = ["cluster-enabled yes", "cluster-node-timeout 2000", "cluster-replica-validity-factor 0"]
         config += ["cluster-allow-replica-migration no", "repl-ping-replica-period 1"]
+        config += _CLUSTER_BY_NAME if self.setup.certificate else []
         bus_ports = [lasting_port() for _ in range(6 if self.min_replicas else 3)]
         for bus_port in bus_ports:
             self.add(self.nodes, *config, f"cluster-port {bus_port}")
@@ -179,7 +258,7 @@ class Cluster(Single):
         for primary, replica in zip(self.nodes, self.nodes[3:], strict=False):
             patiently(lambda primary=primary, replica=replica: replica.cluster("REPLICATE", primary.id))
         self.queue_url = self.add(self.others, "appendonly no").url
-        self.url = f"redis+cluster://{','.join(f'127.0.0.1:{each.port}' for each in self.nodes[:3])}"
+        self.url = self.setup.url([each.port for each in self.nodes[:3]], "+cluster")
         self.settle()
 
     def settle(self):
@@ -215,4 +294,4 @@ class Cluster(Single):
             node.cluster("SETSLOT", slot, "NODE", target.id)
 
 
-TOPOLOGIES = {"single": Single, "sentinel": Sentinel, "cluster": Cluster}
+TOPOLOGIES = {"single": Single, "hosted": Hosted, "sentinel": Sentinel, "cluster": Cluster}

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from functools import cached_property
 from http import HTTPStatus
+from random import Random
 
 import httpcore
 import structlog
@@ -17,12 +18,9 @@ from eonlog.service.webhooks.messages import TEST, Delivery, signed_headers
 from eonlog.service.webhooks.outbox import Outbox, Taken, outboxes
 from eonlog.service.webhooks.subscriptions import Attempt, Subscriptions, Webhook
 from eonlog.workers.webhooks.posting import Undelivered, post
+from eonlog.workers.webhooks.retries import PAUSES, next_attempt_at
 
 log = structlog.get_logger()
-
-_MINUTE, _HOUR = 60, 3600
-PAUSES = (5, 15, _MINUTE, 5 * _MINUTE, 30 * _MINUTE, *(hours * _HOUR for hours in (2, 5, 10, 14, 20, 24)))
-"""Seconds after each failed attempt."""
 
 _MOST_LOOKED_AT = 10_000
 
@@ -41,6 +39,7 @@ class Courier:
         self._outboxes = outboxes(redis)
         self._threads: dict[str, threading.Thread] = {}
         self._slow: set[str] = set()
+        self._random = Random()
 
     @cached_property
     def tls(self) -> ssl.SSLContext:
@@ -84,7 +83,7 @@ class Courier:
             self._subscriptions.drop_waiting(player)
             return
         started = time.monotonic()
-        attempt = self._attempt(delivery, webhook, started + self.attempt_seconds)
+        attempt, retry_after = self._attempt(delivery, webhook, started + self.attempt_seconds)
         (self._slow.add if time.monotonic() - started >= self.slow_seconds else self._slow.discard)(player)
         self._subscriptions.note(player, attempt)
         if attempt.status == HTTPStatus.GONE:
@@ -92,19 +91,20 @@ class Courier:
         if attempt.error is None or delivery.type == TEST:
             outbox.settle(taken)
         elif delivery.attempts < len(PAUSES):
-            outbox.settle(taken, self._now() + PAUSES[delivery.attempts] * 1000)
+            outbox.settle(taken, next_attempt_at(self._now(), delivery.attempts, retry_after, self._random))
         else:
             log.warning("webhook_given_up", player=player, id=delivery.id, cause=attempt.error)
             outbox.settle(taken)
 
-    def _attempt(self, delivery: Delivery, webhook: Webhook, give_up_at: float) -> Attempt:
+    def _attempt(self, delivery: Delivery, webhook: Webhook, give_up_at: float) -> tuple[Attempt, str]:
+        """With the reply's Retry-After."""
         now = self._now()
         try:
             target = self._guard.check(webhook.url, self.attempt_seconds)
             headers = signed_headers(delivery, webhook.secret, now)
-            status = post(target, headers, delivery.body.encode(), give_up_at, self.tls)
+            status, retry_after = post(target, headers, delivery.body.encode(), give_up_at, self.tls)
         except (RefusedAddress, Undelivered) as failure:
-            return Attempt(delivery.id, now, None, str(failure))
+            return Attempt(delivery.id, now, None, str(failure)), ""
         hint = " Redirects are not followed." if 300 <= status < 400 else ""
         error = None if 200 <= status < 300 else f"The receiver answered {status}.{hint}"
-        return Attempt(delivery.id, now, status, error)
+        return Attempt(delivery.id, now, status, error), retry_after

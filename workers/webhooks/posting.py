@@ -3,7 +3,7 @@
 import ssl
 import time
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpcore
 
@@ -14,8 +14,13 @@ class Undelivered(Exception):
     """Its message is shown to the player."""
 
 
-def post(target: Target, headers: Mapping[str, str], body: bytes, give_up_at: float, tls: ssl.SSLContext) -> int:
-    """The reply's status. Its body is never read. `give_up_at` is by `time.monotonic`."""
+class Answer(NamedTuple):
+    status: int
+    retry_after: str = ""
+
+
+def post(target: Target, headers: Mapping[str, str], body: bytes, give_up_at: float, tls: ssl.SSLContext) -> Answer:
+    """The reply's body is never read. `give_up_at` is by `time.monotonic`."""
     url = httpcore.URL(scheme=target.scheme, host=target.host, port=target.port, target=target.path)
     sent = {"Host": target.authority, "Content-Type": "application/json", "User-Agent": "Eonlog", **headers}
     try:
@@ -23,7 +28,8 @@ def post(target: Target, headers: Mapping[str, str], body: bytes, give_up_at: fl
             httpcore.ConnectionPool(ssl_context=tls, network_backend=_Pinned(target, give_up_at)) as pool,
             pool.stream("POST", url, headers=list(sent.items()), content=body) as response,
         ):
-            return response.status
+            asked = (value for name, value in response.headers if name.lower() == b"retry-after")
+            return Answer(response.status, next(asked, b"").decode("latin-1"))
     except httpcore.TimeoutException:
         raise Undelivered("The receiver did not answer in time.") from None
     except httpcore.ProtocolError:

@@ -2,11 +2,13 @@
 
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 
 import click
 from redis.exceptions import RedisClusterException, RedisError
 
 from eonlog.cli.checkup import Finding, Level
+from eonlog.cli.checkup.folders import examine_data_folder
 from eonlog.cli.checkup.installation import examine_archive_setting, examine_queue, examine_service
 from eonlog.cli.checkup.servers import examine_servers
 from eonlog.cli.options import queue_option, reach_redis, store_options
@@ -30,10 +32,10 @@ def doctor(settings: Settings, as_json: bool) -> None:
     if not settings.redis and not settings.data_folder.exists():
         raise Unusable(f"There is no data folder at {settings.data_folder}. Pass the --data or --redis of `serve`.")
     with reach_redis(settings) as (reachable, _):
-        findings = list(_examine(reachable))
+        findings = [*examine_data_folder(settings), *_examine(reachable)]
+    findings = [replace(each, detail=plain(without_secrets(each.detail))) for each in findings]
     checks = [
-        {"name": f.name, "ok": f.level is not Level.FAILED, "level": f.level, "detail": without_secrets(f.detail)}
-        for f in findings
+        {"name": f.name, "ok": f.level is not Level.FAILED, "level": f.level, "detail": f.detail} for f in findings
     ]
     is_well = all(check["ok"] for check in checks)
     if as_json:
@@ -41,7 +43,7 @@ def doctor(settings: Settings, as_json: bool) -> None:
     else:
         for each in findings:
             level = click.style(f"{each.level:<8}", fg=_COLOURS[each.level])
-            click.echo(f"{level} {each.name:<15} {plain(without_secrets(each.detail))}")
+            click.echo(f"{level} {each.name:<15} {each.detail}")
     sys.exit(0 if is_well else 1)
 
 

@@ -14,14 +14,16 @@ import click
 import structlog
 
 from eonlog.cli.checkup import Level
+from eonlog.cli.checkup.folders import examine_data_folder
 from eonlog.cli.checkup.installation import examine_archive_setting, examine_queue
 from eonlog.cli.checkup.servers import examine_servers
 from eonlog.cli.options import archive_after_option, queue_option, reach_redis, service_for, store_options
 from eonlog.events.redis.connection import connect
 from eonlog.logs import configure_logs, without_secrets
 from eonlog.output import Unusable, notice, plain
+from eonlog.runtime.disks import full_disk, is_full
 from eonlog.runtime.locks import try_lock
-from eonlog.runtime.private_redis import make_private_folder
+from eonlog.runtime.private_redis import folder_trouble, make_private_folder
 from eonlog.runtime.supervisor import Child, supervise
 from eonlog.settings import Settings
 from eonlog.workers.lanes import LANES
@@ -30,7 +32,7 @@ log = structlog.get_logger()
 
 _PORT_WAIT_SECONDS = 4
 """The children of a `serve` that was killed hold its port for a moment."""
-_MENDED_WHILE_RUNNING = ("persistence", "memory", "replicas")
+_MENDED_WHILE_RUNNING = ("persistence", "memory", "replicas", "disk")
 
 _webhook_option = click.option(
     "--webhook-allow", metavar="NETWORKS", help="Private networks that webhooks may reach, separated by commas."
@@ -80,13 +82,17 @@ def _run(settings: Settings, children: list[Child], is_up: Callable[[], bool], a
     configure_logs()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # So that a stop during start-up also stops Redis.
     with reach_redis(settings) as (reachable, private_redis):
+        if private_redis and is_full(settings.data_folder):
+            raise Unusable(full_disk(settings.data_folder))
         _check(reachable, runs_workers=any(child.name != "api" for child in children))
         announced = False
 
         def each_round() -> None:
             nonlocal announced
-            if private_redis and private_redis.keep_running():
-                log.warning("child_died", child="redis")
+            if private_redis:
+                private_redis.keep_running()
+            if not announced and (failing := next((child for child in children if child.keeps_failing), None)):
+                raise Unusable(f"The {failing.name} process keeps dying, so the service cannot start. {failing.cause}")
             if not announced and is_up():
                 announced = True
                 click.echo(f"Eonlog is running at {address}" if address else "Eonlog's workers are running")
@@ -99,7 +105,7 @@ def _run(settings: Settings, children: list[Child], is_up: Callable[[], bool], a
 def _check(settings: Settings, runs_workers: bool) -> None:
     """Fail here, once and in plain words, rather than in every child."""
     with connect(settings.redis or "") as redis:
-        findings = [*examine_servers(redis, settings)]
+        findings = [*examine_servers(redis, settings), *examine_data_folder(settings)]
     if runs_workers:
         findings += examine_queue(settings), examine_archive_setting(settings)
     for finding in findings:
@@ -119,7 +125,7 @@ def _only_serve_in(settings: Settings) -> Iterator[None]:
     try:
         lock = (settings.data_folder / "serve.lock").open("a")
     except OSError as error:
-        raise Unusable(f"The folder {settings.data_folder} cannot be used: {error.strerror}.") from None
+        raise Unusable(folder_trouble(settings.data_folder, error)) from None
     with lock:
         if not try_lock(lock):
             raise Unusable(f"Another `eonlog serve` is using {settings.data_folder}. Stop it, or pass another --data.")

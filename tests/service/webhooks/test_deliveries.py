@@ -5,7 +5,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from eonlog.events.redis import redis_keys
 from eonlog.service.webhooks import outbox
-from eonlog.workers.webhooks.courier import PAUSES
+from eonlog.workers.webhooks.retries import JITTER, PAUSES
 from tests.service.webhooks.sending import QUEUEING, WEBHOOK, send, send_test, start, subscribe
 from tests.support.processes import eventually
 
@@ -77,12 +77,21 @@ def test_failures_back_off_under_one_id_and_are_given_up_at_last(hooked, receive
         hooked.clock.advance(pause - 1)
         send(hooked)
         assert len(receiver.received) == attempts
-        hooked.clock.advance(1)
+        hooked.clock.advance(1 + pause * JITTER)
         send(hooked)
     assert len(receiver.received) == len({each.headers["webhook-timestamp"] for each in receiver.received}) == 12
     assert len({(each.headers["webhook-id"], each.body) for each in receiver.received}) == 1
     assert player.ok("GET", WEBHOOK)["last_attempt"]["status"] == 500
     assert not queued_keys(hooked)
+
+
+def test_a_receiver_that_asks_for_a_longer_pause_gets_it(hooked, receiver):
+    receiver.statuses, receiver.reply_headers = [429], {"retry-AFTER": "600"}
+    start(hooked, subscribe(hooked, receiver.url()))
+    for seconds, attempts in ((0, 1), (599, 1), (121, 2)):
+        hooked.clock.advance(seconds)
+        send(hooked)
+        assert len(receiver.received) == attempts
 
 
 def test_a_delivery_whose_sender_died_is_sent_by_another(hooked, make_world, receiver):
