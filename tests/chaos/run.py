@@ -91,9 +91,8 @@ def _wait_until_all_is_well(stage, service):
     first_seen = {}
 
     def both_keep_the_clocks():
-        alive = {
-            each["name"]: each["seen_at"] for each in service.heartbeats.alive(service.now()) if each["lane"] == "clock"
-        }
+        clocks = [worker for worker in service.heartbeats.alive(service.now()) if worker["lane"] == "clock"]
+        alive = {worker["name"]: worker["seen_at"] for worker in clocks}
         return sum(first_seen.setdefault(name, seen_at) != seen_at for name, seen_at in alive.items()) >= 2
 
     patiently(both_keep_the_clocks, PATIENCE_SECONDS)

@@ -35,7 +35,8 @@ class JumpingClock:
         self._file, self.ahead = Path(folder) / "faketime", 0
         self.jump(0)
         self.environment = {
-            "LD_PRELOAD": str(self.library),
+            # With libc's malloc, since libfaketime and the shared jemalloc of Debian's Redis wait for each other.
+            "LD_PRELOAD": f"{self.library} libc.so.6",
             "FAKETIME_TIMESTAMP_FILE": str(self._file),
             "FAKETIME_CACHE_DURATION": "1",
             "FAKETIME_DONT_FAKE_MONOTONIC": "1",
