@@ -22,6 +22,10 @@ _work: Callable[[Any], Any]
 """In each process of a pool, what it does with an item."""
 
 
+class ProcessKilled(Unusable):
+    pass
+
+
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -45,7 +49,7 @@ def in_parallel(work: Callable[[Item], Done], items: Iterable[Item], processes: 
         while begun:
             yield begun.popleft().result()
     except BrokenProcessPool:
-        raise Unusable("One of this command's processes was killed, perhaps for want of memory.") from None
+        raise ProcessKilled("One of this command's processes was killed, perhaps for want of memory.") from None
     finally:
         pool.shutdown(cancel_futures=True)
 

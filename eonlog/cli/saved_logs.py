@@ -1,5 +1,6 @@
 """How commands take exports and public keys from the command line."""
 
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -27,6 +28,19 @@ def read_file(name: str, read: Callable[[bytes], T]) -> T:
         raise Unusable(f"{name} cannot be read: {error.strerror}.") from None
     except UnreadableExport as error:
         raise Unusable(f"{'The input' if name == STDIN else name} {error.cause}.") from None
+
+
+def logs_under(folder: str) -> list[str]:
+    return sorted(str(path) for pattern in ("*.jsonl", "*.jsonl.gz") for path in Path(folder).rglob(pattern))
+
+
+def logs_in(name: str) -> list[str]:
+    """A folder stands for the logs under it."""
+    if name == STDIN or not os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
+        return [name]
+    if not (found := logs_under(name)):
+        raise Unusable(f"The folder {name} holds no .jsonl or .jsonl.gz file.")
+    return found
 
 
 def check_keys(_: click.Context, __: click.Parameter, keys: tuple[str, ...]) -> tuple[str, ...]:

@@ -33,6 +33,7 @@ GAME: Game[State] = Game(
     draw=draw,
     bots={"standard": standard_bot},
     card_use=CARD_USE,
+    transfers={effects.CardsTraded: effects.CardsTraded.transfers},
     mask=mask,
     census=census,
 )

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from eonlog.games.epoch.state import Meld, Offer, Phase, State, Status, Terms
-from eonlog.games.kit import Effect, Ending, Secret, Words, joined, plural
+from eonlog.games.kit import Effect, Ending, Secret, Transfer, Words, joined, plural
 
 
 def tell_meld(meld: Meld, words: Words) -> str:
@@ -175,6 +175,9 @@ class CardsTraded(Effect[State]):
 
     def confide(self, words: Words) -> str:
         return self._sentence(words, words.cards(self.given), words.cards(self.received))
+
+    def transfers(self) -> Sequence[Transfer]:
+        return Transfer(self.seat, self.to, self.given_count), Transfer(self.to, self.seat, self.received_count)
 
     def _sentence(self, words: Words, given: str, received: str) -> str:
         offerer, taker = words.seat(self.seat), words.seat(self.to)

@@ -3,7 +3,20 @@
 from eonlog.games.kit.cloning import clone
 from eonlog.games.kit.effects import Effect, Secret, effects_in
 from eonlog.games.kit.fields import Counts, Field, Integer, Many, One
-from eonlog.games.kit.game import ALL, PUBLIC, CardUse, Clock, Ending, Game, Result, Setup, Sight, Viewer, leaders
+from eonlog.games.kit.game import (
+    ALL,
+    PUBLIC,
+    CardUse,
+    Clock,
+    Ending,
+    Game,
+    Result,
+    Setup,
+    Sight,
+    Transfer,
+    Viewer,
+    leaders,
+)
 from eonlog.games.kit.packs.findings import FaultyPack
 from eonlog.games.kit.packs.format import Cell, Fault, PackFormat, Row, Source
 from eonlog.games.kit.packs.pack import Pack
@@ -44,6 +57,7 @@ __all__ = [
     "Sight",
     "Source",
     "Table",
+    "Transfer",
     "Viewer",
     "Words",
     "clone",

@@ -116,6 +116,15 @@ class CardUse:
     in_effect: Callable[[Effect[Any], Any], Iterable[tuple[int, str]]]
 
 
+@dataclass(frozen=True)
+class Transfer:
+    """Something of worth that one seat chose to hand to another. `amount` counts cards, cubes or the like."""
+
+    giver: int
+    taker: int
+    amount: int
+
+
 class UnknownEffect(ValueError):
     pass
 
@@ -163,6 +172,8 @@ class Game(Generic[S]):
     card_use: CardUse | None = None
     length: Callable[[S], Mapping[str, int]] = lambda _: {}
     """For the simulator: a match's length in the game's own units besides turns, such as `{"rounds": 9}`."""
+    transfers: Mapping[type[Effect[S]], Callable[[Any], Iterable[Transfer]]] = field(default_factory=dict)
+    """For `eonlog screen`: the effects in which seats give each other something, and the transfers in one."""
 
     mask: Callable[[S, Viewer], None]
     """For the twin test: blank out, in a copy of the state, all that the rules hide from this viewer."""

@@ -15,7 +15,7 @@ from eonlog.cli.pack_folder import GameId
 from eonlog.games.kit import FaultyPack, Game, Pack, read_pack
 from eonlog.games.kit.packs.findings import UnreadablePack
 from eonlog.output import json_option, print_json, progress
-from eonlog.parallel import usable_cores
+from eonlog.parallel import ProcessKilled, usable_cores
 from eonlog.referee.refusals import InvalidRequest
 from eonlog.simulation.matches import MatchFailed, Plan, Summary
 from eonlog.simulation.page import html_report
@@ -133,6 +133,6 @@ def _play(plan: Plan, processes: int) -> list[Summary]:
             for summary in summaries:
                 played.append(summary)
                 advance()
-        except MatchFailed as error:
+        except (MatchFailed, ProcessKilled) as error:
             raise click.ClickException(str(error)) from None
     return played

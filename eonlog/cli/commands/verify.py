@@ -1,16 +1,14 @@
 """`eonlog verify`."""
 
-import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import click
 
-from eonlog.cli.saved_logs import STDIN, check_keys, read_file
+from eonlog.cli.saved_logs import STDIN, check_keys, logs_in, read_file
 from eonlog.events.exports.reading import read_export, read_receipts
 from eonlog.events.signing.endorsements import with_endorsed
 from eonlog.games.kit import plural
@@ -81,7 +79,7 @@ def verify(
 
     Exits with 1 if a check fails, or else with 2 if a file cannot be read. --json prints one line a file.
     """
-    names = [name for given in files for name in _logs_in(given)]
+    names = [name for given in files for name in logs_in(given)]
     receipts = [receipt for name in receipt_files for receipt in read_file(name, read_receipts)]
     examiner = _Examiner(keys, receipts, allow_unfinished, len(names) == 1)
     failed, unreadable, matches = 0, 0, set()
@@ -110,15 +108,6 @@ def verify(
     if not keys and unreadable < len(names):
         say(_OWN_WORD)
     sys.exit(1 if failed or strays else 2 if unreadable else 0)
-
-
-def _logs_in(name: str) -> list[str]:
-    if name == STDIN or not os.path.isdir(name):  # noqa: PTH112 (Path.is_dir raises for a name that is too long)
-        return [name]
-    found = sorted(str(path) for pattern in ("*.jsonl", "*.jsonl.gz") for path in Path(name).rglob(pattern))
-    if not found:
-        raise Unusable(f"The folder {name} holds no .jsonl or .jsonl.gz file.")
-    return found
 
 
 def _stray(receipt: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Questions across matches: exports as tables, and a screen for collusion. It needs the extra `analysis`."""
