@@ -35,7 +35,7 @@ def _ask(database: Database, query: str, shown: Callable[[str, str], str]) -> An
     result = database.sql(query)
     if result is None:  # As after COPY.
         return Answer([], iter(()))
-    chosen = result.project(", ".join(shown(f"#{n}", str(kind)) for n, kind in enumerate(result.types, 1)))
+    chosen = result.select(", ".join(shown(f"#{n}", str(kind)) for n, kind in enumerate(result.types, 1)))
     return Answer(result.columns, (row for rows in iter(lambda: chosen.fetchmany(_ROWS_AT_ONCE), []) for row in rows))
 
 
