@@ -32,7 +32,7 @@ def as_json(database: Database, query: str) -> Iterator[dict[str, Any]]:
 
 def _ask(database: Database, query: str, shown: Callable[[str, str], str]) -> Answer:
     """DuckDB turns values into text itself, since it has types that Python lacks."""
-    result = database.sql(query)
+    result: Any = database.sql(query)  # The stubs lack a relation's methods.
     if result is None:  # As after COPY.
         return Answer([], iter(()))
     chosen = result.select(", ".join(shown(f"#{n}", str(kind)) for n, kind in enumerate(result.types, 1)))
