@@ -10,6 +10,7 @@ import click
 
 from eonlog.events.exports.reading import UnreadableExport
 from eonlog.events.exports.saved_json import MOST_BYTES
+from eonlog.events.signing.signatures import is_strong_key
 from eonlog.output import Unusable, plain
 from eonlog.referee.verification.seals import is_public_key
 
@@ -49,4 +50,15 @@ def check_keys(_: click.Context, __: click.Parameter, keys: tuple[str, ...]) -> 
         if not is_public_key(key):
             cause = "is not a public key in base64. Give a `public_key` from GET /v1/keys, not its `id`."
             raise click.BadParameter(f"'{plain(key[:60])}' {cause}")
+    return keys
+
+
+def check_player_keys(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    keys: dict[str, str] = {}
+    for each in given:
+        player, _equals, key = (part.strip() for part in each.partition("="))
+        if not (player and is_strong_key(key)):
+            raise click.BadParameter(f"'{plain(each[:80])}' is not a player's id, =, and their public key in base64.")
+        if keys.setdefault(player, key) != key:
+            raise click.BadParameter(f"{plain(player[:40])} is given two keys.")
     return keys

@@ -24,6 +24,7 @@ from eonlog.client.errors import (
     Unavailable,
 )
 from eonlog.client.shapes import Action, Answer, Event, Field, Frame, Match, MatchSummary, Prompt, Receipt, View
+from eonlog.client.signing import new_signing_key
 
 __all__ = [
     "DEFAULT_URL",
@@ -58,5 +59,6 @@ __all__ = [
     "Unauthenticated",
     "Unavailable",
     "View",
+    "new_signing_key",
     "random_answer",
 ]

@@ -3,6 +3,7 @@
 import secrets
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias, cast
 from urllib.parse import quote
@@ -10,11 +11,12 @@ from urllib.parse import quote
 import httpx
 
 from eonlog.client.bots import Bot
-from eonlog.client.connection import Connection
-from eonlog.client.errors import BadSetting, EonlogError, Forbidden, IllegalAction, NotFound, StalePrompt
+from eonlog.client.connection import Connection, log
+from eonlog.client.errors import BadReceipt, BadSetting, EonlogError, Forbidden, IllegalAction, NotFound, StalePrompt
 from eonlog.client.receipts import Receipts
 from eonlog.client.running import Runner, play_match
-from eonlog.client.shapes import Account, Answer, Clock, Event, Frame, Match, MatchSummary
+from eonlog.client.shapes import Account, Answer, Clock, Event, Frame, Match, MatchSummary, Seat
+from eonlog.client.signing import Signer, SigningKey, as_stored
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
@@ -24,6 +26,7 @@ Eyes: TypeAlias = int | str | None
 ClockChoice: TypeAlias = Clock | Literal["default"] | None
 
 _RECONNECT_SECONDS = 300.0
+_MOST_SIGNINGS = 4
 
 
 class Client:
@@ -31,6 +34,7 @@ class Client:
 
     A request that meets a 503, a 429 or a dropped connection is sent again for `retry_for` seconds, and `on_retry` is
     told each time. Receipts are checked against `keys`, or else the service's own, and appended to `receipt_file`.
+    With a `signing_key`, it joins with the public half and signs its moves.
     """
 
     def __init__(
@@ -45,10 +49,16 @@ class Client:
         timeout: float = 30,
         on_retry: Callable[[EonlogError], None] | None = None,
         transport: httpx.BaseTransport | None = None,
+        signing_key: SigningKey | None = None,
     ) -> None:
+        # A key that is copied from the account page has the signing key after a dot. That part is never sent.
+        token, _, carried = (token or "").partition(".")
         self.token = _header_value("token", token)
+        signing_key = (carried or None) if signing_key is None else signing_key
+        self.signer = None if signing_key is None else Signer(signing_key)
         self._invite = _header_value("invite", invite)
         self._invites: dict[str, str] = {}
+        self._player_ids: dict[str | None, str] = {}
         self.receipts = Receipts(self.public_keys, keys, Path(receipt_file) if receipt_file else None)
         self._connection = Connection(url, retry_for=retry_for, timeout=timeout, on_retry=on_retry, transport=transport)
         self.url = self._connection.url
@@ -61,6 +71,11 @@ class Client:
 
     def close(self) -> None:
         self._connection.close()
+
+    @property
+    def public_key(self) -> str | None:
+        """The public half of `signing_key`, in base64."""
+        return self.signer.public_key if self.signer else None
 
     # Any route
 
@@ -192,13 +207,35 @@ class Client:
         return self._match("POST", f"{_path(match)}/forks", json={"at": at} | _seating(seats, clock))
 
     def join(
-        self, match: MatchOrId, *, seat: int | None = None, invite: str | None = None, entropy: str | None = None
+        self,
+        match: MatchOrId,
+        *,
+        seat: int | None = None,
+        invite: str | None = None,
+        entropy: str | None = None,
+        signed_only: bool = False,
     ) -> Match:
-        """Take a seat, and add fresh entropy to the deal. Joining twice is joining once."""
+        """Take a seat, and add fresh entropy to the deal. Joining twice is joining once.
+
+        With `signed_only`, the seat takes no unsigned command, and so cannot be played if the signing key is lost.
+        """
         if invite := _header_value("invite", invite):
             self._invites[_segment(_id(match))] = invite
-        body = {"entropy": secrets.token_hex(16) if entropy is None else entropy, "seat": seat}
-        return self._command(match, "join", body, always_stores=True)
+        fields: dict[str, Any] = {"entropy": secrets.token_hex(16) if entropy is None else entropy}
+        seen = self._seen(match) if self.signer else None
+        if seen and seen.get("referee", 1) >= 2:
+            fields |= {"public_key": self.public_key, "signed_only": signed_only}
+        elif signed_only:
+            raise BadSetting("`signed_only` needs a `signing_key`, and a match that is new enough for signed moves.")
+        joined = self._seat_command(seen or match, "join", fields, body=fields | {"seat": seat}, always_stores=True)
+        if "public_key" in fields and not self.signs_in(joined):
+            log.warning("Your seat in %s does not show your key, so your moves there are not signed.", joined["id"])
+        return joined
+
+    def signs_in(self, match: MatchSummary) -> bool:
+        """Whether this player's seat shows this client's key."""
+        seat = self._seat_in(match) if self.signer else None
+        return seat is not None and seat.get("public_key") == self.public_key
 
     def act(self, match: Match, answer: Answer | str | None = None) -> Match:
         """Answer the prompt that `match` shows. A string is an action with no fields, and None is the default."""
@@ -208,21 +245,24 @@ class Client:
         chosen = Answer(action=answer) if isinstance(answer, str) else answer or prompt["default"]
         if chosen is None:
             raise IllegalAction("An optional prompt has no default. Choose one of its actions, or leave it.")
-        return self._command(match, "actions", {**chosen, "prompt": prompt["id"]}, always_stores=True)
+        fields: dict[str, Any] = {**chosen, "prompt": prompt["id"]}
+        if self.signer:
+            fields["args"] = as_stored(prompt, chosen)
+        return self._seat_command(match, "act", fields, route="actions", always_stores=True)
 
     def leave(self, match: MatchOrId) -> None:
         """Give up a seat before the match starts. With no seat, as after a lost reply, it does nothing."""
         try:
-            self._command(match, "leave")
+            self._seat_command(match, "leave")
         except Forbidden:
             return
 
     def resign(self, match: MatchOrId) -> Match:
-        return self._command(match, "resign")
+        return self._seat_command(match, "resign")
 
     def take_seat_back(self, match: MatchOrId) -> Match:
         """From the bot that stands in after three timeouts."""
-        return self._command(match, "return")
+        return self._seat_command(match, "return")
 
     def play(self, match: MatchOrId, bot: Bot) -> Match:
         """Join one match, let the bot answer until it ends, and give it as it ended."""
@@ -234,6 +274,61 @@ class Client:
         It returns when `stop` is set or, with `until_done`, when the player is in no unfinished match.
         """
         Runner(self, bot, stop or threading.Event()).run(until_done)
+
+    def _seat_command(
+        self,
+        match: MatchOrId,
+        command: str,
+        fields: Mapping[str, Any] | None = None,
+        *,
+        route: str | None = None,
+        body: Mapping[str, Any] | None = None,
+        always_stores: bool = False,
+    ) -> Match:
+        """Signed, if the seat shows this client's key or is to. `route` and `body` say where the request differs."""
+        fields = fields or {}
+        send = partial(self._command, match, route or command, always_stores=always_stores)
+        body = fields if body is None else body
+        if not self.signer:
+            return send(body)
+        seen = self._seen(match)
+        if self._seat_in(seen) is None and command != "join":  # The caller's copy may be from before the join.
+            seen = self.match(match)
+        if not ("public_key" in fields or self.signs_in(seen)):
+            return send(body)
+        player = self._player_id()
+        for _ in range(_MOST_SIGNINGS - 1):
+            try:
+                return send({**body, "signed": self.signer.sign(seen, player, command, fields)})
+            except StalePrompt as stale:
+                if "signed" not in stale.errors:
+                    raise
+            seen = self._seen_anew(seen)
+        return send({**body, "signed": self.signer.sign(seen, player, command, fields)})
+
+    def _seen(self, match: MatchOrId) -> Match:
+        return cast(Match, match) if isinstance(match, dict) and "seq" in match else self.match(match)
+
+    def _seen_anew(self, before: Match) -> Match:
+        """To sign again is to endorse this history, and to give its seed the entropy that has been sent."""
+        match = self.match(before)
+        newest = max(self.receipts.of(match["id"]), key=lambda receipt: receipt["seq"], default=None)
+        is_kept = not newest or self.match(match, at=min(newest["seq"], match["seq"]))["hash"] == newest["hash"]
+        if not is_kept or match["commitment"] != before["commitment"]:
+            raise BadReceipt(
+                f"The history of {match['id']} contradicts what the service said before. Nothing more is signed."
+            )
+        return match
+
+    def _seat_in(self, match: MatchSummary) -> Seat | None:
+        """Not by `you`, since the caller's copy may have been fetched by another player."""
+        player = self._player_id()
+        return next((seat for seat in match["seats"] if seat["player"] and seat["player"]["id"] == player), None)
+
+    def _player_id(self) -> str:
+        if (token := self.token) not in self._player_ids:
+            self._player_ids[token] = self.me()["id"]
+        return self._player_ids[token]
 
     def _command(
         self, match: MatchOrId, name: str, body: Mapping[str, Any] | None = None, *, always_stores: bool = False

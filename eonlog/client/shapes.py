@@ -65,6 +65,8 @@ class Seat(TypedDict):
     player: Player | None
     bot: str | None
     resigned: NotRequired[bool]
+    public_key: NotRequired[str]
+    signed_only: NotRequired[bool]
 
 
 class Clock(TypedDict):
@@ -108,6 +110,7 @@ class MatchSummary(TypedDict):
 
 class Match(MatchSummary):
     seq: int
+    hash: str
     phase: str | None
     waiting_for: list[Waiting]
     view: View | None

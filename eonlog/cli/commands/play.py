@@ -12,8 +12,9 @@ from typing import Any
 import click
 
 from eonlog.cli.remote import api_options, open_client
-from eonlog.cli.terminal.identity import sign_in, state_folder
+from eonlog.cli.terminal.identity import kept_signer, sign_in, state_folder
 from eonlog.cli.terminal.screen import say, seat_names
+from eonlog.cli.terminal.signatures import check_seat, key_option
 from eonlog.cli.terminal.sitting import Quit, Sitting
 from eonlog.client import DEFAULT_URL, Client, Match, MatchFull, MatchNotRunning, MatchSummary
 from eonlog.client.api import ClockChoice
@@ -56,9 +57,19 @@ class Wishes:
     help="For each decision, or 0 for no clock.  [default: none against bots, otherwise the game's]",
 )
 @click.option("--private", is_flag=True, help="Only those with the invite may watch or join.")
+@click.option(
+    "--signed-only", is_flag=True, help="Refuse unsigned moves in your seat. Lose your key, and you cannot play it."
+)
 @api_options
 def play(
-    game: str, join: str | None, name: str | None, url: str, token: str | None, invite: str | None, **asked: Any
+    game: str,
+    join: str | None,
+    name: str | None,
+    signed_only: bool,
+    url: str,
+    token: str | None,
+    invite: str | None,
+    **asked: Any,
 ) -> None:
     """Play a match in the terminal. With no options, resume your last match of GAME, or start one against bots."""
     wishes = Wishes(**asked)
@@ -69,10 +80,12 @@ def play(
         receipts = state_folder("receipts")
         if not token:
             sign_in(client, name, can_ask=sys.stdin.isatty())
+        client.signer = client.signer or kept_signer(client)
 
         def take_seat(match: MatchSummary) -> Match:
             client.receipts.file = receipts / f"{slug(match['id']).replace('-', '_')}.jsonl"
-            seated = client.join(match)
+            seated = client.join(match, signed_only=signed_only)
+            check_seat(client, seated, is_new=match["you"] is None)
             return client.take_seat_back(seated) if has_stand_in(seated) else seated
 
         if join == _ANY:
@@ -104,7 +117,9 @@ def _sit(client: Client, title: str, match: Match, name: str | None) -> None:
     log, token = f"{match['id']}.jsonl", ["--token", "TOKEN"] if match["visibility"] == "private" else []
     say("\nTo check that it was fair:")
     say(f"  {shlex.join(['eonlog', 'export', match['id'], '-o', log, *at_url, *token])}")
-    say(f"  {shlex.join(['eonlog', 'verify', log, '--receipt', str(client.receipts.file)])}")
+    say(
+        f"  {shlex.join(['eonlog', 'verify', log, '--receipt', str(client.receipts.file), *key_option(client, match)])}"
+    )
 
 
 def _of_game(match: Match, game: str) -> Match:

@@ -1,16 +1,19 @@
 """`eonlog verify`."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import click
 
-from eonlog.cli.saved_logs import STDIN, check_keys, logs_in, read_file
+from eonlog.cli.saved_logs import STDIN, check_keys, check_player_keys, logs_in, read_file
 from eonlog.events.exports.reading import read_export, read_receipts
+from eonlog.events.exports.writing import Export
 from eonlog.events.signing.endorsements import with_endorsed
+from eonlog.events.signing.signatures import key_id
 from eonlog.games.kit import plural
 from eonlog.games.registry import installed_games
 from eonlog.output import Unusable, json_option, json_text, notice, plain, progress
@@ -18,6 +21,7 @@ from eonlog.parallel import in_parallel, usable_cores
 from eonlog.referee import verification
 from eonlog.referee.match import Match
 from eonlog.referee.new_match import EVENT_LIMIT
+from eonlog.referee.verification.players import authors_of
 
 _OWN_WORD = (
     "No --key was given, so the keys are the file's own word: whoever made the file could have signed it. "
@@ -30,7 +34,7 @@ class _Examiner:
     keys: Sequence[str]
     receipts: Sequence[dict[str, Any]]
     allow_unfinished: bool
-    is_only_file: bool
+    player_keys: Mapping[str, str]
 
     def __call__(self, name: str) -> dict[str, Any]:
         report: dict[str, Any] = {"file": plain(name)}
@@ -38,25 +42,44 @@ class _Examiner:
             export = read_file(name, read_export)
         except Unusable as error:
             return report | {"ok": False, "checks": [], "error": error.format_message()}
-        receipts = [receipt for receipt in self.receipts if self.is_only_file or receipt["match"] == export.match]
+        receipts = [receipt for receipt in self.receipts if receipt["match"] == export.match]
         keys = with_endorsed(self.keys, export.endorsements)
         verdict = verification.verify(
-            export, installed_games(), keys=keys or None, receipts=receipts, allow_unfinished=self.allow_unfinished
+            export,
+            installed_games(),
+            keys=keys or None,
+            receipts=receipts,
+            allow_unfinished=self.allow_unfinished,
+            player_keys=self.player_keys,
         )
+        if verdict.needs_upgrade and verdict.fault:
+            cause = f"Eonlog cannot check {plain(name)}. {verdict.fault['detail']} Upgrade Eonlog."
+            return report | {"match": export.match, "ok": False, "checks": [], "error": cause, "needs_upgrade": True}
         report |= {"match": export.match, **verdict.describe(), "fault": verdict.fault, "events": verdict.events}
         report |= {"keys_from": "--key" if self.keys else "file", "receipts": len(receipts)}
         if verdict.final:
-            report |= _facts(verdict.final) | {"keys": sorted({record.key for record in export.records})}
+            report |= _facts(verdict.final, export) | {"keys": sorted({record.key for record in export.records})}
         return report
 
 
-def _facts(match: Match) -> dict[str, Any]:
+def _facts(match: Match, export: Export) -> dict[str, Any]:
+    authors = authors_of(export.records)
     seats = [
-        {"seat": number, "player": seat.player, "entropy": seat.entropy or None, "joined_at": seat.joined_at or None}
+        {
+            "seat": number,
+            "player": seat.player,
+            "entropy": seat.entropy or None,
+            "joined_at": seat.joined_at or None,
+            "public_key": seat.key and seat.key.public_key,
+            "signed_only": bool(seat.key and seat.key.signed_only),
+            "signed": authors.signed[seat.player or ""],
+            "unsigned": authors.unsigned[seat.player or ""],
+        }
         for number, seat in enumerate(match.seats)
     ]
     terms = {name: match.terms.data.get(name) for name in ("game", "rules", "event_limit", "parent")}
-    return terms | {"outcome": match.outcome, "seats": seats}
+    by_service = {"timeouts": authors.timeouts, "stand_ins": authors.stand_ins, "service_acts": authors.service_acts}
+    return terms | {"outcome": match.outcome, "seats": seats} | by_service
 
 
 @click.command()
@@ -70,18 +93,32 @@ def _facts(match: Match) -> dict[str, Any]:
     multiple=True,
     help="Receipts that the logs must hold.",
 )
+@click.option(
+    "--player-key",
+    "player_keys",
+    metavar="PLAYER=BASE64",
+    multiple=True,
+    callback=check_player_keys,
+    help="The key with which this player must have joined. Repeatable.",
+)
 @click.option("--allow-unfinished", is_flag=True, help="Accept a log that has not reached its end.")
 @json_option
 def verify(
-    files: tuple[str, ...], keys: tuple[str, ...], receipt_files: tuple[str, ...], allow_unfinished: bool, as_json: bool
+    files: tuple[str, ...],
+    keys: tuple[str, ...],
+    receipt_files: tuple[str, ...],
+    player_keys: dict[str, str],
+    allow_unfinished: bool,
+    as_json: bool,
 ) -> None:
     """Check exported logs, with no server. A folder stands for the logs in it, and - for standard input.
 
-    Exits with 1 if a check fails, or else with 2 if a file cannot be read. --json prints one line a file.
+    Exits with 1 if a check fails, or else with 2 if a file cannot be read or needs a newer Eonlog.
+    --json prints one line a file.
     """
     names = [name for given in files for name in logs_in(given)]
     receipts = [receipt for name in receipt_files for receipt in read_file(name, read_receipts)]
-    examiner = _Examiner(keys, receipts, allow_unfinished, len(names) == 1)
+    examiner = _Examiner(keys, receipts, allow_unfinished, player_keys)
     failed, unreadable, matches = 0, 0, set()
     # In a terminal, the reports are themselves the sign of progress.
     shows_bar = len(names) > 1 and sys.stderr.isatty() and not sys.stdout.isatty()
@@ -98,10 +135,14 @@ def verify(
             elif "error" not in report:
                 click.echo("\n".join(map(plain, _lines(report))), stdout)
             advance()
-    strays = [] if examiner.is_only_file else [receipt for receipt in receipts if receipt["match"] not in matches]
-    for receipt in strays:
-        report = _stray(receipt)
-        click.echo(json_text(report) if as_json else plain(f"FAILED  {report['fault']['detail']}"))
+    # If no file could be read, nothing says that the receipts are not for those files.
+    strays = [receipt for receipt in receipts if receipt["match"] not in matches] if matches != {None} else []
+    if as_json:
+        for receipt in strays:
+            click.echo(json_text(_stray(receipt)))
+    else:
+        for match, count in Counter(receipt["match"] for receipt in strays).items():
+            click.echo(plain(f"MISSING {match[:40]}: its log is not among the files, for {plural(count, 'receipt')}."))
     say = notice if as_json else click.echo
     if len(names) > 1:
         say(f"{len(names) - failed - unreadable} of {len(names)} logs pass, {failed} failed, {unreadable} unreadable.")
@@ -114,6 +155,22 @@ def _stray(receipt: dict[str, Any]) -> dict[str, Any]:
     detail = f"A receipt is for event {receipt['seq']} of {receipt['match']!r:.40}, whose log is not among the files."
     fault = verification.Fault(verification.CheckName.RECEIPTS, receipt["seq"], detail).describe()
     return {"file": None, "match": plain(receipt["match"]), "ok": False, "checks": [fault], "fault": fault}
+
+
+def _signing(seat: dict[str, Any]) -> str:
+    if not seat["public_key"]:
+        return f"no key: {plural(seat['unsigned'], 'command')} on the server's word"
+    counts = f"{seat['signed']} signed, {seat['unsigned']} unsigned"
+    return f"key {key_id(seat['public_key'])}{', signed only' if seat['signed_only'] else ''}: {counts}"
+
+
+def _by_seat(events: Sequence[dict[str, Any]]) -> str:
+    told: dict[int, list[str]] = {}
+    for event in events:
+        told.setdefault(event["seat"], []).append(
+            str(event["seq"]) + (f" ({event['type']})" if "type" in event else "")
+        )
+    return "; ".join(f"seat {seat} at event {', '.join(places)}" for seat, places in sorted(told.items()))
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
@@ -138,5 +195,9 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     for seat in players:
         sent = f'entropy "{seat["entropy"]}"' if seat["entropy"] else "no entropy"
         yield f"        seat {seat['seat']} ({seat['player']}{', joined last' if seat is last else ''}): {sent}"
+        yield f"          {_signing(seat)}"
+    for name, title in (("timeouts", "timeouts"), ("stand_ins", "stand-ins"), ("service_acts", "acts of the service")):
+        if report[name]:
+            yield f"        {title}: {_by_seat(report[name])}"
     if not (last and last["entropy"]):
         yield "        The deal was fixed before play. With no entropy from a last joiner, the operator could pick it."

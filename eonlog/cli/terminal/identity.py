@@ -1,12 +1,15 @@
 """Who the person at this terminal is to each service, remembered between matches."""
 
 import os
+from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import click
 
-from eonlog.client import Client, InvalidRequest, Unauthenticated
+from eonlog.client import BadSetting, Client, InvalidRequest, Unauthenticated, new_signing_key
+from eonlog.client.signing import Signer
 from eonlog.output import Unusable, notice, plain
 
 
@@ -21,8 +24,7 @@ def state_folder(*parts: str) -> Path:
 
 def sign_in(client: Client, name: str | None, *, can_ask: bool) -> None:
     """Become the player of that name, or without one the last who played here. The first time, sign up."""
-    # By URL, so that a token goes nowhere else; by first key, since two services may take turns at one URL.
-    folder = state_folder("players", _digest(f"{client.url} {client.public_keys()[:1]}"))
+    folder = _service_folder("players", client)
     try:
         files = [folder / _digest(name)] if name else sorted(folder.iterdir(), key=lambda each: -each.stat().st_mtime)
         for file in filter(Path.is_file, files):
@@ -35,6 +37,30 @@ def sign_in(client: Client, name: str | None, *, can_ask: bool) -> None:
     except OSError as error:
         raise Unusable(f"Your token cannot be kept in {folder}: {error.strerror}.") from None
     notice(plain(f"Your token is kept in {file}"))
+
+
+def kept_signer(client: Client) -> Signer:
+    """This player's signing key, which is made the first time."""
+    file = _service_folder("signing-keys", client) / _digest(client.me()["id"])
+    try:
+        if not file.exists():
+            # Linked into place, so that two terminals which start at once get the same key.
+            with NamedTemporaryFile("w", dir=file.parent) as new, suppress(FileExistsError):
+                new.write(f"{new_signing_key()}\n")
+                new.flush()
+                os.fsync(new.fileno())
+                file.hardlink_to(new.name)
+                notice(plain(f"The key that signs your moves is kept in {file}"))
+        return Signer(file.read_text(errors="replace"))
+    except OSError as error:
+        raise Unusable(f"Your signing key cannot be kept in {file}: {error.strerror}.") from None
+    except BadSetting:
+        raise Unusable(f"{file} holds no signing key. Put your copy back, or delete it to get a new one.") from None
+
+
+def _service_folder(kind: str, client: Client) -> Path:
+    # By URL, so that a token goes nowhere else; by first key, since two services may take turns at one URL.
+    return state_folder(kind, _digest(f"{client.url} {client.public_keys()[:1]}"))
 
 
 def _try_token(client: Client, file: Path) -> bool:

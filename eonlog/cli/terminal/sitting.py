@@ -15,6 +15,7 @@ import click
 from eonlog.cli.terminal import answers
 from eonlog.cli.terminal.answers import Menu, Typo
 from eonlog.cli.terminal.screen import WIDTH, Screen, say, seat_names, time_left
+from eonlog.cli.terminal.signatures import Lookout
 from eonlog.client import (
     Action,
     Answer,
@@ -59,11 +60,13 @@ class Sitting:
         self._screen = Screen(client.get(f"/v1/matches/{match['id']}/pack"))
         self._frames: SimpleQueue[Frame | Exception] = SimpleQueue()
         self._told = max(0, match["seq"] - _RECENT_EVENTS)
+        self._lookout = Lookout(client, match)
         self._is_live = sys.stdin.isatty()
         """At a terminal, news is told while the person thinks. Piped answers are read only when one is needed."""
 
     def play(self) -> None:
         """Until the match ends, or `Quit`."""
+        self._lookout.look_back(self._told)
         threading.Thread(target=self._listen, args=(self._told,), daemon=True).start()
         self._catch_up(self._match)
         while self._match["status"] != "finished":
@@ -102,6 +105,7 @@ class Sitting:
                 for effect in frame["event"]["effects"]:
                     if effect["text"]:
                         say(f"  {plain(effect['text'])}", dim=True)
+                self._lookout.see(frame["event"])
                 if self._told >= self._match["seq"]:
                     self._match = frame.get("match", self._match)
         return told != self._told

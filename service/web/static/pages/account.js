@@ -8,15 +8,18 @@ import { Problem, request } from "../shell/api.js";
 import { attempt, confirmed, copy, notify, page, setTitle, tokenForm } from "../shell/frame.js";
 import { nameInput, player, remember, signUp } from "../shell/identity.js";
 import { downloadReceipts, forgetReceipts, matchesWithReceipts, receiptsOf } from "../shell/receipts.js";
+import { isSigningKey, ownKey, signingKey } from "../shell/signing.js";
+import { signing } from "./account-signing.js";
 
 const LOSS = "Without a copy of your key, you cannot get back to this player or its matches.";
 const thenDraw = (work) => attempt((event) => work(event).then(open));
 
-export function open() {
+export async function open() {
+  const key = await ownKey();
   const me = player();
   setTitle(me ? "My account" : "Sign in");
   const sections = me
-    ? [naming(me), carrying(me), arriving(), receipts(), leaving()]
+    ? [naming(me), carrying(me), signing(key, open), arriving(), receipts(), leaving()]
     : [naming(me), arriving(), receipts()];
   render(page, h("div.sheet.narrow", h("h1", me ? "My account" : "Sign in"), sections));
 }
@@ -36,11 +39,12 @@ function naming(me) {
 }
 
 function carrying(me) {
+  const whole = `${me.token}.${signingKey()}`;
   const replace = thenDraw(async () => {
     if (
       !(await confirmed(
         "Replace your key?",
-        "Every other browser and program that uses the old one is signed out.",
+        "Every other browser and program that uses the old one is signed out. The part that signs your moves stays the same.",
         "Replace",
       ))
     )
@@ -54,23 +58,29 @@ function carrying(me) {
     { key: "carrying" },
     h(
       "p.muted",
-      "There is no password: your key is your account. Copy it, and paste it on this page in the other browser. Whoever has it can play as you.",
+      "There is no password: your key is your account. Copy it, and paste it on this page in the other browser. Whoever has it can play and sign as you. A script needs only the token, which is its first part.",
     ),
     h(
       "div.buttons",
-      h("button.button", { onclick: attempt(() => copy(me.token, "Your key")) }, icon("lock"), "Copy my key"),
+      h("button.button", { onclick: attempt(() => copy(whole, "Your key")) }, icon("lock"), "Copy my key"),
+      h("button.button", { onclick: attempt(() => copy(me.token, "Your token")) }, "Copy the token alone"),
       h("button.button", { onclick: replace }, icon("again"), "Replace my key"),
     ),
   );
 }
 
 function arriving() {
-  const signIn = async (token) => {
+  const signIn = async (token, carried) => {
+    if (carried !== undefined && !isSigningKey(carried))
+      throw new Problem(422, { detail: "That key is not whole. Copy it again." });
     const account = await request("GET", "/v1/me", { token });
     if (account.role !== "player")
       throw new Problem(403, { detail: `That is an ${account.role}'s token. Use it under Operations.` });
     if (player() && player().id !== account.id && !(await confirmed("Change player?", LOSS, "Change player"))) return;
-    remember({ ...account, token });
+    const replaces = carried && player()?.id === account.id && carried !== signingKey();
+    const warning = "This browser can then no longer sign in the matches that it joined with its present one.";
+    if (replaces && !(await confirmed("Change your signing key?", warning, "Change it"))) return;
+    remember({ ...account, token, signingKey: carried });
     location.assign("/");
   };
   return zone("I have a key from another browser", { key: "arriving" }, tokenForm("Key", "Use this key", signIn));

@@ -68,6 +68,7 @@ class MatchPage {
     this.#still = {
       head: this.#head(),
       felt: [
+        this.#live.watch.alarm(match),
         match.status === "open" && waitingRoom(table, this.game, (seat) => attempt(() => this.#sit(seat))),
         match.outcome && scoreSheet(table),
         match.view && table.drawBoard(),
@@ -148,6 +149,7 @@ class MatchPage {
       match.phase && !match.outcome && h("span.chip", titled(match.phase)),
       match.parent &&
         h("a.chip", { href: `/matches/${match.parent.match}/replay?at=${match.parent.seq}` }, icon("fork"), "Fork"),
+      this.#live.watch.chip(match),
       h(
         "div.match-tools",
         tool("book", "How to play", () => showGuide(this.game)),
@@ -168,7 +170,7 @@ class MatchPage {
     const offers = {
       open: [
         seat
-          ? button("Leave my seat", () => this.#command("leave"))
+          ? button("Leave my seat", () => this.#live.command("leave"))
           : button("Join the match", () => this.#sit(), true),
         created && button("Cancel the match", () => this.#command("cancel")),
       ],
@@ -178,7 +180,7 @@ class MatchPage {
         link("audit", "proof", "Audit"),
       ],
     }[match.status] ?? [
-      seat?.bot && !seat.resigned && button("Take my seat back", () => this.#command("return"), true),
+      seat?.bot && !seat.resigned && button("Take my seat back", () => this.#live.command("return"), true),
     ];
     return offers.some(Boolean) && h("div.panel-body", h("div.buttons.fill", offers));
   }
@@ -199,7 +201,7 @@ class MatchPage {
 
   async #resign() {
     const warning = "You cannot win this match or return to it. If others play on, a bot takes your seat.";
-    if (await confirmed("Resign?", warning, "Resign")) await this.#command("resign");
+    if (await confirmed("Resign?", warning, "Resign")) await this.#live.command("resign");
   }
 
   #pressed(event) {

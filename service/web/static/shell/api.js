@@ -12,9 +12,9 @@ let clockLead = 0;
 export const serverNow = () => Date.now() + clockLead;
 
 export class Problem extends Error {
-  constructor(status, { code, detail }, retryAfter = 0) {
+  constructor(status, { code, detail, errors }, retryAfter = 0) {
     super(detail);
-    Object.assign(this, { status, code, retryAfter });
+    Object.assign(this, { status, code, errors, retryAfter });
   }
 
   get passing() {

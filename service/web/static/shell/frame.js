@@ -123,8 +123,9 @@ export function deadEnd(title, explanation, way = h("a.button.primary", { href: 
   );
 }
 
+/** A copied key is a token, a dot and a signing key. `use` gets them apart, so that the second is never sent. */
 export function tokenForm(label, verb, use) {
-  const onsubmit = attempt(({ target }) => use(target.elements.token.value.trim()));
+  const onsubmit = attempt(({ target }) => use(...target.elements.token.value.trim().split(".")));
   const input = h("input", {
     name: "token",
     type: "password",

@@ -39,8 +39,11 @@ export const suggestedName = `${anyOf(MANNERS)} ${anyOf(CREATURES)}`;
 export const player = () => kept.get("player");
 export const staff = () => keptInTab.get("staff");
 
+/** A player who only has a new name or token keeps their signing key. */
 export function remember(account) {
-  kept.set("player", account && { id: account.id, name: account.name, token: account.token });
+  const { id, name, token } = account ?? {};
+  const same = player()?.id === id ? player() : null;
+  kept.set("player", account && { ...same, id, name, token, signingKey: account.signingKey ?? same?.signingKey });
   drawMasthead();
 }
 

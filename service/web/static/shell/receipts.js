@@ -22,6 +22,7 @@ export function downloadReceipts(match) {
 
 export function forgetReceipts(match) {
   kept.set(`receipts.${match}`, null);
+  kept.set(`keyed.${match}`, null);
   kept.set(
     "receipted",
     matchesWithReceipts().filter((each) => each !== match),

@@ -2,22 +2,24 @@
 
 import { insist, randomText, request } from "./api.js";
 import { player } from "./identity.js";
-import { keepReceipt } from "./receipts.js";
 import { notify } from "./frame.js";
+import { ownKey, sendCommand } from "./signing.js";
+import { kept } from "./storage.js";
 
 const delayed = (problem) => notify(`${problem.message} Trying again.`, "bad");
 
 /** The entropy is drawn here, after the server has committed to its seed, so that neither side fixes the deal. */
 export async function join(id, { seat, invite } = {}) {
-  const match = await insist(
-    "POST",
-    `/v1/matches/${id}/join`,
-    { body: { entropy: randomText(), seat }, invite },
-    delayed,
-  );
-  keepReceipt(match);
+  const [before, key] = await Promise.all([insist("GET", `/v1/matches/${id}`, { invite }, delayed), ownKey()]);
+  const bringsKey = key && before.referee >= 2 && before.you === null;
+  const keyFields = bringsKey ? { public_key: key.publicKey, signed_only: Boolean(player().signedOnly) } : {};
+  const fields = { entropy: randomText(), ...keyFields };
+  const match = await sendCommand(before, "join", { fields, body: { ...fields, seat }, invite, delayed });
+  if (bringsKey) kept.set(`keyed.${id}`, player().id);
   return match;
 }
+
+export const joinedWithKey = (id) => kept.get(`keyed.${id}`) === player().id;
 
 /** `path` is where matches or forks are made. Without `seat`, the player only watches. */
 export async function createAndGo(path, body, { seat, invite }) {

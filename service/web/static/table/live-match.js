@@ -1,8 +1,11 @@
 // A match as it is played: its stream, its events, and this player's answers.
 
-import { followMatch, insist } from "../shell/api.js";
+import { asStored } from "../kit/moves.js";
+import { followMatch } from "../shell/api.js";
 import { notify } from "../shell/frame.js";
 import { keepReceipt } from "../shell/receipts.js";
+import { sendCommand } from "../shell/signing.js";
+import { SeatWatch } from "./seat-watch.js";
 import { narration } from "./surround.js";
 
 const BEAT_MILLISECONDS = 650;
@@ -17,6 +20,7 @@ export class LiveMatch {
 
   constructor(match, access, changed) {
     Object.assign(this, { match, access, changed, path: `/v1/matches/${match.id}` });
+    this.watch = new SeatWatch(match, changed);
   }
 
   get events() {
@@ -41,6 +45,7 @@ export class LiveMatch {
   follow() {
     const received = (frames) => {
       this.#events.push(...frames.map((frame) => frame.event));
+      this.watch.see(frames.map((frame) => frame.event));
       const match = frames.findLast((frame) => frame.match)?.match;
       if (match) this.#queue.push(match);
       if (this.#beat === null) this.#showNext();
@@ -55,7 +60,9 @@ export class LiveMatch {
     this.changed();
     let match;
     try {
-      match = await insist("POST", `${this.path}/actions`, { body: choice.answer }, () => this.#setConnected(false));
+      const fields = { ...choice.answer, args: asStored(choice.action, choice.args) };
+      const delayed = () => this.#setConnected(false);
+      match = await sendCommand(this.match, "act", { fields, route: "actions", delayed });
     } catch (problem) {
       notify(
         problem.code === "stale_prompt" ? "The table changed before your move arrived. Choose again." : problem.message,
@@ -66,6 +73,11 @@ export class LiveMatch {
     this.connected = true;
     if (match) choice.clear();
     this.accept(match ?? this.match);
+  }
+
+  /** Gives any other command of this player's seat. `request` is as `sendCommand` takes it. */
+  async command(name, request) {
+    this.accept(await sendCommand(this.match, name, { ...request, invite: this.access.invite }));
   }
 
   /** Takes the reply to something that this player did. */

@@ -1,0 +1,121 @@
+"""The web table signs its player's moves, and watches their seat."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from eonlog.client import Client
+from eonlog.client.signing import SIGNED_AS
+from eonlog.events.exports.reading import read_export
+from eonlog.events.signing.signatures import key_id
+from eonlog.referee.verification import verify
+from eonlog.referee.verification.players import authors_of
+from tests.support.logs import GAMES
+
+pytestmark = pytest.mark.slow
+
+CLIPBOARD = ["clipboard-read", "clipboard-write"]
+
+
+def sit(visitor, game, seats):
+    visitor.watch(visitor.create(game, seats))
+    visitor.press("Join the match")
+    expect(visitor.page.locator(".match-head")).to_contain_text("Signed")
+    return visitor.match_id
+
+
+def copied(visitor, button):
+    visitor.page.goto("/account")
+    visitor.press(button)
+    expect(visitor.page.locator("#notices")).to_contain_text("Copied")
+    return visitor.page.evaluate("navigator.clipboard.readText()")
+
+
+def arrive(visitor, key):
+    visitor.page.goto("/account")
+    visitor.page.get_by_label("Key").fill(key)
+    visitor.press("Use this key")
+    visitor.page.wait_for_url("/")
+
+
+def resign(visitor):
+    visitor.press("Resign")
+    visitor.page.locator("dialog .danger").click()
+
+
+def test_a_signed_only_seat_is_carried_to_a_browser_that_falls_behind(visit):
+    home, away = visit("Ada", permissions=CLIPBOARD), visit()
+    key = copied(home, "Copy my key")
+    with Client(home.server.url, key) as client:
+        public_key = client.public_key
+    expect(home.page.locator("#fingerprint")).to_have_text(key_id(public_key))
+    home.press("Refuse unsigned moves")
+    expect(home.page.locator("dialog")).to_contain_text("If you lose")
+    home.page.locator("dialog .danger").click()
+    expect(home.page.get_by_role("button", name="Allow unsigned moves")).to_be_visible()
+    match_id = sit(home, "eons", ["open", "bot:random"])
+    arrive(away, key)
+    away.page.route("**/stream?*", lambda route: None)
+    away.watch(match_id)
+    for _ in range(2):
+        home.answer_in_panel(home.my_turn()["prompt"])
+    resign(away)
+    expect(home.page.locator(".match[data-status=finished]")).to_be_visible()
+    expect(home.page.locator(".alarm")).to_have_count(0)
+    export = read_export(home.http.get(f"/v1/matches/{match_id}/export").content)
+    verdict = verify(export, GAMES, player_keys={home.player["id"]: public_key})
+    assert verdict.ok, verdict.explain()
+    assert verdict.final.seats[0].key.signed_only
+    assert authors_of(export.records).signed[home.player["id"]] > 2
+    away.page.unroute_all(behavior="ignoreErrors")
+
+
+def test_it_warns_of_a_move_that_it_did_not_sign_and_of_a_key_that_it_does_not_have(visit):
+    home, away = visit("Ada", permissions=CLIPBOARD), visit()
+    token = copied(home, "Copy the token alone")
+    assert token == home.player["token"]
+    match_id = sit(home, "epoch", ["open", "bot:random"])
+    assert home.match()["seats"][0]["signed_only"] is False
+    home.answer_by_default()
+    expect(home.page.locator(".alarm")).to_contain_text("that you did not sign")
+    home.inspect("unsigned-move")
+    arrive(away, token)
+    away.watch(match_id)
+    expect(away.page.locator(".alarm")).to_contain_text("a signing key that this browser does not have")
+    resign(away)
+    expect(away.page.locator(".match[data-status=finished]")).to_be_visible()
+
+
+def test_it_warns_when_its_key_is_dropped_and_signs_nothing_over_a_rewritten_history(visit):
+    ada = visit("Ada")
+    ada.page.route("**/join", lambda route: route.continue_(post_data="{}"), times=1)
+    ada.watch(ada.create("epoch", ["open", "open"]))
+    ada.press("Join the match")
+    expect(ada.page.locator(".alarm")).to_contain_text("does not show the signing key")
+
+    match_id = sit(ada, "epoch", ["open", "open"])
+    stale = {"code": "stale_prompt", "detail": "Sign again.", "errors": {"signed": ["Sign again."]}}
+    ada.page.route("**/leave", lambda route: route.fulfill(status=409, json=stale), times=1)
+    ada.page.route(f"**/{match_id}?at=2", lambda route: route.fulfill(json={"hash": "0" * 64}))
+    ada.press("Leave my seat")
+    expect(ada.page.locator("#notices")).to_contain_text("contradicts")
+    assert ada.match()["you"] == 0
+
+
+def test_without_webcrypto_it_plays_unsigned_and_its_tables_are_the_clients(visit):
+    ada = visit("Ada")
+    ada.context.add_init_script("delete Crypto.prototype.subtle")
+    ada.watch(ada.create("age-of-eon", ["open", "bot:random"]))
+    ada.press("Join the match")
+    expect(ada.page.locator(".match-head")).to_contain_text("Unsigned")
+    ada.answer_in_panel(ada.my_turn()["prompt"])
+    assert "public_key" not in ada.match()["seats"][0]
+    script = """async () => {
+      const { SIGNED_AS, asStored } = await import("/static/kit/moves.js");
+      const fields = [{ name: "set", kind: "many" }, { name: "counts", kind: "counts" }];
+      return [SIGNED_AS, asStored({ fields }, { set: ["\\u{1f3b2}", "\\uff21", "ab", "a"], counts: { x: 0, y: 1 } })];
+    }"""
+    table, stored = ada.page.evaluate(script)
+    assert table == json.loads(json.dumps(SIGNED_AS))
+    assert stored == {"set": ["a", "ab", "\uff21", "\U0001f3b2"], "counts": {"y": 1}}
