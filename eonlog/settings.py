@@ -15,7 +15,13 @@ from eonlog.events.redis.urls import BadRedisUrl, parse_redis_url
 
 PREFIX = "EONLOG_"
 
-_RANGES = {"port": (0, 65535), "processes": (1, 256), "min_replicas": (0, 100), "archive_after": (0, 10**10)}
+_RANGES = {
+    "port": (0, 65535),
+    "processes": (1, 256),
+    "min_replicas": (0, 100),
+    "archive_after": (0, 10**10),
+    "feed_days": (0, 3650),
+}
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?")
 
 
@@ -48,6 +54,8 @@ class Settings:
     """A folder or an fsspec URL. With none, `archive` in the data folder."""
     archive_after: int = 7 * 24 * 3600
     """Seconds from a match's end."""
+    feed_days: float = 7
+    """How long a cursor of the feed lasts."""
     webhook_allow: str = ""
     """Networks, separated by commas, to which webhooks may go although they are not public."""
     trusted_proxies: str = ""
@@ -79,7 +87,7 @@ class Settings:
                 try:
                     chosen[each.name] = msgspec.convert(text, each.type, strict=False)
                 except msgspec.ValidationError:
-                    kind = "true or false" if each.type is bool else "a whole number"
+                    kind = {bool: "true or false", float: "a number"}.get(each.type, "a whole number")
                     raise _wrong(each.name, f"must be {kind}, not {text!r}") from None
         return cls(**chosen)
 
@@ -94,6 +102,10 @@ class Settings:
     @property
     def keyring_path(self) -> Path:
         return _path("keyring", self.keyring) if self.keyring else self.data_folder / "keyring.json"
+
+    @property
+    def feed_ms(self) -> int:
+        return round(self.feed_days * 24 * 3600 * 1000)
 
     @property
     def limit_factor(self) -> float | None:

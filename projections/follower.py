@@ -32,6 +32,8 @@ class _Position(NamedTuple):
 
 
 _NOT_BEGUN = _Position("", None, "")
+_LEFT_BEHIND = "left behind"
+"""An origin that no source has, so the projection is rebuilt as soon as it runs again."""
 
 
 class Follower:
@@ -90,6 +92,17 @@ class Follower:
         """Its own and a running rebuild's, as the replicas have them, so that no failover can set them back."""
         draft = self._position(_draft, confirmed=True)  # First, since a swap may turn it into the live one.
         return [self._position(_live, confirmed=True).cursor, *([] if draft == _NOT_BEGUN else [draft.cursor])]
+
+    def give_up_place(self, is_lost: Callable[[Any], bool]) -> bool:
+        """For when the source is about to drop unread items. True if the live copy loses its place by it."""
+        draft, live = self._position(_draft), self._position(_live)
+        if draft != _NOT_BEGUN and is_lost(draft.cursor):
+            self._write_at(_draft, draft, [("UNLINK", _draft(self._keys[0]))])
+        if live.origin == _LEFT_BEHIND or not is_lost(live.cursor):
+            return False
+        while self.can_rebuild and not self._commit(_live, live, live._replace(origin=_LEFT_BEHIND), []):
+            live = self._position(_live)
+        return True
 
     def _position(self, copy: Copy, confirmed: bool = False) -> _Position:
         stored = self._redis.execute_command("HGET", copy(self._keys[0]), "at", confirmed=confirmed)

@@ -17,6 +17,7 @@ from eonlog.events.signing.installation import open_keyring
 from eonlog.events.store.archive import Archive
 from eonlog.events.store.feed import Feed
 from eonlog.events.store.heartbeats import Heartbeats
+from eonlog.events.store.marks import Marks
 from eonlog.events.store.migrations import migrate
 from eonlog.events.store.packs import PackStore
 from eonlog.events.store.readiness import Readiness
@@ -42,6 +43,9 @@ from eonlog.service.admin.backups.making import BackupMaker
 from eonlog.service.admin.backups.restoring import BackupRestorer
 from eonlog.service.admin.importing import Importer
 from eonlog.service.admin.rebuilding import Rebuilder
+from eonlog.service.feed.items import Items
+from eonlog.service.feed.pages import Pages
+from eonlog.service.feed.readers import FeedReaders
 from eonlog.service.limits.allowances import Allowances
 from eonlog.service.live.listener import Listener
 from eonlog.service.live.streams import MatchStreams
@@ -87,6 +91,7 @@ class Service:
         self._wire_accounts(resolve)
         self._wire_projections()
         self._wire_play(sources or Sources(salt=lambda: os.urandom(16).hex()))
+        self._wire_public_feed()
         self._wire_admin()
 
     @classmethod
@@ -107,7 +112,7 @@ class Service:
         self.keyring = open_keyring(redis, settings.keyring_path)
         self.replicas = Replicas(redis, settings.min_replicas)
         self.store = Store(redis)
-        self.feed = Feed(redis)
+        self.feed = Feed(redis, settings.feed_ms)
         self.schedule = Schedule(redis)
         self.heartbeats = Heartbeats(redis)
         self.packs = Packs(PackStore(redis))
@@ -160,6 +165,10 @@ class Service:
         self.listener = Listener(self.redis, accounts, self.writer)
         self.waiting = Waiting(self.listener)
         self.streams = MatchStreams(self.waiting, matches, self.queries, self.renderer)
+
+    def _wire_public_feed(self) -> None:
+        pages = Pages(Marks(self.redis), Items(self.matches, self.renderer, self.match_index, self.archive), self.now)
+        self.feed_readers = FeedReaders(pages, self.waiting, self.now, self.settings.feed_ms)
 
     def _wire_admin(self) -> None:
         store, archive, matches, now = self.store, self.archive, self.matches, self.now

@@ -25,6 +25,7 @@ _COMMANDS = {
     "play": "play",
     "matches": "matches",
     "log": "log",
+    "feed": "feed",
     "replay": "replay",
     "diff": "diff",
     "verify": "verify",

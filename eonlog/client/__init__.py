@@ -6,6 +6,7 @@ from eonlog.client.errors import (
     BadReceipt,
     BadSetting,
     CorruptLog,
+    CursorExpired,
     EonlogError,
     Forbidden,
     IllegalAction,
@@ -23,7 +24,20 @@ from eonlog.client.errors import (
     Unauthenticated,
     Unavailable,
 )
-from eonlog.client.shapes import Action, Answer, Event, Field, Frame, Match, MatchSummary, Prompt, Receipt, View
+from eonlog.client.shapes import (
+    Action,
+    Answer,
+    Event,
+    FeedItem,
+    FeedPage,
+    Field,
+    Frame,
+    Match,
+    MatchSummary,
+    Prompt,
+    Receipt,
+    View,
+)
 from eonlog.client.signing import new_signing_key
 
 __all__ = [
@@ -35,8 +49,11 @@ __all__ = [
     "Bot",
     "Client",
     "CorruptLog",
+    "CursorExpired",
     "EonlogError",
     "Event",
+    "FeedItem",
+    "FeedPage",
     "Field",
     "Forbidden",
     "Frame",

@@ -12,10 +12,19 @@ import httpx
 
 from eonlog.client.bots import Bot
 from eonlog.client.connection import Connection, log
-from eonlog.client.errors import BadReceipt, BadSetting, EonlogError, Forbidden, IllegalAction, NotFound, StalePrompt
+from eonlog.client.errors import (
+    BadReceipt,
+    BadSetting,
+    CursorExpired,
+    EonlogError,
+    Forbidden,
+    IllegalAction,
+    NotFound,
+    StalePrompt,
+)
 from eonlog.client.receipts import Receipts
 from eonlog.client.running import Runner, play_match
-from eonlog.client.shapes import Account, Answer, Clock, Event, Frame, Match, MatchSummary, Seat
+from eonlog.client.shapes import Account, Answer, Clock, Event, FeedItem, FeedPage, Frame, Match, MatchSummary, Seat
 from eonlog.client.signing import Signer, SigningKey, as_stored
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -24,6 +33,8 @@ MatchOrId: TypeAlias = MatchSummary | str
 Eyes: TypeAlias = int | str | None
 """A seat's number, `public` or `all`. None is the caller's own."""
 ClockChoice: TypeAlias = Clock | Literal["default"] | None
+Beginning: TypeAlias = bool | Literal["start", "now"]
+"""Where a reader of the feed begins: at the first event ever (True, or `start`), or at the next one."""
 
 _RECONNECT_SECONDS = 300.0
 _MOST_SIGNINGS = 4
@@ -160,7 +171,7 @@ class Client:
     ) -> Iterator[Frame]:
         """Each event once, in order, until the match ends. It resumes across an outage of up to `retry_for` seconds."""
         path, position = f"{_path(match)}/stream", {"after": after, "as": as_}
-        for name, frame in self._connection.frames(path, position, self._headers(path), retry_for):
+        for name, frame, _ in self._connection.frames(path, position, self._headers(path), retry_for):
             if name == "end":
                 return
             if name == "event":
@@ -176,7 +187,7 @@ class Client:
         self, *, retry_for: float = _RECONNECT_SECONDS, stop: threading.Event | None = None
     ) -> Iterator[Match]:
         """The matches that wait for this player, as they come to. After an outage, all that still wait come again."""
-        for name, match in self._connection.frames("/v1/me/stream", {}, self._headers(""), retry_for, stop):
+        for name, match, _ in self._connection.frames("/v1/me/stream", {}, self._headers(""), retry_for, stop):
             if name == "prompt":
                 yield match
 
@@ -185,6 +196,41 @@ class Client:
         response = self.request("GET", f"{_path(match)}/export")
         self._connection.decode(response.content.partition(b"\n")[0], "format")
         return response.content
+
+    # The feed of every match's events, for operators and auditors
+
+    def feed(
+        self, *, cursor: str | None = None, start: Beginning = False, limit: int | None = None, wait: float = 0
+    ) -> FeedPage:
+        """The next page. `start` applies if there is no cursor. With `wait`, it waits that long for an item."""
+        params = {**_feed_place(cursor, start), "limit": limit, "wait": wait or None}
+        timeout = wait + self._connection.timeout
+        page = self._json("GET", "/v1/feed", "items", "cursor", "caught_up", params=params, timeout=timeout)
+        return cast(FeedPage, page)
+
+    def follow_events(
+        self,
+        cursor: str | None = None,
+        start: Beginning = False,
+        *,
+        on_cursor: Callable[[str, bool], None] | None = None,
+        retry_for: float = _RECONNECT_SECONDS,
+        stop: threading.Event | None = None,
+    ) -> Iterator[FeedItem]:
+        """Each item with its `cursor`, as it comes, across outages of up to `retry_for` seconds.
+
+        Between items, and while there are none, `on_cursor` is given the newest cursor and whether it is caught up.
+        """
+        place = _feed_place(cursor, start)
+        frames = self._connection.frames("/v1/feed/stream", place, self._headers(""), retry_for, stop)
+        for name, data, frame_id in frames:
+            if name == "expired":
+                raise CursorExpired(data["detail"], status=410)
+            place["cursor"] = frame_id
+            if name == "event":
+                yield data | {"cursor": frame_id}
+            elif name == "cursor" and on_cursor:
+                on_cursor(data["cursor"], data["caught_up"])
 
     # Playing
 
@@ -369,6 +415,10 @@ def _segment(name: str) -> str:
 
 def _path(match: MatchOrId) -> str:
     return f"/v1/matches/{_segment(_id(match))}"
+
+
+def _feed_place(cursor: str | None, start: Beginning) -> dict[str, str | None]:
+    return {"cursor": cursor, "from": start if isinstance(start, str) else "start" if start else "now"}
 
 
 def _seating(seats: Sequence[str], clock: ClockChoice) -> dict[str, Any]:

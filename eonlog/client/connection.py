@@ -100,8 +100,8 @@ class Connection:
         headers: Mapping[str, str],
         retry_for: float,
         stop: threading.Event | None = None,
-    ) -> Iterator[tuple[str, Any]]:
-        """Each frame's name and data, over one connection after another. `params` is read afresh for each."""
+    ) -> Iterator[tuple[str, Any, str]]:
+        """Each frame's name, data and id, over one connection after another. `params` is read afresh for each."""
         limit = httpx.Timeout(_SILENT_STREAM_SECONDS, connect=_CONNECT_SECONDS)
         patience, stop = None, stop or threading.Event()
         while not stop.is_set():
@@ -110,12 +110,12 @@ class Connection:
                 with self._http.stream("GET", path, params=_given(params), headers=headers, timeout=limit) as reply:
                     if not self._accepted(reply).headers.get("Content-Type", "").startswith("text/event-stream"):
                         raise self.stranger()
-                    for name, data in parse_frames(reply.iter_bytes()):
+                    for name, data, frame_id in parse_frames(reply.iter_bytes()):
                         patience = None
                         if stop.is_set():
                             return
                         if name:
-                            yield name, self.decode(data)
+                            yield name, self.decode(data), frame_id
             except httpx.RequestError as fault:
                 error = self._unreachable(fault)
             except PASSING as refusal:
@@ -163,22 +163,24 @@ class Connection:
         raise self.stranger(f"it answered with status {status}", status)
 
 
-def parse_frames(chunks: Iterable[bytes]) -> Iterator[tuple[str, bytes]]:
-    """Each frame's name and data; a comment has neither. JSON may hold characters that `str.splitlines` breaks at."""
-    rest, name, data = b"", "", list[bytes]()
+def parse_frames(chunks: Iterable[bytes]) -> Iterator[tuple[str, bytes, str]]:
+    """Each frame's name, data and id; a comment has none. JSON may hold characters that `str.splitlines` breaks at."""
+    rest, name, data, frame_id = b"", "", list[bytes](), ""
     for chunk in chunks:
         *lines, rest = (rest + chunk).split(b"\n")
         for line in lines:
             field, colon, value = line.removesuffix(b"\r").partition(b":")
             if field == b"event":
                 name = value.strip().decode(errors="replace")
+            elif field == b"id":
+                frame_id = value.strip().decode(errors="replace")
             elif field == b"data":
                 data.append(value.removeprefix(b" "))
             elif not field and colon:
-                yield "", b""
+                yield "", b"", ""
             elif not field:
                 if data:
-                    yield name or "message", b"\n".join(data)
+                    yield name or "message", b"\n".join(data), frame_id
                 name, data = "", []
 
 

@@ -55,6 +55,12 @@ class MatchNotRunning(EonlogError):
     code = "match_not_running"
 
 
+class CursorExpired(EonlogError):
+    """The feed cannot go on from that cursor. Begin again without one."""
+
+    code = "cursor_expired"
+
+
 class TooLarge(EonlogError):
     code = "too_large"
 

@@ -139,6 +139,22 @@ class Event(TypedDict):
     data: NotRequired[dict[str, Any]]
 
 
+class FeedItem(TypedDict):
+    match: str
+    game: str | None
+    event: Event | None
+    """None if the match cannot be read. `error` then has a `code` and a `detail`."""
+    error: NotRequired[dict[str, str]]
+    cursor: NotRequired[str]
+    """From `follow_events`: the place just after this item."""
+
+
+class FeedPage(TypedDict):
+    items: list[FeedItem]
+    cursor: str
+    caught_up: bool
+
+
 class Frame(TypedDict):
     event: Event
     match: NotRequired[Match]

@@ -23,6 +23,10 @@ class ArchiveUnavailable(RedisError):
     """Part of the store is away. It is a `RedisError` so that all who wait for the store to come back treat it so."""
 
 
+class MissingFile(CorruptLog):
+    pass
+
+
 def file_name(match: str, head: Head) -> str:
     """With the last hash in it, no other log of the same match, as a restored copy may have, can take its place."""
     return f"{quote(head.hash[:2], safe='')}/{quote(match, safe='')}.{quote(head.hash[:16], safe='')}.jsonl.gz"
@@ -34,6 +38,9 @@ class _Folder:
 
     def get(self, name: str) -> bytes:
         return (self._path / name).read_bytes()
+
+    def is_empty(self) -> bool:
+        return not any(self._path.glob("??"))
 
     def put(self, name: str, data: bytes) -> None:
         path = self._path / name
@@ -74,6 +81,9 @@ class _Remote:
                 raise ArchiveUnavailable(f"The archive's bucket {bucket} does not exist.") from None
             raise
 
+    def is_empty(self) -> bool:
+        return not self._files.exists(self._root)
+
     def put(self, name: str, data: bytes) -> None:
         if not self._files.async_impl:  # Object stores have no folders.
             self._files.makedirs(self._path(name).rpartition("/")[0], exist_ok=True)
@@ -98,6 +108,12 @@ class Archive:
         with _reaching():
             _ = self._place
 
+    def require_some_file(self) -> None:
+        """Tells a file that is lost from a whole archive that is away, as when its disk is not mounted."""
+        with _reaching():
+            if self._place.is_empty():
+                raise ArchiveUnavailable("The archive is empty, although matches have been moved to it.")
+
     def get(self, name: str) -> bytes | None:
         with _reaching():
             try:
@@ -118,7 +134,7 @@ class Archive:
     def file_of(self, match: str, head: Head) -> bytes:
         data = self.get(file_name(match, head))
         if data is None:
-            raise CorruptLog(match, 1, "its file is missing from the archive that this process was given")
+            raise MissingFile(match, 1, "its file is missing from the archive that this process was given")
         return data
 
     def read(self, match: str, head: Head) -> Export:

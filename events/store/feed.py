@@ -1,18 +1,24 @@
 """The feed: in each partition, a note of every append. It names events, and whoever follows it reads them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, NotRequired, TypedDict
+from typing import NamedTuple, NotRequired, TypeAlias, TypedDict
 
 from eonlog.events.records import Head
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import Redis
-from eonlog.events.redis.redis_keys import ALL_PARTITIONS
+from eonlog.events.redis.redis_keys import ALL_PARTITIONS, PARTITIONS
 
 _NOTES_A_PARTITION = 200
 _STREAMS_A_PARTITION = 50
+_LAST_NUMBER = 2**63
 _HASH_LETTERS = 8
+
+MOST_NOTES_HELD_BACK = 100_000
+HELD_BACK_AT_LEAST_MS = 24 * 3600 * 1000
+"""A follower loses unread notes only if its partition has more than that many, and they are older than this."""
+
+Entry: TypeAlias = tuple[bytes, dict[bytes, bytes]]
 
 
 class Note(NamedTuple):
@@ -28,6 +34,8 @@ class Note(NamedTuple):
     """None if the note was made from the list of streams, and stands for all that its stream has."""
     id: str
     """Its place in its partition's feed: Redis's time in milliseconds, a dash and a number."""
+    migrated_from: int = 0
+    """When release 1.0 made the change, if the note is made from its feeds. Its `seq`s are then only a hint."""
 
     def may_have(self, event_type: str) -> bool:
         return self.types is None or event_type in self.types
@@ -54,6 +62,8 @@ class Feed:
     """A source for projections. A cursor of None stands before the oldest note that is kept."""
 
     redis: Redis
+    keep_ms: int = 0
+    """For how long a note of a match is kept for readers outside, of whose cursors the service knows nothing."""
 
     def origin(self) -> str:
         return ""
@@ -72,7 +82,7 @@ class Feed:
             return self._list_streams(cursor)
         pages, ids = self._entries(cursor, _NOTES_A_PARTITION), _ids(cursor)
         moved = [page[-1][0].decode() if page else last for page, last in zip(pages, ids, strict=True)]
-        notes = [note for page in pages for note in _parse(page)]
+        notes = [note for page in pages for note in map(note_in, page) if note]
         return notes, {"ids": moved}, any(len(page) == _NOTES_A_PARTITION for page in pages)
 
     def first_unread(self, cursor: Cursor | None) -> list[str | None]:
@@ -82,17 +92,43 @@ class Feed:
     def unread_since(self, cursor: Cursor | None) -> int | None:
         return min((order_of(note_id)[0] for note_id in self.first_unread(cursor) if note_id), default=None)
 
-    def trim(self, cursors: Sequence[Cursor | None]) -> None:
-        """Drop the notes that all these cursors have passed."""
+    def overflow(self) -> dict[int, int]:
+        """Each partition that has grown too long, with the time up to which its notes go whether read or not."""
         pipeline = self.redis.pipeline(transaction=False)
         for partition in ALL_PARTITIONS:
-            reached = [_ids(cursor)[partition] for cursor in cursors]
-            if reached and all(reached):
-                time, number = min(map(order_of, reached))
-                pipeline.xtrim(redis_keys.feed(partition), minid=f"{time}-{number + 1}", approximate=False)
+            pipeline.xlen(redis_keys.feed(partition))
+        crowded = [partition for partition, length in enumerate(pipeline.execute()) if length > MOST_NOTES_HELD_BACK]
+        return dict.fromkeys(crowded, self._now() - max(self.keep_ms, HELD_BACK_AT_LEAST_MS))
+
+    def would_miss(self, cursor: Cursor | None, overflow: Mapping[int, int]) -> bool:
+        unread = self.first_unread(cursor)
+        return any(unread[each] and order_of(unread[each] or "")[0] <= time for each, time in overflow.items())
+
+    def trim(self, cursors: Sequence[Cursor | None], overflow: Mapping[int, int] | None = None) -> None:
+        """Drop the notes that all these cursors have passed, and that are too old for readers outside.
+
+        The newest of them stays, since it is the mark of every such reader who has had no later one to read.
+        """
+        too_old = max(0, self._now() - self.keep_ms), _LAST_NUMBER
+        pipeline = self.redis.pipeline(transaction=False)
+        for partition in ALL_PARTITIONS:
+            line = min((order_of(_ids(cursor)[partition]) for cursor in cursors), default=(0, 0))
+            if partition in PARTITIONS:
+                line = min(line, too_old)
+            if overflow and partition in overflow:
+                line = max(line, (overflow[partition], _LAST_NUMBER))
+            pipeline.xrevrange(redis_keys.feed(partition), "{}-{}".format(*line), count=1)
+        for partition, newest in enumerate(pipeline.execute()):
+            if newest:
+                pipeline.xtrim(redis_keys.feed(partition), minid=newest[0][0], approximate=False)
         pipeline.execute()
 
-    def _entries(self, cursor: Cursor | None, most: int) -> list[list[tuple[bytes, dict[bytes, bytes]]]]:
+    def _now(self) -> int:
+        """By the clock that gives notes their ids."""
+        seconds, microseconds = self.redis.time()
+        return int(seconds * 1000 + microseconds // 1000)
+
+    def _entries(self, cursor: Cursor | None, most: int) -> list[list[Entry]]:
         pipeline = self.redis.pipeline(transaction=False)
         for partition, last in enumerate(_ids(cursor)):
             pipeline.xrange(redis_keys.feed(partition), f"({last}" if last else "-", "+", most)
@@ -104,10 +140,7 @@ class Feed:
             if at is not None:
                 at, heads = self.redis.hscan(redis_keys.heads(partition), at, count=_STREAMS_A_PARTITION)
                 listing[partition] = at or None
-                for stream, head in heads.items():
-                    seq, _, rest = head.decode(errors="replace").partition(":")
-                    length = int(seq) if seq.isdecimal() else 0
-                    notes.append(Note(stream.decode(), 0, length, rest[:_HASH_LETTERS], None, ids[partition]))
+                notes += (note_for_head(stream.decode(), head, ids[partition]) for stream, head in heads.items())
         return notes, {"ids": ids, "listing": listing} if any(listing) else {"ids": ids}, True
 
 
@@ -115,8 +148,16 @@ def _ids(cursor: Cursor | None) -> list[str]:
     return cursor["ids"] if cursor else [""] * len(ALL_PARTITIONS)
 
 
-def _parse(entries: list[tuple[bytes, dict[bytes, bytes]]]) -> Iterator[Note]:
-    for note_id, fields in entries:
-        with suppress(KeyError, ValueError):  # What no append wrote must not stop those who follow.
-            stream, after, seq, start_of_hash, types = fields[b"note"].decode().split(" ")
-            yield Note(stream, int(after), int(seq), start_of_hash, types.split(","), note_id.decode())
+def note_for_head(stream: str, head: bytes, note_id: str) -> Note:
+    seq, _, rest = head.decode(errors="replace").partition(":")
+    return Note(stream, 0, int(seq) if seq.isdecimal() else 0, rest[:_HASH_LETTERS], None, note_id)
+
+
+def note_in(entry: Entry) -> Note | None:
+    note_id, fields = entry
+    try:
+        stream, after, seq, start_of_hash, types = fields[b"note"].decode().split(" ")
+        migrated_from = order_of(fields[b"old"].decode())[0] if b"old" in fields else 0
+        return Note(stream, int(after), int(seq), start_of_hash, types.split(","), note_id.decode(), migrated_from)
+    except (KeyError, ValueError):  # What no append wrote must not stop those who follow.
+        return None

@@ -7,7 +7,7 @@ import orjson
 
 from eonlog.events.records import Head
 from eonlog.events.redis import redis_keys
-from eonlog.events.redis.connection import Script, Word
+from eonlog.events.redis.connection import Redis, Script, Word
 from eonlog.events.redis.redis_keys import Space
 from eonlog.events.store.feed import note_text, order_of
 from eonlog.events.store.streams import Store
@@ -31,6 +31,15 @@ def migrate(store: Store) -> None:
     for (name, partition), length in zip(old_feeds, pipeline.execute(), strict=True):
         if length:
             _empty_old_feed(store, name, partition)
+
+
+def last_unmigrated_change(redis: Redis) -> int:
+    """The time of the newest entry that is still in that release's feeds, or 0."""
+    pipeline = redis.pipeline(transaction=False)
+    for name in _OLD_FEEDS:
+        for partition in redis_keys.PARTITIONS:
+            pipeline.xrevrange(_key_of(name, partition), count=1)
+    return max((order_of(newest[0][0].decode())[0] for newest in pipeline.execute() if newest), default=0)
 
 
 def _key_of(name: str, partition: int) -> str:

@@ -2,6 +2,6 @@
 for at = 1, #ARGV, 2 do
   if redis.call('XRANGE', KEYS[1], ARGV[at], ARGV[at])[1] then
     write('XDEL', KEYS[1], ARGV[at])
-    if ARGV[at + 1] ~= '' then write('XADD', KEYS[2], '*', 'note', ARGV[at + 1]) end
+    if ARGV[at + 1] ~= '' then write('XADD', KEYS[2], '*', 'note', ARGV[at + 1], 'old', ARGV[at]) end
   end
 end

@@ -19,7 +19,7 @@ from eonlog.service.api.routing import Route, Routes
 _HEADERS = {
     "Eonlog-Invite": "A private match's invite",
     "Idempotency-Key": "The same key again gives the same match",
-    "Last-Event-ID": "The last `seq` that you have",
+    "Last-Event-ID": "The id of the last frame that you have",
 }
 
 
@@ -67,6 +67,9 @@ def _operation(route: Route, tag: str) -> dict[str, Any]:
         "parameters": [*([{"in": "query", "schema": route.query}] if route.query else []), *route.headers],
         "responses": {str(route.status): success, "default": "Problem"},
     }
+    for status, schema in route.problems.items():
+        content = {"application/problem+json": {"schema": schema}}
+        operation["responses"][str(status)] = {"description": HTTPStatus(status).phrase, "content": content}
     if route.body or route.query:
         operation["responses"]["422"] = "UNPROCESSABLE_ENTITY"
     if route.body:

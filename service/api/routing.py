@@ -38,6 +38,8 @@ class Route:
     """
     replies: Any = None
     """A JSON Schema."""
+    problems: Mapping[int, Any] = field(default_factory=dict)
+    """By status, the JSON Schemas of errors whose codes no other route has."""
     status: int = 200
     content_type: str = "application/json"
     body: type[Schema] | None = None

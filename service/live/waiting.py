@@ -1,5 +1,6 @@
 """Long polls and streams of any kind. A route names the topic that it waits on, and says what to send."""
 
+import math
 import time
 from collections.abc import Callable, Generator
 from typing import Any, NamedTuple, TypeAlias, TypeVar
@@ -31,9 +32,15 @@ class Waiting:
         self._listener = listener
 
     def poll(
-        self, topic: str, caller: Caller, seconds: float, look: Callable[[], Steps[T]], is_news: Callable[[T], bool]
+        self,
+        topic: str,
+        caller: Caller,
+        seconds: float,
+        look: Callable[[], Steps[T]],
+        is_news: Callable[[T], bool],
+        longest_wait: Callable[[], float] = lambda: math.inf,
     ) -> Steps[T]:
-        """What `look` gives, as soon as that is news or the time is up."""
+        """What `look` gives, as soon as that is news or the time is up. Unwoken, it looks after `longest_wait`."""
         give_up_at = time.monotonic() + seconds
         with self._listener.watch(topic, caller.id) as watcher:
             while True:
@@ -41,10 +48,14 @@ class Waiting:
                 left = give_up_at - time.monotonic()
                 if is_news(found) or left <= 0 or self._listener.closing:
                     return found
-                yield from watcher.wait(left)
+                yield from watcher.wait(min(left, longest_wait()))
 
     def stream(
-        self, topic: str, authenticate: Callable[[], Caller], frames_for: Callable[[Caller, News | None], Steps[Frames]]
+        self,
+        topic: str,
+        authenticate: Callable[[], Caller],
+        frames_for: Callable[[Caller, News | None], Steps[Frames]],
+        longest_wait: Callable[[], float] = lambda: math.inf,
     ) -> Stream:
         """`frames_for` is given None in place of news when it must ask the store, as it must at first.
 
@@ -64,7 +75,7 @@ class Waiting:
                 if is_last:
                     return
                 del data  # Or every idle stream would keep its last frame.
-                news = {} if has_more else (yield from watcher.wait(comment_at - time.monotonic()))
+                news = {} if has_more else (yield from watcher.wait(min(comment_at - time.monotonic(), longest_wait())))
 
 
 def next_chunk(stream: Stream) -> Steps[bytes | None]:

@@ -96,6 +96,18 @@ def kill_redis(stage):
     _kill(stage.busy_primary())
 
 
+def kill_every_process(stage):
+    """As a power cut does, Redis and its replicas too."""
+    processes = [*stage.servers.nodes, *stage.servers.others, *stage.apis, *stage.workers]
+    for each in processes:
+        each.kill()
+    for each in (*stage.servers.nodes, *stage.servers.others):
+        each.start()
+    stage.servers.settle()
+    for each in (*stage.apis, *stage.workers):
+        each.start()
+
+
 def freeze_redis(stage):
     """Writes time out, and then land. A primary with a replica is replaced meanwhile, and wakes believing in itself."""
     _freeze(stage.busy_primary(), _PAST_EVERY_TIMEOUT + 2 * stage.servers.min_replicas)
@@ -253,7 +265,7 @@ def reshard(stage):
 _OF_PROCESSES = [kill_an_api, kill_an_apis_children, freeze_an_api, restart_an_api]
 _OF_PROCESSES += [kill_a_worker, kill_every_lane, freeze_a_worker, restart_a_worker]
 _EVERYWHERE = [*_OF_PROCESSES, kill_redis, freeze_redis, drop_replies, empty_the_queue, fill_the_memory]
-_EVERYWHERE += [fill_the_disk, kill_archive_midway, kill_rebuild_midway]
+_EVERYWHERE += [fill_the_disk, kill_archive_midway, kill_rebuild_midway, kill_every_process]
 # Sentinel and Cluster time their own failovers by the time of day, so there a jump would test them and not the service.
 CLOCK_JUMPS = [jump_an_hour_and_back, jump_a_month]
 
@@ -267,5 +279,5 @@ SHORT_FAULTS = {
     "single": [kill_an_api, freeze_a_worker, kill_redis, drop_replies, empty_the_queue, fill_the_memory],
     "hosted": [switch_over, switch_over_and_cut_off, kill_rebuild_midway],
     "sentinel": [fail_over, restart_an_api, drop_replies],
-    "cluster": [fail_over, reshard, kill_a_worker, fill_the_memory],
+    "cluster": [fail_over, reshard, kill_every_process, fill_the_memory],
 }

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from random import Random
 
 from eonlog.events.exports.reading import read_export
+from eonlog.service.accounts.records import Role
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from tests.chaos import checks
 from tests.chaos.clients import PATIENCE_SECONDS, Crowd, Evidence
 from tests.chaos.faults import CLOCK_JUMPS, FAULTS, SHORT_FAULTS, Stage, fill_the_disk, jump_the_clock
+from tests.chaos.feed_readers import FeedReaders, check_readings
 from tests.chaos.parts import Part
 from tests.support.processes import eonlog, eventually
 from tests.support.topologies import PLAIN, TOPOLOGIES, lasting_port, patiently
@@ -57,6 +59,7 @@ def run_chaos(
         store = [word for name, value in shared.items() for word in (f"--{name}", value)]
         store += ["--min-replicas", servers.min_replicas if min_replicas is None else min_replicas]
         running = [*store, "--archive-after", 2, *(["--queue-redis", servers.queue_url] if servers.queue_url else [])]
+        running += ["--feed-days", 3650]  # Or a clock that jumps would rightly expire the readers' cursors.
         ports = [lasting_port(), lasting_port()]
         serve = ["serve", "--no-workers", "--processes", 1, "--rate-limits", "off", *running]
         apis = [Part(folder / f"api-{port}", *serve, "--port", port) for port in ports]
@@ -67,9 +70,11 @@ def run_chaos(
         crowd = stack.enter_context(Crowd([f"http://127.0.0.1:{port}" for port in ports], seed))
         stage = Stage(servers, apis, workers, crowd, random, service, store)
         _wait_until_all_is_well(stage, service)
+        readers = stack.enter_context(FeedReaders(crowd, service.accounts.create(Role.AUDITOR, "Reader")[1]))
         crowd.start()
         _wait_for_play(crowd)
         for fault in faults:
+            readers.before_a_fault()
             fault_at = time.monotonic()
             fault(stage)
             _wait_until_all_is_well(stage, service)
@@ -78,7 +83,7 @@ def run_chaos(
         crowd.finish(resign=short)
         if not set(CLOCK_JUMPS).isdisjoint(faults):
             jump_the_clock(stage, 7200)  # What ended while the clock was ahead is archived when that time comes.
-        exports, problems = _inspect(stage, service, [*store, "--data", folder / "checker"])
+        exports, problems = _inspect(stage, service, readers, [*store, "--data", folder / "checker"])
         archived = sum(service.store.read(match_id).archived for match_id in exports)
     return Report(faults, crowd.evidence, exports, archived, time.monotonic() - started_at, problems)
 
@@ -103,7 +108,7 @@ def _wait_for_play(crowd):
     eventually(lambda: crowd.raise_any_failure() or len(crowd.evidence.receipts) >= enough, PATIENCE_SECONDS)
 
 
-def _inspect(stage, service, store_arguments):
+def _inspect(stage, service, readers, store_arguments):
     def is_quiet():
         if any(service.store.length(match_id) for match_id in stage.crowd.evidence.matches):
             return False
@@ -122,6 +127,7 @@ def _inspect(stage, service, store_arguments):
     }
     keys = [entry["public_key"] for entry in service.keyring.entries]
     problems += checks.check_logs(stage.crowd.evidence, exports, service.games, keys)
+    problems += check_readings(readers.finish(), exports)
     problems += checks.check_ledger(service.redis, exports)
     problems += checks.check_process_logs([*stage.apis, *stage.workers])
 

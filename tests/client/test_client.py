@@ -183,7 +183,8 @@ def test_a_stream_cut_anywhere_resumes_with_no_gap_and_no_repeat(world):
 
 def test_frames_are_read_however_they_are_split():
     text = b": hi\r\n\r\nid: 1\r\nevent: event\r\ndata: [1,\r\ndata: 2]\r\n\r\n"
-    assert list(connection.parse_frames(bytes([byte]) for byte in text)) == [("", b""), ("event", b"[1,\n2]")]
+    frames = connection.parse_frames(bytes([byte]) for byte in text)
+    assert list(frames) == [("", b"", ""), ("event", b"[1,\n2]", "1")]
 
 
 def test_past_positions_other_eyes_and_forks(world):

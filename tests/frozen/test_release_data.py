@@ -13,6 +13,7 @@ from standardwebhooks import Webhook
 from eonlog.client import random_answer
 from tests.frozen import breaks, release
 from tests.frozen.release import client, contents, match_id
+from tests.support.feeds import Reading
 from tests.support.processes import Server, eonlog, eventually
 
 pytestmark = pytest.mark.slow
@@ -62,6 +63,20 @@ def test_matches_accounts_keys_and_the_operators_log_read_as_they_did(data):
     with release.without_workers(data) as server:
         assert differences(server, logs()) == []
         assert list(breaks.in_answer(answered("staff"), report(server.run("token", "list", "--json")))) == []
+
+
+def test_the_feed_reaches_back_through_all_that_the_release_stored(data):
+    with release.without_workers(data) as server, client(server, "auditor") as auditor:
+        reading = Reading(may_repeat=True).catch_up(lambda cursor: auditor.feed(cursor=cursor, start=True, limit=200))
+        stored = {
+            match_id(label): list(auditor.events(match_id(label), as_="public")) for label in contents()["matches"]
+        }
+    assert (reading.events, reading.problems, reading.unreadable) == (stored, [], [])
+    for each, heads in reading.heads().items():
+        _, *records = answered("logs")[f"operator /v1/matches/{each}/export"]["body"]
+        assert heads == [
+            (record["event"]["seq"], record["hash"]) for record in records if record["event"]["match"] == each
+        ]
 
 
 def test_a_folder_that_has_lost_its_archive_does_not_pass(data):

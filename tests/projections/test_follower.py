@@ -22,7 +22,7 @@ class EventCounts:
 
 @pytest.fixture
 def world(any_redis, tmp_path):
-    return World(any_redis, tmp_path)
+    return World(any_redis, tmp_path, settings={"feed_days": 0})
 
 
 def counts(world):
@@ -52,7 +52,7 @@ def test_the_feed_is_trimmed_behind_the_slowest_follower(world):
     slow.catch_up()
     assert counts(world) == {match_id: 4}
     feed.trim(quick.cursors() + slow.cursors())
-    assert world.redis.xlen(key) == 0
+    assert world.redis.xlen(key) == 1
 
 
 def test_a_rebuild_shows_the_old_copy_until_the_new_one_is_whole_and_misses_no_append(world):

@@ -37,6 +37,7 @@ _MENDED_WHILE_RUNNING = ("persistence", "memory", "replicas", "disk")
 _webhook_option = click.option(
     "--webhook-allow", metavar="NETWORKS", help="Private networks that webhooks may reach, separated by commas."
 )
+_feed_option = click.option("--feed-days", type=float, help="How long a cursor of the feed lasts.  [default: 7]")
 
 
 @click.command()
@@ -50,6 +51,7 @@ _webhook_option = click.option(
 @click.option("--access-log", is_flag=True, help="Log every request, not only those that fail.")
 @_webhook_option
 @archive_after_option
+@_feed_option
 @queue_option
 @store_options
 def serve(settings: Settings, no_workers: bool) -> None:
@@ -67,6 +69,7 @@ def serve(settings: Settings, no_workers: bool) -> None:
 @click.command()
 @_webhook_option
 @archive_after_option
+@_feed_option
 @queue_option
 @store_options
 def worker(settings: Settings) -> None:

@@ -25,6 +25,15 @@ FINAL = ("POST /v1/matches/<match_id>/resign", "DELETE /v1/me")
 VARYING = re.compile(r"[mp]_[0-9a-z]{12}|eon_[\w-]{43}|[0-9a-f]{16,}|[\w+/]{43,}=*")
 
 
+def feed_items(world, count):
+    """Only staff can read the feed, but it must hold no more than any viewer may know."""
+    auditor = world.staff("auditor")
+    with auditor.get("/v1/feed/stream?from=start") as response:
+        streamed = [frame["data"] for frame in islice(events_of(response.response), count)]
+    assert streamed == auditor.ok("GET", "/v1/feed?from=start")["items"]
+    return streamed
+
+
 def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
     redis.flushall()
     sources = Sources(salt=lambda: "0" * 32, chance=lambda match: script.chance(match.chance_uses))
@@ -59,6 +68,7 @@ def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
     told = [notice.body for span in spans for notice in turn_notices(*span, world.clock())]
     assert told and not has_more
     fetched["webhooks"] = 200, orjson.dumps(told).decode()
+    fetched["feed"] = 200, orjson.dumps(feed_items(world, seq)).decode()
     for route in sorted(routes - set(FINAL)):
         # A route with a part that is not in `parts` fails here, until this test knows how to ask it.
         fetched[route] = fetch(*re.sub(r"<(?:\w+:)?(\w+)>", lambda found: parts[found[1]], route).split())

@@ -1,4 +1,5 @@
 import time
+from dataclasses import replace
 
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
@@ -107,14 +108,15 @@ def test_a_delivery_whose_sender_died_is_sent_by_another(hooked, make_world, rec
     assert len(receiver.received) == 1
 
 
-def test_the_feeds_are_kept_until_their_news_is_queued(hooked, receiver):
+def test_the_feeds_are_kept_until_their_news_is_queued(hooked, receiver, monkeypatch):
     match = start(hooked, subscribe(hooked, receiver.url()))
     turns = redis_keys.feed(redis_keys.partition_of(match["id"]))
+    monkeypatch.setattr(hooked.service, "feed", replace(hooked.service.feed, keep_ms=0))
     hooked.run_tasks("archive", "ledger", "lobby", "tidying")
     send(hooked)
     assert len(receiver.received) == 1
-    hooked.run_tasks("tidying")
-    assert hooked.redis.xlen(turns) == 0
+    hooked.run_tasks(*hooked.service.followers, "tidying")
+    assert hooked.redis.xlen(turns) == 1
 
 
 def test_nothing_is_stored_or_sent_for_players_without_a_webhook(hooked, dialled):

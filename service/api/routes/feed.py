@@ -1,0 +1,82 @@
+from marshmallow import Schema, fields, validate
+
+from eonlog.referee.refusals import InvalidRequest
+from eonlog.service.accounts.records import Role
+from eonlog.service.api.messages import Reply, Request, event_stream, reply
+from eonlog.service.api.problems import problem
+from eonlog.service.api.reply_schemas import EVENT, FLAG, TEXT, WHOLE, component, list_of, one_of, or_null, record
+from eonlog.service.api.routing import EVENT_STREAM, Limit, Routes
+from eonlog.service.api.schemas import MOST_PAGE_ITEMS, MOST_WAIT_SECONDS
+from eonlog.service.feed.cursor import Cursor, CursorExpired
+from eonlog.steps import Steps, usually_quick
+
+routes = Routes("feed", "Following every match's events")
+
+_STAFF = (Role.OPERATOR, Role.AUDITOR)
+_ERROR = component("FeedItemError", record({"code": TEXT, "detail": TEXT}))
+_ITEM = component(
+    "FeedItem", record({"match": TEXT, "game": or_null(TEXT), "event": or_null(EVENT)}, {"error": _ERROR})
+)
+_PAGE = component("FeedPage", record({"items": list_of(_ITEM), "cursor": TEXT, "caught_up": FLAG}))
+_EXPIRED = component(
+    "CursorExpiredProblem",
+    record({"type": TEXT, "title": TEXT, "status": WHOLE, "code": one_of(CursorExpired.code), "detail": TEXT}),
+)
+
+
+class FeedPlace(Schema):
+    begin = fields.String(
+        data_key="from",
+        load_default="now",
+        validate=validate.OneOf(["start", "now"]),
+        metadata={"description": "Where to begin if there is no cursor"},
+    )
+    cursor = fields.String(load_default="", metadata={"description": "The last one that you were given"})
+
+
+class FeedQuery(FeedPlace):
+    limit = fields.Integer(load_default=MOST_PAGE_ITEMS, validate=validate.Range(1, MOST_PAGE_ITEMS))
+    wait = fields.Float(
+        load_default=0,
+        validate=validate.Range(0, MOST_WAIT_SECONDS),
+        metadata={"description": "Seconds to wait for an item"},
+    )
+
+
+@routes.route(
+    "GET", "/v1/feed", roles=_STAFF, query=FeedQuery, replies=_PAGE, problems={410: _EXPIRED}, limit=Limit.SLOT
+)
+def read_feed(request: Request) -> Steps[Reply]:
+    """Read the next events of all matches, as spectators see them"""
+    query, readers = request.query, request.service.feed_readers
+    cursor, from_start = _cursor_in("cursor", query["cursor"]), query["begin"] == "start"
+    try:
+        page = yield from readers.page(request.caller, cursor, from_start, query["limit"], query["wait"])
+    except CursorExpired as expired:
+        return problem(expired.code, str(expired), status=410)
+    yield from usually_quick(request.authenticate)  # It may have been revoked meanwhile.
+    return reply(page.json)
+
+
+@routes.route(
+    "GET",
+    "/v1/feed/stream",
+    roles=_STAFF,
+    query=FeedPlace,
+    replies=TEXT,
+    content_type=EVENT_STREAM,
+    limit=Limit.SLOT,
+    headers=("Last-Event-ID",),
+)
+def stream_feed(request: Request) -> Reply:
+    """Follow the events of all matches as Server-Sent Events, whose ids are cursors"""
+    query, last_seen = request.query, request.headers.get("last-event-id", "")
+    cursor = _cursor_in("Last-Event-ID", last_seen) or _cursor_in("cursor", query["cursor"])
+    return event_stream(request.service.feed_readers.stream(request.authenticate, cursor, query["begin"] == "start"))
+
+
+def _cursor_in(name: str, text: str) -> Cursor | None:
+    try:
+        return Cursor.parse(text) if text else None
+    except ValueError:
+        raise InvalidRequest.about(name, "This is no cursor of the feed. Send one whole, as it was given.") from None

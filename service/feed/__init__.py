@@ -1,0 +1,1 @@
+"""The public feed: every match's events, for programs that follow them from outside."""

@@ -1,0 +1,74 @@
+"""The items that a note stands for. A note is not trusted: they come from the checked log, as a spectator sees it."""
+
+from dataclasses import dataclass
+
+import orjson
+import structlog
+from redis.exceptions import RedisClusterException, RedisError
+
+from eonlog.events.records import CorruptLog
+from eonlog.events.signing.keyring import KeyringError
+from eonlog.events.store.archive import Archive, MissingFile
+from eonlog.events.store.feed import Note
+from eonlog.games.kit import PUBLIC
+from eonlog.logs import fault
+from eonlog.projections.match_index import MatchIndex
+from eonlog.projections.matches.cache import UNREADABLE, Matches
+from eonlog.projections.matches.history import History
+from eonlog.service.matches.rendering import Renderer
+
+log = structlog.get_logger()
+
+
+class Unreadable(Exception):
+    """`code` is the one that the match's own routes answer with."""
+
+    def __init__(self, code: str, detail: str) -> None:
+        super().__init__(detail)
+        self.code = code
+
+
+@dataclass(frozen=True)
+class Items:
+    matches: Matches
+    renderer: Renderer
+    index: MatchIndex
+    archive: Archive
+
+    def of(self, note: Note, after: int, most: int) -> list[bytes]:
+        """As JSON, for the note's first events after that `seq`."""
+        try:
+            history = self._history_with(note)
+            records = history.records[after : min(note.seq, after + most)]
+            match, game = history.match, history.match.terms.game.id
+            events = self.renderer.events(match, records, PUBLIC)
+            return [orjson.dumps({"match": match.id, "game": game, "event": event}) for event in events]
+        except (RedisError, RedisClusterException, KeyringError, OSError):  # These pass, and the reader asks again.
+            raise
+        except CorruptLog as error:
+            if isinstance(error, MissingFile):
+                self.archive.require_some_file()
+            raise Unreadable("corrupt_log", str(error)) from error
+        except UNREADABLE as error:
+            raise Unreadable("unavailable", "This server does not have the rules that this match needs.") from error
+        except Exception as error:  # One match must not stop every reader.
+            raise Unreadable("internal_error", "The match cannot be replayed. The log has the cause.") from error
+
+    def report(self, match_id: str, unreadable: Unreadable) -> bytes:
+        log.error("match_unreadable", match=match_id, **fault(unreadable.__cause__ or unreadable))
+        (summary,) = self.index.summaries([match_id])
+        error = {"code": unreadable.code, "detail": str(unreadable)}
+        return orjson.dumps({"match": match_id, "game": summary and summary["game"], "event": None, "error": error})
+
+    def _history_with(self, note: Note) -> History:
+        """The process that served an action has its event already, and asks Redis for nothing."""
+        history = self.matches.cached(note.stream)
+        if history is None or not _has(history, note):
+            history = self.matches.current(note.stream)
+        if history is None or not _has(history, note):
+            raise CorruptLog(note.stream, note.seq, "the log does not have what was appended to it")
+        return history
+
+
+def _has(history: History, note: Note) -> bool:
+    return 0 < note.seq <= history.match.seq and history.records[note.seq - 1].hash.startswith(note.hash)

@@ -1,0 +1,194 @@
+"""Makes a page of the feed from a cursor."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from zlib import crc32
+
+from msgspec.structs import replace
+
+from eonlog.events.redis.redis_keys import PARTITIONS, partition_of
+from eonlog.events.store.feed import Note
+from eonlog.events.store.marks import Mark, Marked, MarkGone, Marks
+from eonlog.events.store.migrations import last_unmigrated_change
+from eonlog.service.feed.cursor import MOST_REPORTED, Cursor, CursorExpired
+from eonlog.service.feed.items import Items, Unreadable
+
+_FIRST_NOTES = 64
+"""Of each partition, in the one round trip that is all a live reader needs."""
+_MATCHES_AT_ONCE = 20
+_MOST_NOTES_A_PAGE = 5000
+_LISTINGS_KEPT = 8
+
+
+@dataclass(frozen=True)
+class Ends:
+    """Where the feed ended, just after a time."""
+
+    at: int
+    marks: tuple[Mark, ...]
+
+
+@dataclass(frozen=True)
+class Page:
+    """Live readers share one, so each of its forms is made once."""
+
+    items: Sequence[bytes]
+    cursors: Sequence[Cursor]
+    """After each item."""
+    cursor: Cursor
+
+    @cached_property
+    def json(self) -> bytes:
+        return b'{"items":[%b],%b' % (b",".join(self.items), self._place[1:])
+
+    @cached_property
+    def frames(self) -> bytes:
+        frames = [
+            b"id: %b\nevent: event\ndata: %b\n\n" % (str(cursor).encode(), item)
+            for item, cursor in zip(self.items, self.cursors, strict=True)
+        ]
+        return b"".join([*frames, b"id: %b\nevent: cursor\ndata: %b\n\n" % (str(self.cursor).encode(), self._place)])
+
+    @property
+    def _place(self) -> bytes:
+        caught_up = b"true" if self.cursor.caught_up else b"false"
+        return b'{"cursor":"%b","caught_up":%b}' % (str(self.cursor).encode(), caught_up)
+
+
+class Pages:
+    def __init__(self, marks: Marks, items: Items, now: Callable[[], int]) -> None:
+        self._marks = marks
+        self._items = items
+        self._now = now
+        # A list that was made while a mark stood has every match that the mark's reader will get no note of.
+        self._streams = lru_cache(_LISTINGS_KEPT)(lambda partition, _mark: marks.streams(partition))
+
+    def ends(self) -> Ends:
+        return Ends(self._now(), self._marks.ends())
+
+    def first_cursor(self, from_start: bool) -> Cursor:
+        unmigrated = last_unmigrated_change(self._marks.redis)  # First, since its note may be moved at any time.
+        ends = self.ends()
+        return Cursor(ends.at, ends.marks, listing=(0, "", 0) if from_start else None, older_release_until=unmigrated)
+
+    def after(self, cursor: Cursor, ends: Ends, limit: int) -> Page:
+        """`ends` must have been read after the cursor was made."""
+        walk = _Walk(self._marks, self._items, replace(cursor, caught_up=False), limit)
+        try:
+            if cursor.listing:
+                self._marks.require(enumerate(cursor.marks))
+                walk.through_matches(self._streams)
+            if not walk.is_full:
+                walk.through_notes(ends.marks)
+            self._marks.require(cursor.ahead)
+        except MarkGone:
+            raise CursorExpired(
+                "The feed no longer has this cursor's place: it is too old, or a restore or a failover has changed "
+                "the history that it counts in."
+            ) from None
+        last = walk.cursor
+        last = replace(last, ahead=tuple((each, mark) for each, mark in last.ahead if mark > last.marks[each]))
+        if last.marks == ends.marks and not (last.listing or last.partly or last.ahead):
+            last = replace(last, since=ends.at, caught_up=True)
+        return Page(walk.items, [*walk.cursors[:-1], last] if walk.items else [], last)
+
+
+class _Walk:
+    """The making of one page."""
+
+    def __init__(self, marks: Marks, items: Items, cursor: Cursor, limit: int) -> None:
+        self._marks = marks
+        self._items = items
+        self._limit = limit
+        self._notes_left = _MOST_NOTES_A_PAGE
+        self._unreadable: set[str] = set()
+        self.cursor = cursor
+        self.items: list[bytes] = []
+        self.cursors: list[Cursor] = []
+
+    @property
+    def is_full(self) -> bool:
+        return len(self.items) >= self._limit or self._notes_left <= 0
+
+    def through_matches(self, streams_of: Callable[[int, Mark], list[str]]) -> None:
+        while self.cursor.listing and not self.is_full:
+            partition, match_id, _ = self.cursor.listing
+            streams = streams_of(partition, self.cursor.marks[partition])
+            for first in range(bisect_left(streams, match_id), len(streams), _MATCHES_AT_ONCE):
+                self._list(partition, streams[first : first + _MATCHES_AT_ONCE])
+                if self.is_full:
+                    return
+            following = (partition + 1, "", 0) if partition + 1 in PARTITIONS else None
+            self.cursor = replace(self.cursor, listing=following)
+
+    def through_notes(self, ends: Sequence[Mark]) -> None:
+        """One partition after another, so that a page needs few matches. The one furthest behind goes first."""
+        marks, unfinished = self.cursor.marks, self.cursor.partly[0] if self.cursor.partly else None
+        behind = [
+            partition for partition in PARTITIONS if marks[partition] != ends[partition] or partition == unfinished
+        ]
+        behind.sort(key=lambda partition: (partition != unfinished, marks[partition]))
+        spans = [(partition, marks[partition], ends[partition]) for partition in behind]
+        batches = self._marks.read(spans, min(self._limit, _FIRST_NOTES) + 1)
+        for partition, (last_read, *entries) in zip(behind, batches, strict=True):
+            if self.cursor.partly:
+                self._follow(partition, last_read, self.cursor.partly[1])
+            while not self.is_full and (mark := self.cursor.marks[partition]) != ends[partition]:
+                if not entries:
+                    room = self._limit - len(self.items)
+                    entries = self._marks.read([(partition, mark, ends[partition])], room + 1)[0][1:]
+                if not entries:  # The end itself has been taken back, which the next page will allow for.
+                    break
+                self._follow(partition, entries.pop(0), 0)
+            if self.is_full:
+                return
+
+    def _list(self, partition: int, streams: Sequence[str]) -> None:
+        notes, newest = self._marks.whole_streams(partition, streams)
+        if newest != self.cursor.marks[partition]:
+            self.cursor = replace(self.cursor, ahead=tuple((dict(self.cursor.ahead) | {partition: newest}).items()))
+        _, begun, given = self.cursor.listing or (0, "", 0)
+        for note in notes:
+            after = given if note.stream == begun else 0
+            if self.is_full:
+                return
+            if not after or after < note.seq:
+                for seq, item in self._items_of(note, after, (partition, newest)):
+                    self._add(item, replace(self.cursor, listing=(partition, note.stream, seq)))
+
+    def _follow(self, partition: int, entry: Marked, given: int) -> None:
+        (mark, note), found = entry, []
+        if note and note.migrated_from > self.cursor.older_release_until:
+            raise CursorExpired("A host that runs release 1.0 has stored events, which the feed cannot follow.")
+        if note and not note.migrated_from and 0 <= note.after < note.seq and partition_of(note.stream) == partition:
+            found = self._items_of(note, max(note.after, given), (partition, mark))
+        marks = (*self.cursor.marks[:partition], mark, *self.cursor.marks[partition + 1 :])
+        self.cursor = replace(self.cursor, marks=marks, partly=None)
+        self._notes_left -= 1
+        for seq, item in found:
+            self._add(item, replace(self.cursor, partly=(partition, seq) if note and seq < note.seq else None))
+
+    def _items_of(self, note: Note, after: int, vouched_by: tuple[int, Mark]) -> list[tuple[int, bytes]]:
+        """As many as there is room for, each with the `seq` up to which it settles the note."""
+        if note.stream in self._unreadable:
+            return []
+        digest, reported = crc32(note.stream.encode()), self.cursor.reported
+        try:
+            items = self._items.of(note, after, self._limit - len(self.items))
+        except Unreadable as unreadable:
+            self._marks.require_lasting(*vouched_by)
+            self._unreadable.add(note.stream)
+            if digest in reported:
+                return []
+            self.cursor = replace(self.cursor, reported=(*reported, digest)[-MOST_REPORTED:])
+            return [(note.seq, self._items.report(note.stream, unreadable))]
+        if digest in reported:  # It has been mended. If it breaks again, that is news.
+            self.cursor = replace(self.cursor, reported=tuple(each for each in reported if each != digest))
+        return list(enumerate(items, after + 1))
+
+    def _add(self, item: bytes, cursor: Cursor) -> None:
+        self.items.append(item)
+        self.cursors.append(cursor)
+        self.cursor = cursor

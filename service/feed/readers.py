@@ -1,0 +1,125 @@
+"""The feed's long polls and streams.
+
+No append wakes them. Those that are caught up look again on a common beat, and one of them reads and renders for all,
+so an event costs a process the same however many follow it.
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import orjson
+
+from eonlog.service.feed.cursor import Cursor, CursorExpired
+from eonlog.service.feed.pages import Ends, Page, Pages
+from eonlog.service.live.waiting import Frames, Stream, Waiting
+from eonlog.service.live.watcher import News, Watcher
+from eonlog.service.matches.access import Caller
+from eonlog.steps import SharedWork, Steps, blocking, usually_quick
+
+BEAT_SECONDS = 0.2
+
+_TOPIC = "the feed"
+"""No stream or player has this name, so only a revocation or a shutdown cuts a wait short."""
+_CURSOR_EVERY_SECONDS = 5.0
+_ITEMS_A_WRITE = 1000
+
+
+@dataclass
+class _Look:
+    """One look at the feed's ends, with the pages up to them that live readers have needed."""
+
+    began_at: float
+    ends: Ends
+    pages: dict[tuple[Cursor, int], Page] = field(default_factory=dict)
+
+
+class FeedReaders:
+    def __init__(self, pages: Pages, waiting: Waiting, now: Callable[[], int], cursor_lasts_ms: int) -> None:
+        self._pages = pages
+        self._waiting = waiting
+        self._now = now
+        self._cursor_lasts_ms = cursor_lasts_ms
+        self._latest: _Look | None = None
+        self._shared = SharedWork()
+
+    def page(self, caller: Caller, given: Cursor | None, from_start: bool, limit: int, seconds: float) -> Steps[Page]:
+        """The next page, as soon as it has an item or the time is up."""
+        cursor = yield from usually_quick(self._begin, given, from_start)
+        looked_at = time.monotonic()
+        give_up_at = looked_at + seconds
+        if seconds and cursor.caught_up and (yield from usually_quick(self._now)) - cursor.since < BEAT_SECONDS * 1000:
+            yield from Watcher().wait(min(seconds, _until_next_beat()))  # Or it would be back for every event.
+
+        def look() -> Steps[Page]:
+            nonlocal cursor, looked_at
+            page, looked_at = yield from self._next_page(cursor, limit, looked_at)
+            cursor = page.cursor
+            return page
+
+        def is_news(page: Page) -> bool:
+            return bool(page.items) or not page.cursor.caught_up
+
+        left = give_up_at - time.monotonic()
+        return (yield from self._waiting.poll(_TOPIC, caller, left, look, is_news, _until_next_beat))
+
+    def stream(self, authenticate: Callable[[], Caller], given: Cursor | None, from_start: bool) -> Stream:
+        cursor: Cursor | None = None
+        looked_at = send_cursor_at = 0.0
+
+        def frames_for(caller: Caller, news: News | None) -> Steps[Frames]:
+            nonlocal cursor, looked_at, send_cursor_at
+            try:
+                if cursor is None:
+                    cursor = yield from usually_quick(self._begin, given, from_start)
+                    looked_at = time.monotonic()
+                was_caught_up = cursor.caught_up
+                page, looked_at = yield from self._next_page(cursor, _ITEMS_A_WRITE, looked_at)
+            except CursorExpired as expired:
+                data = orjson.dumps({"code": expired.code, "detail": str(expired)})
+                return Frames(b"event: expired\ndata: %b\n\n" % data, is_last=True)
+            cursor = page.cursor
+            if was_caught_up and cursor.caught_up and not page.items and looked_at < send_cursor_at:
+                return Frames()
+            send_cursor_at = looked_at + _CURSOR_EVERY_SECONDS
+            return Frames(page.frames, has_more=not cursor.caught_up)
+
+        return self._waiting.stream(_TOPIC, authenticate, frames_for, _until_next_beat)
+
+    def _begin(self, given: Cursor | None, from_start: bool) -> Cursor:
+        if given is None:
+            return self._pages.first_cursor(from_start)
+        if self._now() - given.since > self._cursor_lasts_ms:
+            raise CursorExpired("This cursor is older than the service's --feed-days.")
+        return given
+
+    def _next_page(self, cursor: Cursor, limit: int, later_than: float) -> Steps[tuple[Page, float]]:
+        """Up to where the feed ended at some moment after that one, which it also gives."""
+        look = yield from self._look(later_than)
+        key = cursor, limit
+        if cursor.caught_up and key not in look.pages:
+            yield from self._shared.do(f"{id(look)} {hash(key)}", self._keep(look, key))
+        return look.pages.get(key) or (yield from blocking(self._pages.after, cursor, look.ends, limit)), look.began_at
+
+    def _keep(self, look: _Look, key: tuple[Cursor, int]) -> Steps[None]:
+        cursor, limit = key
+        look.pages[key] = yield from blocking(self._pages.after, cursor, look.ends, limit)
+
+    def _look(self, later_than: float) -> Steps[_Look]:
+        if not (self._latest and self._latest.began_at > later_than):
+            yield from self._shared.do("look", self._look_now())
+        if self._latest and self._latest.began_at > later_than:
+            return self._latest
+        return (yield from self._look_now())  # The shared one had begun too soon, or has failed.
+
+    def _look_now(self) -> Steps[_Look]:
+        began_at = time.monotonic()
+        look = _Look(began_at, (yield from blocking(self._pages.ends)))
+        if not self._latest or self._latest.began_at < began_at:
+            self._latest = look
+        return look
+
+
+def _until_next_beat() -> float:
+    """With a millisecond more, since the event loop's timers round down."""
+    return BEAT_SECONDS - time.monotonic() % BEAT_SECONDS + 0.001

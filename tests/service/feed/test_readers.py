@@ -1,0 +1,91 @@
+"""The feed's long polls and streams."""
+
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+
+import pytest
+
+from eonlog.service.feed import readers
+from eonlog.service.feed.items import Items
+from tests.support.frames import events_of
+
+pytestmark = pytest.mark.usefixtures("both_servers")
+
+
+@pytest.fixture
+def world(real_world, monkeypatch):
+    monkeypatch.setattr(readers, "BEAT_SECONDS", 0.01)
+    return real_world
+
+
+def until_caught_up(frames):
+    taken = [next(frames)]
+    while not taken[-1]["data"].get("caught_up"):
+        taken.append(next(frames))
+    return taken
+
+
+def events_in(frames):
+    return [(each["data"]["match"], each["data"]["event"]["seq"]) for each in frames if each["event"] == "event"]
+
+
+def test_a_long_poll_returns_with_the_next_event_or_with_a_cursor_alone(world):
+    auditor, ada = world.staff("auditor"), world.player()
+    idle = auditor.ok("GET", "/v1/feed?wait=0.03")
+    assert (idle["items"], idle["caught_up"]) == ([], True)
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(auditor.ok, "GET", f"/v1/feed?wait=60&cursor={idle['cursor']}")
+        created = ada.ok("POST", "/v1/matches", {"game": "epoch", "seats": ["open", "open"]})
+        assert [item["event"]["hash"] for item in waiting.result(50)["items"]] == [created["hash"]]
+
+
+def test_a_stream_that_is_cut_at_any_frame_goes_on_with_no_gap_and_no_repeat(world):
+    auditor = world.staff("auditor")
+    before = auditor.ok("GET", "/v1/feed")["cursor"]
+    matches = [world.start()[0] for _ in range(2)]
+    for query in ("from=start", f"cursor={before}"):
+        with auditor.get(f"/v1/feed/stream?{query}") as response:
+            frames = until_caught_up(events_of(response.response))
+        assert sorted(events_in(frames)) == [(match, seq) for match in sorted(matches) for seq in (1, 2, 3, 4)]
+        assert frames[-1]["data"] == {"cursor": frames[-1]["id"], "caught_up": True}
+        for cut, frame in enumerate(frames, 1):
+            with auditor.get(f"/v1/feed/stream?{query}", headers={"Last-Event-ID": frame["id"]}) as response:
+                rest = until_caught_up(events_of(response.response))
+            assert sorted(events_in(rest)) == sorted(events_in(frames[cut:]))
+
+
+def test_live_readers_share_the_making_of_each_page(world, monkeypatch):
+    auditor, made, make = world.staff("auditor"), [], Items.of
+    monkeypatch.setattr(Items, "of", lambda *arguments: made.append(arguments[1]) or make(*arguments))
+    responses = [auditor.get("/v1/feed/stream") for _ in range(3)]
+    streams = [events_of(response.response) for response in responses]
+    assert [next(stream)["event"] for stream in streams] == ["cursor"] * 3
+    match_id, _ = world.start()
+    for stream, response in zip(streams, responses, strict=True):
+        assert events_in(islice(stream, 4)) == [(match_id, seq) for seq in (1, 2, 3, 4)]
+        response.close()
+    assert [note.seq for note in made] == [1, 2, 4]
+
+
+def test_an_idle_stream_moves_its_cursor_on_and_ends_when_its_token_is_revoked(world, monkeypatch):
+    monkeypatch.setattr(readers, "_CURSOR_EVERY_SECONDS", 0)
+    auditor = world.staff("auditor")
+    with auditor.get("/v1/feed/stream") as response:
+        frames = events_of(response.response)
+        first = next(frames)["id"]
+        world.clock.advance(60)
+        assert next(frame for frame in islice(frames, 3) if frame["id"] != first)["event"] == "cursor"
+        world.service.accounts.erase(auditor.id)
+        assert len(list(islice(frames, 3))) < 3
+
+
+def test_a_stream_says_that_its_cursor_has_expired_and_ends(world):
+    auditor = world.staff("auditor")
+    with auditor.get("/v1/feed/stream") as response:
+        frames = events_of(response.response)
+        cursor = next(frames)["id"]
+        world.redis.delete(*world.redis.keys("*:feed:appends"))
+        assert [frame["event"] for frame in frames] == ["expired"]
+    with auditor.get(f"/v1/feed/stream?cursor={cursor}") as response:
+        assert [frame["data"]["code"] for frame in events_of(response.response)] == ["cursor_expired"]
+    assert auditor.get("/v1/feed/stream", headers={"Last-Event-ID": "12"}).status_code == 422
