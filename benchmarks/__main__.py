@@ -3,7 +3,7 @@ import platform
 
 import click
 
-from benchmarks import latency, reading, scale, throughput
+from benchmarks import feed, latency, reading, scale, throughput
 from benchmarks.rig import Plan
 
 MEASURES = {
@@ -16,6 +16,10 @@ MEASURES = {
     "streams": throughput.with_idle_streams,
     "resolution": latency.resolution,
     "deadlines": latency.many_deadlines,
+    "feed-catching-up": feed.catching_up,
+    "feed-delay": feed.delay,
+    "feed-readers": feed.with_live_readers,
+    "feed-memory": feed.memory,
     "memory": throughput.memory_over_time,
 }
 

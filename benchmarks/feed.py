@@ -48,16 +48,18 @@ def delay(plan: Plan) -> None:
     """From an event's own time until the Python client yields it."""
 
     def follow(matches: int) -> Figures:
-        with eonlog() as server, Client(server.url, server.token("auditor")) as reader:
-            with start_driver(BASELINE, server.port, plan.seconds, matches) as driver:
-                assert driver.stdout and driver.stdout.readline() == "begin\n"
-                stop_at, delays = time.time() + plan.seconds - 0.5, []
-                for item in reader.follow_events():
-                    assert item["event"]
-                    delays.append(1000 * (time.time() - datetime.fromisoformat(item["event"]["at"]).timestamp()))
-                    if time.time() > stop_at:
-                        break
-                driver.wait()
+        with (
+            eonlog() as server,
+            Client(server.url, server.token("auditor")) as reader,
+            start_driver(BASELINE, server.port, plan.seconds, matches) as driver,
+        ):
+            assert driver.stdout and driver.stdout.readline() == "begin\n"
+            delays, stop = [], threading.Event()
+            threading.Timer(plan.seconds, stop.set).start()
+            for item in reader.follow_events(stop=stop):
+                assert item["event"]
+                delays.append(1000 * (time.time() - datetime.fromisoformat(item["event"]["at"]).timestamp()))
+            driver.wait()
         return {"p50 ms": median(delays), "p99 ms": quantiles(delays, n=100)[-1]}
 
     Rounds(plan.rounds, {"one match": partial(follow, 1), "flat out": partial(follow, 32)})
@@ -107,8 +109,9 @@ def with_live_readers(plan: Plan) -> None:
             assert min(counts) >= 0.8 * figures["actions/s"] * plan.seconds, "a reader fell behind"
             return figures
 
-    contenders = {"streams": partial(followed, True), "long polls": partial(followed, False), "none": without}
-    rounds = Rounds(plan.rounds, contenders)
+    rounds = Rounds(
+        plan.rounds, {"streams": partial(followed, True), "long polls": partial(followed, False), "none": without}
+    )
     for readers in ("streams", "long polls"):
         rounds.compare("actions/s", readers, "none", "at least 0.9")
 

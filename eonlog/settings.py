@@ -22,6 +22,7 @@ _RANGES = {
     "archive_after": (0, 10**10),
     "feed_days": (0, 3650),
 }
+_KINDS: dict[Any, str] = {bool: "true or false", int: "a whole number", float: "a number"}
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?")
 
 
@@ -87,7 +88,7 @@ class Settings:
                 try:
                     chosen[each.name] = msgspec.convert(text, each.type, strict=False)
                 except msgspec.ValidationError:
-                    kind = {bool: "true or false", float: "a number"}.get(each.type, "a whole number")
+                    kind = _KINDS[each.type]
                     raise _wrong(each.name, f"must be {kind}, not {text!r}") from None
         return cls(**chosen)
 

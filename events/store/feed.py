@@ -135,7 +135,7 @@ class Feed:
         return list(pipeline.execute())
 
     def _list_streams(self, cursor: Cursor) -> tuple[list[Note], Cursor, bool]:
-        ids, listing, notes = cursor["ids"], list(cursor["listing"]), []
+        ids, listing, notes = cursor["ids"], list(cursor["listing"]), list[Note]()
         for partition, at in enumerate(listing):
             if at is not None:
                 at, heads = self.redis.hscan(redis_keys.heads(partition), at, count=_STREAMS_A_PARTITION)
