@@ -1,14 +1,17 @@
 """A summary of every match, and one index over them: what lists of matches are served from."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, TypeAlias
 
 import orjson
 
+from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import Command, Redis
 from eonlog.events.redis.redis_keys import Space, is_match
-from eonlog.events.store.feed import Note, order_of
+from eonlog.events.store.feed import Note, note_for_head, order_of
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.views import summarize
 from eonlog.projections.projection import Copy, Source
@@ -23,7 +26,11 @@ _SPACE = Space("lobby")
 ROWS = _SPACE.key("rows")
 """Hash: each match's summary."""
 INDEX = _SPACE.key("index")
-"""Sorted by text: `SCOPE|GAME|STATUS|PLACE`."""
+"""Sorted by text: `SCOPE|GAME|STATUS|PLACE`. A finished match is also under `ended`, placed by its end."""
+_ENDED = "ended"
+_HAS_ENDINGS = _SPACE.key("has-endings")
+"""String: set once the rows that release 1.0 made, without entries under `ended`, have been given them."""
+_ROWS_AT_ONCE = 500
 _UNREAD = _SPACE.key("unread")
 """Sorted set: matches that could not be read, by when. Another process may have the game or the key."""
 _READ_AGAIN_AFTER_MS = 60_000
@@ -40,14 +47,16 @@ class Search:
     game: str | None = None
     statuses: Sequence[str] = tuple(Status)
     since: int | None = None
-    """Created at this time or later."""
+    """Placed at this time or later."""
     before: str | None = None
     """A place, or the start of one: see `place_of`."""
     admits: Callable[[Summary], bool] = lambda _: True
+    by_end: bool = False
+    """Finished matches alone, placed by when they ended and not by when they were created."""
 
 
-def place_of(summary: Summary) -> str:
-    return f"{place_at(summary['created_at'])}|{summary['id']}"
+def place_of(summary: Summary, by_end: bool = False) -> str:
+    return f"{place_at(summary['end']['at'] if by_end else summary['created_at'])}|{summary['id']}"
 
 
 def place_at(milliseconds: int) -> str:
@@ -62,6 +71,7 @@ class MatchIndex:
     def __init__(self, redis: Redis, feed: Source[Note], matches: Matches) -> None:
         self._redis = redis
         self._matches = matches
+        self._migrating = threading.Lock()
         self.follows = feed
 
     def fold(self, items: list[Note], into: Copy) -> Iterator[Command]:
@@ -82,9 +92,11 @@ class MatchIndex:
 
     def search(self, search: Search, page_size: int = 100) -> Iterator[Summary]:
         """Newest first."""
-        prefixes = [
-            f"{scope}|{search.game or ANY_GAME}|{status}|" for scope in search.scopes for status in search.statuses
-        ]
+        statuses = search.statuses
+        if search.by_end:
+            self.index_old_endings()
+            statuses = [_ENDED] if Status.FINISHED in statuses else []
+        prefixes = [f"{scope}|{search.game or ANY_GAME}|{status}|" for scope in search.scopes for status in statuses]
         lowest, before = place_at(search.since or 0), search.before or "~"
         while True:
             pipeline = self._redis.pipeline(transaction=False)
@@ -103,6 +115,29 @@ class MatchIndex:
         rows = self._redis.hmget(key, match_ids) if match_ids else []
         return [orjson.loads(row) if row else None for row in rows]
 
+    def seqs(self, summaries: Sequence[Summary]) -> list[int]:
+        """From the logs' heads, since a row is not written again for each move."""
+        pipeline = self._redis.pipeline(transaction=False)
+        for summary in summaries:
+            if not summary["end"]:
+                pipeline.hget(redis_keys.heads(redis_keys.partition_of(summary["id"])), summary["id"])
+        heads = iter(pipeline.execute())
+        return [
+            each["end"]["seq"] if each["end"] else note_for_head(each["id"], next(heads) or b"", "").seq
+            for each in summaries
+        ]
+
+    def index_old_endings(self) -> None:
+        """A finished match's entries never change, so this may run beside the fold and beside a twin."""
+        with self._migrating:
+            if self._redis.exists(_HAS_ENDINGS):
+                return
+            rows = self._redis.hscan_iter(ROWS, count=_ROWS_AT_ONCE)
+            while summaries := [orjson.loads(row) for _, row in islice(rows, _ROWS_AT_ONCE)]:
+                if entries := {entry: 0 for each in summaries if each["end"] for entry in _index_entries(each)}:
+                    self._redis.zadd(INDEX, entries)
+            self._redis.set(_HAS_ENDINGS, 1)
+
 
 def _may_change_summary(note: Note) -> bool:
     return is_match(note.stream) and (note.types is None or not _ROUTINE.issuperset(note.types))
@@ -114,8 +149,12 @@ def accounts_in(summary: Summary) -> set[str]:
 
 
 def _index_entries(summary: Summary) -> set[str]:
+    places = {summary["status"]: place_of(summary)} | (
+        {_ENDED: place_of(summary, by_end=True)} if summary["end"] else {}
+    )
     return {
-        f"{scope}|{game}|{summary['status']}|{place_of(summary)}"
+        f"{scope}|{game}|{status}|{place}"
+        for status, place in places.items()
         for scope in {summary["visibility"], *accounts_in(summary)}
         for game in (ANY_GAME, summary["game"])
     }

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from eonlog.games.kit import Effect, Secret, Words, effects_in, joined
-from eonlog.referee.match import Match, Status
+from eonlog.referee.match import Match, Status, Timeout
 
 
 class _Ruling(Effect[Match]):
@@ -67,6 +67,10 @@ class TimeRanOut(_Ruling):
         if self.strike and seat.question:
             seat.strikes += 1
             seat.struck_in_turn = seat.question.turn
+        if seat.question and (deadline := match.deadline(self.seat)) is not None:
+            may_lapse = seat.question.urgency == "lapsing"
+            timeout = Timeout(deadline, 0 if may_lapse else seat.timer.bank, may_lapse, self.strike, seat.strikes)
+            match.timeouts = {**match.timeouts, match.seq + 1: timeout}
 
     def tell(self, words: Words) -> str:
         return f"Time runs out for {words.seat(self.seat)}."

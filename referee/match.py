@@ -105,6 +105,18 @@ class PlayerKey(NamedTuple):
     signed_only: bool
 
 
+class Timeout(NamedTuple):
+    """What a seat's clock showed when it ran out."""
+
+    deadline: int
+    bank: int
+    """The milliseconds of bank that went before the deadline. A decision that may lapse spends none."""
+    may_lapse: bool
+    strike: bool
+    strikes: int
+    """With this one, if it is one."""
+
+
 @dataclass(slots=True)
 class Seat:
     timer: Timer
@@ -157,12 +169,14 @@ class Match:
     """What has been worked out for this position."""
     signed_at: Mapping[str, int] = field(default_factory=dict)
     """The `seq` of each player's last signed event, which outlasts their seat. It is replaced, never changed."""
+    timeouts: Mapping[int, Timeout] = field(default_factory=dict)
+    """By `seq`, so that an event can be told from any later position. It is replaced, never changed."""
 
     def copy(self) -> "Match":
         return Match(
             self.terms, [seat.copy() for seat in self.seats], clone(self.state), self.status, self.seq, self.hash,
             self.at, self.chance_uses, self.paused_at, self.time_paused, self.outcome, self.ahead,
-            signed_at=self.signed_at,
+            signed_at=self.signed_at, timeouts=self.timeouts,
         )  # fmt: skip
 
     @property

@@ -29,6 +29,8 @@ eyes_option: Callable[[Callable[..., None]], Callable[..., None]] = click.option
 
 
 class MatchSource(Protocol):
+    id: str
+
     def match(self, at: int | None, eyes: str | None) -> Shown: ...
 
     def events(self, after: int, eyes: str | None, *, follow: bool = False) -> Iterator[Shown]: ...
@@ -49,29 +51,30 @@ def open_source(name: str, url: str, token: str | None, invite: str | None) -> I
 
 class _OnServer:
     def __init__(self, client: Client, match_id: str) -> None:
-        self._client, self._id = client, match_id
+        self._client, self.id = client, match_id
 
     def match(self, at: int | None, eyes: str | None) -> Shown:
-        return cast(Shown, self._client.get(f"/v1/matches/{self._id}", **{"at": at, "as": eyes}))
+        return cast(Shown, self._client.get(f"/v1/matches/{self.id}", **{"at": at, "as": eyes}))
 
     def events(self, after: int, eyes: str | None, *, follow: bool = False) -> Iterator[Shown]:
         if follow:
-            frames = self._client.stream(self._id, after=after, as_=cast(Any, eyes))
+            frames = self._client.stream(self.id, after=after, as_=cast(Any, eyes))
             return (cast(Shown, frame["event"]) for frame in frames)
-        return self._client.items(f"/v1/matches/{self._id}/events", **{"after": after, "as": eyes})
+        return self._client.items(f"/v1/matches/{self.id}/events", **{"after": after, "as": eyes})
 
     def event(self, seq: int, eyes: str | None) -> Shown:
-        page = self._client.get(f"/v1/matches/{self._id}/events", **{"after": seq - 1, "limit": 1, "as": eyes})
+        page = self._client.get(f"/v1/matches/{self.id}/events", **{"after": seq - 1, "limit": 1, "as": eyes})
         return cast(Shown, page["items"][0])
 
     def pack(self, game: Game[Any]) -> Pack[Any]:
-        return Pack(game.pack, {"contents": self._client.get(f"/v1/matches/{self._id}/pack")["contents"]})
+        return Pack(game.pack, {"contents": self._client.get(f"/v1/matches/{self.id}/pack")["contents"]})
 
 
 class _InFile:
     def __init__(self, name: str) -> None:
         self._name = name
         export = read_file(name, read_export)
+        self.id = export.match
         with self._replaying():
             self._history = history_of(export, installed_games())
 

@@ -3,6 +3,7 @@
 import secrets
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias, cast
@@ -148,10 +149,18 @@ class Client:
     # Reading matches
 
     def matches(
-        self, *, game: str | None = None, status: str | None = None, player: str | None = None
+        self,
+        *,
+        game: str | None = None,
+        status: str | None = None,
+        player: str | None = None,
+        ended_since: datetime | None = None,
+        ended_until: datetime | None = None,
     ) -> Iterator[MatchSummary]:
-        """Newest first."""
-        return self.items("/v1/matches", game=game, status=status, player=player)
+        """Newest first; with a span, the last to end first. A time without a zone is in UTC."""
+        span = {"ended_since": ended_since, "ended_until": ended_until}
+        times = {name: time.isoformat() for name, time in span.items() if time}
+        return self.items("/v1/matches", game=game, status=status, player=player, **times)
 
     def match(self, match: MatchOrId, *, at: int | None = None, as_: Eyes = None) -> Match:
         return self._match("GET", _path(match), params={"at": at, "as": as_})

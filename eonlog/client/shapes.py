@@ -103,13 +103,14 @@ class MatchSummary(TypedDict):
     seats: list[Seat]
     you: int | None
     outcome: Outcome | None
+    creator: str | None
+    seq: int
     ended_at: NotRequired[str | None]
     parent: NotRequired[dict[str, Any]]
     imported: NotRequired[bool]
 
 
 class Match(MatchSummary):
-    seq: int
     hash: str
     phase: str | None
     waiting_for: list[Waiting]
@@ -127,6 +128,14 @@ class Effect(TypedDict):
     secret: NotRequired[dict[str, Any]]
 
 
+class Timeout(TypedDict):
+    deadline: str
+    bank: float
+    strike: bool
+    strikes: int
+    text: str
+
+
 class Event(TypedDict):
     seq: int
     at: str
@@ -137,6 +146,7 @@ class Event(TypedDict):
     sig: str
     effects: list[Effect]
     data: NotRequired[dict[str, Any]]
+    timeout: NotRequired[Timeout]
 
 
 class FeedItem(TypedDict):

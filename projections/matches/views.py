@@ -8,8 +8,9 @@ from typing import Any, TypeAlias
 
 from eonlog.events.records import Record
 from eonlog.games.kit import Viewer, Words
+from eonlog.referee.commands import STRIKES_FOR_A_STAND_IN
 from eonlog.referee.event_types import EVENT_TYPES
-from eonlog.referee.match import Match, PlayerKey, Status
+from eonlog.referee.match import Match, PlayerKey, Status, Timeout
 from eonlog.referee.replay import narrate_effect
 
 Names: TypeAlias = Mapping[str, str | None]
@@ -103,7 +104,7 @@ def describe_prompt(match: Match, seat: int) -> dict[str, Any] | None:
 
 
 def describe_event(match: Match, record: Record, viewer: Viewer, names: Names) -> dict[str, Any]:
-    """`match` is any position of the record's match; its seats give the names."""
+    """`match` is at the record or any later position; its seats give the names."""
     return Telling(match, record, roster_of(match, names)).to(viewer)
 
 
@@ -128,6 +129,8 @@ class Telling:
             "key": record.key,
             "sig": record.sig,
         }
+        if timeout := match.timeouts.get(record.seq):
+            self._heading["timeout"] = _describe_timeout(timeout)
         self._open_effects: dict[int, dict[str, Any]] = {}
 
     def to(self, viewer: Viewer) -> dict[str, Any]:
@@ -146,6 +149,20 @@ class Telling:
         if not self._kind.secret_data or viewer.sees(event["seat"]):
             described["data"] = event["data"]
         return described
+
+
+def _describe_timeout(timeout: Timeout) -> dict[str, Any]:
+    """All of it was public at the time, in `waiting_for`, `banks` and the effects."""
+    deadline, bank = timestamp(timeout.deadline) or "", timeout.bank / 1000
+    spent = f"after the last {bank:,.10g} s of the bank" if bank else "with nothing in the bank"
+    if timeout.may_lapse:
+        rest = "for a decision that may lapse. It spends no bank and is no strike"
+    elif timeout.strike:
+        rest = f"{spent}. It is strike {timeout.strikes} of {STRIKES_FOR_A_STAND_IN}"
+    else:
+        rest = f"{spent}. It is no further strike, since this turn has had one"
+    text = f"The deadline was {deadline[:-1].replace('T', ' ')} UTC, {rest}."
+    return {"deadline": deadline, "bank": bank, "strike": timeout.strike, "strikes": timeout.strikes, "text": text}
 
 
 def summarize(match: Match) -> dict[str, Any]:

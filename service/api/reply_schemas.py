@@ -134,7 +134,11 @@ _SUMMARY = {
 _ORIGIN = {"parent": PARENT, "imported": FLAG, "tournament": TEXT, "rematch_of": TEXT}
 _COMPANY = {"rated": FLAG, "takebacks": FLAG, "title": or_null(TEXT)}
 SUMMARY = component(
-    "MatchSummary", record(_SUMMARY | {"ended_at": or_null(TIME)}, _ORIGIN | _COMPANY | {"referee": WHOLE})
+    "MatchSummary",
+    record(
+        _SUMMARY | {"ended_at": or_null(TIME)},
+        _ORIGIN | _COMPANY | {"referee": WHOLE, "creator": or_null(TEXT), "seq": WHOLE},
+    ),
 )
 _VIEW = or_null(OBJECT) | {"description": "The game's own: see the schema named after the game, such as `EpochView`"}
 MATCH = component(
@@ -158,10 +162,22 @@ MATCH = component(
 
 EFFECT = component("Effect", record({"type": TEXT, "text": TEXT, "public": OBJECT}, {"secret": OBJECT}))
 _SEAL = {"hash": TEXT, "key": TEXT, "sig": TEXT}
+TIMEOUT = component(
+    "Timeout",
+    record(
+        {
+            "deadline": TIME,
+            "bank": {"type": "number", "description": "The seconds of bank that went before the deadline"},
+            "strike": FLAG,
+            "strikes": WHOLE,
+            "text": TEXT,
+        }
+    ),
+)
 EVENT = component(
     "Event",
     record(
         {"seq": WHOLE, "at": TIME, "type": TEXT, "seat": or_null(WHOLE), **_SEAL, "effects": list_of(EFFECT)},
-        {"data": OBJECT},
+        {"data": OBJECT, "timeout": TIMEOUT},
     ),
 )

@@ -151,6 +151,12 @@ class MatchSearch(PlacePaging):
     player = fields.String(validate=validate.Regexp(r"^[a-z]_[a-z0-9]+$"), metadata=_about("A player's id"))
     since = fields.AwareDateTime(default_timezone=UTC, metadata=_about("Created at this time or later"))
     until = fields.AwareDateTime(default_timezone=UTC, metadata=_about("Created before this time"))
+    ended_since = fields.AwareDateTime(
+        default_timezone=UTC, metadata=_about("Ended at this time or later. The last to end is then listed first")
+    )
+    ended_until = fields.AwareDateTime(
+        default_timezone=UTC, metadata=_about("Ended before this time. The last to end is then listed first")
+    )
 
 
 class _Watching(Schema):

@@ -1,8 +1,10 @@
 """What callers can read of matches."""
 
+import math
+from dataclasses import replace
 from datetime import datetime
 from itertools import islice
-from typing import Any
+from typing import Any, TypeAlias
 
 from eonlog.events.exports.writing import Export
 from eonlog.events.store.signed_log import SignedLog
@@ -22,6 +24,8 @@ from eonlog.service.matches.writer import no_such_match
 from eonlog.steps import Steps, blocking, finish
 
 UNFINISHED = (Status.OPEN, Status.RUNNING, Status.PAUSED)
+
+_Span: TypeAlias = tuple[datetime | None, datetime | None]
 
 
 class Queries:
@@ -95,6 +99,8 @@ class Queries:
         player: str | None = None,
         since: datetime | None = None,
         until: datetime | None = None,
+        ended_since: datetime | None = None,
+        ended_until: datetime | None = None,
     ) -> dict[str, Any]:
         if game is not None:
             try:
@@ -111,14 +117,19 @@ class Queries:
             before=min(ends, default=None),
             admits=lambda summary: caller.may_list(summary) and (not player or _seat_in(summary, player) is not None),
         )
+        if ended_since or ended_until:
+            search = _by_end(search, (since, until), (ended_since, ended_until), cursor)
         self._index_follower.catch_up()  # So that a caller finds what they have just done, workers or none.
         found = list(islice(self._index.search(search, limit + 1), limit + 1))
         page = found[:limit]
         names = self._accounts.names({account for summary in page for account in accounts_in(summary)})
         titles = self._titles.of(summary.get("title_of") for summary in page)
         return {
-            "items": [_show_summary(summary, caller, names, titles.get(summary.get("title_of"))) for summary in page],
-            "next": place_of(page[-1]) if len(found) > limit else None,
+            "items": [
+                _show_summary(summary, caller, names, titles.get(summary.get("title_of"))) | {"seq": seq}
+                for summary, seq in zip(page, self._index.seqs(page), strict=True)
+            ],
+            "next": place_of(page[-1], search.by_end) if len(found) > limit else None,
         }
 
     def unfinished_matches_of(self, account_id: str) -> list[str]:
@@ -160,12 +171,26 @@ def _milliseconds(time: datetime) -> int:
     return round(time.timestamp() * 1000)
 
 
+def _by_end(search: Search, created: _Span, ended: _Span, cursor: str | None) -> Search:
+    """The span of endings is then looked up, and that of creation only tested."""
+    (since, until), (ended_since, ended_until) = created, ended
+    ends = [end for end in (cursor, ended_until and place_at(_milliseconds(ended_until))) if end]
+    earliest, latest = _milliseconds(since) if since else 0, _milliseconds(until) if until else math.inf
+    return replace(
+        search,
+        by_end=True,
+        since=_milliseconds(ended_since) if ended_since else None,
+        before=min(ends, default=None),
+        admits=lambda summary: earliest <= summary["created_at"] < latest and search.admits(summary),
+    )
+
+
 def _seat_in(summary: Summary, player: str | None) -> int | None:
     return next((seat["seat"] for seat in summary["seats"] if player and seat["player"] == player), None)
 
 
 def _show_summary(summary: Summary, caller: Caller, names: views.Names, title: str | None) -> dict[str, Any]:
-    return {name: value for name, value in summary.items() if name not in ("creator", "end", "title_of")} | {
+    return {name: value for name, value in summary.items() if name not in ("end", "title_of")} | {
         "title": title,
         "created_at": views.timestamp(summary["created_at"]),
         "ended_at": views.timestamp(summary["end"] and summary["end"]["at"]),

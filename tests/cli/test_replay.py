@@ -2,6 +2,7 @@
 
 import csv
 import fcntl
+import gzip
 import io
 import json
 import os
@@ -177,6 +178,78 @@ def test_matches(world):
     assert ids("--stuck", *staff) == [new, hidden]
     assert re.search(f"{hidden} .* unreadable .*KeyError", run("matches", "--stuck", *staff).stdout)
     assert "token" in run("matches", "--stuck", status=2).stderr
+
+
+def test_matches_that_ended_in_a_span(world):
+    (first, players), (second, rivals), _ = world.start(), world.start(), world.start()
+    for match_id, player in ((second, rivals[0]), (first, players[0])):
+        world.clock.advance(3600)
+        player.ok("POST", f"/v1/matches/{match_id}/resign")
+    assert [each["id"] for each in value_of("matches", "--ended-since", "2027-01-01")["items"]] == [first, second]
+    assert re.fullmatch(
+        f"MATCH .* ENDED .*\n{second} .* 2027-01-01 01:00:00 .*\n",
+        run("matches", "--ended-until", "2027-01-01 01:30").stdout,
+    )
+
+
+@pytest.mark.parametrize("role", [None, "auditor"])
+def test_a_name_that_fits_several_accounts_is_said_to_and_they_are_told_apart(world, role):
+    token = ["--token", world.staff(role).token] if role else []
+    old, (elder, _) = world.start()
+    world.clock.advance(1)
+    shared, players = world.start()
+    for player, name in zip((elder, *players), ("ada", "Ada", "ADA"), strict=True):
+        player.ok("PATCH", "/v1/me", {"name": name})
+    world.player("Adam")
+    ids = sorted(each.id for each in (elder, *players))
+
+    told = run("matches", "--player", "Ada", "--limit", 1, *token)
+    assert f"3 accounts are called Ada: {', '.join(ids)}." in told.stderr
+    assert f"Ada ({players[0].id}), ADA ({players[1].id})" in told.stdout
+    found = value_of("matches", "--player", "Ada", *token)
+    assert ([each["id"] for each in found["items"]], found["players"]) == ([shared, old], ids)
+    alone = run("matches", "--player", "Player 1", *token)
+    assert (alone.stderr, old in alone.stdout, "(p_" in alone.stdout) == ("", True, False)
+
+
+def test_log_tells_each_match_of_a_folder_and_names_a_damaged_file(tmp_path):
+    logs = [short_log("eons"), short_log("epoch")]
+    (folder := tmp_path / "logs" / "deep").mkdir(parents=True)
+    saved(logs[0], folder, "a.jsonl")
+    (folder / "c.jsonl.gz").write_bytes(gzip.compress(logs[1].to_bytes()))
+    options, ids = ["log", folder.parent, "--type", "match_ended"], [log.match for log in logs]
+    assert [(each["match"], each["type"]) for each in lines_of(*options)] == [(each, "match_ended") for each in ids]
+    assert [row["match"] for row in csv.DictReader(io.StringIO(run(*options, "--csv").stdout))] == ids
+
+    (folder / "b.jsonl").write_text("torn")
+    told = run(*options, status=2)
+    assert told.stdout.count("match_ended") == 2 and told.stdout.startswith(f"{ids[0]}:\n")
+    assert "b.jsonl" in told.stderr and "1 of the 3" in told.stderr
+
+
+def test_a_timeout_is_told_with_its_deadline_the_bank_and_the_strike(tally_world, monkeypatch):
+    world = tally_world
+    monkeypatch.setattr("eonlog.cli.remote.Client", partial(Client, transport=Line(world)))
+    match_id, (ada, bo) = world.start("tally", options={"chat": True}, clock={"seconds": 4, "bank": 3})
+    for _ in range(3):
+        bo.act(match_id, bo.match(match_id)["prompt"])
+    for seconds in (4, 7, 4):
+        world.clock.advance(seconds)
+        world.work()
+    told = [line.strip() for line in run("log", match_id, "--seat", 0).stdout.splitlines() if "deadline" in line]
+    start = "Time runs out for Player 0. The deadline was 2027-01-01 00:00"
+    assert told == [
+        f"{start}:04.000 UTC, for a decision that may lapse. It spends no bank and is no strike.",
+        f"{start}:11.000 UTC, after the last 3 s of the bank. It is strike 1 of 3.",
+        f"{start}:15.000 UTC, with nothing in the bank. It is no further strike, since this turn has had one.",
+    ]
+    assert told[1] in run("log", match_id, "--csv").stdout
+    cold = ada.through(world.another_process()).ok("GET", f"/v1/matches/{match_id}/events?as=public")["items"]
+    timeouts = [event["timeout"] for event in cold if event["type"] == "timed_out"]
+    assert [(each["bank"], each["strike"], each["strikes"]) for each in timeouts] == [
+        (0, False, 0), (3, True, 1), (0, False, 1)
+    ]  # fmt: skip
+    assert timeouts[1]["deadline"] == "2027-01-01T00:00:11.000Z"
 
 
 def read_until(descriptor, wanted):

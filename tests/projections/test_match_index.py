@@ -56,6 +56,38 @@ def test_pages_neither_skip_nor_repeat_and_no_cursor_names_a_private_match(world
             assert found == expected[::-1]
 
 
+def test_matches_are_found_by_when_they_ended_also_in_rows_that_the_release_made(real_world):
+    ada = real_world.player()
+    first, second, third, _ = (create(ada, game) for game in ("epoch", "epoch", "eons", "epoch"))
+    hidden = create(ada, visibility="private")
+    for match_id in (third, first, second, hidden):  # At 00:00:15, 25, 35 and 45.
+        real_world.clock.advance(10)
+        ada.ok("POST", f"/v1/matches/{match_id}/cancel")
+    real_world.run_tasks("lobby")
+    entries = real_world.redis.zrange(match_index.INDEX, 0, -1)
+    real_world.redis.zrem(match_index.INDEX, *(entry for entry in entries if b"|ended|" in entry))
+    since, at = "ended_since=2027-01-01", "2027-01-01T00:00"
+
+    assert listed(ada, f"{since}T00:00Z") == [hidden, second, first, third]
+    assert real_world.redis.zrange(match_index.INDEX, 0, -1) == entries
+    assert listed(ada, f"ended_since={at}:25Z&ended_until={at}:35Z") == [first]
+    assert listed(real_world.spectator, f"ended_until={at}:59Z&game=epoch") == [second, first]
+    assert listed(ada, f"{since}T00:00Z&since={at}:02Z&until={at}:05Z") == [second, third]
+    assert listed(ada, f"{since}T00:00Z&status=open") == []
+    cursor = ada.ok("GET", f"/v1/matches?{since}T00:00Z&limit=2")["next"]
+    assert listed(ada, f"{since}T00:00Z&cursor={cursor}") == [first, third]
+
+
+def test_a_row_has_its_creator_and_the_seq_of_its_last_event(real_world):
+    match_id, players = real_world.start()
+    path = f"/v1/matches/{match_id}"
+    for step in (lambda: real_world.play(match_id, players, moves=1), lambda: players[0].post(f"{path}/resign")):
+        listed(players[0])
+        step()
+        (row,) = real_world.spectator.ok("GET", "/v1/matches")["items"]
+        assert (row["creator"], row["seq"]) == (players[0].id, len(real_world.events(match_id)))
+
+
 def test_rebuild_remakes_the_index_and_the_schedule_from_the_logs(world):
     ada = world.player()
     create(ada)

@@ -11,6 +11,7 @@ log = structlog.get_logger()
 def tidy(service: Service) -> None:
     _trim_the_feed(service)
     service.heartbeats.drop_silent(service.now())
+    service.match_index.index_old_endings()
     migrate(service.store)  # During an upgrade, hosts that still run the older release go on writing in its way.
 
 

@@ -36,14 +36,20 @@ def answer_of(event: dict[str, Any]) -> str:
     return f"{data['action']} ({args})" if args else str(data["action"])
 
 
+def text_of(effect: dict[str, Any], event: dict[str, Any]) -> str:
+    if effect["type"] == "referee.time_ran_out" and "timeout" in event:
+        return f"{effect['text']} {event['timeout']['text']}"
+    return str(effect["text"])
+
+
 def event_lines(event: dict[str, Any]) -> Iterator[str]:
     parts = [f"{event['seq']:>4}", short_time(event["at"]), event["type"]]
     if event["seat"] is not None:
         parts.append(f"seat {event['seat']}" + (" (bot)" if event.get("data", {}).get("by") == "bot" else ""))
     yield plain("  ".join(filter(None, [*parts, answer_of(event)])))
     for effect in event["effects"]:
-        if effect["text"]:
-            yield plain(f"      {effect['text']}")
+        if text := text_of(effect, event):
+            yield plain(f"      {text}")
 
 
 def outline(value: Any, indent: str = "") -> Iterator[str]:
