@@ -134,7 +134,7 @@ class MatchIndex:
                 return
             rows = self._redis.hscan_iter(ROWS, count=_ROWS_AT_ONCE)
             while summaries := [orjson.loads(row) for _, row in islice(rows, _ROWS_AT_ONCE)]:
-                if entries := {entry: 0 for each in summaries if each["end"] for entry in _index_entries(each)}:
+                if entries := {entry: 0 for each in summaries if each.get("end") for entry in _index_entries(each)}:
                     self._redis.zadd(INDEX, entries)
             self._redis.set(_HAS_ENDINGS, 1)
 

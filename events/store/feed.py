@@ -1,8 +1,10 @@
 """The feed: in each partition, a note of every append. It names events, and whoever follows it reads them."""
 
+import secrets
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, NotRequired, TypeAlias, TypedDict
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, NotRequired, TypeAlias, TypedDict
 
 from eonlog.events.records import Head
 from eonlog.events.redis import redis_keys
@@ -10,7 +12,7 @@ from eonlog.events.redis.connection import Redis
 from eonlog.events.redis.redis_keys import ALL_PARTITIONS, PARTITIONS
 
 _NOTES_A_PARTITION = 200
-_STREAMS_A_PARTITION = 50
+_STREAMS_AT_ONCE = 800
 _LAST_NUMBER = 2**63
 _HASH_LETTERS = 8
 
@@ -44,8 +46,8 @@ class Note(NamedTuple):
 class Cursor(TypedDict):
     ids: list[str]
     """For each partition, the last note that was read. Empty before the first."""
-    listing: NotRequired[list[int | None]]
-    """While the streams are being listed: for each partition, where the list goes on, or None if it is done."""
+    listing: NotRequired[list[Any]]
+    """While the streams are being listed: a name for this listing, the partition it is in, and the last one listed."""
 
 
 def note_text(stream: str, after: int, head: Head, types: Iterable[str]) -> str:
@@ -64,6 +66,8 @@ class Feed:
     redis: Redis
     keep_ms: int = 0
     """For how long a note of a match is kept for readers outside, of whose cursors the service knows nothing."""
+    _listed: dict[tuple[str, int], list[str]] = field(default_factory=dict, compare=False, repr=False)
+    """The streams of the partition that a listing is in, so that each batch need not fetch them again."""
 
     def origin(self) -> str:
         return ""
@@ -74,7 +78,7 @@ class Feed:
         for partition in ALL_PARTITIONS:
             pipeline.xrevrange(redis_keys.feed(partition), count=1)
         ids = [newest[0][0].decode() if newest else "" for newest in pipeline.execute()]
-        return {"ids": ids, "listing": [0] * len(ids)}
+        return {"ids": ids, "listing": [secrets.token_hex(8), 0, ""]}
 
     def read(self, cursor: Cursor | None) -> tuple[list[Note], Cursor, bool]:
         """The next notes, the cursor after them, and whether more may be waiting. Partitions have no common order."""
@@ -135,13 +139,23 @@ class Feed:
         return list(pipeline.execute())
 
     def _list_streams(self, cursor: Cursor) -> tuple[list[Note], Cursor, bool]:
-        ids, listing, notes = cursor["ids"], list(cursor["listing"]), list[Note]()
-        for partition, at in enumerate(listing):
-            if at is not None:
-                at, heads = self.redis.hscan(redis_keys.heads(partition), at, count=_STREAMS_A_PARTITION)
-                listing[partition] = at or None
-                notes += (note_for_head(stream.decode(), head, ids[partition]) for stream, head in heads.items())
-        return notes, {"ids": ids, "listing": listing} if any(listing) else {"ids": ids}, True
+        ids, (run, first, last_listed), notes = cursor["ids"], cursor["listing"], list[Note]()
+        for partition in ALL_PARTITIONS[first:]:
+            streams = self._listed.pop((run, partition), None) or streams_in(self.redis, partition)
+            at = bisect_right(streams, last_listed) if partition == first else 0
+            if batch := streams[at : at + _STREAMS_AT_ONCE - len(notes)]:
+                heads = zip(batch, self.redis.hmget(redis_keys.heads(partition), batch), strict=True)
+                notes += (note_for_head(stream, head, ids[partition]) for stream, head in heads if head)
+            if len(notes) == _STREAMS_AT_ONCE or at + len(batch) < len(streams):
+                self._listed.clear()
+                self._listed[run, partition] = streams
+                return notes, {"ids": ids, "listing": [run, partition, batch[-1]]}, True
+        return notes, {"ids": ids}, True
+
+
+def streams_in(redis: Redis, partition: int) -> list[str]:
+    """Sorted, since a place in Redis's own order would mean another after a restart or a failover."""
+    return sorted(name.decode(errors="replace") for name in redis.hkeys(redis_keys.heads(partition)))
 
 
 def _ids(cursor: Cursor | None) -> list[str]:

@@ -78,10 +78,6 @@ class Marks:
         except MarkGone:
             raise TryAgainError("The feed changed while it was read.") from None
 
-    def streams(self, partition: int) -> list[str]:
-        """Sorted, since a place in Redis's own order would mean another after a restart or a failover."""
-        return sorted(name.decode(errors="replace") for name in self.redis.hkeys(redis_keys.heads(partition)))
-
     def whole_streams(self, partition: int, streams: Sequence[str]) -> tuple[list[Note], Mark]:
         """A note for all that each stream has, and a mark that a failover takes back if it takes any of that."""
         pipeline = self.redis.pipeline(transaction=False)

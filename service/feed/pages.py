@@ -9,7 +9,7 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from eonlog.events.redis.redis_keys import PARTITIONS, partition_of
-from eonlog.events.store.feed import Note
+from eonlog.events.store.feed import Note, streams_in
 from eonlog.events.store.marks import Mark, Marked, MarkGone, Marks
 from eonlog.events.store.migrations import last_unmigrated_change
 from eonlog.service.feed.cursor import MOST_REPORTED, Cursor, CursorExpired
@@ -63,7 +63,7 @@ class Pages:
         self._items = items
         self._now = now
         # A list that was made while a mark stood has every match that the mark's reader will get no note of.
-        self._streams = lru_cache(_LISTINGS_KEPT)(lambda partition, _mark: marks.streams(partition))
+        self._streams = lru_cache(_LISTINGS_KEPT)(lambda partition, _mark: streams_in(marks.redis, partition))
 
     def ends(self) -> Ends:
         return Ends(self._now(), self._marks.ends())

@@ -4,6 +4,7 @@ import pytest
 
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.redis_keys import Space
+from eonlog.events.store import feed as feed_module
 from eonlog.projections.follower import Follower
 from tests.support.world import World
 
@@ -73,6 +74,23 @@ def test_a_rebuild_shows_the_old_copy_until_the_new_one_is_whole_and_misses_no_a
     assert seen == [{"m_stray": 1}] * 2
     assert counts(world) == {before: 4, meanwhile[0]: 4}
     assert [world.redis.ttl(key) for key in world.redis.scan_iter("eonlog:{counts}*")] == [-1, -1]
+
+
+def test_a_listing_gives_each_stream_once_though_redis_changes_its_order_midway(world, monkeypatch):
+    """As it does when it restarts. Each batch is read by another process too."""
+    monkeypatch.setattr(feed_module, "_STREAMS_AT_ONCE", 2)
+    streams, heads = [f"t_{number}" for number in range(5)], redis_keys.heads(redis_keys.OTHER_LOGS)
+    match_id, _ = world.start()
+    listed, cursor = [], world.service.feed.start()
+    while "listing" in cursor:
+        streams.reverse()
+        world.redis.delete(heads)
+        world.redis.hset(heads, mapping=dict.fromkeys(streams, "1:abc"))
+        elsewhere = feed_module.Feed(world.redis).read(cursor)
+        notes, cursor, _ = world.service.feed.read(cursor)
+        assert elsewhere[:2] == (notes, cursor)
+        listed += [note.stream for note in notes]
+    assert listed == [match_id, *sorted(streams)]
 
 
 def test_a_rebuild_that_is_killed_changes_nothing_and_its_draft_expires(world):

@@ -12,7 +12,7 @@ from rich.cells import cell_len
 
 from eonlog.cli.remote import api_options, open_client
 from eonlog.cli.terminal.narration import seat_name, short_time
-from eonlog.client import Client, EonlogError, Forbidden, Unauthenticated
+from eonlog.client import Client, EonlogError, Forbidden, MethodNotAllowed, Unauthenticated
 from eonlog.output import json_option, notice, plain, print_json
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -103,12 +103,12 @@ def _candidates(
 
 
 def _accounts_called(client: Client, player: str) -> list[str] | None:
-    """None if this caller may not search accounts."""
+    """None if this caller may not search accounts, or the service is too old to."""
     if _PLAYER_ID.fullmatch(player):
         return [player]
     try:
         found = list(client.items("/v1/players", name=player, limit=_PAGE))
-    except (Unauthenticated, Forbidden):
+    except (Unauthenticated, Forbidden, MethodNotAllowed):
         return None
     return sorted(account["id"] for account in found if account["name"].casefold() == player.casefold())
 
