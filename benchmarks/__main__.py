@@ -9,6 +9,7 @@ from benchmarks.rig import Plan
 MEASURES = {
     "peer": throughput.against_the_peer,
     "release": throughput.against_a_release,
+    "signed": throughput.signed_actions,
     "games": throughput.each_game,
     "reading": reading.against_eventsourcing,
     "long": reading.long_matches,

@@ -73,15 +73,19 @@ def resident_bytes(pids: list[int]) -> int:
     return sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in pids) * os.sysconf("SC_PAGE_SIZE")
 
 
-def start_driver(game: str, port: int, seconds: float, matches: int = MATCHES_AT_ONCE) -> subprocess.Popen[str]:
+def start_driver(
+    game: str, port: int, seconds: float, matches: int = MATCHES_AT_ONCE, *, signs: bool = False
+) -> subprocess.Popen[str]:
     line = ["node", str(NODE / "driver.js"), game, *map(str, (port, matches, min(2.0, seconds), seconds))]
-    return subprocess.Popen(line, stdout=subprocess.PIPE, text=True)
+    return subprocess.Popen([*line, "signed"] if signs else line, stdout=subprocess.PIPE, text=True)
 
 
-def drive(game: str, port: int, root: int, seconds: float, matches: int = MATCHES_AT_ONCE) -> Figures:
+def drive(
+    game: str, port: int, root: int, seconds: float, matches: int = MATCHES_AT_ONCE, *, signs: bool = False
+) -> Figures:
     """The CPU is that of every process under `root`: for Eonlog, Redis and the workers too."""
     pids = processes(root)
-    with start_driver(game, port, seconds, matches) as driver:
+    with start_driver(game, port, seconds, matches, signs=signs) as driver:
         assert driver.stdout and driver.stdout.readline() == "begin\n"
         before = cpu_seconds(pids)
         result = orjson.loads(driver.stdout.readline())

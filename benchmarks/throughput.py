@@ -58,6 +58,15 @@ def each_game(plan: Plan) -> None:
         rounds.compare("actions/s", game, BASELINE, "at least 0.6")
 
 
+def signed_actions(plan: Plan) -> None:
+    """The driver shares the cores and does the players' signing, so the server's own cost is in `CPU ms`."""
+    with eonlog() as server:
+        run = partial(drive, BASELINE, server.port, server.process.pid, plan.seconds)
+        rounds = Rounds(plan.rounds, {"signed": partial(run, signs=True), "unsigned": run})
+    for figure in ("actions/s", "CPU ms", "p99 ms"):
+        rounds.compare(figure, "signed", "unsigned")
+
+
 @contextmanager
 def _idle_streams(server: Any) -> Iterator[None]:
     """Spectators of 50 matches that nobody joins."""

@@ -1,4 +1,4 @@
-// Plays matches flat out on loopback: node driver.js peer|GAME PORT MATCHES WARM_UP_SECONDS SECONDS.
+// Plays matches flat out on loopback: node driver.js peer|GAME PORT MATCHES WARM_UP_SECONDS SECONDS [signed].
 // It prints "begin", and then a line of JSON. A latency runs from sending a move until the other player is told of it.
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -7,10 +7,11 @@ import { peerTable } from "./peer-table.js";
 
 const [game, ...numbers] = process.argv.slice(2);
 const [port, matches, warmUp, seconds] = numbers.map(Number);
+const signs = numbers[4] === "signed";
 const tally = { latencies: [], resolutions: [] };
 
 for (let table = 0; table < matches; table++) {
-  (game === "peer" ? peerTable : eonlogTable)(port, game, tally).catch((error) => {
+  (game === "peer" ? peerTable : eonlogTable)(port, game, tally, signs).catch((error) => {
     console.error(error);
     process.exit(1);
   });

@@ -1,4 +1,7 @@
 // Two players who answer at random, match after match. Each follows the match's stream.
+import { generateKeyPairSync, sign } from "node:crypto";
+
+import { asStored, moveText } from "../../service/web/static/kit/moves.js";
 import { follow, poster } from "./wire.js";
 
 const below = (limit) => Math.floor(Math.random() * limit);
@@ -22,7 +25,19 @@ function valueOf(field) {
 function answerTo(prompt) {
   const action = prompt.actions[below(prompt.actions.length)];
   const args = Object.fromEntries(action.fields.map((field) => [field.name, valueOf(field)]));
-  return { prompt: prompt.id, action: action.id, args };
+  return { prompt: prompt.id, action: action.id, args: asStored(action, args) };
+}
+
+/** Gives the body of a command: with no key, as it is. */
+function signer(player, signs) {
+  if (!signs) return (_match, _command, fields) => fields;
+  const { publicKey, privateKey } = generateKeyPairSync("ed25519");
+  const key = { public_key: Buffer.from(publicKey.export({ format: "jwk" }).x, "base64url").toString("base64"), signed_only: true };
+  return ({ id, seq, hash }, command, given) => {
+    const fields = command === "join" ? { ...given, ...key } : given;
+    const sig = sign(null, moveText(id, player, { seq, hash }, command, fields), privateKey).toString("base64");
+    return { ...fields, signed: { seq, hash, sig } };
+  };
 }
 
 function expect(reply, ...statuses) {
@@ -30,14 +45,14 @@ function expect(reply, ...statuses) {
   return reply.body;
 }
 
-function playSeat({ port, path, post, token, seat, sent, tally }) {
+function playSeat({ port, path, post, token, bodyOf, seat, sent, tally }) {
   let [newest, answered, busy, lastSentAt] = [{ seq: 0 }, null, false, 0];
   async function see(match) {
     if (match.seq >= newest.seq) newest = match;
     while (!busy && newest.prompt && answered !== `${newest.prompt.id} ${newest.seq}`) {
       [busy, answered] = [true, `${newest.prompt.id} ${newest.seq}`];
       sent[seat].push(performance.now());
-      const reply = await post(`${path}/actions`, answerTo(newest.prompt), token);
+      const reply = await post(`${path}/actions`, bodyOf(newest, "act", answerTo(newest.prompt)), token);
       busy = false;
       if (reply.status === 409) sent[seat].pop();
       else if (expect(reply, 200).seq >= newest.seq) newest = reply.body;
@@ -55,16 +70,19 @@ function playSeat({ port, path, post, token, seat, sent, tally }) {
   return new Promise((resolve) => follow(port, `${path}/stream`, token, hear, resolve));
 }
 
-export async function eonlogTable(port, game, tally) {
+export async function eonlogTable(port, game, tally, signs) {
   const players = [];
   for (const name of ["Ada", "Bo"]) {
     const post = poster(port);
-    players.push({ post, token: expect(await post("/v1/players", { name }), 201).token });
+    const { id, token } = expect(await post("/v1/players", { name }), 201);
+    players.push({ post, token, bodyOf: signer(id, signs) });
   }
   for (;;) {
     const created = await players[0].post("/v1/matches", { game, seats: ["open", "open"] }, players[0].token);
     const path = `/v1/matches/${expect(created, 201).id}`;
-    for (const { post, token } of players) expect(await post(`${path}/join`, { entropy: `${Math.random()}` }, token), 200);
+    for (const { post, token, bodyOf } of players) {
+      expect(await post(`${path}/join`, bodyOf(created.body, "join", { entropy: `${Math.random()}` }), token), 200);
+    }
     const sent = [[], []];
     await Promise.all(players.map((player, seat) => playSeat({ port, path, seat, sent, tally, ...player })));
     await Promise.all(players.map(({ post }) => post.idle()));

@@ -9,8 +9,9 @@ from eonlog.events.exports.reading import UnreadableExport, read_export
 from eonlog.events.exports.writing import Export
 from eonlog.games.registry import Games, installed_games
 from eonlog.parallel import in_parallel, usable_cores
+from eonlog.referee.match import REFEREE
 from eonlog.referee.verification import verify
-from eonlog.referee.verification.seals import by_id
+from eonlog.referee.verification.seals import by_id, member
 
 MATCHES_A_PROCESS = 8
 """For fewer, starting a process takes longer than it saves."""
@@ -51,7 +52,7 @@ class Judge:
             detail = f"Event {seq} of {match} is not signed by a trusted key."
             return Finding(leaf, Fault("match", detail, match, seq), log=log)
         if cause := _beyond_this_release(export.records[0].event, games):
-            return Finding(leaf, unchecked=f"{match} cannot be verified here: {cause}.", log=log)
+            return Finding(leaf, unchecked=f"Eonlog cannot check {match} here: {cause}.", log=log)
         verdict = verify(export, games, keys=self._keys_for(export))
         if failed := verdict.fault:
             return Finding(leaf, Fault("match", verdict.explain(), match, failed["seq"]), log=log)
@@ -89,11 +90,13 @@ def _fetch(client: Client, leaf: Leaf) -> tuple[Leaf, bytes] | Finding:
 
 
 def _beyond_this_release(created: dict[str, object], games: Games) -> str | None:
-    """A match that needs a plug-in or newer rules is no fault of the service's. It stays due."""
+    """A match that needs a plug-in, newer rules or a newer referee is no fault of the service's. It stays due."""
     data = created.get("data")
     game, rules = (data.get("game"), data.get("rules")) if isinstance(data, dict) else (None, None)
     if not isinstance(game, str) or not isinstance(rules, int):
         return None
     if game not in games:
         return f"install the game {game!r}"
+    if isinstance(referee := member(data, "referee"), int) and referee > REFEREE:
+        return f"install a release with version {referee} of the referee"
     return f"install a release with version {rules} of the rules of {game}" if rules > games[game].rules else None

@@ -49,6 +49,8 @@ def verify(
         _check_ending(verdict, export.records, allow_unfinished)
     if held := list(receipts):
         _run(verdict, CheckName.RECEIPTS, lambda: seals.check_receipts(export, held, trusted))
+    if not verdict.needs_upgrade:  # Beside a real fault, what could not be checked is left out.
+        verdict.faults = {name: each for name, each in verdict.faults.items() if not isinstance(each, NeedsUpgrade)}
     return verdict
 
 

@@ -25,9 +25,11 @@ from eonlog.events.signing.rotation import rotate_key
 from eonlog.events.signing.signatures import SigningKey
 from eonlog.events.store.streams import Append, seal_of
 from eonlog.games.registry import Games
+from eonlog.referee import commands, signed_moves
 from eonlog.runtime.locks import locked
 from tests.support import ledgers
 from tests.support.ledgers import GAMES, entered, entries_of, resigned_match, rewrite_ledger
+from tests.support.signing import start_signed
 from tests.support.world import World
 
 
@@ -334,6 +336,34 @@ def test_a_game_that_the_auditor_lacks_is_no_fault_and_stays_due(world, auditor,
         patch.setattr(matches, "installed_games", lambda: Games([]))
         assert "install the game" in auditor.run(status=2)["incomplete"][0]
     assert auditor.run()["verified"] == 1
+
+
+@pytest.mark.parametrize("term", ["rules", "referee"])
+def test_a_match_that_is_newer_than_the_auditor_is_no_fault_and_stays_due(world, auditor, monkeypatch, term):
+    entered(world, 1, "epoch")
+    with monkeypatch.context() as patch:
+        if term == "rules":
+            patch.setattr(matches, "installed_games", lambda: Games([replace(world.service.games["epoch"], rules=1)]))
+        else:
+            patch.setattr(matches, "REFEREE", 1)
+        report = auditor.run(status=2)
+    assert report["faults"] == []
+    assert "cannot check" in report["incomplete"][0]
+    assert f"version 2 of the {term}" in report["incomplete"][0]
+    assert auditor.run()["verified"] == 1
+
+
+def test_a_move_invented_in_a_signed_only_seat_is_a_fault(world, auditor):
+    match_id, (signer, _) = start_signed(world)
+    resigned_at = signer.send(match_id, "resign").json["receipt"]["seq"]
+    world.run_tasks("ledger")
+    assert auditor.run()["verified"] == 1
+    match_id, _ = start_signed(world)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(signed_moves, "admit", lambda *_: None)
+        world.service.writer.run(match_id, lambda draft, _: commands.resign(draft, 0))
+    world.run_tasks("ledger")
+    assert auditor.faults() == [("match", match_id, resigned_at)]
 
 
 def test_a_players_token_is_refused(world, auditor):

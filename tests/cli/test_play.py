@@ -14,6 +14,7 @@ from click.testing import CliRunner
 from werkzeug.serving import make_server
 
 from eonlog.cli import main, remote
+from eonlog.client import Client, new_signing_key
 from tests.client.wiring import strike_out
 from tests.docs.examples import blocks
 from tests.support.processes import EONLOG, clean_environment, eonlog
@@ -84,6 +85,7 @@ def test_a_whole_match_with_a_typo_a_break_and_a_check(terminal, env, tmp_path):
     first.expect(f"Resume with: eonlog play age-of-eon --join {match_id}")
     assert first.process.wait(30) == 0
     assert [file.stat().st_mode & 0o777 for file in tmp_path.glob("eonlog/players/*/*")] == [0o600]
+    assert [file.stat().st_mode & 0o777 for file in tmp_path.glob("eonlog/signing-keys/*/*")] == [0o600]
 
     second = terminal("age-of-eon")
     second.expect(f"Resuming[\\s\\S]*match {match_id}. You are Ada")
@@ -91,7 +93,30 @@ def test_a_whole_match_with_a_typo_a_break_and_a_check(terminal, env, tmp_path):
         second.type("")
     commands = second.expect(r"eonlog (export .*)\n +eonlog (verify .*)\n").groups()
     assert second.process.wait(30) == 0
-    assert [eonlog(*line.split(), env=env, cwd=tmp_path).returncode for line in commands] == [0, 0]
+    exported, verified = (eonlog(*line.split(), env=env, cwd=tmp_path) for line in commands)
+    assert (exported.returncode, verified.returncode) == (0, 0)
+    assert "--player-key" in commands[1]
+    assert " signed, 0 unsigned" in verified.stdout
+
+
+@pytest.mark.slow
+def test_it_warns_of_moves_that_it_did_not_sign_and_of_keys_that_it_does_not_have(server, env, terminal):
+    with Client(server.url) as script:
+        script.sign_up("Ada")
+        player = terminal("epoch", "--token", script.token)
+        match_id = player.expect(MATCH_ID)[1]
+        player.expect(r"\]> ")
+        unsigned = f"WARNING: Event {script.act(script.match(match_id))['receipt']['seq']} is a move for your seat"
+        player.expect(unsigned)
+
+        def resume(token, *arguments):
+            return CliRunner().invoke(main, ["play", "epoch", "--token", token, *arguments], env=env, input="")
+
+        assert unsigned in resume(script.token).stdout
+        other = f"{script.token}.{new_signing_key()}"
+        assert "WARNING: Your seat shows a key that is not here" in resume(other).stdout
+        assert "WARNING" not in resume(other, "--new", "--signed-only").stdout
+        assert "takes only moves that are signed" in resume(script.token).stderr
 
 
 @pytest.mark.slow

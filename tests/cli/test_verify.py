@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import runpy
 import subprocess
 import sys
 from dataclasses import replace
@@ -12,9 +13,12 @@ import pytest
 
 from eonlog.events.signing.signatures import SigningKey
 from eonlog.referee import commands
+from eonlog.referee.event_types import EVENT_TYPES
 from tests.support.command_line import run, saved
+from tests.support.forged_moves import FORGERIES, forged
 from tests.support.forgery import edited, events_of, first, rechained, resigned
 from tests.support.logs import GAME_IDS, KEY, Play, short_log
+from tests.support.signing import key_of, signed_log
 
 TRUST = ("--key", KEY.public_key)
 OTHER = SigningKey(b"x" * 32).public_key
@@ -84,6 +88,66 @@ def test_many_files_each_get_their_own_verdict_and_receipts(log, tmp_path):
     assert "2 of 4 logs pass, 1 failed, 1 unreadable" in result.stderr
 
 
+def test_receipts_of_other_matches_are_named_and_blame_no_event(log, tmp_path):
+    other, receipts = short_log("eons", 1), tmp_path / "receipts"
+    held = [log.records[5].receipt(log.match), *(record.receipt(other.match) for record in other.records[:3])]
+    receipts.write_text(json.dumps(held))
+    output = run("verify", saved(log, tmp_path), "--receipt", receipts, *TRUST, status=1).stdout
+    assert output.startswith("OK")
+    assert "FAILED" not in output
+    assert output.endswith(f"MISSING {other.match}: its log is not among the files, for 3 receipts.\n")
+    reports = run("verify", saved(log, tmp_path), "--receipt", receipts, "--json", status=1).stdout.splitlines()
+    assert [(each["match"], each["ok"]) for each in map(json.loads, reports[:2])] == [
+        (log.match, True),
+        (other.match, False),
+    ]
+    assert "MISSING" not in run("verify", tmp_path / "none", "--receipt", receipts, status=2).output
+
+
+def test_the_report_says_who_signed_and_what_was_done_without_them(tmp_path):
+    log, key = signed_log("age-of-eon"), key_of("p_0")
+    path, events = saved(log, tmp_path), events_of(log)
+    signed = sum(event["seat"] == 0 and "signed" in event["data"] for event in events)
+    timeouts = [event["seq"] for event in events if event["type"] == "timed_out"]
+    report = json.loads(run("verify", path, "--json", "--player-key", f"p_0={key.public_key}").stdout)
+    assert {"public_key": key.public_key, "signed": signed, "unsigned": 0}.items() <= report["seats"][0].items()
+    assert report["timeouts"] == [{"seq": seq, "seat": 0} for seq in timeouts]
+    assert (report["stand_ins"], report["service_acts"]) == (report["timeouts"][-1:], [])
+    output = run("verify", path).stdout
+    assert f"key {key.id}, signed only: {signed} signed, 0 unsigned" in output
+    assert f"stand-ins: seat 0 at event {timeouts[-1]}\n" in output
+
+
+def test_player_keys(tmp_path):
+    forgery = forged("a_leave_by_the_service_and_a_keyless_join", "epoch")
+    path, given = saved(forgery.export, tmp_path), f"p_0={forgery.player_keys['p_0']}"
+    output = run("verify", path).stdout
+    assert "acts of the service: seat 0 at event 3 (player_left)" in output
+    assert "no key: 2 commands on the server's word" in output
+    assert "event 4 fails the check `players`" in run("verify", path, "--player-key", given, status=1).stdout
+    for wrong in ("p_0", "p_0=abc", given[3:]):
+        assert "is not a player's id" in run("verify", path, "--player-key", wrong, status=2).stderr
+    assert "two keys" in run("verify", path, "--player-key", given, "--player-key", f"p_0={OTHER}", status=2).stderr
+
+
+@pytest.mark.parametrize("term", ["rules", "referee"])
+def test_a_newer_log_cannot_be_checked_and_does_not_fail(log, tmp_path, term):
+    def newer(export, version=99):
+        events = events_of(export)
+        events[0]["data"] |= {term: version, "unheard_of": 1}
+        return resigned(export, events)
+
+    fork = Play.fork(log, 12, event_limit=10).fill_seats().play().export()
+    ancestor = replace(fork.parents[0], records=newer(log).records[:12])
+    for export in (newer(log), replace(newer(fork), parents=[ancestor])):
+        result = run("verify", saved(export, tmp_path), *TRUST, status=2)
+        assert ("cannot check" in result.stderr, "version 99" in result.stderr, result.stdout) == (True, True, "")
+    assert json.loads(run("verify", saved(newer(log), tmp_path), "--json", status=2).stdout)["needs_upgrade"]
+    damaged = run("verify", saved(tampered(newer(log)), tmp_path), status=1).stdout
+    assert ("`chain`" in damaged, "fails the check `rules`" in damaged) == (True, False)
+    run("verify", saved(newer(log, 0), tmp_path), status=1)
+
+
 def test_unreadable_input_exits_with_2(log, tmp_path):
     assert "No such file" in run("verify", tmp_path / "none", status=2).stderr
     assert "holds no .jsonl" in run("verify", tmp_path, status=2).stderr
@@ -125,6 +189,7 @@ def standalone(tmp_path_factory):
         result = subprocess.run(line, capture_output=True, text=True, timeout=60)
         return result.returncode, result.stderr or result.stdout
 
+    check.program = program
     return check
 
 
@@ -138,6 +203,28 @@ def test_the_standalone_verifier_checks_a_shuffle_of_each_game(standalone, game)
     secrets = [effect.get("secret", {}) for effect in events[seq - 1]["effects"]]
     next(pile for secret in secrets for pile in (secret.get("cards"), secret.get("order")) if pile).reverse()
     assert standalone(resigned(log, events)) == (1, f"event {seq}: the shuffle does not follow from the seed\n")
+
+
+def test_the_standalone_verifier_agrees_on_players_signatures(standalone, tmp_path, monkeypatch):
+    def check(export, player_keys):
+        """In this process, since there are many."""
+        given = [f"{player}={key}" for player, key in player_keys.items()]
+        monkeypatch.setattr(sys, "argv", ["check.py", str(saved(export, tmp_path)), KEY.public_key, *given])
+        with pytest.raises(SystemExit) as exited:
+            runpy.run_path(str(tmp_path / "check.py"))
+        return exited.value.code
+
+    (tmp_path / "check.py").write_text(standalone.program)
+    assert all(
+        f'"{name}": ("{kind.signed_as.command}",' in standalone.program
+        for name, kind in EVENT_TYPES.items()
+        if kind.signed_as
+    )
+    for game in GAME_IDS:
+        assert check(signed_log(game), {"p_0": key_of("p_0").public_key}) is None
+    for name in FORGERIES:
+        forgery = forged(name, "epoch")
+        assert check(forgery.export, forgery.player_keys).startswith(f"event {forgery.seq}:"), name
 
 
 def test_the_standalone_verifier_checks_chain_signatures_seed_and_end(standalone, log):

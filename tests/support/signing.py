@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from hashlib import sha256
 
+from eonlog.client.signing import as_stored
 from eonlog.events.signing.signatures import SigningKey
 from eonlog.referee import commands, signed_moves
 from eonlog.referee.drafting import Draft
@@ -93,8 +94,8 @@ class Signer:
         return fields | {"signed": self.signed(match, "join", **fields)}
 
     def answering(self, match, answer=None):
-        """The answer must be in its stored form, as a default is."""
-        fields = {"prompt": match["prompt"]["id"], **(answer or match["prompt"]["default"])}
+        prompt, answer = match["prompt"], answer or match["prompt"]["default"]
+        fields = {"prompt": prompt["id"], "action": answer["action"], "args": as_stored(prompt, answer)}
         return fields | {"signed": self.signed(match, "act", **fields)}
 
     def send(self, match_id, route, command=None, **fields):

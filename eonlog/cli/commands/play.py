@@ -86,6 +86,8 @@ def play(
             client.receipts.file = receipts / f"{slug(match['id']).replace('-', '_')}.jsonl"
             seated = client.join(match, signed_only=signed_only)
             check_seat(client, seated, is_new=match["you"] is None)
+            if signed_only and not seated["seats"][seated["you"] or 0].get("signed_only"):
+                say("This seat was taken without --signed-only, and stays as it is.")
             return client.take_seat_back(seated) if has_stand_in(seated) else seated
 
         if join == _ANY:

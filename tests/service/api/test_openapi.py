@@ -40,6 +40,7 @@ def test_matches_views_and_events_fit_their_schemas(real_world, game):
         shown = players[0].match(match_id)
         match.validate(shown)
         view.validate(shown["view"])
-    match.validate(players[0].ok("POST", f"/v1/matches/{match_id}/resign"))
+    if not shown["outcome"]:
+        match.validate(players[0].ok("POST", f"/v1/matches/{match_id}/resign"))
     match.validate(players[0].match(match_id, "?at=1"))
     events.validate(players[0].ok("GET", f"/v1/matches/{match_id}/events?as=all"))

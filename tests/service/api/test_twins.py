@@ -14,6 +14,7 @@ from eonlog.referee import commands
 from eonlog.referee.drafting import Sources
 from eonlog.service.webhooks.messages import turn_notices
 from tests.support.frames import events_of
+from tests.support.signing import start_signed
 from tests.support.world import FakeClock, World
 
 pytestmark = pytest.mark.usefixtures("both_servers")
@@ -38,13 +39,15 @@ def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
     redis.flushall()
     sources = Sources(salt=lambda: "0" * 32, chance=lambda match: script.chance(match.chance_uses))
     world = World(redis, folder, FakeClock(), games=Games([game]), sources=sources)
-    match_id, players = world.start(game.id)
+    match_id, signers = start_signed(world, game.id, signed_only=False)
+    players, secret_sigs, own_sigs = [signer.user for signer in signers], [], []
     for step in script.steps:
         if step.seat is None:
             world.service.writer.run(match_id, lambda draft, _: commands.resolve(draft))
         else:
-            player = players[step.seat]
-            assert player.act(match_id, player.match(match_id)["prompt"], step.answer.describe()).status_code == 200
+            body = signers[step.seat].answering(players[step.seat].match(match_id), step.answer.describe())
+            players[step.seat].ok("POST", f"/v1/matches/{match_id}/actions", body)
+            (own_sigs if step.seat == viewer.seat else secret_sigs).append(body["signed"]["sig"])
     user = world.player("Eve") if viewer.seat is None else players[viewer.seat]
     seq = user.match(match_id)["seq"]
     parts = {"match_id": match_id, "game": game.id, "player_id": players[0].id, "_id": match_id}
@@ -75,6 +78,9 @@ def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
 
     seed = world.events(match_id)[0]["effects"][0]["secret"]["seed"]
     assert not any(seed in text for _, text in [*fetched.values(), fetch("GET", "/metrics")])
+    # The twins' signatures are masked below, and yet a rival could test guesses at a move against one.
+    everything = " ".join(text for _, text in fetched.values())
+    assert [sig for sig in own_sigs + secret_sigs if sig in everything] == own_sigs
     world.service.listener.close()
     return {name: (code, VARYING.sub("*", text)) for name, (code, text) in fetched.items()}
 
