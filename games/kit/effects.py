@@ -74,7 +74,7 @@ def _field_types(kind: type) -> dict[str, Any]:
 
 
 @cache
-def _secret_fields(kind: type) -> tuple[str, ...]:
+def secret_fields(kind: type) -> tuple[str, ...]:
     return tuple(name for name, hint in _field_types(kind).items() if _SECRET in getattr(hint, "__metadata__", ()))
 
 
@@ -82,8 +82,8 @@ def store(effect: Effect[Any]) -> StoredEffect:
     public = msgspec.to_builtins(effect, str_keys=True)
     stored = {"type": effect.stored_as, "public": public}
     kind: type = effect.__class__
-    if secret_fields := _secret_fields(kind):
-        stored["secret"] = {name: public.pop(name) for name in secret_fields}
+    if secret := secret_fields(kind):
+        stored["secret"] = {name: public.pop(name) for name in secret}
         stored["seen_by"] = sorted(effect.seen_by())
     return stored
 
