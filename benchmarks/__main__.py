@@ -3,7 +3,7 @@ import platform
 
 import click
 
-from benchmarks import feed, latency, reading, scale, throughput
+from benchmarks import feed, latency, reading, scale, tables, throughput
 from benchmarks.rig import Plan
 
 MEASURES = {
@@ -14,6 +14,7 @@ MEASURES = {
     "reading": reading.against_eventsourcing,
     "long": reading.long_matches,
     "stored": scale.many_stored_matches,
+    "tables": tables.ten_times_the_matches,
     "streams": throughput.with_idle_streams,
     "resolution": latency.resolution,
     "deadlines": latency.many_deadlines,

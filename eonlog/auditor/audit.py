@@ -191,9 +191,9 @@ class Audit:
         """True if the ledger has a new origin, which this run accepts."""
         if self.state.checkpoint is None:
             return False
-        self.completed |= {"consistency", "origin"}
         saved, evidence = read_checkpoint(self.state.checkpoint), [self.state.checkpoint, note]
         if checkpoint.origin == saved.origin:
+            self.completed |= {"consistency", "origin"}
             if checkpoint.size < saved.size or _root(leaves[: saved.size]) != saved.root:
                 detail = f"The checkpoint of size {checkpoint.size} does not extend the saved one of size {saved.size}."
                 for fault in (Fault("consistency", detail, evidence=evidence), *_losses(self.state.leaves, leaves)):

@@ -1,0 +1,57 @@
+"""Whether `eonlog tables` takes time in step with the matches, and no more memory."""
+
+import gzip
+import subprocess
+import time
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from benchmarks.rig import Figures, Plan, Rounds, processes, resident_bytes, scratch
+from eonlog.events.exports.writing import Export
+from eonlog.events.records import NO_EVENTS, Sealed
+from eonlog.parallel import in_parallel, usable_cores
+from tests.support.logs import Play
+from tests.support.processes import EONLOG
+
+_PLAYED = 20
+_EVENTS = 40
+
+
+def _save_as(folder: Path, played: list[Export], number: int) -> None:
+    """Another match with the same play. `tables` checks the chain, which is made anew, and reads no signature."""
+    export, match, prev, records = played[number % len(played)], f"m_{number:012}", NO_EVENTS.hash, []
+    for record in export.records:
+        sealed = Sealed.of(record.event | {"match": match, "prev": prev})
+        records.append(replace(record, body=sealed.body, hash=sealed.hash))
+        prev = sealed.hash
+    log = replace(export, match=match, records=records).to_bytes()
+    (folder / str(number % 10) / f"{match}.jsonl.gz").write_bytes(gzip.compress(log, 1))
+
+
+def _convert(source: Path, out: Path) -> Figures:
+    """The memory is the peak of all its processes together, looked at ten times a second."""
+    began, peak = time.perf_counter(), 0
+    with subprocess.Popen([*EONLOG, "tables", source, "--out", out], stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(OSError):  # One of them has just ended.
+                peak = max(peak, resident_bytes(processes(process.pid)))
+            time.sleep(0.1)
+    assert process.returncode == 0
+    return {"s": time.perf_counter() - began, "MiB": peak / 2**20}
+
+
+def ten_times_the_matches(plan: Plan) -> None:
+    """A tenth of `--stored-matches`, against a hundredth. The matches are of Age of EON, cut off at 40 events."""
+    many = plan.stored_matches // 10
+    played = [Play.new("age-of-eon", seed=n, event_limit=_EVENTS).fill_seats().play().export() for n in range(_PLAYED)]
+    with scratch() as folder:
+        logs, out = folder / "logs", folder / "tables"
+        for tenth in range(10):
+            (logs / str(tenth)).mkdir(parents=True)
+        list(in_parallel(partial(_save_as, logs, played), range(many), usable_cores()))
+        more, fewer = f"{many:,} matches", f"{many // 10:,} matches"
+        rounds = Rounds(plan.rounds, {fewer: lambda: _convert(logs / "0", out), more: lambda: _convert(logs, out)})
+    rounds.compare("s", more, fewer, "about 10")
+    rounds.compare("MiB", more, fewer, "about 1")

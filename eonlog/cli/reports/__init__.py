@@ -1,0 +1,1 @@
+"""What `verify` and `audit` found, as one HTML page for a reader who is no programmer."""

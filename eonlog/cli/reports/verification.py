@@ -1,0 +1,220 @@
+"""`verify`'s reports, one for each file, in plain words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from eonlog.cli.reports.page import Check, Listing, Page, Problem, Result, Wording, wording_of
+from eonlog.games.kit import joined, plural
+from eonlog.games.registry import installed_games
+
+Report: TypeAlias = Mapping[str, Any]
+
+WORDINGS = {
+    "chain": Wording(
+        "No event has been changed, removed, added or put out of order.",
+        "The record has been changed or damaged since it was written.",
+    ),
+    "signatures": Wording(
+        "Every event bears the service's signature.",
+        "This event does not bear the signature of the service's key.",
+    ),
+    "pack": Wording(
+        "The cards are the ones that the match was created with.",
+        "The file has other cards than the match was created with.",
+    ),
+    "parents": Wording(
+        "The earlier match that this one goes on from is sound too.",
+        "The earlier match that this one goes on from is missing or unsound.",
+    ),
+    "seed": Wording(
+        "The secret that decided every shuffle was fixed before anyone sat down.",
+        "The secret that decided the shuffles is not the one that the service promised to use.",
+    ),
+    "players": Wording(
+        "Each move that a player signed bears that player's own signature.",
+        "A move lacks the signature of the player that it is put down to.",
+    ),
+    "actions": Wording(
+        "Every move was allowed, and is put down to whoever held the seat.",
+        "A move was recorded that was not allowed at that moment.",
+    ),
+    "rules": Wording(
+        "Played again by the rules, the match gives the same cards, scores and winner.",
+        "What was recorded is not what the rules of the game give.",
+    ),
+    "clocks": Wording(
+        "Nobody was timed out before their time was up.",
+        "The times in the record do not agree with the match's clock.",
+    ),
+    "ending": Wording(
+        "The record runs to the end of the match, and stops there.",
+        "The record stops before the end of the match, or goes on after it.",
+    ),
+    "receipts": Wording(
+        "The record agrees with the receipts that were handed out during play.",
+        "The record does not bear out a receipt that was given with it.",
+    ),
+    "ledger": Wording(
+        "The match is in the service's signed list of finished matches.",
+        "The proof that was given does not put this match in the service's list of finished matches.",
+    ),
+    "witnesses": Wording(
+        "Enough independent witnesses have signed that same list.",
+        "Too few independent witnesses have signed a list that holds this match.",
+    ),
+}
+_ALWAYS = ("chain", "signatures", "pack", "seed", "actions", "rules", "clocks", "ending")
+
+_ENDINGS = {
+    "rules": "played to its end",
+    "turn_limit": "ended at its limit",
+    "resignation": "ended by resignation",
+    "abandoned": "abandoned",
+    "cancelled": "cancelled",
+}
+
+GENERAL_LIMITS = (
+    ("That nobody looked.", "Whoever runs the service can see every card, and could have told a player."),
+    ("That the players played fair.", "They could have agreed on the result, or had help."),
+    ("When things happened.", "All times are the service's word. So are the choices that its bots made."),
+    ("That Eonlog has the rules right.", "The match was checked against the game's rules as Eonlog has them."),
+)
+
+
+def verification_page(reports: Sequence[Report], lacking: Sequence[str], *, has_key: bool) -> Page:
+    """`lacking` are the matches for which there is a receipt and no file."""
+    checked = [report for report in reports if "error" not in report]
+    obstacles = [report["error"] for report in reports if "error" in report]
+    failures = [problem for report in checked for problem in _problems(report)]
+    failures += [
+        Problem(f"Match {match}", "There is a receipt for this match, and no record of it.", "It is in no file given.")
+        for match in lacking
+    ]
+    result = Result.FAILED if failures else Result.UNKNOWN if obstacles else Result.PASSED
+    passed = sum(report["ok"] for report in checked)
+    summary = (
+        "A match's record lists everything that happened in it as numbered events, each signed by the service that "
+        "ran it. This check reads the record and plays the match again, without asking that service anything."
+    )
+    if not has_key:
+        summary += " It was not told the service's key, so it cannot say who made the record."
+    if len(reports) == 1:
+        facts, listings = _facts(reports[0]), [_seats(reports[0])]
+    else:
+        counts = {"Passed": passed, "Failed": len(checked) - passed, "Not checked": len(obstacles)}
+        facts, listings = {name: f"{count:,}" for name, count in counts.items()}, [_matches(checked)]
+    return Page(
+        title="Check of a match's record" if len(reports) == 1 else f"Check of {len(reports):,} matches' records",
+        result=result,
+        headline=_headline(result, len(reports), len(checked) - passed),
+        summary=summary,
+        facts=facts,
+        failures=failures,
+        obstacles=obstacles,
+        checks=list(_checks(checked)),
+        listings=listings,
+        limits=[*_limits(checked, has_key), *GENERAL_LIMITS],
+        command="eonlog verify FILE --key KEY",
+    )
+
+
+def _headline(result: Result, files: int, failed: int) -> str:
+    if result is Result.PASSED:
+        return "The record passes every check" if files == 1 else f"All {files:,} records pass every check"
+    if result is Result.UNKNOWN:
+        return "The record could not be checked" if files == 1 else "Some records could not be checked"
+    if not failed:
+        return "A record is missing"
+    return "The record fails" if files == 1 else f"{failed:,} of {files:,} records {'fails' if failed == 1 else 'fail'}"
+
+
+def _problems(report: Report) -> Iterator[Problem]:
+    for check in sorted((check for check in report["checks"] if not check["ok"]), key=lambda check: check["seq"]):
+        where = f"Event {check['seq']} of match {report['match']}, in the file {report['file']}"
+        yield Problem(where, wording_of(check["name"], WORDINGS).failure, check["detail"])
+
+
+def _checks(reports: Sequence[Report]) -> Iterator[Check]:
+    results: dict[str, list[bool]] = {name: [] for name in WORDINGS}
+    for check in (check for report in reports for check in report["checks"]):
+        results.setdefault(check["name"], []).append(check["ok"])
+    for name, oks in results.items():
+        unreached = len(reports) - len(oks) if name in _ALWAYS else 0
+        if oks or unreached:
+            result = Result.FAILED if not all(oks) else Result.PASSED if oks else Result.UNKNOWN
+            counts = {"passed": sum(oks), "failed": len(oks) - sum(oks), "not checked": unreached}
+            note = ", ".join(f"{count:,} {word}" for word, count in counts.items() if count)
+            yield Check(name, wording_of(name, WORDINGS).claim, result, f"({note})" if len(reports) > 1 else "")
+
+
+def _facts(report: Report) -> dict[str, str]:
+    facts = {"File": report["file"], "Match": report.get("match"), "Events": report.get("events")}
+    if report["ok"]:
+        facts |= {"Game": _game(report), "Result": _outcome(report), "Signed with the key": joined(report["keys"])}
+    return {name: str(value) for name, value in facts.items() if value}
+
+
+def _game(report: Report) -> str:
+    games = installed_games()
+    return games[report["game"]].title if report.get("game") in games else ""
+
+
+def _outcome(report: Report) -> str:
+    if not (outcome := report.get("outcome")):
+        return "Unfinished"
+    winners = joined([f"seat {seat}" for seat in outcome["winners"]]) if outcome["winners"] else None
+    return f"{f'Won by {winners}' if winners else 'No winner'}; {_ENDINGS.get(outcome['reason'], outcome['reason'])}"
+
+
+def _seats(report: Report) -> Listing:
+    rows = []
+    for seat in report.get("seats", ()) if report["ok"] else ():
+        signed, unsigned = seat.get("signed", 0), seat.get("unsigned", 0)
+        timeouts = [str(each["seq"]) for each in report.get("timeouts", ()) if each["seat"] == seat["seat"]]
+        rows.append(
+            [
+                str(seat["seat"]),
+                seat["player"] or "No player",
+                str(report["outcome"]["scores"][seat["seat"]]) if report["outcome"] else "",
+                f"{signed} of {signed + unsigned}" if seat["player"] else "",
+                seat["entropy"] or "None",
+                ", ".join(timeouts) or "Never",
+            ]
+        )
+    return Listing("Who played", ["Seat", "Player", "Score", "Moves signed", "Random text", "Timed out at event"], rows)
+
+
+def _matches(reports: Sequence[Report]) -> Listing:
+    rows = [
+        [report["match"], _game(report), _outcome(report), "Passed"]
+        if report["ok"]
+        else [report["match"], "", "", f"Failed at event {report['fault']['seq']}"]
+        for report in sorted(reports, key=lambda report: report["ok"])
+    ]
+    return Listing("The matches", ["Match", "Game", "Result", "Check"], rows)
+
+
+def _limits(reports: Sequence[Report], has_key: bool) -> Iterator[tuple[str, str]]:
+    if not has_key:
+        why = "The key was taken from the file itself, so anyone could have made the file and signed it."
+        yield "That the record comes from the service.", f"{why} Ask for a check with the service's public key."
+    sound = [report for report in reports if report["ok"] and "seats" in report]
+    why = "That is ruled out only if the last player to sit down sent a random text, and is no ally of the service."
+    if without := sum(not _last_joiner_sent_entropy(report) for report in sound):
+        why += " None was sent here." if len(reports) == 1 else f" None was sent in {without:,} of these."
+    yield "That the service did not pick the deal.", why
+    why = "A move that its player did not sign is the service's word, and so is who owns a player's key."
+    if unsigned := sum(seat.get("unsigned", 0) for report in sound for seat in report["seats"]):
+        why += f" Here that goes for {plural(unsigned, 'move')}."
+    yield "Who made each move.", why
+    if any(report.get("parent") for report in sound):
+        yield "That the cards were secret.", "A match that goes on from an earlier one starts with cards already seen."
+    if any(not report["outcome"] for report in sound):
+        yield "That an unfinished record is whole.", "Its last events could have been cut off."
+    why = "The service could sign a second, different record. A player's receipt, or an audit of the service, shows it."
+    yield "That this is the only record of the match.", why
+
+
+def _last_joiner_sent_entropy(report: Report) -> bool:
+    players = [seat for seat in report["seats"] if seat["player"]]
+    return bool(players and max(players, key=lambda seat: seat["joined_at"])["entropy"])
