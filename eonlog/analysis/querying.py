@@ -9,7 +9,6 @@ import orjson
 
 from eonlog.analysis.engine import Database
 
-_ROWS_AT_ONCE = 1000
 _NUMBERS = ("INT", "DOUBLE", "FLOAT", "DECIMAL")
 
 
@@ -33,10 +32,10 @@ def as_json(database: Database, query: str) -> Iterator[dict[str, Any]]:
 def _ask(database: Database, query: str, shown: Callable[[str, str], str]) -> Answer:
     """DuckDB turns values into text itself, since it has types that Python lacks."""
     result: Any = database.sql(query)  # The stubs lack a relation's methods.
-    if result is None:  # As after COPY.
+    if result is None:  # As after CREATE.
         return Answer([], iter(()))
     chosen = result.select(", ".join(shown(f"#{n}", str(kind)) for n, kind in enumerate(result.types, 1)))
-    return Answer(result.columns, (row for rows in iter(lambda: chosen.fetchmany(_ROWS_AT_ONCE), []) for row in rows))
+    return Answer(result.columns, chosen.iter_rows())
 
 
 def _is_number(kind: str) -> bool:
