@@ -26,7 +26,15 @@ def page(games: Iterable[Game[Any]]) -> str:
         f"by `{COMMAND}`, which also covers any game that you have installed.",
     ]
     for table, row in TABLES.items():
-        lines += ["", f"## The table `{table}`", "", row.__doc__ or "", "", "| Column | Type | Meaning |", "|---|---|---|"]
+        lines += [
+            "",
+            f"## The table `{table}`",
+            "",
+            row.__doc__ or "",
+            "",
+            "| Column | Type | Meaning |",
+            "|---|---|---|",
+        ]
         lines += [f"| `{column.name}` | `{column.type}` | {column.meaning} |" for column in columns(table)]
     lines += [
         "",

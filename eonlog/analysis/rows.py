@@ -90,6 +90,7 @@ def rows_of(data: bytes) -> Rows:
             raise UnreadableExport(f"names a seat at event {event.seq} that the match does not have")
         event_rows.append(_event_row(match, terms.game, event, record.hash, _follow(event, seats)))
         effect_rows += [_effect_row(match, terms.game, event, number) for number in range(len(event.effects))]
+    _mark_taken_back(event_rows, effect_rows)
     outcome = _settle(events[-1], seats)
     row = MatchRow(
         match=match,
@@ -118,6 +119,9 @@ def rows_of(data: bytes) -> Rows:
 
 def _follow(event: _Event, seats: Sequence[SeatRow]) -> str | None:
     """Brings the seats past an event, and gives the player whose event it is."""
+    for effect in event.effects:
+        if effect.type == "referee.bot_seated" and (number := effect.public.get("seat")) in range(len(seats)):
+            seats[int(number)].bot = _text(effect.public.get("level"))
     if event.seat is None:
         return None
     seat = seats[event.seat]
@@ -137,6 +141,16 @@ def _follow(event: _Event, seats: Sequence[SeatRow]) -> str | None:
         case "player_resigned":
             seat.resigned = True
     return player
+
+
+def _mark_taken_back(events: Sequence[EventRow], effects: Sequence[EffectRow]) -> None:
+    """From the end, since a take-back undoes all play since the event that it names."""
+    stands_until = len(events)
+    for effect in reversed(effects):
+        if effect.type == "referee.move_taken_back" and type(effect.fields.get("to")) is int:
+            stands_until = min(stands_until, effect.fields["to"])
+        elif effect.seq > stands_until and not effect.type.startswith("referee."):
+            effect.taken_back = events[effect.seq - 1].taken_back = True
 
 
 def _settle(last: _Event, seats: Sequence[SeatRow]) -> _Outcome | None:

@@ -57,15 +57,22 @@ def test_bots_forks_and_unfinished_matches(ask, club_logs, tmp_path):
 
 
 def test_the_released_logs_are_taken(ask):
-    frozen = sorted((ROOT / "tests" / "frozen").rglob("*.jsonl.gz"))[::6]
-    assert ask("SELECT count(*) FROM matches", *frozen) == [(len(frozen),)]
+    frozen = sorted((ROOT / "tests" / "frozen").glob("*/rules-1/rules.jsonl.gz"))
+    assert len(frozen) == len(GAME_IDS)
+    for path in frozen:
+        events = gzip.decompress(path.read_bytes()).count(b"\n") - 1
+        assert ask("SELECT referee, reason, events FROM matches", path) == [(1, "rules", events)]
 
 
 def test_unknown_games_events_and_effects_are_taken(ask, club_logs, tmp_path):
     events = events_of(club_logs[1])
     events[0]["data"]["game"] = "go"
-    first(events, "action_taken").update(type="winked", data={"at": 1}, effects=[{"type": "x", "public": {"seat": "N"}}])
-    query = "SELECT e.game, e.type, data, f.seat, fields FROM events e JOIN effects f USING (match, seq) WHERE f.type = 'x'"
+    first(events, "action_taken").update(
+        type="winked", data={"at": 1}, effects=[{"type": "x", "public": {"seat": "N"}}]
+    )
+    query = (
+        "SELECT e.game, e.type, data, f.seat, fields FROM events e JOIN effects f USING (match, seq) WHERE f.type = 'x'"
+    )
     path = saved(resigned(club_logs[1], events), tmp_path)
     assert ask(query, path) == [("go", "winked", {"at": 1}, None, {"seat": "N"})]
     assert "'go' is not installed" in run("screen", path).stderr
@@ -109,7 +116,9 @@ def test_a_match_counts_once_by_its_longest_log(ask, club_logs, tmp_path, monkey
     begun, whole = saved(replace(log, records=log.records[:5]), tmp_path, "a.jsonl"), saved(log, tmp_path, "b.jsonl")
     events = events_of(log)
     events[-1]["salt"] = "0" * 32
-    result = run("sql", "--csv", "SELECT hash FROM events", begun, whole, saved(resigned(log, events), tmp_path), status=2)
+    result = run(
+        "sql", "--csv", "SELECT hash FROM events", begun, whole, saved(resigned(log, events), tmp_path), status=2
+    )
     assert result.stdout.split() == ["hash", *(record.hash for record in log.records)]
     assert f"has another log of {log.match} than {whole}" in result.stderr
 
@@ -147,7 +156,12 @@ def test_values_keep_their_types_and_text_stays_text(club_tables):
     assert as_csv.splitlines() == ["n,n,x,t,l,s,z", r"-2,1.5,nan,2027-01-02 03:04:05+00,[1],'=1\x1b\x9b,"]
     assert (as_json + run("sql", query, club_tables, color=True).stdout).replace("\n", "").isprintable()
     lines = run("sql", "SELECT game, count(*) AS played FROM matches GROUP BY ALL ORDER BY ALL", club_tables).stdout
-    assert lines.splitlines() == ["game        played", "----------  ------", "age-of-eon       3", "epoch            1"]
+    assert lines.splitlines() == [
+        "game        played",
+        "----------  ------",
+        "age-of-eon       3",
+        "epoch            1",
+    ]
 
 
 def test_bad_usage_names_its_cause(club_tables, tmp_path):

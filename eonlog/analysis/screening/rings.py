@@ -32,11 +32,12 @@ class _Usual:
 
     satellites: int
     giving_up: Tally
-    matches: int
+    wins: int
 
 
 def rings(matches: Sequence[Table]) -> Iterator[Lead]:
     played = Counter(sitting.player for table in matches for sitting in table)
+    wins = Counter(sitting.player for table in matches for sitting in table if sitting.won)
     new = {player for player, count in played.items() if count <= _NEW}
     meetings: dict[tuple[str, str], list[Meeting]] = defaultdict(list)
     for table in matches:
@@ -51,9 +52,9 @@ def rings(matches: Sequence[Table]) -> Iterator[Lead]:
     # A ring that is found is taken out of what counts as usual, where it would hide the next.
     while True:
         everyone = [each for satellites in around.values() for each in satellites]
-        usual = _Usual(len(everyone), _giving_up(everyone), len(matches))
+        usual = _Usual(len(everyone), _giving_up(everyone), wins.total())
         large = [centre for centre, satellites in around.items() if len(satellites) >= FEWEST]
-        found = [lead for centre in large if (lead := _ring(centre, around[centre], played[centre], usual))]
+        found = [lead for centre in large if (lead := _ring(centre, around[centre], wins[centre], usual))]
         if not found:
             return
         for lead in found:
@@ -65,18 +66,18 @@ def _giving_up(satellites: Sequence[_Satellite]) -> Tally:
     return Tally(sum(each.given_up for each in satellites), sum(len(each.losses) for each in satellites))
 
 
-def _ring(centre: str, satellites: Sequence[_Satellite], played: int, usual: _Usual) -> Lead | None:
-    """Either they are too many for how much the player plays, or they gave too many of their matches away."""
+def _ring(centre: str, satellites: Sequence[_Satellite], wins: int, usual: _Usual) -> Lead | None:
+    """Either they are too many for how often the player wins otherwise, or they gave too many of their matches away."""
     lost = list(dict.fromkeys(each.helper.match for satellite in satellites for each in satellite.losses))
-    share_of_play = Tally(played - len(lost), usual.matches - len(lost))
-    chance = chance_of(Tally(len(satellites), usual.satellites), share_of_play, RARE)
+    share_of_wins = Tally(wins - len(lost), usual.wins - len(lost))
+    chance = chance_of(Tally(len(satellites), usual.satellites), share_of_wins, RARE)
     giving_up = _giving_up(satellites)
     if sum(each.given_up > 0 for each in satellites) >= FEWEST:
         chance = min(chance, chance_of(giving_up, usual.giving_up.without(giving_up), RARE))
     if chance >= _UNLIKELY:
         return None
     reason = (
-        f"{len(satellites)} new accounts played hardly anyone but {centre}, who beat them in {len(lost)} matches, of "
-        f"{played} in all. They resigned needlessly, timed out or traded one-sidedly in {giving_up} losses."
+        f"{len(satellites)} new accounts played hardly anyone but {centre}, and account for {len(lost)} of that "
+        f"player's {wins} wins. They resigned needlessly, timed out or traded one-sidedly in {giving_up} losses."
     )
     return Lead("ring", [centre, *sorted(each.player for each in satellites)], lost, reason, chance)

@@ -108,7 +108,8 @@ def unknown_games(database: Database, games: Games) -> list[str]:
 
 def _transfers(database: Database, game: Game[Any]) -> Iterator[tuple[str, Transfer]]:
     for kind, transfers_in in game.transfers.items():
-        query = f"SELECT match, fields FROM effects WHERE game = {quoted(game.id)} AND type = {quoted(kind.stored_as)}"
+        query = f"""SELECT match, fields FROM effects
+            WHERE game = {quoted(game.id)} AND type = {quoted(kind.stored_as)} AND NOT taken_back"""
         for match, fields in _rows(database, query):
             try:
                 effect = restore(kind, {"public": orjson.loads(fields)})

@@ -15,6 +15,8 @@ from eonlog.auditor.audit import Audit
 from eonlog.auditor.keeping import KeptLogs
 from eonlog.auditor.state import State, UnusableState, load_state, save_state
 from eonlog.cli.remote import open_client
+from eonlog.cli.reports.auditing import audit_page
+from eonlog.cli.reports.page import html_option, write_page
 from eonlog.client import DEFAULT_URL
 from eonlog.events.ledger.checkpoints import read_checkpoint
 from eonlog.output import Unusable, json_option, notice, plain, print_json, progress_in_terminal
@@ -68,6 +70,7 @@ def _public_key(_: click.Context, __: click.Parameter, given: str | None) -> str
 )
 @click.option("--accept-origin", metavar="ORIGIN", help="Accept this new ledger, and its losses, after a restore.")
 @click.option("--acknowledge", is_flag=True, help="Stop failing on the faults that earlier runs reported.")
+@html_option
 @json_option
 def audit(
     url: str,
@@ -80,6 +83,7 @@ def audit(
     keep: Path | None,
     accept_origin: str | None,
     acknowledge: bool,
+    html_file: Path | None,
     as_json: bool,
 ) -> None:
     """Verify the matches that finished since the last run, and hold the service to what it signed then.
@@ -110,6 +114,9 @@ def audit(
         _print(report)
     for obstacle in report["incomplete"]:
         notice(plain(f"Error: {obstacle}"))
+    if html_file:
+        acknowledged = len(state.faults) - len(state.open_faults)
+        write_page(html_file, audit_page(report, url, run.completed if run else (), acknowledged))
     sys.exit(1 if report["faults"] else 2 if report["incomplete"] else 0)
 
 

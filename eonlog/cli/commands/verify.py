@@ -5,10 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import click
 
+from eonlog.cli.reports.page import html_option, write_page
+from eonlog.cli.reports.verification import verification_page
 from eonlog.cli.saved_logs import STDIN, check_keys, check_player_keys, logs_in, read_file
 from eonlog.events.exports.reading import read_export, read_receipts
 from eonlog.events.exports.writing import Export
@@ -102,6 +105,7 @@ def _facts(match: Match, export: Export) -> dict[str, Any]:
     help="The key with which this player must have joined. Repeatable.",
 )
 @click.option("--allow-unfinished", is_flag=True, help="Accept a log that has not reached its end.")
+@html_option
 @json_option
 def verify(
     files: tuple[str, ...],
@@ -109,6 +113,7 @@ def verify(
     receipt_files: tuple[str, ...],
     player_keys: dict[str, str],
     allow_unfinished: bool,
+    html_file: Path | None,
     as_json: bool,
 ) -> None:
     """Check exported logs, with no server. A folder stands for the logs in it, and - for standard input.
@@ -122,7 +127,7 @@ def verify(
     failed, unreadable, matches = 0, 0, set()
     # In a terminal, the reports are themselves the sign of progress.
     shows_bar = len(names) > 1 and sys.stderr.isatty() and not sys.stdout.isatty()
-    stdout = sys.stdout
+    stdout, for_page = sys.stdout, []
     with progress("Verifying", len(names)) if shows_bar else nullcontext(lambda: None) as advance:
         for report in in_parallel(examiner, names, 1 if STDIN in names else min(usable_cores(), len(names))):
             unreadable += "error" in report
@@ -134,6 +139,8 @@ def verify(
                 click.echo(json_text(report), stdout)
             elif "error" not in report:
                 click.echo("\n".join(map(plain, _lines(report))), stdout)
+            if html_file:
+                for_page.append(report)
             advance()
     # If no file could be read, nothing says that the receipts are not for those files.
     strays = [receipt for receipt in receipts if receipt["match"] not in matches] if matches != {None} else []
@@ -148,6 +155,9 @@ def verify(
         say(f"{len(names) - failed - unreadable} of {len(names)} logs pass, {failed} failed, {unreadable} unreadable.")
     if not keys and unreadable < len(names):
         say(_OWN_WORD)
+    if html_file:
+        lacking = sorted({receipt["match"] for receipt in strays})
+        write_page(html_file, verification_page(for_page, lacking, has_key=bool(keys)))
     sys.exit(1 if failed or strays else 2 if unreadable else 0)
 
 
