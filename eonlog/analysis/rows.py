@@ -120,8 +120,9 @@ def rows_of(data: bytes) -> Rows:
 def _follow(event: _Event, seats: Sequence[SeatRow]) -> str | None:
     """Brings the seats past an event, and gives the player whose event it is."""
     for effect in event.effects:
-        if effect.type == "referee.bot_seated" and (number := effect.public.get("seat")) in range(len(seats)):
-            seats[int(number)].bot = _text(effect.public.get("level"))
+        if effect.type == "referee.bot_seated":
+            for seat in (each for each in seats if each.seat == effect.public.get("seat")):
+                seat.bot = _text(effect.public.get("level"))
     if event.seat is None:
         return None
     seat = seats[event.seat]
