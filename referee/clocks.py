@@ -19,6 +19,8 @@ class Question:
     decision: str
     urgency: Urgency
     extended: bool = False
+    awaited_since: int = 0
+    """From when the match has waited for the answer, in play time."""
 
     @property
     def awaited(self) -> bool:

@@ -3,9 +3,9 @@
 from typing import Any, Literal
 
 from eonlog.games.kit import Answer, Effect, IllegalAnswer
-from eonlog.referee import effects
+from eonlog.referee import effects, lifecycle, proposals
 from eonlog.referee.drafting import Draft, Sources
-from eonlog.referee.match import Match, Status
+from eonlog.referee.match import OPEN_SEAT, Match, Status
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Forbidden, IllegalAction, InvalidRequest, MatchFull, MatchNotRunning, StalePrompt
 from eonlog.referee.replay import blank_match
@@ -18,7 +18,7 @@ def create(new: NewMatch, match_id: str, seed: bytes, now: int, sources: Sources
     data = new.data(seed)
     draft = Draft(blank_match(new.game, new.pack, match_id, now, seed, data, new.parent), now, sources)
     draft.write("match_created", None, data, [effects.SeedCommitted(seed.hex())])
-    _start_if_full(draft)
+    lifecycle.start_if_full(draft)
     return draft
 
 
@@ -31,13 +31,13 @@ def join(draft: Draft, player: str, entropy: str | None = None, seat: int | None
     vacant = [number for number, each in enumerate(match.seats) if each.vacant]
     if not vacant:
         raise MatchFull("Every seat is taken. Join another match, or create one.")
-    _require(match, Status.OPEN)
+    lifecycle.require(match, Status.OPEN)
     if seat is not None and seat not in vacant:
         raise MatchFull(f"Seat {seat} is taken. Free seats: {', '.join(map(str, vacant))}.")
     seat = _seat_for(match, player, seat)
     data = {"player": player} if entropy is None else {"player": player, "entropy": entropy}
     draft.write("player_joined", seat, data, [effects.SeatTaken(seat, player, entropy or "")])
-    _start_if_full(draft)
+    lifecycle.start_if_full(draft)
 
 
 def free_seats(match: Match) -> list[int]:
@@ -63,9 +63,39 @@ def leave(draft: Draft, seat: int) -> None:
     draft.write("player_left", seat, {"player": draft.match.seats[seat].player}, [effects.SeatLeft(seat)])
 
 
+def decline(draft: Draft, seat: int) -> None:
+    """By the player for whom the seat is reserved."""
+    match = draft.match
+    if match.terms.tournament:
+        raise Forbidden("A tournament's table cannot be declined. Withdraw from the tournament instead.")
+    if match.outcome and match.outcome["reason"] == "cancelled":
+        return
+    lifecycle.require(match, Status.OPEN)
+    data = {"player": match.terms.reserved[seat]}
+    draft.write("seat_declined", seat, data, [effects.SeatDeclined(seat)])
+    lifecycle.end(draft, "cancelled")
+
+
+def fill(draft: Draft, level: str) -> None:
+    """Give the free seats to bots."""
+    match = draft.match
+    if match.terms.referee < 2:
+        raise Forbidden("This match was created before seats could be given to bots. Create another.")
+    if level not in match.terms.game.bot_levels:
+        raise InvalidRequest.about("bot", f"The levels are: {', '.join(match.terms.game.bot_levels)}.")
+    pairs = zip(match.terms.data["seats"], match.seats, strict=True)
+    if any(kind == OPEN_SEAT and seat.bot and not seat.player for kind, seat in pairs) and not free_seats(match):
+        return  # It has been done.
+    lifecycle.require(match, Status.OPEN)
+    if free := free_seats(match):
+        data = {"bot": level, "seats": free}
+        draft.write("seats_filled", None, data, [effects.BotSeated(seat, level) for seat in free])
+        lifecycle.start_if_full(draft)
+
+
 def act(draft: Draft, seat: int, prompt_id: str, answer: Answer, by: Literal["player", "bot"] = "player") -> None:
     match = draft.match
-    _require(match, Status.RUNNING)
+    lifecycle.require(match, Status.RUNNING)
     place = match.seats[seat]
     if by == "player" and place.resigned:
         raise Forbidden("You have resigned from this match.")
@@ -93,7 +123,7 @@ def time_out(draft: Draft, seat: int) -> None:
     data = {"prompt": place.question.id, "deadline": deadline}
     _play(draft, "timed_out", seat, data, prompt.fit(prompt.default), rulings)
     if not draft.match.finished and not _has_a_player(draft.match):
-        _end(draft, "abandoned")
+        lifecycle.end(draft, "abandoned")
 
 
 def extend_deadline(draft: Draft, seat: int) -> None:
@@ -103,27 +133,28 @@ def extend_deadline(draft: Draft, seat: int) -> None:
 
 def resolve(draft: Draft) -> None:
     match = draft.match
-    _require(match, Status.RUNNING)
+    lifecycle.require(match, Status.RUNNING)
     if match.waiting_for():
         raise StalePrompt("The phase still waits for a seat.")
     game = match.terms.game
     draft.write("phase_resolved", None, {"phase": game.phase(match.state)}, rule=game.resolve)
-    _end_if_over(draft)
+    lifecycle.end_if_over(draft)
 
 
 def resign(draft: Draft, seat: int) -> None:
     match = draft.match
     if match.seats[seat].resigned:
         return
-    _require(match, Status.RUNNING, Status.PAUSED)
+    lifecycle.require(match, Status.RUNNING, Status.PAUSED)
     draft.write("player_resigned", seat, {}, [effects.PlayerResigned(seat, draft.sources.stand_in_level(match))])
-    if len(_contenders(draft.match)) <= 1 or not _has_a_player(draft.match):
-        _end(draft, "resignation")
+    if len(lifecycle.contenders_in(draft.match)) <= 1 or not _has_a_player(draft.match):
+        lifecycle.end(draft, "resignation")
+    proposals.conclude(draft)
 
 
 def take_seat_back(draft: Draft, seat: int) -> None:
     match = draft.match
-    _require(match, Status.RUNNING, Status.PAUSED)
+    lifecycle.require(match, Status.RUNNING, Status.PAUSED)
     if match.seats[seat].resigned:
         raise Forbidden("You have resigned from this match, and cannot return to it.")
     if match.seats[seat].has_stand_in:
@@ -131,48 +162,29 @@ def take_seat_back(draft: Draft, seat: int) -> None:
 
 
 def pause(draft: Draft, reason: str) -> None:
-    if draft.match.status is not Status.PAUSED:
-        _require(draft.match, Status.RUNNING)
+    """An operator's pause. It takes the place of one that the players agreed on, and could end themselves."""
+    if draft.match.status is not Status.PAUSED or draft.match.pause_is_agreed:
+        lifecycle.require(draft.match, Status.RUNNING, Status.PAUSED)
         draft.write("match_paused", None, {"reason": reason}, [effects.ClocksStopped(reason)])
 
 
 def resume(draft: Draft, reason: str) -> None:
     if draft.match.status is not Status.RUNNING:
-        _require(draft.match, Status.PAUSED)
+        lifecycle.require(draft.match, Status.PAUSED)
         draft.write("match_resumed", None, {"reason": reason}, [effects.ClocksRestarted(reason)])
 
 
 def cancel(draft: Draft, reason: str) -> None:
     if draft.match.outcome and draft.match.outcome["reason"] == "cancelled":
         return
-    _require(draft.match, Status.OPEN, Status.RUNNING, Status.PAUSED)
+    lifecycle.require(draft.match, Status.OPEN, Status.RUNNING, Status.PAUSED)
     draft.write("match_cancelled", None, {"reason": reason}, [effects.PlayCalledOff(reason)])
-    _end(draft, "cancelled")
+    lifecycle.end(draft, "cancelled")
 
 
 def abandon(draft: Draft) -> None:
-    _require(draft.match, Status.OPEN, Status.RUNNING, Status.PAUSED)
-    _end(draft, "abandoned")
-
-
-def _require(match: Match, *allowed: Status) -> None:
-    if match.status not in allowed:
-        advice = {
-            Status.OPEN: "The match has not started. It starts when its last seat is taken.",
-            Status.RUNNING: "The match has already started.",
-            Status.PAUSED: "The match is paused. Wait for an operator to resume it.",
-            Status.FINISHED: "The match is finished.",
-        }
-        raise MatchNotRunning(advice[match.status])
-
-
-def _start_if_full(draft: Draft) -> None:
-    match = draft.match
-    if not any(seat.vacant for seat in match.seats):
-        # A fork's table is already laid.
-        set_up = (lambda _: None) if match.terms.parent else match.terms.game.set_up
-        draft.write("match_started", None, {}, [effects.PlayBegan()], set_up)
-        _end_if_over(draft)
+    lifecycle.require(draft.match, Status.OPEN, Status.RUNNING, Status.PAUSED)
+    lifecycle.end(draft, "abandoned")
 
 
 def _play(
@@ -180,38 +192,8 @@ def _play(
 ) -> None:
     decide = draft.match.terms.game.decide
     draft.write(event_type, seat, data | answer.describe(), rulings, lambda table: decide(table, seat, answer))
-    _end_if_over(draft)
+    lifecycle.end_if_over(draft)
 
 
 def _has_a_player(match: Match) -> bool:
     return any(seat.player and not seat.bot for seat in match.seats)
-
-
-def _contenders(match: Match) -> list[int]:
-    return [number for number, seat in enumerate(match.seats) if not seat.resigned]
-
-
-def _end_if_over(draft: Draft) -> None:
-    match = draft.match
-    if ending := match.terms.game.ending(match.state):
-        _end(draft, ending.value)
-    elif match.seq + 1 >= match.terms.data["event_limit"]:
-        _end(draft, "turn_limit")
-
-
-def _end(draft: Draft, reason: str) -> None:
-    match = draft.match
-    contenders = _contenders(match)
-    winners: list[int] = []
-    scores = [0] * len(match.seats)
-    breakdown: list[dict[str, int]] = [{} for _ in match.seats]
-    if match.state is not None:
-        result = match.terms.game.score(match.state, contenders)
-        scores, breakdown = list(result.scores), [dict(parts) for parts in result.breakdown]
-        if reason == "resignation" and len(contenders) == 1:
-            winners = contenders
-        elif reason not in ("abandoned", "cancelled"):
-            winners = sorted(result.winners)
-    outcome = {"reason": reason, "winners": winners, "scores": scores, "breakdown": breakdown}
-    data = {"outcome": outcome, "seed": match.terms.seed.hex()}
-    draft.write("match_ended", None, data, [effects.ResultDeclared(reason, tuple(winners))])

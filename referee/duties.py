@@ -5,7 +5,7 @@ from random import Random
 from typing import NamedTuple
 
 from eonlog.games.kit import Answer, Sight, Viewer
-from eonlog.referee import commands
+from eonlog.referee import commands, proposals
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match, Status
 from eonlog.referee.outages import OUTAGE_AFTER_MS
@@ -14,13 +14,13 @@ ABANDONED_AFTER_MS = 30 * 24 * 3600 * 1000
 
 
 def clock_due(match: Match) -> int | None:
-    """When the match next needs a resolution, a timeout or abandoning."""
+    """When the match next needs a resolution, a timeout, a presumed consent or abandoning."""
     if match.finished:
         return None
     if needs_resolving(match):
         return match.at
     deadlines = filter(None, map(match.deadline, range(len(match.seats))))
-    return min([match.at + ABANDONED_AFTER_MS, *deadlines])
+    return min([match.at + ABANDONED_AFTER_MS, *deadlines, *proposals.consents_due(match).values()])
 
 
 def has_deadline(match: Match) -> bool:
@@ -47,7 +47,10 @@ def keep_time(draft: Draft) -> None:
             else:
                 commands.time_out(draft, number)
             return
-    commands.abandon(draft)
+    if due in proposals.consents_due(match).values():
+        proposals.conclude(draft)
+    else:
+        commands.abandon(draft)
 
 
 def asked_bots(match: Match) -> list[int]:

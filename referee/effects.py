@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from eonlog.games.kit import Effect, Secret, Words, effects_in, joined
-from eonlog.referee.match import Match, Status, Timeout
+from eonlog.referee.match import Match, ProposalKind, Status, Timeout
 
 
 class _Ruling(Effect[Match]):
@@ -46,6 +46,27 @@ class SeatLeft(_Ruling):
 
     def tell(self, words: Words) -> str:
         return f"{words.seat(self.seat)} leaves."
+
+
+class SeatDeclined(_Ruling):
+    seat: int
+
+    def apply(self, match: Match) -> None:
+        """The `match_ended` that follows does the rest."""
+
+    def tell(self, words: Words) -> str:
+        return f"{words.seat(self.seat)} declines."
+
+
+class BotSeated(_Ruling):
+    seat: int
+    level: str
+
+    def apply(self, match: Match) -> None:
+        match.seats[self.seat].bot = self.level
+
+    def tell(self, words: Words) -> str:
+        return f"A bot takes seat {self.seat}."
 
 
 class PlayBegan(_Ruling):
@@ -149,7 +170,9 @@ class ClocksStopped(_Ruling):
     reason: str
 
     def apply(self, match: Match) -> None:
-        match.status, match.paused_at = Status.PAUSED, match.at
+        if match.paused_at is None:
+            match.status, match.paused_at = Status.PAUSED, match.at
+        match.pause_is_agreed = False
 
     def tell(self, words: Words) -> str:
         return _with_reason("An operator pauses the match", self.reason)
@@ -176,12 +199,97 @@ class PlayCalledOff(_Ruling):
         return _with_reason("The match is cancelled", self.reason)
 
 
+class ProposalMade(_Ruling):
+    seat: int
+    kind: ProposalKind
+
+    def apply(self, match: Match) -> None:
+        """The proposal itself opens once the event has its hash, from which its id comes."""
+        match.seats[self.seat].proposals += 1
+
+    def tell(self, words: Words) -> str:
+        what = {
+            ProposalKind.TAKE_BACK: "to take their last move back",
+            ProposalKind.PAUSE: "a pause",
+            ProposalKind.CALL_OFF: "to call the match off",
+        }
+        return f"{words.seat(self.seat)} proposes {what[self.kind]}."
+
+
+class ProposalAccepted(_Ruling):
+    seat: int
+
+    def apply(self, match: Match) -> None:
+        match.proposal = match.proposal and match.proposal.without(self.seat)
+
+    def tell(self, words: Words) -> str:
+        return f"{words.seat(self.seat)} agrees."
+
+
+class ConsentPresumed(ProposalAccepted):
+    def tell(self, words: Words) -> str:
+        return f"{words.seat(self.seat)} has been waited for during three days, which counts as consent."
+
+
+class ProposalDropped(_Ruling):
+    seat: int
+    withdrawn: bool
+
+    def apply(self, match: Match) -> None:
+        match.proposal = None
+
+    def tell(self, words: Words) -> str:
+        return f"{words.seat(self.seat)} {'withdraws' if self.withdrawn else 'refuses'} the proposal."
+
+
+class MoveTakenBack(_Ruling):
+    seat: int
+    to: int
+
+    def apply(self, match: Match) -> None:
+        assert match.trail is not None
+        match.proposal, match.trail = None, match.trail.back_to(self.to)
+        match.state = match.trail.table(match.terms.game)
+        for seat in match.seats:  # So that each is asked anew, with a fresh allowance and at no cost to its bank.
+            seat.question, seat.timer.turn = None, None
+
+    def tell(self, words: Words) -> str:
+        return f"{words.seat(self.seat)} takes a move back. The table is as it was after event {self.to}."
+
+
+class PauseAgreed(_Ruling):
+    def apply(self, match: Match) -> None:
+        ClocksStopped("").apply(match)
+        match.proposal, match.pause_is_agreed = None, True
+
+    def tell(self, words: Words) -> str:
+        return "The match is paused by agreement."
+
+
+class PauseEnded(_Ruling):
+    seat: int
+
+    def apply(self, match: Match) -> None:
+        ClocksRestarted("").apply(match)
+
+    def tell(self, words: Words) -> str:
+        return f"{words.seat(self.seat)} resumes the match."
+
+
+class CallingOffAgreed(_Ruling):
+    def apply(self, match: Match) -> None:
+        match.proposal = None
+
+    def tell(self, words: Words) -> str:
+        return "The match is called off by agreement."
+
+
 class ResultDeclared(_Ruling):
     reason: str
     winners: tuple[int, ...]
 
     def apply(self, match: Match) -> None:
-        match.status = Status.FINISHED
+        match.status, match.proposal, match.trail = Status.FINISHED, None, None
         for seat in match.seats:
             seat.question = None
 

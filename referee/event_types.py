@@ -7,7 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from eonlog.events.records import Event
-from eonlog.referee.match import Match, PlayerKey
+from eonlog.games.kit.trail import Trail
+from eonlog.referee.match import Match, PlayerKey, Proposal, ProposalKind, Status
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +52,33 @@ def _keep_key(match: Match, event: Event) -> None:
         match.seats[event["seat"]].key = PlayerKey(data["public_key"], data.get("signed_only", False))
 
 
-def _clear_strikes(match: Match, event: Event) -> None:
+def _begin_trail(match: Match, event: Event) -> None:
+    if match.terms.takebacks:
+        match.trail = Trail.begin(match.seq, match.state)
+
+
+def _note_own_action(match: Match, event: Event) -> None:
     if event["data"]["by"] == "player":
         match.seats[event["seat"]].strikes = 0
+        if match.proposal and match.proposal.seat == event["seat"]:
+            match.proposal = None
+
+
+def _open_proposal(match: Match, event: Event) -> None:
+    seat, data, proposal_id = event["seat"], event["data"], f"{match.seq}-{match.hash[:16]}"
+    kind, asked = ProposalKind(data["kind"]), match.other_people(seat)
+    match.proposal = Proposal(proposal_id, match.seq, kind, seat, asked, match.play_time, data.get("to"))
+
+
+def _stop_asking(match: Match, event: Event) -> None:
+    """A seat that resigns is asked no longer. That must not carry a proposal which could not be made now."""
+    if proposal := match.proposal and match.proposal.without(event["seat"]):
+        lacks_consent = match.terms.rated and not match.other_people(proposal.seat)
+        is_held_up = not proposal.waiting_for and match.status is Status.PAUSED and not match.pause_is_agreed
+        lapses = (
+            proposal.seat == event["seat"] or is_held_up or (lacks_consent and proposal.kind is ProposalKind.CALL_OFF)
+        )
+        match.proposal = None if lapses else proposal
 
 
 def _keep_outcome(match: Match, event: Event) -> None:
@@ -69,11 +94,13 @@ EVENT_TYPES: dict[str, EventType] = {
         names_player=True,
     ),
     "player_left": EventType(repeated_by="leave", signed_as=SignedAs("leave", service_may=True), names_player=True),
-    "match_started": EventType(repeated_by=None),
+    "seat_declined": EventType(repeated_by="decline", names_player=True),
+    "seats_filled": EventType(repeated_by="fill"),
+    "match_started": EventType(settle=_begin_trail, repeated_by=None),
     "action_taken": EventType(
         routine=True,
         answers=True,
-        settle=_clear_strikes,
+        settle=_note_own_action,
         repeated_by="act",
         wrong_data="The answer is not in the form that the prompt gives it.",
         signed_as=SignedAs("act", ("prompt", "action", "args")),
@@ -89,8 +116,24 @@ EVENT_TYPES: dict[str, EventType] = {
     "deadline_extended": EventType(routine=True, repeated_by="extend_deadline"),
     "outage_credited": EventType(routine=True, repeated_by="credit_outages"),
     "clock_set_back": EventType(routine=True, repeated_by="set_clock_back"),
-    "player_resigned": EventType(repeated_by="resign", signed_as=SignedAs("resign", service_may=True)),
+    "player_resigned": EventType(
+        settle=_stop_asking, repeated_by="resign", signed_as=SignedAs("resign", service_may=True)
+    ),
     "player_returned": EventType(repeated_by="take_seat_back", signed_as=SignedAs("return")),
+    "proposal_made": EventType(
+        routine=True,
+        settle=_open_proposal,
+        repeated_by="propose",
+        wrong_data="The proposal is not the one that the rules give: `{place}` differs.",
+        signed_as=SignedAs("propose", ("kind",)),
+    ),
+    "proposal_answered": EventType(
+        routine=True, repeated_by="reply", signed_as=SignedAs("reply", ("proposal", "accept"))
+    ),
+    "consent_presumed": EventType(routine=True, repeated_by="presume_consent"),
+    "move_taken_back": EventType(
+        routine=True, repeated_by=None, wrong_data="The take-back is not the one that was agreed: `{place}` differs."
+    ),
     "match_paused": EventType(repeated_by="pause"),
     "match_resumed": EventType(repeated_by="resume", signed_as=SignedAs("resume")),
     "match_cancelled": EventType(repeated_by="cancel"),

@@ -2,13 +2,14 @@
 
 import hmac
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from eonlog.events.records import NO_EVENTS, Head
 from eonlog.games.kit import Clock, Game, Pack, Prompt, Setup, clone
+from eonlog.games.kit.trail import Trail
 from eonlog.referee.clocks import Question, Timer
 
 OPEN_SEAT = "open"
@@ -25,6 +26,28 @@ class Status(StrEnum):
     RUNNING = "running"
     PAUSED = "paused"
     FINISHED = "finished"
+
+
+class ProposalKind(StrEnum):
+    TAKE_BACK = "take_back"
+    PAUSE = "pause"
+    CALL_OFF = "call_off"
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    id: str
+    seq: int
+    kind: ProposalKind
+    seat: int
+    waiting_for: tuple[int, ...]
+    made_at: int
+    """In play time."""
+    to: int | None
+    """For a take-back: the event after which the table was as it would be again."""
+
+    def without(self, seat: int) -> "Proposal":
+        return replace(self, waiting_for=tuple(each for each in self.waiting_for if each != seat))
 
 
 def may_be_rated(data: dict[str, Any]) -> bool:
@@ -131,6 +154,8 @@ class Seat:
     struck_in_turn: int | None = None
     question: Question | None = None
     key: PlayerKey | None = None
+    proposals: int = 0
+    """How many the seat has made."""
 
     @property
     def vacant(self) -> bool:
@@ -143,7 +168,7 @@ class Seat:
     def copy(self) -> "Seat":
         return Seat(
             self.timer.copy(), self.player, self.bot, self.entropy, self.joined_at, self.resigned, self.strikes,
-            self.struck_in_turn, self.question, self.key,
+            self.struck_in_turn, self.question, self.key, self.proposals,
         )  # fmt: skip
 
 
@@ -171,12 +196,19 @@ class Match:
     """The `seq` of each player's last signed event, which outlasts their seat. It is replaced, never changed."""
     timeouts: Mapping[int, Timeout] = field(default_factory=dict)
     """By `seq`, so that an event can be told from any later position. It is replaced, never changed."""
+    proposal: Proposal | None = None
+    """The one that is open."""
+    pause_is_agreed: bool = False
+    """The present pause, or else the last one, is the players' own."""
+    trail: Trail | None = field(default=None, compare=False, repr=False)
+    """What a take-back lays the table again from. Only a started match with `takebacks` has one."""
 
     def copy(self) -> "Match":
         return Match(
             self.terms, [seat.copy() for seat in self.seats], clone(self.state), self.status, self.seq, self.hash,
             self.at, self.chance_uses, self.paused_at, self.time_paused, self.outcome, self.ahead,
             signed_at=self.signed_at, timeouts=self.timeouts,
+            proposal=self.proposal, pause_is_agreed=self.pause_is_agreed, trail=self.trail,
         )  # fmt: skip
 
     @property
@@ -205,6 +237,10 @@ class Match:
                 if seat.player == player:
                     return number
         return None
+
+    def other_people(self, seat: int) -> tuple[int, ...]:
+        """The other seats that have a player who has not resigned."""
+        return tuple(n for n, other in enumerate(self.seats) if n != seat and other.player and not other.resigned)
 
     def waiting_for(self) -> list[int]:
         return [number for number, seat in enumerate(self.seats) if seat.question and seat.question.awaited]

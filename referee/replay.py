@@ -8,6 +8,7 @@ import msgspec
 from eonlog.events.records import FORMAT_VERSION, Event, Record
 from eonlog.games.kit import Clock, Game, Pack, Setup, Viewer, Words, clone
 from eonlog.games.kit.effects import narrate, restore
+from eonlog.games.kit.trail import Trail
 from eonlog.referee.clocks import Question, Timer, prompt_id
 from eonlog.referee.effects import RULINGS
 from eonlog.referee.event_types import EVENT_TYPES
@@ -80,8 +81,17 @@ def close_event(match: Match, event: Event, event_hash: str) -> None:
         match.signed_at = {**match.signed_at, str(player): match.seq}
     if kind.settle:
         kind.settle(match, event)
+    if match.trail:
+        _extend_trail(match, match.trail, event)
     for ask in event.get("asks", ()):
         _ask(match, ask, answered=ask["seat"] == answered)
+
+
+def _extend_trail(match: Match, trail: Trail, event: Event) -> None:
+    played = [effect for effect in event["effects"] if effect["type"] not in RULINGS]
+    mover = event["seat"] if event["type"] == "action_taken" and event["data"]["by"] == "player" else None
+    if (played or mover is not None) and trail.seq < match.seq:
+        match.trail = trail.then(match.seq, mover, played, match.state)
 
 
 def _ask(match: Match, ask: Mapping[str, Any], *, answered: bool) -> None:
@@ -95,9 +105,11 @@ def _ask(match: Match, ask: Mapping[str, Any], *, answered: bool) -> None:
     turn, decision = ask["turn"], ask["decision"]
     goes_on = before is not None and before.turn == turn and before.decision == decision
     if before and goes_on and not answered:
-        seat.question = Question(before.id, before.since, turn, decision, ask["urgency"], before.extended)
+        since = before.awaited_since if before.awaited else now
+        seat.question = Question(before.id, before.since, turn, decision, ask["urgency"], before.extended, since)
         return
-    seat.question = Question(prompt_id(ask["seat"], match.seq, match.hash), match.seq, turn, decision, ask["urgency"])
+    new_id = prompt_id(ask["seat"], match.seq, match.hash)
+    seat.question = Question(new_id, match.seq, turn, decision, ask["urgency"], False, now)
     if clock and not goes_on:
         seat.timer.start(clock, seat.question, now)
 

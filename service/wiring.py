@@ -50,6 +50,7 @@ from eonlog.service.limits.allowances import Allowances
 from eonlog.service.live.listener import Listener
 from eonlog.service.live.streams import MatchStreams
 from eonlog.service.live.waiting import Waiting
+from eonlog.service.matches.agreements import Agreements
 from eonlog.service.matches.audits import Audits
 from eonlog.service.matches.commands import Commands
 from eonlog.service.matches.due_work import DueWork
@@ -159,6 +160,7 @@ class Service:
         self.commands = Commands(
             self.writer, self.queries, matches, games, self.packs, self.quota, accounts, self.operators_log, titles
         )
+        self.agreements = Agreements(self.commands, self.queries, self.store, self.packs, accounts)
         self.due_work = DueWork(self.writer, matches, self.schedule, self.metrics, timekeeper)
         self.audits = Audits(matches, self.queries, self.keyring, games, self.packs.store)
         self.renderer = Renderer(accounts, titles)

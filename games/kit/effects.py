@@ -45,6 +45,10 @@ class Effect(Generic[S]):
         """The seats that see the secret fields."""
         return ()
 
+    def discloses(self) -> bool:
+        """Whether a seat learns something from the secret fields. Not so if they only hold that seat's own choice."""
+        return bool(self.seen_by())
+
     def tell(self, words: Words) -> str:
         """A sentence for everyone. The secret fields are absent here, so it cannot leak one."""
         raise NotImplementedError

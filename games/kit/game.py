@@ -199,6 +199,10 @@ class Game(Generic[S]):
         with_secret = viewer.sees_secret_of(stored_effect)
         return effects.narrate(self._effect_class(stored_effect), stored_effect, words, with_secret=with_secret)
 
+    def discloses(self, stored_effect: Mapping[str, Any]) -> bool:
+        kind = self._effect_class(stored_effect)
+        return kind in self.disclosures or effects.restore(kind, stored_effect).discloses()
+
     @cached_property
     def _effect_classes(self) -> dict[str, type[Effect[S]]]:
         return {kind.stored_as: kind for kind in self.effects}

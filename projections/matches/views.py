@@ -10,7 +10,8 @@ from eonlog.events.records import Record
 from eonlog.games.kit import Viewer, Words
 from eonlog.referee.commands import STRIKES_FOR_A_STAND_IN
 from eonlog.referee.event_types import EVENT_TYPES
-from eonlog.referee.match import Match, PlayerKey, Status, Timeout
+from eonlog.referee.match import Match, PlayerKey, Proposal, Status, Timeout
+from eonlog.referee.proposals import undoing
 from eonlog.referee.replay import narrate_effect
 
 Names: TypeAlias = Mapping[str, str | None]
@@ -73,10 +74,26 @@ def describe_for_everyone(match: Match, roster: Roster) -> dict[str, Any]:
             {"seat": seat, "deadline": timestamp(match.shown_deadline(seat))} for seat in match.waiting_for()
         ],
         "outcome": match.outcome,
+        "proposal": match.proposal and _describe_proposal(match, match.proposal),
     }
+    if match.status is Status.PAUSED:
+        described["paused_by"] = "players" if match.pause_is_agreed else "operator"
     if terms.clock and terms.clock.bank:
         described["banks"] = [seat.timer.bank // 1000 for seat in match.seats]
     return described
+
+
+def _describe_proposal(match: Match, proposal: Proposal) -> dict[str, Any]:
+    described = {
+        "id": proposal.id,
+        "kind": proposal.kind.value,
+        "seat": proposal.seat,
+        "waiting_for": list(proposal.waiting_for),
+    }
+    if proposal.to is None:
+        return described
+    undone = undoing(match, proposal.to)
+    return described | {"to": proposal.to, "undoes": undone.events, "cards_seen": undone.cards_seen}
 
 
 def describe_for_viewer(match: Match, viewer: Viewer) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from eonlog.events.records import Event
-from eonlog.referee.match import OPEN_SEAT
+from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,9 @@ def result_of(events: Sequence[Event]) -> Result:
                 seats[event["seat"]] = event["data"]["player"]
             case "player_left":
                 seats[event["seat"]] = OPEN_SEAT
+            case "seats_filled":
+                for seat in event["data"]["seats"]:
+                    seats[seat] = BOT_PREFIX + event["data"]["bot"]
             case "player_resigned":
                 resigned.append(event["seat"])
             case "match_started" | "match_resumed":

@@ -4,13 +4,14 @@ An entry of `EVENT_TYPES` names its function here, which takes the draft and the
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from eonlog.events.records import Event
 from eonlog.games.kit import Answer, IllegalAnswer
-from eonlog.referee import commands, duties, outages
+from eonlog.referee import commands, duties, outages, proposals
 from eonlog.referee.drafting import Draft
-from eonlog.referee.match import Status
+from eonlog.referee.match import ProposalKind, Status
 from eonlog.referee.verification.seals import member
 from eonlog.referee.verification.verdict import CheckName, Fault
 
@@ -54,8 +55,40 @@ leave = _by_player(commands.leave)
 resign = _by_player(commands.resign)
 take_seat_back = _by_player(commands.take_seat_back)
 pause = _with_reason(commands.pause)
-resume = _with_reason(commands.resume)
 cancel = _with_reason(commands.cancel)
+
+
+def resume(draft: Draft, event: Event) -> None:
+    repeat = _with_reason(commands.resume) if event.get("seat") is None else _by_player(proposals.resume)
+    repeat(draft, event)
+
+
+def decline(draft: Draft, event: Event) -> None:
+    if (seat := _seat(draft, event)) not in draft.match.terms.reserved:
+        raise Fault(CheckName.ACTIONS, event["seq"], f"Seat {seat} was reserved for nobody.")
+    commands.decline(draft, seat)
+
+
+def fill(draft: Draft, event: Event) -> None:
+    commands.fill(draft, _data(event, "bot", str))
+
+
+def propose(draft: Draft, event: Event) -> None:
+    if (kind := _data(event, "kind", str)) not in list(ProposalKind):
+        raise Fault(CheckName.ACTIONS, event["seq"], "The event has no usable `data.kind`.")
+    _by_player(partial(proposals.propose, kind=ProposalKind(kind)))(draft, event)
+
+
+def reply(draft: Draft, event: Event) -> None:
+    proposals.reply(draft, _seat(draft, event), _data(event, "proposal", str), _data(event, "accept", bool))
+
+
+def presume_consent(draft: Draft, event: Event) -> None:
+    seat = _seat(draft, event)
+    due = proposals.consents_due(draft.match).get(seat)
+    if due is None or draft.now < due:
+        raise Fault(CheckName.CLOCKS, event["seq"], f"The silence of seat {seat} did not count as consent.")
+    proposals.conclude(draft)
 
 
 def act(draft: Draft, event: Event) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any, TypeAlias
 
-from eonlog.referee.match import Status
+from eonlog.referee.match import ProposalKind, Status
 from eonlog.service.accounts.records import Role
 from eonlog.service.api.problems import STATUSES
 
@@ -115,6 +115,14 @@ OUTCOME = component(
 PARENT = component("Parent", record({"match": TEXT, "seq": WHOLE, "hash": TEXT}))
 WAITING = component("Waiting", record({"seat": WHOLE, "deadline": or_null(TIME)}))
 
+PROPOSAL = component(
+    "Proposal",
+    record(
+        {"id": TEXT, "kind": one_of(*ProposalKind), "seat": WHOLE, "waiting_for": list_of(WHOLE)},
+        {"to": WHOLE, "undoes": list_of(WHOLE), "cards_seen": FLAG},
+    ),
+)
+
 _SUMMARY = {
     "id": TEXT,
     "game": TEXT,
@@ -153,10 +161,18 @@ MATCH = component(
             **_COMPANY,
             "phase": or_null(TEXT),
             "waiting_for": list_of(WAITING),
+            "proposal": or_null(PROPOSAL),
             "view": _VIEW,
             "prompt": or_null(PROMPT),
         },
-        _ORIGIN | {"banks": list_of(WHOLE), "invite": TEXT, "receipt": RECEIPT},
+        _ORIGIN
+        | {
+            "banks": list_of(WHOLE),
+            "invite": TEXT,
+            "receipt": RECEIPT,
+            "rematch": TEXT,
+            "paused_by": one_of("players", "operator"),
+        },
     ),
 )
 

@@ -131,6 +131,10 @@ class Intervention(Schema):
     reason = fields.String(load_default="", validate=validate.Length(max=500), metadata=_about("Public, and kept"))
 
 
+class Resumption(Intervention, Signable):
+    """A player may sign it, and only an operator's `reason` is kept."""
+
+
 class Nothing(Schema):
     pass
 

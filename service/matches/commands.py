@@ -198,11 +198,21 @@ class Commands:
                 draft.authorship = signed_moves.BY_SERVICE
             (commands.leave if draft.match.status is Status.OPEN else commands.resign)(draft, seat)
 
+        def decline(draft: Draft, _: History) -> None:
+            if (seat := draft.match.terms.seat_reserved_for(account.id)) is not None:
+                commands.decline(draft, seat)
+
         for match_id in self._queries.unfinished_matches_of(account.id):
+            with suppress(Refusal, *UNREADABLE):  # It has started, or is a tournament's.
+                self.run(caller, match_id, decline)
             with suppress(Refusal, *UNREADABLE):  # It has just finished, is damaged, or has no seat of theirs.
                 self.as_seat(caller, match_id, give_up)
         self._titles.erase(self._queries.titled_by(account.id))
         self._accounts.erase(account.id)
+
+    def run(self, caller: Caller, match_id: str, command: Command) -> Written:
+        """A command that checks the caller's rights itself."""
+        return finish(self._writing(caller, match_id, command))
 
     def _writing(self, caller: Caller, match_id: str, command: Command) -> Steps[Written]:
         try:

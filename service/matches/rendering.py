@@ -55,11 +55,18 @@ class Renderer:
         self._titles = titles
 
     def match(
-        self, caller: Caller, match: Match, viewer: Viewer | None = None, receipt_of: Record | None = None
+        self,
+        caller: Caller,
+        match: Match,
+        viewer: Viewer | None = None,
+        receipt_of: Record | None = None,
+        rematch: str | None = None,
     ) -> bytes:
-        """With what only this caller gets: a receipt, and a creator's invite."""
+        """With what is no part of the position: a receipt, a creator's invite, and the id of a rematch."""
         shown = self._shown(match).position(match, viewer or caller.own_viewer(match))
         personal: dict[str, Any] = {"receipt": receipt_of.receipt(match.terms.id)} if receipt_of else {}
+        if rematch:
+            personal["rematch"] = rematch
         if match.terms.private and caller.created(match):
             personal["invite"] = invite_of(match)
         return b"%b,%b" % (shown[:-1], orjson.dumps(personal)[1:]) if personal else shown
@@ -94,4 +101,5 @@ class Renderer:
 def _roster_for(accounts: Accounts, match: Match, records: Sequence[Record]) -> views.Roster:
     """With the names of those who left in these events."""
     leavers = [record.event["data"]["player"] for record in records if _LEAVING in record.body]
-    return views.roster_of(match, accounts.names([] if match.terms.imported else match.players + leavers))
+    named = [*match.players, *match.terms.reserved.values(), *leavers]
+    return views.roster_of(match, accounts.names([] if match.terms.imported else named))

@@ -18,6 +18,7 @@ class Check(StrEnum):
     CLONE = "clone"
     EFFECT = "effect"
     REPLAY = "replay"
+    TAKE_BACK = "take-back"
     CENSUS = "census"
     NARRATION = "narration"
     VIEW = "view"

@@ -38,7 +38,7 @@ def play(trial: Trial, most_events: int) -> Trial:
         if not verbs <= offered:
             offered |= verbs
             trial.novel.append(index)
-        step = _choose(trial, spot, state, prompts)
+        step = choose_step(trial, spot, state, prompts)
     raise trial.spot(most_events).failure(Check.DEAD_END, f"the match has not ended after {most_events} events")
 
 
@@ -52,7 +52,7 @@ def _copy(spot: Spot, state: Any) -> Any:
     return copy
 
 
-def _choose(trial: Trial, spot: Spot, state: Any, prompts: Mapping[int, Prompt]) -> Step:
+def choose_step(trial: Trial, spot: Spot, state: Any, prompts: Mapping[int, Prompt]) -> Step:
     # A worker resolves as soon as nobody is waited for, but an optional answer may still get in first.
     if not awaited(prompts) and trial.random.random() < 0.8:
         return Step()

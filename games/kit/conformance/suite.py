@@ -12,6 +12,7 @@ from eonlog.games.kit.conformance.failure import Check
 from eonlog.games.kit.conformance.playing import play
 from eonlog.games.kit.conformance.replaying import check_replay
 from eonlog.games.kit.conformance.showing import check_declaration, check_narration, check_score, check_views
+from eonlog.games.kit.conformance.taking_back import check_take_backs
 from eonlog.games.kit.conformance.trial import DEFAULTS, Trial
 from eonlog.games.kit.conformance.twins import Twins, choose_otherwise, follow, swap_cards
 from eonlog.games.kit.game import ALL, PUBLIC, Game, Setup, Viewer
@@ -31,6 +32,7 @@ class Tally:
     positions: int = 0
     answers: int = 0
     twins: int = 0
+    take_backs: int = 0
 
 
 def check_game(
@@ -49,7 +51,7 @@ def check_game(
 
     A round plays a match at random, one of defaults, and one for each further bot level, with the seeds `seed`,
     `seed + 1` and so on. Every event is checked. The dearer checks run where a verb is first offered and at
-    `positions` more places in each match, and `twins` twins of each match are followed.
+    `positions` more places in each match, `twins` twins of each match are followed, and moves are taken back at random.
     """
     pack = pack or game.standard_pack
     counts = game.seats if seats is None else [seats] if isinstance(seats, int) else seats
@@ -66,6 +68,7 @@ def check_game(
             for trial in trials:
                 _check_trial(trial, positions, tally)
             tally.twins += _check_twins(trials, twins)
+            tally.take_backs += sum(map(check_take_backs, trials))
     return tally
 
 

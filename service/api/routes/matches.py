@@ -5,7 +5,7 @@ from eonlog.service.api.routes.games import CARD
 from eonlog.service.api.routing import EVENT_STREAM, Limit, Routes
 from eonlog.service.api.schemas import EventsQuery, MatchQuery, MatchSearch, StreamQuery
 from eonlog.service.matches.queries import position
-from eonlog.steps import Steps, usually_quick
+from eonlog.steps import Steps, blocking, usually_quick
 
 routes = Routes("matches", "Finding, watching and replaying matches")
 
@@ -34,7 +34,8 @@ def get_match(request: Request, match_id: str) -> Steps[Reply]:
     )  # It may have been revoked meanwhile.
     match = (yield from usually_quick(position, history, query["at"])) if "at" in query else head
     viewer = yield from usually_quick(service.queries.choose_viewer, caller, head, query["eyes"], "match")
-    return reply((yield from usually_quick(service.renderer.match, caller, match, viewer)))
+    rematch = (yield from blocking(service.agreements.rematch_of, match)) if match.finished else None
+    return reply((yield from usually_quick(service.renderer.match, caller, match, viewer, None, rematch)))
 
 
 @routes.route("GET", f"{_MATCH}/events", query=EventsQuery, replies=paged("EventPage", EVENT), headers=_INVITE)

@@ -3,13 +3,14 @@ from collections.abc import Callable
 from eonlog.events.records import Record
 from eonlog.games.kit import Answer
 from eonlog.referee import commands as referee
+from eonlog.referee import proposals
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match
 from eonlog.service.accounts.records import Role
 from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.reply_schemas import MATCH
 from eonlog.service.api.routing import Routes
-from eonlog.service.api.schemas import Intervention, Joining, NewFork, NewMatch, PromptAnswer, Signable
+from eonlog.service.api.schemas import Intervention, Joining, NewFork, NewMatch, PromptAnswer, Resumption, Signable
 from eonlog.service.matches.writer import Written
 from eonlog.steps import Steps, usually_quick
 
@@ -80,9 +81,11 @@ def pause_match(request: Request, match_id: str) -> Reply:
     )
 
 
-@routes.route("POST", f"{_MATCH}/resume", roles=(Role.OPERATOR,), body=Intervention, replies=MATCH)
+@routes.route("POST", f"{_MATCH}/resume", roles=(), body=Resumption, replies=MATCH)
 def resume_match(request: Request, match_id: str) -> Reply:
-    """Go on with a paused match"""
+    """Go on with a paused match. An operator may end any pause; a player, one that the players agreed on"""
+    if not request.caller.is_operator:
+        return _as_seat(request, match_id, proposals.resume, "match_resumed")
     return _written(
         request, request.service.commands.as_operator(request.caller, match_id, referee.resume, request.body["reason"])
     )
