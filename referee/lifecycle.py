@@ -8,10 +8,11 @@ from eonlog.referee.refusals import MatchNotRunning
 
 def require(match: Match, *allowed: Status) -> None:
     if match.status not in allowed:
+        resumer = "A player" if match.pause_is_agreed else "An operator"
         advice = {
             Status.OPEN: "The match has not started. It starts when its last seat is taken.",
             Status.RUNNING: "The match has already started.",
-            Status.PAUSED: f"The match is paused. {'A player' if match.pause_is_agreed else 'An operator'} can resume it.",
+            Status.PAUSED: f"The match is paused. {resumer} can resume it.",
             Status.FINISHED: "The match is finished.",
         }
         raise MatchNotRunning(advice[match.status])

@@ -83,6 +83,9 @@ class CardPlayedFaceDown(Effect[State]):
     def seen_by(self) -> Sequence[int]:
         return (self.seat,)
 
+    def discloses(self) -> bool:
+        return False
+
     def tell(self, words: Words) -> str:
         return f"{words.seat(self.seat)} plays a card face down on {land_name(self.space)}."
 

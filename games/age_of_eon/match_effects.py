@@ -70,6 +70,9 @@ class CharactersOrdered(Effect[State]):
     def seen_by(self) -> Sequence[int]:
         return (self.seat,)
 
+    def discloses(self) -> bool:
+        return False
+
     def tell(self, words: Words) -> str:
         return f"{words.seat(self.seat)} puts their characters in order."
 

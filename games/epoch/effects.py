@@ -211,6 +211,9 @@ class MeldChosen(Effect[State]):
     def seen_by(self) -> Sequence[int]:
         return (self.seat,)
 
+    def discloses(self) -> bool:
+        return False
+
     def tell(self, words: Words) -> str:
         return f"{words.seat(self.seat)} has chosen."
 

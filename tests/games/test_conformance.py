@@ -61,7 +61,9 @@ def test_every_game_loads():
 
 @pytest.mark.parametrize(("game", "seats", "options"), list(cases(lambda counts, _: counts[0])))
 def test_a_game_conforms(game, seats, options):
-    assert check_game(game, seats, options, positions=3, twins=4).twins
+    tally = check_game(game, seats, options, positions=3, twins=4)
+    assert tally.twins
+    assert tally.take_backs
 
 
 @pytest.mark.slow

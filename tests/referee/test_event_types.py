@@ -2,7 +2,7 @@ from eonlog.games.kit import Viewer
 from eonlog.projections.matches.exported import history_of
 from eonlog.projections.matches.views import describe_event
 from eonlog.referee.event_types import EVENT_TYPES
-from tests.support.logs import GAMES, short_log
+from tests.support.logs import GAMES, agreed_logs, short_log
 
 
 def status_and_seats(match):
@@ -10,11 +10,13 @@ def status_and_seats(match):
 
 
 def test_a_routine_event_changes_neither_status_nor_seats():
-    history, seen = history_of(short_log("epoch"), GAMES), set()
-    for record in history.records:
-        if EVENT_TYPES[record.event["type"]].routine:
-            seen.add(record.event["type"])
-            assert status_and_seats(history.at(record.seq)) == status_and_seats(history.at(record.seq - 1))
+    seen = set()
+    for log in (short_log("epoch"), *agreed_logs()):
+        history = history_of(log, GAMES)
+        for record in history.records:
+            if EVENT_TYPES[record.event["type"]].routine:
+                seen.add(record.event["type"])
+                assert status_and_seats(history.at(record.seq)) == status_and_seats(history.at(record.seq - 1))
     assert seen == {name for name, kind in EVENT_TYPES.items() if kind.routine}
 
 

@@ -11,8 +11,9 @@ from eonlog.events.signing.signatures import SigningKey
 from eonlog.games.kit import Clock
 from eonlog.games.registry import installed_games
 from eonlog.projections.matches.exported import history_of
-from eonlog.referee import commands, duties, outages
+from eonlog.referee import commands, duties, outages, proposals
 from eonlog.referee.local import LocalMatch
+from eonlog.referee.match import ProposalKind
 from eonlog.referee.new_match import NewMatch
 
 GAMES = installed_games()
@@ -73,6 +74,13 @@ class Play(LocalMatch):
                 self.now = duties.clock_due(self.match)
         return self
 
+    def agree(self, seat, kind):
+        """The seat proposes, and all who are asked accept."""
+        self.run(proposals.propose, seat, kind)
+        while proposal := self.match.proposal:
+            self.run(proposals.reply, proposal.waiting_for[0], proposal.id, True)
+        return self
+
     def has(self, event_type):
         return any(sealed.event["type"] == event_type for sealed in self.events)
 
@@ -107,3 +115,18 @@ def short_log(game_id, seed=0):
     play = eventful(game_id, seed).play(4)
     play.run(commands.resign, 1)
     return play.export()
+
+
+@cache
+def agreed_logs():
+    """Finished logs with all that players settle among themselves. They are shared: do not change them."""
+    play = Play.new("epoch", ("player:p_0", "player:p_1", "open"), clock=None, takebacks=True)
+    play.run(commands.fill, "random")
+    play.fill_seats().play(12).agree(0, ProposalKind.TAKE_BACK).agree(1, ProposalKind.PAUSE)
+    play.run(proposals.resume, 0)
+    play.play(until=lambda: 1 in play.asked_players()).run(proposals.propose, 0, ProposalKind.CALL_OFF)
+    play.now = proposals.consents_due(play.match)[1]
+    play.run(duties.keep_time)
+    declined = Play.new("epoch", ("open", "player:p_1"))
+    declined.run(commands.decline, 1)
+    return play.export(), declined.export()

@@ -21,7 +21,7 @@ def check_take_backs(trial: Trial) -> int:
     tables = [position.state for position in positions]
     trail = Trail.begin(0, tables[0])
     for seq, position in enumerate(positions[1:], 1):
-        trail = trail.then(seq, position.step and position.step.seat, position.effects, position.state)
+        trail = trail.then(seq, position.step.seat if position.step else None, position.effects, position.state)
     # Chance goes on from where it is: a take-back does not deal the same shuffle again.
     live, chance = clone(tables[-1]), Chance(trial.key, positions[-1].uses)
     for _ in range(_TAKE_BACKS):

@@ -11,7 +11,7 @@ from eonlog.referee import commands, duties
 from eonlog.referee.event_types import EVENT_TYPES
 from eonlog.referee.verification import verify
 from tests.support.forgery import events_of, failures
-from tests.support.logs import GAME_IDS, GAMES, KEY, Play, eventful, short_log
+from tests.support.logs import GAME_IDS, GAMES, KEY, Play, agreed_logs, eventful, short_log
 
 ALWAYS = ["chain", "signatures", "pack", "seed", "actions", "rules", "clocks", "ending"]
 
@@ -64,7 +64,7 @@ def test_every_way_to_stop_early(game):
 def test_the_verifier_knows_every_type_of_event():
     play = eventful("epoch").play(12)
     play.run(commands.cancel, "")
-    logs = [play.export(), short_log("epoch")]
+    logs = [play.export(), short_log("epoch"), *agreed_logs()]
     assert {event["type"] for log in logs for event in events_of(log)} == set(EVENT_TYPES)
     assert all(map(passed, logs))
 

@@ -15,14 +15,14 @@ from eonlog.referee.event_types import EVENT_TYPES
 from eonlog.referee.signed_moves import move_text
 from eonlog.referee.verification import CheckName
 from tests.support.forgery import events_of
-from tests.support.logs import GAME_IDS, eventful, short_log
+from tests.support.logs import GAME_IDS, agreed_logs, eventful, short_log
 
 DOCS = Path(__file__).parents[3] / "docs"
 PAGE = (DOCS / "log-format.md").read_text()
 
 
 def test_every_type_field_and_check_is_named():
-    events = events_of(short_log("epoch"))
+    events = [event for log in (short_log("epoch"), *agreed_logs()) for event in events_of(log)]
     fields = {name for event in events for name in (*event, *event["data"])}
     rulings = {name.removeprefix("referee.") for name in RULINGS}
     assert fields | rulings | set(EVENT_TYPES) <= set(re.findall(r"`(\w+)`", PAGE))

@@ -21,6 +21,7 @@ pytestmark = pytest.mark.usefixtures("both_servers")
 
 NOT_ABOUT_PLAY = re.compile(r"/(docs|openapi|static|healthz|readyz|metrics)|/$")
 BODIES = {"actions": {"prompt": "none", "action": "none"}, "forks": {"at": 4, "seats": ["open", "open"]}}
+BODIES |= {"fill": {"bot": "random"}, "proposals": {"kind": "take_back"}, "9-none": {"accept": True}}
 # These end the match or the account, and so its secrets.
 FINAL = ("POST /v1/matches/<match_id>/resign", "DELETE /v1/me")
 VARYING = re.compile(r"[mp]_[0-9a-z]{12}|eon_[\w-]{43}|[0-9a-f]{16,}|[\w+/]{43,}=*")
@@ -39,7 +40,7 @@ def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
     redis.flushall()
     sources = Sources(salt=lambda: "0" * 32, chance=lambda match: script.chance(match.chance_uses))
     world = World(redis, folder, FakeClock(), games=Games([game]), sources=sources)
-    match_id, signers = start_signed(world, game.id, signed_only=False)
+    match_id, signers = start_signed(world, game.id, signed_only=False, takebacks=True)
     players, secret_sigs, own_sigs = [signer.user for signer in signers], [], []
     for step in script.steps:
         if step.seat is None:
@@ -51,6 +52,7 @@ def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
     user = world.player("Eve") if viewer.seat is None else players[viewer.seat]
     seq = user.match(match_id)["seq"]
     parts = {"match_id": match_id, "game": game.id, "player_id": players[0].id, "_id": match_id}
+    parts["proposal_id"] = "9-none"
 
     def fetch(verb, path):
         with user.request(verb, path, json=BODIES.get(path.rpartition("/")[2])) as response:

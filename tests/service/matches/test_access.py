@@ -8,6 +8,7 @@ pytestmark = pytest.mark.usefixtures("both_servers")
 ROLES = ("nobody", "stranger", "seat 0", "auditor", "operator")
 M = "/v1/matches/MATCH"
 BODIES = {"actions": {"prompt": "none", "action": "add"}, "forks": {"at": 4, "seats": ["open", "open"]}}
+BODIES |= {"fill": {"bot": "random"}, "proposals": {"kind": "pause"}, "9-none": {"accept": True}}
 
 # What each of ROLES gets while a public match runs.
 RUNNING = {
@@ -26,6 +27,11 @@ RUNNING = {
     f"POST {M}/actions": (401, 403, 409, 403, 403),
     f"POST {M}/leave": (401, 403, 409, 403, 403),
     f"POST {M}/return": (401, 403, 200, 403, 403),
+    f"POST {M}/decline": (401, 403, 403, 403, 403),
+    f"POST {M}/fill": (401, 403, 409, 403, 403),
+    f"POST {M}/rematch": (401, 403, 409, 403, 403),
+    f"POST {M}/proposals": (401, 403, 200, 403, 403),
+    f"POST {M}/proposals/9-none": (401, 403, 409, 403, 403),
     f"POST {M}/forks": (401, 403, 403, 403, 403),
     f"POST {M}/pause": (401, 403, 403, 403, 200),
     f"POST {M}/resume": (401, 403, 403, 403, 200),
