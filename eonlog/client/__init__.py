@@ -35,6 +35,7 @@ from eonlog.client.shapes import (
     Match,
     MatchSummary,
     Prompt,
+    Proposal,
     Receipt,
     View,
 )
@@ -69,6 +70,7 @@ __all__ = [
     "NotEonlog",
     "NotFound",
     "Prompt",
+    "Proposal",
     "RateLimited",
     "Receipt",
     "StalePrompt",

@@ -25,7 +25,19 @@ from eonlog.client.errors import (
 )
 from eonlog.client.receipts import Receipts
 from eonlog.client.running import Runner, play_match
-from eonlog.client.shapes import Account, Answer, Clock, Event, FeedItem, FeedPage, Frame, Match, MatchSummary, Seat
+from eonlog.client.shapes import (
+    Account,
+    Answer,
+    Clock,
+    Event,
+    FeedItem,
+    FeedPage,
+    Frame,
+    Match,
+    MatchSummary,
+    ProposalKind,
+    Seat,
+)
 from eonlog.client.signing import Signer, SigningKey, as_stored
 
 DEFAULT_URL = "http://127.0.0.1:8000"
@@ -252,14 +264,29 @@ class Client:
         pack: str = "standard",
         clock: ClockChoice = "default",
         visibility: Literal["public", "private"] = "public",
+        rated: bool = True,
+        takebacks: bool = False,
+        title: str | None = None,
     ) -> Match:
-        """Each seat is `open` or `bot:LEVEL`. This seats nobody: `join` next."""
+        """Each seat is `open`, `bot:LEVEL` or `player:ID`. This seats nobody: `join` next."""
         body = {"game": game, "options": dict(options or {}), "pack": pack, "visibility": visibility}
-        return self._match("POST", "/v1/matches", json=body | _seating(seats, clock))
+        return self._match(
+            "POST", "/v1/matches", json=body | _seating(seats, clock) | _company(rated, takebacks, title)
+        )
 
-    def fork(self, match: MatchOrId, at: int, seats: Sequence[str], *, clock: ClockChoice = "default") -> Match:
+    def fork(
+        self,
+        match: MatchOrId,
+        at: int,
+        seats: Sequence[str],
+        *,
+        clock: ClockChoice = "default",
+        takebacks: bool = False,
+        title: str | None = None,
+    ) -> Match:
         """A new match that goes on from an event of a finished one."""
-        return self._match("POST", f"{_path(match)}/forks", json={"at": at} | _seating(seats, clock))
+        body = {"at": at} | _seating(seats, clock) | _company(True, takebacks, title)
+        return self._match("POST", f"{_path(match)}/forks", json=body)
 
     def join(
         self,
@@ -318,6 +345,38 @@ class Client:
     def take_seat_back(self, match: MatchOrId) -> Match:
         """From the bot that stands in after three timeouts."""
         return self._seat_command(match, "return")
+
+    def challenges(self) -> Iterator[MatchSummary]:
+        """The open matches in which a reserved seat waits for this player. `join` or `decline` each."""
+        return self.items("/v1/matches", status="open", reserved_for=self._player_id())
+
+    def decline(self, match: MatchOrId) -> Match:
+        return self._command(match, "decline")
+
+    def fill(self, match: MatchOrId, bot: str) -> Match:
+        """Give the free seats of a match that this player created to bots of this level."""
+        return self._command(match, "fill", {"bot": bot})
+
+    def rematch(self, match: MatchOrId) -> Match:
+        """The one rematch of a finished match. This seats nobody: `join` next."""
+        return self._match("POST", f"{_path(match)}/rematch", json={})
+
+    def propose(self, match: MatchOrId, kind: ProposalKind) -> Match:
+        """It takes effect when the other people at the table have accepted, and at once if there are none."""
+        now = self.match(match)
+        body = {"kind": kind, "after": now["seq"]}
+        return self._seat_command(now, "propose", {"kind": kind}, route="proposals", body=body)
+
+    def reply(self, match: Match, accept: bool) -> Match:
+        """Accept or refuse the proposal that `match` shows. Refusing one's own withdraws it."""
+        if (proposal := match["proposal"]) is None:
+            raise StalePrompt("This match shows no proposal.")
+        fields, route = {"proposal": proposal["id"], "accept": accept}, f"proposals/{_segment(proposal['id'])}"
+        return self._seat_command(match, "reply", fields, route=route, body={"accept": accept})
+
+    def resume(self, match: MatchOrId) -> Match:
+        """End a pause that the players agreed on."""
+        return self._seat_command(match, "resume")
 
     def play(self, match: MatchOrId, bot: Bot) -> Match:
         """Join one match, let the bot answer until it ends, and give it as it ended."""

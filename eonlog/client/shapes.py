@@ -64,6 +64,8 @@ class Seat(TypedDict):
     seat: int
     player: Player | None
     bot: str | None
+    reserved_for: NotRequired[str]
+    reserved_name: NotRequired[str | None]
     resigned: NotRequired[bool]
     public_key: NotRequired[str]
     signed_only: NotRequired[bool]
@@ -87,6 +89,19 @@ class Waiting(TypedDict):
     deadline: str | None
 
 
+ProposalKind: TypeAlias = Literal["take_back", "pause", "call_off"]
+
+
+class Proposal(TypedDict):
+    id: str
+    kind: ProposalKind
+    seat: int
+    waiting_for: list[int]
+    to: NotRequired[int]
+    undoes: NotRequired[list[int]]
+    cards_seen: NotRequired[bool]
+
+
 class MatchSummary(TypedDict):
     id: str
     game: str
@@ -105,6 +120,11 @@ class MatchSummary(TypedDict):
     outcome: Outcome | None
     creator: str | None
     seq: int
+    rated: bool
+    takebacks: bool
+    title: str | None
+    tournament: NotRequired[str]
+    rematch_of: NotRequired[str]
     ended_at: NotRequired[str | None]
     parent: NotRequired[dict[str, Any]]
     imported: NotRequired[bool]
@@ -116,6 +136,9 @@ class Match(MatchSummary):
     waiting_for: list[Waiting]
     view: View | None
     prompt: Prompt | None
+    proposal: Proposal | None
+    paused_by: NotRequired[Literal["players", "operator"]]
+    rematch: NotRequired[str]
     banks: NotRequired[list[int]]
     invite: NotRequired[str]
     receipt: NotRequired[Receipt]

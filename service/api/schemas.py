@@ -153,6 +153,9 @@ class MatchSearch(PlacePaging):
     game = fields.String()
     status = fields.String(validate=validate.OneOf([status.value for status in Status]))
     player = fields.String(validate=validate.Regexp(r"^[a-z]_[a-z0-9]+$"), metadata=_about("A player's id"))
+    reserved_for = fields.String(
+        validate=validate.Regexp(r"^[a-z]_[a-z0-9]+$"), metadata=_about("A player whose reserved seat is still empty")
+    )
     since = fields.AwareDateTime(default_timezone=UTC, metadata=_about("Created at this time or later"))
     until = fields.AwareDateTime(default_timezone=UTC, metadata=_about("Created before this time"))
     ended_since = fields.AwareDateTime(

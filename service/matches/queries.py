@@ -97,6 +97,7 @@ class Queries:
         game: str | None = None,
         status: str | None = None,
         player: str | None = None,
+        reserved_for: str | None = None,
         since: datetime | None = None,
         until: datetime | None = None,
         ended_since: datetime | None = None,
@@ -110,12 +111,16 @@ class Queries:
         mine = ["private"] if caller.is_staff else [caller.id] if caller.id else []
         ends = [end for end in (cursor, until and place_at(_milliseconds(until))) if end]
         search = Search(
-            scopes=[player] if player else ["public", *mine],
+            scopes=[account] if (account := player or reserved_for) else ["public", *mine],
             game=game,
             statuses=[status] if status else tuple(Status),
             since=_milliseconds(since) if since else None,
             before=min(ends, default=None),
-            admits=lambda summary: caller.may_list(summary) and (not player or _seat_in(summary, player) is not None),
+            admits=lambda summary: (
+                caller.may_list(summary)
+                and (not player or _seat_in(summary, player) is not None)
+                and (not reserved_for or _keeps_seat_for(summary, reserved_for))
+            ),
         )
         if ended_since or ended_until:
             search = _by_end(search, (since, until), (ended_since, ended_until), cursor)
@@ -187,6 +192,10 @@ def _by_end(search: Search, created: _Span, ended: _Span, cursor: str | None) ->
 
 def _seat_in(summary: Summary, player: str | None) -> int | None:
     return next((seat["seat"] for seat in summary["seats"] if player and seat["player"] == player), None)
+
+
+def _keeps_seat_for(summary: Summary, player: str) -> bool:
+    return any(seat.get("reserved_for") == player and not seat["player"] for seat in summary["seats"])
 
 
 def _show_summary(summary: Summary, caller: Caller, names: views.Names, title: str | None) -> dict[str, Any]:

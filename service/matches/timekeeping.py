@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from eonlog.events.store.schedule import at_once
 from eonlog.events.store.uptime import Uptime
-from eonlog.referee import duties, outages
+from eonlog.referee import duties, outages, proposals
 from eonlog.referee.drafting import Draft, Sources
 from eonlog.referee.match import Match
 
@@ -45,6 +45,8 @@ class Timekeeper:
         """When to look again, if the match is due to be abandoned only by counting the time of outages."""
         match = draft.match
         if match.finished or duties.needs_resolving(match) or duties.has_deadline(match):
+            return None
+        if proposals.consents_due(match):
             return None
         pulse, now, silent_since = self.uptime.pulse(_TRUSTED_AFTER_SILENCE_MS), self.now(), match.at - match.ahead
         lost = outages.time_lost(self.uptime.outages(pulse, now), silent_since)

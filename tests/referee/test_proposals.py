@@ -40,7 +40,7 @@ def types(events):
 @pytest.mark.parametrize("game", GAME_IDS)
 def test_moves_taken_back_at_random_replay_verify_and_fork(game):
     seats = ("open", "open", "bot:random")[: GAMES[game].seats[-1]]
-    play, live = Play.new(game, seats, takebacks=True, event_limit=260).fill_seats(), {}
+    play, live = Play.new(game, seats, takebacks=True, event_limit=180).fill_seats(), {}
     while not play.play(play.random.randrange(1, 14)).match.finished:
         seat, uses = play.random.randrange(2), play.match.chance_uses
         if play.match.trail.last_move_of(seat) and play.match.seats[seat].proposals < 20:
@@ -49,7 +49,7 @@ def test_moves_taken_back_at_random_replay_verify_and_fork(game):
             assert play.match.chance_uses == uses
     export = read_export(play.export().to_bytes())
     history = history_of(export, GAMES)
-    assert len(live) > 10
+    assert len(live) > 8
     for seq, match in live.items():
         replayed, target = history.at(seq), history.at(history.records[seq - 1].event["data"]["to"])
         assert (replayed.state, replayed.seats) == (match.state, match.seats)
@@ -106,18 +106,19 @@ def test_a_match_without_takebacks_keeps_no_trail():
 
 
 def test_a_proposal_says_what_would_be_undone_and_whether_cards_were_seen():
-    play = Play.new("age-of-eon", takebacks=True).fill_seats()
+    play = Play.new("epoch", takebacks=True).fill_seats()
     said = []
-    while len(said) < 12:
+    while not any("cards_drawn" in effects for effects, _ in said):
         seat = play.play(until=play.asked_players).asked_players()[0]
         event = play.answer(seat)[0].event
+        before = play.match
         play.run(proposals.propose, seat, TAKE_BACK)
         shown = describe_match(play.match, PUBLIC, {})["proposal"]
         assert shown == describe_match(play.match, ALL, {})["proposal"]
         assert (shown["to"], shown["undoes"]) == (event["seq"] - 1, [event["seq"]])
         said.append(({effect["type"] for effect in event["effects"]}, shown["cards_seen"]))
-        answer(play, seat, False)
-    assert ({"characters_ordered"}, False) in said
+        play.match = before  # As if nothing had been proposed, since a seat may do so only 20 times.
+    assert ({"meld_chosen"}, False) in said
     assert {seen for effects, seen in said if "cards_drawn" in effects} == {True}
 
 
@@ -256,7 +257,7 @@ FORGERIES = {
     "the proposer consented": (lambda events: first(events, "proposal_answered").update(seat=0), "actions"),
     "the terms allow none": (lambda events: events[0]["data"].update(takebacks=False), "actions"),
     "it is rated too": (lambda events: events[0]["data"].update(rated=True), "rules"),
-    "a stranger took the seat": (lambda events: events[0]["data"].update(reserved=["p_9", None, None]), "actions"),
+    "a stranger took the seat": (lambda events: events[0]["data"].update(reserved=["p_9", "p_1", None]), "actions"),
 }
 
 

@@ -49,9 +49,11 @@ def test_a_stranger_cannot_take_a_friends_seat(club):
 
 
 def test_a_private_challenge_needs_no_invite_and_can_be_declined(club):
-    world, ada, bo, eve = club
+    _, ada, bo, eve = club
     match_id = create(ada, [bo, "open"], visibility="private").json["id"]
     assert (match_id in listed(bo), match_id in listed(eve)) == (True, False)
+    challenges = [user.ok("GET", f"/v1/matches?reserved_for={bo.id}")["items"] for user in (bo, eve)]
+    assert [[match["id"] for match in found] for found in challenges] == [[match_id], []]
     assert [post(user, match_id, "decline").status_code for user in (eve, ada, bo, bo)] == [404, 403, 200, 200]
     assert bo.match(match_id)["outcome"]["reason"] == "cancelled"
     assert ada.ok("GET", f"/v1/matches/{match_id}/events")["items"][1]["effects"][0]["text"] == "Bo declines."

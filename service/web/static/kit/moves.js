@@ -9,6 +9,8 @@ export const SIGNED_AS = {
   action_taken: ["act", ["prompt", "action", "args"]],
   player_resigned: ["resign", []],
   player_returned: ["return", []],
+  proposal_made: ["propose", ["kind"]],
+  proposal_answered: ["reply", ["proposal", "accept"]],
   match_resumed: ["resume", []],
 };
 
