@@ -489,5 +489,11 @@ def _feed_place(cursor: str | None, start: Beginning) -> dict[str, str | None]:
     return {"cursor": cursor, "from": start if isinstance(start, str) else "start" if start else "now"}
 
 
+def _company(rated: bool, takebacks: bool, title: str | None) -> dict[str, Any]:
+    """Only what is not the default, which an older service would refuse to be told."""
+    terms = (("rated", rated, True), ("takebacks", takebacks, False), ("title", title, None))
+    return {name: value for name, value, default in terms if value != default}
+
+
 def _seating(seats: Sequence[str], clock: ClockChoice) -> dict[str, Any]:
     return {"seats": list(seats)} if clock == "default" else {"seats": list(seats), "clock": clock}

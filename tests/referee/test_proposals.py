@@ -108,7 +108,7 @@ def test_a_match_without_takebacks_keeps_no_trail():
 def test_a_proposal_says_what_would_be_undone_and_whether_cards_were_seen():
     play = Play.new("epoch", takebacks=True).fill_seats()
     said = []
-    while not any("cards_drawn" in effects for effects, _ in said):
+    while not any("meld_chosen" in effects for effects, _ in said):
         seat = play.play(until=play.asked_players).asked_players()[0]
         event = play.answer(seat)[0].event
         before = play.match
