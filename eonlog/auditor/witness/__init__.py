@@ -1,0 +1,1 @@
+"""A witness of other people's ledgers, as C2SP `tlog-witness` defines one."""

@@ -1,0 +1,1 @@
+"""Witnesses' signatures on checkpoints, as the C2SP specifications define them."""

@@ -1,0 +1,1 @@
+"""Asks witnesses to cosign the ledger."""
