@@ -82,3 +82,10 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A match's job keeps failing. GET /v1/status names it.
+
+      - alert: EonlogWitnessFailing
+        expr: max(eonlog_witnesses_failing) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: A witness does not cosign the ledger. GET /v1/status says why.

@@ -64,6 +64,8 @@ class Settings:
     cors_origins: str = ""
     """Origins, separated by commas, whose pages may call the API; or `*`."""
     access_log: bool = False
+    witnesses: str | None = None
+    """The file that names those who are asked to cosign the ledger."""
 
     def __post_init__(self) -> None:
         for name, (least, most) in _RANGES.items():
@@ -107,6 +109,10 @@ class Settings:
     @property
     def feed_ms(self) -> int:
         return round(self.feed_days * 24 * 3600 * 1000)
+
+    @property
+    def witnesses_path(self) -> Path | None:
+        return _path("witnesses", self.witnesses) if self.witnesses else None
 
     @property
     def limit_factor(self) -> float | None:

@@ -14,6 +14,7 @@ from eonlog.referee.refusals import NotFound
 from eonlog.service.wiring import Service
 from eonlog.workers.tasks import all_tasks
 from eonlog.workers.webhooks.courier import Courier
+from eonlog.workers.witnesses.submitter import Submitter
 
 log = structlog.get_logger()
 
@@ -28,7 +29,8 @@ class Workplace:
     def __init__(self, service: Service) -> None:
         self.service = service
         self.courier = Courier(service.redis, service.subscriptions, service.address_guard, service.now)
-        self.tasks = all_tasks(service, self.courier)
+        self.submitter = Submitter(service.settings.witnesses_path, service.ledger, service.cosignatures, service.now)
+        self.tasks = all_tasks(service, self.courier, self.submitter)
 
 
 workplace: ContextVar[Workplace] = ContextVar("workplace")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from eonlog.auditor import fetching, listing, matches, operators_log
 from eonlog.auditor.keeping import KeptLogs
 from eonlog.auditor.state import Fault, Leaf, State, now
+from eonlog.auditor.witnessed import WitnessCheck
 from eonlog.client import Client, errors
 from eonlog.events.ledger import merkle
 from eonlog.events.ledger.checkpoints import BadCheckpoint, Checkpoint, open_checkpoint, read_checkpoint
@@ -40,6 +41,7 @@ class Audit:
     everything: bool = False
     """Read the lists from their start, and not only what is new in them."""
     kept: KeptLogs | None = None
+    witnesses: WitnessCheck | None = None
     verified: int = 0
     rechecked: int = 0
     notices: list[str] = field(default_factory=list)
@@ -131,6 +133,16 @@ class Audit:
         self.state.unverified = list(dict.fromkeys(leaf.match for leaf in leaves if leaf not in done))
         self.state.checkpoint, self.state.leaves, self.state.list_place = note, leaves, self._listing.place
         self.completed |= {"keys", "checkpoint", "doubled", "missing"}
+        if self.witnesses:
+            self._check_witnesses(self.witnesses, note)
+
+    def _check_witnesses(self, check: WitnessCheck, note: str) -> None:
+        found = check.run(self.client, note, self.wait, self.sleep)
+        if isinstance(found, Fault):
+            self.state.record(found).acknowledged = False  # No run passes without its quorum.
+        elif found.forged:
+            self.notices.append(found.explain())
+        self.completed.add("witnesses")
 
     def _fetch_ledger(self) -> tuple[str, list[Leaf]]:
         """The saved leaves are not read again if, with the new ones, they give the checkpoint's root."""

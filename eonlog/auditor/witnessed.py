@@ -45,7 +45,7 @@ class WitnessCheck:
 
 def _fetch(client: Client, size: int) -> str | None:
     try:
-        reply = client.request("GET", "/v1/ledger/checkpoint", params={"witnessed": "true", "from": size})
+        reply = client.request("GET", "/v1/ledger/checkpoint", params={"witnessed": "true", "covering": size})
         note = reply.content.decode(errors="replace")
         return note if read_checkpoint(note).size >= size else None
     except (errors.NotFound, BadCheckpoint):

@@ -31,6 +31,7 @@ _COMMANDS = {
     "verify": "verify",
     "import": "importing",
     "audit": "audit",
+    "witness": "witness",
     "key": "key",
     "archive": "archive",
     "backup": "backup",

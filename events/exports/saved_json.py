@@ -36,6 +36,11 @@ def saved_values(data: bytes) -> Iterator[tuple[int, Any]]:
         raise UnreadableJson("is nested too deeply") from None
 
 
+def saved_text(data: bytes) -> str:
+    """The text of a file that starts with ASCII, without its byte order mark. It may be empty."""
+    return _decode(data) if data.strip() else ""
+
+
 def _closes(text: str, error: json.JSONDecodeError) -> bool:
     """Whether the fault lies within a last line that ends as a whole one would."""
     rest = text[error.pos :].strip()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from eonlog.events.signing.signatures import SigningKey, is_signed
 
-_ED25519 = b"\x01"
+_ED25519 = 0x01
 _NOTE = re.compile(
     r"(?P<text>(?P<origin>[^\x00-\x1f]+)\n(?P<size>0|[1-9][0-9]{0,18})\n(?P<root>[A-Za-z0-9+/]{43}=)\n"
     r"(?:[^\x00-\x1f]+\n)*)\n(?P<signatures>(?:— [^\s+]+ [A-Za-z0-9+/=]+\n){1,100})"
@@ -34,8 +34,14 @@ class Checkpoint(NamedTuple):
         return f"{self.text}\n— {self.origin} {b64encode(signature).decode()}\n"
 
 
-def note_key_id(name: str, public_key: str) -> bytes:
-    return sha256(f"{name}\n".encode() + _ED25519 + b64decode(public_key)).digest()[:4]
+def note_key_id(name: str, public_key: str, kind: int = _ED25519) -> bytes:
+    return sha256(f"{name}\n".encode() + bytes([kind]) + b64decode(public_key)).digest()[:4]
+
+
+def split_note(note: str) -> tuple[str, list[str]]:
+    """The text that is signed, and the signature lines."""
+    parts = _parse(note)
+    return parts["text"], parts["signatures"].splitlines()
 
 
 def read_checkpoint(note: str) -> Checkpoint:

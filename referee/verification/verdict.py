@@ -19,6 +19,8 @@ class CheckName(StrEnum):
     CLOCKS = "clocks"
     ENDING = "ending"
     RECEIPTS = "receipts"
+    LEDGER = "ledger"
+    WITNESSES = "witnesses"
 
 
 class Fault(Exception):

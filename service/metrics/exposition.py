@@ -10,6 +10,7 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from redis.exceptions import RedisClusterException, RedisError, ResponseError
 
+from eonlog.events.ledger.witnessing.gathered import Answer, Gathered
 from eonlog.events.redis.replicas import NotReplicated
 from eonlog.events.redis.servers import server_reports
 from eonlog.events.signing.keyring import KeyringError
@@ -44,12 +45,13 @@ class _Collected:
         return self.families
 
 
-def exposition(metrics: Metrics, store: Store, lag: Lag, readiness: Readiness) -> bytes:
+def exposition(metrics: Metrics, store: Store, lag: Lag, readiness: Readiness, cosignatures: Gathered) -> bytes:
     """The same from every process. While Redis is down it says only that."""
     try:
         with suppress(ResponseError):  # A Redis that is full can still be read.
             metrics.flush()
         families = [*_counted(totals(store.redis)), *_measured(store, lag), _writable(readiness)]
+        families += _witnesses(cosignatures, lag.now())
     except (RedisError, RedisClusterException):
         families = []
     up = _gauge("store_up", "Whether Redis answers", bool(families))
@@ -97,6 +99,16 @@ def _measured(store: Store, lag: Lag) -> Iterator[Metric]:
         ("redis_memory_limit_bytes", "maxmemory, or 0 for none", "maxmemory"),
     ):
         yield _gauges(name, about, "server", {each: facts[fact] for each, facts in memories.items() if fact in facts})
+
+
+def _witnesses(cosignatures: Gathered, now: int) -> Iterator[Metric]:
+    # By name and key id, since two keys may share a name.
+    standings = {"+".join(key.split("+")[:2]): each for key, each in cosignatures.standings().items()}
+    up = {name: each.answer is Answer.COSIGNED for name, each in standings.items()}
+    ages = {name: (now - each.cosigned_at) / 1000 for name, each in standings.items() if each.cosigned_at}
+    yield _gauge("witnesses_failing", "Witnesses that did not cosign when last asked", len(up) - sum(up.values()))
+    yield _gauges("witness_up", "Whether the witness cosigned when last asked", "witness", up)
+    yield _gauges("witness_cosignature_age_seconds", "Time since the witness last cosigned", "witness", ages)
 
 
 def _gauge(name: str, about: str, value: float) -> Metric:

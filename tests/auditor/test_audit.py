@@ -3,16 +3,12 @@
 from dataclasses import replace
 
 import fakeredis
-import httpx
-import orjson
 import pytest
-from click.testing import CliRunner
-from structlog.testing import capture_logs
 
 from eonlog.auditor import matches
 from eonlog.auditor.audit import Audit
 from eonlog.auditor.state import State
-from eonlog.cli import main, remote
+from eonlog.cli import remote
 from eonlog.client import Client
 from eonlog.events.exports.reading import read_export
 from eonlog.events.exports.writing import Ancestor
@@ -28,38 +24,10 @@ from eonlog.games.registry import Games
 from eonlog.referee import commands, signed_moves
 from eonlog.runtime.locks import locked
 from tests.support import ledgers
+from tests.support.auditors import Auditor
 from tests.support.ledgers import GAMES, entered, entries_of, resigned_match, rewrite_ledger
 from tests.support.signing import start_signed
 from tests.support.world import World
-
-
-class Auditor:
-    def __init__(self, world, state):
-        self.world, self.state, self.token = world, state, world.staff("auditor").token
-        self.cut_at = None
-        """The connection fails for any path that holds this."""
-        self._app = httpx.WSGITransport(world.app)
-
-    def client(self, url="http://127.0.0.1", token=None, **_):
-        return Client(url, token, retry_for=0, transport=httpx.MockTransport(self._handle))
-
-    def _handle(self, request):
-        if self.cut_at and self.cut_at in request.url.path:
-            raise httpx.ConnectError("refused")
-        return self._app.handle_request(request)
-
-    def invoke(self, *arguments):
-        line = ["audit", "--token", self.token, "--state", str(self.state), "--wait", "0", *arguments]
-        with capture_logs():  # The service shares this process, and its log would land in the command's output.
-            return CliRunner().invoke(main, line, catch_exceptions=False)
-
-    def run(self, *arguments, status=0):
-        result = self.invoke("--json", *arguments)
-        assert result.exit_code == status, result.output
-        return orjson.loads(result.stdout)
-
-    def faults(self, *arguments):
-        return [(fault["check"], fault["match"], fault["seq"]) for fault in self.run(*arguments, status=1)["faults"]]
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from eonlog.workers.tasks.archive import archive_some
 from eonlog.workers.tasks.task import Task
 from eonlog.workers.tasks.tidying import tidy
 from eonlog.workers.webhooks.courier import Courier
+from eonlog.workers.witnesses.submitter import Submitter
 
 _SETTINGS: dict[str, dict[str, Any]] = {
     "archive": {"every": 2},
@@ -19,7 +20,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
 """For the projections that are not followed twice a second in the lane of the read models."""
 
 
-def all_tasks(service: Service, courier: Courier) -> dict[str, Task]:
+def all_tasks(service: Service, courier: Courier, submitter: Submitter) -> dict[str, Task]:
     notary, archivist = service.notary, service.archivist
     tasks = [
         *(
@@ -34,6 +35,7 @@ def all_tasks(service: Service, courier: Courier) -> dict[str, Task]:
             partial(clock_changes.announce, service),
             is_pending=partial(clock_changes.has_news, service),
         ),
+        Task("witnessing", submitter.send_off, WEBHOOKS_LANE, is_pending=submitter.is_pending),
         Task("roster", partial(service.lag.publish_roster, LANES), every=60),
         Task("tidying", partial(tidy, service), every=5),
     ]

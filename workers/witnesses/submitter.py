@@ -26,7 +26,7 @@ _MOST_TRIES = 4
 
 _TELL_IT = "Give it the verifier key at GET /v1/ledger/key."
 _OTHER_HISTORY = "This ledger does not extend the one that it cosigned: it was rolled back or rewritten."
-_REFUSALS = {
+_REFUSALS: dict[int, tuple[Answer, str]] = {
     HTTPStatus.NOT_FOUND: (Answer.UNKNOWN_ORIGIN, f"It does not know this ledger's origin. {_TELL_IT}"),
     HTTPStatus.FORBIDDEN: (Answer.UNKNOWN_KEY, f"It does not know the key now in use, as after a rotation. {_TELL_IT}"),
     HTTPStatus.UNPROCESSABLE_ENTITY: (Answer.INCONSISTENT, _OTHER_HISTORY),

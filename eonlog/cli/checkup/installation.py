@@ -10,6 +10,7 @@ from redis.exceptions import RedisError
 
 from eonlog.cli.checkup import Finding, Level
 from eonlog.cli.checkup.servers import judge_permissions
+from eonlog.cli.checkup.witnesses import examine_witnesses
 from eonlog.events.records import CorruptLog
 from eonlog.events.redis.connection import BadRedisUrl, connect, connect_queue
 from eonlog.events.redis.permissions import refused_in_queue
@@ -66,6 +67,7 @@ def examine_service(service: Service) -> Iterator[Finding]:
     yield _lag("queue_lag", service.lag.of_queues(), _MOST_QUEUE_LAG_SECONDS)
     yield _lag("projection_lag", service.lag.of_projections(), _MOST_PROJECTION_LAG_SECONDS)
     yield _stuck(service)
+    yield from examine_witnesses(service.cosignatures, service.now())
 
 
 def _keys(service: Service) -> Finding:

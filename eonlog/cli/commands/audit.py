@@ -14,9 +14,11 @@ import msgspec
 from eonlog.auditor.audit import Audit
 from eonlog.auditor.keeping import KeptLogs
 from eonlog.auditor.state import State, UnusableState, load_state, save_state
+from eonlog.auditor.witnessed import WitnessCheck
 from eonlog.cli.remote import open_client
 from eonlog.cli.reports.auditing import audit_page
 from eonlog.cli.reports.page import html_option, write_page
+from eonlog.cli.witnesses import quorum_of, quorum_option, witnesses_option
 from eonlog.client import DEFAULT_URL
 from eonlog.events.ledger.checkpoints import read_checkpoint
 from eonlog.output import Unusable, json_option, notice, plain, print_json, progress_in_terminal
@@ -51,7 +53,7 @@ def _public_key(_: click.Context, __: click.Parameter, given: str | None) -> str
     default=30,
     show_default=True,
     metavar="SECONDS",
-    help="How long a finished match may take to reach the ledger.",
+    help="How long a finished match may take to reach the ledger, and witnesses to cosign that.",
 )
 @click.option(
     "--recheck",
@@ -71,6 +73,16 @@ def _public_key(_: click.Context, __: click.Parameter, given: str | None) -> str
 @click.option("--accept-origin", metavar="ORIGIN", help="Accept this new ledger, and its losses, after a restore.")
 @click.option("--acknowledge", is_flag=True, help="Stop failing on the faults that earlier runs reported.")
 @html_option
+@witnesses_option
+@quorum_option
+@click.option(
+    "--cosigned-within",
+    type=click.IntRange(1),
+    default=3600,
+    show_default=True,
+    metavar="SECONDS",
+    help="How old a witness's cosignature may be.",
+)
 @json_option
 def audit(
     url: str,
@@ -84,6 +96,9 @@ def audit(
     accept_origin: str | None,
     acknowledge: bool,
     html_file: Path | None,
+    witnesses: str | None,
+    quorum: int | None,
+    cosigned_within: int,
     as_json: bool,
 ) -> None:
     """Verify the matches that finished since the last run, and hold the service to what it signed then.
@@ -92,6 +107,7 @@ def audit(
     """
     path = (state_file or _default_state_file(url)).expanduser().resolve()
     run, obstacles = None, []
+    vouching = WitnessCheck(wanted, cosigned_within) if (wanted := quorum_of(witnesses, quorum)) else None
     kept = KeptLogs(keep.expanduser()) if keep else None
     with _held(path) as state:
         if key and state.keys and key not in state.keys:
@@ -101,7 +117,9 @@ def audit(
             fault.acknowledged = True
         try:
             with open_client(url, token, retry_for=_RETRY_SECONDS) as client:
-                run = Audit(client, None, state, wait, accept_origin, everything=everything, kept=kept)
+                run = Audit(
+                    client, None, state, wait, accept_origin, everything=everything, kept=kept, witnesses=vouching
+                )
                 if run.check_ledger():
                     save_state(path, state)
                     _check_matches(run, None if everything else recheck)

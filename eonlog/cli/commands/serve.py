@@ -1,12 +1,9 @@
 """`eonlog serve` and `eonlog worker`."""
 
-import errno
 import http.client
 import os
 import signal
-import socket
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
@@ -17,7 +14,9 @@ from eonlog.cli.checkup import Level
 from eonlog.cli.checkup.folders import examine_data_folder
 from eonlog.cli.checkup.installation import examine_archive_setting, examine_queue
 from eonlog.cli.checkup.servers import examine_servers
+from eonlog.cli.listening import address_of, listen
 from eonlog.cli.options import archive_after_option, queue_option, reach_redis, service_for, store_options
+from eonlog.cli.witnesses import witnesses_in, witnesses_option
 from eonlog.events.redis.connection import connect
 from eonlog.logs import configure_logs, without_secrets
 from eonlog.output import Unusable, notice, plain
@@ -30,8 +29,6 @@ from eonlog.workers.lanes import LANES
 
 log = structlog.get_logger()
 
-_PORT_WAIT_SECONDS = 4
-"""The children of a `serve` that was killed hold its port for a moment."""
 _MENDED_WHILE_RUNNING = ("persistence", "memory", "replicas", "disk")
 
 _webhook_option = click.option(
@@ -50,24 +47,25 @@ _feed_option = click.option("--feed-days", type=float, help="How long a cursor o
 @click.option("--cors-origins", metavar="ORIGINS", help="Sites that may call the API, separated by commas, or *.")
 @click.option("--access-log", is_flag=True, help="Log every request, not only those that fail.")
 @_webhook_option
+@witnesses_option
 @archive_after_option
 @_feed_option
 @queue_option
 @store_options
 def serve(settings: Settings, no_workers: bool) -> None:
     """Run the whole service: the API, the workers and, without --redis, a private Redis."""
-    with _only_serve_in(settings), _listen(settings.host, settings.port) as listening:
+    # The supervisor holds the socket, so that connections wait, and are not refused, while an API process restarts.
+    with _only_serve_in(settings), listen(settings.host, settings.port) as listening:
         server = ["eonlog.service.api.server", str(listening.fileno())]
         apis = [Child("api", server, [listening.fileno()]) for _ in range(settings.processes)]
-        host, port = listening.getsockname()[:2]
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        (host, port), address = address_of(listening), address_of(listening).url
         path = "/healthz" if no_workers else "/readyz"
         _run(settings, [*apis, *([] if no_workers else _lanes())], lambda: _answers(host, port, path), address)
 
 
 @click.command()
 @_webhook_option
+@witnesses_option
 @archive_after_option
 @_feed_option
 @queue_option
@@ -83,6 +81,8 @@ def _lanes() -> list[Child]:
 
 def _run(settings: Settings, children: list[Child], is_up: Callable[[], bool], address: str | None) -> None:
     configure_logs()
+    if settings.witnesses_path:
+        witnesses_in(settings.witnesses_path)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # So that a stop during start-up also stops Redis.
     with reach_redis(settings) as (reachable, private_redis):
         if private_redis and is_full(settings.data_folder):
@@ -133,21 +133,6 @@ def _only_serve_in(settings: Settings) -> Iterator[None]:
         if not try_lock(lock):
             raise Unusable(f"Another `eonlog serve` is using {settings.data_folder}. Stop it, or pass another --data.")
         yield
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    """The supervisor holds the socket, so that connections wait, and are not refused, while an API process restarts."""
-    give_up_at = time.monotonic() + _PORT_WAIT_SECONDS
-    while True:
-        try:
-            return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-        except (TypeError, UnicodeError):  # As the socket module reports a name that it cannot encode.
-            raise Unusable(f"--host is no address or host name: {host}") from None
-        except OSError as error:
-            if error.errno != errno.EADDRINUSE or time.monotonic() > give_up_at:
-                cause = str(error.strerror).partition(" (while")[0]
-                raise Unusable(f"Cannot listen on {host}:{port}: {cause}. Try --port or --host.") from None
-            time.sleep(0.1)
 
 
 def _answers(host: str, port: int, path: str) -> bool:

@@ -9,12 +9,17 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
+from eonlog.auditor.placing import check_place
 from eonlog.cli.reports.page import html_option, write_page
 from eonlog.cli.reports.verification import verification_page
 from eonlog.cli.saved_logs import STDIN, check_keys, check_player_keys, logs_in, read_file
+from eonlog.cli.witnesses import quorum_of, quorum_option, witnesses_option
 from eonlog.events.exports.reading import read_export, read_receipts
 from eonlog.events.exports.writing import Export
+from eonlog.events.ledger.witnessing.proofs import InclusionProof
+from eonlog.events.ledger.witnessing.quorum import Quorum
 from eonlog.events.signing.endorsements import with_endorsed
 from eonlog.events.signing.signatures import key_id
 from eonlog.games.kit import plural
@@ -38,6 +43,8 @@ class _Examiner:
     receipts: Sequence[dict[str, Any]]
     allow_unfinished: bool
     player_keys: Mapping[str, str]
+    proofs: Sequence[InclusionProof]
+    quorum: Quorum | None
 
     def __call__(self, name: str) -> dict[str, Any]:
         report: dict[str, Any] = {"file": plain(name)}
@@ -58,6 +65,8 @@ class _Examiner:
         if verdict.needs_upgrade and verdict.fault:
             cause = f"Eonlog cannot check {plain(name)}. {verdict.fault['detail']} Upgrade Eonlog."
             return report | {"match": export.match, "ok": False, "checks": [], "error": cause, "needs_upgrade": True}
+        if self.proofs:
+            report["ledger"] = check_place(verdict, export, self.proofs, keys or export.keys.values(), self.quorum)
         report |= {"match": export.match, **verdict.describe(), "fault": verdict.fault, "events": verdict.events}
         report |= {"keys_from": "--key" if self.keys else "file", "receipts": len(receipts)}
         if verdict.final:
@@ -106,6 +115,11 @@ def _facts(match: Match, export: Export) -> dict[str, Any]:
 )
 @click.option("--allow-unfinished", is_flag=True, help="Accept a log that has not reached its end.")
 @html_option
+@click.option(
+    "--proof", "proof_files", metavar="FILE", multiple=True, help="From GET /v1/ledger/proof/MATCH. One for each log."
+)
+@witnesses_option
+@quorum_option
 @json_option
 def verify(
     files: tuple[str, ...],
@@ -114,6 +128,9 @@ def verify(
     player_keys: dict[str, str],
     allow_unfinished: bool,
     html_file: Path | None,
+    proof_files: tuple[str, ...],
+    witnesses: str | None,
+    quorum: int | None,
     as_json: bool,
 ) -> None:
     """Check exported logs, with no server. A folder stands for the logs in it, and - for standard input.
@@ -123,7 +140,12 @@ def verify(
     """
     names = [name for given in files for name in logs_in(given)]
     receipts = [receipt for name in receipt_files for receipt in read_file(name, read_receipts)]
-    examiner = _Examiner(keys, receipts, allow_unfinished, player_keys)
+    proofs, wanted = [read_file(name, InclusionProof.read) for name in proof_files], quorum_of(witnesses, quorum)
+    # On a service's own host EONLOG_WITNESSES is set for the workers, and asks nothing of this command.
+    is_asked = click.get_current_context().get_parameter_source("witnesses") is ParameterSource.COMMANDLINE
+    if (is_asked or quorum) and not proofs:
+        raise Unusable("--witnesses needs --proof, which holds their cosignatures. Save GET /v1/ledger/proof/MATCH.")
+    examiner = _Examiner(keys, receipts, allow_unfinished, player_keys, proofs, wanted)
     failed, unreadable, matches = 0, 0, set()
     # In a terminal, the reports are themselves the sign of progress.
     shows_bar = len(names) > 1 and sys.stderr.isatty() and not sys.stdout.isatty()
@@ -196,6 +218,9 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     if not report["ok"]:
         return
     yield f"        signed by: {', '.join(report['keys'])}"
+    if place := report.get("ledger"):
+        cosigned = f"cosigned by {', '.join(place['cosigned'])}" if place["cosigned"] else "no witness was checked"
+        yield f"        entry {place['index'] + 1} of {place['size']} in {place['origin']}, {cosigned}"
     if report["event_limit"] != EVENT_LIMIT:
         yield f"        created with a limit of {report['event_limit']} events, not the usual {EVENT_LIMIT}"
     if parent := report["parent"]:

@@ -5,6 +5,7 @@ from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.problems import problem
 from eonlog.service.api.reply_schemas import FLAG, TEXT, TIME, WHOLE, component, list_of, map_of, record
 from eonlog.service.api.routing import Limit, Routes
+from eonlog.service.api.witness_status import WITNESS, describe_witnesses
 from eonlog.service.metrics.exposition import CONTENT_TYPE, exposition
 
 routes = Routes("health", "Whether the service is well")
@@ -25,6 +26,7 @@ STATUS = component(
             "backlog": map_of(WHOLE),
             "stuck": list_of(STUCK),
             "broken_games": map_of(TEXT),
+            "witnesses": list_of(WITNESS),
         }
     ),
 )
@@ -49,7 +51,8 @@ def check_readiness(request: Request) -> Reply:
 def get_metrics(request: Request) -> Reply:
     """Prometheus metrics, summed over all processes"""
     service = request.service
-    return reply(exposition(service.metrics, service.store, service.lag, service.readiness), content_type=CONTENT_TYPE)
+    text = exposition(service.metrics, service.store, service.lag, service.readiness, service.cosignatures)
+    return reply(text, content_type=CONTENT_TYPE)
 
 
 @routes.route("GET", "/v1/status", roles=(Role.OPERATOR, Role.AUDITOR), replies=STATUS)
@@ -68,5 +71,6 @@ def get_status(request: Request) -> Reply:
             "backlog": {lane: service.schedule.backlog(lane, now) for lane in MATCH_LANES},
             "stuck": stuck,
             "broken_games": service.games.broken,
+            "witnesses": describe_witnesses(service.cosignatures),
         }
     )

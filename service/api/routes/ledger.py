@@ -5,6 +5,8 @@ from marshmallow import Schema, fields, validate
 
 from eonlog.events.ledger import merkle
 from eonlog.events.ledger.entries import Entry, Ledger, stored_checkpoint
+from eonlog.events.ledger.witnessing.cosignatures import Signer, VerifierKey
+from eonlog.events.ledger.witnessing.proofs import InclusionProof
 from eonlog.referee.refusals import InvalidRequest, NotFound
 from eonlog.service.accounts.records import Role
 from eonlog.service.api.messages import Reply, Request, page, reply
@@ -23,6 +25,17 @@ CONSISTENCY = component("ConsistencyProof", record({"from": WHOLE, "to": WHOLE, 
 _A_SIZE = {"description": "The size of a checkpoint. Left out: the newest"}
 
 
+class CheckpointQuery(Schema):
+    witnessed = fields.Boolean(
+        load_default=False, metadata={"description": "The newest that has cosignatures, with them all"}
+    )
+    covering = fields.Integer(
+        load_default=None,
+        validate=validate.Range(0),
+        metadata={"description": "With `witnessed`: of those with at least this size, the one with most cosignatures"},
+    )
+
+
 class InclusionQuery(Schema):
     size = fields.Integer(load_default=None, validate=validate.Range(1), metadata=_A_SIZE)
 
@@ -34,14 +47,22 @@ class ConsistencyQuery(Schema):
     to = fields.Integer(load_default=None, validate=validate.Range(0), metadata=_A_SIZE)
 
 
-@routes.route("GET", "/v1/ledger/checkpoint", replies=TEXT, content_type="text/plain")
+@routes.route("GET", "/v1/ledger/checkpoint", query=CheckpointQuery, replies=TEXT, content_type="text/plain")
 def get_checkpoint(request: Request) -> Reply:
     """Get the ledger's signed head: a C2SP tlog-checkpoint"""
-    return reply(
-        request.service.notary.newest_note().encode(),
-        content_type="text/plain; charset=utf-8",
-        headers={"Cache-Control": "no-cache"},
-    )
+    if not request.query["witnessed"]:
+        return _text(request.service.notary.newest_note())
+    cosignatures, size = request.service.cosignatures, request.query["covering"]
+    if note := cosignatures.newest() if size is None else cosignatures.best_from(size):
+        return _text(note)
+    raise NotFound("No witness has cosigned such a checkpoint.")
+
+
+@routes.route("GET", "/v1/ledger/key", replies=TEXT, content_type="text/plain")
+def get_ledger_key(request: Request) -> Reply:
+    """Get the verifier key that a witness needs: the ledger's origin, with the key now in use"""
+    origin = stored_checkpoint(request.service.notary.newest_note()).origin
+    return _text(f"{VerifierKey(origin, Signer.LOG, request.service.keyring.signing_key.public_key).text}\n")
 
 
 @routes.route(
@@ -62,17 +83,22 @@ def list_ledger_entries(request: Request) -> Reply:
 @routes.route("GET", "/v1/ledger/inclusion/<match_id>", query=InclusionQuery, replies=INCLUSION)
 def prove_inclusion(request: Request, match_id: str) -> Reply:
     """Prove that a finished match is in the ledger"""
-    request.service.queries.find(request.caller, match_id)
-    ledger, note = request.service.ledger, request.service.notary.newest_note()
-    [index] = ledger.indexes([match_id])
-    if index is None or index >= stored_checkpoint(note).size:
-        raise NotFound("This match is not in the ledger. A match played here enters it a moment after it ends.")
+    ledger, (index, note) = request.service.ledger, _place(request, match_id)
     size = _signed_size(note, "size", request.query["size"])
     if index >= size:
         raise InvalidRequest.about("size", f"This match is in the ledger from size {index + 1} on.")
     [entry] = ledger.entries(range(index, index + 1))
     proof = _proof(request.service.ledger, merkle.inclusion_path(index, size))
     return reply(_describe(index, entry) | {"size": size, "proof": proof, "checkpoint": note})
+
+
+@routes.route("GET", "/v1/ledger/proof/<match_id>", replies=TEXT, content_type="text/plain")
+def get_proof(request: Request, match_id: str) -> Reply:
+    """Get a C2SP tlog-proof of a finished match, against a cosigned checkpoint once one holds it"""
+    index, newest = _place(request, match_id)
+    note = request.service.cosignatures.best_from(index + 1) or newest
+    hashes = request.service.ledger.hashes(merkle.inclusion_path(index, stored_checkpoint(note).size))
+    return _text(InclusionProof(index, hashes, note).text)
 
 
 @routes.route("GET", "/v1/ledger/consistency", query=ConsistencyQuery, replies=CONSISTENCY)
@@ -84,6 +110,20 @@ def prove_consistency(request: Request) -> Reply:
         raise InvalidRequest.about("from", f"Give a size of at most {new}.")
     proof = _proof(request.service.ledger, merkle.consistency_path(old, new)) if old else []
     return reply({"from": old, "to": new, "proof": proof, "checkpoint": note})
+
+
+def _text(text: str) -> Reply:
+    return reply(text.encode(), content_type="text/plain; charset=utf-8", headers={"Cache-Control": "no-cache"})
+
+
+def _place(request: Request, match_id: str) -> tuple[int, str]:
+    """The match's index, and the newest checkpoint, which holds it."""
+    request.service.queries.find(request.caller, match_id)
+    note = request.service.notary.newest_note()
+    [index] = request.service.ledger.indexes([match_id])
+    if index is None or index >= stored_checkpoint(note).size:
+        raise NotFound("This match is not in the ledger. A match played here enters it a moment after it ends.")
+    return index, note
 
 
 def _signed_size(note: str, field: str, asked: int | None) -> int:

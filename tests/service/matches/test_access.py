@@ -42,6 +42,7 @@ RUNNING = {
     "GET /v1/me/stream": (401, 200, 200, 200, 200),
     "GET /v1/feed?from=start": (401, 403, 403, 200, 200),
     "GET /v1/feed/stream": (401, 403, 403, 200, 200),
+    "GET /v1/ledger/proof/MATCH": (404, 404, 404, 404, 404),
     "GET /v1/status": (401, 403, 403, 200, 200),
 }
 
@@ -82,6 +83,14 @@ def test_a_private_match_is_like_no_match_at_all_without_its_invite(tally_world)
     guest = User(tally_world, headers={"Eonlog-Invite": users["seat 0"].match(match_id)["invite"]})
     assert guest.match(match_id) == users["auditor"].match(match_id)
     assert "invite" not in guest.match(match_id)
+
+
+def test_a_private_matchs_proof_is_for_those_who_may_see_it_and_the_ledgers_key_for_all(tally_world):
+    match_id, users = cast(tally_world, visibility="private")
+    users["seat 0"].ok("POST", f"/v1/matches/{match_id}/resign")
+    tally_world.run_tasks("ledger")
+    assert [status(user, "GET /v1/ledger/proof/MATCH", match_id) for user in users.values()] == [404, 404, *[200] * 3]
+    assert {status(user, "GET /v1/ledger/key", match_id) for user in users.values()} == {200}
 
 
 def test_a_creator_may_cancel_only_an_open_match(tally_world):
