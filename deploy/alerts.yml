@@ -89,3 +89,9 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A witness does not cosign the ledger. GET /v1/status says why.
+
+      - alert: EonlogMatchesDamaged
+        expr: max(eonlog_damaged_matches) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: A stored log is not as it was written. `eonlog damaged list` names it.

@@ -51,6 +51,7 @@ class LedgerIntake:
                     entries.append(entry)
             except CorruptLog as error:  # It must not hold up the others. `eonlog audit` finds it missing.
                 log.error("ledger_refused_match", match=match_id, cause=str(error))
+                self._matches.note_damage(match_id, error)
         # A leaf is for good, so no failover may take the end of its log away.
         for partition in {redis_keys.partition_of(entry.match) for entry in entries}:
             self._confirm(redis_keys.heads(partition))
@@ -62,7 +63,7 @@ class LedgerIntake:
     def _entry_from_log(self, match_id: str) -> Entry | None:
         """None unless the match has finished, and was played here."""
         tail = self._matches.stored(match_id)
-        events = [event for _, event in chained(match_id, tail.records)] if tail else []
+        events = [event for _, event in chained(match_id, tail.records)] if tail and not tail.closed else []
         if tail is None or not events or events[-1].get("type") != "match_ended":
             return None
         end = tail.records[-1]

@@ -10,7 +10,8 @@ import orjson
 
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import Command, Redis
-from eonlog.events.redis.redis_keys import Space, is_match
+from eonlog.events.redis.redis_keys import OPERATORS_LOG, Space, is_match
+from eonlog.events.store.damage import MATCH_CLOSED
 from eonlog.events.store.feed import Note, note_for_head, order_of
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.views import summarize
@@ -78,8 +79,16 @@ class MatchIndex:
         now = order_of(items[-1].id)[0] if items else 0
         again = self._redis.zrangebyscore(into(_UNREAD), "-inf", now - _READ_AGAIN_AFTER_MS, 0, _READ_AGAIN_AT_ONCE)
         changed = [*{note.stream for note in items if _may_change_summary(note)}.union(map(bytes.decode, again))]
+        if any(note.stream == OPERATORS_LOG and note.may_have(MATCH_CLOSED) for note in items):
+            changed = [*self._matches.damage.closed().union(changed)]
         for match_id, before in zip(changed, self.summaries(changed, into(ROWS)), strict=True):
             history = self._matches.readable(match_id)
+            if history is None and self._matches.damage.is_closed(match_id):
+                yield "ZREM", into(_UNREAD), match_id
+                yield "HDEL", into(ROWS), match_id
+                if before:
+                    yield "ZREM", into(INDEX), *_index_entries(before)
+                continue
             yield ("ZREM", into(_UNREAD), match_id) if history else ("ZADD", into(_UNREAD), now, match_id)
             # Of a match that cannot be read, the live row is the best that is known.
             summary = summarize(history.match) if history else self.summaries([match_id])[0]

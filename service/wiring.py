@@ -42,6 +42,7 @@ from eonlog.service.admin.archive_queue import ArchiveQueue
 from eonlog.service.admin.archiving import Archivist
 from eonlog.service.admin.backups.making import BackupMaker
 from eonlog.service.admin.backups.restoring import BackupRestorer
+from eonlog.service.admin.damaged_logs import DamagedLogs
 from eonlog.service.admin.importing import Importer
 from eonlog.service.admin.rebuilding import Rebuilder
 from eonlog.service.feed.items import Items
@@ -180,7 +181,10 @@ class Service:
             store, archive, matches, self.games, self.feed, self.feed_followers, now, self.settings.archive_after
         )
         self.readiness = Readiness(store, self.keyring)
-        self.rebuilder = Rebuilder(store, matches, self.schedule, [*self.followers.values()])
+        self.damaged_logs = DamagedLogs(
+            matches, archive, self.queries, self.quota, self.ledger, self.games, self.packs, self.operators_log
+        )
+        self.rebuilder = Rebuilder(store, matches, self.schedule, [*self.followers.values()], self.damaged_logs)
         self.importer = Importer(store, matches.imports, self.packs.store, self.games, self.operators_log, now)
-        self.backup_maker = BackupMaker(store, archive, self.keyring, self.heartbeats, now)
+        self.backup_maker = BackupMaker(store, archive, matches, self.keyring, self.heartbeats, now)
         self.backup_restorer = BackupRestorer(self.redis, archive, self.keyring, self.ledger, self.notary)

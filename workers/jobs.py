@@ -9,6 +9,7 @@ from redis.exceptions import RedisClusterException, RedisError
 
 from eonlog.events.signing.keyring import KeyringError
 from eonlog.events.store.archive import ArchiveUnavailable
+from eonlog.events.store.damage import ClosedMatch
 from eonlog.logs import fault
 from eonlog.referee.refusals import NotFound
 from eonlog.service.wiring import Service
@@ -47,6 +48,8 @@ def tend_matches(lane: str, match_ids: list[str]) -> None:
     for match_id in match_ids:
         try:
             service.due_work.do(lane, match_id)
+        except ClosedMatch:
+            service.matches.damage.close(match_id)  # Again, which drops whatever is still due.
         except NotFound:
             service.schedule.forget(lane, match_id)
         except (RedisError, RedisClusterException, KeyringError):

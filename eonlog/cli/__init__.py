@@ -36,6 +36,7 @@ _COMMANDS = {
     "archive": "archive",
     "backup": "backup",
     "restore": "backup",
+    "damaged": "damaged",
     "doctor": "doctor",
 }
 

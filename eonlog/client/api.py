@@ -253,6 +253,19 @@ class Client:
             elif name == "cursor" and on_cursor:
                 on_cursor(data["cursor"], data["caught_up"])
 
+    # Damaged logs, for the staff
+
+    def damaged_matches(self) -> list[dict[str, Any]]:
+        return list(self._json("GET", "/v1/status", "damaged")["damaged"])
+
+    def stored_log(self, match: MatchOrId) -> bytes:
+        """Exactly as the service stores it, damaged or not. An archived log comes as its gzip file."""
+        return self.request("GET", f"{_path(match)}/stored").content
+
+    def close_damaged(self, match: MatchOrId, reason: str = "") -> dict[str, Any]:
+        """Take a match whose log is damaged out of play and out of the lists, for good."""
+        return cast(dict[str, Any], self._json("POST", f"{_path(match)}/close", "cause", json={"reason": reason}))
+
     # Playing
 
     def create_match(

@@ -43,7 +43,7 @@ def log(stream: str) -> str:
 
 @cache
 def heads(partition: int) -> str:
-    """Hash: every stream ever stored, to `SEQ:HASH`, with `:archived` added once it has left Redis."""
+    """Hash: every stream ever stored, to `SEQ:HASH`, then perhaps `:closed`, and `:archived` once it has left Redis."""
     return in_partition(partition, "heads")
 
 

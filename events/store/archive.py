@@ -139,13 +139,17 @@ class Archive:
 
     def read(self, match: str, head: Head) -> Export:
         """Unchecked, like a stream: the head pins it."""
-        try:
-            return read_export(self.file_of(match, head))
-        except UnreadableExport as error:
-            raise CorruptLog(match, 1, f"its file in the archive {error.cause}") from None
+        return export_in(self.file_of(match, head), match)
 
     def records(self, match: str, head: Head) -> list[Record]:
         return list(self.read(match, head).records)
+
+
+def export_in(file: bytes, match: str) -> Export:
+    try:
+        return read_export(file)
+    except UnreadableExport as error:
+        raise CorruptLog(match, 1, f"its file in the archive {error.cause}") from None
 
 
 @contextmanager

@@ -17,6 +17,7 @@ _APPEND = Script(__file__, "append")
 _REHEARSAL = Script(__file__, "append", rehearsal=True)
 _READ = Script(__file__, "read")
 ARCHIVED = "archived"
+CLOSED = b":closed"
 
 
 @dataclass(slots=True)
@@ -42,6 +43,7 @@ class Tail:
     head: Head
     records: list[Record]
     archived: bool = False
+    closed: bool = False
 
 
 class Store:
@@ -99,7 +101,16 @@ class Store:
         if not head:
             return None
         records = [record_of(stream, *words[at : at + 3]) for at in range(0, len(words), 3)]
-        return Tail(_parse_head(stream, head, after + 1), records, head.endswith(f":{ARCHIVED}".encode()))
+        archived = head.endswith(f":{ARCHIVED}".encode())
+        return Tail(_parse_head(stream, head, after + 1), records, archived, CLOSED in head)
+
+    def entries(self, stream: str) -> tuple[bytes, list[tuple[bytes, list[bytes]]]]:
+        """Its head, and each entry's id and words, exactly as Redis has them."""
+        pipeline = self.redis.pipeline(transaction=False)
+        # Named in bytes, it gets a reply that is not reshaped.
+        pipeline.execute_command(b"XRANGE", redis_keys.log(stream), "-", "+")
+        entries, head = pipeline.hget(redis_keys.heads(redis_keys.partition_of(stream)), stream).execute()
+        return head or b"", entries
 
     def page(self, stream: str, after: int, most: int | None) -> list[Record]:
         """Some records, unchecked, without the head."""
@@ -148,10 +159,7 @@ class Store:
 
     def _read_plainly(self, stream: str) -> Tail | None:
         """Quicker than the script, which copies each entry through Lua. None unless log and head are seen to agree."""
-        pipeline = self.redis.pipeline(transaction=False)
-        # Named in bytes, it gets a reply that is not reshaped.
-        pipeline.execute_command(b"XRANGE", redis_keys.log(stream), "-", "+")
-        entries, head = pipeline.hget(redis_keys.heads(redis_keys.partition_of(stream)), stream).execute()
+        head, entries = self.entries(stream)
         try:
             records = [record_of(stream, entry_id, body, seal) for entry_id, (_, body, _, seal) in entries]
         except (ValueError, CorruptLog):

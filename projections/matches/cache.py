@@ -2,7 +2,8 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import structlog
@@ -10,10 +11,11 @@ from redis.exceptions import RedisClusterException, RedisError
 
 from eonlog.events.exports.imports import Imports
 from eonlog.events.exports.writing import Ancestor, Export
-from eonlog.events.records import CorruptLog, Head, Record, chained
+from eonlog.events.records import CorruptLog, Event, Head, Record, chained
 from eonlog.events.redis.redis_keys import is_match
 from eonlog.events.signing.endorsements import endorsements_up_to
 from eonlog.events.signing.keyring import Keyring, KeyringError
+from eonlog.events.store.damage import ClosedMatch, Damage
 from eonlog.events.store.streams import Store, Tail
 from eonlog.games.kit.game import UnknownEffect
 from eonlog.games.registry import Games, UnknownGame
@@ -82,6 +84,7 @@ class Matches:
         self._packs = packs
         self._read_archived = read_archived
         self.imports = Imports(store.redis, keyring)
+        self.damage = Damage(store.redis)
         self._unfinished = _Shelf(MOST_EVENTS_OF_UNFINISHED)
         self._finished = _Shelf(MOST_EVENTS_OF_FINISHED)
 
@@ -108,22 +111,59 @@ class Matches:
             return self.current(match_id) if keep or self.cached(match_id) else self.load(match_id)
         except (RedisError, RedisClusterException, KeyringError, OSError):  # These pass, and the batch comes again.
             raise
+        except ClosedMatch:
+            return None
         except Exception as error:  # One match must not stop a projection of them all. `eonlog rebuild` names it.
             log.error("match_unreadable", match=match_id, **fault(error))
             return None
 
     def load(self, match_id: str) -> History | None:
-        """Read a whole log, check its chain and its signatures, and fold it. The cache is not touched."""
-        tail = self.stored(match_id)
-        if tail is None:
-            return None
-        events = list(chained(match_id, tail.records))
-        _check_end(match_id, tail)
+        """Read a whole log, check its chain and its signatures, and fold it. It is not put into the cache."""
+        with self._noting_damage(match_id):
+            tail = self.stored(match_id)
+            return self._fold(match_id, tail) if tail else None
+
+    def inspect(self, match_id: str) -> int:
+        """Check the stored log of a match that is known to exist, without replaying it. Gives its length."""
+        with self._noting_damage(match_id):
+            if (tail := self.stored(match_id)) is None:
+                raise CorruptLog(match_id, 1, "the store does not have it")
+            return len(self.check(match_id, tail)[0])
+
+    def check(self, stream: str, tail: Tail) -> tuple[list[tuple[Record, Event]], bool]:
+        """A whole log's events, once it is seen to be chained and signed up to its head; and if it is an import."""
+        if tail.closed:
+            raise ClosedMatch(stream)
+        events = list(chained(stream, tail.records))
+        _check_end(stream, tail)
         has_ended = events[-1][1].get("type") == "match_ended"
-        imported = has_ended and self.imports.foreign_keys(match_id, tail.head) is not None
+        imported = has_ended and self.imports.foreign_keys(stream, tail.head) is not None
         if not imported:
             # An archive's records have no cheap proof, and the head's signature covers every event through the chain.
-            self._check_signatures(match_id, tail.records[-1:] if tail.archived else tail.records)
+            self._check_signatures(stream, tail.records[-1:] if tail.archived else tail.records)
+        return events, imported
+
+    def note_damage(self, match_id: str, error: CorruptLog) -> None:
+        """For `/v1/status`. A store that is too full to take the note must not hide the damage."""
+        with suppress(RedisError):
+            if not self.damage.is_closed(match_id) and self.damage.note(match_id, error):
+                log.error("corrupt_log", match=match_id, seq=error.seq, cause=str(error))
+
+    @contextmanager
+    def _noting_damage(self, match_id: str) -> Iterator[None]:
+        try:
+            yield
+        except CorruptLog as error:
+            self.forget(match_id)
+            if isinstance(error, ClosedMatch) and error.match != match_id:
+                error = CorruptLog(match_id, 1, "the match that it was forked from is damaged, and has been closed")
+            elif self.damage.is_closed(match_id):
+                error = ClosedMatch(match_id)
+            self.note_damage(match_id, error)
+            raise error from None
+
+    def _fold(self, match_id: str, tail: Tail) -> History:
+        events, imported = self.check(match_id, tail)
         created = events[0][1]
         game, forked_from = self._games[created["data"]["game"]], created["data"].get("parent")
         try:
@@ -142,7 +182,7 @@ class Matches:
         """A whole log as Redis or the archive has it now, unchecked."""
         tail = self._store.read(match_id) if is_match(match_id) else None
         if tail and tail.archived:
-            return Tail(tail.head, self._read_archived(match_id, tail.head), archived=True)
+            return Tail(tail.head, self._read_archived(match_id, tail.head), True, tail.closed)
         return tail
 
     def keep(self, history: History) -> None:
@@ -178,8 +218,10 @@ class Matches:
         """False if the store's log is not this one continued, as after a failover that lost its end."""
         known = history.match
         tail = yield from self._store.reading(known.id, known.seq)
-        if tail is None or tail.head == known.head:
-            return tail is not None
+        if tail is None or tail.closed:
+            return False
+        if tail.head == known.head:
+            return True
         if not _continues(tail, known):
             return False
         yield from usually_quick(self._extend, history, known, tail)

@@ -100,7 +100,8 @@ class Archivist:
             )
 
     def _move(self, match_id: str) -> bool:
-        history = self._matches.load(match_id) if self._store.length(match_id) else None
+        is_wanted = self._store.length(match_id) and not self._matches.damage.is_closed(match_id)
+        history = self._matches.load(match_id) if is_wanted else None
         if history is None or not history.match.finished:
             return False
         export, head = self._matches.export(history), history.match.head

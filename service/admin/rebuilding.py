@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from eonlog.events.records import CorruptLog
+from eonlog.events.store.damage import ClosedMatch
 from eonlog.events.store.schedule import MATCH_LANES, Schedule
 from eonlog.events.store.streams import Store
 from eonlog.projections.follower import Follower
 from eonlog.projections.matches.cache import UNREADABLE, Matches
+from eonlog.service.admin.damaged_logs import DamagedLogs
 from eonlog.service.matches.timekeeping import bots_due, clock_due
 
 Progress: TypeAlias = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
@@ -32,13 +34,17 @@ class Rebuilder:
     matches: Matches
     schedule: Schedule
     followers: Sequence[Follower]
+    damaged_logs: DamagedLogs
 
     def rebuild(self, progress: Progress = lambda *_: nullcontext(lambda: None)) -> Rebuilt:
+        self.damaged_logs.close_again()
         report = Rebuilt(self.store.count(), ["schedule"])
         with progress("schedule", report.matches) as advance:
             for match_id in self.store.match_ids():
                 try:
                     self._reschedule(match_id)
+                except ClosedMatch:
+                    pass
                 except UNREADABLE as error:
                     report.unreadable[match_id] = str(error)
                 advance()

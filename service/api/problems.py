@@ -13,6 +13,7 @@ from eonlog.events.redis.replicas import NotReplicated
 from eonlog.events.redis.sockets import Demoted
 from eonlog.events.signing.keyring import KeyringError
 from eonlog.events.store.archive import ArchiveUnavailable
+from eonlog.events.store.damage import ClosedMatch
 from eonlog.games.registry import UnknownGame
 from eonlog.logs import fault
 from eonlog.referee.refusals import Refusal
@@ -89,6 +90,8 @@ def problem_for(error: Exception) -> Reply:
     if isinstance(error, UnknownGame | Unreplayable):
         log.error("match_unreadable", cause=str(error))
         return problem("unavailable", "This server does not have the rules that this match needs.", retry_after=60)
+    if isinstance(error, ClosedMatch):
+        return problem("not_found", str(error))
     if isinstance(error, CorruptLog):
         log.error("corrupt_log", match=error.match, seq=error.seq, cause=str(error))
         return problem("corrupt_log", f"{error} It cannot be played or shown. Tell an operator.")

@@ -80,7 +80,10 @@ class Queries:
         return viewer
 
     def export(self, caller: Caller, match_id: str) -> Export:
+        was_cached = self._matches.cached(match_id) is not None
         history = self.find(caller, match_id)
+        if was_cached and (history.match.finished or caller.is_operator):
+            self._matches.inspect(match_id)  # A copy from before an edit in the store would hide that edit.
         exported = self._matches.export(history)
         match = history.at(len(exported.records))
         if caller.sees_beyond_own_seat(match, ALL) and not caller.is_operator:

@@ -14,6 +14,7 @@ from eonlog.events.ledger.witnessing.gathered import Answer, Gathered
 from eonlog.events.redis.replicas import NotReplicated
 from eonlog.events.redis.servers import server_reports
 from eonlog.events.signing.keyring import KeyringError
+from eonlog.events.store.damage import Damage
 from eonlog.events.store.readiness import Readiness
 from eonlog.events.store.schedule import MATCH_LANES
 from eonlog.events.store.streams import Store
@@ -88,6 +89,7 @@ def _measured(store: Store, lag: Lag) -> Iterator[Metric]:
     backlog = {lane: lag.schedule.backlog(lane, now) for lane in MATCH_LANES}
     yield _gauge("matches", "Matches ever stored", store.count())
     yield _gauge("stuck_matches", "Matches whose job keeps failing", len(lag.schedule.stuck()))
+    yield _gauge("damaged_matches", "Matches whose stored log is damaged", len(Damage(store.redis).found()))
     yield _gauge("streams", "Open streams", open_streams(store.redis, now))
     yield _gauges("workers", "Living workers", "lane", lag.workers_by_lane())
     yield _gauges("queue_backlog", "Matches that are due and unclaimed", "lane", backlog)

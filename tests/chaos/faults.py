@@ -11,6 +11,8 @@ from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import TIMEOUT_SECONDS, connect
 from eonlog.events.store.archive import file_name
 from eonlog.projections.match_index import MatchIndex
+from eonlog.projections.ratings.tables import RATINGS
+from eonlog.service.admin.archive_queue import ARCHIVING
 from eonlog.service.wiring import Service
 from tests.chaos.clients import Crowd
 from tests.chaos.parts import Part
@@ -20,7 +22,7 @@ from tests.support.topologies import Single, patiently
 _PAST_EVERY_TIMEOUT = TIMEOUT_SECONDS + 1
 _BALLAST = 4 << 20
 _HOUR = 3600
-_TRIES = 5
+_TRIES = 10
 
 
 @dataclass
@@ -219,12 +221,18 @@ def kill_archive_midway(stage):
 
 
 def kill_rebuild_midway(stage):
-    """Once it has begun a new match index, and before that is swapped in."""
-    draft, redis = f"{MatchIndex.space.position}:draft", stage.service.redis
+    """While it has the draft of a read model, which it has not swapped in."""
+    spaces = [ARCHIVING, redis_keys.LEDGER, MatchIndex.space, RATINGS][stage.random.randrange(3) :]
+
+    def drafts():
+        pipeline = stage.service.redis.pipeline(transaction=False)
+        for space in spaces:
+            pipeline.hget(f"{space.position}:draft", "at")
+        return set(pipeline.execute()) - {None}
+
     for _ in range(_TRIES):
-        before = redis.hget(draft, "at")
-        was_killed = _kill_midway(stage, lambda before=before: redis.hget(draft, "at") not in (None, before), "rebuild")
-        if was_killed and redis.exists(draft):
+        before = drafts()
+        if _kill_midway(stage, lambda before=before: drafts() - before, "rebuild") and drafts() - before:
             return
     raise AssertionError("rebuild was never caught midway")
 

@@ -53,6 +53,12 @@ def test_each_unsafe_redis_setting_is_found(node, service, tmp_path, setting, va
     assert examine(node.url, tmp_path) == found
 
 
+def test_a_data_folder_in_memory_beside_a_keyring_on_disk_is_warned_of(node, service, tmp_path, monkeypatch):
+    monkeypatch.setattr("eonlog.cli.checkup.folders.is_in_memory", lambda path: path.name == "volatile")
+    found = examine(node.url, tmp_path / "volatile", "--keyring", str(service.keyring.path))
+    assert found == (0, {"checkpoints": "warning"})
+
+
 def test_a_full_redis_fails(node, service, tmp_path):
     node.client.config_set("maxmemory", 1000)
     status, found = examine(node.url, tmp_path)

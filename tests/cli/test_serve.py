@@ -13,7 +13,7 @@ from eonlog.events.signing.keyring import Keyring
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from tests.support.metrics import samples
-from tests.support.processes import Server, descendants, eonlog, eventually, process_table
+from tests.support.processes import Server, clean_environment, descendants, eonlog, eventually, process_table
 from tests.support.topologies import Single
 
 pytestmark = pytest.mark.slow
@@ -44,6 +44,20 @@ def test_a_redis_that_may_evict_is_refused_before_anything_is_stored(refusal, tm
         for command in ("serve", "worker"):
             assert "allkeys-lru. Set that to noeviction" in refusal("--redis", single.url, command=command)
         assert single.nodes[0].client.dbsize() == 0
+
+
+def test_a_user_without_channels_is_refused(refusal, node):
+    node.client.execute_command("ACL", "SETUSER", "eon", "on", ">hunter2", "~*", "+@all")
+    assert "does not allow SUBSCRIBE" in refusal("--redis", node.url.replace("//", "//eon:hunter2@"))
+
+
+def test_a_child_that_keeps_dying_ends_the_start_with_its_cause(tmp_path):
+    (tmp_path / "uvicorn.py").write_text("raise ImportError('libuv is broken')")
+    environment = clean_environment(PYTHONPATH=str(tmp_path))
+    ran = eonlog("serve", "--data", tmp_path / "data", "--port", 0, "--processes", 1, "--no-workers", env=environment)
+
+    assert ran.returncode == 2 and "Traceback" not in ran.stderr
+    assert "The api process keeps dying, so the service cannot start. ImportError: libuv is broken" in ran.stderr
 
 
 def test_a_redis_that_cannot_be_used_is_refused(refusal, node, tmp_path):

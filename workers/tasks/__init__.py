@@ -7,6 +7,7 @@ from eonlog.service.wiring import Service
 from eonlog.workers.lanes import ARCHIVE_LANE, LANES, WEBHOOKS_LANE
 from eonlog.workers.tasks import clock_changes
 from eonlog.workers.tasks.archive import archive_some
+from eonlog.workers.tasks.patrol import Patrol
 from eonlog.workers.tasks.task import Task
 from eonlog.workers.tasks.tidying import tidy
 from eonlog.workers.webhooks.courier import Courier
@@ -36,6 +37,7 @@ def all_tasks(service: Service, courier: Courier, submitter: Submitter) -> dict[
             is_pending=partial(clock_changes.has_news, service),
         ),
         Task("witnessing", submitter.send_off, WEBHOOKS_LANE, is_pending=submitter.is_pending),
+        Task("patrol", Patrol(service.matches, service.match_index).go_on, every=2),
         Task("roster", partial(service.lag.publish_roster, LANES), every=60),
         Task("tidying", partial(tidy, service), every=5),
     ]

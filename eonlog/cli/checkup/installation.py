@@ -68,6 +68,7 @@ def examine_service(service: Service) -> Iterator[Finding]:
     yield _lag("projection_lag", service.lag.of_projections(), _MOST_PROJECTION_LAG_SECONDS)
     yield _stuck(service)
     yield from examine_witnesses(service.cosignatures, service.now())
+    yield _damaged(service)
 
 
 def _keys(service: Service) -> Finding:
@@ -129,3 +130,10 @@ def _stuck(service: Service) -> Finding:
         named = ", ".join(stuck[:_MATCHES_NAMED])
         return Finding("stuck_matches", Level.FAILED, f"{len(stuck)}, such as {named}. GET /v1/status lists them.")
     return Finding("stuck_matches", Level.OK, "None.")
+
+
+def _damaged(service: Service) -> Finding:
+    if damaged := sorted(service.matches.damage.found()):
+        named = ", ".join(damaged[:_MATCHES_NAMED])
+        return Finding("damaged_matches", Level.FAILED, f"{len(damaged)}, such as {named}. See `eonlog damaged`.")
+    return Finding("damaged_matches", Level.OK, "None has been found.")

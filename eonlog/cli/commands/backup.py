@@ -29,12 +29,13 @@ _folder_argument = click.argument("folder", metavar="DIR", type=click.Path(file_
 @store_options
 def backup(settings: Settings, folder: Path, as_json: bool) -> None:
     """Copy all that cannot be rebuilt into a new folder. The service may keep running."""
+    configure_logs()
     with open_existing(settings) as service, _plain_errors(), progress("backup", service.store.count()) as advance:
         manifest = service.backup_maker.make(BackupFolder(folder), is_served=_is_served(settings), advance=advance)
     matches, accounts = manifest.parts[MATCHES].lines, manifest.parts["accounts"].lines
     if as_json:
         counts = {"matches": matches, "archived": manifest.archived, "accounts": accounts}
-        print_json(counts | {"stopped": manifest.stopped, "left_out": manifest.left_out})
+        print_json(counts | {"stopped": manifest.stopped, "left_out": manifest.left_out, "damaged": manifest.damaged})
     else:
         state = "stopped" if manifest.stopped else "running"
         click.echo(
@@ -43,7 +44,9 @@ def backup(settings: Settings, folder: Path, as_json: bool) -> None:
         click.echo(plain(f"A restore also needs the keyring, {settings.keyring_path}, which no backup holds."))
         for match_id, cause in manifest.left_out.items():
             click.echo(plain(f"{match_id} is left out: {cause}"))
-    sys.exit(1 if manifest.left_out else 0)
+        for name, cause in manifest.damaged.items():
+            click.echo(plain(f"{name} is copied, but is damaged: {cause}"))
+    sys.exit(1 if manifest.left_out or manifest.damaged else 0)
 
 
 @click.command()
@@ -74,7 +77,7 @@ def restore(settings: Settings, folder: Path, new_origin: bool, as_json: bool) -
             done = service.backup_restorer.restore(
                 BackupFolder(folder), manifest, rebuild=rebuild, new_origin=new_origin, advance=advance
             )
-    unreadable |= manifest.left_out
+    unreadable |= manifest.left_out | manifest.damaged
     if as_json:
         print_json(asdict(done) | {"unreadable": unreadable})
     else:

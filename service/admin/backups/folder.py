@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +70,8 @@ class Manifest:
     archived: int
     left_out: dict[str, str]
     """Matches that could not be read, each with the cause."""
+    damaged: dict[str, str] = field(default_factory=dict)
+    """What was copied as it is, although it failed its check."""
 
 
 def text_of(data: bytes) -> str:

@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
+from eonlog.events.canonical import digest
 from eonlog.events.ledger import entries
-from eonlog.events.records import CorruptLog, Head
+from eonlog.events.records import NO_EVENTS, CorruptLog, Head
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import Redis
 from eonlog.events.signing.keyring import Keyring
-from eonlog.events.store.archive import Archive, file_name
+from eonlog.events.store.archive import Archive, export_in, file_name
 from eonlog.events.store.heartbeats import Heartbeats
 from eonlog.events.store.streams import Store, Tail
+from eonlog.projections.matches.cache import Matches
+from eonlog.service.admin.backups.checking import damage_in_tables
 from eonlog.service.admin.backups.folder import (
     ARCHIVE,
     FORMAT,
@@ -35,6 +38,7 @@ _PAGE = 500
 class BackupMaker:
     store: Store
     archive: Archive
+    matches: Matches
     keyring: Keyring
     heartbeats: Heartbeats
     now: Callable[[], int]
@@ -48,7 +52,7 @@ class BackupMaker:
             raise BadBackup(f"{folder.path} is not empty. Give each backup a folder of its own.")
         redis, started_at, had_workers = self.store.redis, self.now(), self._has_workers()
         parts = _copy_ledger(redis, folder)
-        streams = _StreamCopier(self.store, self.archive, Archive(str(folder.path / ARCHIVE)))
+        streams = _StreamCopier(self.store, self.archive, self.matches, Archive(str(folder.path / ARCHIVE)))
         parts[MATCHES] = folder.write_part(MATCHES, streams.rows(self.store.match_ids(), advance))
         for name, key in TABLES.items():
             if name not in parts:
@@ -59,7 +63,12 @@ class BackupMaker:
         parts[OTHER_LOGS] = folder.write_part(OTHER_LOGS, streams.rows(others, lambda: None))
         stopped = not (is_served or had_workers or self._has_workers() or streams.have_changed())
         keys = {entry["id"]: entry["public_key"] for entry in self.keyring.entries}
-        manifest = Manifest(FORMAT, started_at, stopped, keys, parts, streams.archived, streams.left_out)
+        damaged = dict(damage_in_tables(folder, streams.heads, [*keys.values()])) | streams.damaged
+        # An operator has dealt with those that are closed.
+        closed = self.matches.damage.closed()
+        left_out = {name: cause for name, cause in streams.left_out.items() if name not in closed}
+        damaged = {name: cause for name, cause in damaged.items() if name not in closed and name not in left_out}
+        manifest = Manifest(FORMAT, started_at, stopped, keys, parts, streams.archived, left_out, damaged)
         folder.seal(manifest, self.keyring)
         return manifest
 
@@ -89,11 +98,13 @@ def _copy_ledger(redis: Redis, folder: BackupFolder) -> dict[str, Part]:
 
 
 class _StreamCopier:
-    def __init__(self, store: Store, archive: Archive, copies: Archive) -> None:
+    def __init__(self, store: Store, archive: Archive, matches: Matches, copies: Archive) -> None:
         self._store = store
+        self._matches = matches
         self._archive = archive
         self._copies = copies
-        self._lengths: dict[str, int] = {}
+        self.heads: dict[str, Head] = {}
+        self.damaged: dict[str, str] = {}
         self.archived = 0
         self.left_out: dict[str, str] = {}
 
@@ -102,20 +113,21 @@ class _StreamCopier:
         waiting = list(streams)
         while waiting:
             stream = waiting.pop()
-            if stream in self._lengths or stream in self.left_out:
+            if stream in self.heads or stream in self.left_out:
                 continue
             try:
                 if tail := self._store.read(stream):
                     yield self._row(stream, tail)
-                    self._lengths[stream] = tail.head.seq
+                    self.heads[stream] = tail.head
                     waiting += _parents(tail)  # One may have been created while the list was made.
             except CorruptLog as error:
                 self.left_out[stream] = str(error)
+                self._note(stream, error)
             advance()
 
     def have_changed(self) -> bool:
         return any(
-            stream not in self.left_out and head.partition(":")[0] != str(self._lengths.get(stream))
+            stream not in self.left_out and head.partition(":")[0] != str(self.heads.get(stream, NO_EVENTS).seq)
             for stream, head in self._store.heads()
         )
 
@@ -123,13 +135,27 @@ class _StreamCopier:
         row: dict[str, Any] = {"match": stream, "head": tail.head}
         if tail.archived:
             return row | {"archived": self._copy_file(stream, tail.head)}
+        try:
+            self._matches.check(stream, tail)
+        except CorruptLog as error:  # What is left of it is the only evidence, so it is copied all the same.
+            self.damaged[stream] = str(error)
+            self._note(stream, error)
         return row | {"records": [row_of(record) for record in tail.records]}
 
     def _copy_file(self, stream: str, head: Head) -> str:
+        """A damaged file is left out, since a restore would put it in place of a sound one."""
         data = self._archive.file_of(stream, head)
+        export = export_in(data, stream)
+        created = self._matches.check(stream, Tail(head, list(export.records), archived=True))[0][0][1]
+        if export.match != stream or digest(export.pack) != created["data"]["pack_hash"]:
+            raise CorruptLog(stream, 1, "its file in the archive has the header of another log")
         self._copies.put(file_name(stream, head), data)
         self.archived += 1
         return sha256(data).hexdigest()
+
+    def _note(self, stream: str, error: CorruptLog) -> None:
+        if redis_keys.is_match(stream):
+            self._matches.note_damage(stream, error)
 
 
 def _parents(tail: Tail) -> list[str]:

@@ -16,6 +16,7 @@ STUCK = component(
     "StuckMatch",
     record({"match": TEXT, "lane": TEXT, "error": TEXT, "failures": WHOLE, "since": TIME, "retry_at": TIME}),
 )
+DAMAGED = component("DamagedMatch", record({"match": TEXT, "seq": WHOLE, "cause": TEXT, "since": TIME}))
 STATUS = component(
     "ServiceStatus",
     record(
@@ -25,6 +26,7 @@ STATUS = component(
             "workers": list_of(WORKER),
             "backlog": map_of(WHOLE),
             "stuck": list_of(STUCK),
+            "damaged": list_of(DAMAGED),
             "broken_games": map_of(TEXT),
             "witnesses": list_of(WITNESS),
         }
@@ -57,11 +59,15 @@ def get_metrics(request: Request) -> Reply:
 
 @routes.route("GET", "/v1/status", roles=(Role.OPERATOR, Role.AUDITOR), replies=STATUS)
 def get_status(request: Request) -> Reply:
-    """Workers, backlog and stuck matches"""
+    """Workers, backlog, and matches that are stuck or damaged"""
     service, now = request.service, request.service.now()
     stuck = [
         entry | {"match": match, "since": timestamp(entry["since"]), "retry_at": timestamp(entry["retry_at"])}
         for match, entry in sorted(service.schedule.stuck().items())
+    ]
+    damaged = [
+        entry | {"match": match, "since": timestamp(entry["since"])}
+        for match, entry in sorted(service.matches.damage.found().items())
     ]
     return reply(
         {
@@ -70,6 +76,7 @@ def get_status(request: Request) -> Reply:
             "workers": [worker | {"seen_at": timestamp(worker["seen_at"])} for worker in service.heartbeats.alive(now)],
             "backlog": {lane: service.schedule.backlog(lane, now) for lane in MATCH_LANES},
             "stuck": stuck,
+            "damaged": damaged,
             "broken_games": service.games.broken,
             "witnesses": describe_witnesses(service.cosignatures),
         }

@@ -1,3 +1,4 @@
+import gzip
 import json
 import shutil
 from base64 import b64encode
@@ -11,7 +12,7 @@ from eonlog.events.ledger.entries import Ledger
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import connect
 from eonlog.service.admin.backups import making
-from eonlog.service.admin.backups.folder import BackupFolder, BadBackup
+from eonlog.service.admin.backups.folder import TABLES, BackupFolder, BadBackup
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings, SettingsError
 from tests.support.world import World
@@ -206,3 +207,47 @@ def test_a_match_that_cannot_be_read_is_named_and_the_rest_is_kept(source):
 
     assert "missing from the archive" in manifest.left_out[source.archived]
     assert manifest.parts["matches"].lines == 2
+
+
+@pytest.mark.parametrize("harm", ["cut", "edited", "short of an event", "another pack"])
+def test_a_damaged_file_of_the_archive_is_named_and_left_out(source, harm):
+    (file,) = source.world.folder.glob("archive/*/*")
+    whole = file.read_bytes()
+    text = gzip.decompress(whole)
+    harmed = {
+        "edited": text.replace(b'"at":1', b'"at":2', 1),
+        "short of an event": b"".join(text.splitlines(keepends=True)[:-1]),
+        "another pack": text.replace(b'"standard"', b'"other"', 1),
+    }
+    file.write_bytes(gzip.compress(harmed[harm]) if harm in harmed else whole[: len(whole) // 2])
+
+    manifest = source.back_up()
+
+    assert (list(manifest.left_out), manifest.archived, manifest.damaged) == ([source.archived], 0, {})
+
+
+def test_whatever_else_is_damaged_is_named_and_copied(source, tmp_path):
+    world = source.world
+    assert source.back_up().damaged == {}
+    world.redis.xdel(redis_keys.log(source.running), "2-0")
+    world.redis.xdel(redis_keys.log("operators"), "1-0")
+    world.redis.hdel(redis_keys.heads(redis_keys.partition_of(source.finished)), source.finished)
+    world.redis.hset(TABLES["ledger-nodes"], "1:0", "AAAA")
+    world.redis.hset(TABLES["packs"], "abc", "{}")
+    world.redis.hset(TABLES["accounts"], "p_cut", "{")
+
+    manifest = world.service.backup_maker.make(BackupFolder(tmp_path / "second"))
+
+    assert set(manifest.damaged) == {source.running, "operators", source.finished, "ledger", "pack abc", "p_cut"}
+    assert (manifest.left_out, manifest.parts["matches"].lines) == ({}, 2)
+
+
+def test_backup_exits_with_1_and_names_what_is_damaged(source, real_redis, real_redis_url, tmp_path):
+    source.back_up()
+    source.restore(real_redis)
+    assert source.command("backup", tmp_path / "sound", "--redis", real_redis_url).exit_code == 0
+    real_redis.xdel(redis_keys.log(source.running), "2-0")
+
+    ran = source.command("backup", tmp_path / "damaged", "--redis", real_redis_url)
+
+    assert ran.exit_code == 1 and f"{source.running} is copied, but is damaged" in ran.stdout

@@ -23,6 +23,8 @@ RUNNING = {
     f"GET {M}/stream?as=all": (403, 403, 403, 403, 200),
     f"GET {M}/pack": (200, 200, 200, 200, 200),
     f"GET {M}/export": (403, 403, 403, 403, 200),
+    f"GET {M}/stored": (401, 403, 403, 403, 200),
+    f"POST {M}/close": (401, 403, 403, 403, 403),
     f"POST {M}/join": (401, 409, 200, 403, 403),
     f"POST {M}/actions": (401, 403, 409, 403, 403),
     f"POST {M}/leave": (401, 403, 409, 403, 403),
@@ -68,7 +70,7 @@ def test_each_role_gets_what_it_may_of_a_running_match(tally_world, route):
 def test_a_finished_match_opens_to_whoever_may_see_it(tally_world):
     match_id, users = cast(tally_world)
     users["seat 0"].ok("POST", f"/v1/matches/{match_id}/resign")
-    reads = [route for route in RUNNING if route.startswith(f"GET {M}")]
+    reads = [route for route in RUNNING if route.startswith(f"GET {M}") and "/stored" not in route]
     assert {status(user, route, match_id) for user in users.values() for route in reads} == {200}
 
 

@@ -1,0 +1,54 @@
+"""`eonlog damaged`."""
+
+from pathlib import Path
+
+import click
+
+from eonlog.cli.remote import api_options, open_client
+from eonlog.output import Unusable, json_option, notice, plain, print_json
+
+
+@click.group()
+def damaged() -> None:
+    """List, download and close matches whose stored log is damaged. It needs a token of the staff."""
+
+
+@damaged.command("list")
+@json_option
+@api_options
+def list_damaged(as_json: bool, url: str, token: str | None, invite: str | None) -> None:
+    """List those that have been found, and are not closed."""
+    with open_client(url, token, invite) as client:
+        found = client.damaged_matches()
+    if as_json:
+        print_json({"items": found})
+        return
+    for each in found:
+        click.echo(plain("{match}  {since}  {cause}".format(**each)))
+    if not found:
+        notice("No damaged log has been found.")
+
+
+@damaged.command()
+@click.argument("match")
+@click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), required=True)
+@api_options
+def download(match: str, output: Path, url: str, token: str | None, invite: str | None) -> None:
+    """Save a match's log exactly as it is stored."""
+    with open_client(url, token, invite) as client:
+        log = client.stored_log(match)
+    try:
+        output.write_bytes(log)
+    except OSError as error:
+        raise Unusable(f"{output} cannot be written: {error.strerror}.") from None
+
+
+@damaged.command()
+@click.argument("match")
+@click.option("--reason", default="", help="For the operators' log.")
+@api_options
+def close(match: str, reason: str, url: str, token: str | None, invite: str | None) -> None:
+    """Take a match out of play and out of the lists, for good. Its log is not touched."""
+    with open_client(url, token, invite) as client:
+        closing = client.close_damaged(match, reason)
+    click.echo(plain(f"Closed {closing['match']}. {closing['cause']}"))
