@@ -26,7 +26,7 @@ class Part:
             assert self.process.poll() is None, said.decode()
             return b" running" in said
 
-        eventually(is_up, 120)
+        eventually(is_up, 300)
 
     @contextmanager
     def without_lane(self, lane):

@@ -139,7 +139,7 @@ def test_a_forks_parent_is_copied_even_if_the_list_missed_it(source, real_redis,
 def test_any_file_that_is_lost_cut_or_changed_is_refused(source):
     source.back_up()
     keyring, files = source.world.service.keyring, [path for path in source.folder.path.rglob("*") if path.is_file()]
-    assert len(files) == 14
+    assert len(files) == len(TABLES) + 4
     for file in files:
         whole = file.read_bytes()
         middle = len(whole) // 2
