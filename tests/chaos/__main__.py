@@ -25,7 +25,8 @@ _NAMES = sorted({fault.__name__ for faults in FAULTS.values() for fault in fault
 @click.option("--server", type=click.Path(exists=True, dir_okay=False, resolve_path=True), help="A Redis or Valkey.")
 @click.option("--tls", is_flag=True, help="TLS with host names, and the user of deploy/eonlog.acl, in every topology.")
 @click.option("--fault", "only", type=click.Choice(_NAMES), metavar="NAME", multiple=True, help="Only such faults.")
-def main(topologies, seed, rounds, short, min_replicas, server, tls, only):
+@click.option("--minutes", type=click.FloatRange(0), help="Start no fault after this long, in each topology.")
+def main(topologies, seed, rounds, short, min_replicas, server, tls, only, minutes):
     """Exits with 1 if a check fails, and then keeps the logs of every process."""
     if not (small_disks := take_own_mounts("tests.chaos")):
         click.echo("No disk will fill: this system does not let `unshare` give the run mounts of its own.")
@@ -38,7 +39,7 @@ def main(topologies, seed, rounds, short, min_replicas, server, tls, only):
         click.echo(f"{topology}, seed {seed}, in {folder}")
         clock = JumpingClock(folder) if JumpingClock.library and CLOCK_JUMPS[0] in FAULTS[topology] else None
         setup = Setup(server, Certificate(folder) if tls else None, clock, small_disks)
-        choices = {"short": short, "min_replicas": min_replicas, "setup": setup, "only": only}
+        choices = {"short": short, "min_replicas": min_replicas, "setup": setup, "only": only, "minutes": minutes}
         report = run_chaos(topology, folder, seed, rounds, **choices, say=click.echo)
         click.echo(report.summary())
         for problem in report.problems:

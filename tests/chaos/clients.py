@@ -1,5 +1,6 @@
 """Clients that play on through anything, and keep all that they are told."""
 
+import os
 import threading
 import time
 from collections import Counter, defaultdict
@@ -15,7 +16,8 @@ import orjson
 from eonlog.games.registry import installed_games
 from tests.support.answers import random_answer
 
-PATIENCE_SECONDS = 90
+PATIENCE_SECONDS = int(os.environ.get("CHAOS_PATIENCE", 90))
+"""A crowded machine can take longer than this to start a process."""
 _CLOCK = {"seconds": 2, "bank": 2}
 _SECONDS_BETWEEN_MOVES = 0.03
 

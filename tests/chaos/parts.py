@@ -5,6 +5,7 @@ import signal
 import subprocess
 from contextlib import contextmanager, suppress
 
+from tests.chaos.clients import PATIENCE_SECONDS
 from tests.support.processes import EONLOG, clean_environment, descendants, eventually
 
 
@@ -26,7 +27,7 @@ class Part:
             assert self.process.poll() is None, said.decode()
             return b" running" in said
 
-        eventually(is_up, 300)
+        eventually(is_up, PATIENCE_SECONDS + 30)
 
     @contextmanager
     def without_lane(self, lane):

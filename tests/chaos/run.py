@@ -44,7 +44,17 @@ class Report:
 
 
 def run_chaos(
-    topology, folder, seed, rounds=1, *, short=False, min_replicas=None, setup=PLAIN, only=(), say=lambda line: None
+    topology,
+    folder,
+    seed,
+    rounds=1,
+    *,
+    short=False,
+    min_replicas=None,
+    setup=PLAIN,
+    only=(),
+    minutes=None,
+    say=lambda line: None,
 ):
     """`only` names faults. Those that `setup` has no means for are left out."""
     random, started_at = Random(seed), time.monotonic()
@@ -73,7 +83,10 @@ def run_chaos(
         readers = stack.enter_context(FeedReaders(crowd, service.accounts.create(Role.AUDITOR, "Reader")[1]))
         crowd.start()
         _wait_for_play(crowd)
-        for fault in faults:
+        for done, fault in enumerate(faults):
+            if minutes and time.monotonic() - started_at > 60 * minutes:
+                faults = faults[:done]
+                break
             readers.before_a_fault()
             fault_at = time.monotonic()
             fault(stage)
@@ -118,7 +131,7 @@ def _inspect(stage, service, readers, store_arguments):
 
     problems = []
     try:
-        patiently(is_quiet)
+        patiently(is_quiet, PATIENCE_SECONDS * 2 / 3)
     except AssertionError:
         problems.append("the workers did not bring the read models up, and archive every match")
     exports = {

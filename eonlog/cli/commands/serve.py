@@ -4,6 +4,8 @@ import http.client
 import os
 import signal
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
@@ -60,7 +62,7 @@ def serve(settings: Settings, no_workers: bool) -> None:
         apis = [Child("api", server, [listening.fileno()]) for _ in range(settings.processes)]
         (host, port), address = address_of(listening), address_of(listening).url
         path = "/healthz" if no_workers else "/readyz"
-        _run(settings, [*apis, *([] if no_workers else _lanes())], lambda: _answers(host, port, path), address)
+        _run(settings, [*apis, *([] if no_workers else _lanes())], _once_it_answers(host, port, path), address)
 
 
 @click.command()
@@ -135,9 +137,22 @@ def _only_serve_in(settings: Settings) -> Iterator[None]:
         yield
 
 
+def _once_it_answers(host: str, port: int, path: str) -> Callable[[], bool]:
+    """It asks patiently, in a thread: on a slow machine, requests that were given up would pile up for good."""
+    has_answered = threading.Event()
+
+    def ask() -> None:
+        while not _answers(host, port, path):
+            time.sleep(0.1)
+        has_answered.set()
+
+    threading.Thread(target=ask, name="start-up", daemon=True).start()
+    return has_answered.is_set
+
+
 def _answers(host: str, port: int, path: str) -> bool:
     try:
-        with closing(http.client.HTTPConnection(host, port, timeout=0.5)) as connection:
+        with closing(http.client.HTTPConnection(host, port, timeout=60)) as connection:
             connection.request("GET", path)
             return connection.getresponse().status == 200
     except (OSError, http.client.HTTPException):
