@@ -434,7 +434,7 @@ class Client:
         return send({**body, "signed": self.signer.sign(seen, player, command, fields)})
 
     def _seen(self, match: MatchOrId) -> Match:
-        return cast(Match, match) if isinstance(match, dict) and "seq" in match else self.match(match)
+        return cast(Match, match) if isinstance(match, dict) and "hash" in match else self.match(match)
 
     def _seen_anew(self, before: Match) -> Match:
         """To sign again is to endorse this history, and to give its seed the entropy that has been sent."""

@@ -72,7 +72,8 @@ def test_lost_replies_a_stand_in_and_a_change_of_seat(real_world):
     ada.join(match, seat=0, signed_only=True)
     bo.ok("POST", f"/v1/matches/{match['id']}/join")
     strike_out(real_world, match["id"], bo)
-    match = ada.take_seat_back(match["id"])
+    real_world.run_tasks()
+    match = ada.take_seat_back(next(ada.matches()))
     with pytest.raises(IllegalAction):
         ada.act(match, {"action": "none", "args": {"mixed": [1, "a"]}})
     line.faults = [lose_reply]
