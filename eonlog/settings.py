@@ -66,11 +66,15 @@ class Settings:
     access_log: bool = False
     witnesses: str | None = None
     """The file that names those who are asked to cosign the ledger."""
+    sign_up: str = "open"
+    """With `invite`, it takes an operator's invitation."""
 
     def __post_init__(self) -> None:
         for name, (least, most) in _RANGES.items():
             if not least <= getattr(self, name) <= most:
                 raise _wrong(name, f"must be from {least} to {most}, not {getattr(self, name)}")
+        if self.sign_up not in ("open", "invite"):
+            raise _wrong("sign_up", f"must be `open` or `invite`, not {self.sign_up!r}")
         for name in ("data", "host"):
             if not getattr(self, name).strip():
                 raise _wrong(name, "may not be empty")

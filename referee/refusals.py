@@ -22,6 +22,10 @@ class InvalidRequest(Refusal):
         return cls(f"{field}: {cause}", {field: [cause]})
 
 
+class Unauthenticated(Refusal):
+    code = "unauthenticated"
+
+
 class Forbidden(Refusal):
     code = "forbidden"
 

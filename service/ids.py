@@ -3,12 +3,12 @@
 import secrets
 from hashlib import sha256
 
-_ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
-_LENGTH = 12
+ALPHABET = "0123456789abcdefghjkmnpqrstvwxyz"
+ID_LETTERS = 12
 
 
 def new_id(prefix: str) -> str:
-    return _spell(prefix, secrets.token_bytes(_LENGTH))
+    return _spell(prefix, secrets.token_bytes(ID_LETTERS))
 
 
 def id_from(prefix: str, text: str) -> str:
@@ -16,4 +16,4 @@ def id_from(prefix: str, text: str) -> str:
 
 
 def _spell(prefix: str, source: bytes) -> str:
-    return f"{prefix}_{''.join(_ALPHABET[byte % len(_ALPHABET)] for byte in source[:_LENGTH])}"
+    return f"{prefix}_{''.join(ALPHABET[byte % len(ALPHABET)] for byte in source[:ID_LETTERS])}"

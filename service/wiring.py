@@ -35,9 +35,13 @@ from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.packs import Packs
 from eonlog.projections.projection import Projection
 from eonlog.projections.ratings.tables import Ratings
+from eonlog.projections.tournaments.logs import TournamentLogs
+from eonlog.projections.tournaments.standings import Standings
 from eonlog.referee.drafting import Sources
 from eonlog.referee.outages import OUTAGE_AFTER_MS
+from eonlog.service.accounts.invitations import Invitations
 from eonlog.service.accounts.records import Accounts
+from eonlog.service.accounts.recovery import Recovery
 from eonlog.service.admin.archive_queue import ArchiveQueue
 from eonlog.service.admin.archiving import Archivist
 from eonlog.service.admin.backups.making import BackupMaker
@@ -45,6 +49,11 @@ from eonlog.service.admin.backups.restoring import BackupRestorer
 from eonlog.service.admin.damaged_logs import DamagedLogs
 from eonlog.service.admin.importing import Importer
 from eonlog.service.admin.rebuilding import Rebuilder
+from eonlog.service.club.moderation.moderator import Moderator
+from eonlog.service.club.moderation.reports import Reports
+from eonlog.service.club.tournaments.commands import TournamentCommands
+from eonlog.service.club.tournaments.director import Director
+from eonlog.service.club.tournaments.queries import TournamentQueries
 from eonlog.service.feed.items import Items
 from eonlog.service.feed.pages import Pages
 from eonlog.service.feed.readers import FeedReaders
@@ -95,6 +104,8 @@ class Service:
         self._wire_projections()
         self._wire_play(sources or Sources(salt=lambda: os.urandom(16).hex()))
         self._wire_public_feed()
+        self._wire_tournaments()
+        self._wire_moderation()
         self._wire_admin()
 
     @classmethod
@@ -132,6 +143,9 @@ class Service:
     def _wire_accounts(self, resolve: Callable[[str], Sequence[str]]) -> None:
         self.allowances = Allowances(self.redis, self.now, self.settings.limit_factor)
         self.accounts = Accounts(self.redis, self.operators_log, self.now, self.allowances)
+        is_closed = self.settings.sign_up == "invite"
+        self.invitations = Invitations(self.redis, self.accounts, self.operators_log, self.now, is_closed)
+        self.recovery = Recovery(self.accounts)
         self.address_guard = addresses.AddressGuard(self.settings.networks("webhook_allow"), resolve)
         self.subscriptions = Subscriptions(self.redis, self.accounts, self.address_guard, self.allowances, self.now)
 
@@ -139,6 +153,8 @@ class Service:
         redis, feed, matches = self.redis, self.feed, self.matches
         self.match_index = MatchIndex(redis, feed, matches)
         self.ratings = Ratings(redis, SignedEntries(self.ledger))
+        self.tournament_logs = TournamentLogs(self.store, self.keyring, self.now)
+        self.standings = Standings(redis, feed, self.tournament_logs)
         for_webhooks = matches, Seating(matches), self.subscriptions, self.now
         # In the order in which they are rebuilt.
         projections: list[Projection[Any]] = [
@@ -146,6 +162,7 @@ class Service:
             LedgerIntake(feed, matches, self.keyring, self.ledger, self.notary, self.replicas.confirm),
             self.match_index,
             self.ratings,
+            self.standings,
             TurnWebhooks(feed, Outbox(redis, TURN_SPACE), *for_webhooks),
             EndingWebhooks(feed, Outbox(redis, ENDING_SPACE), *for_webhooks),
         ]
@@ -174,6 +191,21 @@ class Service:
     def _wire_public_feed(self) -> None:
         pages = Pages(Marks(self.redis), Items(self.matches, self.renderer, self.match_index, self.archive), self.now)
         self.feed_readers = FeedReaders(pages, self.waiting, self.now, self.settings.feed_ms)
+
+    def _wire_tournaments(self) -> None:
+        logs, standings, games, packs = self.tournament_logs, self.standings, self.games, self.packs
+        follower = self.followers[standings.name]
+        self.tournament_queries = TournamentQueries(logs, standings, follower, self.accounts, self.titles)
+        self.tournaments = TournamentCommands(
+            logs, self.tournament_queries, games, packs, self.titles, self.allowances, self.operators_log
+        )
+        self.director = Director(
+            logs, standings, self.matches, self.writer, self.commands, self.accounts, self.uptime, self.now
+        )
+
+    def _wire_moderation(self) -> None:
+        self.moderator = Moderator(self.accounts, self.commands, self.queries, self.operators_log)
+        self.reports = Reports(self.redis, self.accounts, self.queries, self.allowances, self.operators_log, self.now)
 
     def _wire_admin(self) -> None:
         store, archive, matches, now = self.store, self.archive, self.matches, self.now

@@ -38,6 +38,10 @@ _COMMANDS = {
     "restore": "backup",
     "damaged": "damaged",
     "doctor": "doctor",
+    "tournament": "tournament",
+    "moderate": "moderate",
+    "account": "account",
+    "report": "account",
 }
 
 

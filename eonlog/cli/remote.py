@@ -3,9 +3,12 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
+from typing import Any
 
 import click
 
+from eonlog.cli.terminal.identity import resume
 from eonlog.client import DEFAULT_URL, Client, EonlogError
 from eonlog.output import Unusable, notice, plain
 
@@ -14,11 +17,33 @@ _RETRY_SECONDS = 5
 _NOTICE_EVERY_SECONDS = 15
 
 
+url_option = click.option("--url", default=DEFAULT_URL, show_default=True, help="The service.")
+
+
+def service_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds `url` and `token`."""
+    return url_option(click.option("--token", help="Without one, you are a spectator.")(command))
+
+
 def api_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds `url`, `token` and `invite`."""
-    command = click.option("--invite", help="A private match's invite.")(command)
-    command = click.option("--token", help="Without one, you are a spectator.")(command)
-    return click.option("--url", default=DEFAULT_URL, show_default=True, help="The service.")(command)
+    return service_options(click.option("--invite", help="A private match's invite.")(command))
+
+
+def as_player(command: Callable[..., None]) -> Callable[..., None]:
+    """Passes a client first. Without `--token`, it is the player whom `eonlog play` remembers."""
+
+    @url_option
+    @click.option("--token", help="[default: the one that is remembered for --name]")
+    @click.option("--name", help="Who you are. Each name's token is remembered.  [default: the last one used]")
+    @wraps(command)
+    def with_client(url: str, token: str | None, name: str | None, **given: Any) -> None:
+        with open_client(url, token) as client:
+            if not (token or resume(client, name)):
+                raise Unusable("No such player is remembered here. Pass --token, or run `eonlog account sign-up NAME`.")
+            command(client, **given)
+
+    return with_client
 
 
 @contextmanager

@@ -40,6 +40,7 @@ from eonlog.client.shapes import (
     View,
 )
 from eonlog.client.signing import new_signing_key
+from eonlog.client.tournaments import Tournament, TournamentSummary
 
 __all__ = [
     "DEFAULT_URL",
@@ -75,6 +76,8 @@ __all__ = [
     "Receipt",
     "StalePrompt",
     "TooLarge",
+    "Tournament",
+    "TournamentSummary",
     "Unauthenticated",
     "Unavailable",
     "View",

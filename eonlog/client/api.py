@@ -7,11 +7,11 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias, cast
-from urllib.parse import quote
 
 import httpx
 
 from eonlog.client.bots import Bot
+from eonlog.client.calls import segment as _segment
 from eonlog.client.connection import Connection, log
 from eonlog.client.errors import (
     BadReceipt,
@@ -20,9 +20,9 @@ from eonlog.client.errors import (
     EonlogError,
     Forbidden,
     IllegalAction,
-    NotFound,
     StalePrompt,
 )
+from eonlog.client.moderation import ModerationCalls
 from eonlog.client.receipts import Receipts
 from eonlog.client.running import Runner, play_match
 from eonlog.client.shapes import (
@@ -39,6 +39,7 @@ from eonlog.client.shapes import (
     Seat,
 )
 from eonlog.client.signing import Signer, SigningKey, as_stored
+from eonlog.client.tournaments import TournamentCalls
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
@@ -53,7 +54,7 @@ _RECONNECT_SECONDS = 300.0
 _MOST_SIGNINGS = 4
 
 
-class Client:
+class Client(TournamentCalls, ModerationCalls):
     """One player, or with no token a spectator. Threads may share it.
 
     A request that meets a 503, a 429 or a dropped connection is sent again for `retry_for` seconds, and `on_retry` is
@@ -144,9 +145,10 @@ class Client:
     def game(self, game: str) -> dict[str, Any]:
         return cast(dict[str, Any], self._json("GET", f"/v1/games/{_segment(game)}", "id", "seats"))
 
-    def sign_up(self, name: str) -> Account:
+    def sign_up(self, name: str, *, invitation: str | None = None) -> Account:
         """Become a new player. Keep `token`: the service shows it only this once."""
-        account: Account = self._json("POST", "/v1/players", "id", "token", json={"name": name})
+        body = {"name": name} | ({"invitation": invitation} if invitation else {})
+        account: Account = self._json("POST", "/v1/players", "id", "token", json=body)
         self.token = account["token"]
         return account
 
@@ -214,7 +216,10 @@ class Client:
 
     def export(self, match: MatchOrId) -> bytes:
         """The whole log, as `eonlog verify` reads it."""
-        response = self.request("GET", f"{_path(match)}/export")
+        return self._download(f"{_path(match)}/export")
+
+    def _download(self, path: str) -> bytes:
+        response = self.request("GET", path)
         self._connection.decode(response.content.partition(b"\n")[0], "format")
         return response.content
 
@@ -486,12 +491,6 @@ def _header_value(name: str, value: str | None) -> str | None:
 
 def _id(match: MatchOrId) -> str:
     return match if isinstance(match, str) else match["id"]
-
-
-def _segment(name: str) -> str:
-    if not name.strip(".") or "/" in name:  # These would name another route.
-        raise NotFound(f"{name!r} is not an id.")
-    return quote(name, safe="", errors="replace")
 
 
 def _path(match: MatchOrId) -> str:

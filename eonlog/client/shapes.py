@@ -57,6 +57,8 @@ class Account(TypedDict):
     name: str
     role: str
     created_at: str
+    suspended: NotRequired[bool]
+    has_recovery_code: NotRequired[bool]
     token: NotRequired[str]
 
 

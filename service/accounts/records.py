@@ -13,6 +13,7 @@ import orjson
 from eonlog.events.redis.connection import Command, Redis, write_if
 from eonlog.events.redis.redis_keys import ACCOUNTS, ACCOUNTS_CHANNEL
 from eonlog.events.store.signed_log import SignedLog
+from eonlog.referee.refusals import Forbidden
 from eonlog.service.ids import new_id
 from eonlog.service.limits import SIGN_UPS
 from eonlog.service.limits.allowances import Allowances
@@ -45,13 +46,21 @@ class Account:
     next_token_hash: str | None = None
     """A replacement that has not been used yet. Until it is, the old token works, so a lost reply locks nobody out."""
     webhook: dict[str, Any] | None = None
+    suspended: bool = False
+    recovery_hash: str | None = None
+    is_recovering: bool = False
+    """The replacement token came from the recovery code, which its first use spends."""
+
+    def require_good_standing(self) -> None:
+        if self.suspended:
+            raise Forbidden("An operator has suspended this account. It can read, leave, resign and erase itself.")
 
     @property
     def token_hashes(self) -> set[str]:
         return {self.token_hash, self.next_token_hash or self.token_hash}
 
 
-def _new_token() -> tuple[str, str]:
+def new_token() -> tuple[str, str]:
     token = f"eon_{secrets.token_urlsafe(32)}"
     return token, _hash(token)
 
@@ -73,12 +82,11 @@ class Accounts:
         self._is_checking = False
         self._version: bytes | None = None
 
-    def sign_up(self, name: str, address: str) -> tuple[Account, str]:
+    def count_sign_up(self, address: str) -> None:
         self._allowances.take("sign_ups", address, SIGN_UPS, "Your address has signed up too many players.")
-        return self.create(Role.PLAYER, name)
 
     def create(self, role: Role, name: str) -> tuple[Account, str]:
-        token, token_hash = _new_token()
+        token, token_hash = new_token()
         account = Account(new_id(role[0]), role, name, self._now(), token_hash)
         if role is not Role.PLAYER:  # Noted first: no token may exist that the log does not know.
             self._operators_log.note("token_created", {"account": account.id, "role": role.value})
@@ -120,12 +128,15 @@ class Accounts:
 
     def staff(self) -> Iterator[Account]:
         for role in (Role.OPERATOR, Role.AUDITOR):
-            for _, row in self._redis.hscan_iter(ACCOUNT_RECORDS, match=f"{role[0]}_*", count=1000):
-                yield msgspec.json.decode(row, type=Account)
+            yield from self.of_role(role)
+
+    def of_role(self, role: Role) -> Iterator[Account]:
+        for _, row in self._redis.hscan_iter(ACCOUNT_RECORDS, match=f"{role[0]}_*", count=1000):
+            yield msgspec.json.decode(row, type=Account)
 
     def replace_token(self, account_id: str) -> str | None:
-        token, token_hash = _new_token()
-        account = self.change(account_id, lambda old: replace(old, next_token_hash=token_hash))
+        token, token_hash = new_token()
+        account = self.change(account_id, lambda old: replace(old, next_token_hash=token_hash, is_recovering=False))
         if account and account.role is not Role.PLAYER:
             self._operators_log.note("token_replaced", {"account": account.id, "role": account.role.value})
         return token if account else None
@@ -195,5 +206,7 @@ def _parse(row: bytes | None) -> Account | None:
 
 
 def _promoted(account: Account, token_hash: str) -> Account:
-    is_next = account.next_token_hash == token_hash
-    return replace(account, token_hash=token_hash, next_token_hash=None) if is_next else account
+    if account.next_token_hash != token_hash:
+        return account
+    code = None if account.is_recovering else account.recovery_hash
+    return replace(account, token_hash=token_hash, next_token_hash=None, recovery_hash=code, is_recovering=False)

@@ -55,8 +55,9 @@ PROBLEM = component(
 )
 
 _ACCOUNT = {"id": TEXT, "name": TEXT, "role": one_of(*Role), "created_at": TIME}
-ACCOUNT = component("Account", record(_ACCOUNT))
-ACCOUNT_WITH_TOKEN = component("AccountWithToken", record(_ACCOUNT | {"token": TEXT}))
+_STANDING = {"suspended": FLAG, "has_recovery_code": FLAG}
+ACCOUNT = component("Account", record(_ACCOUNT, _STANDING))
+ACCOUNT_WITH_TOKEN = component("AccountWithToken", record(_ACCOUNT | {"token": TEXT}, _STANDING))
 
 CLOCK = component("Clock", record({"seconds": WHOLE, "bank": WHOLE, "per": one_of("decision", "turn")}))
 RECEIPT = component("Receipt", record({"match": TEXT, "seq": WHOLE, "hash": TEXT, "key": TEXT, "sig": TEXT}))

@@ -50,6 +50,8 @@ class Route:
     headers: tuple[str, ...] = ()
     """Parameters among the OpenAPI components."""
     documented: bool = True
+    while_suspended: bool = False
+    """A suspended account may call it, although it is no read."""
 
     @cached_property
     def runs_on_loop(self) -> bool:
@@ -68,6 +70,8 @@ class Route:
         request.caller = yield from usually_quick(request.authenticate)
         if self.roles is not None:
             request.caller.require(*self.roles)
+        if (account := request.caller.account) and self.method != "GET" and not self.while_suspended:
+            account.require_good_standing()
         if self._query_schema:
             request.query = _load(self._query_schema, request.arguments)
         if self._body_schema:

@@ -156,6 +156,7 @@ class MatchSearch(PlacePaging):
     reserved_for = fields.String(
         validate=validate.Regexp(r"^[a-z]_[a-z0-9]+$"), metadata=_about("A player whose reserved seat is still empty")
     )
+    creator = fields.String(validate=validate.Regexp(r"^[a-z]_[a-z0-9]+$"), metadata=_about("An account's id"))
     since = fields.AwareDateTime(default_timezone=UTC, metadata=_about("Created at this time or later"))
     until = fields.AwareDateTime(default_timezone=UTC, metadata=_about("Created before this time"))
     ended_since = fields.AwareDateTime(

@@ -8,15 +8,12 @@ from typing import Any
 from eonlog.games.kit import ALL, PUBLIC, Viewer
 from eonlog.projections.match_index import accounts_in
 from eonlog.referee.match import Match
-from eonlog.referee.refusals import Forbidden, InvalidRequest, Refusal
+from eonlog.referee.refusals import Forbidden, InvalidRequest
+from eonlog.referee.refusals import Unauthenticated as Unauthenticated
 from eonlog.service.accounts.records import Account, Role
 from eonlog.service.matches.writer import no_such_match
 
 _viewer_at = cache(Viewer)
-
-
-class Unauthenticated(Refusal):
-    code = "unauthenticated"
 
 
 def invite_of(match: Match) -> str:

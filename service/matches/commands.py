@@ -184,7 +184,8 @@ class Commands:
         written = finish(self._writing(caller, match_id, intervene))
         if written.records and caller.is_operator:
             event = written.records[0].event
-            self._operators_log.note(event["type"], {"account": account.id, "match": match_id, "seq": event["seq"]})
+            noted = {"account": account.id, "match": match_id, "seq": event["seq"]}
+            self._operators_log.note(event["type"], noted | ({"reason": reason} if reason else {}))
         if written.match.finished and caller.created(written.match):
             self._quota.give_back(account.id, match_id)
         return written
@@ -207,6 +208,14 @@ class Commands:
                 self.run(caller, match_id, decline)
             with suppress(Refusal, *UNREADABLE):  # It has just finished, is damaged, or has no seat of theirs.
                 self.as_seat(caller, match_id, give_up)
+
+        def cancel_if_empty(draft: Draft, _: History) -> None:
+            if draft.match.status is Status.OPEN and not draft.match.players:
+                commands.cancel(draft, "Its creator's account was erased.")
+
+        for match_id in self._queries.open_matches_by(account.id):
+            with suppress(*UNREADABLE):
+                self._writer.run(match_id, cancel_if_empty)
         self._titles.erase(self._queries.titled_by(account.id))
         self._accounts.erase(account.id)
 

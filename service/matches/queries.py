@@ -101,6 +101,7 @@ class Queries:
         status: str | None = None,
         player: str | None = None,
         reserved_for: str | None = None,
+        creator: str | None = None,
         since: datetime | None = None,
         until: datetime | None = None,
         ended_since: datetime | None = None,
@@ -114,7 +115,7 @@ class Queries:
         mine = ["private"] if caller.is_staff else [caller.id] if caller.id else []
         ends = [end for end in (cursor, until and place_at(_milliseconds(until))) if end]
         search = Search(
-            scopes=[account] if (account := player or reserved_for) else ["public", *mine],
+            scopes=[account] if (account := player or reserved_for or creator) else ["public", *mine],
             game=game,
             statuses=[status] if status else tuple(Status),
             since=_milliseconds(since) if since else None,
@@ -123,6 +124,7 @@ class Queries:
                 caller.may_list(summary)
                 and (not player or _seat_in(summary, player) is not None)
                 and (not reserved_for or _keeps_seat_for(summary, reserved_for))
+                and creator in (None, summary["creator"])
             ),
         )
         if ended_since or ended_until:
@@ -144,6 +146,11 @@ class Queries:
         """Those that the account created or sits in, newest first."""
         self._index_follower.catch_up()
         return [summary["id"] for summary in self._index.search(Search([account_id], statuses=UNFINISHED))]
+
+    def open_matches_by(self, creator: str) -> list[str]:
+        self._index_follower.catch_up()
+        found = self._index.search(Search([creator], statuses=[Status.OPEN]))
+        return [summary["id"] for summary in found if summary["creator"] == creator]
 
     def titled_by(self, account_id: str) -> list[str]:
         """The matches to which the account gave a title."""

@@ -8,8 +8,8 @@ from itertools import groupby, islice
 from typing import Any
 
 import click
-from rich.cells import cell_len
 
+from eonlog.cli.columns import in_columns
 from eonlog.cli.remote import api_options, open_client
 from eonlog.cli.terminal.narration import seat_name, short_time
 from eonlog.client import Client, EonlogError, Forbidden, MethodNotAllowed, Unauthenticated
@@ -73,10 +73,7 @@ def matches(
         return
     heading = ["MATCH", "GAME", "STATUS", time.removesuffix("_at").upper(), "SEATS", "NOTES"]
     rows = [heading, *(_row(match, time, namesakes if len(namesakes) > 1 else []) for match in listed)]
-    widths = [min(40, max(map(cell_len, column))) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        click.echo("  ".join(cells).rstrip())
+    click.echo("\n".join(in_columns(rows)))
     if len(found) > len(listed):
         notice(f"These are the newest {limit}. --limit 0 lists them all.")
 

@@ -158,14 +158,14 @@ def _create(client: Client, game: dict[str, Any], wishes: Wishes) -> Match:
     return client.create_match(
         game["id"],
         ["open"] * players + [f"bot:{level}" for level in islice(cycle(levels), seats - players)],
-        options=dict(map(_read_option, wishes.option)),
+        options=dict(map(read_option, wishes.option)),
         pack=wishes.pack or "standard",
         clock={"seconds": wishes.clock} if wishes.clock else clock,
         visibility="private" if wishes.private else "public",
     )
 
 
-def _read_option(text: str) -> tuple[str, Any]:
+def read_option(text: str) -> tuple[str, Any]:
     name, equals, value = text.partition("=")
     if not equals:
         raise click.BadParameter(f"{text!r} is not NAME=VALUE.", param_hint="--option")

@@ -47,6 +47,7 @@ _feed_option = click.option("--feed-days", type=float, help="How long a cursor o
 @click.option("--rate-limits", metavar="off|FACTOR", help="Scale the rate limits, or turn them off.  [default: 1]")
 @click.option("--trusted-proxies", metavar="NETWORKS", help="Believe X-Forwarded-For from these, separated by commas.")
 @click.option("--cors-origins", metavar="ORIGINS", help="Sites that may call the API, separated by commas, or *.")
+@click.option("--sign-up", metavar="open|invite", help="`invite` admits only those who are invited.  [default: open]")
 @click.option("--access-log", is_flag=True, help="Log every request, not only those that fail.")
 @_webhook_option
 @witnesses_option

@@ -15,6 +15,7 @@ from eonlog.auditor.placing import check_place
 from eonlog.cli.reports.page import html_option, write_page
 from eonlog.cli.reports.verification import verification_page
 from eonlog.cli.saved_logs import STDIN, check_keys, check_player_keys, logs_in, read_file
+from eonlog.cli.tournament_reports import PLAYED, UNCHECKED, tournament_lines, with_tournaments_checked
 from eonlog.cli.witnesses import quorum_of, quorum_option, witnesses_option
 from eonlog.events.exports.reading import read_export, read_receipts
 from eonlog.events.exports.writing import Export
@@ -29,6 +30,8 @@ from eonlog.parallel import in_parallel, usable_cores
 from eonlog.referee import verification
 from eonlog.referee.match import Match
 from eonlog.referee.new_match import EVENT_LIMIT
+from eonlog.referee.tournaments.results import PlayedTable
+from eonlog.referee.tournaments.state import is_tournament
 from eonlog.referee.verification.players import authors_of
 
 _OWN_WORD = (
@@ -52,6 +55,8 @@ class _Examiner:
             export = read_file(name, read_export)
         except Unusable as error:
             return report | {"ok": False, "checks": [], "error": error.format_message()}
+        if is_tournament(export.match):
+            return report | {UNCHECKED: export}
         receipts = [receipt for receipt in self.receipts if receipt["match"] == export.match]
         keys = with_endorsed(self.keys, export.endorsements)
         verdict = verification.verify(
@@ -71,6 +76,8 @@ class _Examiner:
         report |= {"keys_from": "--key" if self.keys else "file", "receipts": len(receipts)}
         if verdict.final:
             report |= _facts(verdict.final, export) | {"keys": sorted({record.key for record in export.records})}
+            if verdict.final.terms.tournament:
+                report[PLAYED] = PlayedTable.of(verdict.final, export.records)
         return report
 
 
@@ -151,7 +158,8 @@ def verify(
     shows_bar = len(names) > 1 and sys.stderr.isatty() and not sys.stdout.isatty()
     stdout, for_page = sys.stdout, []
     with progress("Verifying", len(names)) if shows_bar else nullcontext(lambda: None) as advance:
-        for report in in_parallel(examiner, names, 1 if STDIN in names else min(usable_cores(), len(names))):
+        reports = in_parallel(examiner, names, 1 if STDIN in names else min(usable_cores(), len(names)))
+        for report in with_tournaments_checked(reports, keys, allow_unfinished):
             unreadable += "error" in report
             failed += "error" not in report and not report["ok"]
             matches.add(report.get("match"))
@@ -206,6 +214,9 @@ def _by_seat(events: Sequence[dict[str, Any]]) -> str:
 
 
 def _lines(report: dict[str, Any]) -> Iterator[str]:
+    if "tournament" in report:
+        yield from tournament_lines(report)
+        return
     about = f"{report['file']}: {report['match']}, {plural(report['events'], 'event')}"
     if report["ok"]:
         state = f"ended ({report['outcome']['reason']})" if report["outcome"] else "unfinished"

@@ -1,14 +1,16 @@
 """Who the person at this terminal is to each service, remembered between matches."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 import click
 
-from eonlog.client import BadSetting, Client, InvalidRequest, Unauthenticated, new_signing_key
+from eonlog.client import BadSetting, Client, Forbidden, InvalidRequest, Unauthenticated, new_signing_key
+from eonlog.client.shapes import Account
 from eonlog.client.signing import Signer
 from eonlog.output import Unusable, notice, plain
 
@@ -24,19 +26,45 @@ def state_folder(*parts: str) -> Path:
 
 def sign_in(client: Client, name: str | None, *, can_ask: bool) -> None:
     """Become the player of that name, or without one the last who played here. The first time, sign up."""
-    folder = _service_folder("players", client)
-    try:
+    if not resume(client, name):
+        try:
+            keep_token(client, _sign_up(client, name, can_ask))
+        except Forbidden as refusal:
+            raise Unusable(f"{refusal} Then run `eonlog account sign-up NAME --invitation CODE`.") from None
+
+
+def resume(client: Client, name: str | None) -> bool:
+    """Whether there is a token that works for the player of that name, or without one for any who played here."""
+    with _tokens(client) as folder:
         files = [folder / _digest(name)] if name else sorted(folder.iterdir(), key=lambda each: -each.stat().st_mtime)
         for file in filter(Path.is_file, files):
-            if _try_token(client, file):
+            if _holder(client, file):
                 file.touch()
-                return
-        file = folder / _digest(_sign_up(client, name, can_ask))
+                return True
+            notice(plain(f"The token in {file} no longer works."))
+    return False
+
+
+def keep_token(client: Client, account: Account) -> None:
+    """Under the player's name, unless another player's token is there."""
+    with _tokens(client) as folder:
+        file = folder / _digest(account["name"])
+        if file.is_file() and _holder(client, file) not in (None, account["id"]):
+            file = folder / _digest(account["id"])
+            notice(plain(f"Another player here has that name. To be this one, pass --name {account['id']}."))
+        client.token = account["token"]
         file.touch(mode=0o600)
         file.write_text(f"{client.token}\n")
+    notice(plain(f"Your token is kept in {file}"))
+
+
+@contextmanager
+def _tokens(client: Client) -> Iterator[Path]:
+    folder = _service_folder("players", client)
+    try:
+        yield folder
     except OSError as error:
         raise Unusable(f"Your token cannot be kept in {folder}: {error.strerror}.") from None
-    notice(plain(f"Your token is kept in {file}"))
 
 
 def kept_signer(client: Client) -> Signer:
@@ -63,26 +91,23 @@ def _service_folder(kind: str, client: Client) -> Path:
     return state_folder(kind, _digest(f"{client.url} {client.public_keys()[:1]}"))
 
 
-def _try_token(client: Client, file: Path) -> bool:
+def _holder(client: Client, file: Path) -> str | None:
+    """The id of the player whose token the file holds, whom the client then is."""
     token = file.read_text(errors="replace").strip()
     if token and token.isascii() and token.isprintable():
         client.token = token
-        try:
-            client.me()
-        except Unauthenticated:
-            client.token = None
-        else:
-            return True
-    notice(plain(f"The token in {file} no longer works."))
-    return False
+        with suppress(Unauthenticated):
+            return client.me()["id"]
+    client.token = None
+    return None
 
 
-def _sign_up(client: Client, name: str | None, can_ask: bool) -> str:
+def _sign_up(client: Client, name: str | None, can_ask: bool) -> Account:
     if name or not can_ask:
-        return client.sign_up(name or "Player")["name"]
+        return client.sign_up(name or "Player")
     while True:
         try:
-            return client.sign_up(click.prompt("Your name", default="Player").strip())["name"]
+            return client.sign_up(click.prompt("Your name", default="Player").strip())
         except InvalidRequest as refusal:
             click.echo(plain(str(refusal)))
 

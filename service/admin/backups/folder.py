@@ -20,7 +20,9 @@ from eonlog.events.signing.keyring import Keyring, sync_folder
 from eonlog.events.signing.signatures import is_signed
 from eonlog.events.store import packs
 from eonlog.events.store.archive import file_name
+from eonlog.service.accounts.invitations import INVITATIONS
 from eonlog.service.accounts.records import ACCOUNT_RECORDS
+from eonlog.service.club.moderation.reports import REPORTS
 from eonlog.service.matches.titles import TITLES
 
 FORMAT = "eonlog-backup/2"
@@ -42,6 +44,8 @@ TABLES = {
     "import-ancestors": imports.ANCESTORS,
     "accounts": ACCOUNT_RECORDS,
     "titles": TITLES,
+    "invitations": INVITATIONS,
+    "reports": REPORTS,
     "pack-names": packs.NAMES,
     "packs": packs.DOCUMENTS,
 }

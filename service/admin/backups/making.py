@@ -16,6 +16,7 @@ from eonlog.events.store.archive import Archive, export_in, file_name
 from eonlog.events.store.heartbeats import Heartbeats
 from eonlog.events.store.streams import Store, Tail
 from eonlog.projections.matches.cache import Matches
+from eonlog.referee.tournaments.state import is_tournament
 from eonlog.service.admin.backups.checking import damage_in_tables
 from eonlog.service.admin.backups.folder import (
     ARCHIVE,
@@ -53,6 +54,8 @@ class BackupMaker:
         redis, started_at, had_workers = self.store.redis, self.now(), self._has_workers()
         parts = _copy_ledger(redis, folder)
         streams = _StreamCopier(self.store, self.archive, self.matches, Archive(str(folder.path / ARCHIVE)))
+        # A tournament's log names the results of its matches, so it is copied as far as it went before they were.
+        streams.stop_at_present_heads(filter(is_tournament, dict(self.store.heads([redis_keys.OTHER_LOGS]))))
         parts[MATCHES] = folder.write_part(MATCHES, streams.rows(self.store.match_ids(), advance))
         for name, key in TABLES.items():
             if name not in parts:
@@ -105,8 +108,14 @@ class _StreamCopier:
         self._copies = copies
         self.heads: dict[str, Head] = {}
         self.damaged: dict[str, str] = {}
+        self._stops: dict[str, int] = {}
         self.archived = 0
         self.left_out: dict[str, str] = {}
+
+    def stop_at_present_heads(self, streams: Iterable[str]) -> None:
+        for stream in streams:
+            with suppress(CorruptLog):  # Copying it will say so.
+                self._stops[stream] = self._store.head(stream).seq
 
     def rows(self, streams: Iterable[str], advance: Callable[[], None]) -> Iterator[dict[str, Any]]:
         # All are listed before any is read, so a fork's parent has finished by the time that it is copied.
@@ -117,6 +126,7 @@ class _StreamCopier:
                 continue
             try:
                 if tail := self._store.read(stream):
+                    tail = self._up_to_its_stop(stream, tail)
                     yield self._row(stream, tail)
                     self.heads[stream] = tail.head
                     waiting += _parents(tail)  # One may have been created while the list was made.
@@ -124,6 +134,11 @@ class _StreamCopier:
                 self.left_out[stream] = str(error)
                 self._note(stream, error)
             advance()
+
+    def _up_to_its_stop(self, stream: str, tail: Tail) -> Tail:
+        """Of a tournament that has been created since, only that is kept."""
+        stop = self._stops.get(stream, 1) if is_tournament(stream) else tail.head.seq
+        return Tail(records[-1].head, records) if stop < tail.head.seq and (records := tail.records[:stop]) else tail
 
     def have_changed(self) -> bool:
         return any(

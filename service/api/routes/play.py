@@ -55,13 +55,13 @@ def take_action(request: Request, match_id: str) -> Steps[Reply]:
     return (yield from usually_quick(_with_receipt, request, match, record))
 
 
-@routes.route("POST", f"{_MATCH}/leave", roles=(), body=Signable, replies=MATCH)
+@routes.route("POST", f"{_MATCH}/leave", roles=(), body=Signable, replies=MATCH, while_suspended=True)
 def leave_match(request: Request, match_id: str) -> Reply:
     """Give up my seat before the match starts"""
     return _as_seat(request, match_id, referee.leave, "player_left")
 
 
-@routes.route("POST", f"{_MATCH}/resign", roles=(), body=Signable, replies=MATCH)
+@routes.route("POST", f"{_MATCH}/resign", roles=(), body=Signable, replies=MATCH, while_suspended=True)
 def resign_match(request: Request, match_id: str) -> Reply:
     """Resign. A bot plays on in my seat, which cannot win"""
     return _as_seat(request, match_id, referee.resign, "player_resigned")

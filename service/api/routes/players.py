@@ -2,45 +2,61 @@ from dataclasses import replace
 from typing import Any
 
 import orjson
+from marshmallow import Schema, fields, validate
 
 from eonlog.projections.match_index import place_at
 from eonlog.projections.matches.views import timestamp
-from eonlog.service.accounts.records import Account
+from eonlog.service.accounts.records import Account, Role
 from eonlog.service.api.messages import Reply, Request, event_stream, no_content, page, reply
-from eonlog.service.api.reply_schemas import ACCOUNT, ACCOUNT_WITH_TOKEN, MATCH, TEXT, paged
+from eonlog.service.api.reply_schemas import ACCOUNT, ACCOUNT_WITH_TOKEN, MATCH, TEXT, component, paged, record
 from eonlog.service.api.routing import EVENT_STREAM, Limit, Routes
 from eonlog.service.api.schemas import Naming, Nothing, PlacePaging
 from eonlog.service.matches.access import Unauthenticated
 
 routes = Routes("players", "Signing up, and one's own account")
 
+RECOVERY_CODE = component("RecoveryCode", record({"code": TEXT}))
 
-@routes.route("POST", "/v1/players", body=Naming, replies=ACCOUNT_WITH_TOKEN, status=201)
+
+class SigningUp(Naming):
+    invitation = fields.String(
+        load_default=None, validate=validate.Length(max=200), metadata={"description": "Its code, in a closed club"}
+    )
+
+
+class Recovering(Schema):
+    code = fields.String(required=True, validate=validate.Length(max=200))
+
+
+@routes.route("POST", "/v1/players", body=SigningUp, replies=ACCOUNT_WITH_TOKEN, status=201)
 def create_player(request: Request) -> Reply:
     """Sign up. The token is shown this once"""
-    account, token = request.service.accounts.sign_up(request.body["name"], request.address)
-    return reply(_describe(account) | {"token": token}, 201)
+    name, code = request.body["name"], request.body["invitation"]
+    account, token = request.service.invitations.sign_up(name, request.address, code, request.caller.account)
+    return reply(describe_account(account) | {"token": token}, 201)
 
 
 @routes.route("GET", "/v1/me", roles=(), replies=ACCOUNT)
 def get_me(request: Request) -> Reply:
     """Get my account"""
-    return reply(_describe(request.service.accounts.get(request.caller.require().id)))
+    return reply(describe_account(request.service.accounts.get(request.caller.require().id)))
 
 
 @routes.route("PATCH", "/v1/me", roles=(), body=Naming, replies=ACCOUNT)
 def rename_me(request: Request) -> Reply:
     """Change my name"""
     return reply(
-        _describe(
+        describe_account(
             request.service.accounts.change(request.caller.require().id, lambda old: replace(old, **request.body))
         )
     )
 
 
-@routes.route("DELETE", "/v1/me", roles=(), replies=None, status=204)
+@routes.route("DELETE", "/v1/me", roles=(), replies=None, status=204, while_suspended=True)
 def erase_me(request: Request) -> Reply:
     """Erase my account, after leaving or resigning my unfinished matches"""
+    request.service.tournaments.forget(request.caller)
+    request.service.reports.forget(request.caller.require().id)
     request.service.commands.erase_account(request.caller)
     return no_content()
 
@@ -50,7 +66,20 @@ def replace_my_token(request: Request) -> Reply:
     """Replace my token. Its first use retires the old one"""
     account_id = request.caller.require().id
     token = request.service.accounts.replace_token(account_id)
-    return reply(_describe(request.service.accounts.get(account_id)) | {"token": token})
+    return reply(describe_account(request.service.accounts.get(account_id)) | {"token": token})
+
+
+@routes.route("POST", "/v1/me/recovery-code", roles=(Role.PLAYER,), body=Nothing, replies=RECOVERY_CODE)
+def make_recovery_code(request: Request) -> Reply:
+    """Make a code with which I can get a new token. It is shown this once, and replaces any earlier one"""
+    return reply({"code": request.service.recovery.issue(request.caller.require().id)})
+
+
+@routes.route("POST", "/v1/recover", body=Recovering, replies=ACCOUNT_WITH_TOKEN)
+def recover_account(request: Request) -> Reply:
+    """Trade a recovery code for a new token, whose first use spends the code and retires the old token"""
+    account, token = request.service.recovery.recover(request.body["code"])
+    return reply(describe_account(account) | {"token": token})
 
 
 @routes.route("GET", "/v1/me/prompts", roles=(), query=PlacePaging, replies=paged("MatchPage", MATCH))
@@ -72,7 +101,8 @@ def stream_my_prompts(request: Request) -> Reply:
     return event_stream(request.service.streams.prompts(request.authenticate, request.caller.require().id))
 
 
-def _describe(account: Account | None) -> dict[str, Any]:
+def describe_account(account: Account | None) -> dict[str, Any]:
     if account is None:
         raise Unauthenticated("This account has been erased.")
-    return {"id": account.id, "name": account.name, "role": account.role, "created_at": timestamp(account.created_at)}
+    shown = {"id": account.id, "name": account.name, "role": account.role, "created_at": timestamp(account.created_at)}
+    return shown | {"suspended": account.suspended, "has_recovery_code": account.recovery_hash is not None}

@@ -24,7 +24,7 @@ BODIES = {"actions": {"prompt": "none", "action": "none"}, "forks": {"at": 4, "s
 BODIES |= {"fill": {"bot": "random"}, "proposals": {"kind": "take_back"}, "9-none": {"accept": True}}
 # These end the match or the account, and so its secrets.
 FINAL = ("POST /v1/matches/<match_id>/resign", "DELETE /v1/me")
-VARYING = re.compile(r"[mp]_[0-9a-z]{12}|eon_[\w-]{43}|[0-9a-f]{16,}|[\w+/]{43,}=*")
+VARYING = re.compile(r"[mpt]_[0-9a-z]{12}|(?:[0-9a-z]{4}-){7}[0-9a-z]{4}|eon_[\w-]{43}|[0-9a-f]{16,}|[\w+/]{43,}=*")
 
 
 def feed_items(world, count):
@@ -53,6 +53,8 @@ def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
     seq = user.match(match_id)["seq"]
     parts = {"match_id": match_id, "game": game.id, "player_id": players[0].id, "_id": match_id}
     parts["proposal_id"] = "9-none"
+    cup = players[0].ok("POST", "/v1/tournaments", {"title": "Cup", "game": game.id, "system": "swiss"})
+    parts |= {"tournament_id": cup["id"], "report_id": "r_0", "invitation_id": "i_0"}
 
     def fetch(verb, path):
         with user.request(verb, path, json=BODIES.get(path.rpartition("/")[2])) as response:
@@ -69,6 +71,7 @@ def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
             f"{tail} as {eyes}": fetch("GET", f"/v1/matches/{match_id}{tail}?as={eyes}") for tail in ("", "/events")
         }
     history, (notes, _, has_more) = world.service.matches.current(match_id), world.service.feed.read(None)
+    notes = [note for note in notes if note.stream == match_id]
     spans = [(history.at(note.after), history.at(note.seq), history.records[note.after].event) for note in notes]
     told = [notice.body for span in spans for notice in turn_notices(*span, world.clock())]
     assert told and not has_more

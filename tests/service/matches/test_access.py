@@ -175,3 +175,41 @@ def test_an_auditor_may_fork_and_a_line_of_forks_has_an_end(tally_world):
         auditor.ok("POST", f"/v1/matches/{match_id}/cancel")
     assert auditor.post(f"/v1/matches/{match_id}/forks", request).json["code"] == "invalid_request"
     assert tally_world.another_process().spectator.ok("GET", f"/v1/matches/{match_id}/audit")["ok"]
+
+
+CUP = "/v1/tournaments/CUP"
+WHY = {"reason": "Spam"}
+# What each of ROLES gets. Seat 0 has created the tournament, has entered it, and is the PLAYER.
+CLUB = {
+    "POST /v1/tournaments": ((401, 201, 201, 403, 201), {"title": "Cup", "game": "tally", "system": "swiss"}),
+    "GET /v1/tournaments": ((200,) * 5, None),
+    f"GET {CUP}": ((200,) * 5, None),
+    f"GET {CUP}/export": ((200,) * 5, None),
+    f"POST {CUP}/withdraw": ((401, 403, 200, 403, 403), None),
+    f"POST {CUP}/join": ((401, 200, 200, 403, 403), None),
+    f"POST {CUP}/start": ((401, 403, 200, 403, 403), None),
+    f"POST {CUP}/cancel": ((401, 403, 200, 403, 200), None),
+    "GET /v1/players": ((401, 403, 403, 200, 200), None),
+    "PATCH /v1/players/PLAYER": ((401, 403, 403, 403, 200), {"name": "Bo"} | WHY),
+    "POST /v1/players/PLAYER/cancel-open-matches": ((401, 403, 403, 403, 200), WHY),
+    "POST /v1/reports": ((401, 201, 422, 403, 403), {"player": "PLAYER", "text": "Rude"}),
+    "GET /v1/reports": ((401, 403, 403, 403, 200), None),
+    "POST /v1/reports/r_0/close": ((401, 403, 403, 403, 404), WHY),
+    "POST /v1/invitations": ((401, 403, 403, 403, 201), None),
+    "GET /v1/invitations": ((401, 403, 403, 403, 200), None),
+    "DELETE /v1/invitations/i_0": ((401, 403, 403, 403, 404), None),
+    "POST /v1/me/recovery-code": ((401, 200, 200, 403, 403), None),
+    "POST /v1/recover": ((401,) * 5, {"code": "guess"}),
+    "POST /v1/players/PLAYER/token": ((401, 403, 403, 403, 200), WHY),
+}
+
+
+def test_each_role_gets_what_it_may_of_tournaments_and_moderation(tally_world):
+    _, users = cast(tally_world)
+    owner = users["seat 0"]
+    cup = owner.ok("POST", "/v1/tournaments", CLUB["POST /v1/tournaments"][1])["id"]
+    owner.ok("POST", f"/v1/tournaments/{cup}/join")
+    for route, (expected, body) in CLUB.items():
+        verb, path = route.replace("CUP", cup).replace("PLAYER", owner.id).split()
+        sent = body and {name: owner.id if value == "PLAYER" else value for name, value in body.items()}
+        assert tuple(user.request(verb, path, json=sent).status_code for user in users.values()) == expected, route

@@ -1,0 +1,177 @@
+"""`eonlog moderate`."""
+
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any
+
+import click
+
+from eonlog.cli.columns import in_columns
+from eonlog.cli.remote import open_client, service_options
+from eonlog.cli.terminal.narration import short_time
+from eonlog.client import Client
+from eonlog.games.kit import plural
+from eonlog.output import Unusable, json_option, notice, plain, print_json
+
+_player_argument = click.argument("player", metavar="PLAYER_ID")
+_reason_option = click.option("--reason", required=True, help="Why. It is kept for good, in the operators' log.")
+
+
+def _as_staff(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def with_client(url: str, token: str | None, **given: Any) -> None:
+        if not token:
+            raise Unusable("Pass an operator's --token. `eonlog token create --role operator` makes one.")
+        with open_client(url, token) as client:
+            command(client, **given)
+
+    return service_options(with_client)
+
+
+@click.group()
+def moderate() -> None:
+    """Look after accounts, reports and invitations, with an operator's token."""
+
+
+@moderate.command()
+@click.argument("name", default="")
+@json_option
+@_as_staff
+def find(client: Client, name: str, as_json: bool) -> None:
+    """List the players with NAME in their name, newest first. An auditor may, too."""
+
+    def row(each: Any) -> list[str]:
+        return [each["id"], short_time(each["created_at"]), "suspended" if each["suspended"] else "", each["name"]]
+
+    _list(client.find_players(name), as_json, ["PLAYER", "SIGNED UP", "STATE", "NAME"], row, "No player fits.")
+
+
+@moderate.command()
+@_player_argument
+@click.argument("name")
+@_reason_option
+@_as_staff
+def rename(client: Client, player: str, name: str, reason: str) -> None:
+    """Give a player another name."""
+    notice(plain(f"{player} is now called {client.rename_player(player, name, reason)['name']}."))
+
+
+@moderate.command()
+@_player_argument
+@_reason_option
+@_as_staff
+def suspend(client: Client, player: str, reason: str) -> None:
+    """Let a player do no more than read, leave, resign and erase their account."""
+    notice(plain(f"{player} ({client.suspend(player, reason)['name']}) is suspended."))
+
+
+@moderate.command()
+@_player_argument
+@_reason_option
+@_as_staff
+def reinstate(client: Client, player: str, reason: str) -> None:
+    """End a suspension."""
+    notice(plain(f"{player} ({client.reinstate(player, reason)['name']}) may play again."))
+
+
+@moderate.command("new-token")
+@_player_argument
+@_reason_option
+@_as_staff
+def new_token(client: Client, player: str, reason: str) -> None:
+    """Print a new token for a player who lost theirs. Their old one, and their recovery code, stop working."""
+    click.echo(plain(client.give_token(player, reason)))
+
+
+@moderate.command("cancel-open")
+@_player_argument
+@_reason_option
+@_as_staff
+def cancel_open(client: Client, player: str, reason: str) -> None:
+    """Cancel the matches that a player created and that have not started. Their logs show the reason."""
+    notice(f"Matches cancelled: {len(client.cancel_open_matches(player, reason))}.")
+
+
+@moderate.command()
+@click.argument("match")
+@_reason_option
+@_as_staff
+def void(client: Client, match: str, reason: str) -> None:
+    """Take a finished match out of the ratings."""
+    notice(plain(f"{client.void(match, reason)['id']} no longer counts in the ratings."))
+
+
+@moderate.command()
+@click.option("--status", type=click.Choice(["open", "closed", "all"]), default="open", show_default=True)
+@click.option("--player", metavar="ID", help="Only those about this player.")
+@json_option
+@_as_staff
+def reports(client: Client, status: str, player: str | None, as_json: bool) -> None:
+    """List what players have reported, newest first."""
+
+    def row(each: Any) -> list[str]:
+        about, by = (f"{each[who]['id']} {each[who]['name'] or '(erased)'}" for who in ("player", "reporter"))
+        return [
+            each["id"],
+            short_time(each["created_at"]),
+            each["status"],
+            about,
+            by,
+            each["match"] or "",
+            each["text"],
+        ]
+
+    found = client.reports(status=None if status == "all" else status, player=player)
+    _list(found, as_json, ["REPORT", "SENT", "STATUS", "ABOUT", "BY", "MATCH", "TEXT"], row, "No report fits.")
+
+
+@moderate.command()
+@click.argument("report")
+@_reason_option
+@_as_staff
+def close(client: Client, report: str, reason: str) -> None:
+    """Mark a report as dealt with."""
+    notice(plain(f"{client.close_report(report, reason)['id']} is closed."))
+
+
+@moderate.command()
+@click.option("--uses", type=int, default=1, show_default=True, help="How many may sign up with it.")
+@click.option("--days", type=int, default=14, show_default=True, help="How long it lasts.")
+@click.option("--reason", default="", help="It is kept for good, in the operators' log.")
+@_as_staff
+def invite(client: Client, **terms: Any) -> None:
+    """Print the code of a new invitation, for a service with `--sign-up invite`."""
+    made = client.create_invitation(**terms)
+    notice(plain(f"{made['id']} admits {plural(made['uses_left'], 'player')}: {client.url}/#invitation={made['code']}"))
+    click.echo(plain(made["code"]))
+
+
+@moderate.command()
+@json_option
+@_as_staff
+def invitations(client: Client, as_json: bool) -> None:
+    """List the invitations that can still be used."""
+
+    def row(each: Any) -> list[str]:
+        return [each["id"], short_time(each["created_at"]), short_time(each["expires_at"]), str(each["uses_left"])]
+
+    _list(client.invitations(), as_json, ["INVITATION", "MADE", "EXPIRES", "USES LEFT"], row, "There is none.")
+
+
+@moderate.command()
+@click.argument("invitation")
+@_as_staff
+def revoke(client: Client, invitation: str) -> None:
+    """Revoke an invitation, by the id that `invitations` shows."""
+    client.revoke_invitation(invitation)
+    notice(plain(f"{invitation} is revoked."))
+
+
+def _list(items: Iterable[Any], as_json: bool, headings: list[str], row: Callable[[Any], list[str]], none: str) -> None:
+    found = list(items)
+    if as_json:
+        print_json({"items": found})
+    elif found:
+        click.echo("\n".join(in_columns([headings, *map(row, found)])))
+    else:
+        notice(none)

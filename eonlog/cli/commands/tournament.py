@@ -1,0 +1,187 @@
+"""`eonlog tournament`."""
+
+import shlex
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import click
+
+from eonlog.cli.columns import in_columns
+from eonlog.cli.commands.play import read_option
+from eonlog.cli.remote import as_player, open_client, service_options
+from eonlog.cli.terminal.narration import short_time
+from eonlog.cli.tournament_reports import standings_lines
+from eonlog.client import DEFAULT_URL, Client, Tournament
+from eonlog.games.kit import plural, slug
+from eonlog.output import Unusable, json_option, notice, plain, print_json
+
+_id_argument = click.argument("tournament_id", metavar="TOURNAMENT")
+
+
+@click.group()
+def tournament() -> None:
+    """Run, enter and follow tournaments."""
+
+
+@tournament.command()
+@click.argument("game")
+@click.argument("title")
+@click.option("--system", type=click.Choice(["swiss", "round_robin"]), default="swiss", show_default=True)
+@click.option("--rounds", type=int, help="[default: enough to find a winner, or for all to meet]")
+@click.option("--table-size", type=int, help="Players at a table.  [default: 2]")
+@click.option("--clock", type=int, metavar="SECONDS", help="For each decision.  [default: the game's clock]")
+@click.option("--option", metavar="NAME=VALUE", multiple=True, help="One of the game's options. May be repeated.")
+@click.option("--check-in-seconds", type=int, help="How long a player has to sit down.  [default: 300]")
+@as_player
+def create(client: Client, clock: int | None, option: tuple[str, ...], **terms: Any) -> None:
+    """Create a tournament, and print its id. This does not enter you."""
+    options = dict(map(read_option, option))
+    created = client.create_tournament(**terms, clock=None if clock is None else {"seconds": clock}, options=options)
+    notice(plain(f"Players enter at {client.url}/tournaments/{created['id']}"))
+    click.echo(plain(created["id"]))
+
+
+@tournament.command("list")
+@click.option("--status", type=click.Choice(["open", "running", "finished"]))
+@click.option("--player", metavar="ID", help="Only those that this account created or entered.")
+@click.option("--limit", type=click.IntRange(0), default=50, show_default=True, help="The most to list; 0 for all.")
+@json_option
+@service_options
+def list_all(status: str | None, player: str | None, limit: int, as_json: bool, url: str, token: str | None) -> None:
+    """List tournaments, newest first. Times are in UTC."""
+    with open_client(url, token) as client:
+        found = list(islice(client.tournaments(status=status, player=player), limit or None))
+    if as_json:
+        print_json({"items": found})
+    elif found:
+        rows = [
+            [
+                each["id"],
+                each["game"],
+                _status(each),
+                str(each["entrants"]),
+                short_time(each["created_at"]),
+                each["title"] or "",
+            ]
+            for each in found
+        ]
+        click.echo("\n".join(in_columns([["TOURNAMENT", "GAME", "STATUS", "PLAYERS", "CREATED", "TITLE"], *rows])))
+    else:
+        notice("No tournament fits.")
+
+
+@tournament.command()
+@_id_argument
+@json_option
+@service_options
+def show(tournament_id: str, as_json: bool, url: str, token: str | None) -> None:
+    """Show a tournament's pairings and standings."""
+    with open_client(url, token) as client:
+        found = client.tournament(tournament_id)
+    if as_json:
+        print_json(found)
+    else:
+        click.echo("\n".join(map(plain, _lines(found))))
+
+
+@tournament.command()
+@_id_argument
+@as_player
+def join(client: Client, tournament_id: str) -> None:
+    """Enter a tournament that is open."""
+    entered = client.join_tournament(tournament_id)
+    notice(plain(f"You have entered. To wait for your table: {_command(client, 'tournament', 'table', entered['id'])}"))
+
+
+@tournament.command()
+@_id_argument
+@as_player
+def table(client: Client, tournament_id: str) -> None:
+    """Wait for your table in this round, and print its match's id. Exits with 1 if you have no table left."""
+    match = next(client.my_tables(tournament_id), None)
+    if match is None:
+        raise click.ClickException("You have no table left: the tournament is over, or you are not in it.")
+    notice(plain(f"Sit down with: {_command(client, 'play', client.match(match)['game'], '--join', match)}"))
+    click.echo(plain(match))
+
+
+@tournament.command()
+@_id_argument
+@as_player
+def withdraw(client: Client, tournament_id: str) -> None:
+    """Play no further round. Your results so far stand."""
+    client.withdraw(tournament_id)
+    notice("You have withdrawn.")
+
+
+@tournament.command()
+@_id_argument
+@as_player
+def start(client: Client, tournament_id: str) -> None:
+    """Start a tournament that you created."""
+    notice(f"It has started, with {plural(client.start_tournament(tournament_id)['entrants'], 'player')}.")
+
+
+@tournament.command()
+@_id_argument
+@click.option("--reason", default="", help="An operator's is kept in the operators' log.")
+@as_player
+def cancel(client: Client, tournament_id: str, reason: str) -> None:
+    """End a tournament early, as its creator or an operator."""
+    client.cancel_tournament(tournament_id, reason)
+    notice("It is cancelled.")
+
+
+@tournament.command()
+@_id_argument
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@service_options
+def export(tournament_id: str, folder: Path, url: str, token: str | None) -> None:
+    """Download a tournament's log and those of its decided tables, for `eonlog verify FOLDER`."""
+    with open_client(url, token) as client:
+        log = client.export_tournament(tournament_id)  # First, so that it names no result that is not fetched.
+        found = client.tournament(tournament_id)
+        tables = [table for each in found["rounds"] for table in each["tables"] if table["winners"] is not None]
+        for each in tables:
+            _save(folder, each["match"], client.export(each["match"]))
+        _save(folder, found["id"], log)
+    notice(plain(f"Saved the tournament and {plural(len(tables), 'table')} in {folder}."))
+
+
+def _save(folder: Path, stream: str, log: bytes) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / f"{slug(stream).replace('-', '_')}.jsonl").write_bytes(log)
+    except OSError as error:
+        raise Unusable(f"{folder} cannot be written: {error.strerror}.") from None
+
+
+def _command(client: Client, *words: str) -> str:
+    return shlex.join(["eonlog", *words, *([] if client.url == DEFAULT_URL else ["--url", client.url])])
+
+
+def _status(summary: Any) -> str:
+    if summary["status"] == "running" and summary["round"]:
+        return f"round {summary['round']}" + (f" of {summary['planned_rounds']}" if summary["planned_rounds"] else "")
+    return "cancelled" if summary["cancelled"] else str(summary["status"])
+
+
+def _lines(found: Tournament) -> Iterator[str]:
+    names = {each["player"]["id"]: each["player"]["name"] or each["player"]["id"] for each in found["standings"]}
+
+    def named(players: list[str]) -> str:
+        return ", ".join(names[player] for player in players)
+
+    yield f"{found['title'] or found['id']}: {found['game']}, {found['system'].replace('_', ' ')}, {_status(found)}"
+    for each in found["rounds"]:
+        yield from ("", f"Round {each['number']}")
+        rows = []
+        for one in each["tables"]:
+            result = "undecided" if one["winners"] is None else f"point: {named(one['winners']) or 'nobody'}"
+            absent = f"; absent: {named(one['absent'])}" if one["absent"] else ""
+            rows.append([one["match"], named(one["players"]), result + absent])
+        yield from in_columns(rows + [["bye", names[player], ""] for player in each["byes"]])
+    yield ""
+    yield from standings_lines(found["standings"], names) if names else ["Nobody has entered."]

@@ -1,0 +1,87 @@
+"""The routes of recovery, reports and moderation, as methods."""
+
+from collections.abc import Iterator
+from typing import Any, cast
+
+from eonlog.client.calls import Calls, segment
+from eonlog.client.errors import EonlogError
+from eonlog.client.shapes import Account, Match, MatchSummary
+
+
+class ModerationCalls(Calls):
+    # For players
+
+    def recovery_code(self) -> str:
+        """A new one, in place of any before it. Keep it apart from the token."""
+        return cast(str, self._json("POST", "/v1/me/recovery-code", "code", json={})["code"])
+
+    def recover(self, code: str) -> Account:
+        """Become the player whose code this is. The next request spends the code, and retires their old token."""
+        before, self.token = self.token, None  # A token that no longer works would have the request refused.
+        try:
+            account: Account = self._json("POST", "/v1/recover", "id", "token", json={"code": code})
+        except EonlogError:
+            self.token = before
+            raise
+        self.token = account["token"]
+        return account
+
+    def report(self, player: str, text: str, *, match: MatchSummary | str | None = None) -> dict[str, Any]:
+        """Tell the operators about a player."""
+        body = {"player": player, "text": text} | ({"match": _id(match)} if match else {})
+        return self._object("POST", "/v1/reports", body)
+
+    # For operators. Each reason is kept for good, in the operators' log.
+
+    def find_players(self, name: str = "") -> Iterator[Account]:
+        return self.items("/v1/players", name=name)
+
+    def rename_player(self, player: str, name: str, reason: str) -> Account:
+        return cast(Account, self._object("PATCH", _player(player), {"name": name, "reason": reason}))
+
+    def suspend(self, player: str, reason: str) -> Account:
+        return cast(Account, self._object("PATCH", _player(player), {"suspended": True, "reason": reason}))
+
+    def reinstate(self, player: str, reason: str) -> Account:
+        return cast(Account, self._object("PATCH", _player(player), {"suspended": False, "reason": reason}))
+
+    def give_token(self, player: str, reason: str) -> str:
+        """Their old token and their recovery code stop working."""
+        return cast(str, self._json("POST", f"{_player(player)}/token", "token", json={"reason": reason})["token"])
+
+    def cancel_open_matches(self, player: str, reason: str) -> list[str]:
+        """Those that the player created. Gives their ids."""
+        path = f"{_player(player)}/cancel-open-matches"
+        return cast(list[str], self._json("POST", path, "cancelled", json={"reason": reason})["cancelled"])
+
+    def void(self, match: MatchSummary | str, reason: str) -> Match:
+        """Take a finished match out of the ratings."""
+        return cast(Match, self._object("POST", f"/v1/matches/{segment(_id(match))}/void", {"reason": reason}))
+
+    def reports(self, *, status: str | None = None, player: str | None = None) -> Iterator[dict[str, Any]]:
+        """Newest first. `status` is `open` or `closed`."""
+        return self.items("/v1/reports", status=status, player=player)
+
+    def close_report(self, report: str, reason: str) -> dict[str, Any]:
+        return self._object("POST", f"/v1/reports/{segment(report)}/close", {"reason": reason})
+
+    def create_invitation(self, *, uses: int = 1, days: int = 14, reason: str = "") -> dict[str, Any]:
+        """The reply holds the `code`, which is shown only this once."""
+        return self._object("POST", "/v1/invitations", {"uses": uses, "days": days, "reason": reason})
+
+    def invitations(self) -> Iterator[dict[str, Any]]:
+        return self.items("/v1/invitations")
+
+    def revoke_invitation(self, invitation: str) -> None:
+        self.request("DELETE", f"/v1/invitations/{segment(invitation)}")
+
+    def _object(self, method: str, path: str, body: dict[str, Any]) -> dict[str, Any]:
+        return cast(dict[str, Any], self._json(method, path, "id", json=body))
+
+
+def _player(player: str) -> str:
+    return f"/v1/players/{segment(player)}"
+
+
+def _id(match: MatchSummary | str) -> str:
+    return match if isinstance(match, str) else match["id"]

@@ -1,0 +1,137 @@
+"""The routes of tournaments, as methods."""
+
+import time
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import Any, Literal, TypeAlias, TypedDict, cast
+
+from eonlog.client.calls import Calls, segment
+from eonlog.client.shapes import Account, Clock, Player
+
+_LOOK_SECONDS = 1.0
+
+
+class TournamentTable(TypedDict):
+    match: str
+    players: list[str]
+    winners: list[str] | None
+    """None until the table is decided."""
+    absent: list[str]
+
+
+class Round(TypedDict):
+    number: int
+    check_in_until: str
+    tables: list[TournamentTable]
+    byes: list[str]
+
+
+class Standing(TypedDict):
+    rank: int
+    player: Player
+    points: float
+    tiebreaks: dict[str, float]
+    withdrawn: bool
+
+
+class TournamentSummary(TypedDict):
+    id: str
+    title: str | None
+    game: str
+    system: Literal["swiss", "round_robin"]
+    status: Literal["open", "running", "finished"]
+    cancelled: bool
+    creator: str
+    table_size: int
+    clock: Clock
+    options: dict[str, Any]
+    check_in_seconds: int
+    planned_rounds: int | None
+    round: int
+    entrants: int
+    created_at: str
+    ended_at: str | None
+
+
+class Tournament(TournamentSummary):
+    seq: int
+    rounds: list[Round]
+    standings: list[Standing]
+
+
+TournamentOrId: TypeAlias = TournamentSummary | str
+
+
+class TournamentCalls(Calls):
+    @abstractmethod
+    def me(self) -> Account: ...
+
+    def create_tournament(
+        self,
+        title: str,
+        game: str,
+        system: Literal["swiss", "round_robin"] = "swiss",
+        *,
+        rounds: int | None = None,
+        table_size: int | None = None,
+        clock: Clock | None = None,
+        options: Mapping[str, Any] | None = None,
+        check_in_seconds: int | None = None,
+    ) -> Tournament:
+        """What is None is left to the service. This enters nobody: `join_tournament` next."""
+        terms = {"rounds": rounds, "table_size": table_size, "clock": clock, "check_in_seconds": check_in_seconds}
+        body = {"title": title, "game": game, "system": system, "options": dict(options or {})}
+        given = {name: value for name, value in terms.items() if value is not None}
+        return self._tournament("POST", "/v1/tournaments", json=body | given)
+
+    def tournaments(self, *, status: str | None = None, player: str | None = None) -> Iterator[TournamentSummary]:
+        """Newest first."""
+        return self.items("/v1/tournaments", status=status, player=player)
+
+    def tournament(self, tournament: TournamentOrId) -> Tournament:
+        return self._tournament("GET", _path(tournament))
+
+    def join_tournament(self, tournament: TournamentOrId) -> Tournament:
+        return self._tournament("POST", f"{_path(tournament)}/join", json={})
+
+    def withdraw(self, tournament: TournamentOrId) -> Tournament:
+        """From the rounds to come."""
+        return self._tournament("POST", f"{_path(tournament)}/withdraw", json={})
+
+    def start_tournament(self, tournament: TournamentOrId) -> Tournament:
+        return self._tournament("POST", f"{_path(tournament)}/start", json={})
+
+    def cancel_tournament(self, tournament: TournamentOrId, reason: str = "") -> Tournament:
+        return self._tournament("POST", f"{_path(tournament)}/cancel", json={"reason": reason})
+
+    def export_tournament(self, tournament: TournamentOrId) -> bytes:
+        """Its signed log. `eonlog verify` takes it together with the exports of its matches."""
+        return self._download(f"{_path(tournament)}/export")
+
+    def my_tables(self, tournament: TournamentOrId) -> Iterator[str]:
+        """The id of this player's match in each round, as it starts, until they are out or the tournament is over."""
+        player, given = self.me()["id"], set()
+        while True:
+            current = self.tournament(tournament)
+            is_in = any(each["player"]["id"] == player and not each["withdrawn"] for each in current["standings"])
+            if current["status"] == "finished" or not is_in:
+                return
+            match = table_of(current, player)
+            if match and match not in given:
+                given.add(match)
+                yield match
+            else:
+                time.sleep(_LOOK_SECONDS)
+
+    def _tournament(self, method: str, path: str, **arguments: Any) -> Tournament:
+        return cast(Tournament, self._json(method, path, "id", "rounds", "standings", **arguments))
+
+
+def table_of(tournament: Tournament, player: str) -> str | None:
+    """The player's match in this round, until it is decided."""
+    tables = tournament["rounds"][-1]["tables"] if tournament["rounds"] else []
+    return next((table["match"] for table in tables if player in table["players"] and table["winners"] is None), None)
+
+
+def _path(tournament: TournamentOrId) -> str:
+    return f"/v1/tournaments/{segment(tournament if isinstance(tournament, str) else tournament['id'])}"

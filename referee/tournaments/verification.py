@@ -1,0 +1,86 @@
+"""Checks a tournament's log against those of its matches, and works out the standings again."""
+
+from collections.abc import Iterable, Mapping
+
+from eonlog.events.exports.writing import Export
+from eonlog.referee.tournaments import pairing
+from eonlog.referee.tournaments.results import PlayedTable, may_close
+from eonlog.referee.tournaments.state import OutOfOrder, Round, Table, Tournament, before
+from eonlog.referee.verification import seals
+from eonlog.referee.verification.verdict import CheckName, Fault, Verdict
+
+
+def verify_tournament(
+    export: Export,
+    played: Mapping[str, PlayedTable],
+    *,
+    keys: Iterable[str] | None = None,
+    allow_unfinished: bool = False,
+) -> tuple[Verdict, Tournament | None]:
+    """`played` has the matches that passed their own checks. The tournament is given only if all is well."""
+    verdict, records = Verdict(export.match, len(export.records)), export.records
+    try:
+        seals.check_chain(export.match, records)
+        verdict.passed.add(CheckName.CHAIN)
+        seals.check_signatures(export.match, records, seals.by_id(export.keys.values() if keys is None else keys))
+        verdict.passed.add(CheckName.SIGNATURES)
+        tournament = _refold(export)
+        verdict.passed.add(CheckName.ROUNDS)
+        for each in tournament.rounds:
+            for table in each.tables:
+                if table.result and (cause := _against_match(tournament, each, table, played.get(table.match))):
+                    raise Fault(CheckName.RESULTS, table.decided_at, f"{table.match} {cause}.")
+        verdict.passed.add(CheckName.RESULTS)
+        if tournament.ended_at is not None:
+            verdict.passed.add(CheckName.ENDING)
+        elif not allow_unfinished:
+            cause = "The log stops here: the tournament is unfinished, or the log's tail has been cut."
+            raise Fault(CheckName.ENDING, len(records), cause)
+    except Fault as fault:
+        verdict.fail(fault)
+        return verdict, None
+    return verdict, tournament
+
+
+def _refold(export: Export) -> Tournament:
+    seq = 1
+    try:
+        tournament = before(export.records[0].event)
+        for record in export.records:
+            seq, event = record.seq, record.event
+            _check_length(tournament, event["type"], event["data"])
+            tournament.apply(event, record.hash)
+    except OutOfOrder as error:
+        raise Fault(CheckName.ROUNDS, seq, str(error)) from None
+    except (ValueError, LookupError, TypeError):
+        raise Fault(CheckName.ROUNDS, seq, "The event does not hold what one of its type must.") from None
+    return tournament
+
+
+def _check_length(tournament: Tournament, event_type: str, data: dict[str, object]) -> None:
+    """Or whoever signs the log could stop it, or play on, until their favourite led."""
+    if event_type == "tournament_started":
+        if data["rounds"] != pairing.rounds_for(tournament.terms, len(tournament.players)):
+            raise OutOfOrder("The number of rounds is not the one that follows from the terms and the players.")
+    elif event_type == "round_paired" and not pairing.has_another_round(tournament):
+        raise OutOfOrder("The tournament should have ended before this round.")
+    elif event_type == "tournament_ended" and not tournament.cancelled and pairing.has_another_round(tournament):
+        raise OutOfOrder("The tournament has a round left to play.")
+
+
+def _against_match(tournament: Tournament, played_in: Round, table: Table, match: PlayedTable | None) -> str | None:
+    if match is None:
+        return "decided this table, and no finished log of it that passes is among the files"
+    terms, asked = match.terms, tournament.terms
+    if (terms.get("tournament"), terms.get("reserved")) != (tournament.id, table.players):
+        return "was not created for this table's players"
+    if (terms["game"], terms["clock"], terms["options"]) != (asked.game, asked.clock, asked.options):
+        return "was not played on the tournament's terms"
+    result = match.result(table.players)
+    if result != table.result:
+        return "did not end as the tournament's log says"
+    withdrawn = [player for player, seq in tournament.withdrawn.items() if seq < table.decided_at]
+    deadline = (played_in.started_at or 0) + 1000 * asked.check_in_seconds
+    if not may_close(result.absent, withdrawn, match.ended_at, deadline):
+        return "was closed while its players still had time to sit down"
+    return None

@@ -1,0 +1,25 @@
+"""Secrets that people write down and type in again."""
+
+import secrets
+from hashlib import sha256
+
+from eonlog.service.ids import ALPHABET
+
+_SECRET_LETTERS = 20
+"""100 bits."""
+_GROUP = 4
+_MISREAD = str.maketrans("oil", "011")
+
+
+def new_code(beginning: str = "") -> str:
+    letters = beginning + "".join(secrets.choice(ALPHABET) for _ in range(_SECRET_LETTERS))
+    return "-".join(letters[at : at + _GROUP] for at in range(0, len(letters), _GROUP))
+
+
+def letters_of(code: str) -> str:
+    """Case, spaces and dashes do not matter, nor the letters that are easily taken for digits."""
+    return "".join(filter(str.isalnum, code)).lower().translate(_MISREAD)
+
+
+def hash_of(code: str) -> str:
+    return sha256(letters_of(code).encode()).hexdigest()

@@ -1,0 +1,86 @@
+"""Who may sign up. A closed club admits only those who bring an operator's invitation."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from eonlog.events.redis.connection import Command, Redis, write_if
+from eonlog.events.redis.redis_keys import ACCOUNTS
+from eonlog.events.store.signed_log import SignedLog
+from eonlog.referee.refusals import Forbidden, NotFound
+from eonlog.service.accounts import codes
+from eonlog.service.accounts.records import Account, Accounts, Role
+from eonlog.service.ids import new_id
+
+INVITATIONS = ACCOUNTS.key("invitations")
+"""Hash: by the hash of the code."""
+
+_DAY_MS = 24 * 3600 * 1000
+
+
+@dataclass(frozen=True)
+class Invitation:
+    id: str
+    created_at: int
+    expires_at: int
+    uses_left: int
+
+
+@dataclass(frozen=True)
+class Invitations:
+    redis: Redis
+    accounts: Accounts
+    operators_log: SignedLog
+    now: Callable[[], int]
+    are_needed: bool
+
+    def sign_up(self, name: str, address: str, code: str | None, by: Account | None) -> tuple[Account, str]:
+        """An operator needs no invitation to sign someone up."""
+        self.accounts.count_sign_up(address)
+        if self.are_needed and not (by and by.role is Role.OPERATOR):
+            self._spend(code)
+        return self.accounts.create(Role.PLAYER, name)
+
+    def create(self, operator: Account, uses: int, days: int, reason: str) -> tuple[Invitation, str]:
+        code, now = codes.new_code(), self.now()
+        invitation = Invitation(new_id("i"), now, now + days * _DAY_MS, uses)
+        noted = {"account": operator.id, "invitation": invitation.id, "uses": uses, "reason": reason}
+        self.operators_log.note("invitation_created", noted)
+        self.redis.hset(INVITATIONS, codes.hash_of(code), msgspec.json.encode(invitation))
+        return invitation, code
+
+    def usable(self) -> list[Invitation]:
+        """Newest first."""
+        return sorted(self._usable().values(), key=lambda each: (each.created_at, each.id), reverse=True)
+
+    def revoke(self, operator: Account, invitation_id: str) -> None:
+        field = next((field for field, each in self._usable().items() if each.id == invitation_id), None)
+        if field is None:
+            raise NotFound("There is no such invitation. It may be spent, expired or revoked.")
+        self.operators_log.note("invitation_revoked", {"account": operator.id, "invitation": invitation_id})
+        self.redis.hdel(INVITATIONS, field)
+
+    def _usable(self) -> dict[bytes, Invitation]:
+        """It drops those that have expired."""
+        stored = {field: _parse(row) for field, row in self.redis.hscan_iter(INVITATIONS, count=1000)}
+        usable = {field: each for field, each in stored.items() if each.expires_at > self.now()}
+        if expired := stored.keys() - usable.keys():
+            self.redis.hdel(INVITATIONS, *expired)
+        return usable
+
+    def _spend(self, code: str | None) -> None:
+        field = codes.hash_of(code or "")
+        while (row := self.redis.hget(INVITATIONS, field)) and (invitation := _parse(row)).expires_at > self.now():
+            left = replace(invitation, uses_left=invitation.uses_left - 1)
+            write: Command = ("HSET", INVITATIONS, field, msgspec.json.encode(left))
+            if write_if(
+                self.redis, INVITATIONS, field, row, [write if left.uses_left else ("HDEL", INVITATIONS, field)]
+            ):
+                return
+        cause = "That invitation is unknown, spent or expired." if code else "Signing up here takes an invitation."
+        raise Forbidden(f"{cause} Ask an operator for one.", {"invitation": [cause]})
+
+
+def _parse(row: bytes) -> Invitation:
+    return msgspec.json.decode(row, type=Invitation)

@@ -1,0 +1,177 @@
+from collections.abc import Sequence
+from typing import Any
+
+from marshmallow import Schema, ValidationError, fields, validate
+
+from eonlog.projections.matches.views import timestamp
+from eonlog.service.accounts.invitations import Invitation
+from eonlog.service.accounts.records import Role
+from eonlog.service.api.messages import Reply, Request, no_content, page, page_of, reply
+from eonlog.service.api.reply_schemas import (
+    ACCOUNT,
+    ACCOUNT_WITH_TOKEN,
+    PLAYER,
+    TEXT,
+    TIME,
+    WHOLE,
+    component,
+    list_of,
+    one_of,
+    or_null,
+    paged,
+    record,
+)
+from eonlog.service.api.routes.players import describe_account
+from eonlog.service.api.routing import Routes
+from eonlog.service.api.schemas import Flag, Intervention, Naming, Paging, Whole
+from eonlog.service.club.moderation.reports import Report, status_of
+
+routes = Routes("moderation", "Reports, and what operators do about accounts")
+
+_OPERATORS = (Role.OPERATOR,)
+_STAFF = (Role.OPERATOR, Role.AUDITOR)
+_PLAYER = "/v1/players/<player_id>"
+
+
+def _check_not_blank(text: str) -> None:
+    if text.isspace():
+        raise ValidationError("It may not be blank.")
+
+
+class Justified(Schema):
+    reason = fields.String(
+        required=True,
+        validate=[validate.Length(1, 500), _check_not_blank],
+        metadata={"description": "Kept for good in the operators' log"},
+    )
+
+
+class PlayerChange(Justified):
+    name = fields.String(validate=Naming().fields["name"].validators)
+    suspended = Flag()
+
+
+class PlayerSearch(Paging):
+    name = fields.String(load_default="", metadata={"description": "Part of a name, in any case, or a whole id"})
+
+
+class NewReport(Schema):
+    player = fields.String(required=True, validate=validate.Length(1, 64))
+    match = fields.String(load_default=None, validate=validate.Length(1, 64))
+    text = fields.String(required=True, validate=[validate.Length(1, 2000), _check_not_blank])
+
+
+class ReportSearch(Paging):
+    status = fields.String(load_default=None, validate=validate.OneOf(["open", "closed"]))
+    player = fields.String(load_default=None, metadata={"description": "The id of the one who was reported"})
+
+
+class NewInvitation(Intervention):
+    uses = Whole(load_default=1, validate=validate.Range(1, 10_000))
+    days = Whole(load_default=14, validate=validate.Range(1, 365))
+
+
+REPORT = component(
+    "Report",
+    record(
+        {"id": TEXT, "created_at": TIME, "status": one_of("open", "closed"), "reporter": PLAYER, "player": PLAYER}
+        | {"match": or_null(TEXT), "text": TEXT}
+    ),
+)
+_INVITATION = {"id": TEXT, "created_at": TIME, "expires_at": TIME, "uses_left": WHOLE}
+INVITATION = component("Invitation", record(_INVITATION))
+INVITATION_WITH_CODE = component("InvitationWithCode", record(_INVITATION | {"code": TEXT}))
+CANCELLED = component("CancelledMatches", record({"cancelled": list_of(TEXT)}))
+
+
+@routes.route("GET", "/v1/players", roles=_STAFF, query=PlayerSearch, replies=paged("AccountPage", ACCOUNT))
+def find_players(request: Request) -> Reply:
+    """Find players by name, newest first"""
+    found = request.service.moderator.find(request.query.pop("name"))
+    return page_of([describe_account(each) for each in found], **request.query)
+
+
+@routes.route("PATCH", _PLAYER, roles=_OPERATORS, body=PlayerChange, replies=ACCOUNT)
+def change_player(request: Request, player_id: str) -> Reply:
+    """Rename, suspend or reinstate a player"""
+    return reply(describe_account(request.service.moderator.change(request.caller, player_id, **request.body)))
+
+
+@routes.route("POST", f"{_PLAYER}/token", roles=_OPERATORS, body=Justified, replies=ACCOUNT_WITH_TOKEN)
+def give_player_a_token(request: Request, player_id: str) -> Reply:
+    """Make a new token for a player who lost theirs. The old one, and any recovery code, stop working"""
+    account, token = request.service.moderator.give_token(request.caller, player_id, request.body["reason"])
+    return reply(describe_account(account) | {"token": token})
+
+
+@routes.route("POST", f"{_PLAYER}/cancel-open-matches", roles=_OPERATORS, body=Justified, replies=CANCELLED)
+def cancel_players_open_matches(request: Request, player_id: str) -> Reply:
+    """Cancel the matches that a player created and that have not started. Their logs show the reason to everyone"""
+    cancelled = request.service.moderator.cancel_open_matches(request.caller, player_id, request.body["reason"])
+    return reply({"cancelled": cancelled})
+
+
+@routes.route(
+    "POST",
+    "/v1/reports",
+    roles=(Role.PLAYER,),
+    body=NewReport,
+    replies=REPORT,
+    status=201,
+    headers=("Idempotency-Key", "Eonlog-Invite"),
+)
+def report_player(request: Request) -> Reply:
+    """Report a player to the operators"""
+    report = request.service.reports.send(request.caller, request.headers.get("idempotency-key"), **request.body)
+    return reply(_describe_reports(request, [report])[0], 201)
+
+
+@routes.route("GET", "/v1/reports", roles=_OPERATORS, query=ReportSearch, replies=paged("ReportPage", REPORT))
+def list_reports(request: Request) -> Reply:
+    """List what players have reported, newest first"""
+    query = request.query
+    found = request.service.reports.search(status=query["status"], player=query["player"])
+    end = query["cursor"] + query["limit"]
+    return page(_describe_reports(request, found[query["cursor"] : end]), str(end) if end < len(found) else None)
+
+
+@routes.route("POST", "/v1/reports/<report_id>/close", roles=_OPERATORS, body=Justified, replies=REPORT)
+def close_report(request: Request, report_id: str) -> Reply:
+    """Mark a report as dealt with"""
+    report = request.service.reports.close(request.caller, report_id, request.body["reason"])
+    return reply(_describe_reports(request, [report])[0])
+
+
+@routes.route("POST", "/v1/invitations", roles=_OPERATORS, body=NewInvitation, replies=INVITATION_WITH_CODE, status=201)
+def create_invitation(request: Request) -> Reply:
+    """Invite people to sign up. The code is shown this once"""
+    invitation, code = request.service.invitations.create(request.caller.require(), **request.body)
+    return reply(_describe_invitation(invitation) | {"code": code}, 201)
+
+
+@routes.route("GET", "/v1/invitations", roles=_OPERATORS, query=Paging, replies=paged("InvitationPage", INVITATION))
+def list_invitations(request: Request) -> Reply:
+    """List the invitations that can still be used, newest first"""
+    return page_of([_describe_invitation(each) for each in request.service.invitations.usable()], **request.query)
+
+
+@routes.route("DELETE", "/v1/invitations/<invitation_id>", roles=_OPERATORS, replies=None, status=204)
+def revoke_invitation(request: Request, invitation_id: str) -> Reply:
+    """Revoke an invitation. Those who have used it stay"""
+    request.service.invitations.revoke(request.caller.require(), invitation_id)
+    return no_content()
+
+
+def _describe_reports(request: Request, reports: Sequence[Report]) -> list[dict[str, Any]]:
+    names = request.service.accounts.names(who for each in reports for who in (each.reporter, each.player))
+    players = {player: {"id": player, "name": name} for player, name in names.items()}
+    return [
+        {"id": each.id, "created_at": timestamp(each.created_at), "status": status_of(each)}
+        | {"reporter": players[each.reporter], "player": players[each.player], "match": each.match, "text": each.text}
+        for each in reports
+    ]
+
+
+def _describe_invitation(invitation: Invitation) -> dict[str, Any]:
+    times = {"created_at": timestamp(invitation.created_at), "expires_at": timestamp(invitation.expires_at)}
+    return {"id": invitation.id, "uses_left": invitation.uses_left} | times

@@ -1,0 +1,158 @@
+from marshmallow import Schema, fields, validate
+
+from eonlog.referee.tournaments.pairing import MOST_ROUNDS
+from eonlog.referee.tournaments.state import Stage, System, Tournament
+from eonlog.service.accounts.records import Role
+from eonlog.service.api.messages import Reply, Request, reply
+from eonlog.service.api.reply_schemas import (
+    CLOCK,
+    FLAG,
+    OBJECT,
+    PLAYER,
+    TEXT,
+    TIME,
+    WHOLE,
+    component,
+    list_of,
+    one_of,
+    or_null,
+    paged,
+    record,
+)
+from eonlog.service.api.routing import Routes
+from eonlog.service.api.schemas import (
+    MOST_CLOCK_SECONDS,
+    MOST_TITLE_LETTERS,
+    ClockSetting,
+    Intervention,
+    Nothing,
+    PlacePaging,
+    Whole,
+    check_title,
+)
+
+routes = Routes("tournaments", "Swiss and round-robin tournaments")
+
+_ALL = "/v1/tournaments"
+_ONE = f"{_ALL}/<tournament_id>"
+
+
+class NewTournament(Schema):
+    title = fields.String(required=True, validate=[validate.Length(1, MOST_TITLE_LETTERS), check_title])
+    game = fields.String(required=True, validate=validate.Length(1, 64))
+    system = fields.String(required=True, validate=validate.OneOf([system.value for system in System]))
+    rounds = Whole(load_default=None, validate=validate.Range(1, MOST_ROUNDS))
+    table_size = Whole(load_default=None, validate=validate.Range(2, 64))
+    clock = fields.Nested(
+        ClockSetting,
+        error_messages={"null": "A tournament needs a clock, or one player could hold up everyone."},
+        metadata={"description": "Left out: the game's default"},
+    )
+    options = fields.Dict(keys=fields.String(), load_default=dict)
+    check_in_seconds = Whole(load_default=300, validate=validate.Range(1, MOST_CLOCK_SECONDS))
+
+
+class TournamentSearch(PlacePaging):
+    status = fields.String(validate=validate.OneOf([stage.value for stage in Stage]))
+    player = fields.String(
+        validate=validate.Regexp(r"^[a-z]_[a-z0-9]+$"), metadata={"description": "Created or entered by this account"}
+    )
+
+
+_NUMBER = {"type": "number"}
+_SUMMARY = {
+    "id": TEXT,
+    "title": or_null(TEXT),
+    "game": TEXT,
+    "system": one_of(*System),
+    "status": one_of(*Stage),
+    "cancelled": FLAG,
+    "creator": TEXT,
+    "table_size": WHOLE,
+    "clock": CLOCK,
+    "options": OBJECT,
+    "check_in_seconds": WHOLE,
+    "planned_rounds": or_null(WHOLE),
+    "round": WHOLE | {"description": "How many have started"},
+    "entrants": WHOLE,
+    "created_at": TIME,
+    "ended_at": or_null(TIME),
+}
+_IDS = list_of(TEXT)
+_TABLE = component(
+    "TournamentTable", record({"match": TEXT, "players": _IDS, "winners": or_null(_IDS), "absent": _IDS})
+)
+_ROUND = component(
+    "TournamentRound", record({"number": WHOLE, "check_in_until": TIME, "tables": list_of(_TABLE), "byes": _IDS})
+)
+_TIEBREAKS = component("Tiebreaks", record({"buchholz": _NUMBER, "sonneborn_berger": _NUMBER}))
+_STANDING = component(
+    "Standing", record({"rank": WHOLE, "player": PLAYER, "points": _NUMBER, "tiebreaks": _TIEBREAKS, "withdrawn": FLAG})
+)
+SUMMARY = component("TournamentSummary", record(_SUMMARY))
+TOURNAMENT = component(
+    "Tournament", record(_SUMMARY | {"seq": WHOLE, "rounds": list_of(_ROUND), "standings": list_of(_STANDING)})
+)
+
+
+@routes.route(
+    "POST",
+    _ALL,
+    roles=(Role.PLAYER, Role.OPERATOR),
+    body=NewTournament,
+    replies=TOURNAMENT,
+    status=201,
+    headers=("Idempotency-Key",),
+)
+def create_tournament(request: Request) -> Reply:
+    """Create a tournament. To play in it, join it afterwards"""
+    created = request.service.tournaments.create(request.caller, request.body, request.headers.get("idempotency-key"))
+    return reply(request.service.tournament_queries.show(created), 201, {"Location": f"{_ALL}/{created.id}"})
+
+
+@routes.route("GET", _ALL, query=TournamentSearch, replies=paged("TournamentSummaryPage", SUMMARY))
+def list_tournaments(request: Request) -> Reply:
+    """List tournaments, newest first"""
+    return reply(request.service.tournament_queries.search(**request.query))
+
+
+@routes.route("GET", _ONE, replies=TOURNAMENT)
+def get_tournament(request: Request, tournament_id: str) -> Reply:
+    """Get a tournament, with its rounds and standings"""
+    return reply(request.service.tournament_queries.find(tournament_id))
+
+
+@routes.route("GET", f"{_ONE}/export", replies=TEXT, content_type="application/x-ndjson")
+def export_tournament(request: Request, tournament_id: str) -> Reply:
+    """Download a tournament's signed log"""
+    export = request.service.tournament_queries.export(tournament_id)
+    disposition = {"Content-Disposition": f'attachment; filename="{export.match}.jsonl"'}
+    return reply(export.to_bytes(), content_type="application/x-ndjson", headers=disposition)
+
+
+@routes.route("POST", f"{_ONE}/join", roles=(Role.PLAYER,), body=Nothing, replies=TOURNAMENT)
+def join_tournament(request: Request, tournament_id: str) -> Reply:
+    """Enter a tournament that is open"""
+    return _shown(request, request.service.tournaments.join(request.caller, tournament_id))
+
+
+@routes.route("POST", f"{_ONE}/withdraw", roles=(), body=Nothing, replies=TOURNAMENT, while_suspended=True)
+def withdraw_from_tournament(request: Request, tournament_id: str) -> Reply:
+    """Play no further round. My results so far stand"""
+    return _shown(request, request.service.tournaments.withdraw(request.caller, tournament_id))
+
+
+@routes.route("POST", f"{_ONE}/start", roles=(), body=Nothing, replies=TOURNAMENT)
+def start_tournament(request: Request, tournament_id: str) -> Reply:
+    """Start a tournament that I created. The workers then pair its first round"""
+    return _shown(request, request.service.tournaments.start(request.caller, tournament_id))
+
+
+@routes.route("POST", f"{_ONE}/cancel", roles=(), body=Intervention, replies=TOURNAMENT)
+def cancel_tournament(request: Request, tournament_id: str) -> Reply:
+    """End a tournament early. Its creator or an operator may"""
+    return _shown(request, request.service.tournaments.cancel(request.caller, tournament_id, request.body["reason"]))
+
+
+def _shown(request: Request, tournament: Tournament) -> Reply:
+    return reply(request.service.tournament_queries.show(tournament))

@@ -1,0 +1,1 @@
+"""Playing together: what a club needs beyond single matches."""

@@ -1,0 +1,114 @@
+"""Players' reports of other players. They are in no log, so that they can be erased with their author."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import msgspec
+
+from eonlog.events.redis.connection import Redis, write_if
+from eonlog.events.redis.redis_keys import ACCOUNTS
+from eonlog.events.store.signed_log import SignedLog
+from eonlog.referee.refusals import InvalidRequest, NotFound
+from eonlog.service.accounts.records import Accounts, Role
+from eonlog.service.ids import id_from, new_id
+from eonlog.service.limits import REPORTS_SENT
+from eonlog.service.limits.allowances import Allowances
+from eonlog.service.matches.access import Caller
+from eonlog.service.matches.queries import Queries
+
+REPORTS = ACCOUNTS.key("reports")
+"""Hash: by `REPORTER ID`."""
+
+_KEPT_FOR_MS = 180 * 24 * 3600 * 1000
+
+
+@dataclass(frozen=True)
+class Report:
+    id: str
+    created_at: int
+    reporter: str
+    player: str
+    match: str | None
+    text: str
+    closed_at: int | None = None
+
+    @property
+    def field(self) -> str:
+        return f"{self.reporter} {self.id}"
+
+
+@dataclass(frozen=True)
+class Reports:
+    redis: Redis
+    accounts: Accounts
+    queries: Queries
+    allowances: Allowances
+    operators_log: SignedLog
+    now: Callable[[], int]
+
+    def send(self, caller: Caller, idempotency_key: str | None, *, player: str, match: str | None, text: str) -> Report:
+        reporter, reported = caller.require(Role.PLAYER).id, self.accounts.get(player)
+        if reported is None or reported.role is not Role.PLAYER or player == reporter:
+            raise InvalidRequest.about("player", "Give the id of another player.")
+        try:
+            if match is not None:
+                self.queries.find(caller, match)
+        except NotFound as unknown:
+            raise InvalidRequest.about("match", str(unknown)) from None
+        report_id = id_from("r", f"{reporter}\n{idempotency_key}") if idempotency_key else new_id("r")
+        report = Report(report_id, self.now(), reporter, player, match, text)
+        if row := self.redis.hget(REPORTS, report.field):
+            first = _parse(row)
+            if (first.player, first.match, first.text) != (player, match, text):
+                raise InvalidRequest.about("Idempotency-Key", "This key was used for a different report.")
+            return first
+        self.allowances.take("reports", reporter, REPORTS_SENT, "You have sent too many reports.")
+        self.redis.hsetnx(REPORTS, report.field, msgspec.json.encode(report))
+        return report
+
+    def search(self, *, status: str | None = None, player: str | None = None) -> list[Report]:
+        """Newest first."""
+        oldest = self.now() - _KEPT_FOR_MS
+        found = (
+            report
+            for report in self._stored("*")
+            if report.created_at > oldest and status in (None, status_of(report)) and player in (None, report.player)
+        )
+        return sorted(found, key=lambda report: (report.created_at, report.id), reverse=True)
+
+    def close(self, caller: Caller, report_id: str, reason: str) -> Report:
+        operator = caller.require(Role.OPERATOR)
+        report = next((each for each in self.search() if each.id == report_id), None)
+        if report is None:
+            raise NotFound("There is no such report.")
+        if report.closed_at:
+            return report
+        noted = {"account": operator.id, "report": report.id, "player": report.player, "reason": reason}
+        self.operators_log.note("report_closed", noted)
+        closed = replace(report, closed_at=self.now())
+        # Guarded, so that it cannot bring back a report whose author has just been erased.
+        write = "HSET", REPORTS, report.field, msgspec.json.encode(closed)
+        write_if(self.redis, REPORTS, report.field, msgspec.json.encode(report), [write])
+        return closed
+
+    def forget(self, reporter: str) -> None:
+        self._drop(self._stored(f"{reporter} *"))
+
+    def drop_old(self) -> None:
+        oldest = self.now() - _KEPT_FOR_MS
+        self._drop([report for report in self._stored("*") if report.created_at <= oldest])
+
+    def _stored(self, pattern: str) -> list[Report]:
+        return [*map(_parse, dict(self.redis.hscan_iter(REPORTS, match=pattern, count=1000)).values())]
+
+    def _drop(self, reports: list[Report]) -> None:
+        if reports:
+            self.redis.hdel(REPORTS, *(report.field for report in reports))
+
+
+def status_of(report: Report) -> str:
+    return "closed" if report.closed_at else "open"
+
+
+def _parse(row: bytes) -> Report:
+    return msgspec.json.decode(row, type=Report)

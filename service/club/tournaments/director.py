@@ -1,0 +1,157 @@
+"""The workers' part: pairing rounds, making their tables, and taking down results.
+
+Each step reads the log, and either appends to it or can be done twice. So a worker may die anywhere, or have a twin.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+
+import structlog
+from redis.exceptions import RedisClusterException, RedisError
+
+from eonlog.events.store.uptime import Uptime
+from eonlog.logs import fault
+from eonlog.projections.matches.cache import UNREADABLE, Matches
+from eonlog.projections.matches.history import History
+from eonlog.projections.tournaments.logs import Overtaken, TournamentLogs
+from eonlog.projections.tournaments.standings import Standings
+from eonlog.referee import commands
+from eonlog.referee.drafting import Draft
+from eonlog.referee.match import PLAYER_PREFIX, Status
+from eonlog.referee.tournaments import pairing
+from eonlog.referee.tournaments.results import CALLED_OFF, NO_SHOW, PlayedTable, may_close
+from eonlog.referee.tournaments.state import Stage, Table, Tournament
+from eonlog.service.accounts.records import Accounts
+from eonlog.service.ids import id_from
+from eonlog.service.matches.commands import Commands
+from eonlog.service.matches.writer import Writer
+
+log = structlog.get_logger()
+
+_AT_ONCE = 20
+_RETRY_MS = 10_000
+_SILENCE_MS = 2000
+_LOOK_ANYWAY_MS = 60_000
+"""News calls the worker at once. This is for what makes none, such as a table that a failover has lost."""
+
+
+@dataclass(frozen=True)
+class Director:
+    logs: TournamentLogs
+    standings: Standings
+    matches: Matches
+    writer: Writer
+    match_commands: Commands
+    accounts: Accounts
+    uptime: Uptime
+    now: Callable[[], int]
+
+    def is_needed(self) -> bool:
+        return bool(self.standings.due(self.now(), 1))
+
+    def tend_some(self) -> bool:
+        """True if more may be due."""
+        due = self.standings.due(self.now(), _AT_ONCE)
+        for tournament_id, mark in due:
+            try:
+                until = self._tend(tournament_id)
+            except (RedisError, RedisClusterException):
+                raise
+            except Overtaken:  # That append is news, and calls a worker again.
+                until = self.now() + _RETRY_MS
+            except Exception as error:  # One tournament must not hold up the others.
+                log.error("tournament_stuck", tournament=tournament_id, **fault(error))
+                until = self.now() + _RETRY_MS
+            self.standings.put_off(tournament_id, mark, until)
+        return len(due) == _AT_ONCE
+
+    def _tend(self, tournament_id: str) -> int | None:
+        """Do all that can be done now. Gives when to look again, if ever."""
+        tournament = self.logs.read(tournament_id)
+        while tournament and tournament.stage is not Stage.OPEN and tournament.ended_at is None:
+            if tournament.cancelled:
+                self._wind_up(tournament)
+            elif tournament.is_making_tables:
+                self._start_round(tournament)
+            elif tournament.is_between_rounds:
+                self._pair_or_end(tournament)
+            else:
+                looks = [self._tend_table(tournament, table) for table in tournament.undecided]
+                if tournament.undecided:
+                    return min([self.now() + _LOOK_ANYWAY_MS, *filter(None, looks)])
+        return None
+
+    def _pair_or_end(self, tournament: Tournament) -> None:
+        if pairing.has_another_round(tournament):
+            for player in tournament.active:
+                account = self.accounts.get(player)
+                if account is None or account.suspended:
+                    self.logs.append(tournament, "player_withdrew", player=player, by="service")
+        if not pairing.has_another_round(tournament):
+            self.logs.append(tournament, "tournament_ended")
+            return
+        paired, number = pairing.pair(tournament), len(tournament.rounds) + 1
+        # A restore may hold tables of a round that its tournament's log lacks. The same players get the same id.
+        tables = [
+            {"match": id_from("m", " ".join((tournament.id, str(number), *players))), "players": players}
+            for players in paired.tables
+        ]
+        self.logs.append(tournament, "round_paired", round=number, tables=tables, byes=paired.byes)
+
+    def _start_round(self, tournament: Tournament) -> None:
+        starting = tournament.rounds[-1]
+        for table in starting.tables:
+            self._match_of(tournament, table)
+        self.logs.append(tournament, "round_started", round=starting.number)
+
+    def _tend_table(self, tournament: Tournament, table: Table) -> int | None:
+        """Gives when to look again, if the table still waits for a player."""
+        history = self._match_of(tournament, table)
+        if history.match.status is Status.OPEN:
+            now = self.now()
+            deadline = self._deadline(tournament, history.match.terms.created_at, now)
+
+            def close_if_due(draft: Draft, _: History) -> None:
+                absent = [player for player in table.players if draft.match.seat_of(player) is None]
+                if draft.match.status is Status.OPEN and may_close(absent, tournament.withdrawn, now, deadline):
+                    commands.cancel(draft, NO_SHOW)
+
+            history = self.writer.run(table.match, close_if_due).history
+            if history.match.status is Status.OPEN:
+                return deadline
+        if played := PlayedTable.of(history.match, history.records):
+            self.logs.append(tournament, "table_decided", match=table.match, **asdict(played.result(table.players)))
+        return None
+
+    def _deadline(self, tournament: Tournament, made_at: int, now: int) -> int:
+        """For sitting down. The time starts again if the service was away during it."""
+        playing, allowed = tournament.rounds[-1], 1000 * tournament.terms.check_in_seconds
+        if now >= playing.check_in_until:
+            pulse = self.uptime.look()
+            if pulse.is_silent(now):
+                return now + _SILENCE_MS
+            if any(until > playing.check_in_until - allowed for _, until in self.uptime.outages(pulse, now)):
+                self.logs.append(tournament, "check_in_extended", round=playing.number)
+        return max(playing.check_in_until, made_at + allowed)
+
+    def _wind_up(self, tournament: Tournament) -> None:
+        """Tables in play go on as plain matches, so that cancelling cannot wipe out a loss."""
+
+        def cancel_if_open(draft: Draft, _: History) -> None:
+            if draft.match.status is Status.OPEN:
+                commands.cancel(draft, CALLED_OFF)
+
+        for table in tournament.undecided:
+            with suppress(*UNREADABLE):
+                self._match_of(tournament, table)  # Or a slow twin could make it afterwards, and leave it open.
+                self.writer.run(table.match, cancel_if_open)
+        self.logs.append(tournament, "tournament_ended")
+
+    def _match_of(self, tournament: Tournament, table: Table) -> History:
+        """It is made if it does not exist. Its id is in the tournament's log, so it cannot be made twice."""
+        while (history := self.matches.current(table.match)) is None:
+            terms, seats = tournament.terms, [PLAYER_PREFIX + player for player in table.players]
+            request = {"game": terms.game, "seats": seats, "clock": terms.clock, "options": terms.options}
+            self.match_commands.arrange(table.match, request, tournament.id)
+        return history

@@ -1,0 +1,79 @@
+"""What callers can read of tournaments. All of it is public."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from eonlog.events.exports.writing import Export
+from eonlog.projections.follower import Follower
+from eonlog.projections.match_index import place_of
+from eonlog.projections.matches.views import timestamp
+from eonlog.projections.tournaments.logs import TournamentLogs
+from eonlog.projections.tournaments.standings import Row, Standings, detail
+from eonlog.referee.refusals import NotFound
+from eonlog.referee.tournaments.state import Stage, Tournament
+from eonlog.service.accounts.records import Accounts
+from eonlog.service.matches.titles import Titles
+
+_PAGE = 200
+
+
+def no_such_tournament() -> NotFound:
+    return NotFound("There is no such tournament.")
+
+
+@dataclass(frozen=True)
+class TournamentQueries:
+    logs: TournamentLogs
+    standings: Standings
+    follower: Follower
+    accounts: Accounts
+    titles: Titles
+
+    def find(self, tournament_id: str) -> Row:
+        self.follower.catch_up()  # So that a caller finds what they have just done, workers or none.
+        row = self.standings.details(tournament_id)
+        if row is None:
+            raise no_such_tournament()
+        return self._show_whole(row)
+
+    def show(self, tournament: Tournament) -> Row:
+        return self._show_whole(detail(tournament))
+
+    def search(
+        self, *, limit: int, cursor: str | None = None, status: str | None = None, player: str | None = None
+    ) -> Row:
+        self.follower.catch_up()
+        found = self.standings.search(player, [status] if status else tuple(Stage), cursor, limit + 1)
+        page = found[:limit]
+        titles = self.titles.of(row["id"] for row in page)
+        items = [_show_summary(row, titles.get(row["id"])) for row in page]
+        return {"items": items, "next": place_of(page[-1]) if len(found) > limit else None}
+
+    def all_of(self, account_id: str) -> Iterator[Row]:
+        """The summaries of those that the account created or has entered."""
+        self.follower.catch_up()
+        before = None
+        while page := self.standings.search(account_id, tuple(Stage), before, _PAGE):
+            yield from page
+            before = place_of(page[-1])
+
+    def export(self, tournament_id: str) -> Export:
+        export = self.logs.export(tournament_id)
+        if export is None:
+            raise no_such_tournament()
+        return export
+
+    def _show_whole(self, row: Row) -> Row:
+        names = self.accounts.names(each["player"] for each in row["standings"])
+        return _show_summary(row, self.titles.of([row["id"]]).get(row["id"])) | {
+            "rounds": [each | {"check_in_until": timestamp(each["check_in_until"])} for each in row["rounds"]],
+            "standings": [
+                each | {"player": {"id": each["player"], "name": names[each["player"]]}} for each in row["standings"]
+            ],
+        }
+
+
+def _show_summary(row: Row, title: str | None) -> Row:
+    """In the terms `rounds` is a number, which replies call `planned_rounds`."""
+    shown = {name: value for name, value in row.items() if name not in ("rounds", "smallest_table")}
+    return shown | {"title": title, "created_at": timestamp(row["created_at"]), "ended_at": timestamp(row["ended_at"])}
