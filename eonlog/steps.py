@@ -6,6 +6,7 @@ steps in the calling thread. `finish_on_loop` awaits them, so that the loop serv
 
 import asyncio
 import threading
+import time
 from collections.abc import Awaitable, Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
@@ -41,9 +42,13 @@ class _Thread(threading.local):
 _this_thread = _Thread()
 
 
+def is_on_loop() -> bool:
+    return _this_thread.loop is not None and _this_thread.loop.is_running()
+
+
 def refuse_on_loop() -> None:
     """For code that is about to wait, or to work for long. Every connection to Redis is taken after this call."""
-    if _this_thread.loop and _this_thread.loop.is_running():
+    if is_on_loop():
         raise WouldBlock
 
 
@@ -103,6 +108,21 @@ def usually_quick(function: Callable[Params, T], *args: Params.args, **kwargs: P
         pass
     result: T = yield _Call(partial(function, *args, **kwargs), _FOR_SHORT_CALLS)
     return result
+
+
+@dataclass(slots=True)
+class _Pause:
+    seconds: float
+
+    def in_thread(self) -> None:
+        time.sleep(self.seconds)
+
+    def on_loop(self) -> Awaitable[None]:
+        return asyncio.sleep(self.seconds)
+
+
+def pause(seconds: float) -> Steps[None]:
+    yield _Pause(seconds)
 
 
 class _LetOthersGo:

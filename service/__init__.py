@@ -13,11 +13,13 @@ __all__ = ["create_app"]
 def create_app(settings: "Settings | None" = None) -> "Flask":
     """The WSGI application. Without settings it reads the EONLOG_ variables, of which EONLOG_REDIS is required."""
     # Imported here so that workers and commands, which share this package, do not load Flask.
+    from eonlog.pacing import pacer
     from eonlog.service.api.app import App
     from eonlog.service.wiring import Service
     from eonlog.settings import Settings
 
     service = Service.open(settings or Settings.from_environment())
     app = App(service)
+    pacer.is_on = True
     service.uptime.keep_beating()
     return app

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, Self
 
 from redis.exceptions import OutOfMemoryError
@@ -12,7 +13,7 @@ from eonlog.events.ledger.notary import Notary, SignedBefore
 from eonlog.events.ledger.witnessing.gathered import Gathered
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.clock import RedisClock
-from eonlog.events.redis.connection import Redis, connect
+from eonlog.events.redis.connection import TIMEOUT_SECONDS, Redis, connect, connect_queue
 from eonlog.events.redis.replicas import NotReplicated, Replicas
 from eonlog.events.signing.installation import open_keyring
 from eonlog.events.store.archive import Archive
@@ -62,6 +63,7 @@ from eonlog.service.live.listener import Listener
 from eonlog.service.live.streams import MatchStreams
 from eonlog.service.live.waiting import Waiting
 from eonlog.service.matches.agreements import Agreements
+from eonlog.service.matches.audit_jobs import AuditJobs
 from eonlog.service.matches.audits import Audits
 from eonlog.service.matches.commands import Commands
 from eonlog.service.matches.due_work import DueWork
@@ -183,6 +185,8 @@ class Service:
         self.agreements = Agreements(self.commands, self.queries, self.store, self.packs, accounts)
         self.due_work = DueWork(self.writer, matches, self.schedule, self.metrics, timekeeper)
         self.audits = Audits(matches, self.queries, self.keyring, games, self.packs.store)
+        queue = partial(connect_queue, self.settings.redis or "", self.settings.queue_redis, TIMEOUT_SECONDS)
+        self.audit_jobs = AuditJobs(self.audits, self.keyring, self.heartbeats, self.now, queue)
         self.renderer = Renderer(accounts, titles)
         self.listener = Listener(self.redis, accounts, self.writer)
         self.waiting = Waiting(self.listener)

@@ -42,7 +42,7 @@ class Dispatcher:
         self._now = now
         self._lane = lane
         self._queue = queue
-        self._name = f"{socket.gethostname()}:{os.getpid()}"
+        self.name = f"{socket.gethostname()}:{os.getpid()}"
         self._tasks = [task for task in tasks if task.lane == lane]
         self._look_at = dict.fromkeys((task.name for task in self._tasks), 0.0)
         self._beat_at = self._swept_at = 0
@@ -57,7 +57,7 @@ class Dispatcher:
         for partition in woken:
             self._due_times.pop(partition, None)
         if abs(now - self._beat_at) >= BEAT_EVERY_MS:
-            self._heartbeats.beat(self._lane, self._name, now)
+            self._heartbeats.beat(self._lane, self.name, now)
             self._beat_at = now
         return self._dispatch_matches(now) if self._lane in MATCH_LANES else self._dispatch_tasks(now / 1000)
 
@@ -70,7 +70,7 @@ class Dispatcher:
                 self.stopping.wait(0.5)
 
     def leave(self) -> None:
-        self._heartbeats.leave(self._lane, self._name)
+        self._heartbeats.leave(self._lane, self.name)
 
     def _run_while_connected(self) -> None:
         with self._schedule.redis.pubsub(ignore_subscribe_messages=True) as wake_ups:

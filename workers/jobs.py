@@ -66,6 +66,10 @@ def run_task(name: str) -> None:
             return
 
 
+def audit(match_id: str, finished: bool, nonce: str) -> dict[str, str]:
+    return workplace.get().service.audit_jobs.answer(match_id, finished, nonce)
+
+
 def rebuild() -> dict[str, Any]:
     report = workplace.get().service.rebuilder.rebuild()
     if causes := report.unreadable | report.failed:

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import secrets
 import signal
 import sys
 import threading
@@ -13,9 +14,11 @@ import structlog
 from redis.exceptions import OutOfMemoryError
 from rq import Queue, SimpleWorker
 from rq.exceptions import StopRequested
+from rq.worker import DequeueStrategy
 
 from eonlog.events.redis.connection import connect_queue
 from eonlog.logs import configure_logs, fault
+from eonlog.service.matches.audit_jobs import audits_queue
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from eonlog.workers import jobs
@@ -26,6 +29,7 @@ from eonlog.workers.quick_worker import QuickWorker
 log = structlog.get_logger()
 
 _PAUSE_SECONDS = 0.5
+_SLOW_WORK_NICENESS = 5
 _LONGEST_WAIT_TO_RECONNECT_SECONDS = 1.0
 _WORKER_TTL_SECONDS = 20
 """A short life makes a worker ask often, so that a connection that died in silence is noticed soon."""
@@ -44,15 +48,18 @@ def run_lane(settings: Settings, lane: str) -> None:
         if lane in QUICK_LANES:
             _work_until_told_to_stop(queue, dispatcher.job_done)
         else:  # If it quits because its Redis is full or slow, the supervisor starts another.
-            _work(stock_worker(queue))
+            os.nice(_SLOW_WORK_NICENESS)
+            _work(stock_worker(queue, dispatcher.name))
     finally:
         dispatcher.stopping.set()
         with suppress(*jobs.STORE_ERRORS):  # It must not hide why the lane stops.
             dispatcher.leave()
 
 
-def stock_worker(queue: Queue) -> SimpleWorker:
-    return SimpleWorker([queue], exception_handlers=[jobs.log_failure], **worker_options(queue))
+def stock_worker(queue: Queue, heartbeat: str = "") -> SimpleWorker:
+    """Its name begins with its heartbeat's, by which whoever waits for an audit can tell that it has died."""
+    name, queues = f"{heartbeat}:{secrets.token_hex(4)}", [audits_queue(queue.connection), queue]
+    return SimpleWorker(queues, name, exception_handlers=[jobs.log_failure], **worker_options(queue))
 
 
 def worker_options(queue: Queue) -> dict[str, Any]:
@@ -61,7 +68,8 @@ def worker_options(queue: Queue) -> dict[str, Any]:
 
 def _work(worker: SimpleWorker) -> None:
     worker.max_connection_wait_time = _LONGEST_WAIT_TO_RECONNECT_SECONDS
-    worker.work(logging_level="CRITICAL")  # RQ would log an error's message, which may name a hidden card.
+    # RQ would log an error's message, which may name a hidden card.
+    worker.work(logging_level="CRITICAL", dequeue_strategy=DequeueStrategy.ROUND_ROBIN)
 
 
 def _work_until_told_to_stop(queue: Queue, job_done: threading.Event) -> None:

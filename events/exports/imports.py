@@ -13,6 +13,7 @@ from eonlog.events.redis.connection import Redis
 from eonlog.events.redis.redis_keys import IMPORTS
 from eonlog.events.signing.keyring import Keyring
 from eonlog.events.signing.signatures import is_signed
+from eonlog.pacing import paced
 
 RECORDS = IMPORTS.key("records")
 """Hash: `MATCH:HASH` of an imported match's last event, to the signed record of its import."""
@@ -62,7 +63,7 @@ class Imports:
                     str(log["match"]),
                     [
                         Record(seq, body.encode(), *map(str, seal))
-                        for seq, (body, *seal) in enumerate(log["records"], 1)
+                        for seq, (body, *seal) in enumerate(paced(log["records"]), 1)
                     ],
                 )
                 for log in orjson.loads(self.redis.hget(ANCESTORS, _field(match, head)) or b"[]")

@@ -2,10 +2,11 @@
 
 import re
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from eonlog.events.canonical import NotCanonical, canonical
-from eonlog.events.exports.saved_json import UnreadableJson, saved_values
+from eonlog.events.exports.saved_json import Pace, UnreadableJson, saved_values
 from eonlog.events.exports.writing import Ancestor, Export
 from eonlog.events.records import FORMAT, Record
 
@@ -23,9 +24,9 @@ class UnreadableExport(ValueError):
         self.cause = cause
 
 
-def read_export(data: bytes) -> Export:
+def read_export(data: bytes, pace: Pace = iter) -> Export:
     try:
-        values = saved_values(data)
+        values = saved_values(data, {"parents": _parents_record}, pace)
         header = _header(next(values, (1, None))[1])
         records = [_record(value, f"line {line}") for line, value in values]
     except UnreadableJson as error:
@@ -33,8 +34,8 @@ def read_export(data: bytes) -> Export:
     if not records:
         raise UnreadableExport("is cut short: it has a header and no events")
     parents = [
-        Ancestor(match, [_record(value, "an entry of `parents`") for value in group])
-        for match, group in groupby(header.get("parents") or (), _match_of)
+        Ancestor(match, [record for _, record in group])
+        for match, group in groupby(pace(header.get("parents") or ()), itemgetter(0))
     ]
     return Export(header["match"], header["keys"], header["pack"], records, parents, _endorsements(header))
 
@@ -85,6 +86,10 @@ def _endorsements(header: dict[str, Any]) -> tuple[dict[str, str], ...]:
         if isinstance(each, dict)
     )
     return tuple(each for each in found if re.fullmatch("[A-Za-z0-9+/]{43}=", each["public_key"]))
+
+
+def _parents_record(value: Any) -> tuple[str, Record]:
+    return _match_of(value), _record(value, "an entry of `parents`")
 
 
 def _match_of(value: Any) -> str:

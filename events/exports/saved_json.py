@@ -1,100 +1,207 @@
-"""JSON values from a file, however an editor, a shell or `jq` has saved it."""
+"""JSON values from a file, however an editor, a shell or `jq` has saved it.
 
+Parsed JSON can take 50 times the memory of its text. So a file is read through a window, one value at a time.
+"""
+
+import codecs
 import gzip
 import io
 import json
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
-from typing import Any, NoReturn
+from functools import partial
+from typing import Any, NoReturn, TypeAlias
 
 MOST_BYTES = 128 * 2**20
 """Of a file, and of what a gzip file unpacks to."""
+MOST_MARKS = 16_000_000
+"""Commas and opening brackets in a file, by which its cost is known before any of it is parsed."""
+MOST_VALUES = 400_000
+MOST_VALUE_LENGTH = 4 * 2**20
+
+Pace: TypeAlias = Callable[[Iterable[Any]], Iterable[Any]]
+"""Every long loop goes through it, so that a server can let other work in."""
 
 _GZIP = b"\x1f\x8b"
 _GAP = re.compile(r"[ \t\r\n\ufeff]*")
+_PIECE = 64 * 1024
+_NEAR_THE_END = 16
+"""A number or a word that stops this close to the window's end may go on beyond it."""
 
 
 class UnreadableJson(ValueError):
     """Its message completes a sentence whose subject is the file."""
 
 
-def saved_values(data: bytes) -> Iterator[tuple[int, Any]]:
-    """Each value with the line on which it starts. One array stands for its items."""
-    text = _decode(_unpack(data))
-    line, counted = 1, 0
-    try:
-        for start, value in _values(text):
-            line, counted = line + text.count("\n", counted, start), start
-            yield line, value
-    except json.JSONDecodeError as error:
-        if "\n" not in text[error.pos :].rstrip() and (error.pos or line > 1) and not _closes(text, error):
-            raise UnreadableJson(f"is cut short: it stops in the middle of line {error.lineno}") from None
-        raise UnreadableJson(f"is not JSON at line {error.lineno}, column {error.colno}") from None
-    except RecursionError:
-        raise UnreadableJson("is nested too deeply") from None
+def saved_values(
+    data: bytes, lists: Mapping[str, Callable[[Any], Any]] | None = None, pace: Pace = iter
+) -> Iterator[tuple[int, Any]]:
+    """Each value with the line on which it starts. One array stands for its items.
+
+    `lists` names the members of the first value that may be long lists. Each of their items counts as a value of its
+    own, and is replaced by what the function makes of it.
+    """
+    marks = 0
+    for piece in pace(_pieces(data)):
+        marks += sum(map(piece.count, ",[{"))
+        if marks > MOST_MARKS:
+            raise UnreadableJson(f"has more than the limit of {MOST_MARKS:,} commas and opening brackets")
+    window = _Window(_pieces(data))
+    if not window.peek():
+        raise UnreadableJson("is empty")
+    in_array = window.peek() == "["
+    for number, _ in enumerate(pace(window.items("]") if in_array else iter(window.peek, ""))):
+        is_header = lists and number == 0 and window.peek() == "{"
+        yield window.line(), _with_long_lists(window, lists or {}, pace) if is_header else window.value()
+    if window.peek():
+        raise UnreadableJson("goes on after its array has ended")
 
 
 def saved_text(data: bytes) -> str:
     """The text of a file that starts with ASCII, without its byte order mark. It may be empty."""
-    return _decode(data) if data.strip() else ""
+    text = ""
+    for piece in _pieces(data):
+        if len(text := text + piece) > MOST_VALUE_LENGTH:
+            raise UnreadableJson(f"is longer than the limit of {MOST_VALUE_LENGTH:,} characters")
+    return text
 
 
-def _closes(text: str, error: json.JSONDecodeError) -> bool:
-    """Whether the fault lies within a last line that ends as a whole one would."""
-    rest = text[error.pos :].strip()
-    return rest.endswith(("}", "]")) and not error.msg.startswith("Unterminated")
+def _with_long_lists(window: "_Window", lists: Mapping[str, Callable[[Any], Any]], pace: Pace) -> dict[str, Any]:
+    pairs, spent = [], 0
+    for _ in window.items("}"):
+        if window.peek() != '"':
+            window.fail()
+        name = window.value(spent)
+        spent += window.last_length
+        window.expect(":")
+        if name in lists and window.peek() == "[":
+            pairs.append((name, [lists[name](window.value()) for _ in pace(window.items("]"))]))
+        else:
+            pairs.append((name, window.value(spent)))
+            spent += window.last_length
+    return _object(pairs)
 
 
-def _unpack(data: bytes) -> bytes:
+class _Window:
+    """The text from where reading has come to, and as much more as has been needed."""
+
+    def __init__(self, pieces: Iterator[str]) -> None:
+        self._pieces = pieces
+        self._text, self._at = "", 0
+        self._line, self._counted = 1, 0
+        self._column = 0
+        """Of the window's first character."""
+        self._values = 0
+        self.last_length = 0
+
+    def peek(self) -> str:
+        """The next character that is no space, or none at the end."""
+        while True:
+            gap = _GAP.match(self._text, self._at)
+            self._at = gap.end() if gap else self._at
+            if self._at < len(self._text) or not self._widen(1):
+                return self._text[self._at : self._at + 1]
+
+    def line(self) -> int:
+        self._line, self._counted = self._line + self._text.count("\n", self._counted, self._at), self._at
+        return self._line
+
+    def expect(self, mark: str) -> None:
+        if self.peek() != mark:
+            self.fail()
+        self._at += 1
+
+    def items(self, closing: str) -> Iterator[None]:
+        """Goes into the array or object that is next, and stops before each item for the caller to read it."""
+        self._at += 1
+        while self.peek() != closing:
+            yield
+            if self.peek() != closing:
+                self.expect(",")
+        self._at += 1
+
+    def value(self, spent: int = 0) -> Any:
+        """`spent` is how much of the limit on length has gone to other parts of the same whole."""
+        longest = MOST_VALUE_LENGTH - spent
+        self._values += 1
+        if self._values > MOST_VALUES:
+            raise UnreadableJson(f"holds more than the limit of {MOST_VALUES:,} records")
+        self.peek()
+        while True:
+            held, fault = len(self._text) - self._at, None
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._at)
+            except json.JSONDecodeError as error:
+                fault = error.pos - self._at, error.msg.startswith("Unterminated")
+                value, end = None, len(self._text) if fault[1] else error.pos
+            except RecursionError:
+                raise UnreadableJson("is nested too deeply") from None
+            if (length := end - self._at) > longest:
+                limit = f"the limit of {MOST_VALUE_LENGTH:,} characters"
+                raise UnreadableJson(f"has a value at line {self.line()} that is longer than {limit}")
+            if length + _NEAR_THE_END < held or not self._widen(max(held + 1, min(4 * held, longest))):
+                if fault:
+                    self._at += fault[0]
+                    self.fail(is_in_string=fault[1])
+                self._at, self.last_length = self._at + length, length
+                return value
+            del value
+
+    def fail(self, *, is_in_string: bool = False) -> NoReturn:
+        self._widen(MOST_VALUE_LENGTH)
+        rest, line = self._text.strip(), self.line()
+        is_last_line = "\n" not in self._text.rstrip() and not self._widen(len(self._text) + 1)
+        ends_as_if_whole = rest.endswith(("}", "]")) and not is_in_string
+        if is_last_line and (self._column or line > 1) and not ends_as_if_whole:
+            raise UnreadableJson(f"is cut short: it stops in the middle of line {line}")
+        raise UnreadableJson(f"is not JSON at line {line}, column {self._column + 1}")
+
+    def _widen(self, length: int) -> bool:
+        """Drop what has been read, and hold at least that much. False if there was nothing more."""
+        self.line()
+        newline = self._text.rfind("\n", 0, self._at)
+        self._column = self._column + self._at if newline < 0 else self._at - newline - 1
+        parts = [self._text[self._at :]]
+        held = len(parts[0])
+        while held < length and (piece := next(self._pieces, "")):
+            parts.append(piece)
+            held += len(piece)
+        self._text, self._at, self._counted = "".join(parts), 0, 0
+        return len(parts) > 1
+
+
+def _pieces(data: bytes) -> Iterator[str]:
+    """The file's text. No piece is empty."""
+    decoder, offset = None, 0
+    try:
+        for raw in _unpacked(data):
+            decoder = decoder or codecs.getincrementaldecoder(json.detect_encoding(raw))()
+            offset += len(raw)
+            if piece := decoder.decode(raw):
+                yield piece
+    except UnicodeDecodeError as error:
+        at = offset - len(error.object) + error.start
+        raise UnreadableJson(f"is not text in UTF-8 or UTF-16 (byte {at})") from None
+    if decoder and decoder.getstate()[0]:
+        raise UnreadableJson("is cut short: it stops in the middle of a character")
+
+
+def _unpacked(data: bytes) -> Iterator[bytes]:
     limit = f"the limit of {MOST_BYTES // 2**20} MiB"
     if len(data) > MOST_BYTES:
         raise UnreadableJson(f"is larger than {limit}")
-    if not data.startswith(_GZIP):
-        return data
+    file = gzip.GzipFile(fileobj=io.BytesIO(data)) if data.startswith(_GZIP) else io.BytesIO(data)
     try:
-        unpacked = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MOST_BYTES + 1)
+        for raw in iter(partial(file.read, _PIECE), b""):
+            if file.tell() > MOST_BYTES:
+                raise UnreadableJson(f"unpacks to more than {limit}")
+            yield raw
     except EOFError:
         raise UnreadableJson("is cut short: its gzip stream does not end") from None
     except (OSError, zlib.error):
         raise UnreadableJson("is a damaged gzip file") from None
-    if len(unpacked) > MOST_BYTES:
-        raise UnreadableJson(f"unpacks to more than {limit}")
-    return unpacked
-
-
-def _decode(data: bytes) -> str:
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        if error.end == len(error.object) and error.reason.startswith(("unexpected end", "truncated")):
-            raise UnreadableJson("is cut short: it stops in the middle of a character") from None
-        raise UnreadableJson(f"is not text in UTF-8 or UTF-16 (byte {error.start})") from None
-    if _skip(text, 0) == len(text):
-        raise UnreadableJson("is empty")
-    return text
-
-
-def _values(text: str) -> Iterator[tuple[int, Any]]:
-    at = _skip(text, 0)
-    in_array = text[at] == "["
-    at = _skip(text, at + in_array)
-    while not (text.startswith("]", at) if in_array else at == len(text)):
-        value, end = _DECODER.raw_decode(text, at)
-        yield at, value
-        at = _skip(text, end)
-        if in_array and not text.startswith("]", at):
-            if not text.startswith(",", at):
-                raise json.JSONDecodeError("Expecting ',' or ']'", text, at)
-            at = _skip(text, at + 1)
-    if in_array and _skip(text, at + 1) < len(text):
-        raise UnreadableJson("goes on after its array has ended")
-
-
-def _skip(text: str, at: int) -> int:
-    gap = _GAP.match(text, at)
-    return gap.end() if gap else at
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -6,6 +6,8 @@ from typing import Any
 
 import orjson
 
+from eonlog.events.canonical import trimmed
+from eonlog.events.exports.saved_json import Pace
 from eonlog.events.records import FORMAT, Record
 
 
@@ -28,16 +30,22 @@ class Export:
     endorsements: Sequence[Mapping[str, str]] = ()
     """Oldest first, and unchecked. In each, the key with the id `key` vouches by `sig` for `public_key`."""
 
-    def lines(self) -> Iterator[bytes]:
+    def lines(self, pace: Pace = iter) -> Iterator[bytes]:
         header: dict[str, Any] = {"format": FORMAT, "match": self.match, "keys": self.keys, "pack": self.pack}
         if self.endorsements:
             header["endorsements"] = self.endorsements
         if self.parents:
-            header["parents"] = [record.describe() for parent in self.parents for record in parent.records]
-        yield orjson.dumps(header, option=orjson.OPT_APPEND_NEWLINE)
-        for record in self.records:
-            line = {"event": orjson.Fragment(record.body), "hash": record.hash, "key": record.key, "sig": record.sig}
-            yield orjson.dumps(line, option=orjson.OPT_APPEND_NEWLINE)
+            parents = b",".join([_dumped(record) for parent in self.parents for record in pace(parent.records)])
+            yield b"".join((orjson.dumps(header)[:-1], b',"parents":[', parents, b"]}\n"))
+        else:
+            yield orjson.dumps(header, option=orjson.OPT_APPEND_NEWLINE)
+        for record in pace(self.records):
+            yield _dumped(record) + b"\n"
 
-    def to_bytes(self) -> bytes:
-        return b"".join(self.lines())
+    def to_bytes(self, pace: Pace = iter) -> bytes:
+        return b"".join(self.lines(pace))
+
+
+def _dumped(record: Record) -> bytes:
+    line = {"event": orjson.Fragment(record.body), "hash": record.hash, "key": record.key, "sig": record.sig}
+    return trimmed(orjson.dumps(line))

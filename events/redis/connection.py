@@ -64,15 +64,15 @@ def connect(url: str, *, timeout: float | None = TIMEOUT_SECONDS, min_replicas: 
     return redis.Redis(connection_pool=_pool(parsed, timeout))
 
 
-def connect_queue(store_url: str, queue_url: str | None) -> Redis:
-    """A client for RQ, which alters the pool that it is given, and sets its own timeout."""
+def connect_queue(store_url: str, queue_url: str | None, timeout: float | None = None) -> Redis:
+    """A client for RQ, whose workers alter the pool that they are given, and set their own timeout."""
     parsed = parse_redis_url(queue_url or store_url)
     if parsed.topology is Topology.CLUSTER:
         raise BadRedisUrl(
             "The workers' queue cannot run on Redis Cluster. Pass --queue-redis with the URL of a single Redis, or "
             "of one behind Sentinel. It needs no persistence."
         )
-    client = redis.Redis(connection_pool=_pool(parsed, None))
+    client = redis.Redis(connection_pool=_pool(parsed, timeout))
     client.set_response_callback("CLIENT INFO", _client_address)
     return client
 

@@ -15,6 +15,7 @@ from eonlog.events.exports.reading import UnreadableExport, read_export
 from eonlog.events.exports.writing import Export
 from eonlog.events.records import CorruptLog, Head, Record
 from eonlog.events.signing.keyring import sync_folder
+from eonlog.pacing import paced
 
 _REMOTE_SECONDS = 10
 
@@ -147,7 +148,7 @@ class Archive:
 
 def export_in(file: bytes, match: str) -> Export:
     try:
-        return read_export(file)
+        return read_export(file, paced)
     except UnreadableExport as error:
         raise CorruptLog(match, 1, f"its file in the archive {error.cause}") from None
 

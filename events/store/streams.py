@@ -1,9 +1,10 @@
 """Logs of any kind in Redis: one stream each, appended to by one script."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
+from typing import TypeAlias
 
 from eonlog.events.records import NO_EVENTS, CorruptLog, Head, Record
 from eonlog.events.redis import redis_keys
@@ -11,13 +12,18 @@ from eonlog.events.redis.batching import Batcher
 from eonlog.events.redis.connection import Redis, Script, Word, write_if
 from eonlog.events.store.feed import note_text
 from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
-from eonlog.steps import Steps, finish
+from eonlog.pacing import paced
+from eonlog.steps import Steps, blocking, finish
 
 _APPEND = Script(__file__, "append")
 _REHEARSAL = Script(__file__, "append", rehearsal=True)
 _READ = Script(__file__, "read")
 ARCHIVED = "archived"
 CLOSED = b":closed"
+_PAGE = 256
+_SCRIPTS_PAGE = 64
+
+_Entry: TypeAlias = tuple[bytes, list[bytes]]
 
 
 @dataclass(slots=True)
@@ -93,24 +99,23 @@ class Store:
 
     def read(self, stream: str, after: int = 0) -> Tail | None:
         """The head and the records after a `seq`, unchecked; None if there is no such stream."""
-        return (None if after else self._read_plainly(stream)) or finish(self.reading(stream, after))
+        return finish(self.reading(stream, after)) if after else self._read_in_pages(stream, [], b"-")
 
     def reading(self, stream: str, after: int) -> Steps[Tail | None]:
         keys = [redis_keys.heads(redis_keys.partition_of(stream)), redis_keys.log(stream)]
-        head, *words = yield from self._batcher.run(_READ, keys, [stream, f"{after + 1}-0"])
+        head, *words = yield from self._batcher.run(_READ, keys, [stream, f"{after + 1}-0", _SCRIPTS_PAGE])
         if not head:
             return None
         records = [record_of(stream, *words[at : at + 3]) for at in range(0, len(words), 3)]
+        if len(records) == _SCRIPTS_PAGE:
+            return (yield from blocking(self._read_in_pages, stream, records, b"(" + words[-3]))
         archived = head.endswith(f":{ARCHIVED}".encode())
         return Tail(_parse_head(stream, head, after + 1), records, archived, CLOSED in head)
 
-    def entries(self, stream: str) -> tuple[bytes, list[tuple[bytes, list[bytes]]]]:
+    def entries(self, stream: str) -> tuple[bytes, list[_Entry]]:
         """Its head, and each entry's id and words, exactly as Redis has them."""
-        pipeline = self.redis.pipeline(transaction=False)
-        # Named in bytes, it gets a reply that is not reshaped.
-        pipeline.execute_command(b"XRANGE", redis_keys.log(stream), "-", "+")
-        entries, head = pipeline.hget(redis_keys.heads(redis_keys.partition_of(stream)), stream).execute()
-        return head or b"", entries
+        pages = list(self._pages(stream, b"-"))
+        return pages[-1][0], [entry for _, entries in pages for entry in entries]
 
     def page(self, stream: str, after: int, most: int | None) -> list[Record]:
         """Some records, unchecked, without the head."""
@@ -157,14 +162,27 @@ class Store:
             pipeline.hlen(redis_keys.heads(partition))
         return int(sum(pipeline.execute()))
 
-    def _read_plainly(self, stream: str) -> Tail | None:
-        """Quicker than the script, which copies each entry through Lua. None unless log and head are seen to agree."""
-        head, entries = self.entries(stream)
-        try:
-            records = [record_of(stream, entry_id, body, seal) for entry_id, (_, body, _, seal) in entries]
-        except (ValueError, CorruptLog):
-            return None
-        return Tail(records[-1].head, records) if records and head == head_text(records[-1].head).encode() else None
+    def _pages(self, stream: str, start: bytes) -> Iterator[tuple[bytes, list[_Entry]]]:
+        """Each with the head. A long log in one reply would hold up Redis, and then this process as it parses that."""
+        while True:
+            pipeline = self.redis.pipeline(transaction=False)
+            # Named in bytes, it gets a reply that is not reshaped.
+            pipeline.execute_command(b"XRANGE", redis_keys.log(stream), start, "+", "COUNT", _PAGE)
+            entries, head = pipeline.hget(redis_keys.heads(redis_keys.partition_of(stream)), stream).execute()
+            yield head or b"", entries
+            if len(entries) < _PAGE:
+                return
+            start = b"(" + entries[-1][0]
+
+    def _read_in_pages(self, stream: str, records: list[Record], start: bytes) -> Tail | None:
+        """Quicker than the script, which copies each entry through Lua."""
+        for head, entries in self._pages(stream, start):
+            records += [record_of(stream, at, each[1], each[3] if each[3:] else b"") for at, each in paced(entries)]
+            if records and head == head_text(records[-1].head).encode() and len(entries) < _PAGE:
+                return Tail(records[-1].head, records)
+        # It is being written to, or is damaged. The script gives its end and its head as of one moment.
+        end = finish(self.reading(stream, records[-1].seq if records else 0))
+        return end if end is None or end.archived else replace(end, records=records + end.records)
 
 
 @cache

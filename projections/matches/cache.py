@@ -11,7 +11,7 @@ from redis.exceptions import RedisClusterException, RedisError
 
 from eonlog.events.exports.imports import Imports
 from eonlog.events.exports.writing import Ancestor, Export
-from eonlog.events.records import CorruptLog, Event, Head, Record, chained
+from eonlog.events.records import CorruptLog, Head, Record
 from eonlog.events.redis.redis_keys import is_match
 from eonlog.events.signing.endorsements import endorsements_up_to
 from eonlog.events.signing.keyring import Keyring, KeyringError
@@ -20,12 +20,14 @@ from eonlog.events.store.streams import Store, Tail
 from eonlog.games.kit.game import UnknownEffect
 from eonlog.games.registry import Games, UnknownGame
 from eonlog.logs import fault
+from eonlog.pacing import paced
 from eonlog.projections.matches.exported import fork_point
-from eonlog.projections.matches.history import History
+from eonlog.projections.matches.history import History, check_chain
 from eonlog.projections.matches.packs import MissingPack, Packs
 from eonlog.referee.match import Match
-from eonlog.referee.replay import Unreplayable, apply_event, match_before
-from eonlog.steps import Steps, blocking, finish, refuse_on_loop, usually_quick
+from eonlog.referee.refusals import Refusal
+from eonlog.referee.replay import Unreplayable, match_before, replay
+from eonlog.steps import Steps, blocking, finish, usually_quick
 
 log = structlog.get_logger()
 
@@ -109,8 +111,8 @@ class Matches:
         """As `current`, for projections: it caches a new match only if told to, and gives None for a damaged one."""
         try:
             return self.current(match_id) if keep or self.cached(match_id) else self.load(match_id)
-        except (RedisError, RedisClusterException, KeyringError, OSError):  # These pass, and the batch comes again.
-            raise
+        except (RedisError, RedisClusterException, KeyringError, OSError, Refusal):
+            raise  # These pass, and the batch comes again.
         except ClosedMatch:
             return None
         except Exception as error:  # One match must not stop a projection of them all. `eonlog rebuild` names it.
@@ -128,20 +130,21 @@ class Matches:
         with self._noting_damage(match_id):
             if (tail := self.stored(match_id)) is None:
                 raise CorruptLog(match_id, 1, "the store does not have it")
-            return len(self.check(match_id, tail)[0])
+            self.check(match_id, tail)
+            return len(tail.records)
 
-    def check(self, stream: str, tail: Tail) -> tuple[list[tuple[Record, Event]], bool]:
-        """A whole log's events, once it is seen to be chained and signed up to its head; and if it is an import."""
+    def check(self, stream: str, tail: Tail) -> bool:
+        """That a whole log is chained and signed up to its head. Gives whether it is an import."""
         if tail.closed:
             raise ClosedMatch(stream)
-        events = list(chained(stream, tail.records))
+        check_chain(stream, tail.records)
         _check_end(stream, tail)
-        has_ended = events[-1][1].get("type") == "match_ended"
+        has_ended = tail.records[-1].event.get("type") == "match_ended"
         imported = has_ended and self.imports.foreign_keys(stream, tail.head) is not None
         if not imported:
             # An archive's records have no cheap proof, and the head's signature covers every event through the chain.
             self._check_signatures(stream, tail.records[-1:] if tail.archived else tail.records)
-        return events, imported
+        return imported
 
     def note_damage(self, match_id: str, error: CorruptLog) -> None:
         """For `/v1/status`. A store that is too full to take the note must not hide the damage."""
@@ -163,8 +166,8 @@ class Matches:
             raise error from None
 
     def _fold(self, match_id: str, tail: Tail) -> History:
-        events, imported = self.check(match_id, tail)
-        created = events[0][1]
+        imported = self.check(match_id, tail)
+        created = tail.records[0].event
         game, forked_from = self._games[created["data"]["game"]], created["data"].get("parent")
         try:
             pack = self._packs.by_hash(game, created["data"]["pack_hash"])
@@ -176,7 +179,7 @@ class Matches:
         elif forked_from:
             parent = self._parent(match_id, forked_from).at(forked_from["seq"])
         blank = match_before(created, game, pack, parent)
-        return History(as_imported(blank) if imported else blank, events)
+        return History(as_imported(blank) if imported else blank, tail.records)
 
     def stored(self, match_id: str) -> Tail | None:
         """A whole log as Redis or the archive has it now, unchecked."""
@@ -209,7 +212,7 @@ class Matches:
             parents[:0] = self.imports.ancestors(child.id, child.head)
             foreign = self.imports.foreign_keys(child.id, child.head) or {}
         records = history.records[: match.seq]
-        used = sorted({record.key for log in (records, *(each.records for each in parents)) for record in log})
+        used = sorted({record.key for log in (records, *(each.records for each in parents)) for record in paced(log)})
         keys = {key: public_key for key in used if (public_key := foreign.get(key) or self._keyring.public_key(key))}
         endorsements = endorsements_up_to(self._keyring.entries, used)
         return Export(match.id, keys, match.terms.pack.document, records, parents, endorsements)
@@ -224,22 +227,18 @@ class Matches:
             return True
         if not _continues(tail, known):
             return False
-        yield from usually_quick(self._extend, history, known, tail)
+        run = blocking if len(tail.records) > _MOST_EVENTS_ON_LOOP else usually_quick
+        yield from run(self._extend, history, known, tail)
         return True
 
     def _extend(self, history: History, known: Match, tail: Tail) -> None:
-        if len(tail.records) > _MOST_EVENTS_ON_LOOP:
-            refuse_on_loop()
-        events = list(chained(known.id, tail.records, known.head))
+        check_chain(known.id, tail.records, known.head)
         _check_end(known.id, tail)
         self._check_signatures(known.id, tail.records)
-        match = known.copy()
-        for record, event in events:
-            apply_event(match, event, record.hash)
-        history.extend(tail.records, match)
+        history.extend(tail.records, replay(known, paced(tail.records)))
 
     def _check_signatures(self, match_id: str, records: Sequence[Record]) -> None:
-        for record in records:
+        for record in paced(records):
             if not self._keyring.has_signed(match_id, record):
                 raise CorruptLog(match_id, record.seq, "it is not signed by a key in the keyring")
 

@@ -5,24 +5,24 @@ from typing import Any
 
 from eonlog.events.canonical import digest
 from eonlog.events.exports.writing import Ancestor, Export
-from eonlog.events.records import CorruptLog, chained
+from eonlog.events.records import CorruptLog
 from eonlog.games.kit import Game, Pack
 from eonlog.games.registry import Games
-from eonlog.projections.matches.history import History
+from eonlog.projections.matches.history import History, check_chain
 from eonlog.referee.match import Match
 from eonlog.referee.replay import match_before
 
 
 def history_of(export: Export, games: Games) -> History:
     """It checks the chain and the pack, as a stored log's loading does. Signatures and rules are the verifier's."""
-    events = list(chained(export.match, export.records))
-    created = events[0][1]
+    check_chain(export.match, export.records)
+    created = export.records[0].event
     game, forked_from = games[created["data"]["game"]], created["data"].get("parent")
     if digest(export.pack) != created["data"]["pack_hash"]:
         raise CorruptLog(export.match, 1, "the pack is not the one that it was played with")
     pack = Pack(game.pack, export.pack)
     parent = fork_point(export.match, forked_from, export.parents, game, pack) if forked_from else None
-    return History(match_before(created, game, pack, parent), events)
+    return History(match_before(created, game, pack, parent), export.records)
 
 
 def fork_point(
@@ -35,18 +35,18 @@ def fork_point(
     named: Mapping[str, Any] | None = forked_from
     for ancestor in reversed(ancestors):
         try:
-            events = list(chained(ancestor.match, ancestor.records))
+            check_chain(ancestor.match, records := ancestor.records)
         except CorruptLog:
             raise missing from None
-        if not (named and events and events[-1][0].hash == named["hash"]):
+        if not (named and records and records[-1].hash == named["hash"]):
             raise missing
-        logs.append(events)
-        named = events[0][1]["data"].get("parent")
+        logs.append(records)
+        named = records[0].event["data"].get("parent")
     if named:
         raise missing
     parent = None
-    for events in reversed(logs):
-        parent = History(match_before(events[0][1], game, pack, parent), events).match
+    for records in reversed(logs):
+        parent = History(match_before(records[0].event, game, pack, parent), records).match
     if parent is None:
         raise missing
     return parent

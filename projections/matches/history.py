@@ -1,27 +1,31 @@
 """One match's checked log, with the match at its head and at any earlier position."""
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from eonlog.events.records import Event, Record
+from eonlog.events.records import NO_EVENTS, Head, Record, chained
+from eonlog.pacing import paced
 from eonlog.referee.match import Match
-from eonlog.referee.replay import apply_event, replay
+from eonlog.referee.replay import replay
 from eonlog.steps import refuse_on_loop
 
 _SNAPSHOT_EVERY = 32
 
 
+def check_chain(match_id: str, records: Sequence[Record], after: Head = NO_EVENTS) -> None:
+    """It keeps no parsed event: all of a long log's would take much memory, and stop the process to be freed."""
+    for _ in chained(match_id, paced(records), after):
+        pass
+
+
 class History:
     """It only grows, and only by what is stored. Read `match` first: `records` then reaches at least that far."""
 
-    def __init__(self, blank: Match, events: Iterable[tuple[Record, Event]]) -> None:
-        self.records: list[Record] = []
-        self.match = blank.copy()
+    def __init__(self, blank: Match, records: Sequence[Record]) -> None:
+        self.records = list(records)
+        self.match = replay(blank, paced(records))
         self._snapshots = {0: blank}
         self._growing = threading.Lock()
-        for record, event in events:
-            apply_event(self.match, event, record.hash)
-            self.records.append(record)
 
     def extend(self, records: Sequence[Record], match: Match) -> int:
         """Add stored records that follow from this log, and the match after them. Gives how many were new."""
@@ -42,5 +46,5 @@ class History:
         known = next(start for start in range(wanted, -1, -_SNAPSHOT_EVERY) if start in self._snapshots)
         for start in range(known, wanted, _SNAPSHOT_EVERY):
             end = start + _SNAPSHOT_EVERY
-            self._snapshots[end] = replay(self._snapshots[start], self.records[start:end])
-        return replay(self._snapshots[wanted], self.records[wanted:seq])
+            self._snapshots[end] = replay(self._snapshots[start], paced(self.records[start:end]))
+        return replay(self._snapshots[wanted], paced(self.records[wanted:seq]))

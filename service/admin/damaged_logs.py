@@ -18,6 +18,7 @@ from eonlog.events.store.damage import MATCH_CLOSED, ClosedMatch
 from eonlog.events.store.signed_log import SignedLog
 from eonlog.events.store.streams import ARCHIVED, record_of
 from eonlog.games.registry import Games
+from eonlog.pacing import paced
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.packs import MissingPack, Packs
 from eonlog.referee.match import Status
@@ -68,8 +69,8 @@ class DamagedLogs:
                 raise Forbidden("Until a match is finished or closed, only an operator may have its log's secrets.")
             read = {"account": account.id, "match": match_id, "seq": len(entries), "as": "all", "read": "stored"}
             self._operators_log.note("secrets_read", read)
-        records = [_as_record(match_id, *entry) for entry in entries]
-        header, *lines = self._export(match_id, [*filter(None, records)]).lines()
+        records = [_as_record(match_id, *entry) for entry in paced(entries)]
+        header, *lines = self._export(match_id, [*filter(None, records)]).lines(paced)
         sound = iter(lines)
         in_order = (next(sound) if each else _odd_line(*entry) for each, entry in zip(records, entries, strict=True))
         return b"".join((header, *in_order)), False

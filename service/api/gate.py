@@ -4,8 +4,8 @@ Every action comes this way, so it does little, and asks Redis nothing on an act
 """
 
 import re
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
 from random import getrandbits
 from time import perf_counter
 from typing import Any
@@ -13,7 +13,9 @@ from typing import Any
 import structlog
 
 from eonlog.logs import current_request
+from eonlog.pacing import Work, current_work, pacer
 from eonlog.referee.refusals import Refusal
+from eonlog.service import limits
 from eonlog.service.api.cors import PREFLIGHT_HEADERS, cors_headers
 from eonlog.service.api.messages import Reply, Request
 from eonlog.service.api.problems import UNAVAILABLE, problem_for
@@ -42,7 +44,12 @@ class Gate:
         self.rates = RequestRates(owner_of, factor) if factor else None
         self._metrics = metrics
         self._addresses = Addresses(settings.networks("trusted_proxies"))
-        self._slots = Slots(factor)
+        self._slots = Slots(
+            "streams", "streams and long polls open", limits.STREAMS_BY_ACCOUNT, limits.STREAMS_BY_ADDRESS, factor
+        )
+        self.heavy = Slots(
+            "heavy", "heavy requests under way", limits.HEAVY_BY_ACCOUNT, limits.HEAVY_BY_ADDRESS, factor
+        )
         self._origins = settings.origins
         self._logs_all = settings.access_log
         self._refusal_logged_at = float("-inf")
@@ -65,9 +72,13 @@ class Gate:
     def answer(self, request: Request, route: Route, parts: Mapping[str, Any], body: Callable[[], bytes]) -> Steps[Any]:
         """The route's reply, or its error as a problem."""
         try:
-            if route.kind(request) not in ("stream", "poll"):
+            kind = route.kind(request)
+            if kind == "action":
+                pacer.note_action()
                 return (yield from route.answer(request, parts, body))
-            with ExitStack() as held:
+            with self._counting_work(request), ExitStack() as held:
+                if kind not in ("stream", "poll"):
+                    return (yield from route.answer(request, parts, body))
                 yield from self._take_slot(request, held)
                 reply: Reply = yield from route.answer(request, parts, body)
                 if reply.rest:
@@ -89,6 +100,18 @@ class Gate:
             self.rates.forget(request.token)
         self._record(request, route, rule or "other", status)
         current_request.set(None)
+
+    @contextmanager
+    def _counting_work(self, request: Request) -> Iterator[None]:
+        """A request that turns out to be heavy holds one of the caller's slots for such, until its reply begins."""
+        with ExitStack() as held:
+            work = Work(lambda: held.enter_context(self.heavy.holding(request.address, request.counted_against)))
+            current_work.set(work)
+            try:
+                yield
+            finally:
+                work.admit_heavy = None  # A thread may work on for a client that has hung up.
+                current_work.set(None)
 
     def _take_slot(self, request: Request, held: ExitStack) -> Steps[None]:
         try:

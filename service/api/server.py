@@ -10,6 +10,7 @@ from contextlib import suppress
 import uvicorn
 
 from eonlog.logs import configure_logs
+from eonlog.pacing import pacer
 from eonlog.service.api.app import App
 from eonlog.service.api.event_loop import LoopApp
 from eonlog.service.api.protocol import BoundedProtocol
@@ -58,6 +59,7 @@ if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # uvicorn raises it again at the end; metrics flush on exit.
     service = Service.open(Settings.from_environment())
     server = Server(App(service))
+    pacer.is_on = True
     service.uptime.keep_beating()
     gc.freeze()  # What is loaded by now lives for good, so the collector need not walk it again and again.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

@@ -1,18 +1,19 @@
-"""Streams and long polls, each of which holds a slot in this process while it lasts."""
+"""Streams, long polls and heavy requests, each of which holds a slot in this process while it lasts."""
 
 import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from eonlog.service import limits
 from eonlog.service.limits import RateLimited, scaled
 
 _RETRY_SECONDS = 5
 
 
 class Slots:
-    def __init__(self, factor: float | None) -> None:
+    def __init__(self, limit: str, what: str, by_account: int, by_address: int, factor: float | None) -> None:
+        self._limit, self._what = limit, what
+        self._by_account, self._by_address = by_account, by_address
         self._factor = factor
         self._held: Counter[str] = Counter()
         self._changing = threading.Lock()
@@ -22,8 +23,8 @@ class Slots:
         holders = (address, account) if account else (address,)
         with self._changing:
             if account:
-                self._require_room(account, limits.STREAMS_BY_ACCOUNT, "This account")
-            self._require_room(address, limits.STREAMS_BY_ADDRESS, "Your address")
+                self._require_room(account, self._by_account, "This account")
+            self._require_room(address, self._by_address, "Your address")
             self._held.update(holders)
         try:
             yield
@@ -36,5 +37,5 @@ class Slots:
 
     def _require_room(self, holder: str, most: int, who: str) -> None:
         if self._factor is not None and self._held[holder] >= (most := scaled(most, self._factor)):
-            detail = f"{who} has {most} streams and long polls open, which is the most."
-            raise RateLimited("streams", detail, _RETRY_SECONDS)
+            detail = f"{who} has {most} {self._what}, which is the most."
+            raise RateLimited(self._limit, detail, _RETRY_SECONDS)

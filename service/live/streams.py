@@ -16,7 +16,7 @@ from eonlog.service.matches.access import Caller
 from eonlog.service.matches.queries import Queries, waits_for
 from eonlog.service.matches.rendering import Renderer
 from eonlog.service.matches.writer import no_such_match
-from eonlog.steps import SharedWork, Steps, blocking, refuse_on_loop, usually_quick
+from eonlog.steps import SharedWork, Steps, blocking, usually_quick
 
 _CHECK_STORE_EVERY_SECONDS = 25.0
 _END = b"event: end\ndata: {}\n\n"
@@ -61,7 +61,8 @@ class MatchStreams:
             viewer = caller.viewer(match, eyes)
             if after < match.seq:
                 upto = min(match.seq, after + _EVENTS_A_WRITE)
-                data = yield from usually_quick(self._event_frames, history, match, after, upto, viewer)
+                run = blocking if upto - after > _MOST_EVENTS_ON_LOOP else usually_quick
+                data = yield from run(self._event_frames, history, match, after, upto, viewer)
                 after = upto
             is_last = match.finished and after >= match.seq
             return Frames(data + _END if is_last else data, after < match.seq, is_last)
@@ -104,8 +105,6 @@ class MatchStreams:
 
     def _event_frames(self, history: History, match: Match, after: int, upto: int, viewer: Viewer) -> bytes:
         """Only the frame of the newest event has the match."""
-        if upto - after > _MOST_EVENTS_ON_LOOP:
-            refuse_on_loop()
         frames = b""
         if earlier := history.records[after : min(upto, match.seq - 1)]:
             events = self._renderer.events(match, earlier, viewer)

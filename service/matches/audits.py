@@ -12,6 +12,7 @@ from eonlog.events.signing.keyring import Keyring
 from eonlog.events.store.packs import PackStore
 from eonlog.events.store.streams import Tail
 from eonlog.games.registry import Games, UnknownGame
+from eonlog.pacing import PacedSequence
 from eonlog.projections.match_index import Summary, accounts_in
 from eonlog.projections.matches.cache import Matches
 from eonlog.referee.match import Match, Status
@@ -38,28 +39,39 @@ class Audits:
         self._packs = packs
         self._verdicts: OrderedDict[bytes, dict[str, Any]] = OrderedDict()
 
-    def audit(self, caller: Caller, match_id: str) -> dict[str, Any]:
+    def admit(self, caller: Caller, match_id: str) -> bool:
+        """Whether the match has finished, if the caller may have it audited."""
         # Before the log, so that the log is at least as new.
         summary = self._queries.summary(match_id)
-        match, damage = None, None
+        if summary and summary["status"] == Status.FINISHED and caller.may_list(summary):
+            return True
+        match, damage = self._load(match_id)
+        if match is None and damage is None and summary is None:
+            raise no_such_match()
+        tail = None if match else self._stored(match_id)
+        return self._admit(caller, match_id, match, summary, tail.records if tail else [])
+
+    def judge(self, match_id: str, finished: bool) -> dict[str, Any]:
+        match, damage = self._load(match_id)
+        if match is None and damage is None:
+            damage = CorruptLog(match_id, 1, "the match index lists it, and the store does not have it")
+        return self._judge(match_id, self._stored(match_id), damage, finished)
+
+    def _load(self, match_id: str) -> tuple[Match | None, CorruptLog | None]:
         try:
             history = self._matches.load(match_id)
-            match = history.match if history else None
         except CorruptLog as error:
-            damage = error
+            return None, error
         except UnknownGame:
             raise
         except _MISFITS:
-            damage = CorruptLog(match_id, 1, "it is signed, and yet cannot be replayed")
-        tail = None
+            return None, CorruptLog(match_id, 1, "it is signed, and yet cannot be replayed")
+        return history.match if history else None, None
+
+    def _stored(self, match_id: str) -> Tail | None:
         with suppress(CorruptLog):  # Loading has met the same.
-            tail = self._matches.stored(match_id)
-        if match is None and damage is None:
-            if summary is None:
-                raise no_such_match()
-            damage = CorruptLog(match_id, 1, "the match index lists it, and the store does not have it")
-        finished = self._admit(caller, match_id, match, summary, tail.records if tail else [])
-        return self._judge(match_id, tail, damage, finished)
+            return self._matches.stored(match_id)
+        return None
 
     def _admit(
         self, caller: Caller, match_id: str, match: Match | None, summary: Summary | None, records: list[Record]
@@ -113,11 +125,13 @@ class Audits:
                     break
                 seen.add(child_id)
                 child = parent
-                parents.insert(0, Ancestor(child_id, parent.records[:seq]))
+                parents.insert(0, Ancestor(child_id, PacedSequence(parent.records[:seq])))
             else:
                 keys |= foreign
-                parents[:0] = matches.imports.ancestors(child_id, child.head)
-        return Export(match_id, keys, self._pack(member(_first_event(tail), "data")), tail.records, parents)
+                imported = matches.imports.ancestors(child_id, child.head)
+                parents[:0] = (Ancestor(each.match, PacedSequence(each.records)) for each in imported)
+        pack = self._pack(member(_first_event(tail), "data"))
+        return Export(match_id, keys, pack, PacedSequence(tail.records), parents)
 
     def _pack(self, terms: Any) -> dict[str, Any]:
         game, pack_hash = member(terms, "game"), member(terms, "pack_hash")
@@ -144,5 +158,8 @@ def _with_damage(verdict: Verdict, damage: CorruptLog | None) -> Verdict:
 
 def _fingerprint(export: Export, damage: CorruptLog | None, finished: bool) -> bytes:
     logs = [(export.match, export.records), *((parent.match, parent.records) for parent in export.parents)]
-    seals = [(match, r.seq, sha256(r.body).digest(), r.hash, r.key, r.sig) for match, records in logs for r in records]
-    return sha256(repr((seals, export.keys, digest(export.pack), str(damage), finished)).encode()).digest()
+    judged = sha256(repr((export.keys, digest(export.pack), str(damage), finished)).encode())
+    for match, records in logs:
+        for r in records:
+            judged.update(repr((match, r.seq, sha256(r.body).digest(), r.hash, r.key, r.sig)).encode())
+    return judged.digest()

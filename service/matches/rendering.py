@@ -8,6 +8,7 @@ import orjson
 from eonlog.events.canonical import trimmed
 from eonlog.events.records import Record
 from eonlog.games.kit import Viewer
+from eonlog.pacing import paced
 from eonlog.projections.matches import views
 from eonlog.referee.match import Match, Terms
 from eonlog.service.accounts.records import Accounts
@@ -78,7 +79,7 @@ class Renderer:
 
     def events(self, match: Match, records: Sequence[Record], viewer: Viewer) -> list[dict[str, Any]]:
         roster = _roster_for(self._accounts, match, records)
-        return [views.Telling(match, record, roster).to(viewer) for record in records]
+        return [views.Telling(match, record, roster).to(viewer) for record in paced(records)]
 
     def _shown(self, match: Match) -> _Shown:
         edition = self._accounts.edition()

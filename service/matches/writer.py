@@ -9,6 +9,7 @@ from eonlog.events.records import Record
 from eonlog.events.signing.keyring import Keyring
 from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
 from eonlog.events.store.streams import Append, Store
+from eonlog.pacing import see_through
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.history import History
 from eonlog.referee import commands, signed_moves
@@ -141,4 +142,5 @@ class Writer:
         soon = now + SWEEP_MS
         wake = [lane for lane, due in ((CLOCK_LANE, clock_due), (BOTS_LANE, bots_due)) if due and due <= soon]
         append = Append(match.id, draft.before.head, records, clock_due, bots_due, match.players, wake)
+        see_through()
         return records if (yield from self._store.appending(append)) else None

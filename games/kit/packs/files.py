@@ -1,7 +1,9 @@
 """Finds a pack's files and decodes them, however they were saved."""
 
 import re
+import unicodedata
 from collections.abc import Collection
+from itertools import groupby
 from pathlib import Path
 
 import chardet
@@ -10,6 +12,8 @@ from eonlog.games.kit.packs.findings import Findings
 from eonlog.games.kit.words import slug
 
 MOST_BYTES = 256 * 1024
+MOST_MARKS = 100
+"""In a row. Unicode's normal forms sort them, at a cost that grows with the square of their number."""
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
 # Left to choose among all code pages, chardet takes some Western tables for Central European ones.
@@ -45,7 +49,12 @@ def read_text(path: Path, findings: Findings) -> str | None:
         return None
     if guessed:
         findings.note(path.name, "Read as Windows-1252, since it is not UTF-8. Look over its accented letters.")
-    return re.sub(r"\r*\n|\r", "\n", text.lstrip("\ufeff").removesuffix(_END))
+    # Without the look back, a long run of CRs would be searched again from each one.
+    return re.sub(r"(?<!\r)\r+\n", "\n", text.lstrip("\ufeff").removesuffix(_END)).replace("\r", "\n")
+
+
+def _is_mark(letter: str) -> bool:
+    return unicodedata.category(letter) in ("Mn", "Mc", "Me", "Cf", "Lm")
 
 
 def _decode(raw: bytes) -> tuple[str, bool]:
@@ -68,4 +77,6 @@ def _decode(raw: bytes) -> tuple[str, bool]:
         raise ValueError(unknown if guessed or not found["encoding"] else damaged) from None
     if guessed and _NOT_WESTERN.search(text):
         raise ValueError(unknown)
+    if not text.isascii() and any(is_mark and len([*run]) > MOST_MARKS for is_mark, run in groupby(text, _is_mark)):
+        raise ValueError(f"The file has more than {MOST_MARKS} accents or invisible characters in a row.")
     return text, guessed

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,9 @@ from eonlog.games.kit.words import slug
 
 MANIFEST = "pack.toml"
 LONGEST_NAME = 40
+MOST_LINES = 500
+MOST_DOTS = 500
+"""The cost of reading a key grows with the square of its dotted parts."""
 
 
 @dataclass
@@ -29,9 +33,17 @@ class Manifest:
     private: bool = False
     settings: dict[str, Any] = field(default_factory=dict)
 
+    @cached_property
+    def lines(self) -> dict[int, str]:
+        """By number, without those that are empty or comments."""
+        return {n: line for n, line in enumerate(self.text.split("\n"), 1) if line.strip()[:1] not in ("", "#")}
+
+    @cached_property
+    def _line_by_key(self) -> dict[str, int]:
+        return {key_of(line.split("=")[0]): n for n, line in reversed(self.lines.items())}
+
     def line_of(self, key: str) -> int | None:
-        lines = enumerate(self.text.split("\n"), 1)
-        return next((n for n, line in lines if line.strip()[:1] != "#" and key_of(line.split("=")[0]) == key), None)
+        return self._line_by_key.get(key)
 
     def fault(self, key: str, cause: str) -> None:
         self.findings.fault(self.file, cause, self.line_of(key), key)
@@ -110,6 +122,10 @@ def _unreadable(file: str, cause: str, row: int | None = None) -> UnreadablePack
 
 
 def _parse(manifest: Manifest) -> dict[str, Any]:
+    lines = manifest.lines.values()
+    if len(lines) > MOST_LINES or sum(line.count(".") for line in lines) > MOST_DOTS:
+        limits = f"{MOST_LINES} lines and {MOST_DOTS} dots"
+        raise _unreadable(manifest.file, f"Apart from lines of comment, this file may have {limits}.")
     try:
         return tomllib.loads(manifest.text.replace("\xa0", " "))
     except RecursionError:

@@ -12,6 +12,8 @@ from eonlog.games.kit.packs.findings import Findings, closest, quoted
 from eonlog.games.kit.words import joined, slug
 
 MOST_ROWS = 1000
+MOST_COLUMNS = 1000
+_MOST_ROWS_WITH_ASIDES = 3 * MOST_ROWS
 _ROWS_ABOVE_HEADER = 20
 _DELIMITERS = ",;\t|"
 
@@ -29,19 +31,27 @@ class Line:
 class _Split:
     delimiter: str
     rows: list[tuple[int, list[str]]]
-    broken_at: int | None
+    broken_at: int | None = None
+    too_wide_at: int | None = None
 
 
 def read_sheet(file: str, text: str, columns: Mapping[str, Column], findings: Findings) -> list[Line] | None:
     """The table's rows, or None if it is too broken to have any."""
+    splits = [_split(text, delimiter) for delimiter in _DELIMITERS]
     candidates = [
         (len(columns.keys() & set(map(key_of, cells))), split, place)
-        for split in (_split(text, delimiter) for delimiter in _DELIMITERS)
+        for split in splits
         for place, (_, cells) in enumerate(split.rows[:_ROWS_ABOVE_HEADER])
     ]
     known, split, place = max(candidates, key=lambda each: each[0], default=(0, None, 0))
+    if too_wide := [each.too_wide_at for each in splits if each.too_wide_at and (each is split or not known)]:
+        findings.fault(file, f"A table may have {MOST_COLUMNS} columns, and this row has more.", too_wide[0])
+        return None
     if split is None or not known:
         findings.fault(file, f"No header row was found. It names the columns: {', '.join(columns)}.", 1)
+        return None
+    if len(below := split.rows[place + 1 :]) > _MOST_ROWS_WITH_ASIDES:
+        findings.fault(file, _too_many(len(below)), below[MOST_ROWS][0])
         return None
     if split.broken_at:
         cause = 'A quotation mark (") is not closed, or text follows it. Inside quotes, write it twice.'
@@ -55,6 +65,10 @@ def key_of(heading: str) -> str:
     return slug(tidy(heading)).replace("-", "_")
 
 
+def _too_many(rows: int) -> str:
+    return f"A table may have {MOST_ROWS} rows, and this one has {rows}."
+
+
 def _split(text: str, delimiter: str) -> _Split:
     split = _split_strictly(text, delimiter)
     if split.broken_at:
@@ -63,16 +77,19 @@ def _split(text: str, delimiter: str) -> _Split:
 
 
 def _split_strictly(text: str, delimiter: str) -> _Split:
-    rows = []
+    split = _Split(delimiter, [])
     number = 0
     try:
         for cells in csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True):
             number += 1
+            # A spreadsheet may save thousands of empty cells after the last column.
+            if not split.too_wide_at and any(map(tidy, cells[MOST_COLUMNS:])):
+                split.too_wide_at = number
             if any(map(tidy, cells)):
-                rows.append((number, cells))
+                split.rows.append((number, cells[:MOST_COLUMNS]))
     except csv.Error:
-        return _Split(delimiter, rows, number + 1)
-    return _Split(delimiter, rows, None)
+        split.broken_at = number + 1
+    return split
 
 
 class _Sheet:
@@ -89,7 +106,7 @@ class _Sheet:
             self._check_title(number, cells)
         rows = [(number, cells) for number, cells in self._below if not self._is_aside(number, cells)]
         if len(rows) > MOST_ROWS:
-            self._refuse(f"A table may have {MOST_ROWS} rows, and this one has {len(rows)}.", rows[MOST_ROWS][0])
+            self._refuse(_too_many(len(rows)), rows[MOST_ROWS][0])
         short = [number for number, cells in rows if any(key in self._columns for key in self._keys[len(cells) :])]
         if short and not ends_cleanly and len(rows) > 1 and short == [rows[-1][0]]:
             self._findings.fault(self._file, "The file stops in the middle of this row.", short[0])
@@ -104,6 +121,7 @@ class _Sheet:
     def _check_header(self) -> None:
         missing = [name for name in self._columns if name not in self._keys]
         ignored = []
+        filled = {place for _, cells in self._below for place, cell in enumerate(cells) if tidy(cell)}
         for place, (key, heading) in enumerate(zip(self._keys, self._headings, strict=True)):
             if key in self._columns:
                 if key in self._keys[:place]:
@@ -112,7 +130,7 @@ class _Sheet:
                 missing.remove(meant)
                 cause = f"The column {quoted(heading)} looks like {meant}. Call it that, or something quite different."
                 self._refuse(cause, self._header_row, meant)
-            elif any(tidy(cell) for _, cells in self._below for cell in cells[place : place + 1]):
+            elif place in filled:
                 ignored.append(quoted(heading) if key else f"number {place + 1}")
         for name in missing:
             if self._columns[name].required:

@@ -161,7 +161,8 @@ class _StreamCopier:
         """A damaged file is left out, since a restore would put it in place of a sound one."""
         data = self._archive.file_of(stream, head)
         export = export_in(data, stream)
-        created = self._matches.check(stream, Tail(head, list(export.records), archived=True))[0][0][1]
+        self._matches.check(stream, Tail(head, list(export.records), archived=True))
+        created = export.records[0].event
         if export.match != stream or digest(export.pack) != created["data"]["pack_hash"]:
             raise CorruptLog(stream, 1, "its file in the archive has the header of another log")
         self._copies.put(file_name(stream, head), data)

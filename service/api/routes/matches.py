@@ -1,3 +1,4 @@
+from eonlog.pacing import paced
 from eonlog.referee.refusals import InvalidRequest
 from eonlog.service.api.messages import Reply, Request, event_stream, page, reply
 from eonlog.service.api.reply_schemas import EVENT, MATCH, OBJECT, SUMMARY, TEXT, component, list_of, paged, record
@@ -32,7 +33,7 @@ def get_match(request: Request, match_id: str) -> Steps[Reply]:
         (yield from usually_quick(request.authenticate)),
         history.match,
     )  # It may have been revoked meanwhile.
-    match = (yield from usually_quick(position, history, query["at"])) if "at" in query else head
+    match = (yield from blocking(position, history, query["at"])) if "at" in query else head
     viewer = yield from usually_quick(service.queries.choose_viewer, caller, head, query["eyes"], "match")
     rematch = (yield from blocking(service.agreements.rematch_of, match)) if match.finished else None
     return reply((yield from usually_quick(service.renderer.match, caller, match, viewer, None, rematch)))
@@ -84,4 +85,4 @@ def export_match(request: Request, match_id: str) -> Reply:
     """Download a finished match's whole log"""
     export = request.service.queries.export(request.caller, match_id)
     disposition = {"Content-Disposition": f'attachment; filename="{export.match}.jsonl"'}
-    return reply(export.to_bytes(), content_type="application/x-ndjson", headers=disposition)
+    return reply(export.to_bytes(paced), content_type="application/x-ndjson", headers=disposition)

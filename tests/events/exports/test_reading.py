@@ -1,16 +1,21 @@
 import gzip
 import json
 import re
+import resource
+import sys
 from contextlib import suppress
+from dataclasses import replace
 from random import Random
 
 import pytest
 
 from eonlog.events.exports import saved_json
 from eonlog.events.exports.reading import UnreadableExport, read_export, read_receipts
+from eonlog.events.exports.writing import Ancestor
 from eonlog.referee.verification import verify
 from tests.support.forgery import failures
 from tests.support.logs import GAMES, Play, short_log
+from tests.support.processes import eonlog
 
 
 @pytest.fixture(scope="module")
@@ -90,6 +95,56 @@ def test_an_unreadable_file_is_refused_with_its_cause(export, cause):
     for spoil in UNREADABLE[cause]:
         with pytest.raises(UnreadableExport, match=re.escape(cause)):
             read_export(spoil(export.to_bytes()))
+
+
+@pytest.mark.parametrize("piece", [4, 61, 1000])
+def test_it_does_not_matter_where_the_window_ends(export, text, monkeypatch, piece):
+    def causes():
+        for spoil in (spoil for spoils in UNREADABLE.values() for spoil in spoils):
+            with pytest.raises(UnreadableExport) as refusal:
+                read_export(spoil(export.to_bytes()))
+            yield refusal.value.cause
+
+    expected = list(causes())
+    monkeypatch.setattr(saved_json, "_PIECE", piece)
+    assert list(causes()) == expected
+    assert [read_export(SAVED_FORMS[form](text)) for form in ("exponents", "all at once")] == [export] * 2
+
+
+@pytest.mark.parametrize(
+    ("limit", "most", "more", "cause"),
+    [
+        ("MOST_MARKS", 5000, b"[" + b"{}," * 2500 + b"{}]", "5,000 commas and opening brackets"),
+        ("MOST_VALUES", 50, b'{"event": {}}' * 50, "50 records"),
+        ("MOST_VALUE_LENGTH", 50_000, b'{"event": {"a": "' + b"a" * 50_000 + b'"}}', "line 12 that is longer"),
+    ],
+    ids=["marks", "records", "length"],
+)
+def test_a_file_past_a_limit_is_refused_with_it(export, monkeypatch, limit, most, more, cause):
+    monkeypatch.setattr(saved_json, limit, most)
+    assert read_export(export.to_bytes()) == export
+    with pytest.raises(UnreadableExport, match=cause):
+        read_export(export.to_bytes() + more)
+
+
+def test_a_forks_ancestors_may_be_longer_than_any_one_value(export, monkeypatch):
+    fork = replace(export, parents=[Ancestor(export.match, export.records * 20)])
+    monkeypatch.setattr(saved_json, "MOST_VALUE_LENGTH", 50_000)
+    assert fork.to_bytes().index(b"\n") > 100_000
+    assert read_export(fork.to_bytes()) == fork
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux keeps to a cap on memory")
+@pytest.mark.parametrize(
+    ("start", "filling", "mebibytes"),
+    [('{"a": [', "{},", 120), ('{"a": [', "[[[[[[[[]]]]]]]],", 25), ('{"a": "\U0001f3b2', "a", 120), ("", " ", 200)],
+)
+def test_verify_refuses_a_swollen_file_under_a_cap_on_memory(tmp_path, start, filling, mebibytes):
+    mebibyte = gzip.compress((filling * (2**20 // len(filling))).encode())
+    (path := tmp_path / "swollen.gz").write_bytes(gzip.compress(start.encode()) + mebibyte * mebibytes)
+    refusal = eonlog("verify", path, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**29, 2**29)))
+    assert (refusal.returncode, "the limit of" in refusal.stderr) == (2, True), refusal.stderr
 
 
 def test_a_gzip_is_not_unpacked_past_the_limit(monkeypatch):
