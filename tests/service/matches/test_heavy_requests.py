@@ -66,7 +66,8 @@ def test_a_job_that_no_worker_starts_is_taken_back(world, audit, monkeypatch):
 
 def test_an_audit_outlives_its_worker(world, audit):
     def start_and_die():
-        if job_id := audit_jobs.audits_queue(world.redis).pop_job_id():
+        if (queue := audit_jobs.audits_queue(world.redis)).count:
+            job_id = queue.pop_job_id()
             world.redis.hset(f"rq:job:{job_id}", mapping={"status": JobStatus.STARTED.value, "worker_name": "host:1:a"})
         else:
             world.clock.advance(6)
