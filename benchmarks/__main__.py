@@ -3,7 +3,7 @@ import platform
 
 import click
 
-from benchmarks import feed, latency, reading, scale, tables, throughput
+from benchmarks import fairness, feed, latency, reading, scale, tables, throughput
 from benchmarks.rig import Plan
 
 MEASURES = {
@@ -18,6 +18,8 @@ MEASURES = {
     "streams": throughput.with_idle_streams,
     "resolution": latency.resolution,
     "deadlines": latency.many_deadlines,
+    "heavy": fairness.heavy_requests,
+    "bots": fairness.bots_under_load,
     "feed-catching-up": feed.catching_up,
     "feed-delay": feed.delay,
     "feed-readers": feed.with_live_readers,
