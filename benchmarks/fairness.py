@@ -63,7 +63,12 @@ def heavy_requests(plan: Plan) -> None:
 
         def cold(request: Callable[[], object]) -> Callable[[], None]:
             """Another finished match pushes so long a one out of the cache."""
-            return lambda: (get(match_id=short), request(), None)[-1]
+
+            def push_out_and_ask() -> None:
+                get(match_id=short)
+                request()
+
+            return push_out_and_ask
 
         def fork() -> str:
             asked = {"at": EVENT_LIMIT - 2, "seats": ["open"] * 2}
@@ -128,7 +133,8 @@ def bots_under_load(plan: Plan) -> None:
                 [create(http, "eschaton", ["bot:standard"] * 4) for _ in range(count)]
                 for http, count in ((many, MATCHES_OF_BOTS), (few, 3))
             ]
-            before, random, waits, match = count_events(), Random(0), [], None
+            before, random, match = count_events(), Random(0), None
+            waits: list[float] = []
             stop_at = time.monotonic() + plan.seconds
             while time.monotonic() < stop_at or not waits:
                 if match is None or match["status"] == "finished":
