@@ -138,6 +138,36 @@ def test_a_friend_joins_by_invite_and_their_move_is_told_at_once(terminal, serve
 
 
 @pytest.mark.slow
+def test_a_challenge_with_a_take_back_a_calling_off_and_a_rematch(terminal, server):
+    with Client(server.url) as client:
+        bo = client.sign_up("Bo")
+        host = terminal("epoch", "--challenge", bo["id"], "--takebacks", "--title", "Friday", "--name", "Ada")
+        match_id = host.expect(MATCH_ID)[1]
+        host.expect("Waiting for 1 more player")
+        friend = terminal("epoch", "--join", match_id, "--token", bo["token"])
+        friend.expect("Its title: Friday")
+        for each in (host, friend):
+            each.expect(r"Action \[Done trading\]> ")
+        host.type("undo")
+        host.expect(r"You have made no move[\s\S]*> ")
+        friend.type("")
+        friend.expect(r"Waiting for Ada[\s\S]*> ")
+        friend.type("undo")
+        host.expect(r'Bo proposes to take a move back. It would undo 1 step.*No card was.*"agree"[\s\S]*> ')
+        host.type("agree")
+        for each in (host, friend):
+            each.expect(r"Bo takes a move back[\s\S]*Action \[Done trading\]> ")
+        friend.type("call-off")
+        host.expect(r'"agree"[\s\S]*> ')
+        host.type("agree")
+        again = terminal(*host.expect(r"was cancelled[\s\S]*To play again: eonlog play (.*)\n")[1].split())
+        assert again.expect(MATCH_ID)[1] == next(client.challenges())["id"]
+        client.decline(client.rematch(match_id))
+        again.expect("Bo declines")
+        assert [each.process.wait(30) for each in (host, again)] == [0, 0]
+
+
+@pytest.mark.slow
 def test_a_question_that_times_out_is_withdrawn_and_the_seat_can_be_taken_back(terminal, real_world):
     rival = real_world.player("Bo")
     request = {"game": "age-of-eon", "seats": ["open", "open"], "clock": {"seconds": 10}}
@@ -193,6 +223,8 @@ def test_piped_answers_are_played_and_their_end_leaves_the_match_to_resume(env):
         ("epoch --option short", "NAME=VALUE"),
         ("epoch --join m_none", "no such match"),
         ("epoch --join any --new", "do not go with it"),
+        ("epoch --challenge p_nobody", "no player with the id"),
+        ("epoch --rematch m_1 --decline m_1", "only one of"),
         ("epoch --token eon_wrong", "token is unknown"),
     ],
 )

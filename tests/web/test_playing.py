@@ -119,19 +119,6 @@ def test_a_friend_joins_a_private_match_by_its_link_and_they_play_again(visit):
     assert ada.match_id not in ada.page.url
 
 
-def test_rivals_who_both_ask_for_a_rematch_meet_in_one(visit):
-    ada, bo = visit("Ada"), visit("Bo")
-    bo.join(ada.start("age-of-eon", ["open", "open"]))
-    bo.http.post(f"/v1/matches/{bo.match_id}/resign", json={}).raise_for_status()
-
-    ada.press("Rematch")
-    expect(ada.page.locator(".waiting-room")).to_be_visible()
-    bo.press("Rematch")
-
-    expect(ada.page.locator(".match[data-status=running]")).to_be_visible()
-    expect(bo.page).to_have_url(ada.page.url)
-
-
 def test_a_game_without_a_board_keeps_a_half_built_answer_while_others_move(visit):
     ada, rival = visit("Ada"), visit(MARKUP)
     ada.hide_boards()

@@ -17,7 +17,15 @@ def http(world):
 
 
 def test_pages_allow_nothing_inline_and_nothing_from_elsewhere(http):
-    for path in ("/", "/account", "/operations", "/matches/m_1", "/matches/m_1/replay", "/matches/m_1/audit"):
+    for path in (
+        "/",
+        "/account",
+        "/operations",
+        "/players/p_1",
+        "/matches/m_1",
+        "/matches/m_1/replay",
+        "/matches/m_1/audit",
+    ):
         page = http.get(path)
         policy = dict(part.strip().split(" ", 1) for part in page.headers["Content-Security-Policy"].split(";"))
         assert (page.status_code, page.mimetype) == (200, "text/html")

@@ -151,7 +151,9 @@ def _is_within(timestamp: str | None, since: datetime | None, until: datetime | 
 def _seat_label(seat: dict[str, Any], namesakes: list[str]) -> str:
     if seat["player"] and seat["player"]["id"] in namesakes:
         return f"{seat_name(seat)} ({seat['player']['id']})"
-    return seat_name(seat) if seat["player"] or seat["bot"] else "(open)"
+    if seat["player"] or seat["bot"]:
+        return seat_name(seat)
+    return f"(for {seat['reserved_name'] or seat['reserved_for']})" if "reserved_for" in seat else "(open)"
 
 
 def _row(match: dict[str, Any], time: str, namesakes: list[str]) -> list[str]:
@@ -170,5 +172,7 @@ def _row(match: dict[str, Any], time: str, namesakes: list[str]) -> list[str]:
         notes.append(f"fork of {match['parent']['match']}")
     if match.get("imported"):
         notes.append("imported")
+    if match.get("title"):
+        notes.append(f'"{match["title"]}"')
     cells = match["id"], match["game"], match["status"], short_time(match[time]), ", ".join(names)
     return [plain(cell) for cell in (*cells, "; ".join(notes))]

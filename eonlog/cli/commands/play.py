@@ -19,11 +19,12 @@ from eonlog.cli.terminal.sitting import Quit, Sitting
 from eonlog.client import DEFAULT_URL, Client, Match, MatchFull, MatchNotRunning, MatchSummary
 from eonlog.client.api import ClockChoice
 from eonlog.client.running import has_stand_in
-from eonlog.games.kit import slug
+from eonlog.games.kit import joined, slug
 from eonlog.output import Unusable
 
 _RETRY_SECONDS = 120
 _ANY = "any"
+_MOST_CHALLENGES = 5
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,17 @@ class Wishes:
     pack: str | None = None
     clock: int | None = None
     private: bool = False
+    challenge: tuple[str, ...] = ()
+    title: str | None = None
+    takebacks: bool = False
+    unrated: bool = False
 
 
 @click.command()
 @click.argument("game")
 @click.option("--join", metavar="MATCH|any", help="Join or resume that match, or take a seat in any open one.")
+@click.option("--rematch", metavar="MATCH", help="Play that finished match's players again, on the same terms.")
+@click.option("--decline", metavar="MATCH", help="Turn down the seat that is reserved for you there, and play nothing.")
 @click.option("--name", help="Who you are. Each name's token is remembered.  [default: the last one used]")
 @click.option("--new", is_flag=True, help="Start a match, although you have an unfinished one.")
 @click.option("--seats", type=click.IntRange(1, 64), help="Players and bots.  [default: the fewest that will do]")
@@ -57,6 +64,10 @@ class Wishes:
     help="For each decision, or 0 for no clock.  [default: none against bots, otherwise the game's]",
 )
 @click.option("--private", is_flag=True, help="Only those with the invite may watch or join.")
+@click.option("--challenge", metavar="PLAYER", multiple=True, help="Reserve a seat for that id. May be repeated.")
+@click.option("--title", help="Shown with the match.")
+@click.option("--takebacks", is_flag=True, help="Moves may be taken back by consent. The match is then unrated.")
+@click.option("--unrated", is_flag=True, help="Keep the match out of the ratings.")
 @click.option(
     "--signed-only", is_flag=True, help="Refuse unsigned moves in your seat. Lose your key, and you cannot play it."
 )
@@ -64,6 +75,8 @@ class Wishes:
 def play(
     game: str,
     join: str | None,
+    rematch: str | None,
+    decline: str | None,
     name: str | None,
     signed_only: bool,
     url: str,
@@ -73,8 +86,11 @@ def play(
 ) -> None:
     """Play a match in the terminal. With no options, resume your last match of GAME, or start one against bots."""
     wishes = Wishes(**asked)
-    if join and wishes != Wishes():
-        raise click.UsageError("--join takes a match as it is. The options for a new match do not go with it.")
+    named = [flag for flag, given in (("--join", join), ("--rematch", rematch), ("--decline", decline)) if given]
+    if len(named) > 1:
+        raise click.UsageError(f"Give only one of {joined(named)}.")
+    if named and wishes != Wishes():
+        raise click.UsageError(f"{named[0]} takes a match as it is. The options for a new match do not go with it.")
     with open_client(url, token, invite, retry_for=_RETRY_SECONDS) as client:
         described = client.game(game)
         receipts = state_folder("receipts")
@@ -90,11 +106,18 @@ def play(
                 say("This seat was taken without --signed-only, and stays as it is.")
             return client.take_seat_back(seated) if has_stand_in(seated) else seated
 
-        if join == _ANY:
+        if decline:
+            client.decline(_of_game(client.match(decline), game))
+            say(f"You have declined {decline}, which is now cancelled.")
+            return
+        if rematch:
+            match = take_seat(client.rematch(_of_game(client.match(rematch), game)))
+        elif join == _ANY:
             match = _join_any(client, game, take_seat)
         elif join:
             match = take_seat(_of_game(client.match(join), game))
         else:
+            _tell_of_challenges(client)
             last = _unfinished(client, game) if wishes == Wishes() else None
             match = take_seat(last or _create(client, described, wishes))
             if last:
@@ -103,9 +126,11 @@ def play(
 
 
 def _sit(client: Client, title: str, match: Match, name: str | None) -> None:
-    at_url = [] if client.url == DEFAULT_URL else ["--url", client.url]
+    at_url = _at_url(client)
     command = ["eonlog", "play", match["game"], "--join", match["id"], *at_url]
     say(f"{title}, match {match['id']}. You are {seat_names(match)[match['you'] or 0]}. Type ? for help.", bold=True)
+    if match.get("title"):
+        say(f"Its title: {match['title']}")
     if match["status"] == "open":
         invite = ["--invite", match["invite"]] if "invite" in match else []
         say(f"Others join with: {shlex.join([*command, *invite])}")
@@ -116,12 +141,26 @@ def _sit(client: Client, title: str, match: Match, name: str | None) -> None:
         if match["clock"]:
             say("Your clock keeps running.")
         return
+    if "parent" not in match and "tournament" not in match:
+        say(f"\nTo play again: {shlex.join(['eonlog', 'play', match['game'], '--rematch', match['id'], *at_url])}")
     log, token = f"{match['id']}.jsonl", ["--token", "TOKEN"] if match["visibility"] == "private" else []
     say("\nTo check that it was fair:")
     say(f"  {shlex.join(['eonlog', 'export', match['id'], '-o', log, *at_url, *token])}")
     say(
         f"  {shlex.join(['eonlog', 'verify', log, '--receipt', str(client.receipts.file), *key_option(client, match)])}"
     )
+
+
+def _at_url(client: Client) -> list[str]:
+    return [] if client.url == DEFAULT_URL else ["--url", client.url]
+
+
+def _tell_of_challenges(client: Client) -> None:
+    player = client.me()["id"]
+    for match in islice(client.challenges(), _MOST_CHALLENGES):
+        if any(seat.get("reserved_for") == player for seat in match["seats"]):  # An older service lists every match.
+            command = shlex.join(["eonlog", "play", match["game"], "--join", match["id"], *_at_url(client)])
+            say(f"A seat is reserved for you. Take it with: {command} (or --decline in place of --join)")
 
 
 def _of_game(match: Match, game: str) -> Match:
@@ -149,7 +188,11 @@ def _join_any(client: Client, game: str, take_seat: Callable[[MatchSummary], Mat
 
 
 def _create(client: Client, game: dict[str, Any], wishes: Wishes) -> Match:
-    players = wishes.players or 1
+    players = wishes.players or 1 + len(wishes.challenge)
+    if players <= len(wishes.challenge):
+        raise click.UsageError(f"You and those whom you challenge are more than {players} players.")
+    reserved = [client.me()["id"], *wishes.challenge] if wishes.challenge else []
+    people = [f"player:{player}" for player in reserved] + ["open"] * (players - len(reserved))
     seats = wishes.seats or max(game["seats"]["min"], players)
     if players > seats:
         raise click.UsageError(f"{players} players do not fit in {seats} seats.")
@@ -157,11 +200,14 @@ def _create(client: Client, game: dict[str, Any], wishes: Wishes) -> Match:
     clock: ClockChoice = "default" if players > 1 and wishes.clock is None else None
     return client.create_match(
         game["id"],
-        ["open"] * players + [f"bot:{level}" for level in islice(cycle(levels), seats - players)],
+        people + [f"bot:{level}" for level in islice(cycle(levels), seats - players)],
         options=dict(map(read_option, wishes.option)),
         pack=wishes.pack or "standard",
         clock={"seconds": wishes.clock} if wishes.clock else clock,
         visibility="private" if wishes.private else "public",
+        rated=not wishes.unrated,
+        takebacks=wishes.takebacks,
+        title=wishes.title,
     )
 
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import click
 
-from eonlog.cli.terminal import answers
+from eonlog.cli.terminal import agreements, answers
 from eonlog.cli.terminal.answers import Menu, Typo
 from eonlog.cli.terminal.screen import WIDTH, Screen, say, seat_names, time_left
 from eonlog.cli.terminal.signatures import Lookout
@@ -21,6 +21,7 @@ from eonlog.client import (
     Answer,
     Client,
     Field,
+    Forbidden,
     Frame,
     IllegalAction,
     Match,
@@ -39,10 +40,11 @@ _LOOK_SECONDS = 0.1
 _LULL_SECONDS = 1.5
 """Bots answer sooner than this, so waiting for them needs no announcement."""
 _RECENT_EVENTS = 8
-_HELP = """Type a choice's number or its name. Enter alone takes what is shown in [brackets].
+_HELP = f"""Type a choice's number or its name. Enter alone takes what is shown in [brackets].
   table      draw the table and the choices again      back      choose another action
   card NAME  say what a card does                      resign    give up the match
-  quit       leave for now, and resume later           ?         this help"""
+  quit       leave for now, and resume later           ?         this help
+{agreements.HELP}"""
 
 
 class Quit(Exception):
@@ -61,6 +63,7 @@ class Sitting:
         self._frames: SimpleQueue[Frame | Exception] = SimpleQueue()
         self._told = max(0, match["seq"] - _RECENT_EVENTS)
         self._lookout = Lookout(client, match)
+        self._proposal: str | None = None
         self._is_live = sys.stdin.isatty()
         """At a terminal, news is told while the person thinks. Piped answers are read only when one is needed."""
 
@@ -108,6 +111,13 @@ class Sitting:
                 self._lookout.see(frame["event"])
                 if self._told >= self._match["seq"]:
                     self._match = frame.get("match", self._match)
+        if (
+            self._told >= self._match["seq"]
+            and (proposal := agreements.describe_proposal(self._match)) != self._proposal
+        ):
+            self._proposal = proposal
+            if proposal:
+                say(proposal, bold=True)
         return told != self._told
 
     def _catch_up(self, match: Match) -> None:
@@ -146,6 +156,8 @@ class Sitting:
         if match["status"] == "open":
             vacant = sum(not (seat["player"] or seat["bot"]) for seat in match["seats"])
             return f"Waiting for {plural(vacant, 'more player')}."
+        if match.get("paused_by") == "players":
+            return 'The match is paused by agreement. Type "resume" to go on.'
         if match["status"] != "running":
             return f"The match is {match['status']}."
         if has_stand_in(match):
@@ -235,8 +247,18 @@ class Sitting:
                 raise _StartOver
             elif command == "resign":
                 self._resign()
+            elif command in agreements.COMMANDS:
+                self._settle(command)
             else:
                 return text
+
+    def _settle(self, command: str) -> None:
+        try:
+            self._catch_up(agreements.COMMANDS[command](self._client, self._match))
+        except (Forbidden, MatchNotRunning, StalePrompt) as refusal:
+            say(str(refusal))
+        else:
+            raise _StartOver
 
     def _resign(self) -> None:
         if self._read_line("Give up this match for good? (yes/no)", lambda: False).casefold() not in ("y", "yes"):

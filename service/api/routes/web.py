@@ -18,6 +18,7 @@ _PAGES = (
     "/",
     "/account",
     "/operations",
+    "/players/<player_id>",
     "/matches/<match_id>",
     "/matches/<match_id>/replay",
     "/matches/<match_id>/audit",

@@ -8,6 +8,7 @@ const PAGES = [
   [/^\/$/, "lobby"],
   [/^\/account$/, "account"],
   [/^\/operations$/, "operations"],
+  [/^\/players\/(\w+)$/, "player"],
   [/^\/matches\/(\w+)$/, "match"],
   [/^\/matches\/(\w+)\/replay$/, "replay"],
   [/^\/matches\/(\w+)\/audit$/, "audit"],

@@ -41,6 +41,7 @@ async function refresh() {
   const searches = Object.keys(LISTS).map((status) => [status, { status, limit: rowsOf(status) }]);
   // More than are shown, so that a long match is found behind many finished ones.
   if (me) searches.push(["mine", { player: me.id, limit: Math.min(MOST_ROWS, 10 * rowsOf("mine")) }]);
+  if (me) searches.push(["challenges", { reserved_for: me.id, status: "open", limit: ROWS }]);
   const search = async ([name, query]) => [name, await request("GET", "/v1/matches", { query })];
   const [waiting, ...lists] = await Promise.all([me ? everyItem("/v1/me/prompts") : [], ...searches.map(search)]);
   Object.assign(state, { waiting, lists: Object.fromEntries(lists) });
@@ -148,6 +149,7 @@ function mine() {
   const rest = (state.lists.mine?.items ?? []).filter((match) => !waitsForMe(match));
   const matches = [
     ...state.waiting,
+    ...(state.lists.challenges?.items ?? []),
     ...rest.filter((match) => !match.outcome),
     ...rest.filter((match) => match.outcome),
   ];

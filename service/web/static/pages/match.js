@@ -4,7 +4,7 @@ import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { joined, titled } from "../kit/words.js";
 import { request } from "../shell/api.js";
-import { attempt, confirmed, page, setTitle } from "../shell/frame.js";
+import { attempt, confirmed, dialog, page, setTitle } from "../shell/frame.js";
 import { showGuide } from "../shell/guide.js";
 import { accessTo, ensurePlayer, player } from "../shell/identity.js";
 import { downloadReceipts, receiptsOf } from "../shell/receipts.js";
@@ -12,10 +12,11 @@ import { join, rematch } from "../shell/seating.js";
 import { loadGame } from "../table/boards.js";
 import { LiveMatch } from "../table/live-match.js";
 import { panel } from "../table/panel.js";
+import { possibleProposals, proposalDialog } from "../table/proposals.js";
 import { scoreSheet, verdictOf } from "../table/score-sheet.js";
 import { clockOf, narration, seatStrip, storyLog } from "../table/surround.js";
 import { Table } from "../table/table.js";
-import { waitingRoom } from "../table/waiting-room.js";
+import { freeSeats, seatKeptForMe, waitingRoom } from "../table/waiting-room.js";
 
 export async function open(id) {
   const access = accessTo(id);
@@ -64,11 +65,13 @@ class MatchPage {
     const { match, choice } = table;
     const { recent, events } = this.#live;
     const asked = choice.prompt && !choice.prompt.optional;
-    setTitle(asked && "● Your move", this.game.title);
+    const consulted = match.proposal?.waiting_for.includes(match.you);
+    setTitle(asked ? "● Your move" : consulted && "● A proposal", match.title, this.game.title);
     this.#still = {
       head: this.#head(),
       felt: [
         this.#live.watch.alarm(match),
+        proposalDialog(table, this.#live),
         match.status === "open" && waitingRoom(table, this.game, (seat) => attempt(() => this.#sit(seat))),
         match.outcome && scoreSheet(table),
         match.view && table.drawBoard(),
@@ -129,12 +132,20 @@ class MatchPage {
     const seat = this.#live.seat;
     if (choice.prompt) return [choice.prompt.optional ? "If you like" : "Your move", choice.prompt.text];
     if (match.outcome) return ["Finished", verdictOf(this.table)];
-    if (match.status === "open")
-      return ["Not started", seat ? "Send the link to your rivals" : "There is a seat for you"];
+    if (match.status === "open") return ["Not started", this.#invitation()];
+    if (match.paused_by === "players") return ["Paused", "The players have agreed to stop the match and its clocks"];
     if (match.status === "paused") return ["Paused", "An operator has stopped the match and its clocks"];
     if (seat?.bot) return ["Watching", seat.resigned ? "You have resigned" : "A bot is standing in for you"];
     const awaited = seats.filter(({ waiting }) => waiting).map(({ name }) => name);
     return [seat ? "Waiting" : "Watching", awaited.length ? `${joined(awaited)} to move` : "The table is being laid"];
+  }
+
+  #invitation() {
+    const { match } = this.table;
+    const hasRoom = freeSeats(match).length > 0;
+    if (this.#live.seat) return hasRoom ? "Send the link to your rivals" : "Your rivals' seats are kept for them";
+    if (seatKeptForMe(match)) return match.rematch_of ? "You are asked for a rematch" : "A seat is reserved for you";
+    return hasRoom ? "There is a seat for you" : "The empty seats are reserved";
   }
 
   #head() {
@@ -146,6 +157,7 @@ class MatchPage {
     return h(
       "div.match-head",
       h("h1", this.game.title),
+      match.title && h("bdi.match-title", match.title),
       match.phase && !match.outcome && h("span.chip", titled(match.phase)),
       match.parent &&
         h("a.chip", { href: `/matches/${match.parent.match}/replay?at=${match.parent.seq}` }, icon("fork"), "Fork"),
@@ -154,6 +166,7 @@ class MatchPage {
         "div.match-tools",
         tool("book", "How to play", () => showGuide(this.game)),
         seat && receiptsOf(match.id).length > 0 && tool("download", "Receipts", () => downloadReceipts(match.id)),
+        possibleProposals(this.#live).map((proposal) => tool(...proposal)),
         mayResign && tool("flag", "Resign", () => this.#resign()),
       ),
     );
@@ -162,24 +175,29 @@ class MatchPage {
   /** What there is to do when there is no prompt. */
   #offers() {
     const { match } = this.table;
-    const { seat, events } = this.#live;
+    const { seat } = this.#live;
     const button = (words, work, primary) =>
       h("button.button", { key: words, class: { primary }, onclick: attempt(work) }, words);
     const link = (path, name, words) => h("a.button", { href: `/matches/${match.id}/${path}` }, icon(name), words);
-    const created = player() && events[0]?.data?.creator === player().id;
+    const created = player() && match.creator === player().id;
+    const [mine, hasRoom] = [seatKeptForMe(match), freeSeats(match).length > 0];
+    const mayResume = match.paused_by === "players" && seat && !seat.resigned;
     const offers = {
       open: [
         seat
           ? button("Leave my seat", () => this.#live.command("leave"))
-          : button("Join the match", () => this.#sit(), true),
+          : (mine || hasRoom) && button("Join the match", () => this.#sit(), true),
+        mine && !seat && !match.tournament && button("Decline", () => this.#command("decline")),
+        created && hasRoom && match.referee >= 2 && button("Fill with bots", () => this.#fill()),
         created && button("Cancel the match", () => this.#command("cancel")),
       ],
       finished: [
-        seat && button("Rematch", () => rematch(match, events.at(-1)?.at), true),
+        seat && !match.parent && !match.tournament && button("Rematch", () => rematch(match), true),
         link("replay", "play", "Replay"),
         link("audit", "proof", "Audit"),
       ],
     }[match.status] ?? [
+      mayResume && button("Resume", () => this.#live.command("resume"), true),
       seat?.bot && !seat.resigned && button("Take my seat back", () => this.#live.command("return"), true),
     ];
     return offers.some(Boolean) && h("div.panel-body", h("div.buttons.fill", offers));
@@ -194,9 +212,18 @@ class MatchPage {
     else this.#live.accept(match);
   }
 
-  async #command(name) {
-    const match = await request("POST", `${this.#live.path}/${name}`, { ...this.#live.access, body: {} });
+  async #command(name, body = {}) {
+    const match = await request("POST", `${this.#live.path}/${name}`, { ...this.#live.access, body });
     this.#live.accept(match);
+  }
+
+  async #fill() {
+    const choice = (close) => (level) => h("button.button", { onclick: () => close(level) }, `${titled(level)} bots`);
+    const bot = await dialog("Fill the free seats", ({ close }) => [
+      h("p", "Every free seat goes to a bot. Reserved seats wait for their players."),
+      h("div.buttons", this.game.bots.map(choice(close))),
+    ]);
+    if (bot) await this.#command("fill", { bot });
   }
 
   async #resign() {

@@ -5,6 +5,7 @@ import { icon } from "../kit/icons.js";
 import { seatTag, spoken } from "../kit/pieces.js";
 import { ago, plural } from "../kit/words.js";
 import { nameOfSeat } from "../table/table.js";
+import { freeSeats, seatKeptForMe } from "../table/waiting-room.js";
 import { clockWords } from "./new-match.js";
 
 const STATUSES = { open: "Open", running: "In play", paused: "Paused", finished: "Finished" };
@@ -15,8 +16,11 @@ export const statusChip = ({ status }) =>
 
 function standing(match, waitsForMe) {
   if (waitsForMe) return h("span.chip.gold", "Your move");
-  if (match.status === "open")
-    return h("span.chip", `${plural(match.seats.filter((seat) => !isTaken(seat)).length, "seat")} free`);
+  if (match.status === "open") {
+    if (match.you === null && seatKeptForMe(match)) return h("span.chip.gold", "Your seat waits");
+    const free = freeSeats(match).length;
+    return h("span.chip", free ? `${plural(free, "seat")} free` : "Seats reserved");
+  }
   if (match.outcome?.winners.includes(match.you)) return h("span.chip.good", "You won");
   return match.outcome?.reason === "cancelled" ? h("span.chip", "Cancelled") : statusChip(match);
 }
@@ -47,6 +51,7 @@ export function matchRow(
           match.visibility === "private" && [icon("lock"), spoken("private")],
           standing(match, waitsForMe),
         ),
+        match.title && h("bdi.match-title", match.title),
         h("span.row-seats", match.seats.filter(isTaken).map(seat)),
         h("span.hint", ago(match.created_at), " · ", detail),
       ),

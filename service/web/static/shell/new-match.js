@@ -5,10 +5,11 @@ import { icon } from "../kit/icons.js";
 import { seatMark } from "../kit/pieces.js";
 import { duration, range, titled } from "../kit/words.js";
 import { attempt, dialog } from "./frame.js";
-import { ensurePlayer } from "./identity.js";
+import { ensurePlayer, player } from "./identity.js";
 import { createAndGo } from "./seating.js";
 
 const ME = "me";
+const MOST_TITLE_LETTERS = 100;
 const MOST_CLOCK_SECONDS = 14 * 24 * 3600;
 
 export function clockWords(clock) {
@@ -41,9 +42,11 @@ function checkbox(label, about, checked, changed, disabled = false) {
 
 function seatsFields(game, form, redraw, nameOf = (seat) => `Seat ${seat}`) {
   const bots = game.bots.map((level) => [`bot:${level}`, `${titled(level)} bot`]);
-  const choices = [[ME, "Me"], ["open", "Another player"], ...bots];
+  const rival = form.rival ? [[`player:${form.rival.id}`, form.rival.name]] : [];
+  const choices = [[ME, "Me"], ...rival, ["open", "Another player"], ...bots];
   const changed = (seat) => (kind) => {
-    form.seats = form.seats.map((each, index) => (index === seat ? kind : each === ME && kind === ME ? "open" : each));
+    const isPerson = kind === ME || kind.startsWith("player:");
+    form.seats = form.seats.map((each, index) => (index === seat ? kind : each === kind && isPerson ? "open" : each));
     redraw();
   };
   return h(
@@ -100,16 +103,28 @@ function optionFields(game, form) {
 
 async function submit(path, form, terms, invite) {
   if (!(await ensurePlayer())) return;
-  const seats = form.seats.map((kind) => (kind === ME ? "open" : kind));
+  // In a challenge one's own seat is reserved too, so that nobody slips into it first.
+  const seats = form.seats.map((kind) => (kind !== ME ? kind : form.rival ? `player:${player().id}` : "open"));
   const seat = form.seats.includes(ME) ? form.seats.indexOf(ME) : undefined;
-  await createAndGo(path, { ...terms, seats, clock: form.clock }, { seat, invite });
+  await createAndGo(path, { ...terms, seats, clock: form.clock, title: form.title?.trim() || undefined }, { seat, invite });
 }
 
-export function newMatch(game) {
+function titleField(form) {
+  const oninput = ({ target }) => Object.assign(form, { title: target.value });
+  return h("label.labelled", h("span", "Title, if you like"), h("input", { maxlength: MOST_TITLE_LETTERS, oninput }));
+}
+
+const takeBacksBox = (form, changed) =>
+  checkbox("Take-backs", "A move can be taken back if the other players agree.", form.takebacks, changed);
+
+/** With a `rival`, it is a challenge: a seat is reserved for that player. */
+export function newMatch(game, rival) {
   const { min, max } = game.seats;
-  const seats = range(min).map((seat) => (seat ? "open" : ME));
-  const form = { seats, pace: "usual", clock: game.clock, options: {}, pack: "standard", isPrivate: false };
-  return dialog(`A new match of ${game.title}`, ({ redraw }) => {
+  const people = rival ? [ME, `player:${rival.id}`] : [ME];
+  const seats = range(Math.max(min, people.length)).map((seat) => people[seat] ?? "open");
+  const form = { seats, rival, pace: "usual", clock: game.clock, options: {}, pack: "standard" };
+  Object.assign(form, { isPrivate: false, rated: true, takebacks: false });
+  return dialog(rival ? `A challenge to ${game.title}` : `A new match of ${game.title}`, ({ redraw }) => {
     const change =
       (name, made = (value) => value) =>
       (value) => {
@@ -119,7 +134,10 @@ export function newMatch(game) {
     const resized = (count) => range(Number(count)).map((seat) => form.seats[seat] ?? "open");
     const mustBePrivate = Boolean(game.packs.find(({ name }) => name === form.pack)?.private);
     const isPrivate = form.isPrivate || mustBePrivate;
+    const mayBeRated = !isPrivate && !form.takebacks && form.pack === "standard";
     const terms = {
+      rated: form.rated,
+      takebacks: form.takebacks,
       game: game.id,
       options: form.options,
       pack: form.pack,
@@ -147,7 +165,10 @@ export function newMatch(game) {
         change("isPrivate"),
         mustBePrivate,
       ),
-      h("button.button.primary", "Create the match"),
+      takeBacksBox(form, change("takebacks")),
+      checkbox("Rated", "It counts on the leaderboard. Not with take-backs, nor in private.", form.rated && mayBeRated, change("rated"), !mayBeRated),
+      titleField(form),
+      h("button.button.primary", rival ? "Send the challenge" : "Create the match"),
     );
   });
 }
@@ -160,10 +181,11 @@ export function newFork(game, table, invite) {
   return dialog("Play on from here", ({ redraw }) =>
     h(
       "form.stack",
-      { onsubmit: attempt(() => submit(`/v1/matches/${id}/forks`, form, { at: seq }, invite)) },
+      { onsubmit: attempt(() => submit(`/v1/matches/${id}/forks`, form, { at: seq, takebacks: form.takebacks }, invite)) },
       h("p.muted", `A new, unrated match goes on from event ${seq}, with the hands and decks as they were.`),
       seatsFields(game, form, redraw, (seat) => h("bdi", `In place of ${table.seats[seat].name}`)),
       clockFields(game, form, redraw),
+      table.match.referee >= 2 && takeBacksBox(form, (takebacks) => Object.assign(form, { takebacks })),
       h("button.button.primary", icon("fork"), "Play on"),
     ),
   );

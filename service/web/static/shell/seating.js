@@ -28,18 +28,9 @@ export async function createAndGo(path, body, { seat, invite }) {
   location.assign(`/matches/${match.id}`);
 }
 
-/** Joins the rematch that a rival has already opened, or else opens it. */
-export async function rematch(match, endedAt) {
-  const seats = match.seats.map((seat) => (seat.player ? "open" : `bot:${seat.bot}`));
-  const { game, options, pack, clock, visibility } = match;
-  const termsOf = (each) => JSON.stringify([each.options, each.pack, each.clock, each.seats.length, each.visibility]);
-  const rivals = match.seats.map((seat) => seat.player?.id).filter((id) => id && id !== player().id);
-  for (const rival of rivals) {
-    const { items } = await request("GET", "/v1/matches", {
-      query: { game, status: "open", player: rival, since: endedAt },
-    });
-    const opened = items.find((each) => !each.parent && termsOf(each) === termsOf(match));
-    if (opened) return join(opened.id).then(() => location.assign(`/matches/${opened.id}`));
-  }
-  return createAndGo("/v1/matches", { game, seats, options, pack, clock, visibility }, { seat: match.you });
+/** Whoever asks first creates the rematch, and the others get the same one. */
+export async function rematch(match) {
+  const again = await insist("POST", `/v1/matches/${match.id}/rematch`, { body: {} }, delayed);
+  if (again.status === "open") await join(again.id);
+  location.assign(`/matches/${again.id}`);
 }

@@ -37,7 +37,9 @@ export class LiveMatch {
 
   /** What has happened since this player's last move; or else the last thing that happened. */
   get recent() {
-    const told = this.#events.slice(0, this.match.seq).filter((event) => narration(event).length);
+    const { events } = this;
+    const standing = events.slice(Math.max(0, events.findLastIndex(({ type }) => type === "move_taken_back")));
+    const told = standing.filter((event) => narration(event).length);
     const mine = this.seat ? told.findLastIndex((event) => event.seat === this.match.you) : -1;
     return mine < 0 || mine === told.length - 1 ? told.slice(-1) : told.slice(mine + 1).slice(-MOST_RECENT_EVENTS);
   }

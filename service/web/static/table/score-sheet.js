@@ -1,7 +1,8 @@
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
-import { seatTag, spoken } from "../kit/pieces.js";
+import { spoken } from "../kit/pieces.js";
 import { joined, titled } from "../kit/words.js";
+import { linkedSeatTag } from "./surround.js";
 
 const REASONS = {
   rules: "Played to the end",
@@ -27,7 +28,7 @@ export function scoreSheet(table) {
     h(
       "tr",
       { class: { winner: won(seat.seat) } },
-      h("th", { scope: "row" }, h("span.row-seat", seatTag(seat), won(seat.seat) && [icon("crown"), spoken("Winner")])),
+      h("th", { scope: "row" }, h("span.row-seat", linkedSeatTag(table, seat), won(seat.seat) && [icon("crown"), spoken("Winner")])),
       h("td.total", scores[seat.seat]),
       parts.map((part) => h("td", { "data-part": titled(part) }, breakdown[seat.seat]?.[part] ?? 0)),
     );

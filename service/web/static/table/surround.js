@@ -25,7 +25,7 @@ export function seatStrip(table, { clocks }) {
     return h(
       "li.seat",
       { class: { waiting: seat.waiting }, style: { "--seat": seatColour(seat.seat) } },
-      seatTag(seat),
+      linkedSeatTag(table, seat),
       resigned ? h("span.hint", "resigned") : player && bot && h("span.hint", "bot stands in"),
       match.outcome?.winners.includes(seat.seat) && [icon("crown"), spoken("Winner")],
       seat.waiting && h("span.to-move", icon("hourglass"), spoken("To move")),
@@ -37,13 +37,28 @@ export function seatStrip(table, { clocks }) {
 
 export const narration = (event) => event.effects.map((effect) => effect.text).filter(Boolean);
 
+const PLAY = ["action_taken", "timed_out", "phase_resolved"];
+
+/** The `seq` of each of these events whose play has been taken back. */
+export function undoneIn(events) {
+  const undone = ({ seq, data }) => events.filter((each) => each.seq > data.to && each.seq < seq && PLAY.includes(each.type));
+  return new Set(events.filter(({ type }) => type === "move_taken_back").flatMap(undone).map(({ seq }) => seq));
+}
+
+/** A seat's tag, which leads to its player's page if there is one. */
+export function linkedSeatTag({ match }, seat) {
+  const { player } = match.seats[seat.seat];
+  return player?.name ? h("a.seat-link", { href: `/players/${player.id}` }, seatTag(seat)) : seatTag(seat);
+}
+
 /** Newest first. Events from `freshFrom` on are marked as new. `visit` makes each one a way to its position. */
 export function storyLog(table, events, freshFrom, visit) {
   const told = events.filter((event) => narration(event).length);
   const shown = table.local.wholeLog ? told : told.slice(-LOG_EVENTS);
+  const undone = undoneIn(events);
   const entry = (event) => {
     const style = { "--seat": event.seat === null ? null : seatColour(event.seat) };
-    const lines = narration(event).map((line) => h("span", line));
+    const lines = narration(event).map((line) => h(undone.has(event.seq) ? "del" : "span", line));
     const body = visit ? h("button", { tabindex: -1, onclick: () => visit(event.seq) }, lines) : lines;
     return h("li", { key: event.seq, style, class: { new: event.seq >= freshFrom } }, body);
   };

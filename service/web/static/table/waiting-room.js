@@ -2,24 +2,36 @@
 
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
-import { seatMark, seatTag } from "../kit/pieces.js";
+import { seatMark } from "../kit/pieces.js";
 import { plural, titled } from "../kit/words.js";
 import { attempt, copy } from "../shell/frame.js";
-import { linkTo } from "../shell/identity.js";
+import { linkTo, player } from "../shell/identity.js";
 import { clockWords } from "../shell/new-match.js";
+import { linkedSeatTag } from "./surround.js";
+
+const isVacant = (seat) => !seat.player && !seat.bot;
+
+/** The seats that anyone may take. */
+export const freeSeats = (match) => match.seats.filter((seat) => isVacant(seat) && !seat.reserved_for);
+
+export const seatKeptForMe = (match) => match.seats.find((seat) => seat.reserved_for && seat.reserved_for === player()?.id);
 
 export function waitingRoom(table, game, sit) {
   const { match } = table;
-  const free = match.seats.filter((seat) => !seat.player && !seat.bot);
+  const free = match.seats.filter(isVacant);
+  const mine = seatKeptForMe(match);
   const place = (seat) => {
     if (!free.includes(seat))
-      return h("li.place", seatTag(table.seats[seat.seat]), icon(seat.player ? "person" : "bot"));
+      return h("li.place", linkedSeatTag(table, table.seats[seat.seat]), icon(seat.player ? "person" : "bot"));
     const offer = h(
       "button.button.small",
       { "aria-label": `Sit here, in seat ${seat.seat}`, onclick: sit(seat.seat) },
       "Sit here",
     );
-    return h("li.place.free", h("span", seatMark(seat.seat), " Open seat"), match.you === null && offer);
+    const keptFor = seat === mine ? "you" : h("bdi", seat.reserved_name ?? "a player who has gone");
+    const mayTake = match.you === null && (mine ? seat === mine : !seat.reserved_for);
+    const words = seat.reserved_for ? [" Reserved for ", keptFor] : " Open seat";
+    return h("li.place.free", h("span", seatMark(seat.seat), words), mayTake && offer);
   };
   const option = ([name, value]) => {
     const title = game.options.properties[name]?.title ?? titled(name);
@@ -34,6 +46,8 @@ export function waitingRoom(table, game, sit) {
     h(
       "div.row",
       h("span.chip", icon("clock"), clockWords(match.clock)),
+      h("span.chip", match.rated ? "Rated" : "Unrated"),
+      match.takebacks && h("span.chip", icon("again"), "Take-backs"),
       match.pack !== "standard" && h("span.chip", `Pack: ${match.pack}`),
       Object.entries(match.options).map(option),
     ),

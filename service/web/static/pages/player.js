@@ -1,0 +1,69 @@
+// One player: their ratings and matches, and the way to challenge them.
+
+import { h, render } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+import { spoken, zone } from "../kit/pieces.js";
+import { request } from "../shell/api.js";
+import { attempt, copy, deadEnd, page, setTitle } from "../shell/frame.js";
+import { player } from "../shell/identity.js";
+import { matchRow } from "../shell/match-list.js";
+import { newMatch } from "../shell/new-match.js";
+import { loadGames } from "../table/boards.js";
+
+const ROWS = 12;
+
+export async function open(id) {
+  const person = await request("GET", `/v1/players/${id}`).catch((problem) =>
+    problem.code === "not_found" ? null : Promise.reject(problem),
+  );
+  if (!person) return deadEnd("There is no such player", "The address may be mistyped, or the account erased.");
+  const [games, matches] = await Promise.all([loadGames(), request("GET", "/v1/matches", { query: { player: id, limit: ROWS } })]);
+  const isMe = player()?.id === id;
+  const gameOf = (game) => games.find((each) => each.id === game);
+  setTitle(person.name);
+  render(
+    page,
+    h(
+      "div.sheet",
+      h("div.sheet-head.person", h("h1", h("bdi", person.name)), h("code.muted", person.id), isMe && shareButton(person)),
+      zone(isMe ? "My games" : "Challenge", h("table.ledger", headings(), h("tbody", games.map((game) => gameRow(person, game, isMe))))),
+      zone(
+        "Matches",
+        matches.items.length
+          ? h("ul.match-rows", matches.items.map((match) => matchRow(match, gameOf(match.game))))
+          : h("p.empty", "None yet."),
+      ),
+    ),
+  );
+  const wanted = gameOf(new URLSearchParams(location.search).get("challenge"));
+  if (wanted && !isMe) await newMatch(wanted, person);
+}
+
+const linkTo = (person, game) => `${location.origin}/players/${person.id}${game ? `?challenge=${game.id}` : ""}`;
+
+const shareButton = (person) =>
+  h("button.button", { onclick: attempt(() => copy(linkTo(person), "Challenge link")) }, icon("link"), "Copy my challenge link");
+
+const headings = () =>
+  h(
+    "thead",
+    h("tr", h("th", "Game"), ["Rating", "Played", "Won"].map((words) => h("th.figure", words)), h("th", spoken("Challenge"))),
+  );
+
+function gameRow(person, game, isMe) {
+  const standing = person.ratings.find((each) => each.game === game.id);
+  const rating = standing ? [standing.rating.toFixed(1), standing.provisional && h("div.hint", "provisional")] : "–";
+  const [words, work] = isMe
+    ? ["Copy link", () => copy(linkTo(person, game), "Challenge link")]
+    : ["Challenge", () => newMatch(game, person)];
+  return h(
+    "tr",
+    h("th", { scope: "row" }, game.title),
+    [rating, standing?.matches ?? 0, standing?.wins ?? 0].map((figure) => h("td.figure", figure)),
+    h(
+      "td.figure",
+      game.seats.max > 1 &&
+        h("button.button.small", { "aria-label": `${words}: ${game.title}`, class: { primary: !isMe }, onclick: attempt(work) }, words),
+    ),
+  );
+}
