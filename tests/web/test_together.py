@@ -1,5 +1,7 @@
 """Challenges, proposals and rematches, in browsers."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -14,10 +16,9 @@ def test_a_challenge_from_a_players_page_with_a_take_back_and_a_pause(visit):
     expect(ada.page.locator("h1")).to_have_text("Bo")
     ada.inspect("player")
     ada.press("Challenge: Epoch")
-    ada.page.get_by_label("Take-backs A move").check()
+    ada.page.get_by_role("checkbox", name=re.compile("^Take-backs")).check()
     ada.page.get_by_label("Title").fill(MARKUP)
     expect(ada.page.get_by_role("checkbox", name="Rated")).to_be_disabled()
-    ada.inspect("challenge")
     ada.press("Send the challenge")
     expect(ada.page.locator(".place.free")).to_contain_text("Reserved for Bo")
     ada.match_id = bo.match_id = ada.page.url.rpartition("/")[2]

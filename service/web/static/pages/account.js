@@ -21,7 +21,8 @@ export async function open() {
   const sections = me
     ? [naming(me), carrying(me), signing(key, open), arriving(), receipts(), leaving()]
     : [naming(me), arriving(), receipts()];
-  render(page, h("div.sheet.narrow", h("h1", me ? "My account" : "Sign in"), sections));
+  const ownPage = me && h("a", { href: `/players/${me.id}` }, "My page, with my ratings and my challenge link");
+  render(page, h("div.sheet.narrow", h("h1", me ? "My account" : "Sign in"), ownPage, sections));
 }
 
 function naming(me) {

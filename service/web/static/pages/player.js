@@ -17,16 +17,19 @@ export async function open(id) {
     problem.code === "not_found" ? null : Promise.reject(problem),
   );
   if (!person) return deadEnd("There is no such player", "The address may be mistyped, or the account erased.");
-  const [games, matches] = await Promise.all([loadGames(), request("GET", "/v1/matches", { query: { player: id, limit: ROWS } })]);
+  const query = { player: id, limit: ROWS };
+  const [games, matches] = await Promise.all([loadGames(), request("GET", "/v1/matches", { query })]);
   const isMe = player()?.id === id;
   const gameOf = (game) => games.find((each) => each.id === game);
+  const name = h("h1", h("bdi", person.name));
+  const rows = games.map((game) => gameRow(person, game, isMe));
   setTitle(person.name);
   render(
     page,
     h(
       "div.sheet",
-      h("div.sheet-head.person", h("h1", h("bdi", person.name)), h("code.muted", person.id), isMe && shareButton(person)),
-      zone(isMe ? "My games" : "Challenge", h("table.ledger", headings(), h("tbody", games.map((game) => gameRow(person, game, isMe))))),
+      h("div.sheet-head.person", name, h("code.muted", person.id), isMe && shareButton(person)),
+      zone("Ratings", h("table.ledger", headings(), h("tbody", rows))),
       zone(
         "Matches",
         matches.items.length
@@ -41,14 +44,15 @@ export async function open(id) {
 
 const linkTo = (person, game) => `${location.origin}/players/${person.id}${game ? `?challenge=${game.id}` : ""}`;
 
-const shareButton = (person) =>
-  h("button.button", { onclick: attempt(() => copy(linkTo(person), "Challenge link")) }, icon("link"), "Copy my challenge link");
+function shareButton(person) {
+  const onclick = attempt(() => copy(linkTo(person), "Challenge link"));
+  return h("button.button", { onclick }, icon("link"), "Copy my challenge link");
+}
 
-const headings = () =>
-  h(
-    "thead",
-    h("tr", h("th", "Game"), ["Rating", "Played", "Won"].map((words) => h("th.figure", words)), h("th", spoken("Challenge"))),
-  );
+function headings() {
+  const figures = ["Rating", "Played", "Won"].map((words) => h("th.figure", words));
+  return h("thead", h("tr", h("th", "Game"), figures, h("th", spoken("Challenge"))));
+}
 
 function gameRow(person, game, isMe) {
   const standing = person.ratings.find((each) => each.game === game.id);
@@ -56,14 +60,11 @@ function gameRow(person, game, isMe) {
   const [words, work] = isMe
     ? ["Copy link", () => copy(linkTo(person, game), "Challenge link")]
     : ["Challenge", () => newMatch(game, person)];
+  const props = { "aria-label": `${words}: ${game.title}`, class: { primary: !isMe }, onclick: attempt(work) };
   return h(
     "tr",
     h("th", { scope: "row" }, game.title),
     [rating, standing?.matches ?? 0, standing?.wins ?? 0].map((figure) => h("td.figure", figure)),
-    h(
-      "td.figure",
-      game.seats.max > 1 &&
-        h("button.button.small", { "aria-label": `${words}: ${game.title}`, class: { primary: !isMe }, onclick: attempt(work) }, words),
-    ),
+    h("td.figure", game.seats.max > 1 && h("button.button.small", props, words)),
   );
 }

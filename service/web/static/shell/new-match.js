@@ -106,7 +106,8 @@ async function submit(path, form, terms, invite) {
   // In a challenge one's own seat is reserved too, so that nobody slips into it first.
   const seats = form.seats.map((kind) => (kind !== ME ? kind : form.rival ? `player:${player().id}` : "open"));
   const seat = form.seats.includes(ME) ? form.seats.indexOf(ME) : undefined;
-  await createAndGo(path, { ...terms, seats, clock: form.clock, title: form.title?.trim() || undefined }, { seat, invite });
+  const title = form.title?.trim() || undefined;
+  await createAndGo(path, { ...terms, seats, clock: form.clock, title }, { seat, invite });
 }
 
 function titleField(form) {
@@ -166,7 +167,13 @@ export function newMatch(game, rival) {
         mustBePrivate,
       ),
       takeBacksBox(form, change("takebacks")),
-      checkbox("Rated", "It counts on the leaderboard. Not with take-backs, nor in private.", form.rated && mayBeRated, change("rated"), !mayBeRated),
+      checkbox(
+        "Rated",
+        "It counts on the leaderboard. Only a public match in which no move is taken back can.",
+        form.rated && mayBeRated,
+        change("rated"),
+        !mayBeRated,
+      ),
       titleField(form),
       h("button.button.primary", rival ? "Send the challenge" : "Create the match"),
     );
@@ -178,10 +185,11 @@ export function newFork(game, table, invite) {
   const mine = table.you ?? table.match.waiting_for[0]?.seat ?? 0;
   const bot = `bot:${game.bots.includes("standard") ? "standard" : game.bots[0]}`;
   const form = { seats: table.seats.map(({ seat }) => (seat === mine ? ME : bot)), pace: "none", clock: null };
+  const send = () => submit(`/v1/matches/${id}/forks`, form, { at: seq, takebacks: form.takebacks }, invite);
   return dialog("Play on from here", ({ redraw }) =>
     h(
       "form.stack",
-      { onsubmit: attempt(() => submit(`/v1/matches/${id}/forks`, form, { at: seq, takebacks: form.takebacks }, invite)) },
+      { onsubmit: attempt(send) },
       h("p.muted", `A new, unrated match goes on from event ${seq}, with the hands and decks as they were.`),
       seatsFields(game, form, redraw, (seat) => h("bdi", `In place of ${table.seats[seat].name}`)),
       clockFields(game, form, redraw),

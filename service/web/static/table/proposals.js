@@ -43,7 +43,8 @@ export function proposalDialog(table, live) {
   const name = (seat) => table.seats[seat].name;
   const answer = (accept, words) => {
     const request = { fields: { proposal: proposal.id, accept }, body: { accept }, route: `proposals/${proposal.id}` };
-    return h("button.button", { class: { primary: accept }, onclick: attempt(() => live.command("reply", request)) }, words);
+    const onclick = attempt(() => live.command("reply", request));
+    return h("button.button", { class: { primary: accept }, onclick }, words);
   };
   const heading = [isMine ? "You propose " : [h("bdi", name(proposal.seat)), " proposes "], WISHES[proposal.kind]];
   return h(

@@ -12,6 +12,8 @@ const REASONS = {
   cancelled: "Cancelled",
 };
 
+const crown = () => [icon("crown"), spoken("Winner")];
+
 export function verdictOf({ match, seats }) {
   const winners = match.outcome.winners.map((seat) => seats[seat]);
   if (!winners.length) return ["cancelled", "abandoned"].includes(match.outcome.reason) ? "No result" : "A draw";
@@ -28,7 +30,7 @@ export function scoreSheet(table) {
     h(
       "tr",
       { class: { winner: won(seat.seat) } },
-      h("th", { scope: "row" }, h("span.row-seat", linkedSeatTag(table, seat), won(seat.seat) && [icon("crown"), spoken("Winner")])),
+      h("th", { scope: "row" }, h("span.row-seat", linkedSeatTag(table, seat), won(seat.seat) && crown())),
       h("td.total", scores[seat.seat]),
       parts.map((part) => h("td", { "data-part": titled(part) }, breakdown[seat.seat]?.[part] ?? 0)),
     );

@@ -41,7 +41,8 @@ const PLAY = ["action_taken", "timed_out", "phase_resolved"];
 
 /** The `seq` of each of these events whose play has been taken back. */
 export function undoneIn(events) {
-  const undone = ({ seq, data }) => events.filter((each) => each.seq > data.to && each.seq < seq && PLAY.includes(each.type));
+  const undone = ({ seq, data }) =>
+    events.filter((each) => each.seq > data.to && each.seq < seq && PLAY.includes(each.type));
   return new Set(events.filter(({ type }) => type === "move_taken_back").flatMap(undone).map(({ seq }) => seq));
 }
 

@@ -14,7 +14,8 @@ const isVacant = (seat) => !seat.player && !seat.bot;
 /** The seats that anyone may take. */
 export const freeSeats = (match) => match.seats.filter((seat) => isVacant(seat) && !seat.reserved_for);
 
-export const seatKeptForMe = (match) => match.seats.find((seat) => seat.reserved_for && seat.reserved_for === player()?.id);
+export const seatKeptForMe = (match) =>
+  match.seats.find((seat) => seat.reserved_for && seat.reserved_for === player()?.id);
 
 export function waitingRoom(table, game, sit) {
   const { match } = table;
