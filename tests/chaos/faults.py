@@ -134,7 +134,7 @@ def drop_replies(stage):
 def empty_the_queue(stage):
     with connect(stage.servers.queue_url or stage.servers.url) as queue:
         for _ in range(50):
-            if keys := queue.keys("rq:*"):
+            if keys := list(queue.scan_iter("rq:*", count=10_000)):
                 queue.delete(*keys)
             time.sleep(0.02)
 
