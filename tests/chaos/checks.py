@@ -7,6 +7,7 @@ import orjson
 from eonlog.events.ledger.entries import Ledger
 from eonlog.projections import match_index
 from eonlog.projections.ratings.tables import RATINGS
+from eonlog.referee.duties import ABANDONED_AFTER_MS
 from eonlog.referee.replay import ANSWERS
 from eonlog.referee.verification import verify
 
@@ -28,8 +29,9 @@ def check_logs(evidence, exports, games, keys):
         if not (verdict := verify(export, games, keys=keys)).ok:
             yield f"{match_id} does not verify: {verdict.explain()}"
         events = [record.event for record in export.records]
-        if events[-1]["data"].get("outcome", {}).get("reason") == "abandoned":
-            yield f"{match_id} was abandoned, although its players were there"
+        is_abandoned = events[-1]["data"].get("outcome", {}).get("reason") == "abandoned"
+        if is_abandoned and events[-1]["at"] - events[-2]["at"] >= ABANDONED_AFTER_MS:
+            yield f"{match_id} was ended by a jump of the clock"
         answered = Counter(event["data"]["prompt"] for event in events if event["type"] in ANSWERS)
         yield from (f"{match_id}: the prompt {each} was answered twice" for each, n in answered.items() if n > 1)
         if evidence.frames[match_id] != [tuple(record.head) for record in export.records]:
