@@ -8,7 +8,7 @@ from eonlog.projections.match_index import MatchIndex, Search, place_of
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.service.matches.queries import UNFINISHED
 
-_EVENTS_AT_ONCE = 2000
+_EVENTS_A_TURN = 2000
 _MATCHES_AT_ONCE = 25
 
 
@@ -17,18 +17,21 @@ class Patrol:
         self._matches = matches
         self._index = index
         self._place: str | None = None
+        self._allowance = 0
         self._last_retried = ""
 
     def go_on(self) -> None:
         self._retry_one()
+        # A long log is paid for by the turns that follow it.
+        self._allowance = min(_EVENTS_A_TURN, self._allowance + _EVENTS_A_TURN)
         search = Search(["public", "private"], statuses=UNFINISHED, before=self._place)
-        summaries, events = list(islice(self._index.search(search, _MATCHES_AT_ONCE), _MATCHES_AT_ONCE)), 0
+        summaries = list(islice(self._index.search(search, _MATCHES_AT_ONCE), _MATCHES_AT_ONCE))
         for summary in summaries:
-            if events >= _EVENTS_AT_ONCE:
+            if self._allowance <= 0:
                 return
             self._place = place_of(summary)
             with suppress(CorruptLog):  # It is noted as damaged.
-                events += self._matches.inspect(summary["id"])
+                self._allowance -= self._matches.inspect(summary["id"])
         if len(summaries) < _MATCHES_AT_ONCE:
             self._place = None
 

@@ -75,6 +75,8 @@ def test_damage_to_a_cached_match_is_found_and_its_closing_outlives_rebuilds_and
     assert (closing["account"], closing["reason"], match_id in closing["cause"]) == (operator.id, "Bad disk", True)
     assert player.through(other_process).act(match_id, prompt).status_code == 404
     assert world.redis.xrange(redis_keys.log(match_id)) == stored
+    in_feed = operator.through(world.another_process()).ok("GET", "/v1/feed?from=start")["items"]
+    assert {item["match"] for item in in_feed if item["event"]} == {sound}
 
     folder = BackupFolder(tmp_path / "backup")
     manifest = world.service.backup_maker.make(folder)
