@@ -32,6 +32,7 @@ _COMMANDS = {
     "import": "importing",
     "audit": "audit",
     "witness": "witness",
+    "checker": "checker",
     "key": "key",
     "archive": "archive",
     "backup": "backup",

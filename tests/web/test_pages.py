@@ -4,6 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.processes import eventually
 from tests.web.visitor import MARKUP
 
 pytestmark = pytest.mark.slow
@@ -138,10 +139,11 @@ def test_an_operator_intervenes_and_an_auditor_sees_it(visit):
     entries = auditor.page.locator(f"tr:has-text('{match_id}')")
     expect(entries).to_contain_text(["Match paused", "Secrets read", "Match resumed", "Match cancelled"])
     auditor.inspect("operations")
+    eventually(lambda: ada.http.get(f"/v1/ledger/proof/{match_id}").is_success)
     entries.first.get_by_role("link").click()
-    expect(auditor.page.locator(".verdict")).to_have_text("Every check passed")
+    expect(auditor.page.locator(".verdict")).to_have_text(["These checks passed", "The server finds no fault"])
     checks = ada.http.get(f"/v1/matches/{match_id}/audit").json()["checks"]
-    expect(auditor.page.locator(".check b")).to_have_text([check["name"].title() for check in checks])
+    assert {check["name"].title() for check in checks} <= set(auditor.page.locator(".check b").all_inner_texts())
     second = ada.http.get(f"/v1/matches/{match_id}/events").json()["items"][1]
     auditor.page.locator(".events summary").nth(1).click()
     expect(auditor.page.locator(".events [open]")).to_contain_text(second["hash"])
@@ -150,8 +152,8 @@ def test_an_operator_intervenes_and_an_auditor_sees_it(visit):
     failed = {"ok": False, "checks": [{"name": "chain", "ok": False, "seq": 3, "detail": "Its hash is wrong."}]}
     auditor.page.route("**/v1/matches/*/audit", lambda route: route.fulfill(json=failed))
     auditor.page.reload()
-    expect(auditor.page.locator(".verdict")).to_have_text("This log fails its audit")
-    expect(auditor.page.locator(".check")).to_contain_text("At event 3: Its hash is wrong.")
+    expect(auditor.page.locator(".server-checks .verdict")).to_have_text("This log fails its audit")
+    expect(auditor.page.locator(".server-checks .check")).to_contain_text("At event 3: Its hash is wrong.")
 
     staff = json.loads(auditor.page.evaluate("sessionStorage['eonlog.staff']"))
     with auditor.server.http(staff["token"]) as http:

@@ -7,6 +7,7 @@ from flask import Response, send_from_directory
 from werkzeug.exceptions import NotFound
 
 from eonlog import service
+from eonlog.service.api.checker_file import checker_file
 from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.problems import problem_for
 from eonlog.service.api.routing import Limit, Routes
@@ -54,6 +55,14 @@ def get_file(_: Request, name: str) -> Response | Reply:
     except NotFound:
         pass
     return page_for_lost_visitor() or problem_for(NotFound())
+
+
+@routes.route("GET", "/static/eonlog-checker.html", documented=False)
+def get_checker(_: Request) -> Response:
+    html, policy = checker_file()
+    response = _guarded(Response(html, mimetype="text/html"))
+    response.headers["Content-Security-Policy"] = f"{policy}; frame-ancestors 'none'"
+    return response
 
 
 @routes.route("GET", "/static/boards.json", limit=Limit.NONE, documented=False)

@@ -30,12 +30,13 @@ export function moveText(match, player, { seq, hash }, command, fields) {
 /** What the player must have signed for this event, which has `data.signed`. */
 export function recordedMoveText(match, player, { type, data }) {
   const [command, names] = SIGNED_AS[type];
-  const fields = Object.fromEntries(names.map((name) => [name, data[name] ?? LEFT_OUT[name] ?? null]));
+  const stored = { ...LEFT_OUT, ...data };
+  const fields = Object.fromEntries(names.map((name) => [name, stored[name] ?? null]));
   return moveText(match, player, data.signed, command, fields);
 }
 
 /** JavaScript's own order is by UTF-16 unit, which differs past U+FFFF. */
-function byCodePoint(one, other) {
+export function byCodePoint(one, other) {
   const [a, b] = [one, other].map((text) => Array.from(text, (letter) => letter.codePointAt(0)));
   const place = a.findIndex((point, index) => point !== b[index]);
   return place < 0 ? a.length - b.length : a[place] - (b[place] ?? -1);

@@ -1,31 +1,21 @@
-// One match under a lens: the audit's verdict, every event with its hash, the export, and an operator's controls.
+// One match under a lens: this browser's verdict and the server's, every event, the export, and an operator's controls.
 
+import { checkList, headline, ownVerdict } from "../checker/report.js";
 import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
-import { seatTag, spoken, zone } from "../kit/pieces.js";
+import { seatTag, zone } from "../kit/pieces.js";
 import { moment, titled } from "../kit/words.js";
 import { everyItem, Problem, request, send } from "../shell/api.js";
 import { attempt, dialog, download, page, setTitle } from "../shell/frame.js";
 import { accessTo, staff } from "../shell/identity.js";
 import { statusChip } from "../shell/match-list.js";
 import { clockWords } from "../shell/new-match.js";
+import { checkMatch } from "../shell/own-check.js";
 import { loadGame } from "../table/boards.js";
 import { narration } from "../table/surround.js";
 import { nameOfSeat } from "../table/table.js";
 
 const EVENTS_A_PAGE = 50;
-const CHECKS = {
-  chain: "Each event holds the hash of the one before it.",
-  signatures: "The server signed every event.",
-  pack: "The cards are those that the match began with.",
-  parents: "A fork begins where its parent stood.",
-  seed: "The seed is the one committed to before anyone joined.",
-  actions: "Every move was legal when it was made.",
-  rules: "The rules and the seed give exactly these effects.",
-  clocks: "Nobody was timed out early.",
-  ending: "The result follows from the play.",
-  receipts: "The receipts agree with the log.",
-};
 
 const state = { events: [], shown: EVENTS_A_PAGE, opened: new Set(), secrets: false };
 const isOperator = () => staff()?.role === "operator";
@@ -51,8 +41,12 @@ async function load() {
     everyItem(`${state.path}/events`, { ...state.access, query }),
   ]);
   draw();
-  if (outcome) await audit();
-  return draw();
+  return outcome && Promise.all([audit().then(draw), checkHere()]);
+}
+
+async function checkHere() {
+  state.own = await checkMatch(state.match, state.access, { inLedger: true });
+  draw();
 }
 
 async function audit() {
@@ -70,7 +64,7 @@ async function drawDamaged(problem) {
       "div.sheet",
       h("h1", "Audit of ", h("code", state.id)),
       h("p.offline", icon("warning"), problem.message),
-      verdict(),
+      serverZone(),
     ),
   );
 }
@@ -83,7 +77,7 @@ function draw() {
     h(
       "div.sheet",
       h("div.sheet-head", h("h1", `Audit of ${game.title}`), statusChip(match), h("div.buttons", tools())),
-      h("div.columns", match.outcome ? verdict() : pending, terms()),
+      h("div.columns", match.outcome ? [ownZone(), h("div.stack", serverZone(), terms())] : [pending, terms()]),
       inspector(),
     ),
   );
@@ -131,36 +125,35 @@ async function intervene(command, warning) {
   if (done) await load();
 }
 
-function verdict() {
-  const found = state.verdict;
-  if (!found || found instanceof Problem)
-    return zone("Verdict", h("p.empty", found?.message ?? "Checking every event…"));
-  const check = ({ name, ok, seq, detail }) =>
-    h(
-      "li.check",
-      { class: { failed: !ok } },
-      icon(ok ? "check" : "cross"),
-      h(
-        "span",
-        h("b", titled(name)),
-        spoken(ok ? " passed. " : " failed. "),
-        " ",
-        h("span.muted", seq && `At event ${seq}: `, detail ?? CHECKS[name]),
-      ),
-    );
-  const headline = h(
-    "p.verdict",
-    { class: { failed: !found.ok } },
-    icon(found.ok ? "proof" : "warning"),
-    found.ok ? "Every check passed" : "This log fails its audit",
-  );
-  const ownCheck = h(
+function ownZone() {
+  const { own, match } = state;
+  const nameOf = (id) => match.seats.find(({ player }) => player?.id === id)?.player.name ?? id;
+  const found = own?.checks ? ownVerdict(own, nameOf) : h("p.empty", own?.cause ?? "Checking every event…");
+  const limit = h(
     "p.aside",
-    "This is the server's word. To check for yourself, export the log and run ",
-    h("code", "eonlog verify"),
-    ".",
+    "A page is only as honest as the server that sent it. To be sure, check the export with a copy of ",
+    h("a", { href: "/static/eonlog-checker.html", download: true }, "the checker"),
+    " that you trust. It is one file, and needs no server.",
   );
-  return zone("Verdict", headline, h("ul", found.checks.map(check)), ownCheck);
+  return zone("Checked in this browser", { class: "own-checks" }, found, limit);
+}
+
+/** Of what the browser has passed for itself, the server's opinion adds nothing. */
+function serverZone() {
+  const { verdict, own } = state;
+  const framed = (...content) => zone("The server's word", { class: "server-checks" }, content);
+  if (!verdict || verdict instanceof Problem) return framed(h("p.empty", verdict?.message ?? "Checking every event…"));
+  const isNews = ({ name, ok }) => !ok || !own?.checks?.some((each) => each.name === name && each.ok);
+  return framed(
+    headline(verdict.ok, verdict.ok ? "The server finds no fault" : "This log fails its audit"),
+    checkList(verdict.checks.filter(isNews)),
+    h(
+      "p.aside",
+      "A browser does not know the rules. To check them for yourself, export the log and run ",
+      h("code", "eonlog verify"),
+      ".",
+    ),
+  );
 }
 
 const facts = (pairs) =>
@@ -170,19 +163,11 @@ const facts = (pairs) =>
   );
 
 function terms() {
-  const { match, inclusion } = state;
-  const prove = attempt(async () => {
-    state.inclusion = await request("GET", `/v1/ledger/inclusion/${match.id}`, state.access);
-    draw();
-  });
-  const saveProof = () =>
-    download(`${match.id}.proof.json`, new Blob([JSON.stringify(inclusion)], { type: "application/json" }));
-  const inLedger = inclusion
-    ? [
-        `Entry ${inclusion.index + 1} of ${inclusion.size} `,
-        h("button.button.small", { onclick: saveProof }, "Save the proof"),
-      ]
-    : h("button.button.small", { onclick: prove }, "Find it in the ledger");
+  const { match, own } = state;
+  const saveProof = () => download(`${match.id}.tlog-proof`, new Blob([own.proof]));
+  const inLedger = own?.proof
+    ? h("button.button.small", { onclick: saveProof }, "Save the proof")
+    : own && h("button.button.small", { onclick: attempt(checkHere) }, "Find it in the ledger");
   const seat = (each) =>
     h("div.row", seatTag({ seat: each.seat, name: nameOfSeat(each) }), each.player && h("code.muted", each.player.id));
   return zone(

@@ -1,5 +1,6 @@
 // This player's signing key, and the commands that it signs. The key never leaves the browser.
 
+import { fromBase64, toBase64, toHex } from "../kit/bytes.js";
 import { moveText } from "../kit/moves.js";
 import { insist, Problem, request } from "./api.js";
 import { player } from "./identity.js";
@@ -10,9 +11,6 @@ const ED25519 = { name: "Ed25519" };
 /** WebCrypto takes a private key's 32 bytes only inside this wrapping, from RFC 8410. */
 const PKCS8_HEADER = [0x30, 0x2e, 2, 1, 0, 0x30, 5, 6, 3, 0x2b, 0x65, 0x70, 4, 0x22, 4, 0x20];
 const MOST_SIGNINGS = 4;
-
-const toBase64 = (bytes) => btoa(String.fromCharCode(...new Uint8Array(bytes)));
-const fromBase64 = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
 
 export const isSigningKey = (text) => /^[A-Za-z0-9+/]{43}=$/.test(text);
 
@@ -38,7 +36,7 @@ export async function ownKey() {
   const digest = new Uint8Array(await subtle.digest("SHA-256", raw));
   return {
     publicKey: toBase64(raw),
-    fingerprint: Array.from(digest.slice(0, 8), (byte) => byte.toString(16).padStart(2, "0")).join(""),
+    fingerprint: toHex(digest.slice(0, 8)),
     sign: async (text) => toBase64(await subtle.sign(ED25519, privateKey, text)),
     hasSigned: (text, sig) => subtle.verify(ED25519, publicKey, fromBase64(sig), text),
   };

@@ -3,6 +3,7 @@ import { icon } from "../kit/icons.js";
 import { spoken } from "../kit/pieces.js";
 import { joined, titled } from "../kit/words.js";
 import { linkedSeatTag } from "./surround.js";
+import { checkMark } from "./check-mark.js";
 
 const REASONS = {
   rules: "Played to the end",
@@ -45,5 +46,6 @@ export function scoreSheet(table) {
         h("thead", h("tr", ["Player", "Score", ...parts.map(titled)].map(heading))),
         h("tbody", ranked.map(row)),
       ),
+    checkMark(table),
   );
 }

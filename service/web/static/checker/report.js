@@ -1,0 +1,62 @@
+// Draws a verdict, whether it is this browser's or the server's.
+
+import { h } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+import { spoken } from "../kit/pieces.js";
+import { plural, titled } from "../kit/words.js";
+
+const MEANINGS = {
+  chain: "Each event holds the hash of the one before it.",
+  signatures: "The server signed every event.",
+  pack: "The cards are those that the match began with.",
+  parents: "A fork begins where its parent stood.",
+  seed: "The seed is the one committed to before anyone joined.",
+  players: "Every signed move has its player's signature.",
+  actions: "Every move was legal when it was made.",
+  rules: "The rules and the seed give exactly these effects.",
+  clocks: "Nobody was timed out early.",
+  ending: "The log reaches the match's end, and stops there.",
+  result: "The result on this page is the one in the log.",
+};
+
+export function headline(ok, words) {
+  return h("p.verdict", { class: { failed: !ok } }, icon(ok ? "proof" : "warning"), words);
+}
+
+/** A check whose `ok` is null could not be made. */
+export function checkList(checks) {
+  const row = ({ name, ok, seq, detail }) => {
+    const [mark, word] = { true: ["check", "passed"], false: ["cross", "failed"], null: ["minus", "not checked"] }[ok];
+    return h(
+      "li.check",
+      { class: { failed: ok === false, skipped: ok === null } },
+      icon(mark),
+      h(
+        "span",
+        h("b", titled(name)),
+        spoken(` ${word}. `),
+        " ",
+        h("span.muted", seq && `At event ${seq}: `, detail ?? MEANINGS[name]),
+      ),
+    );
+  };
+  return h("ul", checks.map(row));
+}
+
+/** What `checkExport` found. `nameOf` gives a player's name by their id. */
+export function ownVerdict({ ok, checks, authors, signedBy }, nameOf = (player) => player) {
+  const author = ({ player, fingerprint, signed, unsigned, imposed }) => [
+    h("dt", h("bdi", nameOf(player))),
+    h(
+      "dd",
+      `${plural(signed, "signed command")}, ${unsigned} unsigned`,
+      imposed > 0 && `, and ${imposed} played by the clock, a stand-in or the service`,
+      fingerprint ? [". Key ", h("code", fingerprint)] : ". No key",
+    ),
+  ];
+  return [
+    headline(ok, ok ? "These checks passed" : "This log fails a check"),
+    checkList(checks),
+    ok && h("dl.facts", h("dt", "Server's key"), h("dd", h("code", signedBy.join(" "))), authors.map(author)),
+  ];
+}

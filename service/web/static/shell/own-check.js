@@ -1,0 +1,60 @@
+// Runs the checker on a finished match of this service, with what this browser alone knows: its receipts and its key.
+
+import { checkExport } from "../checker/check.js";
+import { obstacle } from "../checker/crypto.js";
+import { readProof } from "../checker/ledger.js";
+import { readExport } from "../checker/reading.js";
+import { Unreadable } from "../checker/saved-json.js";
+import { digest } from "../checker/seals.js";
+import { everyItem, Problem, send } from "./api.js";
+import { player } from "./identity.js";
+import { receiptsOf } from "./receipts.js";
+import { joinedWithKey } from "./seating.js";
+import { ownKey } from "./signing.js";
+
+const TIMEOUT_MILLISECONDS = 120_000;
+
+/** Gives what `checkExport` does, with the text of the `proof`; or `{cause}` if nothing could be checked. */
+export async function checkMatch(match, access, { inLedger = false } = {}) {
+  const cause = await obstacle();
+  if (cause) return { cause };
+  try {
+    const [exported, listed, proof] = await Promise.all([
+      textAt(`/v1/matches/${match.id}/export`, access),
+      everyItem("/v1/keys", access),
+      inLedger && !match.imported && textAt(`/v1/ledger/proof/${match.id}`, access).catch(unlessMissing),
+    ]);
+    const log = readExport(exported);
+    // An imported match, or the ancestor of a fork, may have been signed elsewhere.
+    const keys = [...listed.map((key) => key.public_key), ...(match.imported || match.parent ? log.keys : [])];
+    const key = player() && joinedWithKey(match.id) && (await ownKey());
+    const playerKeys = key ? { [player().id]: key.publicKey } : {};
+    const receipts = receiptsOf(match.id);
+    const found = await checkExport(log, { keys, playerKeys, receipts, proof: proof && readProof(proof) });
+    const checks = [...found.checks, await resultCheck(match, log)];
+    if (proof === null) checks.push({ name: "ledger", ok: null, detail: "The ledger does not hold this match yet." });
+    return { ...found, ok: !checks.some(({ ok }) => ok === false), checks, proof };
+  } catch (error) {
+    if (error instanceof Unreadable) return { cause: `What the server sent ${error.message}.` };
+    if (error instanceof Problem) return { cause: error.message };
+    throw error;
+  }
+}
+
+async function textAt(path, access) {
+  const response = await send("GET", path, { ...access, signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS) });
+  return response.text().catch(() => Promise.reject(new Unreadable("was cut short")));
+}
+
+const unlessMissing = (problem) => (problem.code === "not_found" ? null : Promise.reject(problem));
+
+/** A sound log is worth nothing if the page shows another match, or another score. */
+async function resultCheck(match, { match: id, records }) {
+  const facts = (outcome) => ["reason", "winners", "scores", "breakdown"].map((name) => outcome?.[name] ?? null);
+  const [shown, logged] = await Promise.all([
+    digest([match.id, match.hash, match.commitment, facts(match.outcome)]),
+    digest([id, records.at(-1).hash, records[0].event.data?.commitment, facts(records.at(-1).event.data?.outcome)]),
+  ]);
+  if (shown && shown === logged) return { name: "result", ok: true };
+  return { name: "result", ok: false, seq: records.length, detail: "The log does not end as this page shows." };
+}

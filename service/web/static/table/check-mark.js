@@ -1,0 +1,24 @@
+// The score sheet's small mark. It appears only once this browser has checked the match's whole log.
+
+import { h } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+import { accessTo } from "../shell/identity.js";
+
+const verdicts = new WeakMap();
+
+export function checkMark(table) {
+  const { match } = table;
+  if (!verdicts.has(table)) {
+    verdicts.set(table, null);
+    import("../shell/own-check.js")
+      .then(({ checkMatch }) => checkMatch(match, accessTo(match.id, { asStaff: true })))
+      .then((found) => verdicts.set(table, found) && table.redraw());
+  }
+  const found = verdicts.get(table);
+  if (!found) return null;
+  const href = `/matches/${match.id}/audit`;
+  if (found.cause) return h("a.check-mark.skipped", { href, title: found.cause }, "Not checked in this browser");
+  if (!found.ok) return h("a.check-mark.failed", { href, role: "alert" }, icon("warning"), "This log fails a check");
+  const title = "Its chain, signatures, seed and shuffles. The rules are checked by the server.";
+  return h("a.check-mark", { href, title }, icon("proof"), "Checked in this browser");
+}
