@@ -17,6 +17,7 @@ tests:
       - {series: 'eonlog_http_request_duration_seconds_bucket{kind="action",le="+Inf"}', values: 0+100x20}
       - {series: 'eonlog_projection_lag_seconds{projection="lobby"}', values: 1x20}
       - {series: eonlog_stuck_matches, values: 0x20}
+      - {series: eonlog_witnesses_failing, values: 0x20}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 20m, exp_samples: []}
 
@@ -38,7 +39,8 @@ tests:
       - {series: 'eonlog_http_request_duration_seconds_bucket{kind="action",le="+Inf"}', values: 0+100x20}
       - {series: 'eonlog_projection_lag_seconds{projection="lobby"}', values: 61x20}
       - {series: eonlog_stuck_matches, values: 1x20}
+      - {series: eonlog_witnesses_failing, values: 1x20}
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 20m
-        exp_samples: [{labels: "{}", value: 10}]
+        exp_samples: [{labels: "{}", value: 13}]
