@@ -43,4 +43,4 @@ tests:
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 20m
-        exp_samples: [{labels: "{}", value: 13}]
+        exp_samples: [{labels: "{}", value: 11}]

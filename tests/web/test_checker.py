@@ -19,15 +19,15 @@ from eonlog.events.exports.reading import UnreadableExport, read_export
 from eonlog.events.signing.rotation import rotate_key
 from eonlog.referee import commands
 from eonlog.referee.event_types import EVENT_TYPES
-from eonlog.referee.match import REFEREE
+from eonlog.referee.match import REFEREE, ProposalKind
 from eonlog.referee.verification import verify
 from tests.frozen.freeze import FOLDER
 from tests.referee.verification import test_players, test_tampering
 from tests.referee.verification.test_tampering import events, game, log  # noqa: F401 (fixtures)
-from tests.support.forgery import change, events_of, failures, places, resigned
+from tests.support.forgery import change, events_of, failures, first, places, resigned
 from tests.support.ledgers import entered
-from tests.support.logs import GAME_IDS, GAMES, KEY, Play, short_log
-from tests.support.signing import signed_log
+from tests.support.logs import GAME_IDS, GAMES, KEY, Play, agreed_logs, short_log
+from tests.support.signing import SignedPlay, signed_log
 from tests.support.witnesses import Panel
 from tests.web.conftest import missing
 
@@ -143,6 +143,25 @@ def test_a_stacked_deck_and_a_changed_entropy_fail_at_the_shuffle(checker, game_
     for forged in (stacked, rerolled):
         assert failures(checker.check(resigned(honest, forged).to_bytes())["checks"]) == {"shuffles": event["seq"]}
     assert failures(verify(resigned(honest, stacked), GAMES).checks) == {"rules": event["seq"]}
+
+
+def test_signed_proposals_and_a_shuffle_that_was_taken_back(checker):
+    play = SignedPlay.new("age-of-eon", clock=None, takebacks=True).fill_seats()
+
+    def shuffles():
+        return len(shuffles_in(each.event for each in play.events))
+
+    play.play(until=shuffles).agree(0, ProposalKind.TAKE_BACK)
+    undone = shuffles()
+    play.play(until=lambda: shuffles() > undone).agree(1, ProposalKind.CALL_OFF)
+    honest = play.export()
+    for each in (honest, *agreed_logs()):
+        assert checker.verify(each, GAMES).ok
+    assert f" {shuffles()} shuffles" in str(checker.check(honest.to_bytes())["checks"])
+    for event_type, edit in (("proposal_made", {"kind": "pause"}), ("proposal_answered", {"accept": False})):
+        forged = events_of(honest)
+        (event := first(forged, event_type))["data"] |= edit
+        assert failures(checker.verify(resigned(honest, forged), GAMES).checks) == {"players": event["seq"]}
 
 
 def test_no_signed_nonsense_makes_the_two_differ(checker):

@@ -198,7 +198,7 @@ def test_names_and_card_texts_stay_text(visit):
     expect(ada.page.locator(".board img")).to_have_count(0)
 
     ada.http.post(f"/v1/matches/{match_id}/resign", json={}).raise_for_status()
-    eventually(lambda: ada.match()["outcome"])
+    eventually(lambda: ada.http.get(f"/v1/ledger/proof/{match_id}").is_success)
     for path in ("/", *(f"/matches/{match_id}{page}" for page in ("", "/replay", "/audit"))):
         ada.page.goto(path)
         expect(ada.page.locator("main")).to_contain_text(MARKUP)
