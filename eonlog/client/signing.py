@@ -22,6 +22,8 @@ SIGNED_AS = {
     "action_taken": ("act", ("prompt", "action", "args")),
     "player_resigned": ("resign", ()),
     "player_returned": ("return", ()),
+    "proposal_made": ("propose", ("kind",)),
+    "proposal_answered": ("reply", ("proposal", "accept")),
     "match_resumed": ("resume", ()),
 }
 """For each type of event that records a player's command: the command, and the fields of `data` that are signed."""

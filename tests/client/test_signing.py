@@ -83,6 +83,23 @@ def test_lost_replies_a_stand_in_and_a_change_of_seat(real_world):
     assert_all_signed(match, ada)
 
 
+def test_a_take_back_a_pause_and_calling_off_are_signed(real_world):
+    (ada, line), (bo, _) = signer(real_world), signer(real_world, "Bo")
+    match = ada.create_match("epoch", ["open", "open"], takebacks=True)
+    for client in (ada, bo):
+        client.join(match, signed_only=True)
+    ada.act(ada.match(match))
+    bo.reply(ada.propose(match, "take_back"), True)
+    ada.act(ada.match(match))
+    proposed = bo.propose(match, "pause")
+    line.faults = [lose_reply]
+    paused = ada.reply(proposed, True)
+    line.faults = [lose_reply]
+    assert ada.resume(paused)["status"] == "running"
+    assert ada.reply(bo.propose(match, "call_off"), True)["outcome"]["reason"] == "cancelled"
+    assert_all_signed(match, ada, bo)
+
+
 def test_a_second_tab_signs_again_after_the_first_has_moved(real_world):
     ada, bo, _, match = at_move(real_world)
     ada.act(match)

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from eonlog.events.exports.writing import Export
-from eonlog.referee import commands
+from eonlog.referee import commands, proposals
+from eonlog.referee.match import ProposalKind
 from eonlog.referee.signed_moves import BY_SERVICE
 from tests.support.forgery import events_of, first, resigned
 from tests.support.signing import SignedPlay, key_of, signed_log
@@ -132,6 +133,20 @@ def a_resignation_kept_back_and_replayed_after_the_player_moved_on(game):
     play.run(*play.next_move())
     written = play.forge(kept, commands.resign, 0)
     return Forged(play.export(), written[0].event["seq"])
+
+
+@forgery
+def a_proposal_invented(game):
+    play = _playing(game)
+    return _ended(play, play.forge({}, proposals.propose, 0, ProposalKind.PAUSE))
+
+
+@forgery
+def a_refusal_turned_into_consent(game):
+    play = _playing(game)
+    play.run(proposals.propose, 0, ProposalKind.PAUSE)
+    refusal = play.authorship_for(proposals.reply, 1, play.match.proposal.id, False)
+    return _ended(play, play.forge(refusal, proposals.reply, 1, play.match.proposal.id, True))
 
 
 @forgery
