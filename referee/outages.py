@@ -11,12 +11,14 @@ OUTAGE_AFTER_MS = 10_000
 """A shorter absence is not made good, and neither is a smaller step back of the clock."""
 _LEAST_CREDIT_MS = 1000
 """Bots may move during an outage, and each of their moves would otherwise bring a credit of next to nothing."""
+_LEAST_CREDIT_WITHOUT_CLOCK_MS = 3_600_000
+"""There, only the days after which silence counts as consent are at stake."""
 
 Span: TypeAlias = tuple[int, int]
 
 
 def is_protected(match: Match) -> bool:
-    return match.terms.clock is not None and match.terms.referee >= 2 and not match.finished
+    return match.terms.referee >= 2 and not match.finished
 
 
 def time_lost(outages: Iterable[Span], since: int) -> int:
@@ -38,7 +40,8 @@ def credit(draft: Draft, outages: Iterable[Span]) -> None:
     is_timing = match.status is Status.RUNNING and any(seat.question and not seat.bot for seat in match.seats)
     counted = [(start, until) for start, until in outages if until - start > OUTAGE_AFTER_MS and until > match.at]
     lost = time_lost(counted, match.at)
-    if is_protected(match) and is_timing and lost >= _LEAST_CREDIT_MS:
+    least = _LEAST_CREDIT_MS if match.terms.clock else _LEAST_CREDIT_WITHOUT_CLOCK_MS
+    if is_protected(match) and is_timing and lost >= least:
         data = {"outages": [{"from": start, "until": until} for start, until in counted]}
         draft.write("outage_credited", None, data, [effects.OutageCredited(lost)])
 

@@ -20,6 +20,7 @@ MOST_MARKS = 16_000_000
 """Commas and opening brackets in a file, by which its cost is known before any of it is parsed."""
 MOST_VALUES = 400_000
 MOST_VALUE_LENGTH = 4 * 2**20
+MOST_VALUE_BRACKETS = 250_000
 
 Pace: TypeAlias = Callable[[Iterable[Any]], Iterable[Any]]
 """Every long loop goes through it, so that a server can let other work in."""
@@ -141,7 +142,10 @@ class _Window:
             if (length := end - self._at) > longest:
                 limit = f"the limit of {MOST_VALUE_LENGTH:,} characters"
                 raise UnreadableJson(f"has a value at line {self.line()} that is longer than {limit}")
-            if length + _NEAR_THE_END < held or not self._widen(max(held + 1, min(4 * held, longest))):
+            if length > MOST_VALUE_BRACKETS and self._brackets_before(end) > MOST_VALUE_BRACKETS:
+                limit = f"the limit of {MOST_VALUE_BRACKETS:,} opening brackets"
+                raise UnreadableJson(f"has a value at line {self.line()} with more than {limit}")
+            if length + _NEAR_THE_END < held or not self._widen(max(held + 1, min(2 * held, longest))):
                 if fault:
                     self._at += fault[0]
                     self.fail(is_in_string=fault[1])
@@ -157,6 +161,9 @@ class _Window:
         if is_last_line and (self._column or line > 1) and not ends_as_if_whole:
             raise UnreadableJson(f"is cut short: it stops in the middle of line {line}")
         raise UnreadableJson(f"is not JSON at line {line}, column {self._column + 1}")
+
+    def _brackets_before(self, end: int) -> int:
+        return self._text.count("[", self._at, end) + self._text.count("{", self._at, end)
 
     def _widen(self, length: int) -> bool:
         """Drop what has been read, and hold at least that much. False if there was nothing more."""

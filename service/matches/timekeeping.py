@@ -38,7 +38,7 @@ class Timekeeper:
 
     def waits_for_return(self, match: Match) -> int | None:
         """While the service is away: when to look again, if the match's clock is to be left alone until it is back."""
-        is_timed = outages.is_protected(match) and duties.has_deadline(match)
+        is_timed = outages.is_protected(match) and (duties.has_deadline(match) or proposals.consents_due(match))
         return self.now() + _ASK_AGAIN_AFTER_MS if is_timed else None
 
     def held_until(self, draft: Draft) -> int | None:

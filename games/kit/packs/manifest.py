@@ -17,7 +17,7 @@ from eonlog.games.kit.words import slug
 MANIFEST = "pack.toml"
 LONGEST_NAME = 40
 MOST_LINES = 500
-MOST_DOTS = 500
+MOST_DOTS_AND_EQUALS_SIGNS = 1000
 """The cost of reading a key grows with the square of its dotted parts."""
 
 
@@ -123,8 +123,8 @@ def _unreadable(file: str, cause: str, row: int | None = None) -> UnreadablePack
 
 def _parse(manifest: Manifest) -> dict[str, Any]:
     lines = manifest.lines.values()
-    if len(lines) > MOST_LINES or sum(line.count(".") for line in lines) > MOST_DOTS:
-        limits = f"{MOST_LINES} lines and {MOST_DOTS} dots"
+    if len(lines) > MOST_LINES or sum(line.count(".") + line.count("=") for line in lines) > MOST_DOTS_AND_EQUALS_SIGNS:
+        limits = f"{MOST_LINES} lines and {MOST_DOTS_AND_EQUALS_SIGNS} dots and equals signs"
         raise _unreadable(manifest.file, f"Apart from lines of comment, this file may have {limits}.")
     try:
         return tomllib.loads(manifest.text.replace("\xa0", " "))

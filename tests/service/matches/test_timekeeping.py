@@ -197,8 +197,22 @@ def test_a_jump_ends_no_match(world, api_sees_it_first):
     assert [world.spectator.match(each)["status"] for each in match_ids] == ["paused", "open", *["running"] * 3]
 
 
+@pytest.mark.parametrize("proposed_first", [True, False])
+def test_a_jump_is_no_silence_that_consents_to_calling_a_match_off(world, proposed_first):
+    match_id, (ada, _) = world.start("tally", clock=None)
+    for _ in range(2):
+        answer(ada, match_id)
+    if not proposed_first:
+        world.jump(31 * DAY)
+    ada.ok("POST", f"/v1/matches/{match_id}/proposals", {"kind": "call_off"})
+    if proposed_first:
+        world.jump(31 * DAY)
+    world.run_for(5)
+    assert sorted(world.types(match_id)[2:]) == ["outage_credited", "proposal_made"]
+
+
 def test_thirty_days_of_service_still_abandon_a_match(world):
-    match_id, _ = world.start("tally", clock=None)
+    match_id, _ = world.start_under_referee_1(None)
     world.jump(2 * DAY)
     (pulse,) = world.redis.keys("*uptime")
     for seconds, types in ((30 * DAY - 1, []), (1, ["match_ended"])):

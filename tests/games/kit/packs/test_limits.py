@@ -26,8 +26,8 @@ def read_with(folder, name, change):
         ("sets.csv", lambda text: "a," * 2000 + text, "row 1: A table may have 1000 columns"),
         ("sets.csv", lambda text: text + "# x\n" * 3000, "row 1002: A table may have 1000 rows"),
         ("sets.csv", lambda text: text + "a" + "\u0301\u0316" * 50_000, "more than 100 accents"),
-        ("pack.toml", lambda text: text + "a." * 100_000 + "a = 1", "500 lines and 500 dots"),
-        ("pack.toml", lambda text: text + "".join(f"k{n} = 1\n" for n in range(20_000)), "500 lines and 500 dots"),
+        ("pack.toml", lambda text: text + "a." * 100_000 + "a = 1", "1000 dots"),
+        ("pack.toml", lambda text: text + "".join(f"k{n} = 1\n" for n in range(20_000)), "500 lines"),
     ],
 )
 def test_a_file_past_a_limit_is_refused_with_it(tmp_path, name, change, cause):
