@@ -21,22 +21,26 @@ from tests.support.answers import random_answer
 from tests.support.processes import Server, eventually
 
 MATCHES_OF_BOTS = 330
+_TURNS = 55
+"""Of Epoch's 60."""
 
 
 def _store_match(service: Service, events: int) -> str:
-    """A finished match of Epoch, whose players trade for as long as the first rules let them."""
+    """A finished match of Epoch, whose players trade as much as they may. Pauses make up the rest of its length."""
     game, random = service.games["epoch"], Random(events)
     pack = service.packs.for_new_match(game, "standard")
-    play = LocalMatch(NewMatch(game, *pack, ["open"] * 2, rules=1, event_limit=events), events)
-    for player in ("p_a", "p_b"):
-        play.run(commands.join, player)
+    play = LocalMatch(NewMatch(game, *pack, ["open"] * game.seats[-1], event_limit=events), events)
+    for seat in range(game.seats[-1]):
+        play.run(commands.join, f"p_{seat}")
     while not play.match.finished:
-        if not play.step():
+        if play.match.seq + 4 < min(events, events * play.match.state.turn // _TURNS):
+            play.run(commands.pause, "")
+            play.run(commands.resume, "")
+        elif not play.step():
             seat = random.choice(play.match.waiting_for())
             prompt: Any = play.match.prompt(seat)
-            answers = (prompt.sample(random) for _ in range(50))
-            goes_on = (each for each in answers if not prompt.lapses or each.action != prompt.default.action)
-            play.act(seat, next(goes_on, prompt.default))
+            answers = (prompt.sample(random) for _ in range(20 if prompt.lapses else 0))
+            play.act(seat, next((each for each in answers if each.action != prompt.default.action), prompt.default))
     assert play.match.seq == events, "the match ended early"
     head = NO_EVENTS
     for start in range(0, events, 500):
@@ -71,7 +75,7 @@ def heavy_requests(plan: Plan) -> None:
             return push_out_and_ask
 
         def fork() -> str:
-            asked = {"at": EVENT_LIMIT - 2, "seats": ["open"] * 2}
+            asked = {"at": EVENT_LIMIT - 2, "seats": ["open"] * service.games["epoch"].seats[-1]}
             match_id = http.post(f"/v1/matches/{long}/forks", json=asked).raise_for_status().json()["id"]
             http.post(f"/v1/matches/{match_id}/cancel", json={}).raise_for_status()
             return str(match_id)
