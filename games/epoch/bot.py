@@ -8,7 +8,7 @@ from typing import cast
 from eonlog.games.epoch.appraisal import Appraisal, without
 from eonlog.games.epoch.cards import SORT_OF_ASPECT, Aspect, Cards, Sort
 from eonlog.games.epoch.exploration import AGES_TO_EXPLORE
-from eonlog.games.epoch.view import EpochView, OfferView, TermsView
+from eonlog.games.epoch.view import BargainView, EpochView, OfferView, TermsView
 from eonlog.games.kit import Action, Answer, Many, Sight
 
 MOST_OFFERS = 2
@@ -40,14 +40,15 @@ class _Player:
         self.random = random
 
     def trade(self) -> Answer | None:
-        for offer in self.view["offers"]:
-            if offer["to"] == self.seat and offer["status"] == "open" and offer["terms"]:
+        offers: list[OfferView | BargainView] = [*self.view["offers"], *self.view["bargains"]]
+        for offer in offers:
+            if self.prompt.action(f"decline:{offer['id']}") and offer["terms"]:
                 return self._reply(offer, offer["terms"])
         if self.prompt.optional:
             return None
         return next(self._proposals(), None) or Answer("ready")
 
-    def _reply(self, offer: OfferView, terms: TermsView) -> Answer:
+    def _reply(self, offer: OfferView | BargainView, terms: TermsView) -> Answer:
         """Take a trade that gains enough, unless it helps the rival far more."""
         if accept := self.prompt.action(f"accept:{offer['id']}"):
             after = without([*self.hand, *terms["give"]], terms["want"])

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from textwrap import fill
 
-from eonlog.games.epoch.cards import Cards, Sort
+from eonlog.games.epoch.cards import Aspect, Cards, Sort
 from eonlog.games.epoch.effects import tell_meld, tell_offer
-from eonlog.games.epoch.state import Meld, Terms
-from eonlog.games.epoch.view import EpochView, OfferView, SeatView
+from eonlog.games.epoch.state import Choice, Meld, Terms
+from eonlog.games.epoch.view import BargainView, ChoiceView, EpochView, OfferView, SeatView
 from eonlog.games.kit import Words, plural
 
 WIDTH = 100
@@ -17,8 +17,10 @@ def draw(view: EpochView, cards: Cards, words: Words) -> str:
     lines = [f"Turn {view['turn']}: {stage}. Deck {view['deck_size']}, discards {len(view['discards'])}."]
     for seat, each in enumerate(view["seats"]):
         lines += ["", _heading(view, each, words.seat(seat)), *_record(each, cards, words), *_hand(each, cards, words)]
-    if view["offers"]:
-        lines += ["", "Offers", *(_offer(offer, words) for offer in view["offers"])]
+    offers = {offer["id"]: _offer(offer, None, words) for offer in view["offers"]}
+    offers |= {offer["id"]: _offer(offer, offer["choice"], words) for offer in view["bargains"]}
+    if offers:
+        lines += ["", "Offers", *(offers[number] for number in sorted(offers))]
     return "\n".join(fill(line, WIDTH, subsequent_indent=" " * 6) for line in lines)
 
 
@@ -62,13 +64,15 @@ def _card(card: str, cards: Cards, words: Words) -> str:
     return f"{words.card(card)} ({detail})"
 
 
-def _offer(offer: OfferView, words: Words) -> str:
+def _offer(offer: OfferView | BargainView, asked: ChoiceView | None, words: Words) -> str:
     if shown := offer["terms"]:
         want_any = {Sort(sort): count for sort, count in shown["want_any"].items()}
-        told = tell_offer(
-            offer["seat"], offer["to"], Terms(tuple(shown["give"]), tuple(shown["want"]), want_any), words
-        )
+        terms, choice = Terms(tuple(shown["give"]), tuple(shown["want"]), want_any), None
+        if asked:
+            aspect = Aspect(asked["aspect"]) if asked["aspect"] else None
+            choice = Choice(tuple(asked["cards"]), asked["level"] or 0, aspect)
+        told = tell_offer(offer["seat"], offer["to"], terms, words, choice)
     else:
-        told = f"{words.seat(offer['seat'])} to {words.seat(offer['to'])}"
+        told = f"{words.seat(offer['seat'])} to {words.seat(offer['to'] or 0)}"
     moved = f", {plural(offer['given'], 'card')} for {offer['received']}" if offer["status"] == "accepted" else ""
     return f"  {offer['id']}. {told} ({offer['status']}{moved})"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from eonlog.games.epoch.state import Meld, Offer, Phase, State, Status, Terms
+from eonlog.games.epoch.state import Choice, Meld, Offer, Phase, State, Status, Terms
 from eonlog.games.kit import Effect, Ending, Secret, Transfer, Words, joined, plural
 
 
@@ -11,17 +11,23 @@ def tell_meld(meld: Meld, words: Words) -> str:
     return f"{words.card(meld.age)} with {words.cards(meld.advances)}"
 
 
-def tell_price(terms: Terms, words: Words) -> list[str]:
+def tell_price(terms: Terms, words: Words, choice: Choice | None = None) -> list[str]:
+    if choice and choice.cards:
+        return [f"one of {words.cards(choice.cards)}"]
+    if choice:
+        return [
+            f"any {choice.aspect} Age of level {choice.level}" if choice.aspect else f"any Age of level {choice.level}"
+        ]
     counts = sorted(terms.want_any.items())
     unnamed = [f"any {sort.noun if count == 1 else plural(count, sort.noun)}" for sort, count in counts]
     return [*map(words.card, terms.want), *unnamed]
 
 
-def tell_offer(seat: int, to: int, terms: Terms, words: Words) -> str:
-    price = tell_price(terms, words)
+def tell_offer(seat: int, to: int | None, terms: Terms, words: Words, choice: Choice | None = None) -> str:
+    price, partner = tell_price(terms, words, choice), "the table" if to is None else words.seat(to)
     if not terms.give:
-        return f"{words.seat(seat)} asks {words.seat(to)} for {joined(price)} as a gift"
-    offered = f"{words.seat(seat)} offers {words.seat(to)} {words.cards(terms.give)}"
+        return f"{words.seat(seat)} asks {partner} for {joined(price)} as a gift"
+    offered = f"{words.seat(seat)} offers {partner} {words.cards(terms.give)}"
     return f"{offered} for {joined(price)}" if price else f"{offered} as a gift"
 
 
@@ -68,7 +74,7 @@ class TurnBegan(Effect[State]):
     def apply(self, state: State) -> None:
         state.turn = self.turn
         for each in state.seats:
-            each.offers_made = 0
+            each.offers_made = each.returns = 0
 
     def tell(self, words: Words) -> str:
         return f"Turn {self.turn} begins."
@@ -102,6 +108,12 @@ class Explored(Effect[State]):
         return f"{words.seat(self.seat)} gives up {words.cards(self.ages)} to explore."
 
 
+def _add_offer(state: State, offer: Offer) -> None:
+    state.offers.append(replace(offer, terms=replace(offer.terms, want_any=dict(offer.terms.want_any))))
+    state.last_offer = offer.id
+    state.seats[offer.seat].offers_made += 1
+
+
 class OfferMade(Effect[State]):
     offer: int
     seat: int
@@ -109,10 +121,7 @@ class OfferMade(Effect[State]):
     terms: Secret[Terms]
 
     def apply(self, state: State) -> None:
-        terms = replace(self.terms, want_any=dict(self.terms.want_any))
-        state.offers.append(Offer(self.offer, self.seat, self.to, terms))
-        state.last_offer = self.offer
-        state.seats[self.seat].offers_made += 1
+        _add_offer(state, Offer(self.offer, self.seat, self.to, self.terms))
 
     def seen_by(self) -> Sequence[int]:
         return (self.seat, self.to)
@@ -122,6 +131,71 @@ class OfferMade(Effect[State]):
 
     def confide(self, words: Words) -> str:
         return f"{tell_offer(self.seat, self.to, self.terms, words)}."
+
+
+class ChoiceOffered(Effect[State]):
+    """An offer to one seat, which picks the card that it pays with."""
+
+    offer: int
+    seat: int
+    to: int
+    terms: Secret[Terms]
+    choice: Secret[Choice]
+
+    def apply(self, state: State) -> None:
+        _add_offer(state, Offer(self.offer, self.seat, self.to, self.terms, choice=self.choice))
+
+    def seen_by(self) -> Sequence[int]:
+        return (self.seat, self.to)
+
+    def tell(self, words: Words) -> str:
+        return f"{words.seat(self.seat)} makes {words.seat(self.to)} an offer."
+
+    def confide(self, words: Words) -> str:
+        return f"{tell_offer(self.seat, self.to, self.terms, words, self.choice)}."
+
+
+class TableOfferMade(Effect[State]):
+    """An offer that any seat may take. It is made aloud, so its terms are public."""
+
+    offer: int
+    seat: int
+    terms: Terms
+    choice: Choice | None
+
+    def apply(self, state: State) -> None:
+        _add_offer(state, Offer(self.offer, self.seat, None, self.terms, choice=self.choice, to_table=True))
+
+    def tell(self, words: Words) -> str:
+        return f"{tell_offer(self.seat, None, self.terms, words, self.choice)}."
+
+
+class TableOfferDeclined(Effect[State]):
+    """`by` turns it down. It is closed once every rival has."""
+
+    offer: int
+    seat: int
+    by: int
+
+    def apply(self, state: State) -> None:
+        offer = state.offer(self.offer)
+        declined_by = (*offer.declined_by, self.by)
+        status = Status.DECLINED if len(declined_by) == len(state.seats) - 1 else offer.status
+        state.update_offer(replace(offer, declined_by=declined_by, status=status))
+
+    def tell(self, words: Words) -> str:
+        return f"{words.seat(self.by)} declines what {words.seat(self.seat)} offered the table."
+
+
+class TableOfferWithdrawn(Effect[State]):
+    offer: int
+    seat: int
+
+    def apply(self, state: State) -> None:
+        state.update_offer(replace(state.offer(self.offer), status=Status.WITHDRAWN))
+
+    def tell(self, words: Words) -> str:
+        return f"{words.seat(self.seat)} withdraws an offer to the table."
 
 
 class OfferDeclined(Effect[State]):
@@ -160,7 +234,7 @@ class CardsTraded(Effect[State]):
     received: Secret[tuple[str, ...]]
 
     def apply(self, state: State) -> None:
-        accepted = replace(state.offer(self.offer), status=Status.ACCEPTED, paid=self.received)
+        accepted = replace(state.offer(self.offer), to=self.to, status=Status.ACCEPTED, paid=self.received)
         state.update_offer(replace(accepted, given=self.given_count, received=self.received_count))
         for giver, taker, cards in ((self.seat, self.to, self.given), (self.to, self.seat, self.received)):
             state.take_from_hand(giver, cards)
@@ -196,6 +270,30 @@ class SeatReadied(Effect[State]):
 
     def tell(self, words: Words) -> str:
         return f"{words.seat(self.seat)} is done trading."
+
+
+class TradingResumed(Effect[State]):
+    seat: int
+
+    def apply(self, state: State) -> None:
+        state.seats[self.seat].ready = False
+        state.seats[self.seat].returns += 1
+
+    def tell(self, words: Words) -> str:
+        return f"{words.seat(self.seat)} goes back to trading."
+
+
+class LastCallPassed(Effect[State]):
+    """The seat leaves unanswered what was offered to it, up to this offer."""
+
+    seat: int
+    offer: int
+
+    def apply(self, state: State) -> None:
+        state.seats[self.seat].passed_over = self.offer
+
+    def tell(self, words: Words) -> str:
+        return f"{words.seat(self.seat)} lets the open offers go."
 
 
 class MeldChosen(Effect[State]):

@@ -36,17 +36,46 @@ class Terms:
 
 
 @dataclass(frozen=True)
+class Choice:
+    """Asks for one card, which the other seat picks: one of `cards`, or else any Age of this `level` and `aspect`."""
+
+    cards: tuple[str, ...] = ()
+    level: int = 0
+    aspect: Aspect | None = None
+
+    def allows(self, card: str, cards: Cards) -> bool:
+        age = cards.age.get(card)
+        return card in self.cards or (age is not None and age.level == self.level and self.aspect in (None, age.aspect))
+
+
+@dataclass(frozen=True)
 class Offer:
     """`given` and `received` count the cards that moved, and `paid` names those received, once it is accepted."""
 
     id: int
     seat: int
-    to: int
+    to: int | None
+    """None while an offer to the whole table has no taker."""
     terms: Terms
     status: Status = Status.OPEN
     given: int = 0
     received: int = 0
     paid: tuple[str, ...] = ()
+    choice: Choice | None = None
+    to_table: bool = False
+    declined_by: tuple[int, ...] = ()
+    """Of an offer to the whole table, which stays open for the others."""
+
+    @property
+    def is_bargain(self) -> bool:
+        """Whether it is of a kind that rules 1 lacks."""
+        return self.to_table or self.choice is not None
+
+    def asks(self, seat: int) -> bool:
+        """Whether that seat has yet to answer it. A lapse is secret, and so changes nothing here."""
+        if self.status not in (Status.OPEN, Status.LAPSED):
+            return False
+        return seat != self.seat and seat not in self.declined_by if self.to_table else seat == self.to
 
 
 @dataclass(frozen=True)
@@ -62,6 +91,10 @@ class Civilization:
     hand: list[str] = field(default_factory=list)
     ready: bool = False
     offers_made: int = 0
+    returns: int = 0
+    """How often it has gone back to trading this turn."""
+    passed_over: int = 0
+    """The newest offer for which it has had its last call."""
     chosen: Meld | None = None
     melds: list[Meld] = field(default_factory=list)
     levels: dict[str, int] = field(default_factory=dict)
@@ -99,6 +132,13 @@ class State:
 
     def offers_left(self, seat: int) -> int:
         return self.cards.offers_per_turn - self.seats[seat].offers_made
+
+    def last_call(self, seat: int) -> int:
+        """Once all are ready, the newest offer that this seat has not answered and gets a last look at; or else 0."""
+        if self.setup.rules < 2 or not all(each.ready for each in self.seats):
+            return 0
+        unanswered = [offer.id for offer in self.offers if offer.asks(seat)]
+        return unanswered[-1] if unanswered and unanswered[-1] > self.seats[seat].passed_over else 0
 
     def offer(self, offer_id: int) -> Offer:
         return next(offer for offer in self.offers if offer.id == offer_id)

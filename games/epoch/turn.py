@@ -26,7 +26,7 @@ def is_ready(state: State, seat: int) -> bool:
     """Whether the phase can close without this seat."""
     match state.phase:
         case Phase.TRADE:
-            return state.seats[seat].ready
+            return state.seats[seat].ready and not state.last_call(seat)
         case Phase.AGE:
             return not age.is_choosing(state, seat)
         case Phase.END:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Literal, TypedDict
 
 from eonlog.games.epoch.scoring import breakdown
-from eonlog.games.epoch.state import Meld, Offer, State, Status, Terms
+from eonlog.games.epoch.state import Choice, Meld, Offer, State, Status, Terms
 from eonlog.games.epoch.turn import is_ready
 from eonlog.games.kit import Viewer
 
@@ -28,17 +28,39 @@ class TermsView(TypedDict):
     paid: list[str]
 
 
-class OfferView(TypedDict):
-    """An offer from `seat` to `to`. Only those two see its `terms`, and whether it is `open` or has `lapsed`: to
-    others it is `unanswered`. Once it is accepted, `given` and `received` count the cards that moved."""
-
+class _OfferView(TypedDict):
     id: int
     seat: int
-    to: int
     status: OfferStatus
     given: int
     received: int
     terms: TermsView | None
+
+
+class OfferView(_OfferView):
+    """An offer from `seat` to `to`. Only those two see its `terms`, and whether it is `open` or has `lapsed`: to
+    others it is `unanswered`. Once it is accepted, `given` and `received` count the cards that moved."""
+
+    to: int
+
+
+class ChoiceView(TypedDict):
+    """The price is one card, which the other seat picks: one of `cards`, or else any Age of that `level` and, if it is
+    not null, that `aspect`."""
+
+    cards: list[str]
+    level: int | None
+    aspect: str | None
+
+
+class BargainView(_OfferView):
+    """An offer that goes `to_table`, or has a `choice`, or both. One to the table is public but for what was `paid`,
+    and its `to` is null until a seat takes it. Otherwise it is as secret as any offer, and so is its `choice`."""
+
+    to: int | None
+    to_table: bool
+    declined_by: list[int]
+    choice: ChoiceView | None
 
 
 class SeatView(TypedDict):
@@ -66,7 +88,8 @@ class SeatView(TypedDict):
 
 class EpochView(TypedDict):
     """`deck`, top first, is null unless the viewer sees everything. `discards` ends with the latest card.
-    `offers` are those of the Trade phase in progress. `over` is true once the rules have ended the match."""
+    `offers` and `bargains` are those of the Trade phase in progress. `over` is true once the rules have ended the
+    match."""
 
     turn: int
     turn_limit: int
@@ -78,6 +101,7 @@ class EpochView(TypedDict):
     deck: list[str] | None
     discards: list[str]
     offers: list[OfferView]
+    bargains: list[BargainView]
     seats: list[SeatView]
 
 
@@ -92,7 +116,12 @@ def view(state: State, viewer: Viewer) -> EpochView:
         "deck_size": len(state.deck),
         "deck": list(state.deck) if viewer.sees_all else None,
         "discards": list(state.discards),
-        "offers": [_offer(offer, viewer) for offer in state.offers],
+        "offers": [
+            {**_offer(offer, viewer), "to": offer.to}
+            for offer in state.offers
+            if offer.to is not None and not offer.is_bargain
+        ],
+        "bargains": [_bargain(offer, viewer) for offer in state.offers if offer.is_bargain],
         "seats": [_seat(state, seat, viewer.sees(seat)) for seat in range(state.setup.seats)],
     }
 
@@ -127,29 +156,45 @@ def _meld(meld: Meld) -> MeldView:
 
 
 def _is_party(offer: Offer, viewer: Viewer) -> bool:
-    return viewer.sees(offer.seat) or viewer.sees(offer.to)
+    return viewer.sees(offer.seat) or (offer.to is not None and viewer.sees(offer.to))
 
 
-def _offer(offer: Offer, viewer: Viewer) -> OfferView:
+def _offer(offer: Offer, viewer: Viewer) -> _OfferView:
     is_party = _is_party(offer, viewer)
-    veiled = not is_party and offer.status in (Status.OPEN, Status.LAPSED)
+    sees_terms = is_party or offer.to_table
+    veiled = not sees_terms and offer.status in (Status.OPEN, Status.LAPSED)
     return {
         "id": offer.id,
         "seat": offer.seat,
-        "to": offer.to,
         "status": "unanswered" if veiled else offer.status.value,
         "given": offer.given,
         "received": offer.received,
-        "terms": _terms(offer) if is_party else None,
+        "terms": _terms(offer.terms, offer.paid if is_party else ()) if sees_terms else None,
     }
 
 
-def _terms(offer: Offer) -> TermsView:
+def _bargain(offer: Offer, viewer: Viewer) -> BargainView:
+    shown = _offer(offer, viewer)
     return {
-        "give": list(offer.terms.give),
-        "want": list(offer.terms.want),
-        "want_any": {sort.value: count for sort, count in sorted(offer.terms.want_any.items())},
-        "paid": list(offer.paid),
+        **shown,
+        "to": offer.to,
+        "to_table": offer.to_table,
+        "declined_by": list(offer.declined_by),
+        "choice": _choice(offer.choice) if offer.choice and shown["terms"] else None,
+    }
+
+
+def _choice(choice: Choice) -> ChoiceView:
+    aspect = choice.aspect.value if choice.aspect else None
+    return {"cards": list(choice.cards), "level": choice.level or None, "aspect": aspect}
+
+
+def _terms(terms: Terms, paid: tuple[str, ...]) -> TermsView:
+    return {
+        "give": list(terms.give),
+        "want": list(terms.want),
+        "want_any": {sort.value: count for sort, count in sorted(terms.want_any.items())},
+        "paid": list(paid),
     }
 
 
@@ -161,6 +206,11 @@ def mask(state: State, viewer: Viewer) -> None:
             each.hand = [""] * len(each.hand)
             each.chosen = None
     for index, offer in enumerate(state.offers):
-        if not _is_party(offer, viewer):
+        if _is_party(offer, viewer):
+            continue
+        state.offers[index] = offer = replace(offer, paid=())
+        if not offer.to_table:
             status = Status.OPEN if offer.status is Status.LAPSED else offer.status
-            state.offers[index] = replace(offer, terms=Terms((), (), {}), status=status, paid=())
+            state.offers[index] = replace(
+                offer, terms=Terms((), (), {}), status=status, choice=offer.choice and Choice()
+            )

@@ -1,12 +1,14 @@
 """Tables laid out for a test. Cards are given as slugs with spaces between."""
 
+from dataclasses import replace
+
 from eonlog.games.epoch import GAME
 from eonlog.games.kit import PUBLIC, Sandbox, Viewer, Words
 
 
-def trading(*hands):
+def trading(*hands, rules=GAME.rules):
     """A first Trade phase in which the seats hold exactly these cards."""
-    match = Sandbox(GAME, len(hands))
+    match = Sandbox(replace(GAME, rules=rules), len(hands))
     hold(match, *hands)
     return match
 

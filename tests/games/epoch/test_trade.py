@@ -108,8 +108,8 @@ def test_offers_and_trading_end_with_the_phase():
     assert action_ids(match, 1) == ["pass"]
 
 
-def test_a_ready_seat_has_a_prompt_only_while_it_has_an_offer_to_settle():
-    match = trading("music", "law", "tools")
+def test_under_rules_1_a_ready_seat_has_a_prompt_only_while_it_has_an_offer_to_settle():
+    match = trading("music", "law", "tools", rules=1)
     match.act(1, "ready")
     assert match.prompt(1) is None
     offer(match, 0, 1, "music", "law")

@@ -85,6 +85,10 @@ export function novelty({ card, view, you }, id) {
 
 export const tiles = (table, ids) => inOrder(table, ids).map((id) => tile(table, id));
 
+export function ageTile(level, aspect) {
+  return h("span.tile.any", aspect && h("span.sign", aspectSign(aspect)), h("span.words", `Any ${aspect ?? ""} Age of level ${level}`));
+}
+
 export function anyTile(sort, count, props) {
   const { noun, sign } = SORTS[sort];
   const words = count === 1 ? `Any ${noun}` : `Any ${plural(count, noun)}`;

@@ -7,7 +7,7 @@ import { plural, range } from "../../kit/words.js";
 import { aspectSign } from "./art.js";
 import { fullCard, inOrder, tile, tiles } from "./cards.js";
 import { actNow, clearButton, sendButton } from "./controls.js";
-import { openOffers, pastOffers } from "./offers.js";
+import { allOffers, openOffers, pastOffers } from "./offers.js";
 import { canPropose, stall, termProps } from "./trading.js";
 
 /** What a click on a card in the hand is for. */
@@ -35,7 +35,8 @@ export function hand(table) {
       "div.desk-foot",
       choice.offered("explore") && h("button.button.small", choice.actionProps("explore"), icon("cards"), "Explore: two Ages for a card"),
       h("span.hint"),
-      actNow(table, "ready", icon("check"), "Done trading"),
+      actNow(table, "resume", icon("again"), "Go back to trading"),
+      actNow(table, "ready", icon("check"), choice.offered("ready")?.label),
       actNow(table, "pass", "Pass"),
     ),
   );
@@ -79,5 +80,5 @@ export function workplace(table) {
   }
   if (view.phase === "age") return meld(table);
   const trading = canPropose(choice);
-  return (trading || view.offers.length > 0) && desk("The market", openOffers(table), trading && stall(table), pastOffers(table));
+  return (trading || allOffers(view).length > 0) && desk("The market", openOffers(table), trading && stall(table), pastOffers(table));
 }

@@ -5,13 +5,19 @@ import { icon } from "../../kit/icons.js";
 import { seatColour, seatTag, spoken } from "../../kit/pieces.js";
 import { plural, titled } from "../../kit/words.js";
 import { swapSign } from "./art.js";
-import { SORTS, anyTile, inOrder, novelty, tile, tiles } from "./cards.js";
+import { SORTS, ageTile, anyTile, inOrder, novelty, tile, tiles } from "./cards.js";
 import { actNow, sendButton } from "./controls.js";
 
 const orNothing = (pieces) => (pieces.length ? pieces : h("span.nothing", "Nothing"));
 
-function price(table, { status, terms }) {
+export const allOffers = (view) => [...view.offers, ...view.bargains].sort((one, other) => one.id - other.id);
+
+function price(table, { status, terms, choice, received }) {
+  // Who paid what for an offer to the table is known only to the two who traded.
+  if (status === "accepted" && received > terms.paid.length) return h("span.hint", plural(received, "card"));
   if (status === "accepted") return orNothing(tiles(table, terms.paid));
+  if (choice?.level) return ageTile(choice.level, choice.aspect);
+  if (choice) return [h("span.hint", "One of"), tiles(table, choice.cards)];
   return orNothing([...tiles(table, terms.want), ...Object.entries(terms.want_any).map(([sort, count]) => anyTile(sort, count))]);
 }
 
@@ -21,7 +27,7 @@ function payment(table, accept) {
     h(
       "div.tiles.payment",
       { key: name },
-      h("span.label", `Pay with ${plural(min, SORTS[name].noun)}`),
+      h("span.label", `Pay with ${plural(min, SORTS[name]?.noun ?? "card")}`),
       inOrder(table, options).map((id) => tile(table, id, table.choice.optionProps(name, id, accept.id), novelty(table, id))),
     );
   return accept.fields.map(pick);
@@ -47,7 +53,7 @@ function answers(table, offer) {
 }
 
 function parties({ seats }, { seat, to }) {
-  return h("span.parties", seatTag(seats[seat]), icon("forward"), spoken(" to "), seatTag(seats[to]));
+  return h("span.parties", seatTag(seats[seat]), icon("forward"), spoken(" to "), to === null ? "the whole table" : seatTag(seats[to]));
 }
 
 /** As on the stall, what you give is always on the left. */
@@ -56,12 +62,12 @@ function openOffer(table, offer) {
   const goods = orNothing(inOrder(table, offer.terms.give).map((id) => tile(table, id, null, novelty(table, id))));
   const cost = price(table, offer);
   const pan = (title, pieces) => h("div.pan", h("h3", title), h("div.tiles", pieces));
-  const incoming = offer.to === you;
+  const incoming = offer.to === you || (offer.to === null && you !== null && offer.seat !== you);
   const [gives, gets] = incoming || offer.seat === you ? ["You give", "You get"] : ["Offered", "Asked"];
   return h(
     "li.offer",
     { key: offer.id, class: { incoming }, style: { "--seat": seatColour(offer.seat) } },
-    h("div.offer-head", incoming ? [h("span.label", "Offer from"), seatTag(seats[offer.seat])] : [parties(table, offer), h("span.hint", "awaits an answer")]),
+    h("div.offer-head", incoming ? [h("span.label", offer.to === null ? "To the whole table, from" : "Offer from"), seatTag(seats[offer.seat])] : [parties(table, offer), h("span.hint", "awaits an answer")]),
     h("div.scales", pan(gives, incoming ? cost : goods), h("span.swap", swapSign()), pan(gets, incoming ? goods : cost)),
     answers(table, offer),
   );
@@ -73,19 +79,21 @@ function pastOffer(table, offer) {
   return h(
     "li",
     { key: offer.id },
-    h("span.chip", { class: { good: status === "accepted", bad: status === "declined" } }, titled(status)),
+    h("span.chip", { class: { good: status === "accepted", bad: status === "declined" } }, titled(status === "open" ? "declined" : status)),
     parties(table, offer),
     terms ? [orNothing(tiles(table, terms.give)), h("span.hint", "for"), price(table, offer)] : h("span.hint", counted),
   );
 }
 
+const isOpen = ({ you }, offer) => offer.status === "open" && !offer.declined_by?.includes(you);
+
 export function openOffers(table) {
-  const open = table.view.offers.filter(({ status }) => status === "open");
+  const open = allOffers(table.view).filter((offer) => isOpen(table, offer));
   return open.length > 0 && h("ul.offers", { "aria-label": "Open offers" }, open.map((offer) => openOffer(table, offer)));
 }
 
 export function pastOffers(table) {
-  const past = table.view.offers.filter(({ status }) => status !== "open").reverse();
+  const past = allOffers(table.view).filter((offer) => !isOpen(table, offer)).reverse();
   const own = past.filter(({ terms }) => terms);
   const others = past.filter(({ terms }) => !terms);
   const list = (offers) => offers.length > 0 && h("ul.past-offers", offers.map((offer) => pastOffer(table, offer)));

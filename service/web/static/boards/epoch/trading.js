@@ -8,8 +8,10 @@ import { aspectSign, swapSign } from "./art.js";
 import { SORTS, anyTile, inOrder, novelty, ofKind, tile } from "./cards.js";
 import { clearButton, sendButton } from "./controls.js";
 
-const PROPOSALS = { offer: "Swap", gift: "Gift", request: "Request" };
-const SEND = { offer: "Send the offer", gift: "Offer the gift", request: "Send the request" };
+const KINDS = { offer: "Swap", gift: "Gift", request: "Request", offer_for_one_of: "One of several", offer_for_age: "Age by level" };
+const PROPOSALS = { ...KINDS, offer_to_table: "Swap" };
+const SEND = { gift: "Offer the gift", request: "Send the request" };
+const TABLE = "table";
 
 export const isProposing = (choice) => Object.hasOwn(PROPOSALS, choice.action?.id ?? "");
 export const canPropose = (choice) => choice.matching(Object.keys(PROPOSALS)).length > 0;
@@ -19,18 +21,25 @@ const allows = (choice, field, option) => choice.takers(field, option, Object.ke
 const offerInHand = ({ view, you }) => `${view.turn} ${view.seats[you].offers_left}`;
 const isBrowsing = (table) => table.local.browsing === offerInHand(table);
 
+const asksOneOf = (choice) => choice.action?.id === "offer_for_one_of";
+const asksAge = (choice) => choice.action?.id === "offer_for_age";
+
+/** `want` stands for `one_of` too, so that the same controls fill either. */
 function termsOf(choice) {
-  const { to = null, give = [], want = [], want_any = {} } = isProposing(choice) ? choice.args : {};
-  return { to, give, want, want_any };
+  const { to = null, give = [], want = [], one_of, want_any = {}, level, aspect } = isProposing(choice) ? choice.args : {};
+  return { to: choice.action?.id === "offer_to_table" ? TABLE : to, give, want: one_of ?? want, want_any, level, aspect };
 }
 
-/** Changes the terms, and moves to whichever of the three proposals can carry them. */
-function amend(choice, changes) {
+/** Changes the terms, and moves to whichever proposal can carry them. */
+function amend(choice, changes, kind = choice.action?.id) {
   const terms = { ...termsOf(choice), ...changes };
+  if (kind === "offer_for_one_of") return choice.choose(kind, { ...terms, one_of: terms.want });
+  if (kind === "offer_for_age") return choice.choose(kind, { ...terms, aspect: terms.aspect ?? "either" });
+  if (terms.to === TABLE) return choice.choose("offer_to_table", terms);
   const asksAny = Object.values(terms.want_any).some(Boolean);
   const fits = { gift: !asksAny && !terms.want.length, request: !asksAny && !terms.give.length, offer: asksAny || terms.give.length > 0 || !terms.want.length };
-  const wanted = [choice.action?.id, "offer", "request", "gift"].find((id) => fits[id] === true && choice.offered(id));
-  choice.choose(wanted, terms);
+  const wanted = [kind, "offer", "request", "gift"].find((id) => fits[id] === true && choice.offered(id));
+  return choice.choose(wanted, terms);
 }
 
 /** Props for a card that can be put on either side of the stall, or taken back. */
@@ -51,7 +60,9 @@ function partners({ choice, seats, view }) {
     return h("button.partner", props, { key: to, "data-field": "to", "data-option": to }, seatTag(seat), h("span.hint", note));
   };
   const rivals = seats.filter(({ seat }) => allows(choice, "to", String(seat)));
-  return h("div.partners", { role: "group", "aria-label": "Partner" }, h("span.label", "New offer to"), rivals.map(partner));
+  const toTable = choice.props(true, termsOf(choice).to === TABLE, () => amend(choice, { to: TABLE }));
+  const everyone = choice.offered("offer_to_table") && h("button.partner", toTable, { "data-field": "to", "data-option": TABLE }, h("b", "The whole table"), h("span.hint", "The first to accept gets it"));
+  return h("div.partners", { role: "group", "aria-label": "Partner" }, h("span.label", "New offer to"), rivals.map(partner), everyone);
 }
 
 function sides(table) {
@@ -65,7 +76,7 @@ function sides(table) {
   const asked = Object.entries(unnamed).map(([sort, count]) => anyTile(sort, count, { onclick: step(sort, -1), title: "Ask for one fewer" }));
   const askAny = (sort) => {
     const props = { key: sort, "data-lit": true, "data-field": "want_any", "data-option": sort, onclick: step(sort, 1) };
-    return allows(choice, "want_any", sort) && h("button.ask", props, icon("plus"), `Any ${SORTS[sort].noun}`);
+    return !asksOneOf(choice) && allows(choice, "want_any", sort) && h("button.ask", props, icon("plus"), `Any ${SORTS[sort].noun}`);
   };
   const browse = () => {
     local.browsing = isBrowsing(table) ? null : offerInHand(table);
@@ -77,13 +88,29 @@ function sides(table) {
     "div.scales",
     h("div.pan", h("h3", "You give"), h("div.tiles", give.length ? inOrder(table, give).map(back("give")) : nothing("Click cards in your hand"))),
     h("span.swap", swapSign()),
-    h(
+    asksAge(choice) ? agePrice(choice) : h(
       "div.pan",
-      h("h3", "You get"),
-      h("div.tiles", inOrder(table, want).map(back("want")), asked, !want.length && !asked.length && nothing(give.length ? "Nothing yet, so this is a gift" : "Name your price")),
+      h("h3", asksOneOf(choice) ? "You get one of" : "You get"),
+      h("div.tiles", inOrder(table, want).map(back("want")), asked, !want.length && !asked.length && nothing(give.length && !asksOneOf(choice) ? "Nothing yet, so this is a gift" : "Name your price")),
       h("div.asks", Object.keys(SORTS).map(askAny), choice.offered("request") && h("button.ask", naming, icon(isBrowsing(table) ? "minus" : "book"), "Name a card")),
     ),
   );
+}
+
+function agePrice(choice) {
+  const options = (name) => {
+    const { options: all, labels } = choice.field(name);
+    return h("div.asks", all.map((each) => h("button.ask", { key: each }, choice.optionProps(name, each), labels[each])));
+  };
+  return h("div.pan", h("h3", "You get an Age of"), options("level"), options("aspect"));
+}
+
+function whatIsMissing(choice) {
+  const { to, give } = termsOf(choice);
+  if (!to) return "Pick a partner.";
+  if (choice.action.id === "request") return "Name a card.";
+  if (!give.length) return "Pick a card to give.";
+  return asksAge(choice) ? "Pick a level." : asksOneOf(choice) && "Name two cards or more.";
 }
 
 /** The cards that may be asked for by name, one sort at a time. */
@@ -117,19 +144,23 @@ function wishList(table) {
 export function stall(table) {
   const { choice, view, you } = table;
   const proposing = isProposing(choice);
-  const { to, give } = termsOf(choice);
-  const mode = ([id, label]) => choice.offered(id) && h("button.mode", { key: id }, choice.actionProps(id), label);
-  const missing = !proposing || choice.complete ? null : !to ? "Pick a partner." : choice.action.id === "request" ? "Name a card." : !give.length && "Pick a card to give.";
+  const mode = ([id, label]) => {
+    // These are reached with the partner and the cards that are already picked.
+    const carries = id.startsWith("offer_for") || (id === "offer" && termsOf(choice).to === TABLE);
+    const props = carries && { onclick: () => amend(choice, {}, id), "aria-pressed": PROPOSALS[choice.action?.id] === label };
+    return choice.offered(id) && h("button.mode", { key: id }, choice.actionProps(id), props, label);
+  };
+  const missing = !proposing || choice.complete ? null : whatIsMissing(choice);
   return h(
     "div.stall",
     partners(table),
     sides(table),
     h(
       "div.desk-foot",
-      h("span.modes", { role: "group", "aria-label": "Kind of offer" }, h("span.label", "Kind"), Object.entries(PROPOSALS).map(mode)),
+      h("span.modes", { role: "group", "aria-label": "Kind of offer" }, h("span.label", "Kind"), Object.entries(KINDS).map(mode)),
       h("span.hint", missing || `${plural(view.seats[you].offers_left, "offer")} left this turn`),
       proposing && clearButton(table),
-      sendButton(table, proposing && choice.complete, SEND[proposing ? choice.action.id : "offer"]),
+      sendButton(table, proposing && choice.complete, SEND[choice.action?.id] ?? "Send the offer"),
     ),
     isBrowsing(table) && wishList(table),
   );
