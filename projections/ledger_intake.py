@@ -12,9 +12,10 @@ from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import Command
 from eonlog.events.signing.keyring import Keyring
 from eonlog.events.store.feed import Note
+from eonlog.events.store.migrations import MIGRATED
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.projection import Copy, Source
-from eonlog.projections.ratings.results import result_of
+from eonlog.projections.ratings.results import result_of, with_conduct
 
 log = structlog.get_logger()
 
@@ -43,11 +44,14 @@ class LedgerIntake:
         self._confirm = confirm
 
     def fold(self, items: list[Note], into: Copy) -> Iterable[Command]:
-        ended = [*{note.stream for note in items if redis_keys.is_match(note.stream) and note.may_have("match_ended")}]
+        notes = {
+            each.stream: each for each in items if redis_keys.is_match(each.stream) and each.may_have("match_ended")
+        }
+        ended = list(notes)
         entries = []
         for match_id, index in zip(ended, self._ledger.indexes(ended), strict=True):
             try:
-                if index is None and (entry := self._entry_from_log(match_id)):
+                if index is None and (entry := self._entry_from_log(match_id, notes[match_id])):
                     entries.append(entry)
             except CorruptLog as error:  # It must not hold up the others. `eonlog audit` finds it missing.
                 log.error("ledger_refused_match", match=match_id, cause=str(error))
@@ -60,7 +64,7 @@ class LedgerIntake:
             self._notary.sign_if_behind()
         return ()
 
-    def _entry_from_log(self, match_id: str) -> Entry | None:
+    def _entry_from_log(self, match_id: str, note: Note) -> Entry | None:
         """None unless the match has finished, and was played here."""
         tail = self._matches.stored(match_id)
         events = [event for _, event in chained(match_id, tail.records)] if tail and not tail.closed else []
@@ -71,4 +75,8 @@ class LedgerIntake:
             return None
         if not self._keyring.has_signed(match_id, end):
             raise CorruptLog(match_id, end.seq, "it is not signed by a key in the keyring")
-        return Entry(match_id, end.seq, end.hash, asdict(result_of(events)))
+        result = result_of(events)
+        ended_under_release_1 = note.may_have(MIGRATED) and "referee" not in events[0]["data"]
+        return Entry(
+            match_id, end.seq, end.hash, asdict(result if ended_under_release_1 else with_conduct(result, events))
+        )

@@ -1,6 +1,6 @@
 """The ledger, as something that a projection can follow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from eonlog.events.ledger.entries import Entry, Ledger
 
@@ -15,7 +15,8 @@ class SignedEntries:
 
     def origin(self) -> str | None:
         signed = self.ledger.checkpoint()
-        return signed.origin if signed else None
+        # A match that is voided changes what was already folded, so followers must start again.
+        return f"{signed.origin} {self.ledger.count_voided()}" if signed else None
 
     def start(self) -> int:
         return 0
@@ -23,7 +24,10 @@ class SignedEntries:
     def read(self, cursor: int) -> tuple[list[tuple[int, Entry]], int, bool]:
         size = self._size()
         span = range(cursor, min(size, cursor + _BATCH))
-        return list(zip(span, self.ledger.entries(span), strict=True)), cursor + len(span), span.stop < size
+        entries = self.ledger.entries(span)
+        voided = self.ledger.are_voided([entry.match for entry in entries])
+        entries = [replace(entry, unrated=True) if void else entry for entry, void in zip(entries, voided, strict=True)]
+        return list(zip(span, entries, strict=True)), cursor + len(span), span.stop < size
 
     def unread_since(self, cursor: int) -> int | None:
         unread = self.ledger.entries(range(cursor, min(self._size(), cursor + 1)))

@@ -50,6 +50,7 @@ from eonlog.service.admin.backups.restoring import BackupRestorer
 from eonlog.service.admin.damaged_logs import DamagedLogs
 from eonlog.service.admin.importing import Importer
 from eonlog.service.admin.rebuilding import Rebuilder
+from eonlog.service.admin.voiding import Voider
 from eonlog.service.club.moderation.moderator import Moderator
 from eonlog.service.club.moderation.reports import Reports
 from eonlog.service.club.tournaments.commands import TournamentCommands
@@ -221,6 +222,7 @@ class Service:
             matches, archive, self.queries, self.quota, self.ledger, self.games, self.packs, self.operators_log
         )
         self.rebuilder = Rebuilder(store, matches, self.schedule, [*self.followers.values()], self.damaged_logs)
+        self.voider = Voider(self.queries, self.ledger, self.operators_log)
         self.importer = Importer(store, matches.imports, self.packs.store, self.games, self.operators_log, now)
         self.backup_maker = BackupMaker(store, archive, matches, self.keyring, self.heartbeats, now)
         self.backup_restorer = BackupRestorer(self.redis, archive, self.keyring, self.ledger, self.notary)

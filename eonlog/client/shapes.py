@@ -50,6 +50,7 @@ class Receipt(TypedDict):
 class Player(TypedDict):
     id: str
     name: str | None
+    tag: NotRequired[str]
 
 
 class Account(TypedDict):

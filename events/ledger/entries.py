@@ -21,6 +21,7 @@ ENTRIES = LEDGER.key("entries")
 INDEXES = LEDGER.key("indexes")
 NODES = LEDGER.key("nodes")
 UNRATED = LEDGER.key("unrated")
+VOIDED = LEDGER.key("voided")
 
 _MOST_AT_ONCE = 200
 
@@ -128,6 +129,16 @@ class Ledger:
         """The mark goes into a match's entry when it ends. An entry that is already made does not change."""
         if marks := dict.fromkeys(match_ids, 1):
             self._redis.hset(UNRATED, mapping=marks)
+
+    def void(self, match_id: str) -> None:
+        """Take a match out of the ratings. Its entry and its leaf stay."""
+        self._redis.hset(VOIDED, match_id, 1)
+
+    def are_voided(self, match_ids: Sequence[str]) -> list[bool]:
+        return [bool(mark) for mark in self._redis.hmget(VOIDED, match_ids)] if match_ids else []
+
+    def count_voided(self) -> int:
+        return int(self._redis.hlen(VOIDED))
 
     def _try_append(self, entries: Sequence[Entry]) -> bool:
         tree = self.tree()

@@ -15,6 +15,8 @@ from eonlog.events.store.streams import Store
 _MOVE_NOTES = Script(__file__, "move_notes")
 _NOTES_AT_ONCE = 500
 
+MIGRATED = "migrated"
+"""Among a note's types: the match ended under that release."""
 ENDING_WAS_TOLD = "told"
 """Among a note's types: that release has already queued the webhooks for this ending."""
 
@@ -65,6 +67,6 @@ def _note_for(entry: dict[str, Any], behind: list[str]) -> str:
     if "prompts" in entry:
         return note_text(entry["match"], entry["seq"] - 1, Head(entry["seq"], ""), ["action_taken"])
     if end := entry["end"]:
-        types = ["match_ended"] if "webhook-endings" in behind else ["match_ended", ENDING_WAS_TOLD]
+        types = ["match_ended", MIGRATED, *([] if "webhook-endings" in behind else [ENDING_WAS_TOLD])]
         return note_text(entry["id"], end["seq"] - 1, Head(end["seq"], end["hash"]), types)
     return note_text(entry["id"], 0, Head(0, ""), ["match_created"])  # It names no event, and has the match read again.

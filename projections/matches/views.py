@@ -4,18 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 from eonlog.events.records import Record
 from eonlog.games.kit import Viewer, Words
+from eonlog.projections.matches.names import Names as Names
+from eonlog.projections.matches.names import describe_players, label_of
 from eonlog.referee.commands import STRIKES_FOR_A_STAND_IN
 from eonlog.referee.event_types import EVENT_TYPES
 from eonlog.referee.match import Match, PlayerKey, Proposal, Status, Timeout
 from eonlog.referee.proposals import undoing
 from eonlog.referee.replay import narrate_effect
-
-Names: TypeAlias = Mapping[str, str | None]
-"""Players' names by id. They are in no log; a player who is erased or unknown has none."""
 
 
 @lru_cache(maxsize=1024)
@@ -33,6 +32,8 @@ class Roster:
 
     holders: list[tuple[str | None, str | None, bool, PlayerKey | None]]
     names: Names
+    labels: Names
+    """The names, each with its tag if it has one."""
     described: dict[str, Any]
     words: Words
 
@@ -43,19 +44,23 @@ def roster_of(match: Match, names: Names) -> Roster:
         names = {}
     roster: Roster | None = terms.memo.get(Roster)
     if roster is None or roster.holders != holders or roster.names != names:
+        players = describe_players(names)
+        labels = {player: label_of(shown) for player, shown in players.items()}
         described = {
             "id": terms.id,
             **_public_terms(match),
             "creator": terms.creator,
             "title": None,
             "created_at": timestamp(terms.created_at),
-            "seats": [name_seat(_describe_seat(match, number), names) for number in range(len(match.seats))],
+            "seats": [name_seat(_describe_seat(match, number), players) for number in range(len(match.seats))],
         }
         seat_names = [
-            names.get(player or "") or f"{'Bot' if bot and not player else 'Seat'} {number}"
+            labels.get(player or "") or f"{'Bot' if bot and not player else 'Seat'} {number}"
             for number, (player, bot, *_) in enumerate(holders)
         ]
-        roster = terms.memo[Roster] = Roster(holders, dict(names), described, Words(seat_names, terms.pack.card_names))
+        roster = terms.memo[Roster] = Roster(
+            holders, dict(names), labels, described, Words(seat_names, terms.pack.card_names)
+        )
     return roster
 
 
@@ -135,7 +140,7 @@ class Telling:
         self._kind = EVENT_TYPES[event["type"]]
         if self._kind.names_player:
             seat_names = list(roster.words.seat_names)
-            seat_names[event["seat"]] = roster.names.get(event["data"]["player"]) or f"Seat {event['seat']}"
+            seat_names[event["seat"]] = roster.labels.get(event["data"]["player"]) or f"Seat {event['seat']}"
             self._words = Words(seat_names, roster.words.card_names)
         self._heading = {
             "seq": record.seq,
@@ -197,14 +202,15 @@ def summarize(match: Match) -> dict[str, Any]:
     }
 
 
-def name_seat(seat: dict[str, Any], names: Names) -> dict[str, Any]:
+def name_seat(seat: dict[str, Any], players: Mapping[str, dict[str, Any]]) -> dict[str, Any]:
+    """`players` are from `describe_players`."""
     if "foreign_player" in seat:
         shown = {name: value for name, value in seat.items() if name != "foreign_player"}
         return shown | {"player": {"id": seat["foreign_player"], "name": None}}
     if "reserved_for" in seat:
-        seat = seat | {"reserved_name": names.get(seat["reserved_for"])}
+        seat = seat | {"reserved_name": players.get(seat["reserved_for"], {}).get("name")}
     player = seat["player"]
-    return seat | {"player": {"id": player, "name": names.get(player)}} if player else seat
+    return seat | {"player": players.get(player) or {"id": player, "name": None}} if player else seat
 
 
 def _public_terms(match: Match) -> dict[str, Any]:

@@ -1,9 +1,11 @@
 """How a finished match came out, read from its events without the game's rules."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from eonlog.events.records import Event
+from eonlog.referee.effects import PlayerReturned, StandInSeated
 from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT
 
 
@@ -24,6 +26,11 @@ class Result:
     milliseconds: int
     """From the start to the end, without pauses."""
     ended_at: int
+    rated: bool = True
+    idle: list[int] = field(default_factory=list)
+    """The seats whose player never moved."""
+    forfeited: list[int] = field(default_factory=list)
+    """The seats whose player walked away, or left most of the moves to a stand-in."""
 
 
 def result_of(events: Sequence[Event]) -> Result:
@@ -57,4 +64,33 @@ def result_of(events: Sequence[Event]) -> Result:
         events=len(events),
         milliseconds=played,
         ended_at=events[-1]["at"],
+        rated=terms.get("rated", True),
+    )
+
+
+def with_conduct(result: Result, events: Sequence[Event]) -> Result:
+    """With who played their own seat. Results that release 1.0 stored lack this, and count as they did."""
+    moves: Counter[tuple[int, str]] = Counter()
+    stood_in: set[int] = set()
+    awaited: set[int] = set()
+    is_paused = False
+    for event in events:
+        if event["type"] == "action_taken":
+            moves[event["seat"], event["data"]["by"]] += 1
+        elif event["type"] in ("match_paused", "match_resumed"):
+            is_paused = event["type"] == "match_paused"
+        for effect in event["effects"]:
+            if effect["type"] == StandInSeated.stored_as:
+                stood_in.add(effect["public"]["seat"])
+            elif effect["type"] == PlayerReturned.stored_as:
+                stood_in.discard(effect["public"]["seat"])
+        for ask in event.get("asks", ()):
+            (awaited.add if ask.get("urgency") in ("required", "lapsing") else awaited.discard)(ask["seat"])
+    # A match that is abandoned with no timeout waited in vain for a month.
+    gone = stood_in | awaited if result.reason == "abandoned" and not is_paused else stood_in
+    players = [seat for seat, who in enumerate(result.seats) if who != OPEN_SEAT and not who.startswith(BOT_PREFIX)]
+    return replace(
+        result,
+        idle=[seat for seat in players if not moves[seat, "player"]],
+        forfeited=[seat for seat in players if seat in gone or moves[seat, "bot"] > moves[seat, "player"]],
     )

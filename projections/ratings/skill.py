@@ -1,7 +1,7 @@
 """What one result does to ratings and statistics. Nothing here touches Redis."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from statistics import fmean
 
 from openskill.models import PlackettLuce
@@ -9,6 +9,7 @@ from openskill.models import PlackettLuce
 from eonlog.events.store.packs import BUILT_IN
 from eonlog.projections.ratings.results import Result
 
+_MATCHES_TO_SETTLE, _OPPONENTS_TO_SETTLE = 5, 3
 _MU, _SIGMA = 25.0, 25 / 3
 # The library's defaults, spelled out so that a new release of it cannot move them.
 _MODEL = PlackettLuce(mu=_MU, sigma=_SIGMA, beta=25 / 6, tau=25 / 300, kappa=0.0001)
@@ -22,6 +23,14 @@ class Standing:
     sigma: float = _SIGMA
     matches: int = 0
     wins: int = 0
+    played_out: int = 0
+    """Matches that it played to the rules' end, against someone who did too."""
+    opponents: tuple[str, ...] = field(default=(), compare=False)
+    """The first few of those."""
+
+    @property
+    def provisional(self) -> bool:
+        return self.played_out < _MATCHES_TO_SETTLE or len(self.opponents) < _OPPONENTS_TO_SETTLE
 
     @property
     def rating(self) -> float:
@@ -39,33 +48,50 @@ class Totals:
     wins_by_seat: list[int]
 
 
+def rated_seats(result: Result) -> list[int]:
+    return [seat for seat in range(len(result.seats)) if seat not in result.idle]
+
+
 def counts(result: Result) -> bool:
-    played_out = result.reason not in ("abandoned", "cancelled")
-    return played_out and result.pack == BUILT_IN and not result.fork and not result.private
+    is_decided = bool(result.forfeited) if result.reason == "abandoned" else result.reason != "cancelled"
+    is_open = result.rated and result.pack == BUILT_IN and not result.fork and not result.private
+    return is_decided and is_open and len(rated_seats(result)) >= 2
+
+
+def _stayers(result: Result) -> list[int]:
+    return [seat for seat in rated_seats(result) if seat not in result.resigned and seat not in result.forfeited]
 
 
 def seat_result(result: Result, seat: int) -> str:
     if seat in result.resigned:
         return "resigned"
-    return "win" if seat in result.winners else "loss" if result.winners else "draw"
+    if seat in result.forfeited:
+        return "loss"
+    if seat in result.winners or (result.forfeited and _stayers(result) == [seat]):
+        return "win"
+    return "loss" if result.winners else "draw"
 
 
 def rate(result: Result, before: Mapping[str, Standing]) -> dict[str, Standing]:
-    """The standing of each of the match's competitors after it."""
-    places = {"win": 0, "draw": 0, "loss": 1, "resigned": 2}
-    ranks = [float(places[seat_result(result, seat)]) for seat in range(len(result.seats))]
-    teams = [[_MODEL.rating(before[who].mu, before[who].sigma)] for who in result.seats]
-    if len(set(result.seats)) > 1:  # A bot that only plays itself shows nothing of its strength.
+    """The standing after the match of each competitor for whom it counts."""
+    rated, stayers = rated_seats(result), _stayers(result)
+    sitters = [result.seats[seat] for seat in rated]
+    ranks = [float(seat_result(result, seat) == "loss") if seat in stayers else 2.0 for seat in rated]
+    teams = [[_MODEL.rating(before[who].mu, before[who].sigma)] for who in sitters]
+    if len(set(sitters)) > 1:  # A bot that only plays itself shows nothing of its strength.
         teams = _MODEL.rate(teams, ranks=ranks)
+    finishers = [result.seats[seat] for seat in stayers] if result.reason in ("rules", "turn_limit") else []
     after = {}
-    for who in dict.fromkeys(result.seats):
-        seats = [seat for seat, sitter in enumerate(result.seats) if sitter == who]
-        after[who] = replace(
-            before[who],
-            mu=fmean(teams[seat][0].mu for seat in seats),
-            sigma=fmean(teams[seat][0].sigma for seat in seats),
-            matches=before[who].matches + 1,
-            wins=before[who].wins + any(seat in result.winners for seat in seats),
+    for who in dict.fromkeys(sitters):
+        places, known = [place for place, sitter in enumerate(sitters) if sitter == who], before[who]
+        rivals = [each for each in finishers if each != who] if who in finishers else []
+        after[who] = Standing(
+            mu=fmean(teams[place][0].mu for place in places),
+            sigma=fmean(teams[place][0].sigma for place in places),
+            matches=known.matches + 1,
+            wins=known.wins + any(seat_result(result, rated[place]) == "win" for place in places),
+            played_out=known.played_out + bool(rivals),
+            opponents=tuple(dict.fromkeys((*known.opponents, *rivals)))[:_OPPONENTS_TO_SETTLE],
         )
     return after
 

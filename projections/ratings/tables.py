@@ -1,7 +1,7 @@
 """Ratings, players' histories and each game's statistics, folded in the ledger's order."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -47,6 +47,8 @@ class Step:
     result: str
     change: float
     after: Standing
+    reason: str = ""
+    opponents: tuple[str, ...] = ()
 
 
 class Ratings:
@@ -95,8 +97,9 @@ class Ratings:
         totals = dict(zip(tables, self._rows(keys.totals, tables, Totals), strict=True))
         for index, match, result in counted:
             game, table = result.game, f"{result.game}|{len(result.seats)}"
-            totals[table] = skill.add_up(result, totals[table])
-            yield "HSET", keys.totals, table, msgspec.json.encode(totals[table])
+            if result.reason != "abandoned":  # Its length and its end say nothing of the game.
+                totals[table] = skill.add_up(result, totals[table])
+                yield "HSET", keys.totals, table, msgspec.json.encode(totals[table])
             before = {who: standings[f"{game}|{who}"] or Standing() for who in result.seats}
             for who, after in skill.rate(result, before).items():
                 standings[f"{game}|{who}"] = after
@@ -106,7 +109,11 @@ class Ratings:
                 if not who.startswith(BOT_PREFIX):
                     seat, change = result.seats.index(who), after.rating - before[who].rating
                     outcome = skill.seat_result(result, seat)
-                    step = Step(index, match, game, result.ended_at, seat, len(result.seats), outcome, change, after)
+                    rivals = tuple(result.seats[each] for each in skill.rated_seats(result) if each != seat)
+                    step = Step(
+                        index, match, game, result.ended_at, seat, len(result.seats), outcome, change,
+                        replace(after, opponents=()), result.reason, rivals,
+                    )  # fmt: skip
                     yield "ZADD", keys.history, 0, f"{who}|{game}|{index:012}|".encode() + msgspec.json.encode(step)
 
     def _rows(self, key: str, fields: Sequence[str], kind: type[Row]) -> list[Row | None]:

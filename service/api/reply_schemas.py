@@ -88,7 +88,8 @@ PROMPT = component(
     ),
 )
 
-PLAYER = component("Player", record({"id": TEXT, "name": or_null(TEXT)}))
+_TAG = TEXT | {"description": "Show it after the name, which looks like another's, a bot's or the staff's"}
+PLAYER = component("Player", record({"id": TEXT, "name": or_null(TEXT)}, {"tag": _TAG}))
 SEAT = component(
     "Seat",
     record(

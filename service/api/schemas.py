@@ -1,9 +1,10 @@
 """What requests may hold."""
 
-import unicodedata
+from collections.abc import Callable
 from datetime import UTC
 from typing import Any
 
+import regex
 from marshmallow import Schema, ValidationError, fields, validate
 
 from eonlog.referee.match import Status
@@ -28,12 +29,30 @@ def _about(description: str) -> dict[str, str]:
     return {"description": description}
 
 
-def _check_name(name: str) -> None:
-    # Joiners and direction marks are left alone, since several scripts are not written without them.
-    if any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in name):
-        raise ValidationError("A name may not hold control characters or line breaks.")
-    if all(unicodedata.category(letter) in ("Zs", "Cf") for letter in name):
-        raise ValidationError("A name may not be blank.")
+_SOMETHING_VISIBLE = regex.compile(r"[^\p{Default_Ignorable_Code_Point}\p{Z}\p{C}\p{M}\N{BRAILLE PATTERN BLANK}]")
+_DIRECTION_OVERRIDE = regex.compile(
+    "["
+    + "".join(rf"\p{{Bidi_Class={kind}}}" for kind in ("LRO", "RLO", "LRE", "RLE", "PDF", "LRI", "RLI", "FSI", "PDI"))
+    + "]"
+)
+_CONTROL = regex.compile(r"[\p{Cc}\p{Zl}\p{Zp}]")
+
+
+def shown_to_others(noun: str) -> Callable[[str], None]:
+    """A check for one line of a player's text. Joiners and direction marks pass, since some scripts need them."""
+
+    def check(text: str) -> None:
+        if _CONTROL.search(text):
+            raise ValidationError(f"{noun} may not hold control characters or line breaks.")
+        if _DIRECTION_OVERRIDE.search(text):
+            raise ValidationError(f"{noun} may not hold characters that override the direction of text.")
+        if not _SOMETHING_VISIBLE.search(text):
+            raise ValidationError(f"{noun} may not be blank.")
+
+    return check
+
+
+_check_name = shown_to_others("A name")
 
 
 class Naming(Schema):

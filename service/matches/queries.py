@@ -1,6 +1,7 @@
 """What callers can read of matches."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
@@ -15,6 +16,7 @@ from eonlog.projections.match_index import MatchIndex, Search, Summary, accounts
 from eonlog.projections.matches import views
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
+from eonlog.projections.matches.names import describe_players
 from eonlog.referee.match import Match, Status
 from eonlog.referee.refusals import Forbidden, InvalidRequest
 from eonlog.service.accounts.records import Accounts
@@ -133,10 +135,11 @@ class Queries:
         found = list(islice(self._index.search(search, limit + 1), limit + 1))
         page = found[:limit]
         names = self._accounts.names({account for summary in page for account in accounts_in(summary)})
+        players = describe_players(names)
         titles = self._titles.of(summary.get("title_of") for summary in page)
         return {
             "items": [
-                _show_summary(summary, caller, names, titles.get(summary.get("title_of"))) | {"seq": seq}
+                _show_summary(summary, caller, players, titles.get(summary.get("title_of"))) | {"seq": seq}
                 for summary, seq in zip(page, self._index.seqs(page), strict=True)
             ],
             "next": place_of(page[-1], search.by_end) if len(found) > limit else None,
@@ -208,11 +211,13 @@ def _keeps_seat_for(summary: Summary, player: str) -> bool:
     return any(seat.get("reserved_for") == player and not seat["player"] for seat in summary["seats"])
 
 
-def _show_summary(summary: Summary, caller: Caller, names: views.Names, title: str | None) -> dict[str, Any]:
+def _show_summary(
+    summary: Summary, caller: Caller, players: Mapping[str, dict[str, Any]], title: str | None
+) -> dict[str, Any]:
     return {name: value for name, value in summary.items() if name not in ("end", "title_of")} | {
         "title": title,
         "created_at": views.timestamp(summary["created_at"]),
         "ended_at": views.timestamp(summary["end"] and summary["end"]["at"]),
-        "seats": [views.name_seat(seat, names) for seat in summary["seats"]],
+        "seats": [views.name_seat(seat, players) for seat in summary["seats"]],
         "you": _seat_in(summary, caller.id),
     }

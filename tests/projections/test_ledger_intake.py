@@ -274,7 +274,7 @@ def test_a_long_batch_is_entered_whole(world):
 
 
 def test_replies_fit_their_schemas(world):
-    match_id, players = resigned_match(world)
+    match_id, players = resigned_match(world, moves=True)
     rotate_key(world.redis, world.service.keyring, world.service.operators_log)
     world.run_tasks("ledger", "ratings")
     auditor, document = world.staff("auditor"), world.spectator.ok("GET", "/openapi.json")
@@ -297,7 +297,7 @@ def test_replies_fit_their_schemas(world):
 def test_the_ledger_and_ratings_run_on_a_cluster(tmp_path):
     with Cluster(tmp_path, replicated=False) as cluster:
         world = World(connect(cluster.url), tmp_path / "data")
-        match_ids = entered(world, 5)
+        match_ids = entered(world, 5, moves=True)
         origin = world.service.notary.start_new_origin()
         world.run_tasks("ratings")
         world.service.followers["ratings"].rebuild()

@@ -9,18 +9,33 @@ from eonlog.projections import match_index
 GAMES = ["epoch", "age-of-eon", "eons", "eschaton"]
 
 
-def resigned_match(world, game="age-of-eon", **request):
-    """A match that its last seat wins, since all the others resign. Gives its id and players."""
+def resigned_match(world, game="age-of-eon", moves=False, **request):
+    """A match that its last seat wins, since all the others resign. Gives its id and players.
+
+    With `moves`, everyone first makes a move, so that it counts for the ratings."""
     seats = ["open"] * world.service.games[game].seats[0]
     match_id, players = world.start(game, seats, **request)
+    if moves:
+        let_everyone_move(world, match_id, players)
     world.clock.advance(1)
     for player in players[:-1]:
         player.ok("POST", f"/v1/matches/{match_id}/resign")
     return match_id, players
 
 
-def entered(world, count, game="age-of-eon"):
-    match_ids = [resigned_match(world, game)[0] for _ in range(count)]
+def let_everyone_move(world, match_id, players):
+    waiting = [player for player in players if player]
+    while waiting:
+        asked = [(player, prompt) for player in filter(None, players) if (prompt := player.match(match_id)["prompt"])]
+        for player, prompt in asked[:1]:
+            assert player.act(match_id, prompt).status_code == 200
+            waiting = [each for each in waiting if each is not player]
+        if not asked:
+            world.work()
+
+
+def entered(world, count, game="age-of-eon", **options):
+    match_ids = [resigned_match(world, game, **options)[0] for _ in range(count)]
     world.run_tasks("ledger")
     return match_ids
 

@@ -6,12 +6,13 @@ from typing import Any
 import orjson
 
 from eonlog.output import plain
+from eonlog.projections.matches.names import label_of
 
 
 def seat_name(seat: dict[str, Any]) -> str:
     """The same name that narration uses."""
     if seat["player"]:
-        return plain(seat["player"]["name"] or f"Seat {seat['seat']}")
+        return plain(label_of(seat["player"]) or f"Seat {seat['seat']}")
     return f"{'Bot' if seat['bot'] else 'Seat'} {seat['seat']}"
 
 

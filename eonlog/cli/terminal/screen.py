@@ -13,6 +13,7 @@ from eonlog.client import Match, Prompt
 from eonlog.games.kit import Pack, Words, joined, plural, slug
 from eonlog.games.registry import installed_games
 from eonlog.output import plain
+from eonlog.projections.matches.names import label_of
 
 WIDTH = 100
 _MOST_CARDS = 8
@@ -32,7 +33,7 @@ def say(text: str = "", **style: Any) -> None:
 
 def seat_names(match: Match) -> list[str]:
     names = [
-        (seat["player"] and seat["player"]["name"])
+        (seat["player"] and label_of(seat["player"]))
         or f"{'Bot' if seat['bot'] and not seat['player'] else 'Seat'} {seat['seat']}"
         for seat in match["seats"]
     ]

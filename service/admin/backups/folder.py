@@ -40,6 +40,7 @@ TABLES = {
     "ledger-indexes": entries.INDEXES,
     "ledger-nodes": entries.NODES,
     "ledger-unrated": entries.UNRATED,
+    "ledger-voided": entries.VOIDED,
     "imports": imports.RECORDS,
     "import-ancestors": imports.ANCESTORS,
     "accounts": ACCOUNT_RECORDS,

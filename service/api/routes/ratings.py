@@ -4,6 +4,7 @@ from typing import Any
 
 from marshmallow import Schema, fields, validate
 
+from eonlog.projections.matches.names import describe_players
 from eonlog.projections.matches.views import timestamp
 from eonlog.projections.ratings.skill import Standing
 from eonlog.projections.ratings.tables import Step
@@ -12,6 +13,8 @@ from eonlog.referee.refusals import InvalidRequest, NotFound
 from eonlog.service.accounts.records import Account, Role
 from eonlog.service.api.messages import Reply, Request, page, reply
 from eonlog.service.api.reply_schemas import (
+    FLAG,
+    MATCH,
     PLAYER,
     TEXT,
     TIME,
@@ -31,7 +34,7 @@ routes = Routes("ratings", "Ratings and statistics, from public matches with the
 
 NUMBER = {"type": "number"}
 _SKILL = {"rating": NUMBER, "mu": NUMBER, "sigma": NUMBER}
-_STANDING = _SKILL | {"matches": WHOLE, "wins": WHOLE}
+_STANDING = _SKILL | {"matches": WHOLE, "wins": WHOLE, "provisional": FLAG}
 ROW = component("LeaderboardRow", record({"rank": WHOLE, "player": or_null(PLAYER), "bot": or_null(TEXT)} | _STANDING))
 BY_SEATS = component(
     "SeatStatistics",
@@ -48,15 +51,18 @@ BY_SEATS = component(
 STATISTICS = component("GameStatistics", record({"game": TEXT, "matches": WHOLE, "by_seats": list_of(BY_SEATS)}))
 RATING = component("Rating", record({"game": TEXT} | _STANDING))
 PROFILE = component("PlayerProfile", record({"id": TEXT, "name": TEXT, "ratings": list_of(RATING)}))
+OPPONENT = component("Opponent", record({"player": or_null(PLAYER), "bot": or_null(TEXT)}))
 STEP = component(
     "RatedMatch",
     record(
         {"match": TEXT, "game": TEXT, "ended_at": TIME, "seat": WHOLE, "seats": WHOLE}
         | {"result": one_of("win", "draw", "loss", "resigned"), "change": NUMBER}
+        | {"reason": TEXT, "opponents": list_of(OPPONENT)}
         | _SKILL
     ),
 )
 
+_ROWS_AT_ONCE = 200
 _CURSOR = {"description": "A reply's `next`"}
 
 
@@ -66,6 +72,11 @@ class _Limited(Schema):
 
 class BoardQuery(_Limited):
     cursor = fields.String(load_default="1-0", validate=validate.Regexp(r"^[0-9]{1,9}-[0-9]{1,9}$"), metadata=_CURSOR)
+    provisional = fields.Boolean(load_default=None, metadata={"description": "Rank only these, or only the others"})
+
+
+class Voiding(Schema):
+    reason = fields.String(required=True, validate=validate.Length(1, 500))
 
 
 class HistoryQuery(_Limited):
@@ -80,8 +91,13 @@ def get_leaderboard(request: Request, game: str) -> Reply:
     # The cursor holds both numbers, since erased players take up an offset but no rank.
     rank, offset = map(int, request.query["cursor"].split("-"))
     limit = request.query["limit"]
-    found = list(islice(_rows(request.service, game, offset, limit + 1), limit + 1))
-    items = [{"rank": place} | row for place, (_, row) in enumerate(found[:limit], rank)]
+    rows, wanted = _rows(request.service, game, offset, max(limit + 1, _ROWS_AT_ONCE)), request.query["provisional"]
+    found = list(islice((row for row in rows if wanted in (None, row[2].provisional)), limit + 1))
+    shown = _competitors(request.service, [who for _, who, _ in found[:limit]])
+    items = [
+        {"rank": place} | shown[who] | _describe(standing)
+        for place, (_, who, standing) in enumerate(found[:limit], rank)
+    ]
     return page(items, f"{rank + limit}-{found[limit][0]}" if len(found) > limit else None)
 
 
@@ -122,7 +138,15 @@ def list_player_history(request: Request, player_id: str) -> Reply:
         games = [request.query["game"]]
     found = request.service.ratings.history(player.id, games, request.query["cursor"], limit + 1)
     cursor = str(found[limit - 1].index) if len(found) > limit else None
-    return page([_describe_step(step) for step in found[:limit]], cursor)
+    shown = _competitors(request.service, [who for step in found[:limit] for who in step.opponents])
+    return page([_describe_step(step, shown) for step in found[:limit]], cursor)
+
+
+@routes.route("POST", "/v1/matches/<match_id>/void", roles=(Role.OPERATOR,), body=Voiding, replies=MATCH)
+def void_match(request: Request, match_id: str) -> Reply:
+    """Take a finished match out of the ratings. Its log and its leaf in the ledger stay"""
+    match = request.service.voider.void(request.caller, match_id, request.body["reason"])
+    return reply(request.service.renderer.match(request.caller, match))
 
 
 def _require_game(service: Service, game: str) -> None:
@@ -137,19 +161,25 @@ def _player(service: Service, player_id: str) -> Account:
     return account
 
 
-def _rows(service: Service, game: str, start: int, batch: int) -> Iterator[tuple[int, dict[str, Any]]]:
+def _rows(service: Service, game: str, start: int, batch: int) -> Iterator[tuple[int, str, Standing]]:
     """Each bot, and each player who has not been erased, with its offset."""
     for offset in count(start, batch):
         board = service.ratings.board(game, offset, batch)
         names = service.accounts.names(who for who in board if not who.startswith(BOT_PREFIX))
         standings = service.ratings.standings([(game, who) for who in board])
         for at, (who, standing) in enumerate(zip(board, standings, strict=True), offset):
-            if standing and who.startswith(BOT_PREFIX):
-                yield at, {"player": None, "bot": who.removeprefix(BOT_PREFIX)} | _describe(standing)
-            elif standing and names[who] is not None:
-                yield at, {"player": {"id": who, "name": names[who]}, "bot": None} | _describe(standing)
+            if standing and (who.startswith(BOT_PREFIX) or names[who] is not None):
+                yield at, who, standing
         if len(board) < batch:
             return
+
+
+def _competitors(service: Service, competitors: list[str]) -> dict[str, dict[str, Any]]:
+    players = describe_players(service.accounts.names({who for who in competitors if not who.startswith(BOT_PREFIX)}))
+    return {
+        who: {"player": players.get(who), "bot": None if who in players else who.removeprefix(BOT_PREFIX)}
+        for who in competitors
+    }
 
 
 def _describe_skill(standing: Standing) -> dict[str, Any]:
@@ -157,10 +187,14 @@ def _describe_skill(standing: Standing) -> dict[str, Any]:
 
 
 def _describe(standing: Standing) -> dict[str, Any]:
-    return _describe_skill(standing) | {"matches": standing.matches, "wins": standing.wins}
+    return _describe_skill(standing) | {
+        "matches": standing.matches,
+        "wins": standing.wins,
+        "provisional": standing.provisional,
+    }
 
 
-def _describe_step(step: Step) -> dict[str, Any]:
+def _describe_step(step: Step, competitors: dict[str, dict[str, Any]]) -> dict[str, Any]:
     return {
         "match": step.match,
         "game": step.game,
@@ -168,5 +202,7 @@ def _describe_step(step: Step) -> dict[str, Any]:
         "seat": step.seat,
         "seats": step.seats,
         "result": step.result,
+        "reason": step.reason,
+        "opponents": [competitors[who] for who in step.opponents],
         "change": round(step.change, 3),
     } | _describe_skill(step.after)

@@ -20,5 +20,8 @@ def test_only_what_a_follower_had_not_passed_is_moved_and_only_once(any_redis):
     for _ in range(2):
         migrate(Store(any_redis))
     notes, _, _ = Feed(any_redis).read(None)
-    assert [(note.seq, note.types) for note in notes] == [(9, ["match_ended", "told"]), (9, ["match_ended"])]
+    assert [(note.seq, note.types) for note in notes] == [
+        (9, ["match_ended", "migrated", "told"]),
+        (9, ["match_ended", "migrated"]),
+    ]
     assert any_redis.xlen(CHANGES) == 0

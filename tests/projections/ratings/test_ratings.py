@@ -11,7 +11,7 @@ from eonlog.projections.follower import Follower
 from eonlog.projections.ratings.results import Result
 from eonlog.projections.ratings.skill import Standing, rate
 from eonlog.projections.ratings.tables import RATINGS
-from tests.support.ledgers import GAMES, entries_of, resigned_match, rewrite_ledger
+from tests.support.ledgers import GAMES, entries_of, let_everyone_move, resigned_match, rewrite_ledger
 
 PLAIN = Result("age-of-eon", "standard", False, False, "rules", ["p_a", "p_b"], [0], [], 10, 1000, 0)
 
@@ -70,11 +70,14 @@ def rated(**changes):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_a_match_is_rated_as_openskill_rates_it(world, game):
-    match_id, players = resigned_match(world, game)
+    match_id, players = resigned_match(world, game, moves=True)
     model, seats = PlackettLuce(), len(players)
     [best] = model.rate([[model.rating()] for _ in players], ranks=[2] * (seats - 1) + [1])[-1]
     skill = {"rating": round(best.ordinal(), 3), "mu": round(best.mu, 3), "sigma": round(best.sigma, 3)}
-    winner, record = {"id": players[-1].id, "name": f"Player {seats - 1}"}, {"matches": 1, "wins": 1}
+    winner, record = (
+        {"id": players[-1].id, "name": f"Player {seats - 1}"},
+        {"matches": 1, "wins": 1, "provisional": True},
+    )
     assert board(world, game)[0] == {"rank": 1, "player": winner, "bot": None} | skill | record
     path = f"/v1/players/{players[-1].id}"
     assert world.spectator.ok("GET", path) == winner | {"ratings": [{"game": game} | skill | record]}
@@ -123,12 +126,13 @@ def test_a_bot_level_is_one_competitor_however_many_seats_it_has():
 
 def test_what_does_not_count(world):
     operator = world.staff("operator")
-    parent, players = resigned_match(world)
+    parent, players = resigned_match(world, moves=True)
     counted = board(world), statistics(world), everything(world)
-    resigned_match(world, visibility="private")
+    resigned_match(world, moves=True, visibility="private")
     operator.ok("POST", f"/v1/matches/{world.start()[0]}/cancel", {"reason": "test"})
     fork = players[0].ok("POST", f"/v1/matches/{parent}/forks", {"at": 4, "seats": ["open", "bot:random"]})["id"]
     players[0].ok("POST", f"/v1/matches/{fork}/join")
+    let_everyone_move(world, fork, players[:1])
     players[0].ok("POST", f"/v1/matches/{fork}/resign")
     world.start(clock=None)
     world.clock.advance(31 * 24 * 3600)
@@ -139,9 +143,10 @@ def test_what_does_not_count(world):
 
 
 def test_a_match_that_a_restore_marks_stays_unrated(world):
-    finished, _ = resigned_match(world)
+    finished, _ = resigned_match(world, moves=True)
     counted = board(world)
     running, players = world.start()
+    let_everyone_move(world, running, players)
     world.service.ledger.mark_unrated([running, finished])
     world.service.notary.start_new_origin()
     players[0].ok("POST", f"/v1/matches/{running}/resign")
@@ -153,10 +158,12 @@ def test_a_match_that_a_restore_marks_stays_unrated(world):
 def test_a_matchs_length_leaves_out_the_wait_for_players_and_pauses(world):
     operator, leaver, player = world.staff("operator"), world.player(), world.player()
     path = "/v1/matches/" + player.ok("POST", "/v1/matches", {"game": "age-of-eon", "seats": ["open", "open"]})["id"]
-    steps = [(leaver, "join"), (leaver, "leave"), (world.player(), "join"), (player, "join")]
+    rival = world.player()
+    steps = [(leaver, "join"), (leaver, "leave"), (rival, "join"), (player, "join")]
     for user, action in [*steps, (operator, "pause"), (operator, "resume"), (operator, "pause"), (player, "resign")]:
         world.clock.advance(5)
-        user.ok("POST", f"{path}/{action}")
+        if user.ok("POST", f"{path}/{action}")["status"] == "running":
+            let_everyone_move(world, path.rpartition("/")[2], [rival, player])
     assert statistics(world)["by_seats"][0]["mean_seconds"] == 10
     assert world.spectator.ok("GET", f"/v1/players/{leaver.id}")["ratings"] == []
 
@@ -229,9 +236,9 @@ def test_rebuilds_beside_twin_followers_count_each_match_once(world):
 
 
 def test_a_new_origin_takes_lost_matches_out_of_the_figures(world):
-    resigned_match(world)
+    resigned_match(world, moves=True)
     before = board(world)
-    resigned_match(world)
+    resigned_match(world, moves=True)
     assert board(world) != before
     rewrite_ledger(world, entries_of(world)[:1])
     world.service.notary.start_new_origin()

@@ -9,6 +9,7 @@ ROLES = ("nobody", "stranger", "seat 0", "auditor", "operator")
 M = "/v1/matches/MATCH"
 BODIES = {"actions": {"prompt": "none", "action": "add"}, "forks": {"at": 4, "seats": ["open", "open"]}}
 BODIES |= {"fill": {"bot": "random"}, "proposals": {"kind": "pause"}, "9-none": {"accept": True}}
+BODIES["void"] = {"reason": "Collusion"}
 
 # What each of ROLES gets while a public match runs.
 RUNNING = {
@@ -38,6 +39,7 @@ RUNNING = {
     f"POST {M}/pause": (401, 403, 403, 403, 200),
     f"POST {M}/resume": (401, 403, 403, 403, 200),
     f"POST {M}/cancel": (401, 403, 403, 403, 200),
+    f"POST {M}/void": (401, 403, 403, 403, 409),
     f"POST {M}/resign": (401, 403, 200, 403, 403),
     "GET /v1/me": (401, 200, 200, 200, 200),
     "GET /v1/me/prompts": (401, 200, 200, 200, 200),

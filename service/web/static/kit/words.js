@@ -11,6 +11,9 @@ export function titled(id) {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
+/** A player's name, with the tag that the server gives to one who could be taken for another. */
+export const nameOf = (player) => (player?.tag ? `${player.name} #${player.tag}` : player?.name);
+
 export const range = (length) => Array.from({ length }, (_, index) => index);
 
 /** `95` gives `1:35`, and anything from an hour up its two largest units. */

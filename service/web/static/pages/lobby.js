@@ -3,7 +3,7 @@
 import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { spoken, stat, zone } from "../kit/pieces.js";
-import { duration, plural, range, titled } from "../kit/words.js";
+import { duration, nameOf, plural, range, titled } from "../kit/words.js";
 import { everyItem, request } from "../shell/api.js";
 import { attempt, page, setTitle } from "../shell/frame.js";
 import { showGuide } from "../shell/guide.js";
@@ -49,11 +49,13 @@ async function refresh() {
 
 async function rank(game) {
   const path = `/v1/games/${game.id}`;
-  const [leaders, statistics] = await Promise.all([
-    request("GET", `${path}/leaderboard`, { query: { limit: 10 } }),
+  const board = (provisional) => request("GET", `${path}/leaderboard`, { query: { limit: 10, provisional } });
+  const [leaders, newcomers, statistics] = await Promise.all([
+    board(false),
+    board(true),
     request("GET", `${path}/statistics`),
   ]);
-  Object.assign(state, { ranked: game, leaders: leaders.items, statistics });
+  Object.assign(state, { ranked: game, leaders: leaders.items, newcomers: newcomers.items, statistics });
   draw();
 }
 
@@ -178,7 +180,7 @@ function matchList(name, title, matches, none) {
 }
 
 function rankings() {
-  const { ranked, leaders, statistics } = state;
+  const { ranked, leaders, newcomers, statistics } = state;
   if (!ranked) return null;
   const tab = (game) =>
     h("button.option", { "aria-pressed": game === ranked, onclick: attempt(() => rank(game)) }, game.title);
@@ -192,7 +194,7 @@ function rankings() {
         { scope: "row" },
         icon(person ? "person" : "bot"),
         " ",
-        h("bdi", person ? person.name : `${titled(bot)} bot`),
+        h("bdi", person ? nameOf(person) : `${titled(bot)} bot`),
       ),
       [rating.toFixed(1), matches, wins].map((figure) => h("td.figure", figure)),
     );
@@ -202,13 +204,19 @@ function rankings() {
     h("th", "Player"),
     ["Rating", "Played", "Won"].map((words) => h("th.figure", words)),
   );
+  const board = (rows) => rows.length > 0 && h("table.ledger", h("thead", headings), h("tbody", rows.map(leader)));
+  const provisional = newcomers.length > 0 && [
+    h("h3", "Provisional"),
+    h("p.hint", "These have yet to play five matches to the end, against three opponents or more."),
+    board(newcomers),
+  ];
   return zone(
     "Leaderboard",
     h("div.row", state.games.map(tab)),
-    statistics.matches || leaders.length
+    statistics.matches || leaders.length || newcomers.length
       ? h(
           "div.rankings",
-          h("table.ledger", h("thead", headings), h("tbody", leaders.map(leader))),
+          h("div.stack", board(leaders), provisional),
           h("div.stack", statistics.by_seats.map(figures)),
         )
       : h("p.empty", `No match of ${ranked.title} has been rated yet.`),

@@ -1,7 +1,7 @@
 // What a board is given. docs/web.md describes it.
 
 import { h } from "../kit/dom.js";
-import { titled } from "../kit/words.js";
+import { nameOf, titled } from "../kit/words.js";
 import { request } from "../shell/api.js";
 import { loadBoard } from "./boards.js";
 import { explainCards } from "./card-notes.js";
@@ -9,7 +9,7 @@ import { Choice } from "./choice.js";
 
 /** The same names as the server's narration uses. */
 export function nameOfSeat({ seat, player, bot }) {
-  return player?.name ?? (player ? `Seat ${seat}` : bot ? `Bot ${seat}` : "Open seat");
+  return nameOf(player) ?? (player ? `Seat ${seat}` : bot ? `Bot ${seat}` : "Open seat");
 }
 
 function mentionsOf(value) {
