@@ -75,10 +75,8 @@ class Flag(fields.Boolean):
 
 
 def check_title(title: str) -> None:
-    if any(unicodedata.category(letter) in ("Cc", "Zl", "Zp") for letter in title):
-        raise ValidationError("A title may not hold control characters or line breaks.")
-    if any(unicodedata.bidirectional(letter) in ("LRO", "RLO") for letter in title):
-        raise ValidationError("A title may not hold a direction override.")
+    if title:  # An empty one is none.
+        shown_to_others("A title")(title)
 
 
 class _Seating(Schema):
