@@ -53,6 +53,11 @@ from eonlog.service.admin.rebuilding import Rebuilder
 from eonlog.service.admin.voiding import Voider
 from eonlog.service.club.moderation.moderator import Moderator
 from eonlog.service.club.moderation.reports import Reports
+from eonlog.service.club.notices.inboxes import Inboxes
+from eonlog.service.club.notices.noticing import Noticing
+from eonlog.service.club.seeks.board import Board
+from eonlog.service.club.seeks.matchmaker import Matchmaker
+from eonlog.service.club.talk import Talk
 from eonlog.service.club.tournaments.commands import TournamentCommands
 from eonlog.service.club.tournaments.director import Director
 from eonlog.service.club.tournaments.queries import TournamentQueries
@@ -109,6 +114,7 @@ class Service:
         self._wire_public_feed()
         self._wire_tournaments()
         self._wire_moderation()
+        self._wire_company()
         self._wire_admin()
 
     @classmethod
@@ -158,6 +164,7 @@ class Service:
         self.ratings = Ratings(redis, SignedEntries(self.ledger))
         self.tournament_logs = TournamentLogs(self.store, self.keyring, self.now)
         self.standings = Standings(redis, feed, self.tournament_logs)
+        self.inboxes = Inboxes(redis, self.subscriptions, self.now)
         for_webhooks = matches, Seating(matches), self.subscriptions, self.now
         # In the order in which they are rebuilt.
         projections: list[Projection[Any]] = [
@@ -166,6 +173,7 @@ class Service:
             self.match_index,
             self.ratings,
             self.standings,
+            Noticing(feed, self.inboxes, matches, self.tournament_logs, self.accounts),
             TurnWebhooks(feed, Outbox(redis, TURN_SPACE), *for_webhooks),
             EndingWebhooks(feed, Outbox(redis, ENDING_SPACE), *for_webhooks),
         ]
@@ -211,6 +219,14 @@ class Service:
     def _wire_moderation(self) -> None:
         self.moderator = Moderator(self.accounts, self.commands, self.queries, self.operators_log)
         self.reports = Reports(self.redis, self.accounts, self.queries, self.allowances, self.operators_log, self.now)
+
+    def _wire_company(self) -> None:
+        redis, accounts, allowances, now = self.redis, self.accounts, self.allowances, self.now
+        self.talk = Talk(redis, self.queries, accounts, self.inboxes, allowances, self.operators_log, now)
+        self.seeks = Board(redis, now)
+        self.matchmaker = Matchmaker(
+            self.seeks, self.games, self.ratings, self.matches, self.commands, self.writer, accounts, allowances, now
+        )
 
     def _wire_admin(self) -> None:
         store, archive, matches, now = self.store, self.archive, self.matches, self.now

@@ -29,7 +29,7 @@ class Workplace:
 
     def __init__(self, service: Service) -> None:
         self.service = service
-        self.courier = Courier(service.redis, service.subscriptions, service.address_guard, service.now)
+        self.courier = Courier(service.redis, service.subscriptions, service.address_guard, service.now, service.games)
         self.submitter = Submitter(service.settings.witnesses_path, service.ledger, service.cosignatures, service.now)
         self.tasks = all_tasks(service, self.courier, self.submitter)
 

@@ -43,6 +43,10 @@ _COMMANDS = {
     "moderate": "moderate",
     "account": "account",
     "report": "account",
+    "seek": "club",
+    "talk": "club",
+    "mute": "club",
+    "notices": "club",
 }
 
 

@@ -12,6 +12,7 @@ import httpx
 
 from eonlog.client.bots import Bot
 from eonlog.client.calls import segment as _segment
+from eonlog.client.club import ClubCalls
 from eonlog.client.connection import Connection, log
 from eonlog.client.errors import (
     BadReceipt,
@@ -54,7 +55,7 @@ _RECONNECT_SECONDS = 300.0
 _MOST_SIGNINGS = 4
 
 
-class Client(TournamentCalls, ModerationCalls):
+class Client(ClubCalls, TournamentCalls, ModerationCalls):
     """One player, or with no token a spectator. Threads may share it.
 
     A request that meets a 503, a 429 or a dropped connection is sent again for `retry_for` seconds, and `on_retry` is
@@ -155,9 +156,13 @@ class Client(TournamentCalls, ModerationCalls):
     def me(self) -> Account:
         return cast(Account, self._json("GET", "/v1/me", "id", "name"))
 
-    def set_webhook(self, url: str, events: Sequence[str] | None = None) -> dict[str, Any]:
-        """The reply holds a new `secret`, which is shown only this once."""
-        body = {"url": url} if events is None else {"url": url, "events": list(events)}
+    def set_webhook(
+        self, url: str, events: Sequence[str] | None = None, *, format: str | None = None
+    ) -> dict[str, Any]:
+        """The reply holds a new `secret`, which is shown only this once. `format`: `discord`, `slack` or `ntfy`."""
+        body: dict[str, Any] = {"url": url} if events is None else {"url": url, "events": list(events)}
+        if format:
+            body |= {"format": format, "site": str(httpx.URL(self.url).join("/")).removesuffix("/")}
         return cast(dict[str, Any], self._json("PUT", "/v1/me/webhook", "secret", json=body))
 
     # Reading matches

@@ -172,6 +172,8 @@ class Game(Generic[S]):
     card_use: CardUse | None = None
     length: Callable[[S], Mapping[str, int]] = lambda _: {}
     """For the simulator: a match's length in the game's own units besides turns, such as `{"rounds": 9}`."""
+    offers: Sequence[type[Effect[S]]] = ()
+    """The effects that can change another seat's prompt while it is open. Its player then gets a notice."""
     transfers: Mapping[type[Effect[S]], Callable[[Any], Iterable[Transfer]]] = field(default_factory=dict)
     """For `eonlog screen`: the effects in which seats give each other something, and the transfers in one."""
 

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from hashlib import sha256
 from typing import Any
@@ -50,6 +50,7 @@ class Account:
     recovery_hash: str | None = None
     is_recovering: bool = False
     """The replacement token came from the recovery code, which its first use spends."""
+    muted: list[str] = field(default_factory=list)
 
     def require_good_standing(self) -> None:
         if self.suspended:

@@ -18,7 +18,12 @@ from eonlog.referee.match import Match
 YOUR_TURN = "match.your_turn"
 MATCH_ENDED = "match.ended"
 TEST = "webhook.test"
-EVENTS = (YOUR_TURN, MATCH_ENDED)
+DEFAULT_EVENTS = (YOUR_TURN, MATCH_ENDED)
+NOTICE_EVENTS = {kind: f"match.{kind}" for kind in ("challenge", "paired", "offer", "proposal", "message")} | {
+    "round_started": "tournament.round_started"
+}
+"""By the type of notice."""
+EVENTS = (*DEFAULT_EVENTS, *NOTICE_EVENTS.values())
 
 _SECRET_PREFIX = "whsec_"
 
@@ -39,7 +44,7 @@ def turn_notices(before: Match, match: Match, cause: Event, now: int) -> Iterato
         question = seat.question
         if question and question.awaited and seat.player and not seat.bot and _is_news(before, number, question, cause):
             data = _about(match, number) | {"prompt": question.id, "deadline": timestamp(match.shown_deadline(number))}
-            yield _delivery(YOUR_TURN, seat.player, f"{match.id} {match.seq}", now, data)
+            yield notice_delivery(YOUR_TURN, seat.player, f"{match.id} {match.seq}", now, data)
 
 
 def _is_news(before: Match, number: int, question: Question, cause: Event) -> bool:
@@ -54,7 +59,7 @@ def _is_news(before: Match, number: int, question: Question, cause: Event) -> bo
 def ending_notices(match: Match) -> Iterator[Delivery]:
     for number, seat in enumerate(match.seats):
         if seat.player and match.finished and not match.terms.imported:
-            yield _delivery(
+            yield notice_delivery(
                 MATCH_ENDED, seat.player, match.id, match.at, _about(match, number) | {"outcome": match.outcome}
             )
 
@@ -64,10 +69,10 @@ def _about(match: Match, seat: int) -> dict[str, Any]:
 
 
 def trial_notice(player: str, now: int) -> Delivery:
-    return _delivery(TEST, player, secrets.token_hex(16), now, {})
+    return notice_delivery(TEST, player, secrets.token_hex(16), now, {})
 
 
-def _delivery(kind: str, player: str, news: str, at: int, data: dict[str, Any]) -> Delivery:
+def notice_delivery(kind: str, player: str, news: str, at: int, data: dict[str, Any]) -> Delivery:
     message_id = "msg_" + sha256(f"{kind} {player} {news}".encode()).hexdigest()[:32]
     body = {"type": kind, "timestamp": timestamp(at), "data": {"player": player, **data}}
     return Delivery(message_id, player, kind, orjson.dumps(body).decode())

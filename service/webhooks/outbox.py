@@ -10,6 +10,7 @@ from eonlog.service.webhooks.messages import Delivery
 
 TURN_SPACE = Space("webhooks")
 ENDING_SPACE = Space("webhook-endings")
+NOTICE_SPACE = Space("notices")
 """A projection's position is saved with its output, so each has a space, and an outbox in it."""
 
 MOST_WAITING = 1000
@@ -81,4 +82,4 @@ class Outbox:
 
 
 def outboxes(redis: Redis) -> list[Outbox]:
-    return [Outbox(redis, TURN_SPACE), Outbox(redis, ENDING_SPACE)]
+    return [Outbox(redis, space) for space in (TURN_SPACE, ENDING_SPACE, NOTICE_SPACE)]

@@ -12,6 +12,7 @@ from eonlog.service.accounts.records import ACCOUNT_RECORDS, Account, Accounts
 from eonlog.service.limits import WEBHOOK_CALLS
 from eonlog.service.limits.allowances import Allowances
 from eonlog.service.webhooks.addresses import AddressGuard
+from eonlog.service.webhooks.forms import Form
 from eonlog.service.webhooks.messages import Delivery, new_secret, trial_notice
 from eonlog.service.webhooks.outbox import TURN_SPACE, Outbox, outboxes
 
@@ -29,6 +30,8 @@ class Webhook:
     events: list[str]
     active: bool = True
     """False once its receiver has answered 410 Gone."""
+    format: Form = Form.STANDARD
+    site: str | None = None
 
 
 @dataclass(frozen=True)
@@ -73,11 +76,11 @@ class Subscriptions:
         found = ((player, _READ_SUBSCRIBER(row).webhook) for player, row in zip(players, rows, strict=True) if row)
         return {player: webhook for player, webhook in found if webhook}
 
-    def save(self, player: str, url: str, events: Sequence[str]) -> Webhook:
+    def save(self, player: str, url: str, events: Sequence[str], form: Form, site: str | None) -> Webhook:
         """With a new secret. Raises `RefusedAddress`."""
         self._count_call(player)
         self._guard.check(url)
-        webhook = Webhook(url, new_secret(), list(dict.fromkeys(events)))
+        webhook = Webhook(url, new_secret(), list(dict.fromkeys(events)), format=form, site=site)
         self._store(player, asdict(webhook))
         return webhook
 

@@ -39,6 +39,7 @@ def all_tasks(service: Service, courier: Courier, submitter: Submitter) -> dict[
         Task("witnessing", submitter.send_off, WEBHOOKS_LANE, is_pending=submitter.is_pending),
         Task("patrol", Patrol(service.matches, service.match_index).go_on, every=2),
         Task("tournaments", service.director.tend_some, is_pending=service.director.is_needed),
+        Task("seeks", service.matchmaker.tend, is_pending=service.seeks.is_in_use),
         Task("old-reports", service.reports.drop_old, every=3600),
         Task("roster", partial(service.lag.publish_roster, LANES), every=60),
         Task("tidying", partial(tidy, service), every=5),

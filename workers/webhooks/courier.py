@@ -4,6 +4,7 @@ import ssl
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from http import HTTPStatus
 from random import Random
@@ -12,8 +13,10 @@ import httpcore
 import structlog
 
 from eonlog.events.redis.connection import Redis
+from eonlog.games.registry import Games
 from eonlog.logs import fault
 from eonlog.service.webhooks.addresses import AddressGuard, RefusedAddress
+from eonlog.service.webhooks.forms import payload_of
 from eonlog.service.webhooks.messages import TEST, Delivery, signed_headers
 from eonlog.service.webhooks.outbox import Outbox, Taken, outboxes
 from eonlog.service.webhooks.subscriptions import Attempt, Subscriptions, Webhook
@@ -32,7 +35,10 @@ class Courier:
     """A receiver that last took this long may use only half of the threads, so the rest stay free for quick ones."""
     most_threads = 256
 
-    def __init__(self, redis: Redis, subscriptions: Subscriptions, guard: AddressGuard, now: Callable[[], int]) -> None:
+    def __init__(
+        self, redis: Redis, subscriptions: Subscriptions, guard: AddressGuard, now: Callable[[], int], games: Games
+    ) -> None:
+        self._titles = {game.id: game.title for game in games.values()}
         self._subscriptions = subscriptions
         self._guard = guard
         self._now = now
@@ -101,8 +107,9 @@ class Courier:
         now = self._now()
         try:
             target = self._guard.check(webhook.url, self.attempt_seconds)
-            headers = signed_headers(delivery, webhook.secret, now)
-            status, retry_after = post(target, headers, delivery.body.encode(), give_up_at, self.tls)
+            body, headers = payload_of(delivery, webhook.format, webhook.site, self._titles)
+            headers |= signed_headers(replace(delivery, body=body), webhook.secret, now)
+            status, retry_after = post(target, headers, body.encode(), give_up_at, self.tls)
         except (RefusedAddress, Undelivered) as failure:
             return Attempt(delivery.id, now, None, str(failure)), ""
         hint = " Redirects are not followed." if 300 <= status < 400 else ""

@@ -57,7 +57,10 @@ def erase_me(request: Request) -> Reply:
     """Erase my account, after leaving or resigning my unfinished matches"""
     request.service.tournaments.forget(request.caller)
     request.service.reports.forget(request.caller.require().id)
+    request.service.matchmaker.give_up(request.caller.require().id)
+    request.service.talk.forget(request.caller.require().id)
     request.service.commands.erase_account(request.caller)
+    request.service.inboxes.forget(request.caller.require().id)
     return no_content()
 
 

@@ -11,18 +11,21 @@ from eonlog.service.api.reply_schemas import FLAG, TEXT, TIME, WHOLE, component,
 from eonlog.service.api.routing import Routes
 from eonlog.service.api.schemas import Nothing
 from eonlog.service.webhooks.addresses import RefusedAddress
-from eonlog.service.webhooks.messages import EVENTS
+from eonlog.service.webhooks.forms import Form
+from eonlog.service.webhooks.messages import DEFAULT_EVENTS, EVENTS
 from eonlog.service.webhooks.subscriptions import Subscriptions, Webhook
 
-routes = Routes("webhooks", "Being told of one's turns, and of matches' ends")
+routes = Routes("webhooks", "Being told of one's turns and notices")
 
 _PATH = "/v1/me/webhook"
 _PLAYERS = (Role.PLAYER,)
+_SITE = r"https?://([A-Za-z0-9.-]{1,253}|\[[0-9a-f:]{2,39}\])(:[0-9]{1,5})?\Z"
 
 _ATTEMPT = component(
     "WebhookAttempt", record({"id": TEXT, "at": TIME, "status": or_null(WHOLE), "error": or_null(TEXT)})
 )
 _FIELDS = {"url": TEXT, "events": list_of(TEXT), "active": FLAG, "waiting": WHOLE, "last_attempt": or_null(_ATTEMPT)}
+_FIELDS |= {"format": TEXT, "site": or_null(TEXT)}
 _WEBHOOK = component("Webhook", record(_FIELDS))
 _WITH_SECRET = component("WebhookWithSecret", record(_FIELDS | {"secret": TEXT}))
 _QUEUED = component("WebhookQueued", record({"id": TEXT}))
@@ -32,18 +35,26 @@ class NewWebhook(Schema):
     url = fields.String(required=True, validate=validate.Length(1, 2000))
     events = fields.List(
         fields.String(validate=validate.OneOf(EVENTS)),
-        load_default=lambda: list(EVENTS),
+        load_default=lambda: list(DEFAULT_EVENTS),
         validate=validate.Length(min=1),
-        metadata={"description": "Left out: all of them"},
+        metadata={"description": "Left out: turns and endings"},
+    )
+    format = fields.String(load_default=Form.STANDARD.value, validate=validate.OneOf([form.value for form in Form]))
+    site = fields.String(
+        load_default=None,
+        validate=validate.Regexp(_SITE, error="Give an origin such as https://example.org."),
+        metadata={"description": "Where I open the web table. A chat message links to its match there"},
     )
 
 
 @routes.route("PUT", _PATH, roles=_PLAYERS, body=NewWebhook, replies=_WITH_SECRET)
 def set_my_webhook(request: Request) -> Reply:
     """Set my webhook. Its new secret is shown this once"""
-    player = request.caller.require().id
+    player, body = request.caller.require().id, request.body
     try:
-        webhook = request.service.subscriptions.save(player, request.body["url"], request.body["events"])
+        webhook = request.service.subscriptions.save(
+            player, body["url"], body["events"], Form(body["format"]), body["site"]
+        )
     except RefusedAddress as refusal:
         raise InvalidRequest.about("url", str(refusal)) from None
     return reply(_describe(request.service.subscriptions, player, webhook) | {"secret": webhook.secret})
@@ -74,6 +85,8 @@ def _describe(subscriptions: Subscriptions, player: str, webhook: Webhook) -> di
     return {
         "url": webhook.url,
         "events": webhook.events,
+        "format": webhook.format,
+        "site": webhook.site,
         "active": webhook.active,
         "waiting": subscriptions.waiting(player),
         "last_attempt": attempt and asdict(attempt) | {"at": timestamp(attempt.at)},

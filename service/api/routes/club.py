@@ -1,0 +1,143 @@
+from functools import partial
+
+from marshmallow import Schema, fields, validate
+
+from eonlog.service.accounts.records import Role
+from eonlog.service.api.messages import Reply, Request, reply
+from eonlog.service.api.reply_schemas import CLOCK, PLAYER, TEXT, TIME, WHOLE, component, list_of, or_null, record
+from eonlog.service.api.routing import Limit, Routes
+from eonlog.service.api.schemas import MOST_WAIT_SECONDS, ClockSetting, Nothing, Whole, shown_to_others
+from eonlog.service.club import talk
+from eonlog.service.club.notices import inboxes
+from eonlog.service.club.seeks.board import LAPSE_MS
+from eonlog.steps import Steps, blocking, usually_quick
+
+routes = Routes("club", "Finding opponents, table talk, and notices")
+
+MOST_MESSAGE_LETTERS = 500
+_PLAYERS = (Role.PLAYER,)
+_MESSAGES = "/v1/matches/<match_id>/messages"
+
+_SEEK = component(
+    "Seek", record({"match": or_null(TEXT)}, {"game": TEXT, "seats": WHOLE, "clock": or_null(CLOCK), "since": TIME})
+)
+_MESSAGE = component("Message", record({"seq": WHOLE, "player": PLAYER, "seat": WHOLE, "at": TIME, "text": TEXT}))
+_MESSAGE_PAGE = component("MessagePage", record({"items": list_of(_MESSAGE), "after": WHOLE}))
+_KIND = TEXT | {"description": f"Today one of {', '.join(inboxes.Kind)}"}
+_NOTICE = component("Notice", record({"type": _KIND, "game": TEXT, "at": TIME}, {"match": TEXT, "tournament": TEXT}))
+_NOTICE_PAGE = component("NoticePage", record({"items": list_of(_NOTICE), "cursor": TEXT}))
+_MUTED = component("Muted", record({"muted": list_of(TEXT)}))
+
+
+class NewSeek(Schema):
+    game = fields.String(required=True, validate=validate.Length(1, 64))
+    seats = Whole(required=True, validate=validate.Range(min=2), metadata={"description": "How many, with me"})
+    clock = fields.Nested(ClockSetting, allow_none=True, metadata={"description": "Left out: the game's default"})
+
+
+class NewMessage(Schema):
+    text = fields.String(
+        required=True, validate=[validate.Length(1, MOST_MESSAGE_LETTERS), shown_to_others("A message")]
+    )
+
+
+class Waiting(Schema):
+    wait = fields.Float(
+        load_default=0,
+        validate=validate.Range(0, MOST_WAIT_SECONDS),
+        metadata={"description": "Seconds to wait for news"},
+    )
+
+
+class MessagesQuery(Waiting):
+    after = fields.Integer(load_default=0, validate=validate.Range(0, 10**9), metadata={"description": "A `seq`"})
+
+
+class NoticesQuery(Waiting):
+    cursor = fields.String(
+        load_default="",
+        validate=validate.Regexp(r"(?a)(\d{1,18}-\d{1,18})?\Z", error="Send a cursor whole, as it was given."),
+        metadata={"description": "The last one that you were given. Left out: all that are kept"},
+    )
+
+
+@routes.route("PUT", "/v1/me/seek", roles=_PLAYERS, body=NewSeek, replies=_SEEK)
+def seek_opponents(request: Request) -> Reply:
+    """Look for opponents. When the reply shows a `match`, join it"""
+    return reply(request.service.matchmaker.seek(request.caller.require().id, request.body))
+
+
+@routes.route("GET", "/v1/me/seek", roles=_PLAYERS, query=Waiting, replies=_SEEK, limit=Limit.SLOT)
+def get_my_seek(request: Request) -> Steps[Reply]:
+    """Ask whether I have been paired. A seek lapses a minute after its last request"""
+    player, service = request.caller.require().id, request.service
+    seek = yield from service.waiting.poll(
+        inboxes.topic_of(player),
+        request.caller,
+        request.query["wait"],
+        partial(blocking, service.matchmaker.look, player),
+        lambda found: found["match"] is not None,
+        lambda: LAPSE_MS / 1000 / 4,
+    )
+    yield from usually_quick(request.authenticate)  # It may have been revoked meanwhile.
+    return reply(seek)
+
+
+@routes.route("DELETE", "/v1/me/seek", roles=_PLAYERS, replies=_SEEK, while_suspended=True)
+def stop_seeking(request: Request) -> Reply:
+    """Stop looking for opponents. If I was paired first, the reply shows the `match`"""
+    return reply(request.service.matchmaker.give_up(request.caller.require().id))
+
+
+@routes.route("POST", _MESSAGES, roles=(), body=NewMessage, replies=_MESSAGE, status=201, headers=("Idempotency-Key",))
+def send_message(request: Request, match_id: str) -> Reply:
+    """Say something to the other players of a match"""
+    key = request.headers.get("idempotency-key")
+    return reply(request.service.talk.say(request.caller, match_id, request.body["text"], key), 201)
+
+
+@routes.route("GET", _MESSAGES, roles=(), query=MessagesQuery, replies=_MESSAGE_PAGE, limit=Limit.SLOT)
+def read_messages(request: Request, match_id: str) -> Steps[Reply]:
+    """Read a match's talk, without the players whom I have muted. Send the reply's `after` to get what follows"""
+    page = yield from request.service.waiting.poll(
+        talk.topic_of(match_id),
+        request.caller,
+        request.query["wait"],
+        lambda: blocking(lambda: request.service.talk.read(request.authenticate(), match_id, request.query["after"])),
+        lambda found: bool(found["items"]),
+    )
+    return reply(page)
+
+
+@routes.route("GET", "/v1/me/mutes", roles=_PLAYERS, replies=_MUTED)
+def list_muted(request: Request) -> Reply:
+    """List the players whom I have muted"""
+    account = request.service.accounts.get(request.caller.require().id)
+    return reply({"muted": account.muted if account else []})
+
+
+@routes.route("PUT", "/v1/me/mutes/<player_id>", roles=_PLAYERS, body=Nothing, replies=_MUTED)
+def mute_player(request: Request, player_id: str) -> Reply:
+    """Hide a player's talk from me, and stop the notices of their talk and challenges. They are not told"""
+    return reply({"muted": request.service.talk.mute(request.caller, player_id, True)})
+
+
+@routes.route("DELETE", "/v1/me/mutes/<player_id>", roles=_PLAYERS, replies=_MUTED)
+def unmute_player(request: Request, player_id: str) -> Reply:
+    """Hear a player again"""
+    return reply({"muted": request.service.talk.mute(request.caller, player_id, False)})
+
+
+@routes.route("GET", "/v1/me/notices", roles=(), query=NoticesQuery, replies=_NOTICE_PAGE, limit=Limit.SLOT)
+def read_notices(request: Request) -> Steps[Reply]:
+    """Read my notices, oldest first"""
+    player, service = request.caller.require().id, request.service
+    page = yield from service.waiting.poll(
+        inboxes.topic_of(player),
+        request.caller,
+        request.query["wait"],
+        partial(blocking, service.inboxes.read, player, request.query["cursor"] or "0-0"),
+        lambda found: bool(found["items"]),
+    )
+    yield from usually_quick(request.authenticate)
+    return reply(page)

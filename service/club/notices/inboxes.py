@@ -1,0 +1,78 @@
+"""Each player's newest notices. A notice says only where to look, so losing one loses nothing."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+import orjson
+
+from eonlog.events.redis.connection import Command, Redis
+from eonlog.events.redis.redis_keys import APPENDS_CHANNEL
+from eonlog.projections.matches.views import timestamp
+from eonlog.service.webhooks.messages import NOTICE_EVENTS, notice_delivery
+from eonlog.service.webhooks.outbox import NOTICE_SPACE, Outbox
+from eonlog.service.webhooks.subscriptions import Subscriptions
+
+MOST_KEPT = 200
+_KEPT_SECONDS = 30 * 24 * 3600
+
+
+class Kind(StrEnum):
+    CHALLENGE = "challenge"
+    PAIRED = "paired"
+    OFFER = "offer"
+    PROPOSAL = "proposal"
+    MESSAGE = "message"
+    MATCH_ENDED = "match_ended"
+    ROUND_STARTED = "round_started"
+
+
+class Notice(NamedTuple):
+    player: str
+    kind: Kind
+    about: dict[str, str]
+    """`game`, and `match` or `tournament` or both."""
+    cause: str
+    """The same whoever works it out, so that a webhook's receiver knows a repeat."""
+
+
+def topic_of(player: str) -> str:
+    return f"notices:{player}"
+
+
+@dataclass(frozen=True)
+class Inboxes:
+    redis: Redis
+    subscriptions: Subscriptions
+    now: Callable[[], int]
+
+    def sending(self, notices: Sequence[Notice]) -> Iterator[Command]:
+        """What stores these notices, wakes their readers and queues their webhooks."""
+        webhooks, now = self.subscriptions.of({notice.player for notice in notices}), self.now()
+        for player, kind, about, cause in notices:
+            item = orjson.dumps({"type": kind, **about, "at": timestamp(now)})
+            yield "XADD", _inbox(player), "MAXLEN", MOST_KEPT, "*", "item", item
+            yield "EXPIRE", _inbox(player), _KEPT_SECONDS
+            yield "PUBLISH", APPENDS_CHANNEL, f"{topic_of(player)} 0"
+            webhook, event = webhooks.get(player), NOTICE_EVENTS.get(kind)
+            if webhook and webhook.active and event in webhook.events:
+                yield from Outbox(self.redis, NOTICE_SPACE).adding(
+                    notice_delivery(event, player, cause, now, about), now
+                )
+
+    def send(self, notices: Sequence[Notice]) -> None:
+        for command in self.sending(notices):
+            self.redis.execute_command(*command)
+
+    def read(self, player: str, cursor: str) -> dict[str, Any]:
+        entries = self.redis.xrange(_inbox(player), f"({cursor}")
+        items = [orjson.loads(fields[b"item"]) for _, fields in entries]
+        return {"items": items, "cursor": entries[-1][0].decode() if entries else cursor}
+
+    def forget(self, player: str) -> None:
+        self.redis.delete(_inbox(player))
+
+
+def _inbox(player: str) -> str:
+    return NOTICE_SPACE.key("inbox", player)

@@ -1,0 +1,1 @@
+"""Finding opponents: who is looking, and who is put with whom."""

@@ -1,0 +1,145 @@
+"""Talk among a match's players. It is in no log, so that it can expire, and be erased with its author."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
+
+from eonlog.events.redis.connection import Redis
+from eonlog.events.redis.redis_keys import APPENDS_CHANNEL, Space
+from eonlog.events.store.signed_log import SignedLog
+from eonlog.projections.matches.names import describe_players
+from eonlog.projections.matches.views import timestamp
+from eonlog.referee.match import Match
+from eonlog.referee.refusals import Forbidden, InvalidRequest
+from eonlog.service.accounts.records import Account, Accounts, Role
+from eonlog.service.club.notices.inboxes import Inboxes, Kind, Notice
+from eonlog.service.ids import id_from
+from eonlog.service.limits import MESSAGES_SENT
+from eonlog.service.limits.allowances import Allowances
+from eonlog.service.matches.access import Caller
+from eonlog.service.matches.queries import Queries
+
+TALK = Space("talk")
+
+MOST_MESSAGES = 5000
+MOST_MUTED = 200
+_KEPT_SECONDS = 30 * 24 * 3600
+_PAGE = 200
+_REPEATS_SOUGHT_IN = 100
+
+
+@dataclass(frozen=True)
+class _Message:
+    player: str
+    seat: int
+    at: int
+    text: str
+    key: str | None
+    """Stands for its request's Idempotency-Key."""
+
+
+def topic_of(match_id: str) -> str:
+    return f"talk:{match_id}"
+
+
+@dataclass(frozen=True)
+class Talk:
+    redis: Redis
+    queries: Queries
+    accounts: Accounts
+    inboxes: Inboxes
+    allowances: Allowances
+    operators_log: SignedLog
+    now: Callable[[], int]
+
+    def say(self, caller: Caller, match_id: str, text: str, idempotency_key: str | None) -> dict[str, Any]:
+        match, player = self.queries.find(caller, match_id).match, caller.require().id
+        key = id_from("k", f"{player}\n{idempotency_key}") if idempotency_key else None
+        message = _Message(player, caller.require_seat(match), self.now(), text, key)
+        said = self.redis.llen(_messages(match_id))
+        for number, earlier in self._stored(match_id, max(0, said - _REPEATS_SOUGHT_IN), _PAGE) if key else ():
+            if earlier and earlier.key == key:
+                if earlier.text != text:
+                    raise InvalidRequest.about("Idempotency-Key", "This key was used for a different message.")
+                return self._shown(match, [(number, earlier)])[0]
+        if said >= MOST_MESSAGES:
+            raise Forbidden(f"A match holds {MOST_MESSAGES} messages at most.")
+        self.allowances.take("messages", player, MESSAGES_SENT, "You are talking too fast.")
+        # Listed first, so that erasing the account finds whatever was stored.
+        pipeline = self.redis.pipeline(transaction=False)
+        pipeline.sadd(_spoken_in(player), match_id).rpush(_messages(match_id), msgspec.json.encode(message))
+        for each in (_messages(match_id), *map(_spoken_in, match.players)):
+            pipeline.expire(each, _KEPT_SECONDS)
+        number = pipeline.execute()[1]
+        self.redis.publish(APPENDS_CHANNEL, f"{topic_of(match_id)} {number}")
+        about, cause = {"match": match_id, "game": match.terms.game.id}, f"{match_id} {number} {message.at}"
+        listeners = (
+            each for each in map(self.accounts.get, match.players) if each and player not in (each.id, *each.muted)
+        )
+        self.inboxes.send([Notice(each.id, Kind.MESSAGE, about, cause) for each in listeners])
+        return self._shown(match, [(number, message)])[0]
+
+    def read(self, caller: Caller, match_id: str, after: int) -> dict[str, Any]:
+        """An operator may read it to judge a report, and the operators' log says so."""
+        match, reader = self.queries.find(caller, match_id).match, self.accounts.get(caller.require().id)
+        if not caller.is_operator:
+            caller.require_seat(match)
+        muted, heard = reader.muted if reader else [], list[tuple[int, _Message]]()
+        if after > self.redis.llen(_messages(match_id)):  # What the reader had has expired, and numbers began again.
+            after = 0
+        while not heard and (stored := self._stored(match_id, after, _PAGE)):
+            heard = [(number, each) for number, each in stored if each and each.player not in muted]
+            after = stored[-1][0]
+        if heard and caller.is_operator:
+            self.operators_log.note("talk_read", {"account": caller.id, "match": match_id})
+        return {"items": self._shown(match, heard), "after": after}
+
+    def mute(self, caller: Caller, player: str, is_muted: bool) -> list[str]:
+        """Gives all whom the caller has muted."""
+        me, other = caller.require(Role.PLAYER).id, self.accounts.get(player)
+        if is_muted and (other is None or other.role is not Role.PLAYER or player == me):
+            raise InvalidRequest.about("player", "Give the id of another player.")
+
+        def edit(account: Account) -> Account:
+            muted = [each for each in account.muted if each != player] + [player] * is_muted
+            if len(muted) > MOST_MUTED:
+                raise InvalidRequest.about("player", f"You can mute {MOST_MUTED} players at most. Unmute one first.")
+            return replace(account, muted=muted)
+
+        changed = self.accounts.change(me, edit)
+        return changed.muted if changed else []
+
+    def forget(self, player: str) -> None:
+        """A message's number is its place, so each leaves a gap."""
+        for match_id in map(bytes.decode, self.redis.smembers(_spoken_in(player))):
+            for number, message in self._stored(match_id, 0, 2 * MOST_MESSAGES):
+                if message and message.player == player:
+                    self.redis.lset(_messages(match_id), number - 1, "null")
+        self.redis.delete(_spoken_in(player))
+
+    def _stored(self, match_id: str, after: int, most: int) -> list[tuple[int, _Message | None]]:
+        rows = self.redis.lrange(_messages(match_id), after, after + most - 1)
+        return [*enumerate((msgspec.json.decode(row, type=_Message | None) for row in rows), after + 1)]
+
+    def _shown(self, match: Match, messages: list[tuple[int, _Message]]) -> list[dict[str, Any]]:
+        players = describe_players(self.accounts.names({*match.players, *(each.player for _, each in messages)}))
+        return [
+            {
+                "seq": number,
+                "player": players[each.player],
+                "seat": each.seat,
+                "at": timestamp(each.at),
+                "text": each.text,
+            }
+            for number, each in messages
+        ]
+
+
+def _messages(match_id: str) -> str:
+    return TALK.key("messages", match_id)
+
+
+def _spoken_in(player: str) -> str:
+    return TALK.key("spoken-in", player)
