@@ -32,7 +32,8 @@ function answerTo(prompt) {
 function signer(player, signs) {
   if (!signs) return (_match, _command, fields) => fields;
   const { publicKey, privateKey } = generateKeyPairSync("ed25519");
-  const key = { public_key: Buffer.from(publicKey.export({ format: "jwk" }).x, "base64url").toString("base64"), signed_only: true };
+  const raw = Buffer.from(publicKey.export({ format: "jwk" }).x, "base64url");
+  const key = { public_key: raw.toString("base64"), signed_only: true };
   return ({ id, seq, hash }, command, given) => {
     const fields = command === "join" ? { ...given, ...key } : given;
     const sig = sign(null, moveText(id, player, { seq, hash }, command, fields), privateKey).toString("base64");
