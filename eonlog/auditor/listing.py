@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from time import time
 
 from eonlog.auditor import fetching
 from eonlog.auditor.state import ListPlace, State
@@ -35,6 +36,7 @@ def read(client: Client, state: State, everything: bool) -> Listing:
     unmet = {leaf.match for leaf in state.leaves} if place.cursor is None else set(place.unmet)
     unmet -= played
     ends = [match.ended_at for match in found if match.ended_at and not match.imported]
-    newest_end = min(max(ends), datetime.now(UTC)) if ends else place.newest_end
+    # An end in the future, from a clock that jumped, must not hide the matches that end before then.
+    newest_end = min(max(ends), datetime.fromtimestamp(time(), UTC)) if ends else place.newest_end
     place = ListPlace(newest_end, cursor, sorted(unmet) if cursor else [])
     return Listing(played, {match.id for match in found} - played, set() if cursor else unmet, place)

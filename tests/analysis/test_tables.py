@@ -56,6 +56,21 @@ def test_bots_forks_and_unfinished_matches(ask, club_logs, tmp_path):
     ]
 
 
+def test_a_filled_seat_and_a_move_that_was_taken_back():
+    play = Play.new("age-of-eon", takebacks=True)
+    play.run(commands.join, "p_0")
+    play.run(FILL)
+    play.play(12).play(until=play.asked_players)
+    kept = play.match.seq
+    play.answer(0)
+    undone = play.match.seq
+    play.run(PROPOSE)
+    rows = rows_of(play.play(3).export().to_bytes())
+    assert [seat.bot for seat in rows.seats] == [None, "random"]
+    assert [row.seq for row in rows.events if row.taken_back] == [kept + 1] == [undone]
+    assert {row.seq for row in rows.effects if row.taken_back} == {undone}
+
+
 def test_the_released_logs_are_taken(ask):
     frozen = sorted((ROOT / "tests" / "frozen").glob("*/rules-1/rules.jsonl.gz"))
     assert len(frozen) == len(GAME_IDS)

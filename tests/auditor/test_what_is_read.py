@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from eonlog.auditor import fetching, matches
+from eonlog.auditor import fetching, listing, matches
 from eonlog.auditor.keeping import KeptLogs
 from eonlog.cli import remote
 from eonlog.events.redis import redis_keys
@@ -29,7 +29,7 @@ def auditor(world, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def rows_read(monkeypatch):
+def rows_read(world, monkeypatch):
     """With pages of two rows."""
     counts, shaped = {}, fetching._shaped
 
@@ -39,6 +39,7 @@ def rows_read(monkeypatch):
         counts[name] = counts.get(name, 0) + len(rows)
         return rows
 
+    monkeypatch.setattr(listing, "time", lambda: world.clock() / 1000)
     monkeypatch.setattr(fetching, "PAGE", 2)
     monkeypatch.setattr(fetching, "_shaped", counting)
     return counts

@@ -92,7 +92,11 @@ def test_every_check_has_plain_words_and_an_unknown_one_is_still_shown():
     fault = {"name": "new", "ok": False, "seq": 3, "detail": "Why."}
     report = {"file": "a", "match": "m_a", "ok": False, "checks": [fault], "fault": fault}
     page = verification_page([report, report], [], has_key=True)
-    assert (page.headline, page.checks[-1].name, page.checks[-1].result) == ("2 of 2 records fail", "new", Result.FAILED)
+    assert (page.headline, page.checks[-1].name, page.checks[-1].result) == (
+        "2 of 2 records fail",
+        "new",
+        Result.FAILED,
+    )
 
 
 def test_an_audit_shows_what_passed_failed_and_was_not_reached(real_world, tmp_path, page, monkeypatch):
