@@ -46,13 +46,14 @@ def main(seeds: tuple[str, ...], keep: Path | None) -> None:
             _play(club.honest(HONEST_MATCHES), folder / "honest")
             plots = club.plots()
             _play([fixture for plot in plots for fixture in plot.fixtures], folder / "planted")
-            findings = _findings(folder)
+            tables = temporary / "tables"
+            subprocess.run([*EONLOG, "tables", folder / "honest", "--out", tables], stdout=subprocess.PIPE, check=True)
+            findings, alone = _findings(tables, folder / "planted"), _findings(tables)
             for plot in plots:
                 is_hit = any(each["kind"] == plot.kind and _exposes(each, plot) for each in findings)
                 size = len(plot.helpers if plot.kind == "ring" else plot.fixtures)
                 hits[plot.kind, plot.manner][size] += is_hit
             false_alarms = [each for each in findings if not any(_exposes(each, plot) for plot in plots)]
-            alone = _findings(folder / "honest")
             print(f"Seed {seed}: {len(findings)} findings, of which {len(false_alarms)} are false alarms.")
             print(f"  Among the honest matches alone: {len(alone)}.")
             for each in (*false_alarms, *alone):
