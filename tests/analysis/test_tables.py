@@ -12,6 +12,8 @@ from eonlog.analysis import tables
 from eonlog.analysis.rows import rows_of
 from eonlog.analysis.schema import TABLES, columns
 from eonlog.events.exports.reading import UnreadableExport
+from eonlog.referee import commands, proposals
+from eonlog.referee.match import ProposalKind
 from tests.docs.examples import ROOT
 from tests.support.command_line import run, saved
 from tests.support.forgery import change, edited, events_of, first, places, resigned
@@ -59,12 +61,12 @@ def test_bots_forks_and_unfinished_matches(ask, club_logs, tmp_path):
 def test_a_filled_seat_and_a_move_that_was_taken_back():
     play = Play.new("age-of-eon", takebacks=True)
     play.run(commands.join, "p_0")
-    play.run(FILL)
+    play.run(commands.fill, "random")
     play.play(12).play(until=play.asked_players)
     kept = play.match.seq
     play.answer(0)
     undone = play.match.seq
-    play.run(PROPOSE)
+    play.run(proposals.propose, 0, ProposalKind.TAKE_BACK)
     rows = rows_of(play.play(3).export().to_bytes())
     assert [seat.bot for seat in rows.seats] == [None, "random"]
     assert [row.seq for row in rows.events if row.taken_back] == [kept + 1] == [undone]
