@@ -16,7 +16,7 @@ from tests.support.logs import Play
 from tests.support.processes import EONLOG
 
 _PLAYED = 20
-_EVENTS = 40
+_EVENTS = 25
 
 
 def _save_as(folder: Path, played: list[Export], number: int) -> None:
@@ -43,7 +43,7 @@ def _convert(source: Path, out: Path) -> Figures:
 
 
 def ten_times_the_matches(plan: Plan) -> None:
-    """A tenth of `--stored-matches`, against a hundredth. The matches are of Age of EON, cut off at 40 events."""
+    """A tenth of `--stored-matches`, against a hundredth. The matches are of Age of EON, cut off at 25 events."""
     many = plan.stored_matches // 10
     played = [Play.new("age-of-eon", seed=n, event_limit=_EVENTS).fill_seats().play().export() for n in range(_PLAYED)]
     with scratch() as folder:

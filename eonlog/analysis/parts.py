@@ -60,11 +60,11 @@ def convert(batch: tuple[Path, Sequence[str]]) -> Part:
         except UnreadableExport as error:
             part.problems.append(f"{name} {error.cause}.")
         else:
-            [row] = rows.matches
-            copy = Copy(row.match, row.ended_at is not None, row.events, row.hash, name)
-            part.copies[row.match] = better(part.copies.get(row.match, copy), copy, part.problems)
-            if part.copies[row.match] is copy:
-                lines[row.match] = {table: encoder.encode_lines(getattr(rows, table)) for table in TABLES}
+            for row in rows.matches:
+                copy = Copy(row.match, row.ended_at is not None, row.events, row.hash, name)
+                part.copies[row.match] = better(part.copies.get(row.match, copy), copy, part.problems)
+                if part.copies[row.match] is copy:
+                    lines[row.match] = {table: encoder.encode_lines(getattr(rows, table)) for table in TABLES}
     with engine.connect(folder, threads=1) as database:
         for table in TABLES:
             _write(database, folder, table, [each[table] for each in lines.values()])

@@ -10,6 +10,7 @@ from eonlog.analysis.schema import EffectRow, EventRow, MatchRow, SeatRow
 from eonlog.events.exports.reading import UnreadableExport, read_export
 from eonlog.events.records import CorruptLog, chained
 from eonlog.referee.match import BOT_PREFIX
+from eonlog.referee.tournaments.state import is_tournament
 
 Shape = TypeVar("Shape")
 
@@ -74,6 +75,8 @@ class Rows:
 def rows_of(data: bytes) -> Rows:
     """It checks the chain, so a damaged file raises `UnreadableExport`. Signatures and rules are the verifier's."""
     export = read_export(data)
+    if is_tournament(export.match):  # Its log is kept beside those of its matches, and has no rows.
+        return Rows([], [], [], [])
     try:
         events = [_shaped(event, _Event, record.seq) for record, event in chained(export.match, export.records)]
     except CorruptLog as error:

@@ -46,6 +46,14 @@ WORDINGS = {
         "Nobody was timed out before their time was up.",
         "The times in the record do not agree with the match's clock.",
     ),
+    "rounds": Wording(
+        "Each round of the tournament was paired as its system says.",
+        "The tournament was not run as its system says.",
+    ),
+    "results": Wording(
+        "Each result in the tournament is that of its match's own record.",
+        "A result in the tournament is not borne out by a sound record of its match.",
+    ),
     "ending": Wording(
         "The record runs to the end of the match, and stops there.",
         "The record stops before the end of the match, or goes on after it.",
@@ -63,7 +71,10 @@ WORDINGS = {
         "Too few independent witnesses have signed a list that holds this match.",
     ),
 }
-_ALWAYS = ("chain", "signatures", "pack", "seed", "actions", "rules", "clocks", "ending")
+_ALWAYS = {
+    "match": ("chain", "signatures", "pack", "seed", "actions", "rules", "clocks", "ending"),
+    "tournament": ("chain", "signatures", "rounds", "results", "ending"),
+}
 
 _ENDINGS = {
     "rules": "played to its end",
@@ -104,7 +115,7 @@ def verification_page(reports: Sequence[Report], lacking: Sequence[str], *, has_
         counts = {"Passed": passed, "Failed": len(checked) - passed, "Not checked": len(obstacles)}
         facts, listings = {name: f"{count:,}" for name, count in counts.items()}, [_matches(checked)]
     return Page(
-        title="Check of a match's record" if len(reports) == 1 else f"Check of {len(reports):,} matches' records",
+        title=f"Check of a {_kind(reports[0])}'s record" if len(reports) == 1 else f"Check of {len(reports):,} records",
         result=result,
         headline=_headline(result, len(reports), len(checked) - passed),
         summary=summary,
@@ -112,7 +123,7 @@ def verification_page(reports: Sequence[Report], lacking: Sequence[str], *, has_
         failures=failures,
         obstacles=obstacles,
         checks=list(_checks(checked)),
-        listings=listings,
+        listings=[*listings, *(_standings(each) for each in checked if each["ok"] and "standings" in each)],
         limits=[*_limits(checked, has_key), *GENERAL_LIMITS],
         command="eonlog verify FILE --key KEY",
     )
@@ -128,9 +139,14 @@ def _headline(result: Result, files: int, failed: int) -> str:
     return "The record fails" if files == 1 else f"{failed:,} of {files:,} records {'fails' if failed == 1 else 'fail'}"
 
 
+def _kind(report: Report) -> str:
+    """Also the field that holds its id."""
+    return "tournament" if "tournament" in report and "match" not in report else "match"
+
+
 def _problems(report: Report) -> Iterator[Problem]:
     for check in sorted((check for check in report["checks"] if not check["ok"]), key=lambda check: check["seq"]):
-        where = f"Event {check['seq']} of match {report['match']}, in the file {report['file']}"
+        where = f"Event {check['seq']} of {_kind(report)} {report[_kind(report)]}, in the file {report['file']}"
         yield Problem(where, wording_of(check["name"], WORDINGS).failure, check["detail"])
 
 
@@ -139,7 +155,8 @@ def _checks(reports: Sequence[Report]) -> Iterator[Check]:
     for check in (check for report in reports for check in report["checks"]):
         results.setdefault(check["name"], []).append(check["ok"])
     for name, oks in results.items():
-        unreached = len(reports) - len(oks) if name in _ALWAYS else 0
+        due = (report["checks"] for report in reports if name in _ALWAYS[_kind(report)])
+        unreached = sum(all(check["name"] != name for check in checks) for checks in due)
         if oks or unreached:
             result = Result.FAILED if not all(oks) else Result.PASSED if oks else Result.UNKNOWN
             counts = {"passed": sum(oks), "failed": len(oks) - sum(oks), "not checked": unreached}
@@ -148,9 +165,13 @@ def _checks(reports: Sequence[Report]) -> Iterator[Check]:
 
 
 def _facts(report: Report) -> dict[str, str]:
-    facts = {"File": report["file"], "Match": report.get("match"), "Events": report.get("events")}
+    facts = {"File": report["file"], _kind(report).title(): report.get(_kind(report)), "Events": report.get("events")}
     if report["ok"]:
-        facts |= {"Game": _game(report), "Result": _outcome(report), "Signed with the key": joined(report["keys"])}
+        facts |= {
+            "Game": _game(report),
+            "Result": _outcome(report),
+            "Signed with the key": ", ".join(report.get("keys", ())),
+        }
     return {name: str(value) for name, value in facts.items() if value}
 
 
@@ -160,6 +181,8 @@ def _game(report: Report) -> str:
 
 
 def _outcome(report: Report) -> str:
+    if _kind(report) == "tournament":
+        return "Cancelled" if report["cancelled"] else str(report["status"]).capitalize()
     if not (outcome := report.get("outcome")):
         return "Unfinished"
     winners = joined([f"seat {seat}" for seat in outcome["winners"]]) if outcome["winners"] else None
@@ -184,14 +207,19 @@ def _seats(report: Report) -> Listing:
     return Listing("Who played", ["Seat", "Player", "Score", "Moves signed", "Random text", "Timed out at event"], rows)
 
 
+def _standings(report: Report) -> Listing:
+    rows = [[str(each["rank"]), each["player"]["id"], f"{round(each['points'], 2):g}"] for each in report["standings"]]
+    return Listing(f"The standings of {report['tournament']}", ["Rank", "Player", "Points"], rows)
+
+
 def _matches(reports: Sequence[Report]) -> Listing:
     rows = [
-        [report["match"], _game(report), _outcome(report), "Passed"]
+        [report[_kind(report)], _game(report), _outcome(report), "Passed"]
         if report["ok"]
-        else [report["match"], "", "", f"Failed at event {report['fault']['seq']}"]
+        else [report[_kind(report)], "", "", f"Failed at event {report['fault']['seq']}"]
         for report in sorted(reports, key=lambda report: report["ok"])
     ]
-    return Listing("The matches", ["Match", "Game", "Result", "Check"], rows)
+    return Listing("The records", ["Of", "Game", "Result", "Check"], rows)
 
 
 def _limits(reports: Sequence[Report], has_key: bool) -> Iterator[tuple[str, str]]:
