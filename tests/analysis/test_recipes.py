@@ -114,6 +114,7 @@ def test_a_recipe(query, answer, ask, club_logs):
     assert ask(query) == expected
 
 
+@pytest.mark.slow
 def test_the_tables_open_in_pandas(club_logs, club_tables, monkeypatch, capsys):
     monkeypatch.chdir(club_tables.parent)
     [example] = blocks("analysis.md")

@@ -31,6 +31,7 @@ def named(leads):
     return [(lead.kind, *lead.players) for lead in leads]
 
 
+@pytest.mark.slow
 def test_each_kind_is_found_in_real_logs_with_its_matches(tmp_path):
     def plant(game, name, *helpers):
         fixtures = [Fixture(game, (Sitter(name), helper), f"{name}{n}") for n, helper in enumerate(helpers)]

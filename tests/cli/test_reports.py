@@ -14,6 +14,7 @@ from eonlog.referee.verification import CheckName
 from tests.support import ledgers
 from tests.support.auditors import Auditor
 from tests.support.command_line import run, saved
+from tests.support.cups import Cup
 from tests.support.forgery import edited
 from tests.support.logs import KEY, Play, short_log
 
@@ -58,6 +59,20 @@ def test_a_failure_says_where_and_what_was_not_reached(tmp_path, page):
     assert WORDINGS["chain"].failure in text
     assert f"Not checked {WORDINGS['rules'].claim}" in text
     assert "passes" not in text
+
+
+def test_a_tournament_with_its_matches(real_world, tmp_path, page):
+    cup = Cup(real_world, 2, game="age-of-eon")
+    cup.finish()
+    folder = cup.save(tmp_path / "logs")
+    run("verify", folder, "--html", page)
+    text = Read(page).text
+    assert "All 2 records pass" in text
+    assert f"The standings of {cup.id} Rank Player Points 1 {cup.creator.id} 1" in text
+    assert "not checked" not in text.lower().replace("not checked 0", "")
+    run("verify", folder / f"{cup.id}.jsonl", "--html", page, status=1)
+    assert WORDINGS["results"].failure in Read(page).text
+    assert run("sql", "--csv", "SELECT count(*) AS n FROM matches", folder).stdout.split() == ["n", "1"]
 
 
 def test_an_unreadable_file_or_a_stray_receipt_is_never_a_pass(tmp_path, page):
