@@ -72,7 +72,7 @@ def convert(batch: tuple[Path, Sequence[str]]) -> Part:
 
 
 def _write(database: engine.Database, folder: Path, table: str, lines: Sequence[bytes]) -> None:
-    staged = folder / f"{table}.jsonl"
+    staged = folder / f"{table}.ndjson"
     with staged.open("wb") as file:
         file.writelines(lines)
     times = {column.name for column in columns(table) if column.type == "TIMESTAMP"}

@@ -102,7 +102,9 @@ def _leads(sign: Sign, by_rival: dict[str, list[Meeting]]) -> Iterator[Lead]:
         elsewhere = overall.without(Tally.counting(shown_in[each.helper.match] for each in met))
         if (chance := chance_of(seen, elsewhere, sign.assumed)) < _UNLIKELY:
             helper, won = shown[0].helper.player, sum(each.rival.won for each in shown)
-            usually = f"in {elsewhere} {sign.occasions} others" if elsewhere.of else f"has no {sign.occasions} others"
+            usually = (
+                f"in {elsewhere} {sign.occasions} others" if elsewhere.of else f"has no such {sign.occasions} others"
+            )
             reason = f"{helper} {sign.did} in {seen} {sign.occasions} {rival}, and {usually}."
             reason += f" {rival} won {won} of these."
             yield Lead(sign.kind, [rival, helper], [each.helper.match for each in shown], reason, chance)
