@@ -62,7 +62,7 @@ class Submitter:
     def send_off(self) -> None:
         """Start on what is due, and wait for none of it."""
         listed = self._listed()
-        if listed != self._enrolled or (listed and not self._gathered.standings()):
+        if listed != self._enrolled:
             self._gathered.enrol(listed)
             self._enrolled = listed
         for witness in self._due():

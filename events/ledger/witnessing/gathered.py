@@ -105,13 +105,15 @@ class Gathered:
         """The checkpoint to ask this witness for."""
 
         def change(record: _Record) -> None:
+            # A worker with another file may have struck it off, and with no standing it would be asked without pause.
+            record.standings.setdefault(witness.key.text, Standing(witness.key.name, witness.url))
             shared = record.shared
             is_ours = shared and read_checkpoint(shared).origin == read_checkpoint(newest).origin
             if not (shared and is_ours and any(each.owes(shared) for each in record.standings.values())):
                 record.shared = newest
 
         record = self._update(change)
-        standing = record.standings.get(witness.key.text) or Standing(witness.key.name, witness.url)
+        standing = record.standings[witness.key.text]
         return record.shared if record.shared and standing.owes(record.shared) else newest, standing
 
     def add(self, witness: Witness, note: str, line: str, now: int) -> None:

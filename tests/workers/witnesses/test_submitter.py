@@ -6,6 +6,7 @@ import pytest
 from eonlog.cli.checkup.witnesses import examine_witnesses
 from eonlog.events.ledger.checkpoints import read_checkpoint
 from eonlog.events.ledger.witnessing.proofs import InclusionProof
+from eonlog.events.ledger.witnessing.quorum import read_witnesses
 from eonlog.events.signing.rotation import rotate_key
 from eonlog.service.admin.backups.folder import BackupFolder
 from eonlog.workers.witnesses.posting import Unreachable, post
@@ -150,6 +151,15 @@ def test_the_file_is_read_again_and_a_broken_one_changes_nothing(world, panel):
         panel.file.write_text(text)
         panel.ask()
         assert panel.answers() == dict.fromkeys(names, "cosigned")
+
+
+def test_a_second_worker_with_a_shorter_file_causes_no_flood(world, panel):
+    panel.ask()
+    world.service.cosignatures.enrol(read_witnesses(panel.file)[:1])
+    for _ in range(3):
+        panel.submitter.send_off()
+        panel.submitter.wait()
+    assert (sorted(panel.asked), panel.answers()) == ([*"abbcc"], dict.fromkeys("abc", "cosigned"))
 
 
 @pytest.mark.parametrize("new_origin", [False, True])
