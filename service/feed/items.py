@@ -15,6 +15,7 @@ from eonlog.logs import fault
 from eonlog.projections.match_index import MatchIndex
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
+from eonlog.referee.refusals import Refusal
 from eonlog.service.matches.rendering import Renderer
 
 log = structlog.get_logger()
@@ -43,7 +44,7 @@ class Items:
             match, game = history.match, history.match.terms.game.id
             events = self.renderer.events(match, records, PUBLIC)
             return [orjson.dumps({"match": match.id, "game": game, "event": event}) for event in events]
-        except (RedisError, RedisClusterException, KeyringError, OSError):  # These pass, and the reader asks again.
+        except (RedisError, RedisClusterException, KeyringError, OSError, Refusal):  # These pass, so ask again.
             raise
         except CorruptLog as error:
             if isinstance(error, MissingFile):

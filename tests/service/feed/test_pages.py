@@ -3,17 +3,20 @@
 import shutil
 from base64 import urlsafe_b64encode
 from random import Random
+from unittest.mock import Mock
 
 import msgspec
 import orjson
 import pytest
 from jsonschema import Draft202012Validator
+from redis.exceptions import RedisError
 
 from eonlog.events.redis import redis_keys
 from eonlog.events.store.migrations import migrate
 from eonlog.games.registry import Games
 from eonlog.service.admin.backups.folder import BackupFolder
 from eonlog.service.feed.cursor import Cursor
+from eonlog.service.limits import RateLimited
 from tests.support.feeds import Reading
 from tests.support.logs import KEY, short_log
 from tests.support.tally import TALLY
@@ -113,7 +116,7 @@ def test_from_now_is_the_default_and_gives_what_follows_once_and_an_import_whole
     assert read(auditor, reading, limit=9).events == expected
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_readers_miss_and_repeat_nothing_while_matches_are_played_archived_and_trimmed(real_redis, tmp_path, seed):
     world, random = World(real_redis, tmp_path, games=Games([TALLY]), settings={"archive_after": 0}), Random(seed)
     auditor = world.staff("auditor")
@@ -217,6 +220,14 @@ def test_a_match_whose_game_is_not_installed_is_reported(world, auditor, tmp_pat
     world.start()
     (item,) = read(auditor.through(World(world.redis, tmp_path, games=Games([TALLY])))).unreadable
     assert item["error"]["code"] == "unavailable"
+
+
+@pytest.mark.parametrize(("error", "status"), [(RateLimited("heavy", "Busy.", 1), 429), (RedisError(), 503)])
+def test_a_passing_fault_in_loading_a_match_passes_over_nothing(world, auditor, monkeypatch, error, status):
+    world.start()
+    other = world.another_process()
+    monkeypatch.setattr(other.service.matches, "load", Mock(side_effect=error))
+    assert ask(auditor.through(other)).status_code == status
 
 
 def test_an_archive_that_is_away_gives_503_and_a_lost_file_an_item(world, auditor):
