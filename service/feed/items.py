@@ -10,7 +10,6 @@ from eonlog.events.records import CorruptLog
 from eonlog.events.signing.keyring import KeyringError
 from eonlog.events.store.archive import Archive, MissingFile
 from eonlog.events.store.feed import Note
-from eonlog.games.kit import PUBLIC
 from eonlog.logs import fault
 from eonlog.projections.match_index import MatchIndex
 from eonlog.projections.matches.cache import UNREADABLE, Matches
@@ -41,9 +40,9 @@ class Items:
         try:
             history = self._history_with(note)
             records = history.records[after : min(note.seq, after + most)]
-            match, game = history.match, history.match.terms.game.id
-            events = self.renderer.events(match, records, PUBLIC)
-            return [orjson.dumps({"match": match.id, "game": game, "event": event}) for event in events]
+            match = history.match
+            start = orjson.dumps({"match": match.terms.id, "game": match.terms.game.id})[:-1]
+            return [b'%b,"event":%b}' % (start, event) for event in self.renderer.for_the_feed(match, records)]
         except (RedisError, RedisClusterException, KeyringError, OSError, Refusal):  # These pass, so ask again.
             raise
         except CorruptLog as error:

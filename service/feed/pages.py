@@ -167,8 +167,9 @@ class _Walk:
         marks = (*self.cursor.marks[:partition], mark, *self.cursor.marks[partition + 1 :])
         self.cursor = replace(self.cursor, marks=marks, partly=None)
         self._notes_left -= 1
+        whole = self.cursor
         for seq, item in found:
-            self._add(item, replace(self.cursor, partly=(partition, seq) if note and seq < note.seq else None))
+            self._add(item, replace(whole, partly=(partition, seq)) if note and seq < note.seq else whole)
 
     def _items_of(self, note: Note, after: int, vouched_by: tuple[int, Mark]) -> list[tuple[int, bytes]]:
         """As many as there is room for, each with the `seq` up to which it settles the note."""

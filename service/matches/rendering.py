@@ -7,7 +7,7 @@ import orjson
 
 from eonlog.events.canonical import trimmed
 from eonlog.events.records import Record
-from eonlog.games.kit import Viewer
+from eonlog.games.kit import PUBLIC, Viewer
 from eonlog.pacing import paced
 from eonlog.projections.matches import views
 from eonlog.referee.match import Match, Terms
@@ -18,6 +18,7 @@ from eonlog.service.matches.titles import Titles
 _ByViewer: TypeAlias = dict[tuple[int | None, bool], bytes]
 
 _LEAVING = b'"type":"player_left"'
+_MOST_MADE_AHEAD = 2000
 
 
 class _Shown:
@@ -54,6 +55,10 @@ class Renderer:
     def __init__(self, accounts: Accounts, titles: Titles) -> None:
         self._accounts = accounts
         self._titles = titles
+        self._made_ahead: dict[tuple[str, int], bytes] = {}
+        """Public events by hash and edition. One costs little while a match's stream has just narrated it."""
+        self._to_make_ahead = 0
+        """It runs out soon after the feed's last reader has left."""
 
     def match(
         self,
@@ -75,11 +80,24 @@ class Renderer:
     def newest(self, match: Match, record: Record, viewer: Viewer) -> tuple[bytes, bytes]:
         """The event that led to this position, and the position."""
         shown = self._shown(match)
+        if self._to_make_ahead > 0 and (key := (record.hash, shown.edition)) not in self._made_ahead:
+            self._to_make_ahead -= 1
+            self._made_ahead[key] = shown.newest_event(self._accounts, match, record, PUBLIC)
         return shown.newest_event(self._accounts, match, record, viewer), shown.position(match, viewer)
 
     def events(self, match: Match, records: Sequence[Record], viewer: Viewer) -> list[dict[str, Any]]:
         roster = _roster_for(self._accounts, match, records)
         return [views.Telling(match, record, roster).to(viewer) for record in paced(records)]
+
+    def for_the_feed(self, match: Match, records: Sequence[Record]) -> list[bytes]:
+        """As a spectator sees them."""
+        if len(self._made_ahead) > _MOST_MADE_AHEAD:
+            self._made_ahead = {}
+        self._to_make_ahead, edition = _MOST_MADE_AHEAD, self._accounts.edition()
+        try:
+            return [self._made_ahead.pop((record.hash, edition)) for record in records]
+        except KeyError:
+            return [orjson.dumps(event) for event in self.events(match, records, PUBLIC)]
 
     def _shown(self, match: Match) -> _Shown:
         edition = self._accounts.edition()

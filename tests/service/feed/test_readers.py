@@ -7,6 +7,7 @@ import pytest
 
 from eonlog.service.feed import readers
 from eonlog.service.feed.items import Items
+from eonlog.service.matches.rendering import Renderer
 from tests.support.frames import events_of
 
 pytestmark = pytest.mark.usefixtures("both_servers")
@@ -65,6 +66,28 @@ def test_live_readers_share_the_making_of_each_page(world, monkeypatch):
         assert events_in(islice(stream, 4)) == [(match_id, seq) for seq in (1, 2, 3, 4)]
         response.close()
     assert [note.seq for note in made] == [1, 2, 4]
+
+
+def test_what_a_seats_stream_has_narrated_reaches_the_feed_without_its_secrets_or_an_old_name(world, monkeypatch):
+    auditor = world.staff("auditor")
+    cursor = auditor.ok("GET", "/v1/feed")["cursor"]
+    match_id, players = world.start("epoch")
+    cursor = auditor.ok("GET", f"/v1/feed?cursor={cursor}")["cursor"]
+    for renames in (False, True):
+        with players[0].get(f"/v1/matches/{match_id}/stream?after={players[0].match(match_id)['seq']}") as response:
+            (receipt,) = world.play(match_id, players, moves=1)
+            told = next(events_of(response.response))["data"]["event"]
+        assert ("data" in told) == (told["seat"] == 0)
+        if renames:
+            players[told["seat"]].ok("PATCH", "/v1/me", {"name": "Grace"})
+        with monkeypatch.context() as patch:
+            if not renames:
+                patch.delattr(Renderer, "events")  # So it can only be the one that was made ahead.
+            page = auditor.ok("GET", f"/v1/feed?cursor={cursor}")
+        public = auditor.ok("GET", f"/v1/matches/{match_id}/events?after={receipt['seq'] - 1}")["items"]
+        assert [item["event"] for item in page["items"]] == public
+        assert ("Grace" in str(public)) == renames
+        cursor = page["cursor"]
 
 
 def test_an_idle_stream_moves_its_cursor_on_and_ends_when_its_token_is_revoked(world, monkeypatch):
