@@ -150,7 +150,7 @@ def _is_within(timestamp: str | None, since: datetime | None, until: datetime | 
 
 def _seat_label(seat: dict[str, Any], namesakes: list[str]) -> str:
     if seat["player"] and seat["player"]["id"] in namesakes:
-        return f"{seat_name(seat)} ({seat['player']['id']})"
+        return f"{seat['player']['name']} ({seat['player']['id']})"
     if seat["player"] or seat["bot"]:
         return seat_name(seat)
     return f"(for {seat['reserved_name'] or seat['reserved_for']})" if "reserved_for" in seat else "(open)"
