@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from tests.chaos.faults import CLOCK_JUMPS, FAULTS
-from tests.chaos.run import run_chaos
+from tests.chaos.run import RECEIPTS_BETWEEN_FAULTS, run_chaos
 from tests.support.surroundings import Certificate, JumpingClock, take_own_mounts
 from tests.support.topologies import TOPOLOGIES, Setup
 
@@ -26,7 +26,8 @@ _NAMES = sorted({fault.__name__ for faults in FAULTS.values() for fault in fault
 @click.option("--tls", is_flag=True, help="TLS with host names, and the user of deploy/eonlog.acl, in every topology.")
 @click.option("--fault", "only", type=click.Choice(_NAMES), metavar="NAME", multiple=True, help="Only such faults.")
 @click.option("--minutes", type=click.FloatRange(0), help="Start no fault after this long, in each topology.")
-def main(topologies, seed, rounds, short, min_replicas, server, tls, only, minutes):
+@click.option("--receipts", default=RECEIPTS_BETWEEN_FAULTS, show_default=True, help="To wait for after each fault.")
+def main(topologies, seed, rounds, short, min_replicas, server, tls, only, minutes, receipts):
     """Exits with 1 if a check fails, and then keeps the logs of every process."""
     if not (small_disks := take_own_mounts("tests.chaos")):
         click.echo("No disk will fill: this system does not let `unshare` give the run mounts of its own.")
@@ -40,7 +41,7 @@ def main(topologies, seed, rounds, short, min_replicas, server, tls, only, minut
         clock = JumpingClock(folder) if JumpingClock.library and CLOCK_JUMPS[0] in FAULTS[topology] else None
         setup = Setup(server, Certificate(folder) if tls else None, clock, small_disks)
         choices = {"short": short, "min_replicas": min_replicas, "setup": setup, "only": only, "minutes": minutes}
-        report = run_chaos(topology, folder, seed, rounds, **choices, say=click.echo)
+        report = run_chaos(topology, folder, seed, rounds, **choices, receipts=receipts, say=click.echo)
         click.echo(report.summary())
         for problem in report.problems:
             click.echo(f"  FAILED: {problem}")

@@ -18,7 +18,7 @@ from tests.chaos.parts import Part
 from tests.support.processes import eonlog, eventually
 from tests.support.topologies import PLAIN, TOPOLOGIES, lasting_port, patiently
 
-_RECEIPTS_BETWEEN_FAULTS = 30
+RECEIPTS_BETWEEN_FAULTS = 30
 
 
 @dataclass
@@ -54,6 +54,7 @@ def run_chaos(
     setup=PLAIN,
     only=(),
     minutes=None,
+    receipts=RECEIPTS_BETWEEN_FAULTS,
     say=lambda line: None,
 ):
     """`only` names faults. Those that `setup` has no means for are left out."""
@@ -82,7 +83,7 @@ def run_chaos(
         _wait_until_all_is_well(stage, service)
         readers = stack.enter_context(FeedReaders(crowd, service.accounts.create(Role.AUDITOR, "Reader")[1]))
         crowd.start()
-        _wait_for_play(crowd)
+        _wait_for_play(crowd, RECEIPTS_BETWEEN_FAULTS)
         for done, fault in enumerate(faults):
             if minutes and time.monotonic() - started_at > 60 * minutes:
                 faults = faults[:done]
@@ -91,7 +92,7 @@ def run_chaos(
             fault_at = time.monotonic()
             fault(stage)
             _wait_until_all_is_well(stage, service)
-            _wait_for_play(crowd)
+            _wait_for_play(crowd, receipts)
             say(f"  {fault.__name__.replace('_', ' ')}: played on after {time.monotonic() - fault_at:.1f} s")
         crowd.finish(resign=short)
         if not set(CLOCK_JUMPS).isdisjoint(faults):
@@ -116,8 +117,8 @@ def _wait_until_all_is_well(stage, service):
     patiently(both_keep_the_clocks, PATIENCE_SECONDS)
 
 
-def _wait_for_play(crowd):
-    enough = len(crowd.evidence.receipts) + _RECEIPTS_BETWEEN_FAULTS
+def _wait_for_play(crowd, receipts):
+    enough = len(crowd.evidence.receipts) + receipts
     eventually(lambda: crowd.raise_any_failure() or len(crowd.evidence.receipts) >= enough, PATIENCE_SECONDS)
 
 
