@@ -17,7 +17,7 @@ from eonlog.projections.matches import views
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
 from eonlog.projections.matches.names import describe_players
-from eonlog.referee.match import Match, Status
+from eonlog.referee.match import Match, Status, may_be_rated
 from eonlog.referee.refusals import Forbidden, InvalidRequest
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.matches.access import Caller
@@ -214,6 +214,8 @@ def _keeps_seat_for(summary: Summary, player: str) -> bool:
 def _show_summary(
     summary: Summary, caller: Caller, players: Mapping[str, dict[str, Any]], title: str | None
 ) -> dict[str, Any]:
+    if "rated" not in summary:  # The row was written by release 1.0.
+        summary = summary | {"rated": may_be_rated(summary) and not summary.get("imported"), "takebacks": False}
     return {name: value for name, value in summary.items() if name not in ("end", "title_of")} | {
         "title": title,
         "created_at": views.timestamp(summary["created_at"]),

@@ -17,6 +17,7 @@ def test_a_challenge_from_a_players_page_with_a_take_back_and_a_pause(visit):
     ada.inspect("player")
     ada.press("Challenge: Epoch")
     ada.page.get_by_role("checkbox", name=re.compile("^Take-backs")).check()
+    ada.page.get_by_label("Clock").select_option("daily")
     ada.page.get_by_label("Title").fill(MARKUP)
     expect(ada.page.get_by_role("checkbox", name="Rated")).to_be_disabled()
     ada.press("Send the challenge")

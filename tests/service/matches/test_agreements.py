@@ -1,9 +1,11 @@
 """Reserved seats, titles, rematches and proposals, through the API."""
 
+import orjson
 import pytest
 from jsonschema import Draft202012Validator
 
 from eonlog.games.registry import Games
+from eonlog.projections.match_index import ROWS
 from eonlog.service.matches.titles import TITLES
 from tests.support.tally import TALLY
 from tests.support.world import World
@@ -107,6 +109,15 @@ def test_a_match_says_whether_it_is_rated(club, terms, rated):
     world, ada, *_ = club
     match = create(ada, ["open", "open"], **terms).json
     assert match["rated"] is listed(ada)[match["id"]]["rated"] is world.events(match["id"])[0]["data"]["rated"] is rated
+
+
+def test_a_row_that_the_release_indexed_is_listed_with_the_new_terms(club):
+    world, ada, *_ = club
+    match_id = create(ada, ["open", "open"]).json["id"]
+    before, row = listed(ada)[match_id], world.service.queries.summary(match_id)
+    del row["rated"], row["takebacks"]
+    world.redis.hset(ROWS, match_id, orjson.dumps(row))
+    assert listed(ada)[match_id] == before
 
 
 def test_a_title_is_in_no_log_and_goes_with_its_author(club):

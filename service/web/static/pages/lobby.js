@@ -194,7 +194,7 @@ function rankings() {
         { scope: "row" },
         icon(person ? "person" : "bot"),
         " ",
-        h("bdi", person ? nameOf(person) : `${titled(bot)} bot`),
+        person ? h("a.seat-link", { href: `/players/${person.id}` }, h("bdi", nameOf(person))) : `${titled(bot)} bot`,
       ),
       [rating.toFixed(1), matches, wins].map((figure) => h("td.figure", figure)),
     );

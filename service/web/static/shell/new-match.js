@@ -42,7 +42,7 @@ function checkbox(label, about, checked, changed, disabled = false) {
 
 function seatsFields(game, form, redraw, nameOf = (seat) => `Seat ${seat}`) {
   const bots = game.bots.map((level) => [`bot:${level}`, `${titled(level)} bot`]);
-  const rival = form.rival ? [[`player:${form.rival.id}`, form.rival.name]] : [];
+  const rival = form.rival ? [[`player:${form.rival.id}`, `Reserved for ${form.rival.name}`]] : [];
   const choices = [[ME, "Me"], ...rival, ["open", "Another player"], ...bots];
   const changed = (seat) => (kind) => {
     const isPerson = kind === ME || kind.startsWith("player:");
@@ -169,7 +169,7 @@ export function newMatch(game, rival) {
       takeBacksBox(form, change("takebacks")),
       checkbox(
         "Rated",
-        "It counts on the leaderboard. Only a public match in which no move is taken back can.",
+        "It counts on the leaderboard. Only a public match can, and not one that allows taking moves back.",
         form.rated && mayBeRated,
         change("rated"),
         !mayBeRated,
