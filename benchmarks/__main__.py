@@ -3,7 +3,7 @@ import platform
 
 import click
 
-from benchmarks import fairness, feed, latency, reading, scale, tables, throughput
+from benchmarks import fairness, feed, latency, reading, scale, tables, throughput, tournaments
 from benchmarks.rig import Plan
 
 MEASURES = {
@@ -24,6 +24,7 @@ MEASURES = {
     "feed-delay": feed.delay,
     "feed-readers": feed.with_live_readers,
     "feed-memory": feed.memory,
+    "pairing": tournaments.pairing,
     "memory": throughput.memory_over_time,
 }
 

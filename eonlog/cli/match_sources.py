@@ -20,6 +20,7 @@ from eonlog.output import Unusable
 from eonlog.projections.matches import views
 from eonlog.projections.matches.exported import history_of
 from eonlog.referee.replay import Unreplayable
+from eonlog.referee.tournaments.state import is_tournament
 
 Shown: TypeAlias = dict[str, Any]
 
@@ -74,6 +75,8 @@ class _InFile:
     def __init__(self, name: str) -> None:
         self._name = name
         export = read_file(name, read_export)
+        if is_tournament(export.match):
+            raise Unusable(f"{name} is a tournament's log, which `eonlog verify` reads. Give that of a match.")
         self.id = export.match
         with self._replaying():
             self._history = history_of(export, installed_games())

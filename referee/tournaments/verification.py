@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+import msgspec
+
 from eonlog.events.exports.writing import Export
 from eonlog.referee.tournaments import pairing
 from eonlog.referee.tournaments.results import PlayedTable, may_close
@@ -48,6 +50,7 @@ def _refold(export: Export) -> Tournament:
         tournament = before(export.records[0].event)
         for record in export.records:
             seq, event = record.seq, record.event
+            msgspec.convert(event["at"], int)
             _check_length(tournament, event["type"], event["data"])
             tournament.apply(event, record.hash)
     except OutOfOrder as error:

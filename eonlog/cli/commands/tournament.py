@@ -16,6 +16,7 @@ from eonlog.cli.tournament_reports import standings_lines
 from eonlog.client import DEFAULT_URL, Client, Tournament
 from eonlog.games.kit import plural, slug
 from eonlog.output import Unusable, json_option, notice, plain, print_json
+from eonlog.projections.matches.names import label_of
 
 _id_argument = click.argument("tournament_id", metavar="TOURNAMENT")
 
@@ -169,7 +170,7 @@ def _status(summary: Any) -> str:
 
 
 def _lines(found: Tournament) -> Iterator[str]:
-    names = {each["player"]["id"]: each["player"]["name"] or each["player"]["id"] for each in found["standings"]}
+    names = {each["player"]["id"]: label_of(each["player"]) or each["player"]["id"] for each in found["standings"]}
 
     def named(players: list[str]) -> str:
         return ", ".join(names[player] for player in players)

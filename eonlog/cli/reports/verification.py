@@ -47,8 +47,8 @@ WORDINGS = {
         "The times in the record do not agree with the match's clock.",
     ),
     "rounds": Wording(
-        "Each round of the tournament was paired as its system says.",
-        "The tournament was not run as its system says.",
+        "Each round of the tournament has every player once, and there are as many rounds as its terms say.",
+        "The tournament's rounds are not as its terms allow.",
     ),
     "results": Wording(
         "Each result in the tournament is that of its match's own record.",

@@ -3,6 +3,7 @@ from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validate
 
+from eonlog.projections.matches.names import describe_players
 from eonlog.projections.matches.views import timestamp
 from eonlog.service.accounts.invitations import Invitation
 from eonlog.service.accounts.records import Role
@@ -164,7 +165,7 @@ def revoke_invitation(request: Request, invitation_id: str) -> Reply:
 
 def _describe_reports(request: Request, reports: Sequence[Report]) -> list[dict[str, Any]]:
     names = request.service.accounts.names(who for each in reports for who in (each.reporter, each.player))
-    players = {player: {"id": player, "name": name} for player, name in names.items()}
+    players = describe_players(names)
     return [
         {"id": each.id, "created_at": timestamp(each.created_at), "status": status_of(each)}
         | {"reporter": players[each.reporter], "player": players[each.player], "match": each.match, "text": each.text}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from eonlog.events.exports.writing import Export
 from eonlog.projections.follower import Follower
 from eonlog.projections.match_index import place_of
+from eonlog.projections.matches.names import describe_players
 from eonlog.projections.matches.views import timestamp
 from eonlog.projections.tournaments.logs import TournamentLogs
 from eonlog.projections.tournaments.standings import Row, Standings, detail
@@ -64,12 +65,10 @@ class TournamentQueries:
         return export
 
     def _show_whole(self, row: Row) -> Row:
-        names = self.accounts.names(each["player"] for each in row["standings"])
+        players = describe_players(self.accounts.names(each["player"] for each in row["standings"]))
         return _show_summary(row, self.titles.of([row["id"]]).get(row["id"])) | {
             "rounds": [each | {"check_in_until": timestamp(each["check_in_until"])} for each in row["rounds"]],
-            "standings": [
-                each | {"player": {"id": each["player"], "name": names[each["player"]]}} for each in row["standings"]
-            ],
+            "standings": [each | {"player": players[each["player"]]} for each in row["standings"]],
         }
 
 

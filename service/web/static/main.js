@@ -1,7 +1,7 @@
 import { h } from "./kit/dom.js";
 import { Problem } from "./shell/api.js";
 import { deadEnd, drawMasthead } from "./shell/frame.js";
-import { remember, staff } from "./shell/identity.js";
+import { keepInvitation, remember, staff } from "./shell/identity.js";
 import { keptInTab } from "./shell/storage.js";
 
 const PAGES = [
@@ -9,6 +9,9 @@ const PAGES = [
   [/^\/account$/, "account"],
   [/^\/operations$/, "operations"],
   [/^\/players\/(\w+)$/, "player"],
+  [/^\/moderation$/, "moderation"],
+  [/^\/tournaments$/, "tournaments"],
+  [/^\/tournaments\/(\w+)$/, "tournament"],
   [/^\/matches\/(\w+)$/, "match"],
   [/^\/matches\/(\w+)\/replay$/, "replay"],
   [/^\/matches\/(\w+)\/audit$/, "audit"],
@@ -26,7 +29,11 @@ function reloadAfter(words, work = () => {}) {
 function explain(error) {
   if (error.code === "not_found") {
     deadEnd("There is no such match", "If it is private, you need its whole invitation link.");
-  } else if (error.code === "unauthenticated" && staff() && ["operations", "replay", "audit"].includes(name)) {
+  } else if (
+    error.code === "unauthenticated" &&
+    staff() &&
+    ["operations", "moderation", "replay", "audit"].includes(name)
+  ) {
     deadEnd(
       "Your token no longer works",
       "It was replaced or revoked.",
@@ -34,7 +41,7 @@ function explain(error) {
     );
   } else if (error.code === "unauthenticated") {
     const explanation = [
-      "It was replaced or erased, or belongs to another server. If you have a newer one, ",
+      "It was replaced or erased, or belongs to another server. If you have a newer one or a recovery code, ",
       h("a", { href: "/account" }, "use it"),
       ".",
     ];
@@ -49,6 +56,7 @@ function explain(error) {
   if (!(error instanceof Problem)) throw error;
 }
 
+keepInvitation();
 drawMasthead();
 // A page that the browser kept for its Back button would show an old position, with a dead stream.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());

@@ -9,6 +9,7 @@ import { attempt, confirmed, copy, notify, page, setTitle, tokenForm } from "../
 import { nameInput, player, remember, signUp } from "../shell/identity.js";
 import { downloadReceipts, forgetReceipts, matchesWithReceipts, receiptsOf } from "../shell/receipts.js";
 import { isSigningKey, ownKey, signingKey } from "../shell/signing.js";
+import { recovering, recoveryCode } from "./account-recovery.js";
 import { signing } from "./account-signing.js";
 
 const LOSS = "Without a copy of your key, you cannot get back to this player or its matches.";
@@ -19,8 +20,17 @@ export async function open() {
   const me = player();
   setTitle(me ? "My account" : "Sign in");
   const sections = me
-    ? [naming(me), carrying(me), signing(key, open), arriving(), receipts(), leaving()]
-    : [naming(me), arriving(), receipts()];
+    ? [
+        naming(me),
+        carrying(me),
+        signing(key, open),
+        recoveryCode(),
+        arriving(),
+        recovering(LOSS),
+        receipts(),
+        leaving(),
+      ]
+    : [naming(me), arriving(), recovering(LOSS), receipts()];
   const ownPage = me && h("a", { href: `/players/${me.id}` }, "My page, with my ratings and my challenge link");
   render(page, h("div.sheet.narrow", h("h1", me ? "My account" : "Sign in"), ownPage, sections));
 }

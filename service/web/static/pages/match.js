@@ -8,6 +8,7 @@ import { attempt, confirmed, dialog, page, setTitle } from "../shell/frame.js";
 import { showGuide } from "../shell/guide.js";
 import { accessTo, ensurePlayer, player } from "../shell/identity.js";
 import { downloadReceipts, receiptsOf } from "../shell/receipts.js";
+import { reportPlayer } from "../shell/report.js";
 import { join, rematch } from "../shell/seating.js";
 import { loadGame } from "../table/boards.js";
 import { LiveMatch } from "../table/live-match.js";
@@ -159,6 +160,7 @@ class MatchPage {
       h("h1", this.game.title),
       match.title && h("bdi.match-title", match.title),
       match.phase && !match.outcome && h("span.chip", titled(match.phase)),
+      match.tournament && h("a.chip", { href: `/tournaments/${match.tournament}` }, icon("crown"), "Tournament"),
       match.parent &&
         h("a.chip", { href: `/matches/${match.parent.match}/replay?at=${match.parent.seq}` }, icon("fork"), "Fork"),
       this.#live.watch.chip(match),
@@ -182,6 +184,10 @@ class MatchPage {
     const created = player() && match.creator === player().id;
     const [mine, hasRoom] = [seatKeptForMe(match), freeSeats(match).length > 0];
     const mayResume = match.paused_by === "players" && seat && !seat.resigned;
+    const rivals = match.seats
+      .filter((each) => each.player?.name && each.seat !== match.you)
+      .map((each) => each.player);
+    const report = () => reportPlayer(rivals, { match: match.id, invite: this.#live.access.invite });
     const offers = {
       open: [
         seat
@@ -193,8 +199,11 @@ class MatchPage {
       ],
       finished: [
         seat && !match.parent && !match.tournament && button("Rematch", () => rematch(match), true),
+        match.tournament &&
+          h("a.button.primary", { href: `/tournaments/${match.tournament}` }, "Back to the tournament"),
         link("replay", "play", "Replay"),
         link("audit", "proof", "Audit"),
+        seat && rivals.length > 0 && button("Report a player", report),
       ],
     }[match.status] ?? [
       mayResume && button("Resume", () => this.#live.command("resume"), true),

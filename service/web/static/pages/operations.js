@@ -4,11 +4,11 @@ import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { stat, zone } from "../kit/pieces.js";
 import { ago, moment, plural, titled } from "../kit/words.js";
-import { Problem, request, send } from "../shell/api.js";
-import { attempt, download, page, setTitle, tokenForm } from "../shell/frame.js";
+import { request, send } from "../shell/api.js";
+import { attempt, download, page, setTitle } from "../shell/frame.js";
 import { staff } from "../shell/identity.js";
 import { matchRow } from "../shell/match-list.js";
-import { keptInTab } from "../shell/storage.js";
+import { drawDoor, grid, staffHead } from "../shell/staff.js";
 import { loadGames } from "../table/boards.js";
 
 const REFRESH_MILLISECONDS = 5000;
@@ -20,37 +20,11 @@ const auditLink = (match) => h("a", { href: `/matches/${match}/audit` }, match);
 
 export async function open() {
   setTitle("Operations");
-  if (!staff()) return drawDoor();
+  if (!staff()) return drawDoor(open);
   const checkpoint = send("GET", "/v1/ledger/checkpoint", { token: null }).then((response) => response.text());
   [state.games, state.checkpoint] = await Promise.all([loadGames(), checkpoint, readStatus(), search(), readLog()]);
   draw();
   return setInterval(() => document.hidden || readStatus().then(draw), REFRESH_MILLISECONDS);
-}
-
-function drawDoor() {
-  const enter = async (token) => {
-    const { role, id } = await request("GET", "/v1/me", { token });
-    if (role === "player")
-      throw new Problem(403, { detail: "That is a player's key. This page needs an operator's or auditor's token." });
-    keptInTab.set("staff", { token, role, id });
-    await open();
-  };
-  const about = h(
-    "p.muted",
-    "Make a token on the server with ",
-    h("code", "eonlog token create --role operator"),
-    " or ",
-    h("code", "--role auditor"),
-    ". It is kept until this tab is closed.",
-  );
-  render(
-    page,
-    h(
-      "div.sheet.narrow",
-      h("h1", "Operations"),
-      zone("For operators and auditors", about, tokenForm("Token", "Open", enter)),
-    ),
-  );
 }
 
 async function readStatus() {
@@ -76,38 +50,9 @@ async function readLog(cursor) {
 }
 
 function draw() {
-  const signOut = () => {
-    keptInTab.set("staff", null);
-    location.reload();
-  };
-  const head = h(
-    "div.sheet-head",
-    h("h1", "Operations"),
-    h("span.chip.gold", titled(staff().role)),
-    h("button.button.small", { onclick: signOut }, "Forget the token"),
-  );
   render(
     page,
-    h("div.sheet", head, health(), h("div.columns", workers(), ledger()), stuck(), matches(), operatorsLog()),
-  );
-}
-
-function grid(headings, rows) {
-  const cell = (content, index) => h("td", { "data-part": headings[index] }, content);
-  const head = h(
-    "thead",
-    h(
-      "tr",
-      headings.map((words) => h("th", words)),
-    ),
-  );
-  return h(
-    "table.ledger.folding",
-    head,
-    h(
-      "tbody",
-      rows.map((row) => h("tr", row.map(cell))),
-    ),
+    h("div.sheet", staffHead(), health(), h("div.columns", workers(), ledger()), stuck(), matches(), operatorsLog()),
   );
 }
 

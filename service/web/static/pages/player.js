@@ -8,6 +8,7 @@ import { attempt, copy, deadEnd, page, setTitle } from "../shell/frame.js";
 import { player } from "../shell/identity.js";
 import { matchRow } from "../shell/match-list.js";
 import { newMatch } from "../shell/new-match.js";
+import { reportPlayer } from "../shell/report.js";
 import { loadGames } from "../table/boards.js";
 
 const ROWS = 12;
@@ -28,7 +29,7 @@ export async function open(id) {
     page,
     h(
       "div.sheet",
-      h("div.sheet-head.person", name, h("code.muted", person.id), isMe && shareButton(person)),
+      h("div.sheet-head.person", name, h("code.muted", person.id), isMe ? shareButton(person) : reportButton(person)),
       zone("Ratings", h("table.ledger", headings(), h("tbody", rows))),
       zone(
         "Matches",
@@ -67,4 +68,8 @@ function gameRow(person, game, isMe) {
     [rating, standing?.matches ?? 0, standing?.wins ?? 0].map((figure) => h("td.figure", figure)),
     h("td.figure", game.seats.max > 1 && h("button.button.small", props, words)),
   );
+}
+
+function reportButton(person) {
+  return h("button.button.quiet.small", { onclick: attempt(() => reportPlayer([person])) }, icon("flag"), "Report");
 }

@@ -23,6 +23,7 @@ export function drawMasthead() {
       "nav",
       { "aria-label": "Site" },
       link("/", "Lobby"),
+      link("/tournaments", "Tournaments"),
       link("/operations", "Operations"),
       link("/account", icon("person"), h("bdi", kept.get("player")?.name ?? "Sign in")),
     ),
@@ -102,6 +103,21 @@ export async function copy(text, what) {
     );
   }
 }
+
+/** For a secret that the server will not give again. */
+export const showOnce = (title, about, secret) =>
+  dialog(title, () => [
+    h("p", about),
+    h(
+      "div.inline-form",
+      h(
+        "label.labelled",
+        title,
+        h("input", { readonly: true, value: secret, onfocus: ({ target }) => target.select() }),
+      ),
+      h("button.button", { onclick: attempt(() => copy(secret, title)) }, "Copy"),
+    ),
+  ]);
 
 export function download(name, blob) {
   const href = URL.createObjectURL(blob);

@@ -2,7 +2,7 @@
 
 import { h } from "../kit/dom.js";
 import { request } from "./api.js";
-import { attempt, dialog, drawMasthead } from "./frame.js";
+import { attempt, dialog, drawMasthead, tokenForm } from "./frame.js";
 import { kept, keptInTab } from "./storage.js";
 
 const MANNERS = [
@@ -47,8 +47,27 @@ export function remember(account) {
   drawMasthead();
 }
 
+/** An invitation to a closed club comes in a link's fragment. It is kept until it has been used. */
+export function keepInvitation() {
+  const offered = new URLSearchParams(location.hash.slice(1)).get("invitation");
+  if (!offered) return;
+  kept.set("invitation", offered);
+  history.replaceState(null, "", location.pathname + location.search);
+}
+
 export async function signUp(name) {
-  remember(await request("POST", "/v1/players", { body: { name: name.trim() || suggestedName }, token: null }));
+  const send = (invitation) =>
+    request("POST", "/v1/players", { body: { name: name.trim() || suggestedName, invitation }, token: null });
+  const askForInvitation = async (problem) => {
+    if (problem.code !== "forbidden") throw problem;
+    const account = await dialog("This club is by invitation", ({ close }) => [
+      h("p", problem.message),
+      tokenForm("Invitation code", "Sign up", (code) => send(code).then(close)),
+    ]);
+    return account ?? Promise.reject(problem);
+  };
+  remember(await send(kept.get("invitation") ?? undefined).catch(askForInvitation));
+  kept.set("invitation", null);
 }
 
 export const nameInput = (props) =>

@@ -17,7 +17,7 @@ export function clockWords(clock) {
   return `${duration(clock.seconds)} a ${clock.per}${clock.bank ? `, ${duration(clock.bank)} in the bank` : ""}`;
 }
 
-function select(label, choices, value, changed) {
+export function select(label, choices, value, changed) {
   const options = choices.map(([each, words]) => h("option", { value: each }, words));
   return h(
     "label.labelled",
@@ -26,7 +26,7 @@ function select(label, choices, value, changed) {
   );
 }
 
-function number(label, value, { min, max }, changed) {
+export function number(label, value, { min, max }, changed) {
   const oninput = ({ target }) => changed(target.valueAsNumber);
   return h(
     "label.labelled",
@@ -35,7 +35,7 @@ function number(label, value, { min, max }, changed) {
   );
 }
 
-function checkbox(label, about, checked, changed, disabled = false) {
+export function checkbox(label, about, checked, changed, disabled = false) {
   const box = h("input", { type: "checkbox", checked, disabled, onchange: ({ target }) => changed(target.checked) });
   return h("label.ticked", box, h("span", label, h("span.hint", about)));
 }
@@ -55,9 +55,9 @@ function seatsFields(game, form, redraw, nameOf = (seat) => `Seat ${seat}`) {
   );
 }
 
-function clockFields(game, form, redraw) {
+export function clockFields(game, form, redraw, { needed = false } = {}) {
   const clocks = {
-    none: null,
+    ...(needed ? {} : { none: null }),
     quick: { seconds: 30, bank: 180, per: "decision" },
     usual: game.clock,
     daily: { seconds: 86400, bank: 0, per: "turn" },
@@ -91,7 +91,7 @@ function clockFields(game, form, redraw) {
   ];
 }
 
-function optionFields(game, form) {
+export function optionFields(game, form) {
   return Object.entries(game.options.properties).map(([name, schema]) => {
     const [label, value] = [schema.title ?? titled(name), form.options[name] ?? schema.default];
     const set = (chosen) => Object.assign(form.options, { [name]: chosen });

@@ -1,0 +1,239 @@
+// One tournament: what I should do now, its standings and its pairings.
+
+import { h, render } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+import { spoken, zone } from "../kit/pieces.js";
+import { clockTime, duration, joined, nameOf, titled } from "../kit/words.js";
+import { request, serverNow } from "../shell/api.js";
+import { attempt, confirmed, copy, deadEnd, page, setTitle } from "../shell/frame.js";
+import { ensurePlayer, player, staff } from "../shell/identity.js";
+import { clockWords } from "../shell/new-match.js";
+import { join } from "../shell/seating.js";
+import { formatOf, stageChip, titleOf } from "../shell/tournaments.js";
+import { loadGame } from "../table/boards.js";
+
+const REFRESH_MILLISECONDS = 2000;
+const FIGURE = new Intl.NumberFormat("en-GB", { maximumFractionDigits: 2 });
+
+/** `round` is the one that the visitor chose to see. `match` is that of their own table. */
+const state = { path: null, tournament: null, game: null, round: null, match: null };
+
+export async function open(id) {
+  state.path = `/v1/tournaments/${id}`;
+  try {
+    await refresh();
+  } catch (problem) {
+    if (problem.code !== "not_found") throw problem;
+    return deadEnd("There is no such tournament", "The address may be mistyped.");
+  }
+  state.game = await loadGame(state.tournament.game);
+  draw();
+  // Also while the tab is hidden, since its title is what calls the player to their table.
+  const update = () => refresh().then(draw, (problem) => problem.passing || location.reload());
+  const later = () =>
+    state.tournament.status === "finished" || setTimeout(() => update().then(later), REFRESH_MILLISECONDS);
+  return later();
+}
+
+function accept(tournament) {
+  if (tournament.seq >= (state.tournament?.seq ?? 0)) state.tournament = tournament;
+}
+
+async function refresh() {
+  accept(await request("GET", state.path));
+  const table = myTable();
+  const hasBegun = state.match?.id === table?.match && state.match?.status !== "open";
+  if (table && !hasBegun) state.match = await request("GET", `/v1/matches/${table.match}`);
+}
+
+async function command(name, token) {
+  accept(await request("POST", `${state.path}/${name}`, { body: {}, token }));
+  draw();
+}
+
+const isMe = (id) => id === player()?.id;
+const myStanding = () => state.tournament.standings.find((each) => isMe(each.player.id));
+const labelOf = (person) => nameOf(person) ?? "Erased player";
+
+function myTable() {
+  const { status, rounds } = state.tournament;
+  return status === "running"
+    ? rounds.at(-1)?.tables.find((table) => !table.winners && table.players.some(isMe))
+    : null;
+}
+
+const mustSitDown = () => Boolean(myTable()) && state.match?.id === myTable().match && state.match.you === null;
+
+function draw() {
+  const { tournament, game } = state;
+  setTitle(mustSitDown() && "● Your table waits", titleOf(tournament));
+  const option = ([name, value]) => {
+    const title = game.options.properties[name]?.title ?? titled(name);
+    return Boolean(value) && h("span.chip", value === true ? title : `${title}: ${value}`);
+  };
+  const head = h(
+    "div.cup-head",
+    h("img", { src: game.cover, alt: "" }),
+    h(
+      "div.stack",
+      h("h1.own-words", h("bdi", titleOf(tournament))),
+      h("p.muted", `${game.title} · ${formatOf(tournament)}`),
+      h(
+        "div.row",
+        stageChip(tournament),
+        h("span.chip", icon("clock"), clockWords(tournament.clock)),
+        h("span.chip", `${duration(tournament.check_in_seconds)} to sit down`),
+        Object.entries(tournament.options).map(option),
+      ),
+    ),
+  );
+  const [headline, detail] = situation();
+  const now = h(
+    "section.zone.cup-now",
+    { class: { urgent: mustSitDown() } },
+    h("div", h("h2", { "aria-live": "polite" }, headline), h("p.muted", detail)),
+    h("div.buttons", offers()),
+  );
+  const facts = { "data-status": tournament.status, "data-round": tournament.round };
+  render(page, h("div.sheet.cup", facts, head, now, h("div.columns", standings(), pairings())));
+}
+
+function situation() {
+  const { status, cancelled, standings: all, rounds } = state.tournament;
+  const [mine, round] = [myStanding(), rounds.at(-1)];
+  if (cancelled) return ["It was cancelled", "Matches that had begun go on by themselves."];
+  if (status === "finished") {
+    const winners = all
+      .filter(({ rank, points }) => rank === 1 && points > 0)
+      .map((each) => `\u2068${labelOf(each.player)}\u2069`);
+    const verdict = winners.length
+      ? `${joined(winners)} ${winners.length > 1 ? "share first place" : "wins"}`
+      : "Nobody scored";
+    return [
+      [icon("crown"), " ", verdict],
+      mine ? `Your rank is ${mine.rank} of ${all.length}.` : "Every round has been played.",
+    ];
+  }
+  if (status === "open") {
+    const who = isMe(state.tournament.creator) ? "you start" : "its creator starts";
+    return [mine ? "You have entered" : "Entries are open", `The first round is paired when ${who} it.`];
+  }
+  if (mustSitDown()) {
+    const left = clockTime((Date.parse(round.check_in_until) - serverNow()) / 1000);
+    return [`Round ${round.number}: your table is ready`, `Sit down within ${left}, or you are withdrawn.`];
+  }
+  if (myTable())
+    return [`Round ${round.number}: you are at your table`, "The next round starts when every table has finished."];
+  const waiting = round?.tables.filter((table) => !table.winners).length;
+  const detail = waiting
+    ? `Still to finish: ${waiting} of ${round.tables.length} tables.`
+    : "The next round is being paired.";
+  if (mine?.withdrawn) return ["You are withdrawn", detail];
+  if (round?.byes.some(isMe)) return [`Round ${round.number}: you have a bye, and its point`, detail];
+  return [mine ? "Keep this page open for your next table" : "In play", detail];
+}
+
+function offers() {
+  const { status, creator } = state.tournament;
+  const [mine, table] = [myStanding(), myTable()];
+  const button = (words, work, primary) =>
+    h("button.button", { key: words, class: { primary }, onclick: attempt(work) }, words);
+  const goToTable = async () => {
+    await join(table.match);
+    location.assign(`/matches/${table.match}`);
+  };
+  const withdraw = async () => {
+    const warning = "You cannot come back. Your results stand, and a match that has begun is still to be played.";
+    if (status === "open" || (await confirmed("Withdraw?", warning, "Withdraw"))) await command("withdraw");
+  };
+  const cancel = async () => {
+    if (await confirmed("Cancel the tournament?", "No further round is played. This cannot be undone.", "Cancel it"))
+      await command("cancel", isMe(creator) ? undefined : staff().token);
+  };
+  if (status === "finished")
+    return h("a.button", { href: `${state.path}/export`, download: true }, icon("download"), "Its signed log");
+  return [
+    table && button("Go to my table", goToTable, true),
+    status === "open" && [
+      !mine && button("Enter", async () => (await ensurePlayer()) && command("join"), true),
+      isMe(creator) && button("Start", () => command("start"), Boolean(mine)),
+      button("Copy the link", () => copy(location.href, "The tournament's link")),
+    ],
+    mine && !mine.withdrawn && button("Withdraw", withdraw),
+    (isMe(creator) || staff()?.role === "operator") && button("Cancel the tournament", cancel),
+  ];
+}
+
+const person = (who) =>
+  who.name ? h("a", { href: `/players/${who.id}` }, h("bdi", labelOf(who))) : h("span", labelOf(who));
+
+function standings() {
+  const { standings: all, rounds } = state.tournament;
+  if (!rounds.length) {
+    const entrants = all.map((each) => h("li.line", { key: each.player.id }, person(each.player)));
+    return zone("Players", all.length ? h("ul.cup-players", entrants) : h("p.empty", "Nobody has entered yet."));
+  }
+  const row = ({ rank, player: who, points, tiebreaks, withdrawn }) =>
+    h(
+      "tr",
+      { key: who.id, class: { winner: isMe(who.id) } },
+      h("td.place-number", rank),
+      h("th", { scope: "row" }, person(who), withdrawn && [" ", h("span.hint", "withdrawn")]),
+      h("td.figure", h("b", FIGURE.format(points))),
+      [tiebreaks.buchholz, tiebreaks.sonneborn_berger].map((figure) => h("td.figure.muted", FIGURE.format(figure))),
+    );
+  const headings = h(
+    "tr",
+    h("th", "Rank"),
+    h("th", "Player"),
+    ["Points", "Buchholz", "S-B"].map((words) => h("th.figure", words)),
+  );
+  return zone(
+    "Standings",
+    h("table.ledger.cup-players", h("thead", headings), h("tbody", all.map(row))),
+    h(
+      "p.aside",
+      "A win or a bye is 1 point, and a draw splits it. Ties are broken by Buchholz, the sum of the opponents' points, and then by Sonneborn-Berger (S-B), which weights that by the points taken from them.",
+    ),
+  );
+}
+
+function pairings() {
+  const { rounds, standings: all } = state.tournament;
+  const shown = rounds.find(({ number }) => number === state.round) ?? rounds.at(-1);
+  if (!shown) return null;
+  const people = new Map(all.map((each) => [each.player.id, each.player]));
+  const choose = (number) => () => {
+    state.round = number === rounds.length ? null : number;
+    draw();
+  };
+  const tab = ({ number }) =>
+    h("button.option", { "aria-pressed": number === shown.number, onclick: choose(number) }, `Round ${number}`);
+  const seat = (id, note, hasScored) =>
+    h("li", { class: { scored: hasScored } }, person(people.get(id)), h("span", { class: { hint: !hasScored } }, note));
+  const table = ({ match, players, winners, absent }, index) => {
+    const noteOf = (id) =>
+      absent.includes(id) ? "absent" : winners && FIGURE.format(winners.includes(id) ? 1 / winners.length : 0);
+    return h(
+      "li.cup-table",
+      { key: match, class: { mine: players.some(isMe) } },
+      h("a.hint", { href: `/matches/${match}` }, `Table ${index + 1}`, spoken(` of round ${shown.number}`)),
+      h(
+        "ul.cup-players",
+        players.map((id) => seat(id, noteOf(id), winners?.includes(id))),
+      ),
+    );
+  };
+  const bye = (id) =>
+    h(
+      "li.cup-table",
+      { key: id, class: { mine: isMe(id) } },
+      h("span.hint", "Bye"),
+      h("ul.cup-players", seat(id, 1, true)),
+    );
+  return zone(
+    "Pairings",
+    h("div.row", rounds.map(tab)),
+    h("ul.cup-tables", shown.tables.map(table), shown.byes.map(bye)),
+  );
+}

@@ -1,0 +1,104 @@
+// What the pages of tournaments share, and the dialog that sets one up.
+
+import { h } from "../kit/dom.js";
+import { plural, range } from "../kit/words.js";
+import { randomText, request } from "./api.js";
+import { attempt, dialog } from "./frame.js";
+import { ensurePlayer } from "./identity.js";
+import { checkbox, clockFields, number, optionFields, select } from "./new-match.js";
+
+const MOST_ROUNDS = 128;
+const MOST_CHECK_IN_MINUTES = 14 * 24 * 60;
+
+export const SYSTEMS = { swiss: "Swiss", round_robin: "Round robin" };
+
+/** A title is erased with its author's account. */
+export const titleOf = (tournament) => tournament.title ?? "A tournament";
+
+export const formatOf = ({ system, table_size: size, entrants }) =>
+  [SYSTEMS[system], size > 2 && `tables of ${size}`, plural(entrants, "player")].filter(Boolean).join(" · ");
+
+export function stageChip({ status, cancelled, round, planned_rounds: rounds }) {
+  if (status === "open") return h("span.chip.gold", "Open for entries");
+  if (status === "finished") return h("span.chip", cancelled ? "Cancelled" : "Finished");
+  return h("span.chip.good", round ? `Round ${round}${rounds ? ` of ${rounds}` : ""}` : "Starting");
+}
+
+async function create({ game, title, system, rounds, size, clock, options, minutes, plays }) {
+  if (!(await ensurePlayer())) return;
+  const terms = { system, rounds, table_size: size, clock, options, check_in_seconds: 60 * minutes };
+  const body = { title: title.trim(), game: game.id, ...terms };
+  const { id } = await request("POST", "/v1/tournaments", { body, once: randomText() });
+  if (plays) await request("POST", `/v1/tournaments/${id}/join`, { body: {} });
+  location.assign(`/tournaments/${id}`);
+}
+
+export function newTournament(installed) {
+  const games = installed.filter(({ seats }) => seats.max > 1);
+  const fewest = (game) => Math.max(2, game.seats.min);
+  const termsFor = (game) => ({ game, size: fewest(game), pace: "usual", clock: game.clock, options: {} });
+  const form = { title: "", system: "swiss", rounds: null, minutes: 5, plays: true, ...termsFor(games[0]) };
+  return dialog("A new tournament", ({ redraw }) => {
+    const { game } = form;
+    const set = (name) => (value) => Object.assign(form, { [name]: value });
+    const change = (changes) => (value) => {
+      Object.assign(form, changes(value));
+      redraw();
+    };
+    const sizes = range(game.seats.max - fewest(game) + 1).map((more) => fewest(game) + more);
+    const rounds = h("input", {
+      type: "number",
+      min: 1,
+      max: MOST_ROUNDS,
+      placeholder: "As many as it takes",
+      oninput: ({ target }) => set("rounds")(target.valueAsNumber || null),
+    });
+    const title = h("input", { required: true, maxlength: 100, oninput: ({ target }) => set("title")(target.value) });
+    return h(
+      "form.stack",
+      { onsubmit: attempt(() => create(form)) },
+      h("label.labelled", "Title", title),
+      h(
+        "div.form-grid",
+        select(
+          "Game",
+          games.map((each) => [each.id, each.title]),
+          game.id,
+          change((id) => termsFor(games.find((each) => each.id === id))),
+        ),
+        select(
+          "System",
+          Object.entries(SYSTEMS),
+          form.system,
+          change((system) => ({ system })),
+        ),
+        sizes.length > 1 &&
+          select(
+            "Players at a table",
+            sizes.map((size) => [size, size]),
+            form.size,
+            change((size) => ({ size: Number(size) })),
+          ),
+      ),
+      h(
+        "p.hint",
+        form.system === "swiss"
+          ? "Each round pairs those with like scores. Nobody is knocked out."
+          : "Everyone meets everyone.",
+      ),
+      h(
+        "div.form-grid",
+        h("label.labelled", "Rounds", rounds),
+        number(
+          "Minutes to sit down",
+          form.minutes,
+          { min: 1, max: MOST_CHECK_IN_MINUTES },
+          set("minutes"),
+        ),
+      ),
+      h("div.stack", { key: game.id }, clockFields(game, form, redraw, { needed: true }), optionFields(game, form)),
+      checkbox("I play too", "Or only organise it.", form.plays, set("plays")),
+      h("button.button.primary", "Create the tournament"),
+    );
+  });
+}

@@ -1,0 +1,108 @@
+"""`eonlog tournament`, `moderate`, `account` and `report`, and with them the client's methods."""
+
+import json
+from functools import partial
+
+import pytest
+
+from eonlog.cli import remote
+from eonlog.client import Client
+from tests.client.wiring import Line
+from tests.support.command_line import run
+from tests.support.world import User, World
+
+NASTY = "\x1b[2J\nRude"
+
+
+@pytest.fixture
+def open_club(real_redis, tmp_path, monkeypatch):
+    def open_with(**settings):
+        world = World(real_redis, tmp_path, settings=settings)
+        monkeypatch.setattr(remote, "Client", partial(Client, transport=Line(world)))
+        monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+        monkeypatch.setattr("eonlog.cli.commands.verify.usable_cores", lambda: 1)
+        return world
+
+    return open_with
+
+
+def said(*arguments, **options):
+    return run(*arguments, **options).stdout.strip()
+
+
+def test_a_tournament_is_run_from_the_command_line(open_club, tmp_path):
+    world = open_club()
+    assert "account sign-up" in run("tournament", "create", "age-of-eon", "Cup", status=2).stderr
+    ids = {name: said("account", "sign-up", name) for name in ("Ada", "Bo")}
+    cup = said("tournament", "create", "age-of-eon", "Winter Cup", "--clock", 30, "--name", "Ada")
+    for name in ids:
+        run("tournament", "join", cup, "--name", name)
+    assert "Only its creator" in run("tournament", "start", cup, "--name", "Bo", status=2).stderr
+    run("tournament", "start", cup, "--name", "Ada")
+    world.run_tasks()
+    assert "round 1 of 1" in said("tournament", "list", "--status", "running")
+    (match,) = {said("tournament", "table", cup, "--name", name) for name in ids}
+
+    users = [User(world, token=file.read_text().strip()) for file in (tmp_path / "state").rglob("players/*/*")]
+    for user in users:
+        user.ok("POST", f"/v1/matches/{match}/join")
+    next(user for user in users if user.ok("GET", "/v1/me")["name"] == "Ada").ok("POST", f"/v1/matches/{match}/resign")
+    world.run_tasks()
+    shown = said("tournament", "show", cup)
+    assert "point: Bo" in shown
+    assert [line.split() for line in shown.splitlines()[-2:]] == [
+        ["1", "Bo", "1", "0", "0"],
+        ["2", "Ada", "0", "1", "0"],
+    ]
+    run("tournament", "table", cup, status=1)
+    run("tournament", "export", cup, tmp_path / "logs")
+    assert "2 of 2 logs pass" in said("verify", tmp_path / "logs")
+    assert "is a tournament's log" in run("replay", tmp_path / "logs" / f"{cup}.jsonl", status=2).stderr
+    assert json.loads(said("sql", "SELECT count(*) AS n FROM matches", tmp_path / "logs", "--json")) == {"n": 1}
+
+
+def test_a_report_ends_in_a_suspension(open_club):
+    world = open_club()
+    spammer, as_operator = world.player("Spam Bot"), ("--token", world.staff("operator").token)
+    spammer.ok("POST", "/v1/matches", {"game": "age-of-eon", "seats": ["open", "open"]})
+    run("account", "sign-up", "Ada")
+    run("report", spammer.id, NASTY)
+
+    def moderate(*arguments):
+        return run("moderate", *arguments, *as_operator).output
+
+    listed = moderate("reports")
+    assert r"\x1b[2J\nRude" in listed and len(listed.splitlines()) == 2
+    for command in (
+        ["suspend", spammer.id],
+        ["rename", spammer.id, "Sam"],
+        ["close", listed.splitlines()[1].split()[0]],
+    ):
+        moderate(*command, "--reason", "Spam")
+    assert "cancelled: 1" in moderate("cancel-open", spammer.id, "--reason", "Spam")
+    assert moderate("find", "sam").splitlines()[1].split()[-2:] == ["suspended", "Sam"]
+    assert "No report fits" in moderate("reports")
+    moderate("reinstate", spammer.id, "--reason", "Appeal")
+    back = User(world, token=moderate("new-token", spammer.id, "--reason", "Lost").strip())
+    assert not back.ok("GET", "/v1/me")["suspended"]
+    assert "--token" in run("moderate", "find", status=2).stderr
+
+
+def test_an_invited_player_loses_their_token_and_comes_back(open_club, tmp_path, monkeypatch):
+    as_operator = "--token", open_club(sign_up="invite").staff("operator").token
+    assert "--invitation CODE" in run("play", "age-of-eon", "--name", "Ada", status=2).stderr
+    code = said("moderate", "invite", "--uses", 3, *as_operator)
+    ada = said("account", "sign-up", "Ada", "--invitation", code)
+    recovery_code = said("account", "recovery-code")
+
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "another machine"))
+    namesake = said("account", "sign-up", "Ada", "--invitation", code)
+    assert f"--name {ada}" in run("account", "recover", input=f"{recovery_code}\n").stderr
+    for name, player in (("Ada", namesake), (ada, ada)):  # Neither token has taken the other's place.
+        cup = said("tournament", "create", "epoch", "Cup", "--name", name)
+        assert json.loads(said("tournament", "show", cup, "--json"))["creator"] == player
+    assert "spent" in run("account", "recover", "--code", recovery_code, status=2).stderr
+
+    (left,) = json.loads(said("moderate", "invitations", "--json", *as_operator))["items"]
+    run("moderate", "revoke", left["id"], *as_operator)
+    run("account", "sign-up", "Cy", "--invitation", code, status=2)
