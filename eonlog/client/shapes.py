@@ -60,6 +60,7 @@ class Account(TypedDict):
     created_at: str
     suspended: NotRequired[bool]
     has_recovery_code: NotRequired[bool]
+    has_webhook: NotRequired[bool]
     token: NotRequired[str]
 
 

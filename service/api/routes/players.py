@@ -108,4 +108,5 @@ def describe_account(account: Account | None) -> dict[str, Any]:
     if account is None:
         raise Unauthenticated("This account has been erased.")
     shown = {"id": account.id, "name": account.name, "role": account.role, "created_at": timestamp(account.created_at)}
-    return shown | {"suspended": account.suspended, "has_recovery_code": account.recovery_hash is not None}
+    has = {"has_recovery_code": account.recovery_hash is not None, "has_webhook": account.webhook is not None}
+    return shown | has | {"suspended": account.suspended}

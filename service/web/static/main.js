@@ -2,6 +2,7 @@ import { h } from "./kit/dom.js";
 import { Problem } from "./shell/api.js";
 import { deadEnd, drawMasthead } from "./shell/frame.js";
 import { keepInvitation, remember, staff } from "./shell/identity.js";
+import { followNotices } from "./shell/notices.js";
 import { keptInTab } from "./shell/storage.js";
 
 const PAGES = [
@@ -58,6 +59,7 @@ function explain(error) {
 
 keepInvitation();
 drawMasthead();
+followNotices();
 // A page that the browser kept for its Back button would show an old position, with a dead stream.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 if (name) import(`./pages/${name}.js`).then(({ open }) => open(location.pathname.match(pattern)[1])).catch(explain);

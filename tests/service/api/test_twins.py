@@ -24,7 +24,9 @@ BODIES = {"actions": {"prompt": "none", "action": "none"}, "forks": {"at": 4, "s
 BODIES |= {"fill": {"bot": "random"}, "proposals": {"kind": "take_back"}, "9-none": {"accept": True}}
 # These end the match or the account, and so its secrets.
 FINAL = ("POST /v1/matches/<match_id>/resign", "DELETE /v1/me")
-VARYING = re.compile(r"[mpt]_[0-9a-z]{12}|(?:[0-9a-z]{4}-){7}[0-9a-z]{4}|eon_[\w-]{43}|[0-9a-f]{16,}|[\w+/]{43,}=*")
+VARYING = re.compile(
+    r"\d{13}-\d+|[mpt]_[0-9a-z]{12}|(?:[0-9a-z]{4}-){7}[0-9a-z]{4}|eon_[\w-]{43}|[0-9a-f]{16,}|[\w+/]{43,}=*"
+)
 
 
 def feed_items(world, count):
@@ -77,6 +79,7 @@ def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
     assert told and not has_more
     fetched["webhooks"] = 200, orjson.dumps(told).decode()
     fetched["feed"] = 200, orjson.dumps(feed_items(world, seq)).decode()
+    world.run_tasks("notices")
     for route in sorted(routes - set(FINAL)):
         # A route with a part that is not in `parts` fails here, until this test knows how to ask it.
         fetched[route] = fetch(*re.sub(r"<(?:\w+:)?(\w+)>", lambda found: parts[found[1]], route).split())

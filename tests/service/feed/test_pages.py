@@ -127,7 +127,9 @@ def test_readers_miss_and_repeat_nothing_while_matches_are_played_archived_and_t
             tables.append(world.start("tally", options={"turns": 1}))
         world.play(*random.choice(tables), moves=random.randint(1, 3))
         if step % 10 == 9:
-            world.run_tasks("archive", "ledger", "lobby", "webhook-turns", "webhook-endings", "archiving", "tidying")
+            world.run_tasks(
+                "archive", "ledger", "lobby", "notices", "webhook-turns", "webhook-endings", "archiving", "tidying"
+            )
         for reading in (live, late)[: 1 + (step > 8)]:
             if reading.take(page(random.choice(processes), reading.cursor, limit=random.randint(1, 14)))["caught_up"]:
                 assert sum(map(len, reading.events.values())) == sum(world.service.store.head(m).seq for m, _ in tables)

@@ -9,7 +9,7 @@ ROLES = ("nobody", "stranger", "seat 0", "auditor", "operator")
 M = "/v1/matches/MATCH"
 BODIES = {"actions": {"prompt": "none", "action": "add"}, "forks": {"at": 4, "seats": ["open", "open"]}}
 BODIES |= {"fill": {"bot": "random"}, "proposals": {"kind": "pause"}, "9-none": {"accept": True}}
-BODIES["void"] = {"reason": "Collusion"}
+BODIES |= {"void": {"reason": "Collusion"}, "messages": {"text": "Hello"}, "seek": {"game": "tally", "seats": 2}}
 
 # What each of ROLES gets while a public match runs.
 RUNNING = {
@@ -40,9 +40,18 @@ RUNNING = {
     f"POST {M}/resume": (401, 403, 403, 403, 200),
     f"POST {M}/cancel": (401, 403, 403, 403, 200),
     f"POST {M}/void": (401, 403, 403, 403, 409),
+    f"POST {M}/messages": (401, 403, 201, 403, 403),
+    f"GET {M}/messages": (401, 403, 200, 403, 200),
     f"POST {M}/resign": (401, 403, 200, 403, 403),
     "GET /v1/me": (401, 200, 200, 200, 200),
     "GET /v1/me/prompts": (401, 200, 200, 200, 200),
+    "GET /v1/me/notices": (401, 200, 200, 200, 200),
+    "PUT /v1/me/seek": (401, 200, 200, 403, 403),
+    "GET /v1/me/seek": (401, 404, 404, 403, 403),
+    "DELETE /v1/me/seek": (401, 200, 200, 403, 403),
+    "GET /v1/me/mutes": (401, 200, 200, 403, 403),
+    "PUT /v1/me/mutes/p_0": (401, 422, 422, 403, 403),
+    "DELETE /v1/me/mutes/p_0": (401, 200, 200, 403, 403),
     "GET /v1/me/stream": (401, 200, 200, 200, 200),
     "GET /v1/feed?from=start": (401, 403, 403, 200, 200),
     "GET /v1/feed/stream": (401, 403, 403, 200, 200),
@@ -72,7 +81,9 @@ def test_each_role_gets_what_it_may_of_a_running_match(tally_world, route):
 def test_a_finished_match_opens_to_whoever_may_see_it(tally_world):
     match_id, users = cast(tally_world)
     users["seat 0"].ok("POST", f"/v1/matches/{match_id}/resign")
-    reads = [route for route in RUNNING if route.startswith(f"GET {M}") and "/stored" not in route]
+    reads = [
+        route for route in RUNNING if route.startswith(f"GET {M}") and not route.endswith(("/stored", "/messages"))
+    ]
     assert {status(user, route, match_id) for user in users.values() for route in reads} == {200}
 
 

@@ -55,7 +55,7 @@ def test_the_standardwebhooks_package_accepts_the_signature(hooked, receiver):
 def test_the_secret_is_shown_once_and_only_players_have_webhooks(hooked, receiver):
     player = subscribe(hooked, receiver.url(), events=["match.ended"])
     shown = {"url": receiver.url(), "events": ["match.ended"], "active": True, "waiting": 0, "last_attempt": None}
-    assert player.ok("GET", WEBHOOK) == shown
+    assert player.ok("GET", WEBHOOK) == shown | {"format": "standard", "site": None}
     assert player.secret not in player.get("/v1/me").text
     assert [who.get(WEBHOOK).status_code for who in (hooked.spectator, hooked.staff("auditor"))] == [401, 403]
     assert hooked.player().post(f"{WEBHOOK}/test").status_code == 404

@@ -11,6 +11,7 @@ import { downloadReceipts, forgetReceipts, matchesWithReceipts, receiptsOf } fro
 import { isSigningKey, ownKey, signingKey } from "../shell/signing.js";
 import { recovering, recoveryCode } from "./account-recovery.js";
 import { signing } from "./account-signing.js";
+import { beingTold, myWebhook } from "./account-webhook.js";
 
 const LOSS = "Without a copy of your key, you cannot get back to this player or its matches.";
 const thenDraw = (work) => attempt((event) => work(event).then(open));
@@ -18,6 +19,7 @@ const thenDraw = (work) => attempt((event) => work(event).then(open));
 export async function open() {
   const key = await ownKey();
   const me = player();
+  const webhook = me && (await myWebhook());
   setTitle(me ? "My account" : "Sign in");
   const sections = me
     ? [
@@ -25,6 +27,7 @@ export async function open() {
         carrying(me),
         signing(key, open),
         recoveryCode(),
+        beingTold(webhook, open),
         arriving(),
         recovering(LOSS),
         receipts(),

@@ -10,7 +10,9 @@ import { showGuide } from "../shell/guide.js";
 import { nameInput, player, signUp } from "../shell/identity.js";
 import { matchRow } from "../shell/match-list.js";
 import { newMatch } from "../shell/new-match.js";
+import { onNotices } from "../shell/notices.js";
 import { createAndGo } from "../shell/seating.js";
+import { playNow } from "../shell/seeking.js";
 import { loadGames } from "../table/boards.js";
 
 const REFRESH_MILLISECONDS = 8000;
@@ -31,6 +33,7 @@ export async function open() {
   draw();
   // A fault that will not pass, such as a replaced key, is explained when the page loads.
   const update = () => document.hidden || refresh().then(draw, (problem) => problem.passing || location.reload());
+  onNotices(update);
   setInterval(update, REFRESH_MILLISECONDS);
   document.addEventListener("visibilitychange", update);
   if (state.games.length) await attempt(() => rank(state.games[0]))();
@@ -67,6 +70,11 @@ async function playBot(game) {
   const count = Math.max(game.seats.min, Math.min(game.seats.max, SEATS_WITH_BOTS));
   const seats = range(count).map((seat) => (seat ? `bot:${level}` : "open"));
   await createAndGo("/v1/matches", { game: game.id, seats, clock: null }, { seat: 0 });
+}
+
+async function findOpponents(game) {
+  if (!player()) await signUp(typedName()).then(draw);
+  await playNow(game, () => playBot(game));
 }
 
 async function setUp(game) {
@@ -139,6 +147,7 @@ function gameTile(game) {
         "Play a bot",
         spoken(` at ${game.title}`),
       ),
+      h("button.button.play-now", { onclick: attempt(() => findOpponents(game)) }, icon("person"), "Play now", spoken(` at ${game.title}`)),
       h("button.button.small", { onclick: attempt(() => setUp(game)) }, "New match", of),
       h("button.button.small", { onclick: attempt(() => showGuide(game)) }, "How to play", spoken(` ${game.title}`)),
     ),

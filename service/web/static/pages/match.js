@@ -17,6 +17,7 @@ import { possibleProposals, proposalDialog } from "../table/proposals.js";
 import { scoreSheet, verdictOf } from "../table/score-sheet.js";
 import { clockOf, narration, seatStrip, storyLog } from "../table/surround.js";
 import { Table } from "../table/table.js";
+import { Talk } from "../table/talk.js";
 import { freeSeats, seatKeptForMe, waitingRoom } from "../table/waiting-room.js";
 
 export async function open(id) {
@@ -32,6 +33,7 @@ class MatchPage {
   table;
   game;
   #live;
+  #talk;
   #invite;
   #wasFinished;
   /** On a phone, the panel can be folded away to leave more room for the board. */
@@ -41,6 +43,7 @@ class MatchPage {
 
   constructor(match, access) {
     this.#live = new LiveMatch(match, access, () => this.#update());
+    this.#talk = new Talk(match.id, () => this.draw());
     this.#invite = match.invite; // A stream's frames leave it out.
     this.#wasFinished = Boolean(match.outcome);
   }
@@ -78,6 +81,7 @@ class MatchPage {
         match.view && table.drawBoard(),
       ],
       moves: choice.prompt ? panel(table) : this.#offers(),
+      talk: this.#talk.draw(match),
       log: storyLog(table, events, recent[0]?.seq ?? Infinity),
       news: h(
         "p.spoken",
@@ -90,7 +94,7 @@ class MatchPage {
 
   #place() {
     const { match, choice } = this.table;
-    const { head, felt, moves, log, news } = this.#still;
+    const { head, felt, moves, talk, log, news } = this.#still;
     const [eyebrow, headline] = this.#situation();
     const focused = page.contains(document.activeElement) && document.activeElement;
     const state = {
@@ -118,7 +122,7 @@ class MatchPage {
       moves,
     );
     const seats = match.status !== "open" && !match.outcome && seatStrip(this.table, { clocks: true });
-    render(page, h("div.match", state, head, h("div.felt", seats, felt), h("div.side", dock, log), news));
+    render(page, h("div.match", state, head, h("div.felt", seats, felt), h("div.side", dock, log, talk), news));
     if (focused && (!focused.isConnected || focused.disabled))
       page.querySelector(".dock-head").focus({ preventScroll: true });
   }

@@ -72,7 +72,7 @@ export async function insist(method, path, options, delayed = () => {}) {
     try {
       return await request(method, path, options);
     } catch (problem) {
-      if (!problem.passing) throw problem;
+      if (!problem.passing || options?.signal?.aborted) throw problem;
       delayed(problem);
       await pauseAfter(failures, problem);
     }

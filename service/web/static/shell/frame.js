@@ -7,6 +7,7 @@ import { kept } from "./storage.js";
 
 const NOTICE_MILLISECONDS = 6000;
 let noticeTimer;
+let inMasthead = null;
 
 export const page = document.getElementById("page");
 
@@ -25,9 +26,15 @@ export function drawMasthead() {
       link("/", "Lobby"),
       link("/tournaments", "Tournaments"),
       link("/operations", "Operations"),
+      inMasthead,
       link("/account", icon("person"), h("bdi", kept.get("player")?.name ?? "Sign in")),
     ),
   );
+}
+
+export function showInMasthead(control) {
+  inMasthead = control;
+  drawMasthead();
 }
 
 export function notify(text, tone = "good") {

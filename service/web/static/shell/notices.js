@@ -1,0 +1,81 @@
+// The player's notices, live on every page: a count in the masthead, a list, and a line for each new one.
+
+import { h } from "../kit/dom.js";
+import { spoken } from "../kit/pieces.js";
+import { everyItem, insist, Problem } from "./api.js";
+import { dialog, notify, showInMasthead } from "./frame.js";
+import { player } from "./identity.js";
+import { kept } from "./storage.js";
+
+const WAIT_SECONDS = 15;
+const LISTED = 20;
+const WORDS = {
+  challenge: "A seat is kept for you",
+  paired: "Opponents have been found",
+  offer: "There is an offer for you",
+  proposal: "A player has made a proposal",
+  message: "A player has said something",
+  match_ended: "Your match has ended",
+  round_started: "A round has started",
+};
+
+const listeners = [];
+const inbox = { owner: null, cursor: "", items: [] };
+let titles;
+
+export const onNotices = (listener) => listeners.push(listener);
+
+const pathOf = ({ match, tournament }) => (match ? `/matches/${match}` : `/tournaments/${tournament}`);
+const isElsewhere = (notice) => pathOf(notice) !== location.pathname;
+const readKey = () => `notices.${inbox.owner}`;
+const link = (notice) =>
+  h("a", { href: pathOf(notice) }, `${WORDS[notice.type] ?? "News"}: ${titles[notice.game] ?? notice.game}`);
+
+/** The newest of each match or tournament, newest first. */
+const newest = () => inbox.items.toReversed().filter((each, at, all) => all.findIndex((other) => pathOf(other) === pathOf(each)) === at);
+
+function drawCount() {
+  const unread = newest().filter((notice) => notice.at > (kept.get(readKey()) ?? "") && notice.at > (kept.get(`${readKey()}.visits`)?.[pathOf(notice)] ?? ""));
+  const count = unread.length > 0 && h("b.count", unread.length, spoken(" new"));
+  showInMasthead(inbox.items.length > 0 && h("button.inbox", { onclick: showList }, "Notices", count));
+}
+
+function showList() {
+  kept.set(readKey(), inbox.items.at(-1).at);
+  kept.set(`${readKey()}.visits`, null);
+  drawCount();
+  const line = (notice) => h("li.line", link(notice), h("span.hint", new Date(notice.at).toLocaleString()));
+  return dialog("Notices", () => h("ul", newest().slice(0, LISTED).map(line)));
+}
+
+function take({ items, cursor }, isBacklog) {
+  Object.assign(inbox, { cursor, items: [...inbox.items, ...items].slice(-10 * LISTED) });
+  const here = items.findLast((notice) => !isElsewhere(notice));
+  const visits = `${readKey()}.visits`;
+  if (here) kept.set(visits, { ...kept.get(visits), [location.pathname]: here.at });
+  drawCount();
+  const news = items.findLast(isElsewhere);
+  if (news && !isBacklog) notify(link(news));
+  if (items.length) listeners.forEach((listener) => listener(items));
+}
+
+/** Only while the tab shows, since a browser gives all its tabs six connections to a server. */
+export async function followNotices() {
+  for (;;) {
+    if (document.hidden || !player()) {
+      if (!player()) showInMasthead(null);
+      await new Promise((done) => setTimeout(done, 1000));
+      continue;
+    }
+    if (inbox.owner !== player().id) Object.assign(inbox, { owner: player().id, cursor: "", items: [] });
+    const [{ owner, cursor }, { token }] = [inbox, player()];
+    try {
+      const page = await insist("GET", "/v1/me/notices", { token, query: { cursor, wait: cursor && WAIT_SECONDS } });
+      if (page.items.length) titles ??= Object.fromEntries((await everyItem("/v1/games")).map(({ id, title }) => [id, title]));
+      if (player()?.id === owner) take(page, !cursor);
+    } catch (problem) {
+      if (!(problem instanceof Problem)) throw problem;
+      if (!problem.passing && player()?.token === token) return; // The page itself explains a key that is refused.
+    }
+  }
+}

@@ -1,0 +1,97 @@
+// Talk among a match's players. Spectators are shown none, and the server gives them none.
+
+import { h } from "../kit/dom.js";
+import { seatColour, spoken } from "../kit/pieces.js";
+import { nameOf } from "../kit/words.js";
+import { insist, randomText, request } from "../shell/api.js";
+import { attempt, dialog } from "../shell/frame.js";
+import { player } from "../shell/identity.js";
+import { onNotices } from "../shell/notices.js";
+import { reportPlayer } from "../shell/report.js";
+
+const MOST_LETTERS = 500;
+
+export class Talk {
+  #match;
+  #redraw;
+  #messages = [];
+  #after = 0;
+  #muted = [];
+  #reading = null;
+
+  constructor(match, redraw) {
+    this.#match = match;
+    this.#redraw = redraw;
+    onNotices((items) => items.some((each) => each.type === "message" && each.match === match) && this.#read());
+  }
+
+  get #path() {
+    return `/v1/matches/${this.#match}/messages`;
+  }
+
+  /** One reading at a time, so that no message is shown twice. */
+  #read({ afresh = false } = {}) {
+    const read = async () => {
+      if (afresh) {
+        [this.#messages, this.#after] = [[], 0];
+        this.#muted = (await insist("GET", "/v1/me/mutes")).muted;
+      }
+      for (let items = [null]; items.length; ) {
+        ({ items, after: this.#after } = await insist("GET", this.#path, { query: { after: this.#after } }));
+        this.#messages.push(...items);
+      }
+      this.#redraw();
+    };
+    this.#reading = Promise.resolve(this.#reading).then(() => attempt(read)());
+    return this.#reading;
+  }
+
+  draw(match) {
+    const others = match.seats.map((seat) => seat.player).filter((each) => each && each.id !== player()?.id);
+    if (match.you === null || others.length === 0) return null;
+    if (!this.#reading) this.#read({ afresh: true });
+    const onsubmit = attempt(async ({ target }) => {
+      await request("POST", this.#path, { body: { text: target.elements.text.value }, once: randomText() });
+      target.reset();
+      await this.#read();
+    });
+    const line = ({ seq, seat, player: author, text }) =>
+      h("li", { key: seq, style: { "--seat": seatColour(seat) } }, h("bdi.author", nameOf(author)), " ", h("bdi", text));
+    const input = h("input", { name: "text", required: true, maxlength: MOST_LETTERS, autocomplete: "off", "aria-label": "Message" });
+    return h(
+      "section.talk",
+      h(
+        "div.talk-head",
+        h("h2.zone-title", "Table talk"),
+        h("button.button.quiet.small", { onclick: () => this.#manage(others) }, "Mute or report"),
+      ),
+      this.#messages.length > 0 && h("div.talk-lines", { tabindex: 0, role: "log", "aria-label": "Table talk" }, h("ol", this.#messages.map(line))),
+      h("form", { onsubmit }, input, h("button.button.small", "Say")),
+    );
+  }
+
+  #manage(others) {
+    return dialog("Mute or report", ({ close, redraw }) => {
+      const row = (other) => {
+        const isMuted = this.#muted.includes(other.id);
+        const toggle = attempt(async () => {
+          await request(isMuted ? "DELETE" : "PUT", `/v1/me/mutes/${other.id}`, isMuted ? {} : { body: {} });
+          await this.#read({ afresh: true });
+          redraw();
+        });
+        const report = () => {
+          close();
+          const said = this.#messages.findLast((each) => each.player.id === other.id);
+          return reportPlayer([other], { match: this.#match, text: said ? `They said: ${said.text}` : "" });
+        };
+        const who = spoken(` ${nameOf(other)}`);
+        return h(
+          "li.line",
+          h("bdi", nameOf(other)),
+          h("span.buttons", h("button.button.small", { onclick: toggle }, isMuted ? "Unmute" : "Mute", who), h("button.button.small", { onclick: report }, "Report", who)),
+        );
+      };
+      return [h("p.muted", "A muted player is not told. You see none of their talk, in any match."), h("ul", others.map(row))];
+    });
+  }
+}
