@@ -46,7 +46,7 @@ def test_an_epoch_offer_is_told_to_a_ready_player_and_to_no_bystander(real_world
     assert bo.act(match_id, bo.match(match_id)["prompt"]).status_code == 200
     told(real_world, *players)
     prompt = ada.match(match_id)["prompt"]
-    card = next(action for action in prompt["actions"] if action["id"] == "gift")["fields"][1]["options"][0]["id"]
+    card = next(action for action in prompt["actions"] if action["id"] == "gift")["fields"][1]["options"][0]
     assert ada.act(match_id, prompt, {"action": "gift", "args": {"to": "1", "give": [card]}}).status_code == 200
     assert told(real_world, *players) == [[], ["offer"], []]
 
