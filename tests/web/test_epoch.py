@@ -123,3 +123,38 @@ def test_a_full_table(visit):
     ada.my_turn()
     inspect(ada, "epoch-8-late")
     expect(ada.page.locator(".civilization")).to_have_count(8)
+
+
+def test_offers_to_the_table_for_one_of_several_and_for_an_age_are_made_on_the_board(visit):
+    ada, bo, cy = visit("Ada"), visit("Bo"), visit("Cy")
+    match_id = ada.start("epoch", ["open"] * 3)
+    for rival in (bo, cy):
+        rival.join(match_id)
+    ada.my_turn()
+    hand, sorts = hand_of(ada), sorts_of(ada)
+    wanted = [card for card in sorts if sorts[card] == "advances" and card not in hand][:2]
+
+    click_card(ada, hand[0])
+    ada.lit('[data-field=to][data-option="1"]').click()
+    ada.press("One of several")
+    for card in wanted:
+        if not ada.lit(f'[data-field=want][data-option="{card}"]').count():
+            ada.lit("[data-browse]").click()
+        ada.lit(f'[data-field=want][data-option="{card}"]').click()
+    send(ada)
+
+    click_card(ada, hand[1])
+    ada.lit('[data-field=to][data-option="2"]').click()
+    ada.press("Age by level")
+    ada.lit("[data-field=level]").first.click()
+    send(ada)
+
+    click_card(ada, hand[2])
+    ada.lit("[data-field=to][data-option=table]").click()
+    ada.press("Any Advance")
+    send(ada)
+    expect(bo.page.locator(".board")).to_contain_text("To the whole table, from")
+    bo.inspect("epoch-bargains")
+    events = ada.http.get(f"/v1/matches/{match_id}/events").json()["items"]
+    verbs = [event["data"]["action"] for event in events if event["type"] == "action_taken"]
+    assert verbs == ["offer_for_one_of", "offer_for_age", "offer_to_table"]

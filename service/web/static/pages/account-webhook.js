@@ -19,7 +19,10 @@ const EVENTS = {
 };
 
 /** Null if there is none. A key that is refused is explained by the first thing that the player tries. */
-export const myWebhook = () => request("GET", "/v1/me").then((me) => me.has_webhook ? request("GET", PATH) : null).catch(() => null);
+export const myWebhook = () =>
+  request("GET", "/v1/me")
+    .then((me) => (me.has_webhook ? request("GET", PATH) : null))
+    .catch(() => null);
 
 export function beingTold(webhook, redraw) {
   const thenDraw = (work) => attempt((event) => work(event).then(redraw));
@@ -34,9 +37,15 @@ export function beingTold(webhook, redraw) {
         h("input", { readonly: true, value: secret, "aria-label": "Secret" }),
       ]);
   });
-  const test = thenDraw(() => request("POST", `${PATH}/test`, { body: {} }).then(() => notify("A test is on its way.")));
+  const test = thenDraw(() =>
+    request("POST", `${PATH}/test`, { body: {} }).then(() => notify("A test is on its way.")),
+  );
   const event = ([value, words]) =>
-    h("label.tick", h("input", { type: "checkbox", name: "events", value, checked: webhook?.events.includes(value) ?? true }), words);
+    h(
+      "label.tick",
+      h("input", { type: "checkbox", name: "events", value, checked: webhook?.events.includes(value) ?? true }),
+      words,
+    );
   const trouble = webhook && (webhook.active ? webhook.last_attempt?.error : "The receiver is gone. Save it again.");
   return zone(
     "Tell me elsewhere",
@@ -47,7 +56,15 @@ export function beingTold(webhook, redraw) {
       { onsubmit },
       h(
         "div.inline-form",
-        h("label.labelled", "Service", h("select", { name: "format", value: webhook?.format ?? "discord" }, Object.entries(FORMS).map(([value, words]) => h("option", { value }, words)))),
+        h(
+          "label.labelled",
+          "Service",
+          h(
+            "select",
+            { name: "format", value: webhook?.format ?? "discord" },
+            Object.entries(FORMS).map(([value, words]) => h("option", { value }, words)),
+          ),
+        ),
         h("label.labelled", "Address", h("input", { name: "url", type: "url", required: true, value: webhook?.url })),
       ),
       h("div.row", { role: "group", "aria-label": "Tell me of" }, Object.entries(EVENTS).map(event)),
@@ -56,7 +73,12 @@ export function beingTold(webhook, redraw) {
         "div.buttons",
         h("button.button", "Use this address"),
         webhook && h("button.button", { type: "button", onclick: test }, "Send a test"),
-        webhook && h("button.button.quiet", { type: "button", onclick: thenDraw(() => request("DELETE", PATH)) }, "Stop telling me"),
+        webhook &&
+          h(
+            "button.button.quiet",
+            { type: "button", onclick: thenDraw(() => request("DELETE", PATH)) },
+            "Stop telling me",
+          ),
       ),
     ),
   );

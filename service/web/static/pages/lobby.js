@@ -147,7 +147,13 @@ function gameTile(game) {
         "Play a bot",
         spoken(` at ${game.title}`),
       ),
-      h("button.button.play-now", { onclick: attempt(() => findOpponents(game)) }, icon("person"), "Play now", spoken(` at ${game.title}`)),
+      h(
+        "button.button.play-now",
+        { onclick: attempt(() => findOpponents(game)) },
+        icon("person"),
+        "Play now",
+        spoken(` at ${game.title}`),
+      ),
       h("button.button.small", { onclick: attempt(() => setUp(game)) }, "New match", of),
       h("button.button.small", { onclick: attempt(() => showGuide(game)) }, "How to play", spoken(` ${game.title}`)),
     ),
@@ -223,11 +229,7 @@ function rankings() {
     "Leaderboard",
     h("div.row", state.games.map(tab)),
     statistics.matches || leaders.length || newcomers.length
-      ? h(
-          "div.rankings",
-          h("div.stack", board(leaders), provisional),
-          h("div.stack", statistics.by_seats.map(figures)),
-        )
+      ? h("div.rankings", h("div.stack", board(leaders), provisional), h("div.stack", statistics.by_seats.map(figures)))
       : h("p.empty", `No match of ${ranked.title} has been rated yet.`),
   );
 }

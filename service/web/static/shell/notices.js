@@ -32,10 +32,14 @@ const link = (notice) =>
   h("a", { href: pathOf(notice) }, `${WORDS[notice.type] ?? "News"}: ${titles[notice.game] ?? notice.game}`);
 
 /** The newest of each match or tournament, newest first. */
-const newest = () => inbox.items.toReversed().filter((each, at, all) => all.findIndex((other) => pathOf(other) === pathOf(each)) === at);
+const newest = () =>
+  inbox.items.toReversed().filter((each, at, all) => all.findIndex((other) => pathOf(other) === pathOf(each)) === at);
 
 function drawCount() {
-  const unread = newest().filter((notice) => notice.at > (kept.get(readKey()) ?? "") && notice.at > (kept.get(`${readKey()}.visits`)?.[pathOf(notice)] ?? ""));
+  const unread = newest().filter(
+    (notice) =>
+      notice.at > (kept.get(readKey()) ?? "") && notice.at > (kept.get(`${readKey()}.visits`)?.[pathOf(notice)] ?? ""),
+  );
   const count = unread.length > 0 && h("b.count", unread.length, spoken(" new"));
   showInMasthead(inbox.items.length > 0 && h("button.inbox", { onclick: showList }, "Notices", count));
 }
@@ -71,7 +75,8 @@ export async function followNotices() {
     const [{ owner, cursor }, { token }] = [inbox, player()];
     try {
       const page = await insist("GET", "/v1/me/notices", { token, query: { cursor, wait: cursor && WAIT_SECONDS } });
-      if (page.items.length) titles ??= Object.fromEntries((await everyItem("/v1/games")).map(({ id, title }) => [id, title]));
+      if (page.items.length)
+        titles ??= Object.fromEntries((await everyItem("/v1/games")).map(({ id, title }) => [id, title]));
       if (player()?.id === owner) take(page, !cursor);
     } catch (problem) {
       if (!(problem instanceof Problem)) throw problem;

@@ -40,7 +40,8 @@ export async function playNow(game, playBot) {
     ];
   });
   const wait = async () => {
-    while (isOpen && !seek.match) seek = await insist("GET", SEEK, { query: { wait: WAIT_SECONDS }, signal: stop.signal });
+    while (isOpen && !seek.match)
+      seek = await insist("GET", SEEK, { query: { wait: WAIT_SECONDS }, signal: stop.signal });
     closeDialog();
   };
   wait().catch(refused);

@@ -36,7 +36,7 @@ export class Talk {
         [this.#messages, this.#after] = [[], 0];
         this.#muted = (await insist("GET", "/v1/me/mutes")).muted;
       }
-      for (let items = [null]; items.length; ) {
+      for (let items = [null]; items.length;) {
         ({ items, after: this.#after } = await insist("GET", this.#path, { query: { after: this.#after } }));
         this.#messages.push(...items);
       }
@@ -56,8 +56,20 @@ export class Talk {
       await this.#read();
     });
     const line = ({ seq, seat, player: author, text }) =>
-      h("li", { key: seq, style: { "--seat": seatColour(seat) } }, h("bdi.author", nameOf(author)), " ", h("bdi", text));
-    const input = h("input", { name: "text", required: true, maxlength: MOST_LETTERS, autocomplete: "off", "aria-label": "Message" });
+      h(
+        "li",
+        { key: seq, style: { "--seat": seatColour(seat) } },
+        h("bdi.author", nameOf(author)),
+        " ",
+        h("bdi", text),
+      );
+    const input = h("input", {
+      name: "text",
+      required: true,
+      maxlength: MOST_LETTERS,
+      autocomplete: "off",
+      "aria-label": "Message",
+    });
     return h(
       "section.talk",
       h(
@@ -65,7 +77,12 @@ export class Talk {
         h("h2.zone-title", "Table talk"),
         h("button.button.quiet.small", { onclick: () => this.#manage(others) }, "Mute or report"),
       ),
-      this.#messages.length > 0 && h("div.talk-lines", { tabindex: 0, role: "log", "aria-label": "Table talk" }, h("ol", this.#messages.map(line))),
+      this.#messages.length > 0 &&
+        h(
+          "div.talk-lines",
+          { tabindex: 0, role: "log", "aria-label": "Table talk" },
+          h("ol", this.#messages.map(line)),
+        ),
       h("form", { onsubmit }, input, h("button.button.small", "Say")),
     );
   }
@@ -88,10 +105,17 @@ export class Talk {
         return h(
           "li.line",
           h("bdi", nameOf(other)),
-          h("span.buttons", h("button.button.small", { onclick: toggle }, isMuted ? "Unmute" : "Mute", who), h("button.button.small", { onclick: report }, "Report", who)),
+          h(
+            "span.buttons",
+            h("button.button.small", { onclick: toggle }, isMuted ? "Unmute" : "Mute", who),
+            h("button.button.small", { onclick: report }, "Report", who),
+          ),
         );
       };
-      return [h("p.muted", "A muted player is not told. You see none of their talk, in any match."), h("ul", others.map(row))];
+      return [
+        h("p.muted", "A muted player is not told. You see none of their talk, in any match."),
+        h("ul", others.map(row)),
+      ];
     });
   }
 }
