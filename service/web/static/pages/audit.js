@@ -4,7 +4,7 @@ import { checkList, headline, ownVerdict } from "../checker/report.js";
 import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { seatTag, zone } from "../kit/pieces.js";
-import { moment, titled } from "../kit/words.js";
+import { moment, nameOf, titled } from "../kit/words.js";
 import { everyItem, Problem, request, send } from "../shell/api.js";
 import { attempt, dialog, download, page, setTitle } from "../shell/frame.js";
 import { accessTo, staff } from "../shell/identity.js";
@@ -127,8 +127,8 @@ async function intervene(command, warning) {
 
 function ownZone() {
   const { own, match } = state;
-  const nameOf = (id) => match.seats.find(({ player }) => player?.id === id)?.player.name ?? id;
-  const found = own?.checks ? ownVerdict(own, nameOf) : h("p.empty", own?.cause ?? "Checking every event…");
+  const called = (id) => nameOf(match.seats.find(({ player }) => player?.id === id)?.player) ?? id;
+  const found = own?.checks ? ownVerdict(own, called) : h("p.empty", own?.cause ?? "Checking every event…");
   const limit = h(
     "p.aside",
     "A page is only as honest as the server that sent it. To be sure, check the export with a copy of ",
