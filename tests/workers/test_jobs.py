@@ -216,7 +216,7 @@ def test_slow_work_runs_on_a_stock_worker_whose_registries_tell_the_truth(real_w
     rebuild = queue.enqueue_call(jobs.rebuild)
     stock_worker(queue).work(burst=True, logging_level="CRITICAL")
     assert queue.finished_job_registry.get_job_ids() == [rebuild.id]
-    assert rebuild.return_value()["rebuilt"] == ["schedule", "archive", "ledger", "lobby", "ratings"]
+    assert rebuild.return_value()["rebuilt"] == ["schedule", "archive", "ledger", "lobby", "ratings", "standings"]
 
     world.redis.xdel(redis_keys.log(damaged), "2-0")
     world.clock.advance(world.service.settings.archive_after)
