@@ -208,7 +208,7 @@ def name_seat(seat: dict[str, Any], players: Mapping[str, dict[str, Any]]) -> di
         shown = {name: value for name, value in seat.items() if name != "foreign_player"}
         return shown | {"player": {"id": seat["foreign_player"], "name": None}}
     if "reserved_for" in seat:
-        seat = seat | {"reserved_name": players.get(seat["reserved_for"], {}).get("name")}
+        seat = seat | {"reserved_name": label_of(players.get(seat["reserved_for"], {"name": None}))}
     player = seat["player"]
     return seat | {"player": players.get(player) or {"id": player, "name": None}} if player else seat
 

@@ -3,6 +3,7 @@
 import click
 
 from eonlog.cli.remote import as_player
+from eonlog.cli.terminal.identity import kept_signer
 from eonlog.client import Client
 from eonlog.output import notice, plain
 from eonlog.projections.matches.names import label_of
@@ -14,6 +15,7 @@ from eonlog.projections.matches.names import label_of
 @as_player
 def seek(client: Client, game: str, seats: int) -> None:
     """Wait for opponents of about your strength, sit down, and print the match's id."""
+    client.signer = client.signer or kept_signer(client)
     notice("Looking for opponents. Ctrl-C gives up.")
     try:
         match = client.seek(game, seats)
