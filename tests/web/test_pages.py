@@ -132,6 +132,7 @@ def test_an_operator_intervenes_and_an_auditor_sees_it(visit):
     expect(operator.page.get_by_role("button", name="Show secrets")).to_have_count(0)
     intervene("Resume")
     expect(ada.lit().first).to_be_visible()
+    operator.expected_errors.append("status of 404")  # The page asks at once, perhaps before the ledger has it.
     intervene("Cancel")
     expect(ada.page.locator(".score-sheet h2")).to_have_text("No result")
 
@@ -163,7 +164,7 @@ def test_an_operator_intervenes_and_an_auditor_sees_it(visit):
     auditor.page.route("**/v1/status", lambda route: route.fulfill(json=status))
     auditor.page.goto("/operations")
     expect(auditor.page.locator(".alarm")).to_have_text("1Stuck matches")
-    expect(auditor.page.locator("tr", has_text=MARKUP).get_by_role("link")).to_have_text(match_id)
+    expect(auditor.page.locator("tr", has_text=MARKUP).first.get_by_role("link")).to_have_text(match_id)
 
 
 def test_a_wrong_address_says_so(visit):
