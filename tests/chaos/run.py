@@ -96,7 +96,8 @@ def run_chaos(
             say(f"  {fault.__name__.replace('_', ' ')}: played on after {time.monotonic() - fault_at:.1f} s")
         crowd.finish(resign=short)
         if not set(CLOCK_JUMPS).isdisjoint(faults):
-            jump_the_clock(stage, 7200)  # What ended while the clock was ahead is archived when that time comes.
+            # A match's own time stays ahead by each hour that was taken back, and it is archived when that time comes.
+            jump_the_clock(stage, 3600 * (len(faults) + 1))
         exports, problems = _inspect(stage, service, readers, [*store, "--data", folder / "checker"])
         archived = sum(service.store.read(match_id).archived for match_id in exports)
     return Report(faults, crowd.evidence, exports, archived, time.monotonic() - started_at, problems)
