@@ -73,12 +73,12 @@ def with_conduct(result: Result, events: Sequence[Event]) -> Result:
     moves: Counter[tuple[int, str]] = Counter()
     stood_in: set[int] = set()
     awaited: set[int] = set()
-    is_paused = False
+    is_paused = is_agreed = False
     for event in events:
         if event["type"] == "action_taken":
             moves[event["seat"], event["data"]["by"]] += 1
         elif event["type"] in ("match_paused", "match_resumed"):
-            is_paused = event["type"] == "match_paused"
+            is_paused, is_agreed = event["type"] == "match_paused", "proposal" in event["data"]
         for effect in event["effects"]:
             if effect["type"] == StandInSeated.stored_as:
                 stood_in.add(effect["public"]["seat"])
@@ -89,6 +89,9 @@ def with_conduct(result: Result, events: Sequence[Event]) -> Result:
     # A match that is abandoned with no timeout waited in vain for a month.
     gone = stood_in | awaited if result.reason == "abandoned" and not is_paused else stood_in
     players = [seat for seat, who in enumerate(result.seats) if who != OPEN_SEAT and not who.startswith(BOT_PREFIX)]
+    people = {seat for seat in players if seat not in result.resigned}
+    if result.reason == "abandoned" and is_paused and is_agreed and len(people) == 1:
+        gone |= people  # Bots are not asked, so this pause was one player's alone.
     return replace(
         result,
         idle=[seat for seat in players if not moves[seat, "player"]],

@@ -74,6 +74,7 @@ class Round:
     byes: list[str]
     started_at: int | None = None
     """None until its tables have been made."""
+    started_seq: int = 0
     check_in_until: int = 0
 
     @property
@@ -144,6 +145,7 @@ class Tournament:
             case "round_started":
                 _require(is_running and self.is_making_tables, "No round has just been paired.")
                 self.rounds[-1].started_at = event["at"]
+                self.rounds[-1].started_seq = event["seq"]
                 self.rounds[-1].check_in_until = event["at"] + 1000 * self.terms.check_in_seconds
             case "check_in_extended":
                 _require(is_running and bool(self.rounds) and not self.is_making_tables, "No round is being played.")

@@ -70,7 +70,9 @@ class Talk:
         # Listed first, so that erasing the account finds whatever was stored.
         pipeline = self.redis.pipeline(transaction=False)
         pipeline.sadd(_spoken_in(player), match_id).rpush(_messages(match_id), msgspec.json.encode(message))
-        for each in (_messages(match_id), *map(_spoken_in, match.players)):
+        pipeline.sadd(_speakers(match_id), player)
+        speakers = {player, *map(bytes.decode, self.redis.smembers(_speakers(match_id)))}
+        for each in (_messages(match_id), _speakers(match_id), *map(_spoken_in, speakers)):
             pipeline.expire(each, _KEPT_SECONDS)
         number = pipeline.execute()[1]
         self.redis.publish(APPENDS_CHANNEL, f"{topic_of(match_id)} {number}")
@@ -117,6 +119,7 @@ class Talk:
             for number, message in self._stored(match_id, 0, 2 * MOST_MESSAGES):
                 if message and message.player == player:
                     self.redis.lset(_messages(match_id), number - 1, "null")
+            self.redis.srem(_speakers(match_id), player)
         self.redis.delete(_spoken_in(player))
 
     def _stored(self, match_id: str, after: int, most: int) -> list[tuple[int, _Message | None]]:
@@ -139,6 +142,10 @@ class Talk:
 
 def _messages(match_id: str) -> str:
     return TALK.key("messages", match_id)
+
+
+def _speakers(match_id: str) -> str:
+    return TALK.key("speakers", match_id)
 
 
 def _spoken_in(player: str) -> str:

@@ -50,7 +50,7 @@ BY_SEATS = component(
 )
 STATISTICS = component("GameStatistics", record({"game": TEXT, "matches": WHOLE, "by_seats": list_of(BY_SEATS)}))
 RATING = component("Rating", record({"game": TEXT} | _STANDING))
-PROFILE = component("PlayerProfile", record({"id": TEXT, "name": TEXT, "ratings": list_of(RATING)}))
+PROFILE = component("PlayerProfile", record({"id": TEXT, "name": TEXT, "ratings": list_of(RATING)}, {"tag": TEXT}))
 OPPONENT = component("Opponent", record({"player": or_null(PLAYER), "bot": or_null(TEXT)}))
 STEP = component(
     "RatedMatch",
@@ -93,7 +93,9 @@ def get_leaderboard(request: Request, game: str) -> Reply:
     limit = request.query["limit"]
     rows, wanted = _rows(request.service, game, offset, max(limit + 1, _ROWS_AT_ONCE)), request.query["provisional"]
     found = list(islice((row for row in rows if wanted in (None, row[2].provisional)), limit + 1))
-    shown = _competitors(request.service, [who for _, who, _ in found[:limit]])
+    # The top of the whole board too, or a newcomer among the provisional could pass for its leader.
+    leaders = request.service.ratings.board(game, 0, _ROWS_AT_ONCE)
+    shown = _competitors(request.service, [*leaders, *(who for _, who, _ in found[:limit])])
     items = [
         {"rank": place} | shown[who] | _describe(standing)
         for place, (_, who, standing) in enumerate(found[:limit], rank)
@@ -125,7 +127,7 @@ def get_player(request: Request, player_id: str) -> Reply:
     player, games = _player(request.service, player_id), list(request.service.games)
     standings = zip(games, request.service.ratings.standings([(game, player.id) for game in games]), strict=True)
     ratings = [{"game": game} | _describe(standing) for game, standing in standings if standing]
-    return reply({"id": player.id, "name": player.name, "ratings": ratings})
+    return reply(describe_players({player.id: player.name})[player.id] | {"ratings": ratings})
 
 
 @routes.route("GET", "/v1/players/<player_id>/history", query=HistoryQuery, replies=paged("RatedMatchPage", STEP))
@@ -138,7 +140,7 @@ def list_player_history(request: Request, player_id: str) -> Reply:
         games = [request.query["game"]]
     found = request.service.ratings.history(player.id, games, request.query["cursor"], limit + 1)
     cursor = str(found[limit - 1].index) if len(found) > limit else None
-    shown = _competitors(request.service, [who for step in found[:limit] for who in step.opponents])
+    shown = _competitors(request.service, [player.id, *(who for step in found[:limit] for who in step.opponents)])
     return page([_describe_step(step, shown) for step in found[:limit]], cursor)
 
 

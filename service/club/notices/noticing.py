@@ -88,7 +88,9 @@ class Noticing:
             tournament = self._tournaments.read(note.stream)
         except UNREADABLE:
             return
-        started = [each for each in tournament.rounds if each.started_at is not None] if tournament else []
+        started = (
+            [each for each in tournament.rounds if note.after < each.started_seq <= note.seq] if tournament else []
+        )
         if tournament and started:
             about, cause = {"tournament": tournament.id, "game": tournament.terms.game}, f"{note.stream} {note.seq}"
             for table in started[-1].tables:

@@ -65,6 +65,9 @@ class Matchmaker:
     def give_up(self, player: str) -> dict[str, Any]:
         """A pairing that came first stands, and is shown."""
         old, _ = self.board.change(player, lambda _: None)
+        for pairing in self.board.due_pairings():
+            if old and pairing.match == old.match:  # No worker has made it yet, and this is the last chance to tell.
+                self._settle(pairing)
         return self._shown(old) if old else {"match": None}
 
     def tend(self) -> None:
@@ -81,6 +84,9 @@ class Matchmaker:
                 self.board.put_off(pairing, self._settle(pairing))
             except (Refusal, *UNREADABLE) as error:  # One must not hold up the others.
                 log.error("pairing_dropped", match=pairing.match, cause=str(error))
+                for seek in map(self.board.get, pairing.players):
+                    if seek and seek.match == pairing.match:
+                        self.board.drop(seek)
                 self.board.put_off(pairing, None)
 
     def _pair(self, seeks: list[Seek]) -> None:

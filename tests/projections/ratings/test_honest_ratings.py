@@ -137,3 +137,12 @@ def test_voiding_gives_the_figures_of_a_history_without_the_match_through_rebuil
     restored = World(fakeredis.FakeRedis(), world.folder, world.clock, games=Games([TALLY]))
     restored.service.backup_restorer.restore(folder, manifest, rebuild=restored.service.rebuilder.rebuild)
     assert board(restored) == without
+
+
+def test_pausing_against_a_bot_and_staying_away_is_a_loss(world):
+    match_id, (ada, _) = world.start("tally", ["open", "bot:random"], options={"turns": 9})
+    let_everyone_move(world, match_id, [ada])
+    assert ada.ok("POST", f"/v1/matches/{match_id}/proposals", {"kind": "pause"})["status"] == "paused"
+    world.clock.advance(30 * 24 * 3600)
+    world.work()
+    assert [(row["result"], row["reason"]) for row in history(world, ada)] == [("loss", "abandoned")]

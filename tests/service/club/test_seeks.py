@@ -1,3 +1,4 @@
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -86,3 +87,17 @@ def test_after_long_enough_all_but_the_odd_ones_have_one_table(seats):
     for count in range(30):
         made = [*tables([Seeker(str(each), random.uniform(5, 45), 80) for each in range(count)], seats)]
         assert len({player for table in made for player in table}) == len(made) * seats == count - count % seats
+
+
+def test_giving_up_shows_a_pairing_whose_match_no_worker_has_made(tally_world):
+    (ada, _), board = seekers(tally_world, 2), tally_world.service.seeks
+    board.pair("m_000000000001", board.unpaired())
+    assert ada.ok("DELETE", SEEK)["match"] == "m_000000000001"
+
+
+def test_a_pairing_that_cannot_be_made_ends_its_seeks(tally_world):
+    players, board = seekers(tally_world, 2), tally_world.service.seeks
+    for player in players:
+        board.change(player.id, lambda seek: replace(seek, game="uninstalled"))
+    tally_world.run_tasks("seeks")
+    assert [player.get(SEEK).status_code for player in players] == [404, 404]

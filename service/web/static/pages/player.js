@@ -3,6 +3,7 @@
 import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { spoken, zone } from "../kit/pieces.js";
+import { nameOf } from "../kit/words.js";
 import { request } from "../shell/api.js";
 import { attempt, copy, deadEnd, page, setTitle } from "../shell/frame.js";
 import { player } from "../shell/identity.js";
@@ -22,9 +23,9 @@ export async function open(id) {
   const [games, matches] = await Promise.all([loadGames(), request("GET", "/v1/matches", { query })]);
   const isMe = player()?.id === id;
   const gameOf = (game) => games.find((each) => each.id === game);
-  const name = h("h1", h("bdi", person.name));
+  const name = h("h1", h("bdi", nameOf(person)));
   const rows = games.map((game) => gameRow(person, game, isMe));
-  setTitle(person.name);
+  setTitle(nameOf(person));
   render(
     page,
     h(

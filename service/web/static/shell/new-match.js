@@ -3,7 +3,7 @@
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { seatMark } from "../kit/pieces.js";
-import { duration, range, titled } from "../kit/words.js";
+import { duration, nameOf, range, titled } from "../kit/words.js";
 import { attempt, dialog } from "./frame.js";
 import { ensurePlayer, player } from "./identity.js";
 import { createAndGo } from "./seating.js";
@@ -42,7 +42,7 @@ export function checkbox(label, about, checked, changed, disabled = false) {
 
 function seatsFields(game, form, redraw, nameOf = (seat) => `Seat ${seat}`) {
   const bots = game.bots.map((level) => [`bot:${level}`, `${titled(level)} bot`]);
-  const rival = form.rival ? [[`player:${form.rival.id}`, `Reserved for ${form.rival.name}`]] : [];
+  const rival = form.rival ? [[`player:${form.rival.id}`, `Reserved for ${nameOf(form.rival)}`]] : [];
   const choices = [[ME, "Me"], ...rival, ["open", "Another player"], ...bots];
   const changed = (seat) => (kind) => {
     const isPerson = kind === ME || kind.startsWith("player:");
