@@ -84,9 +84,9 @@ class Matchmaker:
                 self.board.put_off(pairing, self._settle(pairing))
             except (Refusal, *UNREADABLE) as error:  # One must not hold up the others.
                 log.error("pairing_dropped", match=pairing.match, cause=str(error))
-                for seek in map(self.board.get, pairing.players):
-                    if seek and seek.match == pairing.match:
-                        self.board.drop(seek)
+                for paired in map(self.board.get, pairing.players):
+                    if paired and paired.match == pairing.match:
+                        self.board.drop(paired)
                 self.board.put_off(pairing, None)
 
     def _pair(self, seeks: list[Seek]) -> None:
