@@ -34,7 +34,7 @@ class NotReplicated(RedisError):
 class Call(NamedTuple):
     words: tuple[Any, ...]
     options: dict[str, Any]
-    """As redis-py has them. `confirmed=True` asks for replicas, whatever the key."""
+    """As redis-py has them. `confirmed=True` asks for replicas, whatever the key, and `unconfirmed=True` never."""
 
     @property
     def key(self) -> str | None:
@@ -50,6 +50,8 @@ class Call(NamedTuple):
         name, key = self.words[0], self.key or ""
         if self.options.get("confirmed"):
             return True
+        if self.options.get("unconfirmed"):
+            return False
         if redis_keys.ACCOUNTS.holds(key):  # Only changes, so that an operator can sign in while a replica is away.
             return name in _SCRIPTS
         return name not in _COUNTS and redis_keys.holds_history(key)

@@ -12,6 +12,7 @@ import select
 import struct
 import subprocess
 import termios
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -126,7 +127,9 @@ def test_mistakes_get_a_plain_message(world, file, tmp_path):
 
 
 def test_players_text_stays_text(world):
-    eve, operator = world.player('=HYPERLINK("x")\u202e'), world.staff("operator")
+    eve, operator = world.player(), world.staff("operator")
+    # Such a name is refused now, but an earlier release may have stored it.
+    world.service.accounts.change(eve.id, lambda account: replace(account, name='=HYPERLINK("x")\u202e'))
     match_id = eve.ok("POST", "/v1/matches", {"game": "age-of-eon", "seats": ["open", "bot:random"]})["id"]
     eve.ok("POST", f"/v1/matches/{match_id}/join", {"entropy": "\x9b2J"})
     operator.ok("POST", f"/v1/matches/{match_id}/pause", {"reason": "\x1b]0;owned\x07\x9b2J\r\n;=1+1"})

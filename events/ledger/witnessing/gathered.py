@@ -77,8 +77,8 @@ class Gathered:
         self._ledger = ledger
 
     def standings(self) -> dict[str, Standing]:
-        """By verifier key."""
-        return self._read()[1].standings
+        """By verifier key. They vouch for nothing, and the status must show while a replica is away."""
+        return self._read(unconfirmed=True)[1].standings
 
     def newest(self) -> str | None:
         """The newest checkpoint that has cosignatures, with them all."""
@@ -145,8 +145,8 @@ class Gathered:
         origin = self._ledger.tree().origin if held else None
         return [each for each in held if each.origin == origin]
 
-    def _read(self) -> tuple[bytes, _Record]:
-        stored = self._redis.hget(HEAD, _FIELD) or b""
+    def _read(self, unconfirmed: bool = False) -> tuple[bytes, _Record]:
+        stored = self._redis.execute_command("HGET", HEAD, _FIELD, unconfirmed=unconfirmed) or b""
         try:
             return stored, msgspec.json.decode(stored, type=_Record)
         except msgspec.DecodeError:  # There is none yet. If it is damaged, the witnesses will cosign again.

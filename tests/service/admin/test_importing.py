@@ -47,7 +47,7 @@ def test_an_imported_match_replays_exports_and_audits(world, game):
     assert take_in(world, log)
     for at in (1, 12, len(log.records)):
         original = orjson.loads(orjson.dumps(describe_match(history_of(log, GAMES).at(at), ALL, {})))
-        assert world.spectator.match(log.match, f"?at={at}&as=all") == original | {"imported": True}
+        assert world.spectator.match(log.match, f"?at={at}&as=all") == original | {"imported": True, "rated": False}
     assert exported(world.spectator, log.match) == log
     assert audited(world, log.match)
     assert world.spectator.ok("GET", "/v1/keys") == keys
