@@ -29,7 +29,7 @@ class Sources:
 
     salt: Callable[[], str]
     chance: Callable[[Match], Chance] = chance_of
-    stand_in_level: Callable[[Match], str] = lambda match: list(match.terms.game.bot_levels)[-1]
+    stand_in_level: Callable[[Match], str] = lambda match: match.terms.game.stand_in_level
 
 
 class Draft:

@@ -35,6 +35,7 @@ GAME: Game[State] = Game(
     view_type=AgeOfEonView,
     draw=draw,
     bots={"standard": standard_bot},
+    stand_in="standard",
     card_use=CARD_USE,
     length=lambda state: {"battles": state.battle},
     mask=mask,

@@ -34,6 +34,7 @@ GAME: Game[State] = Game(
     view_type=view.View,
     draw=draw,
     bots={"standard": standard_bot},
+    stand_in="standard",
     card_use=CARD_USE,
     length=lambda state: {"eons": state.eon},
     mask=view.mask,

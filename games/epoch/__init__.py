@@ -32,6 +32,7 @@ GAME: Game[State] = Game(
     view_type=EpochView,
     draw=draw,
     bots={"standard": standard_bot},
+    stand_in="standard",
     card_use=CARD_USE,
     offers=(
         effects.OfferMade,

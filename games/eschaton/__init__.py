@@ -38,6 +38,7 @@ GAME: Game[State] = Game(
     # Nobody plays in the round that Armageddon opens.
     length=lambda state: {"rounds": state.round - (state.phase is Phase.ARMAGEDDON)},
     bots={"standard": bot.standard},
+    stand_in="standard",
     mask=view.mask,
     census=view.census,
 )

@@ -22,8 +22,10 @@ from eonlog.games.kit.packs.format import Cell, Fault, PackFormat, Row, Source
 from eonlog.games.kit.packs.pack import Pack
 from eonlog.games.kit.packs.reading import read_pack
 from eonlog.games.kit.packs.writing import write_pack
+from eonlog.games.kit.playouts import Playout, Policy, random_policy
 from eonlog.games.kit.prompts import Action, Answer, IllegalAnswer, Prompt
 from eonlog.games.kit.sandbox import Sandbox
+from eonlog.games.kit.search import Searcher, best_choice, hurried
 from eonlog.games.kit.table import Table
 from eonlog.games.kit.words import Words, joined, plural, slug
 
@@ -48,10 +50,13 @@ __all__ = [
     "One",
     "Pack",
     "PackFormat",
+    "Playout",
+    "Policy",
     "Prompt",
     "Result",
     "Row",
     "Sandbox",
+    "Searcher",
     "Secret",
     "Setup",
     "Sight",
@@ -60,11 +65,14 @@ __all__ = [
     "Transfer",
     "Viewer",
     "Words",
+    "best_choice",
     "clone",
     "effects_in",
+    "hurried",
     "joined",
     "leaders",
     "plural",
+    "random_policy",
     "read_pack",
     "slug",
     "write_pack",

@@ -1,7 +1,8 @@
-"""The four kinds of field. Each describes itself, checks a value, and samples a value that fits."""
+"""The four kinds of field. Each describes itself, checks a value, and lists or samples the values that fit."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations, permutations
 from random import Random
 from typing import Any, TypeAlias
 
@@ -44,6 +45,9 @@ class One:
             raise Misfit(f"Choose one of: {_listed(self.options)}.")
         return value
 
+    def values(self) -> Iterator[str]:
+        return iter(self.options)
+
     def sample(self, random: Random) -> str:
         return random.choice(self.options)
 
@@ -75,6 +79,13 @@ class Many:
             raise Misfit(f"Send a list of {_between(self.min, self.max)}, all different, of: {_listed(self.options)}.")
         return list(value) if self.ordered else sorted(value)
 
+    def values(self) -> Iterator[list[str]]:
+        for size in range(self.min, min(self.max, len(self.options)) + 1):
+            if self.ordered:
+                yield from map(list, permutations(self.options, size))
+            else:
+                yield from map(sorted, combinations(self.options, size))
+
     def sample(self, random: Random) -> list[str]:
         return random.sample(self.options, random.randint(self.min, min(self.max, len(self.options))))
 
@@ -93,6 +104,9 @@ class Integer:
         if number is None or not self.min <= number <= self.max:
             raise Misfit(f"Send a whole number, {_between(self.min, self.max)}.")
         return number
+
+    def values(self) -> Iterator[int]:
+        return iter(range(self.min, self.max + 1))
 
     def sample(self, random: Random) -> int:
         return random.randint(self.min, self.max)
@@ -133,6 +147,12 @@ class Counts:
             raise Misfit(f"That costs {price}, and the budget is {self.budget}.")
         return counts
 
+    def values(self) -> Iterator[dict[str, int]]:
+        names = sorted(self.limits, key=self._cost)
+        for total in range(self.min, min(self.max, sum(self.limits.values())) + 1):
+            for counts in self._spread(total, names, self.budget):
+                yield dict(sorted(counts.items()))
+
     def sample(self, random: Random) -> dict[str, int]:
         units = [name for name, limit in self.limits.items() for _ in range(min(limit, self.max))]
         random.shuffle(units)
@@ -144,6 +164,24 @@ class Counts:
 
     def _cost(self, name: str) -> int:
         return self.costs.get(name, 0) if self.costs else 0
+
+    def _spread(self, total: int, names: list[str], budget: int) -> Iterator[dict[str, int]]:
+        """Every way to take `total` of these names, which come cheapest first."""
+        if not total:
+            yield {}
+            return
+        for index, name in enumerate(names):
+            if not self._within_reach(total, names[index:], budget):
+                return
+            for number in range(min(total, self.limits[name]), 0, -1):
+                for rest in self._spread(total - number, names[index + 1 :], budget - number * self._cost(name)):
+                    yield {name: number, **rest}
+
+    def _within_reach(self, total: int, names: list[str], budget: int) -> bool:
+        for name in names:
+            number = min(total, self.limits[name])
+            total, budget = total - number, budget - number * self._cost(name)
+        return not total and budget >= 0
 
     def _afford(self, units: list[str], wanted: int) -> list[str]:
         picked: list[str] = []

@@ -169,6 +169,10 @@ class Game(Generic[S]):
     """A view and the pack's contents as plain text, at most 100 columns wide, for a terminal."""
     bots: Mapping[str, Bot] = field(default_factory=dict)
     """Levels beyond `random`, weakest first."""
+    stand_in: str | None = None
+    """The level that plays for someone who has timed out or resigned. Without it, the strongest does."""
+    sample_state: Callable[[Sight[Any, Any], Random], S] | None = None
+    """For search: a whole state that gives the seat this view and prompt, with all that it cannot see dealt anew."""
     card_use: CardUse | None = None
     length: Callable[[S], Mapping[str, int]] = lambda _: {}
     """For the simulator: a match's length in the game's own units besides turns, such as `{"rounds": 9}`."""
@@ -184,9 +188,17 @@ class Game(Generic[S]):
     census: Callable[[S], Mapping[str, int]] = lambda _: {}
     """For the conformance suite: every card and cube, counted wherever it is. The counts never change once set up."""
 
+    def __post_init__(self) -> None:
+        if self.stand_in not in (None, *self.bot_levels):
+            raise ValueError(f"the stand_in {self.stand_in!r} is not among the levels: {', '.join(self.bot_levels)}")
+
     @cached_property
     def bot_levels(self) -> Mapping[str, Bot]:
         return {"random": random_bot, **self.bots}
+
+    @cached_property
+    def stand_in_level(self) -> str:
+        return self.stand_in or list(self.bot_levels)[-1]
 
     @cached_property
     def standard_pack(self) -> Pack[Any]:

@@ -1,11 +1,14 @@
 """Prompts, their actions, and answers to them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice, zip_longest
 from random import Random
 from typing import Any, cast
 
 from eonlog.games.kit.fields import Field, Misfit
+
+_DRAWS_AN_ANSWER = 4
 
 
 class IllegalAnswer(ValueError):
@@ -58,8 +61,21 @@ class Action:
     def describe(self) -> dict[str, Any]:
         return {"id": self.id, "label": self.label, "fields": [each.describe() for each in self.fields]}
 
+    def answers(self) -> Iterator[Answer]:
+        return (Answer(self.id, args) for args in _fillings(self.fields))
+
     def sample(self, random: Random) -> Answer:
         return Answer(self.id, {each.name: each.sample(random) for each in self.fields})
+
+
+def _fillings(fields: Sequence[Field]) -> Iterator[dict[str, Any]]:
+    # `itertools.product` would list each field's values before it gave the first.
+    if not fields:
+        yield {}
+        return
+    for value in fields[0].values():
+        for rest in _fillings(fields[1:]):
+            yield {fields[0].name: value, **rest}
 
 
 @dataclass(slots=True)
@@ -109,3 +125,27 @@ class Prompt:
 
     def sample(self, random: Random) -> Answer:
         return random.choice(self.actions).sample(random)
+
+    def answers(self) -> Iterator[Answer]:
+        """Every answer that fits, once each and in its stored form. There can be millions, so it is lazy."""
+        return chain.from_iterable(action.answers() for action in self.actions)
+
+    def some_answers(self, most: int, random: Random) -> list[Answer]:
+        """Every answer, if there are at most `most`. Otherwise up to that many, from each action in turn."""
+        listed = list(islice(self.answers(), most + 1))
+        if len(listed) <= most:
+            return listed
+        actions = random.sample(self.actions, min(most, len(self.actions)))
+        turns = zip_longest(*(self._shuffled_answers(action, most, random) for action in actions))
+        return list(islice(filter(None, chain.from_iterable(turns)), most))
+
+    def _shuffled_answers(self, action: Action, most: int, random: Random) -> Iterator[Answer]:
+        listed = list(islice(action.answers(), most + 1))
+        if len(listed) <= most:
+            yield from random.sample(listed, len(listed))
+            return
+        seen = []
+        for _ in range(_DRAWS_AN_ANSWER * most):
+            if (answer := self.fit(action.sample(random))) not in seen:
+                seen.append(answer)
+                yield answer

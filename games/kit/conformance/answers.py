@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
 
 from eonlog.games.kit.chance import Chance
 from eonlog.games.kit.cloning import clone
@@ -64,7 +63,7 @@ def check_answers(trial: Trial, index: int) -> int:
     """Play a sample of every action, each default and each bot's choice on copies of a position; count them."""
     spot, position = trial.spot(index), trial.positions[index]
     state = clone(position.state)
-    census = _census(trial, state)
+    census = trial.census(state)
     played = 0
     for seat, prompt in trial.prompts(state).items():
         check_form(spot, seat, prompt)
@@ -81,14 +80,10 @@ def check_answers(trial: Trial, index: int) -> int:
             after = clone(state)
             with spot.running(Check.ANSWER, f"{step}, which fits the prompt,"):
                 trial.run(after, Chance(trial.key, position.uses), step)
-            spot.require_equal(Check.CENSUS, f"{step} changed the census", census, _census(trial, after))
+            spot.require_equal(Check.CENSUS, f"{step} changed the census", census, trial.census(after))
         played += len(steps)
     spot.require_equal(Check.PURITY, "a view, a bot or a refused answer changed the state", position.state, state)
     return played
-
-
-def _census(trial: Trial, state: Any) -> dict[str, int]:
-    return {name: count for name, count in trial.game.census(state).items() if count}
 
 
 def _check_near_misses(spot: Spot, prompt: Prompt, answer: Answer) -> None:

@@ -25,6 +25,7 @@ class Check(StrEnum):
     DRAW = "draw"
     SCORE = "score"
     BOT = "bot"
+    SAMPLE = "sample"
     LEAK = "leak"
     TELL = "tell"
     TWINS = "twins"

@@ -11,12 +11,14 @@ from eonlog.games.kit.conformance.answers import check_answers
 from eonlog.games.kit.conformance.failure import Check
 from eonlog.games.kit.conformance.playing import play
 from eonlog.games.kit.conformance.replaying import check_replay
+from eonlog.games.kit.conformance.sampling import check_sample
 from eonlog.games.kit.conformance.showing import check_declaration, check_narration, check_score, check_views
 from eonlog.games.kit.conformance.taking_back import check_take_backs
 from eonlog.games.kit.conformance.trial import DEFAULTS, Trial
 from eonlog.games.kit.conformance.twins import Twins, choose_otherwise, follow, swap_cards
 from eonlog.games.kit.game import ALL, PUBLIC, Game, Setup, Viewer
 from eonlog.games.kit.packs.pack import Pack
+from eonlog.games.kit.search import Searcher, hurried
 
 MOST_EVENTS = 20_000
 _TWIN_STEPS = 24
@@ -33,6 +35,7 @@ class Tally:
     answers: int = 0
     twins: int = 0
     take_backs: int = 0
+    samples: int = 0
 
 
 def check_game(
@@ -52,8 +55,11 @@ def check_game(
     A round plays a match at random, one of defaults, and one for each further bot level, with the seeds `seed`,
     `seed + 1` and so on. Every event is checked. The dearer checks run where a verb is first offered and at
     `positions` more places in each match, `twins` twins of each match are followed, and moves are taken back at random.
+    A `Searcher` is hurried, and its own match checks the bot rather than the rules once more.
     """
     pack = pack or game.standard_pack
+    game = hurried(game)
+    searchers = [level for level, bot in game.bots.items() if isinstance(bot, Searcher)]
     counts = game.seats if seats is None else [seats] if isinstance(seats, int) else seats
     setups = [_setup(game, each, options, pack) for each in counts]
     refusals = [game.refuse_setup(setup) for setup in setups]
@@ -63,12 +69,14 @@ def check_game(
     check_declaration(Trial(game, setups[0], pack, "no", seed))
     for setup in (setup for setup, refusal in zip(setups, refusals, strict=True) if not refusal):
         for each_seed in range(seed, seed + rounds):
-            styles = ("random", DEFAULTS, *game.bots)
+            styles = ("random", DEFAULTS, *(level for level in game.bots if level not in searchers))
             trials = [play(Trial(game, setup, pack, style, each_seed), most_events) for style in styles]
             for trial in trials:
                 _check_trial(trial, positions, tally)
             tally.twins += _check_twins(trials, twins)
             tally.take_backs += sum(map(check_take_backs, trials))
+            for level in searchers:
+                _check_searcher(play(Trial(game, setup, pack, level, each_seed), most_events), positions, tally)
     return tally
 
 
@@ -120,9 +128,18 @@ def _check_trial(trial: Trial, positions: int, tally: Tally) -> None:
         check_views(trial, index, [each for each in (*trial.viewers, ALL) if each in some or index in (0, length - 1)])
         check_score(trial, index)
         tally.answers += check_answers(trial, index)
+        tally.samples += check_sample(trial, index)
     tally.matches += 1
     tally.events += length
     tally.positions += len(sampled)
+
+
+def _check_searcher(trial: Trial, positions: int, tally: Tally) -> None:
+    length = len(trial.positions)
+    for index in sorted({*trial.novel, *trial.random.sample(range(length), min(positions, length))}):
+        tally.samples += check_sample(trial, index, with_bot=True)
+    tally.matches += 1
+    tally.events += length
 
 
 def _check_twins(trials: list[Trial], wanted: int) -> int:

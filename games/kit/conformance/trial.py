@@ -116,6 +116,9 @@ class Trial:
             return {}
         return {seat: prompt for seat in range(self.setup.seats) if (prompt := self.game.prompt(state, seat))}
 
+    def census(self, state: Any) -> dict[str, int]:
+        return {name: count for name, count in self.game.census(state).items() if count}
+
     def state_before(self, index: int) -> tuple[Any, int]:
         """A state of its own to play step `index` on, and the uses of chance so far."""
         if index == 0:

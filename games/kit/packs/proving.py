@@ -7,6 +7,7 @@ from eonlog.games.kit.packs.findings import Findings
 from eonlog.games.kit.packs.manifest import MANIFEST
 from eonlog.games.kit.packs.pack import Pack
 from eonlog.games.kit.sandbox import Sandbox
+from eonlog.games.kit.search import hurried
 
 
 def prove(game: Game[Any], pack: Pack[Any]) -> tuple[list[int], Findings]:
@@ -23,7 +24,7 @@ def prove(game: Game[Any], pack: Pack[Any]) -> tuple[list[int], Findings]:
     for seats in sorted({*playable[:1], *playable[-1:]}):
         try:
             pack.catalogue  # noqa: B018 (it must fail here, not in a request)
-            Sandbox(game, seats, pack=pack).play_out([levels[seat % len(levels)] for seat in range(seats)])
+            Sandbox(hurried(game), seats, pack=pack).play_out([levels[seat % len(levels)] for seat in range(seats)])
         except Exception as error:
             findings.fault(MANIFEST, f"A trial match of {seats} seats failed: {type(error).__name__}: {error}")
     return playable, findings
