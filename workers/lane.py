@@ -18,12 +18,13 @@ from rq.worker import DequeueStrategy
 
 from eonlog.events.redis.connection import connect_queue
 from eonlog.logs import configure_logs, fault
+from eonlog.service.lanes import QUICK_LANES
 from eonlog.service.matches.audit_jobs import audits_queue
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from eonlog.workers import jobs
 from eonlog.workers.dispatcher import Dispatcher
-from eonlog.workers.lanes import QUICK_LANES, queue_for
+from eonlog.workers.lanes import queue_for
 from eonlog.workers.quick_worker import QuickWorker
 
 log = structlog.get_logger()

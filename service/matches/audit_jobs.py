@@ -19,11 +19,12 @@ from eonlog.events.signing.keyring import Keyring
 from eonlog.events.signing.signatures import is_signed
 from eonlog.events.store.heartbeats import Heartbeats
 from eonlog.pacing import count_as_heavy
+from eonlog.service.lanes import ARCHIVE_LANE
 from eonlog.service.matches.access import Caller
 from eonlog.service.matches.audits import Audits
 from eonlog.steps import Steps, blocking, pause
 
-AUDITING_LANE = "archive"
+AUDITING_LANE = ARCHIVE_LANE
 """Its worker also takes audits. A lane of their own would cost a process that is nearly always idle."""
 
 _JOB = "eonlog.workers.jobs.audit"

@@ -4,9 +4,9 @@ from click.testing import CliRunner
 
 from eonlog.cli import main
 from eonlog.events.redis.connection import connect
+from eonlog.service.lanes import LANES
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
-from eonlog.workers.lanes import LANES
 from tests.support.processes import eonlog
 from tests.support.topologies import Cluster, Single
 from tests.support.world import World

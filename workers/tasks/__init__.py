@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Any
 
+from eonlog.service.lanes import ARCHIVE_LANE, LANES, WEBHOOKS_LANE
 from eonlog.service.wiring import Service
-from eonlog.workers.lanes import ARCHIVE_LANE, LANES, WEBHOOKS_LANE
 from eonlog.workers.tasks import clock_changes
 from eonlog.workers.tasks.archive import archive_some
 from eonlog.workers.tasks.patrol import Patrol

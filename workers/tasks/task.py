@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from eonlog.workers.lanes import READ_MODELS_LANE
+from eonlog.service.lanes import READ_MODELS_LANE
 
 
 @dataclass(frozen=True)

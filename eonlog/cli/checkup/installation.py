@@ -15,9 +15,9 @@ from eonlog.events.records import CorruptLog
 from eonlog.events.redis.connection import BadRedisUrl, connect, connect_queue
 from eonlog.events.redis.permissions import refused_in_queue
 from eonlog.events.store.archive import Archive, ArchiveUnavailable
+from eonlog.service.lanes import LANES
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
-from eonlog.workers.lanes import LANES
 
 _MOST_QUEUE_LAG_SECONDS = 5
 _MOST_PROJECTION_LAG_SECONDS = 60

@@ -26,8 +26,8 @@ from eonlog.runtime.disks import full_disk, is_full
 from eonlog.runtime.locks import try_lock
 from eonlog.runtime.private_redis import folder_trouble, make_private_folder
 from eonlog.runtime.supervisor import Child, supervise
+from eonlog.service.lanes import LANES
 from eonlog.settings import Settings
-from eonlog.workers.lanes import LANES
 
 log = structlog.get_logger()
 
