@@ -125,7 +125,8 @@ class Follower:
             begun = _Position(origin, self.source.start(), secrets.token_hex(8))
             self._commit(_draft, position, begun, [("UNLINK", *map(_draft, self._keys))])
             return True
-        return self._advance(_draft, position, advance) or not self._swap(position.run)
+        live = self._position(_live)
+        return self._advance(_draft, position, advance) or not self._swap(position.run, live)
 
     def _commit(self, copy: Copy, old: _Position, new: _Position, output: list[Command]) -> bool:
         output.append(("HSET", copy(self._keys[0]), "at", msgspec.json.encode(new)))
@@ -133,9 +134,10 @@ class Follower:
             output += [("EXPIRE", _draft(key), _DRAFT_KEPT_SECONDS) for key in self._keys]
         return self._write_at(copy, old, output)
 
-    def _swap(self, run: str) -> bool:
+    def _swap(self, run: str, live: _Position) -> bool:
+        """Not if the live copy has moved since the draft caught up: readers would see it step back."""
         position = self._position(_draft)
-        commands: list[Command] = [("UNLINK", *self._keys)]
+        commands: list[Command] = [("EXPECT", self._keys[0], "at", _stored(live)), ("UNLINK", *self._keys)]
         for key in self._keys:
             if self._redis.exists(_draft(key)):
                 commands += ("RENAME", _draft(key), key), ("PERSIST", key)
@@ -143,5 +145,8 @@ class Follower:
 
     def _write_at(self, copy: Copy, position: _Position, commands: list[Command]) -> bool:
         """False, with nothing written, if a twin has moved that copy on."""
-        expected = "" if position == _NOT_BEGUN else msgspec.json.encode(position)
-        return write_if(self._redis, copy(self._keys[0]), "at", expected, commands)
+        return write_if(self._redis, copy(self._keys[0]), "at", _stored(position), commands)
+
+
+def _stored(position: _Position) -> bytes:
+    return b"" if position == _NOT_BEGUN else msgspec.json.encode(position)

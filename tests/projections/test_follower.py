@@ -112,3 +112,18 @@ def test_a_damaged_match_and_a_false_note_stop_no_projection(world):
     other.run_tasks()
     assert not any(follower.is_behind() for follower in other.service.followers.values())
     assert [item["id"] for item in other.spectator.ok("GET", "/v1/matches")["items"]] == [sound]
+
+
+def test_a_rebuild_never_sets_the_live_copy_back(world):
+    world.start()
+    (projection, rebuilder), (_, live), late = following(world), following(world), []
+    live.catch_up()
+
+    def overtake_the_drafts_last_batch():
+        if len(late) < 2:
+            late.append(world.start()[0])
+            live.catch_up()
+
+    projection.while_folding = overtake_the_drafts_last_batch
+    rebuilder.rebuild()
+    assert counts(world)[late[1]] == 4
