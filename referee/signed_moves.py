@@ -8,7 +8,7 @@ from typing import Any
 
 from eonlog.events.canonical import canonical
 from eonlog.events.records import Event, Record, Sealed
-from eonlog.events.signing.signatures import is_signed, is_strong_key, starts_with_weak_point
+from eonlog.events.signing.signatures import is_signed, is_strong_key
 from eonlog.referee.event_types import EVENT_TYPES, SignedAs
 from eonlog.referee.match import Match, PlayerKey
 from eonlog.referee.refusals import InvalidRequest, StalePrompt
@@ -104,7 +104,7 @@ def judge(event: Event, player: str, key: PlayerKey | None, log: Sequence[Record
     if not isinstance(signed, dict) or {name: type(value) for name, value in signed.items()} != _SHAPE:
         raise Flaw("`signed` must hold `seq`, `hash` and `sig`.")
     seq, sig = signed["seq"], signed["sig"]
-    if not is_signed(key.public_key, move_text(event, player, seq, signed["hash"]), sig) or starts_with_weak_point(sig):
+    if not is_signed(key.public_key, move_text(event, player, seq, signed["hash"]), sig):
         raise Flaw("The signature is not one that the seat's key gives this command.")
     if not 0 < seq < event["seq"] or seq > len(log) or log[seq - 1].hash != signed["hash"]:
         raise Stale(f"The player signed after an event {seq} that is not in this log.")

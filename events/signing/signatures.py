@@ -3,8 +3,8 @@
 from base64 import b64decode, b64encode
 from hashlib import sha256
 
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+import nacl.signing
+from nacl.exceptions import BadSignatureError
 
 _FIELD = 2**255 - 19
 _ORDER_8 = 0x7A03AC9277FDC74EC6CC392CFA53202A0F67100D760B3CBA4FD84D3D706A17C7
@@ -17,10 +17,11 @@ def key_id(public_key: str) -> str:
 
 
 def is_signed(public_key: str, text: bytes, sig: str) -> bool:
+    """libsodium refuses points of small order, with which a signer could make two verifiers disagree."""
     try:
         raw = b64decode(sig, validate=True)
-        Ed25519PublicKey.from_public_bytes(b64decode(public_key, validate=True)).verify(raw, text)
-    except (InvalidSignature, ValueError):
+        nacl.signing.VerifyKey(b64decode(public_key, validate=True)).verify(text, raw)
+    except (BadSignatureError, ValueError):
         return False
     # The last letter of base64 has spare bits, which would let one signature be spelled in several ways.
     return b64encode(raw).decode() == sig
@@ -35,11 +36,6 @@ def is_strong_key(public_key: str) -> bool:
     return len(raw) == 32 and b64encode(raw).decode() == public_key and not _is_weak_point(raw)
 
 
-def starts_with_weak_point(sig: str) -> bool:
-    """Libraries differ on such a signature, so a signer could use one to make two verifiers disagree."""
-    return _is_weak_point(b64decode(sig)[:32])
-
-
 def _is_weak_point(encoded: bytes) -> bool:
     y = int.from_bytes(encoded, "little") % 2**255
     return y >= _FIELD or y in _SMALL_ORDER
@@ -48,9 +44,9 @@ def _is_weak_point(encoded: bytes) -> bool:
 class SigningKey:
     def __init__(self, secret: bytes) -> None:
         self.secret = secret
-        self._key = Ed25519PrivateKey.from_private_bytes(secret)
-        self.public_key = b64encode(self._key.public_key().public_bytes_raw()).decode()
+        self._key = nacl.signing.SigningKey(secret)
+        self.public_key = b64encode(bytes(self._key.verify_key)).decode()
         self.id = key_id(self.public_key)
 
     def sign(self, text: bytes) -> str:
-        return b64encode(self._key.sign(text)).decode()
+        return b64encode(self._key.sign(text).signature).decode()

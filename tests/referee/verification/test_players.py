@@ -6,9 +6,10 @@ from hashlib import sha512
 from random import Random
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from eonlog.events.exports.reading import read_export
-from eonlog.events.signing.signatures import SigningKey, is_signed, is_strong_key
+from eonlog.events.signing.signatures import SigningKey, is_strong_key
 from eonlog.referee import commands
 from eonlog.referee.refusals import InvalidRequest
 from eonlog.referee.signed_moves import BY_SERVICE, move_text
@@ -147,7 +148,8 @@ def test_a_signature_that_verifiers_would_disagree_on_is_refused():
     authorship["signed"]["sig"] = b64encode(
         NEUTRAL_POINT + (challenge * scalar % ORDER).to_bytes(32, "little")
     ).decode()
-    assert is_signed(key.public_key, text, authorship["signed"]["sig"])
+    lenient = Ed25519PublicKey.from_public_bytes(b64decode(key.public_key))
+    lenient.verify(b64decode(authorship["signed"]["sig"]), text)  # OpenSSL accepts it, and would raise if not.
     with pytest.raises(InvalidRequest, match="signature"):
         play.send(authorship, commands.join, "p_0")
 
