@@ -2,12 +2,13 @@
 
 Such code is a generator. Wherever it would have to wait, it yields a `Step`, and is sent the result. `finish` takes the
 steps in the calling thread. `finish_on_loop` awaits them, so that the loop serves other requests meanwhile.
+`finish_together` runs several in the calling thread, so that they share their round trips.
 """
 
 import asyncio
 import threading
 import time
-from collections.abc import Awaitable, Callable, Generator
+from collections.abc import Awaitable, Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass
@@ -29,6 +30,14 @@ class Step(Protocol):
 
 
 Steps: TypeAlias = Generator[Step, Any, T]
+
+
+class JointStep:
+    """A step that costs less when it is taken with others."""
+
+    __slots__ = ()
+    take_all: Callable[[Sequence[Any]], list[Any]]
+    """Shared by the steps that can go together. It gives each one's result, or its error."""
 
 
 class WouldBlock(BaseException):
@@ -66,6 +75,41 @@ def finish(steps: Steps[T]) -> T:
         return done.value  # type: ignore[no-any-return]
     finally:
         steps.close()
+
+
+def finish_together(works: Sequence[Steps[T]]) -> list[T | Exception]:
+    """What each gave, or raised. One that fails does not stop the others."""
+    outcomes: dict[int, Any] = {}
+    results: dict[int, Any] = dict.fromkeys(range(len(works)))
+    try:
+        while results:
+            waiting: dict[Callable[..., list[Any]], dict[int, JointStep]] = {}
+            for number, result in results.items():
+                try:
+                    step = _until_joint_step(works[number], result)
+                    waiting.setdefault(step.take_all, {})[number] = step
+                except StopIteration as done:
+                    outcomes[number] = done.value
+                except Exception as error:
+                    outcomes[number] = error
+            results = {}
+            for take_all, steps in waiting.items():
+                results.update(zip(steps, take_all([*steps.values()]), strict=True))
+        return [outcomes[number] for number in range(len(works))]
+    finally:
+        for work in works:
+            work.close()
+
+
+def _until_joint_step(steps: Steps[Any], result: Any) -> JointStep:
+    while True:
+        step = steps.throw(result) if isinstance(result, Exception) else steps.send(result)
+        if isinstance(step, JointStep):
+            return step
+        try:
+            result = step.in_thread()
+        except Exception as error:
+            result = error
 
 
 async def finish_on_loop(steps: Steps[T]) -> T:

@@ -12,7 +12,7 @@ from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import Command, Redis
 from eonlog.events.redis.redis_keys import OPERATORS_LOG, Space, is_match
 from eonlog.events.store.damage import MATCH_CLOSED
-from eonlog.events.store.feed import Note, note_for_head, order_of
+from eonlog.events.store.feed import OFFER, Note, note_for_head, order_of
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.views import summarize
 from eonlog.projections.projection import Copy, Source
@@ -37,7 +37,7 @@ _UNREAD = _SPACE.key("unread")
 _READ_AGAIN_AFTER_MS = 60_000
 _READ_AGAIN_AT_ONCE = 10
 
-_ROUTINE = frozenset(name for name, event_type in EVENT_TYPES.items() if event_type.routine)
+_ROUTINE = frozenset(name for name, event_type in EVENT_TYPES.items() if event_type.routine) | {OFFER}
 
 
 @dataclass(frozen=True)
@@ -81,8 +81,9 @@ class MatchIndex:
         changed = [*{note.stream for note in items if _may_change_summary(note)}.union(map(bytes.decode, again))]
         if any(note.stream == OPERATORS_LOG and note.may_have(MATCH_CLOSED) for note in items):
             changed = [*self._matches.damage.closed().union(changed)]
-        for match_id, before in zip(changed, self.summaries(changed, into(ROWS)), strict=True):
-            history = self._matches.readable(match_id)
+        # The other projections of this process are about to need the same ones, unless this is a rebuild.
+        histories = self._matches.all_readable(changed, keep=all(note.types is not None for note in items))
+        for (match_id, history), before in zip(histories, self.summaries(changed, into(ROWS)), strict=True):
             if history is None and self._matches.damage.is_closed(match_id):
                 yield "ZREM", into(_UNREAD), match_id
                 yield "HDEL", into(ROWS), match_id

@@ -88,6 +88,14 @@ class Draft:
         close_event(match, event, sealed.hash)
         self.events.append(sealed)
 
+    def has_offer(self) -> bool:
+        """Whether an event makes an optional prompt, or may have changed a rival's."""
+        offers, events = self.match.terms.game.offers, [sealed.event for sealed in self.events]
+        if any(ask.get("urgency") == "optional" for event in events for ask in event.get("asks", ())):
+            return True
+        names = {offer.stored_as for offer in offers}
+        return bool(names) and any(effect["type"] in names for event in events for effect in event["effects"])
+
     def _new_asks(self, answered: int | None) -> list[dict[str, Any]]:
         """The questions that changed. They are stored so that a replay need not work out any prompt."""
         match = self.match

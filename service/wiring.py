@@ -187,7 +187,7 @@ class Service:
         self.writer = Writer(self.store, self.keyring, matches, timekeeper, self.metrics)
         self.titles = titles = Titles(self.redis)
         self.queries = Queries(matches, index, self.followers[index.name], accounts, games, self.operators_log, titles)
-        self.quota = MatchQuota(self.redis, self.now, index, self.settings.limit_factor)
+        self.quota = MatchQuota(self.store, self.now, index, self.settings.limit_factor)
         self.commands = Commands(
             self.writer, self.queries, matches, games, self.packs, self.quota, accounts, self.operators_log, titles
         )

@@ -1,9 +1,11 @@
 import asyncio
 import threading
+from unittest.mock import Mock
 
 import pytest
 
-from eonlog.steps import SharedWork, WouldBlock, blocking, finish, finish_on_loop, usually_quick
+from eonlog.events.store.streams import Store
+from eonlog.steps import SharedWork, WouldBlock, blocking, finish, finish_on_loop, finish_together, usually_quick
 from tests.support.loop_app import on_loop
 
 
@@ -48,3 +50,18 @@ def test_shared_work_is_done_once_and_one_who_gives_up_stops_no_other():
         return await asyncio.gather(first, other)
 
     assert (on_loop(crowd()), done) == (["result", None], [True])
+
+
+def test_works_that_run_together_share_round_trips_and_fail_apart(real_redis):
+    store = Store(real_redis)
+    finish(store.reading("m_any", 0))  # Redis now knows the script.
+    real_redis.pipeline = Mock(wraps=real_redis.pipeline)
+
+    def work(reads):
+        for _ in range(reads):
+            yield from store.reading("m_any", 0)
+        return (yield from blocking(divmod, 6, reads))
+
+    two, failed, three = finish_together([work(2), work(0), work(3)])
+    assert (two, type(failed), three) == ((3, 0), ZeroDivisionError, (2, 0))
+    assert real_redis.pipeline.call_count == 3

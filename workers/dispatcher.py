@@ -97,8 +97,7 @@ class Dispatcher:
         for partition in due_now:
             del due_times[partition]
         if self._has_room():
-            claims = [schedule.claim(self._lane, each, now, now + LEASE_MS, _MATCHES_A_PARTITION) for each in due_now]
-            match_ids = [match_id for claim in claims for match_id in claim]
+            match_ids = schedule.claim(self._lane, due_now, now, now + LEASE_MS, _MATCHES_A_PARTITION)
             if not match_ids:  # One at a time, so that a person's match never waits behind more than one.
                 self._last_turn, match_ids = schedule.claim_turn(self._lane, self._last_turn, now + LEASE_MS)
             if match_ids:

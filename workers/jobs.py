@@ -13,6 +13,7 @@ from eonlog.events.store.damage import ClosedMatch
 from eonlog.logs import fault
 from eonlog.referee.refusals import NotFound
 from eonlog.service.wiring import Service
+from eonlog.steps import Steps, finish_together
 from eonlog.workers.tasks import all_tasks
 from eonlog.workers.webhooks.courier import Courier
 from eonlog.workers.witnesses.submitter import Submitter
@@ -22,6 +23,7 @@ log = structlog.get_logger()
 STORE_ERRORS = (RedisError, RedisClusterException, OSError, KeyringError)
 
 _MOST_PIECES = 20
+_MATCHES_AT_ONCE = 32
 
 
 class Workplace:
@@ -43,20 +45,27 @@ class RebuildIncomplete(Exception):
 
 
 def tend_matches(lane: str, match_ids: list[str]) -> None:
-    """If the store is away, the rest come due again when their lease ends."""
+    """They share their round trips. If the store is away, they come due again when their lease ends."""
     service = workplace.get().service
-    for match_id in match_ids:
-        try:
-            service.due_work.do(lane, match_id)
-        except ClosedMatch:
-            service.matches.damage.close(match_id)  # Again, which drops whatever is still due.
-        except NotFound:
-            service.schedule.forget(lane, match_id)
-        except (RedisError, RedisClusterException, KeyringError):
-            raise
-        except Exception as error:
-            log.error("match_stuck", match=match_id, lane=lane, **fault(error))
-            service.schedule.back_off(lane, match_id, service.now(), type(error).__name__)
+    for start in range(0, len(match_ids), _MATCHES_AT_ONCE):
+        works = [_tending(service, lane, each) for each in match_ids[start : start + _MATCHES_AT_ONCE]]
+        for error in finish_together(works):
+            if error:
+                raise error
+
+
+def _tending(service: Service, lane: str, match_id: str) -> Steps[None]:
+    try:
+        yield from service.due_work.doing(lane, match_id)
+    except ClosedMatch:
+        service.matches.damage.close(match_id)  # Again, which drops whatever is still due.
+    except NotFound:
+        service.schedule.forget(lane, match_id)
+    except (RedisError, RedisClusterException, KeyringError):
+        raise
+    except Exception as error:
+        log.error("match_stuck", match=match_id, lane=lane, **fault(error))
+        service.schedule.back_off(lane, match_id, service.now(), type(error).__name__)
 
 
 def run_task(name: str) -> None:

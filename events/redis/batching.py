@@ -1,7 +1,7 @@
-"""Sends the scripts of the event loop's requests to Redis together: one round trip, and one fsync, for them all."""
+"""Sends the scripts of concurrent work to Redis together: one round trip, and one fsync, for them all."""
 
 import asyncio
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
@@ -10,15 +10,16 @@ from redis.exceptions import NoScriptError
 
 from eonlog.events.redis.cluster import Cluster
 from eonlog.events.redis.connection import Redis, Script, Word
-from eonlog.steps import Steps, usually_quick
+from eonlog.steps import JointStep, Steps, usually_quick
 
 
 @dataclass(slots=True)
-class _ScriptCall:
+class _ScriptCall(JointStep):
     batcher: "Batcher"
     script: Script
     keys: Sequence[str]
     args: Sequence[Word]
+    take_all: Callable[[Sequence[Any]], list[Any]]
 
     def in_thread(self) -> Any:
         return self.script(self.batcher.redis, self.keys, self.args)
@@ -39,7 +40,7 @@ class Batcher:
     def run(self, script: Script, keys: Sequence[str], args: Sequence[Word]) -> Steps[Any]:
         if not isinstance(self.redis, Cluster):  # There, one node that hangs would hold up the calls to all others.
             try:
-                return (yield _ScriptCall(self, script, keys, args))
+                return (yield _ScriptCall(self, script, keys, args, self._send))
             except NoScriptError:
                 pass
         return (yield from usually_quick(script, self.redis, keys, args))

@@ -20,6 +20,9 @@ MOST_NOTES_HELD_BACK = 100_000
 HELD_BACK_AT_LEAST_MS = 24 * 3600 * 1000
 """A follower loses unread notes only if its partition has more than that many, and they are older than this."""
 
+OFFER = "offer"
+"""Among a note's types, if an event makes an optional prompt or may change a rival's. Nobody need read the others."""
+
 Entry: TypeAlias = tuple[bytes, dict[bytes, bytes]]
 
 

@@ -47,9 +47,9 @@ class Schedule:
             pipeline.zrange(redis_keys.due(partition, lane), 0, 0, withscores=True)
         return [int(first[0][1]) if first else None for first in pipeline.execute()]
 
-    def claim(self, lane: str, partition: int, now: int, lease_end: int, most: int) -> list[str]:
-        """What is due, but for matches of bots alone, which take turns."""
-        return self._claim(lane, partition, lease_end, most, "-inf", _END_OF_PEOPLES_LINE, 0, now)
+    def claim(self, lane: str, partitions: Iterable[int], now: int, lease_end: int, most: int) -> list[str]:
+        """What is due, at most so many of each partition, but for matches of bots alone, which take turns."""
+        return self._claim(lane, partitions, lease_end, most, "-inf", _END_OF_PEOPLES_LINE, 0, now)
 
     def claim_turn(self, lane: str, after: int, lease_end: int) -> tuple[int, list[str]]:
         """The first match in the next account's line after that place, and where its line ends. It goes round."""
@@ -59,7 +59,7 @@ class Schedule:
                 pipeline.zrangebyscore(redis_keys.due(partition, lane), start + 1, -1, 0, 1, withscores=True)
             if firsts := [(int(found[0][1]), at) for at, found in enumerate(pipeline.execute()) if found]:
                 place, partition = min(firsts)
-                return place - place % _LINE + _LINE - 1, self._claim(lane, partition, lease_end, 1, place, place)
+                return place - place % _LINE + _LINE - 1, self._claim(lane, [partition], lease_end, 1, place, place)
         return after, []
 
     def bring_forward(self, lane: str, now: int) -> None:
@@ -115,6 +115,6 @@ class Schedule:
             pipeline.zcount(redis_keys.due(partition, lane), "-inf", now)
         return int(sum(pipeline.execute()))
 
-    def _claim(self, lane: str, partition: int, lease_end: int, most: int, *ranges: int | str) -> list[str]:
-        claimed = _CLAIM(self.redis, [redis_keys.due(partition, lane)], [lease_end, most, *ranges])
-        return [match.decode() for match in claimed]
+    def _claim(self, lane: str, partitions: Iterable[int], lease_end: int, most: int, *ranges: int | str) -> list[str]:
+        calls = [([redis_keys.due(partition, lane)], [lease_end, most, *ranges]) for partition in partitions]
+        return [match.decode() for claimed in _CLAIM.for_each(self.redis, calls) for match in claimed]

@@ -22,6 +22,7 @@ ARCHIVED = "archived"
 CLOSED = b":closed"
 _PAGE = 256
 _SCRIPTS_PAGE = 64
+_SHORT = 12
 
 _Entry: TypeAlias = tuple[bytes, list[bytes]]
 
@@ -38,6 +39,8 @@ class Append:
     players: Sequence[str] = ()
     wake: Sequence[str] = ()
     """The lanes whose workers should not wait for their next sweep."""
+    marks: Sequence[str] = ()
+    """For the feed's note, beside the events' types."""
     lost_events: int = 0
     """How many events the stream is known to lack. With any other number missing, the append is refused."""
 
@@ -55,14 +58,14 @@ class Tail:
 class Store:
     def __init__(self, redis: Redis) -> None:
         self.redis = redis
-        self._batcher = Batcher(redis)
+        self.batcher = Batcher(redis)
 
     def append(self, append: Append) -> bool:
         """False, with nothing written, if the log's head is not `after`."""
         return finish(self.appending(append))
 
     def appending(self, append: Append) -> Steps[bool]:
-        return bool((yield from self._batcher.run(_APPEND, *self._words_of(append))))
+        return bool((yield from self.batcher.run(_APPEND, *self._words_of(append))))
 
     def rehearse(self) -> None:
         """Raises whatever an append would meet now, in any partition of matches. Nothing is written."""
@@ -71,6 +74,7 @@ class Store:
     def _words_of(self, append: Append) -> tuple[list[str], list[Word]]:
         stream, after, last = append.stream, append.after, append.records[-1].head
         partition = redis_keys.partition_of(stream)
+        types = (record.event.get("type", "") for record in append.records)
         keys = [
             redis_keys.heads(partition),
             redis_keys.log(stream),
@@ -83,7 +87,7 @@ class Store:
             stream,
             head_text(after),
             head_text(last),
-            note_text(stream, after.seq, last, [record.event.get("type", "") for record in append.records]),
+            note_text(stream, after.seq, last, [*types, *append.marks]),
             "" if append.clock_due is None else append.clock_due,
             "" if append.bots_due is None else append.bots_due,
             after.seq,
@@ -99,18 +103,18 @@ class Store:
 
     def read(self, stream: str, after: int = 0) -> Tail | None:
         """The head and the records after a `seq`, unchecked; None if there is no such stream."""
-        return finish(self.reading(stream, after)) if after else self._read_in_pages(stream, [], b"-")
+        return finish(self.reading(stream, after)) if after else self._read_in_pages(stream, [])
 
     def reading(self, stream: str, after: int) -> Steps[Tail | None]:
-        keys = [redis_keys.heads(redis_keys.partition_of(stream)), redis_keys.log(stream)]
-        head, *words = yield from self._batcher.run(_READ, keys, [stream, f"{after + 1}-0", _SCRIPTS_PAGE])
-        if not head:
-            return None
-        records = [record_of(stream, *words[at : at + 3]) for at in range(0, len(words), 3)]
-        if len(records) == _SCRIPTS_PAGE:
-            return (yield from blocking(self._read_in_pages, stream, records, b"(" + words[-3]))
-        archived = head.endswith(f":{ARCHIVED}".encode())
-        return Tail(_parse_head(stream, head, after + 1), records, archived, CLOSED in head)
+        tail = yield from self._reading_page(stream, after, _SCRIPTS_PAGE)
+        if tail and len(tail.records) == _SCRIPTS_PAGE:
+            return (yield from blocking(self._read_in_pages, stream, tail.records))
+        return tail
+
+    def reading_if_short(self, stream: str) -> Steps[Tail | None]:
+        """A whole log, if it is in Redis and has only a few events."""
+        tail = yield from self._reading_page(stream, 0, _SHORT)
+        return tail if tail and 0 < len(tail.records) < _SHORT else None
 
     def entries(self, stream: str) -> tuple[bytes, list[_Entry]]:
         """Its head, and each entry's id and words, exactly as Redis has them."""
@@ -162,6 +166,15 @@ class Store:
             pipeline.hlen(redis_keys.heads(partition))
         return int(sum(pipeline.execute()))
 
+    def _reading_page(self, stream: str, after: int, most: int) -> Steps[Tail | None]:
+        keys = [redis_keys.heads(redis_keys.partition_of(stream)), redis_keys.log(stream)]
+        head, *words = yield from self.batcher.run(_READ, keys, [stream, f"{after + 1}-0", most])
+        if not head:
+            return None
+        records = [record_of(stream, *words[at : at + 3]) for at in range(0, len(words), 3)]
+        archived = head.endswith(f":{ARCHIVED}".encode())
+        return Tail(_parse_head(stream, head, after + 1), records, archived, CLOSED in head)
+
     def _pages(self, stream: str, start: bytes) -> Iterator[tuple[bytes, list[_Entry]]]:
         """Each with the head. A long log in one reply would hold up Redis, and then this process as it parses that."""
         while True:
@@ -174,9 +187,9 @@ class Store:
                 return
             start = b"(" + entries[-1][0]
 
-    def _read_in_pages(self, stream: str, records: list[Record], start: bytes) -> Tail | None:
-        """Quicker than the script, which copies each entry through Lua."""
-        for head, entries in self._pages(stream, start):
+    def _read_in_pages(self, stream: str, records: list[Record]) -> Tail | None:
+        """The rest, after these records. It is quicker than the script, which copies each entry through Lua."""
+        for head, entries in self._pages(stream, b"(%d-0" % records[-1].seq if records else b"-"):
             records += [record_of(stream, at, each[1], each[3] if each[3:] else b"") for at, each in paced(entries)]
             if records and head == head_text(records[-1].head).encode() and len(entries) < _PAGE:
                 return Tail(records[-1].head, records)

@@ -27,7 +27,7 @@ from eonlog.projections.matches.packs import MissingPack, Packs
 from eonlog.referee.match import Match
 from eonlog.referee.refusals import Refusal
 from eonlog.referee.replay import Unreplayable, match_before, replay
-from eonlog.steps import Steps, blocking, finish, usually_quick
+from eonlog.steps import Steps, blocking, finish, finish_together, usually_quick
 
 log = structlog.get_logger()
 
@@ -38,6 +38,9 @@ MOST_EVENTS_OF_FINISHED = 10_000
 MOST_MATCHES = 4000
 """Of either kind. A match's state and views take memory however short its log is."""
 _MOST_EVENTS_ON_LOOP = 32
+_READ_AT_ONCE = 32
+_PASSING = (RedisError, RedisClusterException, KeyringError, OSError, Refusal)
+"""After one of these, a projection's batch comes again."""
 
 
 class _Shelf:
@@ -98,26 +101,32 @@ class Matches:
         """With all that was acknowledged before this call, by whichever process."""
         return finish(self.reading(match_id))
 
-    def reading(self, match_id: str) -> Steps[History | None]:
-        history = self.cached(match_id)
+    def reading(self, match_id: str, *, keep: bool = True) -> Steps[History | None]:
+        """Without `keep`, a match that is not yet in the cache stays out of it."""
+        history = known = self.cached(match_id)
         if history is None or not (yield from self._catch_up(history)):
             self.forget(match_id)
-            history = yield from blocking(self.load, match_id)
-        if history:
+            history = yield from self._loading(match_id)
+        if history and (keep or known):
             self.keep(history)
         return history
 
     def readable(self, match_id: str, *, keep: bool = False) -> History | None:
         """As `current`, for projections: it caches a new match only if told to, and gives None for a damaged one."""
-        try:
-            return self.current(match_id) if keep or self.cached(match_id) else self.load(match_id)
-        except (RedisError, RedisClusterException, KeyringError, OSError, Refusal):
-            raise  # These pass, and the batch comes again.
-        except ClosedMatch:
-            return None
-        except Exception as error:  # One match must not stop a projection of them all. `eonlog rebuild` names it.
-            log.error("match_unreadable", match=match_id, **fault(error))
-            return None
+        return next(self.all_readable([match_id], keep=keep))[1]
+
+    def all_readable(self, match_ids: Sequence[str], *, keep: bool = False) -> Iterator[tuple[str, History | None]]:
+        """Several share a round trip."""
+        for start in range(0, len(match_ids), _READ_AT_ONCE):
+            some = match_ids[start : start + _READ_AT_ONCE]
+            works = [self.reading(match_id, keep=keep) for match_id in some]
+            for match_id, found in zip(some, finish_together(works), strict=True):
+                if isinstance(found, _PASSING):
+                    raise found
+                # One match must not stop a projection of them all. `eonlog rebuild` names it.
+                if isinstance(found, Exception) and not isinstance(found, ClosedMatch):
+                    log.error("match_unreadable", match=match_id, **fault(found))
+                yield match_id, None if isinstance(found, Exception) else found
 
     def load(self, match_id: str) -> History | None:
         """Read a whole log, check its chain and its signatures, and fold it. It is not put into the cache."""
@@ -216,6 +225,15 @@ class Matches:
         keys = {key: public_key for key in used if (public_key := foreign.get(key) or self._keyring.public_key(key))}
         endorsements = endorsements_up_to(self._keyring.entries, used)
         return Export(match.id, keys, match.terms.pack.document, records, parents, endorsements)
+
+    def _loading(self, match_id: str) -> Steps[History | None]:
+        """As `load`. A match that has only just begun needs no thread, and no round trip of its own."""
+        if not is_match(match_id):
+            return None
+        with suppress(CorruptLog):  # `load` meets it again, and notes it.
+            if tail := (yield from self._store.reading_if_short(match_id)):
+                return (yield from usually_quick(self._fold, match_id, tail))
+        return (yield from blocking(self.load, match_id))
 
     def _catch_up(self, history: History) -> Steps[bool]:
         """False if the store's log is not this one continued, as after a failover that lost its end."""

@@ -1,11 +1,15 @@
 """Packs as matches use them: by name for a new match, by hash ever after."""
 
 from functools import lru_cache
+from time import monotonic
 from typing import Any
 
 from eonlog.events.canonical import digest
 from eonlog.events.store.packs import BUILT_IN, PackStore
 from eonlog.games.kit import Game, Pack
+
+_TRUSTED_FOR_SECONDS = 1.0
+"""That a built-in pack is in the store. It is not for good, since a failover may lose it."""
 
 
 class MissingPack(LookupError):
@@ -16,6 +20,7 @@ class Packs:
     def __init__(self, store: PackStore) -> None:
         self.store = store
         self.by_hash = lru_cache(maxsize=64)(self._load)
+        self._trusted_until: dict[str, float] = {}
 
     def hashes(self, game: Game[Any]) -> dict[str, str]:
         """The hash of each pack that a new match may ask for, by name."""
@@ -24,8 +29,10 @@ class Packs:
     def for_new_match(self, game: Game[Any], name: str) -> tuple[Pack[Any], str]:
         if name == BUILT_IN:
             # Stored like any other, since a later release may ship other figures.
-            if not self.store.has(built_in_hash(game)):
-                self.store.keep(game.standard_pack.document)
+            if monotonic() >= self._trusted_until.get(game.id, 0):
+                if not self.store.has(built_in_hash(game)):
+                    self.store.keep(game.standard_pack.document)
+                self._trusted_until[game.id] = monotonic() + _TRUSTED_FOR_SECONDS
             return game.standard_pack, built_in_hash(game)
         hashes = self.hashes(game)
         if name not in hashes:

@@ -33,7 +33,7 @@ class Route:
     view: Callable[..., Any]
     """It gets the `Request`, and the path's parts by name, and gives a `Reply`.
 
-    The event loop runs the views that are generators of `Steps`, and those of routes that hold a slot: actions, and
+    The event loop runs the views that are generators of `Steps`, and those of routes that hold a slot: play, and
     routes that wait. Any other runs in a thread, and may also give a Flask response.
     """
     replies: Any = None
@@ -50,6 +50,8 @@ class Route:
     headers: tuple[str, ...] = ()
     """Parameters among the OpenAPI components."""
     documented: bool = True
+    is_action: bool = False
+    """It answers a prompt. Such requests are counted apart, and heavy work gives way to them."""
     while_suspended: bool = False
     """A suspended account may call it, although it is no read."""
 
@@ -60,7 +62,7 @@ class Route:
     def kind(self, request: Request) -> str:
         """As the metrics group requests."""
         if self.method != "GET":
-            return "action" if self.runs_on_loop else "write"
+            return "action" if self.is_action else "write"
         if self.limit is not Limit.SLOT:
             return "read"
         return "stream" if self.content_type == EVENT_STREAM else "poll" if "wait" in request.arguments else "read"

@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -28,7 +28,7 @@ from eonlog.service.matches.quotas import MatchQuota
 from eonlog.service.matches.repeats import earlier_record
 from eonlog.service.matches.titles import Titles
 from eonlog.service.matches.writer import Command, Writer, Written
-from eonlog.steps import Steps, blocking, finish
+from eonlog.steps import Steps, blocking, finish, usually_quick
 
 Signed: TypeAlias = Mapping[str, Any] | None
 """A request's `signed`."""
@@ -60,9 +60,10 @@ class Commands:
         self._operators_log = operators_log
         self._titles = titles
 
-    def create(self, caller: Caller, request: dict[str, Any], idempotency_key: str | None) -> Match:
+    def creating(self, caller: Caller, request: dict[str, Any], idempotency_key: str | None) -> Steps[Match]:
         creator = caller.require(Role.PLAYER, Role.OPERATOR)
-        return self._create(creator, self._new_match(request, creator.id), request.get("title"), idempotency_key)
+        new = yield from usually_quick(self._new_match, request, creator.id)
+        return (yield from self._creating(creator, new, request.get("title"), idempotency_key))
 
     def arrange(self, match_id: str, request: dict[str, Any], tournament: str | None = None) -> Match:
         """The service's own match, with no creator. If the id is taken, it gives the match that has it.
@@ -75,8 +76,7 @@ class Commands:
     def create_once(self, match_id: str, new: NewMatch, payer: Account | None = None) -> Match:
         """The match that has this id, whoever was first to create it. It counts against the quota of `payer`."""
         while (history := self._matches.current(match_id)) is None:
-            with self._place_for(payer, match_id):
-                self._writer.create(new, match_id, secrets.token_bytes(32))
+            finish(self._storing(payer, new, match_id, secrets.token_bytes(32)))
         return history.match
 
     def _new_match(self, request: dict[str, Any], creator: str | None) -> NewMatch:
@@ -100,9 +100,9 @@ class Commands:
         parent = position(history, request["at"])
         new = NewMatch.fork_of(parent, request["seats"], _clock(parent.terms.game, request), creator.id)
         new = replace(new, takebacks=request.get("takebacks", False))
-        return self._create(creator, new, request.get("title"), idempotency_key)
+        return finish(self._creating(creator, new, request.get("title"), idempotency_key))
 
-    def join(
+    def joining(
         self,
         caller: Caller,
         match_id: str,
@@ -111,7 +111,7 @@ class Commands:
         signed: Signed = None,
         public_key: str | None = None,
         signed_only: bool = False,
-    ) -> tuple[Match, Record]:
+    ) -> Steps[tuple[Match, Record]]:
         player = caller.require(Role.PLAYER)
 
         def take_seat(draft: Draft, _: History) -> None:
@@ -119,7 +119,7 @@ class Commands:
             draft.authorship = signed_moves.authorship(signed, public_key, signed_only)
             commands.join(draft, player.id, entropy, seat)
 
-        written = finish(self._writing(caller, match_id, take_seat))
+        written = yield from self._writing(caller, match_id, take_seat)
         joined_at = written.match.seats[caller.require_seat(written.match)].joined_at
         return written.match, written.history.records[joined_at - 1]
 
@@ -230,27 +230,38 @@ class Commands:
             yield from blocking(self._queries.require_listed, caller, match_id)
             raise
 
-    def _create(self, creator: Account, new: NewMatch, title: str | None, idempotency_key: str | None) -> Match:
+    def _creating(
+        self, creator: Account, new: NewMatch, title: str | None, idempotency_key: str | None
+    ) -> Steps[Match]:
         # The key gives the id, so a repeat meets the first match in the store, however late it comes.
         match_id = id_from("m", f"{creator.id}\n{idempotency_key}") if idempotency_key else new_id("m")
         seed = secrets.token_bytes(32)
-        new, is_new = replace(new, title_of=match_id if title else None), False
-        if not (idempotency_key and self._matches.current(match_id)):
-            self._require_players(new)
-            with self._place_for(creator, match_id):
-                if title:
-                    new.data(seed)  # A match that is refused must leave no title behind.
-                    self._titles.keep(match_id, title)
-                is_new = self._writer.create(new, match_id, seed)
-        history = self._matches.current(match_id)
-        if history is None or not (is_new or self._is_as_asked(history.match, new.data(seed), title)):
+        new = replace(new, title_of=match_id if title else None)
+        if not (idempotency_key and (yield from self._matches.reading(match_id))):
+            yield from usually_quick(self._require_players, new)
+            if history := (yield from self._storing(creator, new, match_id, seed, title)):
+                return history.match
+        history = yield from self._matches.reading(match_id)
+        if history is None or not (yield from usually_quick(self._is_as_asked, history.match, new.data(seed), title)):
             raise InvalidRequest.about("Idempotency-Key", "This key was used for a different match. Send a new one.")
         return history.match
 
-    def _place_for(self, account: Account | None, match_id: str) -> AbstractContextManager[None]:
-        if account is None or account.role is Role.OPERATOR:
-            return nullcontext()
-        return self._quota.place_for(account.id, match_id)
+    def _storing(
+        self, payer: Account | None, new: NewMatch, match_id: str, seed: bytes, title: str | None = None
+    ) -> Steps[History | None]:
+        """None if that id is taken."""
+
+        def store() -> Steps[History | None]:
+            if title:
+                yield from blocking(self._titles.keep, match_id, title)
+            if history := (yield from self._writer.creating(new, match_id, seed)):
+                self._matches.keep(history)
+            return history
+
+        new.data(seed)  # A match that is refused must leave no title behind, and free no twin's place.
+        if payer is None or payer.role is Role.OPERATOR:
+            return (yield from store())
+        return (yield from self._quota.within(payer.id, match_id, store()))
 
     def _require_players(self, new: NewMatch) -> None:
         for player in filter(None, new.reserved):

@@ -17,6 +17,7 @@ from eonlog.referee.refusals import Refusal
 from eonlog.service.matches.timekeeping import Timekeeper, clock_due
 from eonlog.service.matches.writer import Writer, Written, no_such_match
 from eonlog.service.metrics.counting import Metrics
+from eonlog.steps import Steps, blocking
 
 log = structlog.get_logger()
 
@@ -38,10 +39,10 @@ class DueWork:
         self._metrics = metrics
         self._timekeeper = timekeeper
 
-    def do(self, lane: str, match_id: str) -> None:
-        (self._keep_time if lane == CLOCK_LANE else self._play_bots)(match_id)
+    def doing(self, lane: str, match_id: str) -> Steps[None]:
+        return self._keeping_time(match_id) if lane == CLOCK_LANE else blocking(self._play_bots, match_id)
 
-    def _keep_time(self, match_id: str) -> None:
+    def _keeping_time(self, match_id: str) -> Steps[None]:
         due: int | None = None
         held_until: int | None = None
 
@@ -57,7 +58,7 @@ class DueWork:
                 self._schedule.put_off(CLOCK_LANE, match_id, match.head, until)
                 return
         for step in range(_MOST_STEPS):
-            written = self._writer.run(match_id, keep_time)
+            written = yield from self._writer.writing(match_id, keep_time)
             next_due = clock_due(written.match)
             if not written.records:
                 self._schedule.put_off(CLOCK_LANE, match_id, written.match.head, held_until or next_due)

@@ -1,21 +1,26 @@
 """How many unfinished matches an account may have created, counted in Redis so that it holds across processes."""
 
-import secrets
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
 
 from redis.exceptions import RedisClusterException, RedisError
 
-from eonlog.events.redis.connection import Redis, Script
+from eonlog.events.redis.connection import Script
+from eonlog.events.redis.redis_keys import is_match
+from eonlog.events.store.streams import Store
 from eonlog.projections.match_index import MatchIndex
 from eonlog.referee.match import Status
 from eonlog.service.limits import UNFINISHED_MATCHES, RateLimited, scaled
 from eonlog.service.limits.allowances import LIMITS
+from eonlog.steps import Steps, blocking, usually_quick
+
+T = TypeVar("T")
 
 _RESERVE = Script(__file__, "reserve")
 
 _UNSETTLED_FOR_MS = 600_000
-"""A place that is this old belongs to a process that died, and is given back."""
+"""A place that is this old and has no match belongs to a process that died, and is given back."""
 _KEPT_FOR_MS = 60 * 24 * 3600 * 1000
 _PRUNE_EVERY = 50
 _RETRY_SECONDS = 10
@@ -27,38 +32,31 @@ def _created_by(account: str) -> str:
 
 
 class MatchQuota:
-    def __init__(self, redis: Redis, now: Callable[[], int], index: MatchIndex, factor: float | None) -> None:
-        self._redis = redis
+    def __init__(self, store: Store, now: Callable[[], int], index: MatchIndex, factor: float | None) -> None:
+        self._store = store
+        self._redis = store.redis
         self._now = now
         self._index = index
         self._most = scaled(UNFINISHED_MATCHES, factor) if factor else None
 
-    @contextmanager
-    def place_for(self, account: str, match_id: str) -> Iterator[None]:
-        """Holds a place while the match is created. The match keeps it, unless creating it fails."""
-        if self._most is None:
-            yield
-            return
-        place, was_created = self.reserve(account), False
+    def within(self, account: str, match_id: str, creating: Steps[T]) -> Steps[T]:
+        """Takes a place for the match, and then creates it. The match keeps its place, unless that fails."""
+        yield from self.reserving(account, match_id)
         try:
-            yield
-            was_created = True
-        finally:
-            with suppress(RedisError, RedisClusterException):  # The match stands, and the place comes back by itself.
-                pipeline = self._redis.pipeline(transaction=False)
-                if was_created:
-                    pipeline.zadd(_created_by(account), {match_id: self._now()})
-                pipeline.zrem(_created_by(account), place).execute()
+            return (yield from creating)
+        except Exception:
+            yield from blocking(self.give_back, account, match_id)
+            raise
 
-    def reserve(self, account: str) -> str:
-        place = f"place_{secrets.token_hex(8)}"
-        count = self._try_to_reserve(account, place)
+    def reserving(self, account: str, match_id: str) -> Steps[None]:
+        if self._most is None:
+            return
+        count = yield from self._trying_to_reserve(account, match_id)
         if count % _PRUNE_EVERY == 0:
-            self._prune(account)
-        if not (count or self._try_to_reserve(account, place)):
+            yield from blocking(self._prune, account)
+        if not (count or (yield from self._trying_to_reserve(account, match_id))):
             detail = f"You have created {self._most} matches that are unfinished. Finish or cancel one."
             raise RateLimited("matches", detail, _RETRY_SECONDS)
-        return place
 
     def give_back(self, account: str, match_id: str) -> None:
         """At once, where it would otherwise wait for the match index."""
@@ -66,9 +64,10 @@ class MatchQuota:
             with suppress(RedisError, RedisClusterException):
                 self._redis.zrem(_created_by(account), match_id)
 
-    def _try_to_reserve(self, account: str, place: str) -> int:
+    def _trying_to_reserve(self, account: str, match_id: str) -> Steps[int]:
         """How many places the account then holds, or 0 if there was no room."""
-        return int(_RESERVE(self._redis, [_created_by(account)], (place, self._now(), self._most or 0, _KEPT_FOR_MS)))
+        words = match_id, (yield from usually_quick(self._now)), self._most or 0, _KEPT_FOR_MS
+        return int((yield from self._store.batcher.run(_RESERVE, [_created_by(account)], words)))
 
     def _prune(self, account: str) -> None:
         key, stale = _created_by(account), self._now() - _UNSETTLED_FOR_MS
@@ -76,7 +75,10 @@ class MatchQuota:
         over = [
             name
             for name, summary in zip(held, self._index.summaries(list(held)), strict=True)
-            if (summary["status"] == Status.FINISHED if summary else name.startswith("place_") and held[name] < stale)
+            if (summary["status"] == Status.FINISHED if summary else held[name] < stale and self._is_unused(name))
         ]
         if over:
             self._redis.zrem(key, *over)
+
+    def _is_unused(self, place: str) -> bool:
+        return not (is_match(place) and self._store.head(place).seq)

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from eonlog.events.records import Record
 from eonlog.events.signing.keyring import Keyring
+from eonlog.events.store.feed import OFFER
 from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
 from eonlog.events.store.streams import Append, Store
 from eonlog.pacing import see_through
@@ -59,9 +60,16 @@ class Writer:
         self._changing = threading.Lock()
 
     def create(self, new: NewMatch, match_id: str, seed: bytes) -> bool:
-        """False if that id is taken."""
-        now = self._time.now()
-        return finish(self._store_draft(commands.create(new, match_id, seed, now, self._time.sources), now)) is not None
+        return finish(self.creating(new, match_id, seed)) is not None
+
+    def creating(self, new: NewMatch, match_id: str, seed: bytes) -> Steps[History | None]:
+        """None if that id is taken."""
+        now = yield from usually_quick(self._time.now)
+        draft = commands.create(new, match_id, seed, now, self._time.sources)
+        if (records := (yield from self._store_draft(draft, now))) is None:
+            return None
+        (history := History(draft.before, ())).extend(records, draft.match)
+        return history
 
     def run(self, match_id: str, command: Command) -> Written:
         return finish(self.writing(match_id, command))
@@ -141,6 +149,7 @@ class Writer:
         clock_due, bots_due = timekeeping.clock_due(match, now), timekeeping.bots_due(match, now)
         soon = now + SWEEP_MS
         wake = [lane for lane, due in ((CLOCK_LANE, clock_due), (BOTS_LANE, bots_due)) if due and due <= soon]
-        append = Append(match.id, draft.before.head, records, clock_due, bots_due, match.players, wake)
+        marks = [OFFER] if draft.has_offer() else []
+        append = Append(match.id, draft.before.head, records, clock_due, bots_due, match.players, wake, marks)
         see_through()
         return records if (yield from self._store.appending(append)) else None

@@ -24,16 +24,15 @@ class Seating:
         self._matches = matches
         self._players: dict[str, list[str]] = {}
 
-    def players_of(self, match_id: str) -> list[str]:
-        """Nobody, until the match has started or ended."""
-        if (known := self._players.get(match_id)) is not None:
-            return known
-        history = self._matches.readable(match_id)
-        if history is None or history.match.status is Status.OPEN:
-            return []
+    def players_of(self, match_ids: Iterable[str]) -> dict[str, list[str]]:
+        """Nobody, until a match has started or ended."""
         if len(self._players) >= _MOST_REMEMBERED:
             self._players = {}
-        return self._players.setdefault(match_id, history.match.players)
+        seated = {match_id: self._players.get(match_id) for match_id in match_ids}
+        for match_id, history in self._matches.all_readable([each for each in seated if seated[each] is None]):
+            if history and history.match.status is not Status.OPEN:
+                seated[match_id] = self._players[match_id] = history.match.players
+        return {match_id: players or [] for match_id, players in seated.items()}
 
 
 class _Queueing:
@@ -65,14 +64,11 @@ class _Queueing:
     def fold(self, items: list[Note], into: Copy) -> Iterator[Command]:
         """One look-up finds the few players with a webhook. Nothing is replayed or stored for the others."""
         notes = [note for note in items if is_match(note.stream) and self.concerns(note)]
-        seated = {match_id: self._seating.players_of(match_id) for match_id in {note.stream for note in notes}}
+        seated = self._seating.players_of(note.stream for note in notes)
         webhooks = self._subscriptions.of({player for players in seated.values() for player in players})
         wanted = {player: webhook.events for player, webhook in webhooks.items() if webhook.active}
-        histories = {
-            match_id: self._matches.readable(match_id, keep=True)
-            for match_id, players in seated.items()
-            if wanted.keys() & players
-        }
+        watched = [match_id for match_id, players in seated.items() if wanted.keys() & players]
+        histories = dict(self._matches.all_readable(watched, keep=True))
         now = self._now()
         deliveries = [
             delivery

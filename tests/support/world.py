@@ -112,7 +112,7 @@ class World:
             if at is not None and at <= now
         ]:
             for lane, partition in due:
-                claimed = schedule.claim(lane, partition, now, now + 3000, 100)
+                claimed = schedule.claim(lane, [partition], now, now + 3000, 100)
                 if not claimed:
                     turn, claimed = schedule.claim_turn(lane, turn, now + 3000)
                 jobs.tend_matches(lane, claimed)

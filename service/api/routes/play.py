@@ -23,11 +23,11 @@ _ONCE = ("Idempotency-Key",)
 
 
 @routes.route("POST", "/v1/matches", roles=_CREATORS, body=NewMatch, replies=MATCH, status=201, headers=_ONCE)
-def create_match(request: Request) -> Reply:
+def create_match(request: Request) -> Steps[Reply]:
     """Create a match. To play in it, join it afterwards"""
-    return _created(
-        request, request.service.commands.create(request.caller, request.body, request.headers.get("idempotency-key"))
-    )
+    key = request.headers.get("idempotency-key")
+    match = yield from request.service.commands.creating(request.caller, request.body, key)
+    return (yield from usually_quick(_created, request, match))
 
 
 @routes.route("POST", f"{_MATCH}/forks", roles=(), body=NewFork, replies=MATCH, status=201, headers=_INVITE + _ONCE)
@@ -40,12 +40,13 @@ def fork_match(request: Request, match_id: str) -> Reply:
 
 
 @routes.route("POST", f"{_MATCH}/join", roles=(Role.PLAYER,), body=Joining, replies=MATCH, headers=_INVITE)
-def join_match(request: Request, match_id: str) -> Reply:
+def join_match(request: Request, match_id: str) -> Steps[Reply]:
     """Take a seat. The last join starts the match"""
-    return _with_receipt(request, *request.service.commands.join(request.caller, match_id, **request.body))
+    match, record = yield from request.service.commands.joining(request.caller, match_id, **request.body)
+    return (yield from usually_quick(_with_receipt, request, match, record))
 
 
-@routes.route("POST", f"{_MATCH}/actions", roles=(), body=PromptAnswer, replies=MATCH)
+@routes.route("POST", f"{_MATCH}/actions", roles=(), body=PromptAnswer, replies=MATCH, is_action=True)
 def take_action(request: Request, match_id: str) -> Steps[Reply]:
     """Answer my prompt. Sending the same answer again is safe, and gives the first receipt"""
     prompt_id, answer = request.body["prompt"], Answer(request.body["action"], request.body["args"])

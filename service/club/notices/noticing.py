@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from eonlog.events.records import Event
 from eonlog.events.redis.connection import Command
 from eonlog.events.redis.redis_keys import is_match
-from eonlog.events.store.feed import Note
+from eonlog.events.store.feed import OFFER, Note
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
 from eonlog.projections.projection import Copy, Source
@@ -16,6 +16,8 @@ from eonlog.service.accounts.records import Accounts
 from eonlog.service.club.notices.inboxes import Inboxes, Kind, Notice
 from eonlog.service.webhooks.outbox import NOTICE_SPACE
 
+_NEWS = ("match_created", "proposal_made", "match_ended", "round_started", OFFER)
+"""A match is not even read for a note with none of these."""
 _MARKS = (b'"match_created"', b'"proposal_made"', b'"match_ended"', b'"optional"')
 """An event with none of these, and no offer, is not even parsed."""
 
@@ -36,8 +38,9 @@ class Noticing:
 
     def fold(self, items: list[Note], into: Copy) -> Iterable[Command]:
         notes = [note for note in items if note.types is not None and not note.migrated_from]
+        notes = [note for note in notes if any(map(note.may_have, _NEWS))]
         match_ids = {note.stream for note in notes if is_match(note.stream)}
-        histories = {match_id: self._matches.readable(match_id, keep=True) for match_id in match_ids}
+        histories = dict(self._matches.all_readable([*match_ids], keep=True))
         notices: list[Notice] = []
         for note in notes:
             if (history := histories.get(note.stream)) and not history.match.terms.imported:

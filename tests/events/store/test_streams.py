@@ -66,10 +66,10 @@ def test_the_append_schedules_the_work_that_follows(any_redis, keyring):
     store, schedule, (first, second) = Store(any_redis), Schedule(any_redis), records_after(keyring, NO_EVENTS, 2)
     store.append(Append(MATCH, NO_EVENTS, [first], clock_due=1_798_804_800_001, bots_due=7))
     assert schedule.next_due("clock")[PARTITION] == 1_798_804_800_001
-    assert schedule.claim("bots", PARTITION, 6, 100, 10) == []
-    assert schedule.claim("bots", PARTITION, 7, 100, 10) == [MATCH]
-    assert schedule.claim("bots", PARTITION, 99, 200, 10) == []
-    assert schedule.claim("bots", PARTITION, 100, 200, 10) == [MATCH]
+    assert schedule.claim("bots", [PARTITION], 6, 100, 10) == []
+    assert schedule.claim("bots", [PARTITION], 7, 100, 10) == [MATCH]
+    assert schedule.claim("bots", [PARTITION], 99, 200, 10) == []
+    assert schedule.claim("bots", [PARTITION], 100, 200, 10) == [MATCH]
 
     store.append(Append(MATCH, first.head, [second], clock_due=9))
     schedule.put_off("clock", MATCH, first.head, None)

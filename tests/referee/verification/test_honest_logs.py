@@ -93,7 +93,7 @@ def test_a_private_pack_travels_in_its_export(game):
 
 
 def test_a_stand_in_of_a_level_that_is_not_installed_here():
-    game = replace(GAMES["age-of-eon"], bots={})
+    game = replace(GAMES["age-of-eon"], bots={}, stand_in=None)
     assert verify(short_log("age-of-eon"), Games([game])).ok
 
 

@@ -228,7 +228,7 @@ def test_a_match_whose_game_is_not_installed_is_reported(world, auditor, tmp_pat
 def test_a_passing_fault_in_loading_a_match_passes_over_nothing(world, auditor, monkeypatch, error, status):
     world.start()
     other = world.another_process()
-    monkeypatch.setattr(other.service.matches, "load", Mock(side_effect=error))
+    monkeypatch.setattr(other.service.matches, "check", Mock(side_effect=error))
     assert ask(auditor.through(other)).status_code == status
 
 

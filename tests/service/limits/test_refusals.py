@@ -4,6 +4,7 @@ import fakeredis
 import pytest
 
 from eonlog.service.limits.rates import RequestRates
+from eonlog.steps import finish
 from tests.support.world import World
 
 pytestmark = pytest.mark.usefixtures("both_servers")
@@ -111,8 +112,8 @@ def test_unfinished_matches_are_counted_across_processes(process, any_redis):
 def test_a_place_that_a_dead_process_held_comes_back(process):
     world = process()
     ada = world.player()
-    for _ in range(2):
-        world.service.quota.reserve(ada.id)
+    for never_made in ("m_000000000001", "place_of_release_1"):
+        finish(world.service.quota.reserving(ada.id, never_made))
     assert_refused(ada.post("/v1/matches", NEW_MATCH), "unfinished")
     world.clock.advance(601)
     assert ada.post("/v1/matches", NEW_MATCH).status_code == 201

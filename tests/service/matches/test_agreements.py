@@ -183,13 +183,13 @@ def test_two_who_ask_for_a_rematch_at_the_same_moment_get_one(club, monkeypatch)
     world = club[0]
     match_id, (first, second) = world.start("tally")
     post(first, match_id, "resign")
-    create_match, theirs = world.service.writer.create, []
+    create_match, theirs = world.service.writer.creating, []
 
     def come_second(*arguments):
         theirs.append(post(second.through(world.another_process()), match_id, "rematch").json["id"])
         return create_match(*arguments)
 
-    monkeypatch.setattr(world.service.writer, "create", come_second)
+    monkeypatch.setattr(world.service.writer, "creating", come_second)
     assert [post(first, match_id, "rematch").json["id"]] == theirs
     assert world.service.store.count() == 2
 
