@@ -3,12 +3,28 @@ import platform
 
 import click
 
-from benchmarks import fairness, feed, latency, reading, scale, tables, throughput, tournaments
+from benchmarks import (
+    capacity,
+    fairness,
+    feed,
+    floor,
+    latency,
+    reading,
+    releases,
+    scale,
+    tables,
+    throughput,
+    tournaments,
+)
 from benchmarks.rig import Plan
 
+AGAINST_A_RELEASE = {"release": releases.actions, "set-up": releases.setting_up, "verify": releases.verifying}
 MEASURES = {
     "peer": throughput.against_the_peer,
-    "release": throughput.against_a_release,
+    **AGAINST_A_RELEASE,
+    "floor": floor.against_the_floor,
+    "people": capacity.at_a_persons_pace,
+    "spectators": capacity.with_spectators,
     "signed": throughput.signed_actions,
     "games": throughput.each_game,
     "reading": reading.against_eventsourcing,
@@ -40,7 +56,10 @@ def main(names: tuple[str, ...], rounds: int, seconds: float, stored_matches: in
     print(f"{os.cpu_count()} cores, Python {platform.python_version()}, {rounds} rounds of {seconds:g} s")
     for name in names or MEASURES:
         print(f"\n{name}", flush=True)
-        MEASURES[name](Plan(rounds, seconds, stored_matches, release))
+        if name in AGAINST_A_RELEASE and release is None:
+            print("Left out: pass --release with the `eonlog` command of another version.")
+        else:
+            MEASURES[name](Plan(rounds, seconds, stored_matches, release))
 
 
 if __name__ == "__main__":

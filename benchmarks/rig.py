@@ -74,28 +74,31 @@ def resident_bytes(pids: list[int]) -> int:
 
 
 def start_driver(
-    game: str, port: int, seconds: float, matches: int = MATCHES_AT_ONCE, *, signs: bool = False
+    game: str, port: int, seconds: float, matches: int = MATCHES_AT_ONCE, **options: float
 ) -> subprocess.Popen[str]:
-    line = ["node", str(NODE / "driver.js"), game, *map(str, (port, matches, min(2.0, seconds), seconds))]
-    return subprocess.Popen([*line, "signed"] if signs else line, stdout=subprocess.PIPE, text=True)
+    """`options` are those of node/driver.js."""
+    given = {"game": game, "port": port, "matches": matches, "warm_up": min(2.0, seconds), "seconds": seconds} | options
+    flags = (f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}") for name, value in given.items())
+    return subprocess.Popen(["node", str(NODE / "driver.js"), *flags], stdout=subprocess.PIPE, text=True)
 
 
-def drive(
-    game: str, port: int, root: int, seconds: float, matches: int = MATCHES_AT_ONCE, *, signs: bool = False
-) -> Figures:
-    """The CPU is that of every process under `root`: for Eonlog, Redis and the workers too."""
-    pids = processes(root)
-    with start_driver(game, port, seconds, matches, signs=signs) as driver:
-        assert driver.stdout and driver.stdout.readline() == "begin\n"
-        before = cpu_seconds(pids)
-        result = orjson.loads(driver.stdout.readline())
-        spent = cpu_seconds(pids) - before
+def drive(game: str, port: int, root: int, seconds: float, matches: int = MATCHES_AT_ONCE, **options: float) -> Figures:
+    with start_driver(game, port, seconds, matches, **options) as driver:
+        return next_figures(driver, processes(root))
+
+
+def next_figures(driver: subprocess.Popen[str], pids: list[int]) -> Figures:
+    """The CPU is that of these processes: for Eonlog, Redis and the workers too."""
+    assert driver.stdout and driver.stdout.readline() == "begin\n"
+    before = cpu_seconds(pids)
+    result = orjson.loads(driver.stdout.readline())
+    spent = cpu_seconds(pids) - before
     return {
         "actions/s": result["actions"] / result["seconds"],
         "CPU ms": 1000 * spent / result["actions"],
         "driver CPU ms": 1000 * result["driver_cpu"] / result["actions"],
-        "p50 ms": result["p50"],
-        "p99 ms": result["p99"],
+        "p50 ms": result["p50"] or 0,
+        "p99 ms": result["p99"] or 0,
         "resolution ms": result["resolution"] or 0,
     }
 

@@ -1,37 +1,61 @@
 """Whether a full store costs more than an empty one."""
 
+import gzip
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
 
 from benchmarks.rig import Figures, Plan, Rounds, cpu_seconds, eonlog, processes, scratch
+from benchmarks.tables import chained_anew
 from benchmarks.throughput import BASELINE, play
 from eonlog.cli.options import open_service
-from eonlog.referee import commands
-from eonlog.referee.new_match import NewMatch
+from eonlog.events.exports.writing import Export
+from eonlog.events.records import NO_EVENTS
+from eonlog.events.store.archive import file_name
+from eonlog.events.store.streams import Append
+from eonlog.service.admin.archive_queue import FINISHED
 from eonlog.service.ids import new_id
+from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from eonlog.workers.jobs import Workplace
+from tests.support.logs import Play
 
 FEW = 1000
 _IDLE_SECONDS = 5
+_PLAYED = 20
+_AT_ONCE = 100
+
+
+def _store_copy(service: Service, played: Export) -> Export:
+    """The same play under another id. It replays, but does not verify, since the deal follows from the id."""
+    match_id = new_id("m")
+    records = [service.keyring.sign(sealed) for sealed in chained_anew(played, match_id)]
+    assert service.store.append(Append(match_id, NO_EVENTS, records))
+    return replace(played, match=match_id, records=records)
 
 
 def _fill(data: Path, count: int) -> None:
-    """Short logs, since it is their number that matters: a tenth cancelled, and the rest open and so scheduled."""
+    """Whole matches, which pass through every projection and then go to the archive."""
+    played = [Play.new(BASELINE, seed=seed).fill_seats().play().export() for seed in range(_PLAYED)]
     with open_service(Settings(data=str(data))) as service:
         service.redis.config_set("appendfsync", "no")
-        game = service.games[BASELINE]
-        new_match = NewMatch(game, *service.packs.for_new_match(game, "standard"), ["open"] * 2, creator="p_bench")
-        for number in range(count):
-            service.writer.create(new_match, match_id := new_id("m"), bytes(32))
-            if number % 10 == 0:
-                service.writer.run(match_id, lambda draft, _: commands.cancel(draft, ""))
-        for task in [*Workplace(service).tasks.values()] * 2:
-            while task.run():
-                pass
+        tasks = Workplace(service).tasks
+        for _ in range(count // _AT_ONCE):
+            copies = [_store_copy(service, played[number % _PLAYED]) for number in range(_AT_ONCE)]
+            for name in (*service.followers, "tidying"):
+                while tasks[name].run():
+                    pass
+            for copy in copies:
+                path = data / "archive" / file_name(copy.match, head := copy.records[-1].head)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(gzip.compress(copy.to_bytes(), 1))
+                assert service.store.mark_archived(copy.match, head)
+            service.redis.unlink(FINISHED)
+        events, used = sum(len(each.records) for each in played) / _PLAYED, service.redis.info()["used_memory"]
+        print(f"  {count:,} matches of {events:.0f} events: {used / 2**20:.0f} MiB in Redis", flush=True)
 
 
 def _measure(server: Any, plan: Plan) -> Figures:
@@ -41,7 +65,9 @@ def _measure(server: Any, plan: Plan) -> Figures:
     time.sleep(_IDLE_SECONDS)
     idle = 100 * (cpu_seconds(workers) - before) / _IDLE_SECONDS
     with server.http() as http:
-        page = median(http.get("/v1/matches?status=open").raise_for_status().elapsed.total_seconds() for _ in range(99))
+        page = median(
+            http.get("/v1/matches?status=finished").raise_for_status().elapsed.total_seconds() for _ in range(99)
+        )
     return {"idle workers, % of a core": idle, "list page ms": 1000 * page, **play(server, plan)}
 
 

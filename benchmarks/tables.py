@@ -3,6 +3,7 @@
 import gzip
 import subprocess
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -19,13 +20,19 @@ _PLAYED = 20
 _EVENTS = 25
 
 
-def _save_as(folder: Path, played: list[Export], number: int) -> None:
-    """Another match with the same play. `tables` checks the chain, which is made anew, and reads no signature."""
-    export, match, prev, records = played[number % len(played)], f"m_{number:012}", NO_EVENTS.hash, []
-    for record in export.records:
-        sealed = Sealed.of(record.event | {"match": match, "prev": prev})
-        records.append(replace(record, body=sealed.body, hash=sealed.hash))
+def chained_anew(played: Export, match: str) -> Iterator[Sealed]:
+    """Its events, as those of another match."""
+    prev = NO_EVENTS.hash
+    for record in played.records:
+        yield (sealed := Sealed.of(record.event | {"match": match, "prev": prev}))
         prev = sealed.hash
+
+
+def _save_as(folder: Path, played: list[Export], number: int) -> None:
+    """Another match with the same play. `tables` checks the chain, and reads no signature."""
+    export, match = played[number % len(played)], f"m_{number:012}"
+    pairs = zip(export.records, chained_anew(export, match), strict=True)
+    records = [replace(record, body=sealed.body, hash=sealed.hash) for record, sealed in pairs]
     log = replace(export, match=match, records=records).to_bytes()
     (folder / str(number % 10) / f"{match}.jsonl.gz").write_bytes(gzip.compress(log, 1))
 

@@ -46,12 +46,14 @@ function expect(reply, ...statuses) {
   return reply.body;
 }
 
-function playSeat({ port, path, post, token, bodyOf, seat, sent, tally }) {
+function playSeat({ port, path, post, token, bodyOf, seat, sent, tally, pace }) {
   let [newest, answered, busy, lastSentAt] = [{ seq: 0 }, null, false, 0];
   async function see(match) {
     if (match.seq >= newest.seq) newest = match;
     while (!busy && newest.prompt && answered !== `${newest.prompt.id} ${newest.seq}`) {
-      [busy, answered] = [true, `${newest.prompt.id} ${newest.seq}`];
+      busy = true;
+      if (pace) await pace();
+      answered = `${newest.prompt.id} ${newest.seq}`;
       sent[seat].push(performance.now());
       const reply = await post(`${path}/actions`, bodyOf(newest, "act", answerTo(newest.prompt)), token);
       busy = false;
@@ -71,12 +73,17 @@ function playSeat({ port, path, post, token, bodyOf, seat, sent, tally }) {
   return new Promise((resolve) => follow(port, `${path}/stream`, token, hear, resolve));
 }
 
-export async function eonlogTable(port, game, tally, signs) {
+/** Spectators read what they are sent and parse nothing, as if they were on other machines. */
+function watch(port, path, spectators) {
+  return Promise.all(Array.from({ length: spectators }, () => new Promise((end) => follow(port, path, null, null, end))));
+}
+
+export async function eonlogTable({ port, game, tally, signed, setUpOnly, spectators, pace }) {
   const players = [];
   for (const name of ["Ada", "Bo"]) {
     const post = poster(port);
     const { id, token } = expect(await post("/v1/players", { name }), 201);
-    players.push({ post, token, bodyOf: signer(id, signs) });
+    players.push({ post, token, bodyOf: signer(id, signed) });
   }
   for (;;) {
     const created = await players[0].post("/v1/matches", { game, seats: ["open", "open"] }, players[0].token);
@@ -84,8 +91,10 @@ export async function eonlogTable(port, game, tally, signs) {
     for (const { post, token, bodyOf } of players) {
       expect(await post(`${path}/join`, bodyOf(created.body, "join", { entropy: `${Math.random()}` }), token), 200);
     }
-    const sent = [[], []];
-    await Promise.all(players.map((player, seat) => playSeat({ port, path, seat, sent, tally, ...player })));
-    await Promise.all(players.map(({ post }) => post.idle()));
+    tally.started += 1;
+    if (setUpOnly) continue;
+    const [sent, watching] = [[[], []], watch(port, `${path}/stream`, spectators)];
+    await Promise.all(players.map((player, seat) => playSeat({ port, path, seat, sent, tally, pace, ...player })));
+    await Promise.all([watching, ...players.map(({ post }) => post.idle())]);
   }
 }

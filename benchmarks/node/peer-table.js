@@ -3,16 +3,17 @@ import { io } from "socket.io-client";
 
 import { poster } from "./wire.js";
 
-function playSeat({ port, matchID, playerID, credentials, sent, tally }) {
+function playSeat({ port, matchID, playerID, credentials, sent, tally, pace }) {
   const socket = io(`http://127.0.0.1:${port}/duel`, { transports: ["websocket"], forceNew: true });
   let answered = -1;
   return new Promise((resolve) => {
-    function see(state) {
+    async function see(state) {
       if (state.ctx.gameover) {
         socket.close();
         resolve();
       } else if (state.ctx.currentPlayer === playerID && state._stateID > answered) {
         answered = state._stateID;
+        if (pace) await pace();
         const args = [Math.floor(Math.random() * 7), Math.floor(Math.random() * 3)];
         sent.at = performance.now();
         const move = { type: "MAKE_MOVE", payload: { type: "play", args, playerID, credentials } };
@@ -31,7 +32,7 @@ function playSeat({ port, matchID, playerID, credentials, sent, tally }) {
   });
 }
 
-export async function peerTable(port, _, tally) {
+export async function peerTable({ port, tally, pace }) {
   for (;;) {
     const post = poster(port); // Its server closes a connection that has been idle for a few seconds.
     const { matchID } = (await post("/games/duel/create", { numPlayers: 2 })).body;
@@ -41,6 +42,6 @@ export async function peerTable(port, _, tally) {
       seats.push({ playerID, credentials: joined.body.playerCredentials });
     }
     const sent = { synced: [] };
-    await Promise.all(seats.map((seat) => playSeat({ port, matchID, sent, tally, ...seat })));
+    await Promise.all(seats.map((seat) => playSeat({ port, matchID, sent, tally, pace, ...seat })));
   }
 }

@@ -36,7 +36,7 @@ export function follow(port, path, token, onData, onEnd) {
       if (frame.includes("event: end\n")) {
         socket.destroy();
         onEnd();
-      } else if (frame.includes("\ndata: ")) {
+      } else if (onData && frame.includes("\ndata: ")) {
         onData(JSON.parse(frame.slice(frame.indexOf("\ndata: ") + 7)));
       }
     }
