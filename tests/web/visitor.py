@@ -25,10 +25,16 @@ _CUT_OFF = """() => {
   const { scrollWidth, clientWidth } = document.documentElement;
   return scrollWidth > clientWidth ? [`the page is ${scrollWidth} wide`, ...cut] : cut;
 }"""
+# The click guard would make each click wait. Playwright does wait for it, in the tests that ask for `guarded`.
+_NO_GUARD = """new MutationObserver((_, observer) => {
+  if (!document.documentElement) return;
+  document.documentElement.style.setProperty("--settle", "0ms");
+  observer.disconnect();
+}).observe(document, { childList: true, subtree: true })"""
 
 
 class Visitor:
-    def __init__(self, browser, server, name=None, *, seed=0, **options):
+    def __init__(self, browser, server, name=None, *, seed=0, guarded=False, **options):
         self.server, self.random, self.errors, self.match_id = server, Random(seed), [], None
         # Chromium logs each refused request itself. A 409 is normal: another seat's move overtook ours.
         self.expected_errors = ["status of 409"]
@@ -42,6 +48,8 @@ class Visitor:
         options = {"viewport": DESKTOP, "reduced_motion": "reduce", "storage_state": {"origins": stored}} | options
         self.context = browser.new_context(base_url=server.url, **options)
         self.context.set_default_timeout(60_000)
+        if not guarded:
+            self.context.add_init_script(_NO_GUARD)
         self.page = self.context.new_page()
         self.page.on("console", self._note)
         self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
@@ -120,7 +128,7 @@ class Visitor:
         return self.page.locator(f".board [data-lit]{selector}")
 
     def confirm(self):
-        self._sending(self.page.locator("#confirm"))
+        self._sending(self.page.locator("#confirm:enabled, #anyway"))
 
     def _sending(self, control):
         with self.page.expect_response(lambda response: response.url.endswith("/actions")) as answered:
@@ -138,7 +146,7 @@ class Visitor:
             selector = f'[data-action="{answer["action"]}"]'
             if (folded := self.page.locator(f".dock details:not([open]):has({selector}) summary")).count():
                 folded.click()
-            if not fields:
+            if not self.page.locator(f".dock {selector} .icon").count():  # Nothing to fill in, and no caution.
                 return self._sending(self.page.locator(f".dock {selector}"))
             self.page.click(f".dock {selector}")
         for field in fields:

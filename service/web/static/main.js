@@ -1,5 +1,6 @@
 import { h } from "./kit/dom.js";
 import { Problem } from "./shell/api.js";
+import { guardClicks } from "./shell/click-guard.js";
 import { deadEnd, drawMasthead } from "./shell/frame.js";
 import { keepInvitation, remember, staff } from "./shell/identity.js";
 import { followNotices } from "./shell/notices.js";
@@ -57,6 +58,7 @@ function explain(error) {
   if (!(error instanceof Problem)) throw error;
 }
 
+guardClicks();
 keepInvitation();
 drawMasthead();
 followNotices();

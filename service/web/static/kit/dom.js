@@ -4,6 +4,7 @@ const SVG = "http://www.w3.org/2000/svg";
 const HTML = "http://www.w3.org/1999/xhtml";
 const LIVE_PROPERTIES = ["value", "checked"];
 const drawn = new WeakMap();
+let watcher = null;
 
 class Shape {
   constructor(selector, props, children) {
@@ -38,8 +39,15 @@ export function h(selector, ...rest) {
 /** Elements that stay are kept, and with them their focus, their scrolling and what was typed into them. */
 export function render(container, ...children) {
   const focused = document.activeElement;
+  const afterwards = watcher?.();
   patchChildren(container, flatten(children));
   if (focused?.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
+  afterwards?.();
+}
+
+/** `before` is called ahead of each render, and what it returns is called after it. */
+export function watchRenders(before) {
+  watcher = before;
 }
 
 function identityOf(child) {

@@ -49,7 +49,8 @@ class MatchPage {
   }
 
   run() {
-    this.table.send = () => this.#live.answer(this.table.choice);
+    this.table.send = () => this.table.choice.complete && this.table.sendAnyway();
+    this.table.sendAnyway = () => this.#live.answer(this.table.choice);
     this.#update();
     const ticking = setInterval(() => this.table.match.clock && this.#place(), 1000);
     document.addEventListener("keydown", (event) => this.#pressed(event));
@@ -103,8 +104,10 @@ class MatchPage {
       "data-sending": choice.locked,
       "data-prompt": !choice.locked && choice.prompt?.id,
     };
+    const question = { "data-question": `${choice.locked} ${choice.prompt?.text}` };
     const dock = h(
       "section.dock",
+      question,
       { "aria-label": "Your move", "aria-busy": choice.locked, class: { folded: this.#folded } },
       !this.#live.connected && h("p.offline", { role: "alert" }, icon("warning"), "Reconnecting. Nothing is lost."),
       h(
@@ -122,7 +125,8 @@ class MatchPage {
       moves,
     );
     const seats = match.status !== "open" && !match.outcome && seatStrip(this.table, { clocks: true });
-    render(page, h("div.match", state, head, h("div.felt", seats, felt), h("div.side", dock, log, talk), news));
+    const side = h("div.side", dock, log, talk);
+    render(page, h("div.match", state, head, h("div.felt", question, seats, felt), side, news));
     if (focused && (!focused.isConnected || focused.disabled))
       page.querySelector(".dock-head").focus({ preventScroll: true });
   }

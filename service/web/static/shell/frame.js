@@ -3,6 +3,7 @@
 import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { Problem } from "./api.js";
+import { hold } from "./click-guard.js";
 import { kept } from "./storage.js";
 
 const NOTICE_MILLISECONDS = 6000;
@@ -73,6 +74,7 @@ export function dialog(title, draw) {
   const close = (value = null) => {
     result = value;
     element.close();
+    hold();
   };
   const redraw = () => {
     const dismiss = h("button.step.dismiss", { "aria-label": "Close", onclick: () => close() }, icon("cross"));

@@ -12,9 +12,11 @@ export class Choice {
   /** True while an answer is on its way. Nothing can change then. */
   locked = false;
   #changed;
+  #cautionOf;
 
-  constructor(changed = () => {}) {
+  constructor(changed = () => {}, cautionOf = () => null) {
     this.#changed = changed;
+    this.#cautionOf = cautionOf;
   }
 
   /** Other seats' moves may change the prompt, so whatever still fits is kept. */
@@ -30,8 +32,22 @@ export class Choice {
     return this.prompt?.actions ?? [];
   }
 
-  get complete() {
+  get filled() {
     return Boolean(this.action?.fields.every((field) => isFilled(field, this.args[field.name])));
+  }
+
+  /** What the board has to say against the answer as it stands: `{text, harms}`, or null. */
+  get caution() {
+    return this.filled ? this.cautionFor(this.action, this.args) : null;
+  }
+
+  cautionFor(action, args = {}) {
+    return this.#cautionOf(action, args) || null;
+  }
+
+  /** Whether Confirm is lit. */
+  get complete() {
+    return this.filled && !this.caution?.harms;
   }
 
   get answer() {

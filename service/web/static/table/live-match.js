@@ -57,7 +57,7 @@ export class LiveMatch {
 
   /** The prompt's id is the retry key, so an answer is sent until the server has it, and is stored once. */
   async answer(choice) {
-    if (choice.locked || !choice.complete) return;
+    if (choice.locked || !choice.filled) return;
     choice.locked = true;
     this.changed();
     let match;

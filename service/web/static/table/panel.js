@@ -21,19 +21,31 @@ export function panel(table) {
       action && others.length > 0 && h("p.panel-or", "Or instead"),
       h("div.actions", actionList(choice, others, send)),
     ),
+    caution(table),
     action && confirmation(choice, send),
   ];
 }
 
-function actionList(choice, actions, send) {
-  const button = ({ id, label, fields }) => {
+function caution({ choice, sendAnyway }) {
+  const { text, harms } = choice.caution ?? {};
+  const anyway = harms && h("button.button.small.danger", { id: "anyway", onclick: sendAnyway }, "Do it anyway");
+  return text && h("div.caution", { role: "alert", class: { harms } }, icon("warning"), h("span", text), anyway);
+}
+
+function actionList(choice, offered, send) {
+  const cautionOf = (action) => (action.fields.length ? null : choice.cautionFor(action));
+  const harms = (action) => Boolean(cautionOf(action)?.harms);
+  const actions = offered.toSorted((one, other) => harms(one) - harms(other));
+  const button = (action) => {
+    const { id, label, fields } = action;
+    const atOnce = !fields.length && !cautionOf(action);
     const onclick = () => {
       choice.choose(id);
-      if (fields.length) document.querySelector(".panel-body")?.querySelector("fieldset button, input")?.focus();
-      else send();
+      if (atOnce) send();
+      else document.querySelector(".panel-body :is(fieldset button, input)")?.focus({ preventScroll: true });
     };
-    const props = { key: id, "data-action": id, class: { unsuited: !choice.suits(id) }, onclick };
-    return h("button.action", props, h("span", label), fields.length > 0 && icon("forward"));
+    const props = { key: id, "data-action": id, class: { unsuited: harms(action) || !choice.suits(id) }, onclick };
+    return h("button.action", props, h("span", label), !atOnce && icon(harms(action) ? "warning" : "forward"));
   };
   if (actions.length < FOLD_FROM_ACTIONS) return actions.map(button);
   const verbOf = ({ id }) => id.split(":")[0];

@@ -21,6 +21,8 @@ export class Table {
   local = {};
   /** Sends the choice, if it is complete. The page that plays sets this; in a replay it does nothing. */
   send = () => {};
+  /** The same for a choice that only harms. */
+  sendAnyway = () => {};
   #board;
   #cards;
   #mentioned = new Set();
@@ -34,7 +36,7 @@ export class Table {
   constructor(catalogue, board, redraw) {
     this.catalogue = catalogue;
     this.redraw = redraw;
-    this.choice = new Choice(redraw);
+    this.choice = new Choice(redraw, (action, args) => this.#ask("caution", action, args));
     this.#board = board;
     this.#cards = new Map(catalogue.map((card) => [card.id, card]));
     explainCards(this.card);
@@ -82,16 +84,27 @@ export class Table {
     }
   }
 
+  /** Calls a function that the board may export. If it fails, the panel does without. */
+  #ask(name, ...values) {
+    try {
+      return this.#board[name]?.(this, ...values);
+    } catch (error) {
+      reportError(error);
+      return null;
+    }
+  }
+
   /** A prompt cannot know who sits where, and says "Seat 1". */
   #withNames(prompt) {
     const named = (text) => text.replace(/\b[Ss]eat (\d+)\b/g, (words, seat) => this.seats[seat]?.name ?? words);
+    const worded = (id, label) => this.#ask("reword", id, label) || named(label);
     const field = (each) => {
-      const labels = Object.entries(each.labels ?? {}).map(([option, label]) => [option, named(label)]);
+      const labels = Object.entries(each.labels ?? {}).map(([option, label]) => [option, worded(option, label)]);
       return { ...each, labels: Object.fromEntries(labels) };
     };
     const actions = prompt.actions.map((each) => ({
       ...each,
-      label: named(each.label),
+      label: worded(each.id, each.label),
       fields: each.fields.map(field),
     }));
     return { ...prompt, text: named(prompt.text), actions };
