@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
-from eonlog.games.kit import Answer, Sight, Viewer
+from eonlog.games.kit import Answer, Prompt, Sight, Viewer
 from eonlog.referee import commands, proposals
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match, Status
@@ -59,12 +59,18 @@ def asked_bots(match: Match) -> list[int]:
     return [number for number, seat in enumerate(match.seats) if seat.bot and seat.question]
 
 
+Ask: TypeAlias = Callable[[Match, int, Random], Answer | None]
+
+
+def sight_of(match: Match, seat: int, prompt: Prompt) -> Sight[Any, Any]:
+    return Sight(seat, match.terms.game.view(match.state, Viewer(seat)), prompt, match.terms.pack.contents)
+
+
 def ask_bot(match: Match, seat: int, random: Random) -> Answer | None:
     game, prompt, level = match.terms.game, match.prompt(seat), match.seats[seat].bot
     if prompt is None or level is None:
         return None
-    sight = Sight(seat, game.view(match.state, Viewer(seat)), prompt, match.terms.pack.contents)
-    answer = game.bot_levels[level](sight, random) or prompt.default
+    answer = game.bot_levels[level](sight_of(match, seat, prompt), random) or prompt.default
     return answer and prompt.fit(answer)
 
 
@@ -77,12 +83,12 @@ class BotMove(NamedTuple):
         commands.act(draft, *self, by="bot")
 
 
-def play_bot(draft: Draft, ask: Callable[[Match, int, Random], Answer | None] = ask_bot) -> None:
+def play_bot(draft: Draft, ask: Ask = ask_bot) -> None:
     if move := choose_bot_move(draft.match, ask):
         move.play(draft)
 
 
-def choose_bot_move(match: Match, ask: Callable[[Match, int, Random], Answer | None] = ask_bot) -> BotMove | None:
+def choose_bot_move(match: Match, ask: Ask = ask_bot) -> BotMove | None:
     """One answer, by the first bot that wants to give one."""
     seats = asked_bots(match)
     if not seats:

@@ -16,7 +16,8 @@ _START_MS = 1_798_761_600_000
 class LocalMatch:
     """Repeatable by `seed`. `events` is the log so far, and `now` is the time, which only its caller moves."""
 
-    def __init__(self, new_match: NewMatch, seed: int | str = 0) -> None:
+    def __init__(self, new_match: NewMatch, seed: int | str = 0, ask: duties.Ask = duties.ask_bot) -> None:
+        self._ask = ask
         random = Random(seed)
         self.now = _START_MS
         self.sources = Sources(salt=lambda: random.randbytes(16).hex())
@@ -40,7 +41,7 @@ class LocalMatch:
 
     def step(self) -> list[Sealed]:
         """What the workers would do next: nothing, if the match waits for a player or is finished."""
-        return self.run(duties.keep_time) or self.run(duties.play_bot)
+        return self.run(duties.keep_time) or self.run(duties.play_bot, self._ask)
 
     def settle(self) -> None:
         while self.step():

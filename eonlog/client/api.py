@@ -25,7 +25,7 @@ from eonlog.client.errors import (
 )
 from eonlog.client.moderation import ModerationCalls
 from eonlog.client.receipts import Receipts
-from eonlog.client.running import Runner, play_match
+from eonlog.client.running import Player, Runner, play_match
 from eonlog.client.shapes import (
     Account,
     Answer,
@@ -403,7 +403,8 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
 
     def play(self, match: MatchOrId, bot: Bot) -> Match:
         """Join one match, let the bot answer until it ends, and give it as it ended."""
-        return play_match(self, self.join(match), bot)
+        player = Player(self, bot)
+        return play_match(self, self.join(match), player)
 
     def run(self, bot: Bot, *, until_done: bool = False, stop: threading.Event | None = None) -> None:
         """Let the bot answer in all of this player's matches, those joined later too, through any outage.

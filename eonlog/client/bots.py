@@ -1,11 +1,12 @@
-"""What a bot is, and the simplest one."""
+"""What a bot is, in its two forms, and the simplest one."""
 
 import inspect
 from collections import Counter
-from collections.abc import Callable
-from random import Random
-from typing import Any, Protocol, TypeAlias
+from collections.abc import Callable, Mapping
+from random import Random, getrandbits
+from typing import Any, Protocol, TypeAlias, cast
 
+from eonlog.client.errors import IllegalAction
 from eonlog.client.shapes import Answer, Field, Match, Prompt, View
 
 
@@ -13,30 +14,66 @@ class _MatchBot(Protocol):
     def __call__(self, view: View, prompt: Prompt, /, *, match: Match) -> Answer | str | None: ...
 
 
-Bot: TypeAlias = Callable[[View, Prompt], Answer | str | None] | _MatchBot
+Bot: TypeAlias = Callable[[View, Prompt], Answer | str | None] | _MatchBot | Callable[[Any, Random], Any]
 """Gives an answer, the id of an action that has no fields, or None for the prompt's default.
 
-A bot with a parameter named `match` also gets the whole match, which names its game and seat.
+A bot with a parameter named `match` also gets the whole match, which names its game and seat. A bot may instead be
+written as the kit's are, from a `Sight` and a `Random`.
 """
 
 
-def is_asked(match: Match) -> bool:
-    """Whether the match waits for the viewer's own answer."""
+class AnyBot:
+    """A bot in either form. Both take two arguments, so where its signature does not tell, its first move does."""
+
+    def __init__(self, bot: Bot) -> None:
+        signature = inspect.signature(bot)
+        self._function: Callable[..., Any] = bot
+        self._takes_match = "match" in signature.parameters
+        try:
+            signature.bind(None, None, **({"match": None} if self._takes_match else {}))
+        except TypeError:
+            raise TypeError(f"A bot takes (view, prompt) or (sight, random), not {signature}.") from None
+        first, *others = signature.parameters.values()
+        self._takes_view = self._takes_match or first.name == "view" or any(each.name == "prompt" for each in others)
+        self.takes_sight = not self._takes_view and (first.name == "sight" or "Sight" in str(first.annotation))
+
+    def answer(self, match: Callable[[], Match], sight: Callable[[], object], random: Random) -> Answer | None:
+        """Only what the bot's form needs is made."""
+        if not self.takes_sight:
+            shown = match()
+            view, prompt = shown["view"], shown["prompt"]
+            try:
+                return _as_answer(self._function(view, prompt, **({"match": shown} if self._takes_match else {})))
+            except AttributeError as error:
+                # Such as `s.prompt` or `r.choice`, asked of the plain dicts.
+                if self._takes_view or not (error.obj is view or error.obj is prompt):
+                    raise
+            self.takes_sight = True
+        return _as_answer(self._function(sight(), random))
+
+
+def _as_answer(given: Any) -> Answer | None:
+    if isinstance(given, str):
+        return Answer(action=given)
+    if not given:
+        return None
+    answer = given.describe() if hasattr(given, "describe") else given
+    if not isinstance(answer, Mapping) or "action" not in answer:
+        raise IllegalAction(f"A bot returns an answer, an action's id or None, not {given!r:.80}.")
+    return cast(Answer, answer)
+
+
+def is_asked(match: Match, *, optional: bool = False) -> bool:
+    """Whether the match waits for the viewer's own answer or, with `optional`, would take one."""
     prompt, seat = match["prompt"], match["you"]
     if match["status"] != "running" or prompt is None or seat is None:
         return False
-    return not prompt.get("optional") and not match["seats"][seat]["bot"]
-
-
-def ask(bot: Bot, match: Match) -> Answer | str | None:
-    function: Callable[..., Answer | str | None] = bot
-    extra = {"match": match} if "match" in inspect.signature(bot).parameters else {}
-    return function(match["view"], match["prompt"], **extra)
+    return (optional or not prompt.get("optional")) and not match["seats"][seat]["bot"]
 
 
 def random_answer(prompt: Prompt, random: Random | None = None) -> Answer:
     """A legal answer to any prompt of any game."""
-    random = random or Random()
+    random = random or Random(getrandbits(64))  # From the module's, which a simulation seeds.
     action = random.choice(prompt["actions"])
     return {"action": action["id"], "args": {each["name"]: _random_value(each, random) for each in action["fields"]}}
 

@@ -4,19 +4,23 @@ import math
 import threading
 import time
 from contextlib import suppress
+from functools import cached_property
 from queue import Empty, SimpleQueue
+from random import Random
 from typing import TYPE_CHECKING
 
-from eonlog.client.bots import Bot, ask, is_asked
+from eonlog.client.bots import AnyBot, Bot, is_asked
 from eonlog.client.connection import log
-from eonlog.client.errors import PASSING, Forbidden, MatchNotRunning, StalePrompt
+from eonlog.client.errors import PASSING, Forbidden, MatchNotRunning, NotFound, StalePrompt
 from eonlog.client.shapes import Match, MatchSummary
 
 if TYPE_CHECKING:
     from eonlog.client.api import Client
+    from eonlog.client.sights import Sights
 
 _LOOK_SECONDS = 0.25
 _SURVEY_SECONDS = 30.0
+_NOTICE_SECONDS = 20
 _LONGEST_IDLE_SECONDS = 4.0
 
 
@@ -28,13 +32,40 @@ def has_stand_in(match: MatchSummary) -> bool:
     return bool(seat["bot"]) and not seat.get("resigned")
 
 
-def play_match(client: "Client", match: Match, bot: Bot) -> Match:
+class Player:
+    """A bot at a client. One of the kit's form also gets optional prompts, as the service's own bots do."""
+
+    def __init__(self, client: "Client", bot: Bot) -> None:
+        self._client = client
+        self._bot = AnyBot(bot)
+        self._random = Random()
+
+    @property
+    def takes_offers(self) -> bool:
+        return self._bot.takes_sight
+
+    def is_asked(self, match: Match) -> bool:
+        return is_asked(match, optional=self.takes_offers)
+
+    def move(self, match: Match) -> Match | None:
+        """The match after the bot's answer, or None if it leaves an optional prompt alone."""
+        answer = self._bot.answer(lambda: match, lambda: self._sights.of(match), self._random)
+        return self._client.act(match, answer) if answer or is_asked(match) else None
+
+    @cached_property
+    def _sights(self) -> "Sights":
+        from eonlog.client.sights import Sights  # Here, since it loads the games.
+
+        return Sights(self._client.get)
+
+
+def play_match(client: "Client", match: Match, player: Player) -> Match:
     while match["status"] != "finished":
         try:
             if has_stand_in(match):
                 match = client.take_seat_back(match)
-            elif is_asked(match):
-                match = client.act(match, ask(bot, match))
+            elif player.is_asked(match) and (moved := player.move(match)):
+                match = moved
             else:
                 match = client.wait(match)
         except (StalePrompt, MatchNotRunning):  # Another seat, the clock or an operator was first.
@@ -47,12 +78,13 @@ class Runner:
 
     def __init__(self, client: "Client", bot: Bot, stop: threading.Event) -> None:
         self._client = client
-        self._bot = bot
+        self._player = Player(client, bot)
         self._stop = stop
         self._ended = threading.Event()
         self._news: SimpleQueue[Match | Exception] = SimpleQueue()
         self._waiting: dict[str, Match] = {}
         self._answered_at: dict[str, int] = {}
+        self._offers = threading.Thread(target=self._listen_for_offers, name="eonlog-offers", daemon=True)
 
     def run(self, until_done: bool) -> None:
         player = self._client.me()["id"]
@@ -65,6 +97,8 @@ class Runner:
     def _work(self, player: str, until_done: bool) -> None:
         surveyed_at, busy_at, idle_seconds = -math.inf, time.monotonic(), _LOOK_SECONDS
         while not self._stop.is_set():
+            if self._player.takes_offers and self._offers.ident is None:
+                self._offers.start()
             self._read_news()
             try:
                 if self._waiting:
@@ -87,20 +121,40 @@ class Runner:
         except Exception as error:
             self._news.put(error)
 
+    def _listen_for_offers(self) -> None:
+        """The player's stream has no optional prompts, but each brings a notice."""
+        cursor = None
+        while not self._ended.is_set():
+            try:
+                page = self._client.notices(cursor, wait=_NOTICE_SECONDS)
+                for match_id in {each["match"] for each in page["items"] if each["type"] == "offer"}:
+                    with suppress(NotFound):
+                        self._news.put(self._client.match(match_id))
+                cursor = page["cursor"]
+            except PASSING as error:
+                self._ended.wait(error.retry_after or 1)
+            except Exception as error:
+                self._news.put(error)
+                return
+
     def _read_news(self) -> None:
         with suppress(Empty):
             while True:
                 news = self._news.get(block=not self._waiting, timeout=_LOOK_SECONDS)
                 if isinstance(news, Exception):
                     raise news
-                if news["seq"] >= self._answered_at.get(news["id"], 0) and is_asked(news):
+                known = max(self._answered_at.get(news["id"], 0), self._waiting.get(news["id"], news)["seq"])
+                if news["seq"] >= known and self._player.is_asked(news):
                     self._waiting[news["id"]] = news
 
     def _answer(self, match: Match) -> None:
         # Sent to the back first: a match that the service cannot play must not hold up the others.
         self._waiting[match["id"]] = self._waiting.pop(match["id"])
         try:
-            self._answered_at[match["id"]] = self._client.act(match, ask(self._bot, match))["receipt"]["seq"]
+            if moved := self._player.move(match):
+                self._answered_at[match["id"]] = moved["receipt"]["seq"]
+                if not is_asked(moved):  # The stream brings those that wait.
+                    self._news.put(moved)
         except (StalePrompt, MatchNotRunning, Forbidden):
             # The stream says nothing of a prompt that has changed and changed back, so look.
             self._news.put(self._client.match(match))

@@ -37,6 +37,9 @@ class Prompt(TypedDict):
     actions: list[Action]
     default: Answer | None
     optional: NotRequired[bool]
+    turn: NotRequired[int]
+    decision: NotRequired[str]
+    lapses: NotRequired[bool]
 
 
 class Receipt(TypedDict):

@@ -8,7 +8,7 @@ from itertools import groupby
 from eonlog.games.kit import joined
 from eonlog.simulation.charts import histogram, share_bar
 from eonlog.simulation.figures import Share, Spread
-from eonlog.simulation.report import OUTCOME_LABELS, CardRecord, Report, Standing
+from eonlog.simulation.report import CPU_HEADINGS, OUTCOME_LABELS, CardRecord, Report, Standing
 
 
 def html_report(report: Report) -> str:
@@ -27,6 +27,8 @@ def html_report(report: Report) -> str:
 Bots move on by one seat with every match. Those who win together share one win.</p>
 {_standings("Seat", {f"Seat {each.seat}": each for each in report.by_seat})}
 {_standings("Bot", {each.bot: each for each in report.by_bot})}
+<h2>How long bots think</h2>
+{_table(CPU_HEADINGS, ((each.bot, each.cpu_figures) for each in report.by_bot))}
 <h2>How long matches last</h2>
 <div class="pair">{"".join(_length(spread, unit) for unit, spread in report.length.items())}</div>
 <h2>How they end</h2>

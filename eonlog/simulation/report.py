@@ -27,7 +27,15 @@ class SeatStanding(Standing):
 
 @dataclass(frozen=True)
 class BotStanding(Standing):
+    """The CPU figures are for one seat. They alone differ between two runs of one seed."""
+
     bot: str
+    cpu_seconds_a_match: float
+    most_cpu_seconds_a_decision: float
+
+    @property
+    def cpu_figures(self) -> list[str]:
+        return [f"{self.cpu_seconds_a_match:.3f}", f"{self.most_cpu_seconds_a_decision:.3f}"]
 
 
 @dataclass(frozen=True)
@@ -83,8 +91,11 @@ def report_on(plan: Plan, played: Sequence[Summary]) -> Report:
         mean_score = fmean(match.scores[seat] for match, seat in places)
         return wins, round(fair * len(places) / total, 4), round(mean_score, 1)
 
-    def places_of(bot: str) -> list[tuple[Summary, int]]:
-        return [(match, seat) for match in played for seat in seats if match.bots[seat] == bot]
+    def bot_standing(bot: str) -> BotStanding:
+        places = [(match, seat) for match in played for seat in seats if match.bots[seat] == bot]
+        thinking = [match.thinking[seat] for match, seat in places]
+        mean, longest = fmean(each.total for each in thinking), max(each.longest for each in thinking)
+        return BotStanding(*standing(places), bot, round(mean, 6), round(longest, 6))
 
     reasons = Counter({"rules": 0, "turn_limit": 0})
     reasons.update(match.reason for match in played)
@@ -103,7 +114,7 @@ def report_on(plan: Plan, played: Sequence[Summary]) -> Report:
         seed=plan.seed,
         confidence=CONFIDENCE,
         by_seat=[SeatStanding(*standing([(match, seat) for match in played]), seat) for seat in seats],
-        by_bot=[BotStanding(*standing(places_of(bot)), bot) for bot in dict.fromkeys(plan.bots)],
+        by_bot=[bot_standing(bot) for bot in dict.fromkeys(plan.bots)],
         endings={reason: Share.of(count, total) for reason, count in reasons.items()},
         results={name: Share.of(winners[n], total) for name, n in (("one_winner", 1), ("shared", 2), ("no_winner", 0))},
         length={unit: Spread.of([match.length[unit] for match in played]) for unit in played[0].length},
@@ -136,6 +147,7 @@ def _card_records(plan: Plan, played: Sequence[Summary]) -> list[CardRecord]:
     ]
 
 
+CPU_HEADINGS = ("Bot", "CPU s a match", "Longest decision")
 OUTCOME_LABELS = {
     "rules": "By the rules",
     "turn_limit": "At the turn limit",

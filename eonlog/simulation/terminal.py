@@ -9,7 +9,7 @@ from rich.text import Text
 
 from eonlog.games.kit import joined
 from eonlog.simulation.figures import Share
-from eonlog.simulation.report import OUTCOME_LABELS, Report, Standing
+from eonlog.simulation.report import CPU_HEADINGS, OUTCOME_LABELS, Report, Standing
 
 
 def terminal_report(report: Report) -> Iterator[RenderableType]:
@@ -20,6 +20,7 @@ def terminal_report(report: Report) -> Iterator[RenderableType]:
     standing = ["Wins", interval, "Fair share", "Mean score"]
     yield _table(["Seat", *standing], ([str(each.seat), *_standing(each)] for each in report.by_seat))
     yield _table(["Bot", *standing], ([each.bot, *_standing(each)] for each in report.by_bot))
+    yield _table(CPU_HEADINGS, ([each.bot, *each.cpu_figures] for each in report.by_bot))
     yield _table(
         ["Length", "Least", "10%", "Median", "Mean", "90%", "Most"],
         (

@@ -119,7 +119,11 @@ def describe_prompt(match: Match, seat: int) -> dict[str, Any] | None:
         "deadline": timestamp(match.shown_deadline(seat)),
         "actions": [action.describe() for action in prompt.actions],
         "default": prompt.default and prompt.default.describe(),
+        "turn": prompt.turn,
+        "decision": prompt.decision,
     }
+    if prompt.lapses:
+        described["lapses"] = True
     if prompt.optional:
         described["optional"] = True
     return described

@@ -84,7 +84,7 @@ PROMPT = component(
     "Prompt",
     record(
         {"id": TEXT, "text": TEXT, "deadline": or_null(TIME), "actions": list_of(ACTION), "default": or_null(DEFAULT)},
-        {"optional": FLAG},
+        {"optional": FLAG, "turn": WHOLE, "decision": TEXT, "lapses": FLAG},
     ),
 )
 

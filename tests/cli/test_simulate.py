@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -16,7 +17,12 @@ def run(*args, **how):
 def report(*args, **how):
     result = run(*args, "--json", **how)
     assert result.exit_code == 0, result.output
-    return json.loads(result.stdout)
+    return json.loads(result.stdout, object_hook=without_times)
+
+
+def without_times(part):
+    assert all(part[name] > 0 for name in part if "cpu_seconds" in name)
+    return {name: value for name, value in part.items() if "cpu_seconds" not in name}
 
 
 def test_the_seed_fixes_the_report_on_any_number_of_processes():
@@ -33,6 +39,52 @@ def test_every_game_reports_its_cards_and_its_length(game):
     assert [each["bot"] for each in found["by_bot"]] == ["standard", "random"]
     assert 0 < found["length"]["turns"]["median"] < found["length"]["events"]["median"]
     assert len(found["unused_cards"]) < len(found["cards"])
+
+
+OWN_BOTS = """
+from eonlog.client import random_answer
+from eonlog.games.age_of_eon import GAME
+
+def as_the_kits(s, r):
+    return GAME.bots["standard"](s, r)
+
+def as_the_clients(view, prompt, match):
+    assert (match["game"], match["view"], match["prompt"]) == ("age-of-eon", view, prompt)
+    return random_answer(prompt)
+
+def cheat(view, prompt):
+    return "cheat"
+
+def crash(sight, random):
+    return sight.view["no such thing"]
+"""
+
+
+@pytest.fixture
+def own_bots(tmp_path, monkeypatch):
+    """A module in the working folder, under a name that no other test has imported."""
+    (tmp_path / f"{tmp_path.name}.py").write_text(OWN_BOTS)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    return tmp_path.name
+
+
+def test_own_bots_of_both_forms_play_and_repeat_on_any_number_of_processes(own_bots):
+    command = ("age-of-eon", "--matches", 5, "--bots")
+    bots = [f"{own_bots}:as_the_kits", f"{own_bots}:as_the_clients"]
+    found = report(*command, ",".join(bots), "--processes", 1)
+    assert [each["bot"] for each in found["by_bot"]] == bots
+    assert report(*command, ",".join(bots), "--processes", 2) == found
+    assert report(*command, f"standard,{bots[1]}", "--processes", 1)["cards"] == found["cards"]
+
+
+@pytest.mark.parametrize(
+    ("bot", "cause"), [("cheat", "IllegalAnswer: action: Choose"), ("crash", "KeyError: 'no such thing' (test_a_bot")]
+)
+def test_a_bot_that_fails_is_named_with_its_line(own_bots, bot, cause):
+    result = run("age-of-eon", "--matches", 1, "--bots", f"random,{own_bots}:{bot}")
+    assert result.exit_code == 1
+    assert f"{own_bots}:{bot} in seat 1: {cause}" in result.stderr
 
 
 def test_options_a_pack_and_a_page(tmp_path):
@@ -55,6 +107,9 @@ def test_options_a_pack_and_a_page(tmp_path):
         (["epoch", "--seats", 9], "2 to 8 seats"),
         (["epoch", "--matches", 0], "--matches"),
         (["epoch", "--bots", "genius"], "one of: random, standard"),
+        (["epoch", "--bots", "no_such_module:bot"], "No module named 'no_such_module'"),
+        (["epoch", "--bots", "json:nothing"], "no attribute 'nothing'"),
+        (["epoch", "--bots", "json:dumps"], "A bot takes (view, prompt) or (sight, random)"),
         (["epoch", "--bots", "random,random,random", "--seats", 2], "do not fit"),
         (["epoch", "--option", "fast"], "no option 'fast'"),
         (["eons", "--option", "extra_entropy=lots"], "extra_entropy"),

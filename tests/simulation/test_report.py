@@ -6,7 +6,7 @@ from rich.console import Console
 
 from eonlog.games.kit import CardUse, PackFormat
 from eonlog.games.kit.packs.format import NoCards
-from eonlog.simulation.matches import MatchFailed, Plan, Summary, play_match
+from eonlog.simulation.matches import MatchFailed, Plan, Summary, Thinking, play_match
 from eonlog.simulation.page import html_report
 from eonlog.simulation.report import report_on
 from eonlog.simulation.terminal import terminal_report
@@ -23,7 +23,8 @@ PLAN = Plan(GAME, GAME.standard_pack, ["standard", "random"], matches=4)
 
 
 def summary(number, winners, uses, reason="rules"):
-    return Summary(PLAN.seating(number), reason, winners, [10, 2 * number], {"turns": number + 1}, uses)
+    thinking = [Thinking(number + 1, number / 10) if bot == "standard" else Thinking() for bot in PLAN.seating(number)]
+    return Summary(PLAN.seating(number), reason, winners, [10, 2 * number], {"turns": number + 1}, uses, thinking)
 
 
 REPORT = report_on(
@@ -50,6 +51,11 @@ def test_a_shared_win_is_split_and_a_draw_is_nobodys():
     assert {each.bot: each.wins.share for each in REPORT.by_bot} == {"standard": 2.5 / 4, "random": 0.5 / 4}
     assert {name: each.count for name, each in REPORT.results.items()} == {"one_winner": 2, "shared": 1, "no_winner": 1}
     assert {name: each.share for name, each in REPORT.endings.items()} == {"rules": 0.75, "turn_limit": 0.25}
+
+
+def test_a_bots_cpu_time_follows_it_through_the_seats():
+    times = [(each.cpu_seconds_a_match, each.most_cpu_seconds_a_decision) for each in REPORT.by_bot]
+    assert times == [(2.5, 0.3), (0, 0)]
 
 
 def test_a_cards_win_rate_counts_each_user_once_a_match():

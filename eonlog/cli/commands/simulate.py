@@ -18,6 +18,7 @@ from eonlog.output import json_option, print_json, progress
 from eonlog.parallel import ProcessKilled, usable_cores
 from eonlog.referee.refusals import InvalidRequest
 from eonlog.simulation.matches import MatchFailed, Plan, Summary
+from eonlog.simulation.own_bots import UnusableBot, is_own
 from eonlog.simulation.page import html_report
 from eonlog.simulation.report import report_on
 from eonlog.simulation.running import play_matches
@@ -34,8 +35,9 @@ _MOST_MATCHES = 100_000
 @click.option("--seats", type=int, help="Default: one for each bot, or the game's fewest.")
 @click.option(
     "--bots",
-    metavar="LEVEL,...",
-    help="Repeated to fill the seats, and moved on by one seat with every match. Default: the game's best.",
+    metavar="BOT,...",
+    help="Levels, or your own as MODULE:FUNCTION. They are repeated to fill the seats, and moved on by one seat with"
+    " every match. Default: the game's stand-in, such as standard.",
 )
 @click.option(
     "--pack",
@@ -51,7 +53,7 @@ _MOST_MATCHES = 100_000
     metavar="NAME[=VALUE]",
     help="One of the game's options; NAME alone turns it on. May be repeated.",
 )
-@click.option("--seed", default=0, show_default=True, help="The same seed, the same report.")
+@click.option("--seed", default=0, show_default=True, help="The same seed, the same matches.")
 @click.option("--processes", type=click.IntRange(1, 256), help="Default: one for each core.")
 @click.option(
     "--html",
@@ -77,6 +79,8 @@ def simulate(
     plan = Plan(game, _pack(game, folder), _bots(game, bots, seats), matches, seed, dict(map(_option, options)))
     try:
         plan.full_options()
+    except UnusableBot as error:
+        raise click.BadParameter(str(error), param_hint="--bots") from None
     except InvalidRequest as error:
         raise click.UsageError(str(error)) from None
     report = report_on(plan, _play(plan, processes or usable_cores()))
@@ -104,9 +108,10 @@ def _pack(game: Game[Any], folder: Path | None) -> Pack[Any]:
 
 def _bots(game: Game[Any], listed: str | None, seats: int | None) -> list[str]:
     known = list(game.bot_levels)
-    levels = [level.strip() for level in listed.split(",")] if listed else known[-1:]
-    if unknown := [level for level in levels if level not in known]:
-        raise click.BadParameter(f"{unknown[0]!r} is not one of: {', '.join(known)}.", param_hint="--bots")
+    levels = [level.strip() for level in listed.split(",")] if listed else [game.stand_in_level]
+    for level in levels:
+        if level not in known and not is_own(level):
+            raise click.BadParameter(f"{level!r} is not one of: {', '.join(known)}, MODULE:FUNCTION.", param_hint="--bots")
     seats = max(len(levels), game.seats[0]) if seats is None else seats
     if seats not in game.seats:
         span = f"{game.seats[0]} to {game.seats[-1]}" if len(game.seats) > 1 else game.seats[0]
