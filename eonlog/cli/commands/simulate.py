@@ -111,7 +111,9 @@ def _bots(game: Game[Any], listed: str | None, seats: int | None) -> list[str]:
     levels = [level.strip() for level in listed.split(",")] if listed else [game.stand_in_level]
     for level in levels:
         if level not in known and not is_own(level):
-            raise click.BadParameter(f"{level!r} is not one of: {', '.join(known)}, MODULE:FUNCTION.", param_hint="--bots")
+            raise click.BadParameter(
+                f"{level!r} is not one of: {', '.join(known)}, MODULE:FUNCTION.", param_hint="--bots"
+            )
     seats = max(len(levels), game.seats[0]) if seats is None else seats
     if seats not in game.seats:
         span = f"{game.seats[0]} to {game.seats[-1]}" if len(game.seats) > 1 else game.seats[0]

@@ -15,7 +15,7 @@ _STEPS_BETWEEN_CLONE_CHECKS = 64
 
 def play(trial: Trial, most_events: int) -> Trial:
     chance = RecordingChance(trial.key)
-    trial.shuffles = chance.shuffles
+    trial.shuffles, trial.rolls = chance.shuffles, chance.rolls
     with trial.spot(0).running(Check.DECLARATION, "new_state"):
         state = trial.game.new_state(trial.setup)
     offered: set[tuple[str, str]] = set()

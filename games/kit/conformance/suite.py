@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import count, cycle, islice
+from itertools import count
 from typing import Any
 
 import msgspec
@@ -15,7 +15,7 @@ from eonlog.games.kit.conformance.sampling import check_sample
 from eonlog.games.kit.conformance.showing import check_declaration, check_narration, check_score, check_views
 from eonlog.games.kit.conformance.taking_back import check_take_backs
 from eonlog.games.kit.conformance.trial import DEFAULTS, Trial
-from eonlog.games.kit.conformance.twins import Twins, choose_otherwise, follow, swap_cards
+from eonlog.games.kit.conformance.twins import Twins, follow, ways_to_branch
 from eonlog.games.kit.game import ALL, PUBLIC, Game, Setup, Viewer
 from eonlog.games.kit.packs.pack import Pack
 from eonlog.games.kit.search import Searcher, hurried
@@ -92,16 +92,17 @@ def make_twins(
 ) -> Iterator[Twins]:
     """Twins to repeat the test with elsewhere, each at most `within` steps long. Take as many as you need.
 
-    Swapped cards and other choices take turns, where the game has both. Without `viewer`, each twin has a seat
-    or the public, at random.
+    Swapped cards, other choices and other rolls take turns, where the game has them. Without `viewer`, each twin has
+    a seat or the public, at random.
     """
     pack = pack or game.standard_pack
     for each_seed in count(seed):
         trial = play(Trial(game, _setup(game, seats, options, pack), pack, "random", each_seed), MOST_EVENTS)
         del trial.positions[within + 1 :]
         trial.shuffles = {use: pile for use, pile in trial.shuffles.items() if use < trial.positions[-1].uses}
+        trial.rolls = {use: roll for use, roll in trial.rolls.items() if use < trial.positions[-1].uses}
         found = False
-        for maker in (swap_cards, choose_otherwise) * 4:
+        for maker in ways_to_branch(trial) * 4:
             branches = filter(None, (maker(trial) for _ in range(_ATTEMPTS_A_TWIN)))
             viewers = [viewer] if viewer else trial.viewers
             if pairs := next(filter(None, (follow(trial, each, viewers, within + 1) for each in branches)), None):
@@ -146,7 +147,7 @@ def _check_twins(trials: list[Trial], wanted: int) -> int:
     compared = 0
     for trial in trials:
         found = 0
-        for maker in islice(cycle((swap_cards, choose_otherwise)), wanted * _ATTEMPTS_A_TWIN):
+        for maker in ways_to_branch(trial) * (wanted * _ATTEMPTS_A_TWIN // 2):
             if found < wanted and (branch := maker(trial)):
                 seats = trial.random.sample(trial.viewers[:-1], min(2, trial.setup.seats))
                 found += bool(follow(trial, branch, [*seats, PUBLIC], _TWIN_STEPS))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -43,10 +43,21 @@ class Position:
     uses: int
 
 
+class Roll(NamedTuple):
+    number: int
+    limit: int
+
+
 class RecordingChance(Chance):
     def __init__(self, key: bytes) -> None:
         super().__init__(key)
         self.shuffles: dict[int, list[str]] = {}
+        self.rolls: dict[int, Roll] = {}
+
+    def below(self, limit: int) -> int:
+        number = super().below(limit)
+        self.rolls[self.uses - 1] = Roll(number, limit)
+        return number
 
     def shuffle(self, cards: Iterable[str]) -> list[str]:
         pile = super().shuffle(cards)
@@ -84,6 +95,8 @@ class Trial:
     positions: list[Position] = field(default_factory=list)
     shuffles: dict[int, list[str]] = field(default_factory=dict)
     """Each shuffle's result, by the number of its use of chance."""
+    rolls: dict[int, Roll] = field(default_factory=dict)
+    """What `below` gave, in the same way."""
     novel: list[int] = field(default_factory=list)
     """The positions that first offered a verb in a phase."""
 

@@ -1,11 +1,11 @@
 """The twin test: two matches that differ only in what a viewer may not know must look the same to that viewer.
 
-A twin branches off a trial, where two cards change places in a shuffle or a seat makes another choice, and then gives
-the same answers. It is followed for as long as some viewer's masked states are equal.
+A twin branches off a trial, where two cards change places in a shuffle, `below` gives another number or a seat makes
+another choice, and then gives the same answers. It is followed for as long as some viewer's masked states are equal.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,13 +18,26 @@ from eonlog.games.kit.effects import StoredEffect
 from eonlog.games.kit.game import Viewer
 from eonlog.games.kit.prompts import Answer, IllegalAnswer
 
+_ROLLS_LOOKED_AT = 50
+
 
 class RiggedChance(Chance):
-    """Chance in which the shuffles in `orders`, by the number of their use, come out as given."""
+    """Chance in which the shuffles in `orders` and the numbers in `rolls`, by their use, come out as given."""
 
-    def __init__(self, key: bytes, uses: int = 0, orders: Mapping[int, Sequence[str]] | None = None) -> None:
+    def __init__(
+        self,
+        key: bytes,
+        uses: int = 0,
+        orders: Mapping[int, Sequence[str]] | None = None,
+        rolls: Mapping[int, int] | None = None,
+    ) -> None:
         super().__init__(key, uses)
         self.orders = dict(orders or {})
+        self.rolls = dict(rolls or {})
+
+    def below(self, limit: int) -> int:
+        number = super().below(limit)
+        return self.rolls.get(self.uses - 1, number) % limit
 
     def shuffle(self, cards: Iterable[str]) -> list[str]:
         pile = super().shuffle(cards)
@@ -50,9 +63,10 @@ class Script:
     key: bytes
     orders: Mapping[int, Sequence[str]]
     steps: Sequence[Step]
+    rolls: Mapping[int, int] = field(default_factory=dict)
 
     def chance(self, uses: int = 0) -> RiggedChance:
-        return RiggedChance(self.key, uses, self.orders)
+        return RiggedChance(self.key, uses, self.orders, self.rolls)
 
 
 @dataclass(frozen=True)
@@ -71,13 +85,22 @@ class Twins:
 
 @dataclass
 class Branch:
-    """Where and how a twin leaves its trial: by another `order` of a shuffle, or by another `step`."""
+    """Where and how a twin leaves its trial: by another `order` of a shuffle, another `roll` or another `step`."""
 
     index: int
     description: str
     step: Step | None = None
     order: Mapping[int, Sequence[str]] = field(default_factory=dict)
     swap: Mapping[str, str] = field(default_factory=dict)
+    roll: Mapping[int, int] = field(default_factory=dict)
+
+
+def ways_to_branch(trial: Trial) -> list[Callable[[Trial], Branch | None]]:
+    return [swap_cards, choose_otherwise, *([roll_otherwise] if trial.rolls else [])]
+
+
+def _step_of(trial: Trial, use: int) -> int:
+    return next(index for index, position in enumerate(trial.positions) if position.uses > use)
 
 
 def swap_cards(trial: Trial) -> Branch | None:
@@ -92,17 +115,32 @@ def swap_cards(trial: Trial) -> Branch | None:
     lower = trial.random.choice([place for place, card in enumerate(pile) if card != pile[upper]])
     one, other = pile[upper], pile[lower]
     pile[upper], pile[lower] = other, one
-    index = next(index for index, position in enumerate(trial.positions) if position.uses > use)
+    index = _step_of(trial, use)
     if not all(any(_mentions(trial.positions[index].effects, {card})) for card in (one, other)):
         return None  # What was shuffled is not stored as cards: an order of seats, say.
     description = f"{one} and {other} swapped in the shuffle of step {index}"
     return Branch(index, description, order={use: pile}, swap={one: other, other: one})
 
 
+def roll_otherwise(trial: Trial) -> Branch | None:
+    # Rolls that went into a secret come first, or a game of many open dice would seldom have its hidden one varied.
+    uses = trial.random.sample(list(trial.rolls), min(len(trial.rolls), _ROLLS_LOOKED_AT))
+    use = next((each for each in uses if _has_secret(trial.positions[_step_of(trial, each)])), uses[0])
+    number, limit = trial.rolls[use]
+    if limit < 2:
+        return None
+    other, index = (number + trial.random.randrange(1, limit)) % limit, _step_of(trial, use)
+    return Branch(index, f"{other} for {number} from below({limit}) in step {index}", roll={use: other})
+
+
+def _has_secret(position: Position) -> bool:
+    return any("secret" in effect for effect in position.effects)
+
+
 def choose_otherwise(trial: Trial) -> Branch | None:
     index = trial.random.randrange(len(trial.positions))
     for later, position in enumerate(trial.positions[index : index + 20], index):
-        if any("secret" in effect for effect in position.effects):
+        if _has_secret(position):
             index = later
             break
     played = trial.positions[index].step
@@ -119,7 +157,7 @@ def follow(trial: Trial, branch: Branch, viewers: Iterable[Viewer], most_steps: 
     """Compare a twin with its trial. Gives, for each viewer who could not tell them apart, that stretch of both."""
     state, uses = trial.state_before(branch.index)
     orders = {**trial.shuffles, **branch.order}
-    chance = RiggedChance(trial.key, uses, orders)
+    chance = RiggedChance(trial.key, uses, orders, branch.roll)
     alike = [viewer for viewer in viewers if branch.step is None or viewer.seat != branch.step.seat]
     reached: dict[Viewer, int] = {}
     steps = [position.step for position in trial.positions[: branch.index]]
@@ -142,7 +180,7 @@ def follow(trial: Trial, branch: Branch, viewers: Iterable[Viewer], most_steps: 
     return [
         Twins(
             Script(trial.key, {}, list(filter(None, originals[: last + 1]))),
-            Script(trial.key, orders, list(filter(None, steps[: last + 1]))),
+            Script(trial.key, orders, list(filter(None, steps[: last + 1])), branch.roll),
             viewer,
             branch.index,
             branch.description,
