@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from pathlib import Path
 from random import Random
 from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
@@ -167,6 +168,8 @@ class Game(Generic[S]):
     """The `TypedDict` that `view` returns. It becomes the view's schema in the OpenAPI file."""
     draw: Callable[[Any, Any, Words], str] | None = None
     """A view and the pack's contents as plain text, at most 100 columns wide, for a terminal."""
+    board: Path | str | None = None
+    """The folder of a web board inside the game's own package: `board.js`, `board.css`, `guide.js`, `cover.svg`."""
     bots: Mapping[str, Bot] = field(default_factory=dict)
     """Levels beyond `random`, weakest first."""
     stand_in: str | None = None
@@ -189,6 +192,10 @@ class Game(Generic[S]):
     """For the conformance suite: every card and cube, counted wherever it is. The counts never change once set up."""
 
     def __post_init__(self) -> None:
+        if self.board is not None and not (Path(self.board).is_absolute() and Path(self.board).is_dir()):
+            raise ValueError(
+                f"the board {self.board} is not the absolute path of a folder; is it in the package's data?"
+            )
         if self.stand_in not in (None, *self.bot_levels):
             raise ValueError(f"the stand_in {self.stand_in!r} is not among the levels: {', '.join(self.bot_levels)}")
 

@@ -17,17 +17,18 @@ from tests.support.processes import Server, clean_environment, eonlog
 from tests.web.conftest import browser, visit  # noqa: F401 (fixtures)
 
 PACKAGE = ROOT / "docs/sealed-bid"
-*PARTS, CHECKING = blocks("new-games.md")
+*PARTS, CHECKING, TESTING = blocks("new-games.md")
 
 
 def test_the_page_shows_the_whole_game():
-    _, _, source = (PACKAGE / "sealed_bid.py").read_text().partition("\n\n")
+    _, _, source = (PACKAGE / "sealed_bid/__init__.py").read_text().partition("\n\n")
     assert "\n\n".join(PARTS) == source
-    assert blocks("new-games.md", "toml")[0] in (PACKAGE / "pyproject.toml").read_text()
+    for language, file in (("toml", "pyproject.toml"), ("js", "sealed_bid/board/board.js")):
+        assert all(block in (PACKAGE / file).read_text() for block in blocks("new-games.md", language))
 
 
-def test_the_game_conforms():
-    assert run_python(f"import sys; sys.dont_write_bytecode = True\n{CHECKING}print('ok')", PACKAGE) == "ok\n"
+def test_the_game_conforms_and_its_rule_is_tested():
+    assert run_python(f"import sys; sys.dont_write_bytecode = True\n{CHECKING}{TESTING}print('ok')", PACKAGE) == "ok\n"
 
 
 @pytest.fixture(scope="module")
@@ -127,7 +128,17 @@ def is_played_in_a_terminal_that_lacks_it(host, folder):
 
 
 def is_played_on_the_web(visitor):
-    visitor.start("sealed-bid", ["open", "bot:standard"])
+    """On the board that came in its wheel, and for one move without it."""
+    visitor.start("sealed-bid", ["open", "bot:standard", "bot:random"])
+    for _ in range(3):
+        hand = visitor.my_turn()["view"]["hands"][0]
+        assert visitor.lit().all_text_contents() == hand
+        if len(hand) == 2:
+            visitor.inspect("sealed-bid")
+        visitor.lit().last.click()
+        visitor.confirm()
+    visitor.hide_boards()
+    visitor.watch(visitor.match_id)
     while match := visitor.my_turn():
         assert "Hands" in visitor.page.locator(".plain").text_content()
         visitor.answer_in_panel(match["prompt"])

@@ -1,11 +1,15 @@
 import re
+from dataclasses import replace
 from pathlib import Path
 
+import fakeredis
 import pytest
 
 from eonlog import service
-from eonlog.games.registry import installed_games
+from eonlog.games.registry import Games, installed_games
 from eonlog.service.api.app import App
+from tests.support.tally import TALLY
+from tests.support.world import World
 
 STATIC = Path(service.__file__).parent / "web" / "static"
 BROWSER = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
@@ -58,6 +62,23 @@ def test_each_game_has_a_board_a_guide_and_a_cover(http):
     boards = http.get("/static/boards.json").json
     for game in installed_games():
         assert {"board.js", "board.css", "guide.js", "cover.svg"} <= set(boards[game]), game
+
+
+def test_a_plug_ins_board_is_served_from_its_own_folder_and_nothing_beside_it(tmp_path):
+    board = tmp_path / "package" / "board"
+    (board / "art").mkdir(parents=True)
+    for name in ("board.js", "art/back.png", "notes.py", "../rules.js"):
+        (board / name).write_text(name)
+    http = World(fakeredis.FakeRedis(), tmp_path, games=Games([replace(TALLY, board=board)])).http
+    assert "board.js" in http.get("/static/boards.json").json["tally"]
+    for name, kind in (("board.js", "text/javascript"), ("art/back.png", "image/png")):
+        with http.get(f"/static/boards/tally/{name}") as file:
+            assert (file.text, file.mimetype) == (name, kind)
+            assert "default-src 'none'" in file.headers["Content-Security-Policy"]
+    for name in ("notes.py", "../rules.js", "%2e%2e/rules.js", "guide.js"):
+        assert http.get(f"/static/boards/tally/{name}").status_code == 404
+    with pytest.raises(ValueError, match="is it in the package's data"):
+        replace(TALLY, board=board / "missing")
 
 
 def test_every_import_names_something_that_is_exported():

@@ -29,6 +29,7 @@ _PAGES = (
 )
 # Named here, since the machine's own table of types may be wrong, and browsers refuse a module of another type.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
+_TYPES |= {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".webp": "image/webp"}
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
@@ -52,9 +53,23 @@ for _path in _PAGES:
 
 @routes.route("GET", "/static/<path:name>", limit=Limit.NONE, documented=False)
 def get_file(_: Request, name: str) -> Response | Reply:
+    return _file(_ROOT / "static", name)
+
+
+@routes.route("GET", "/static/boards/<game>/<path:name>", limit=Limit.NONE, documented=False)
+def get_board_file(request: Request, game: str, name: str) -> Response | Reply:
+    folder = _plug_ins_boards(request).get(game)
+    return _file(folder, name) if folder else get_file(request, f"boards/{game}/{name}")
+
+
+def _plug_ins_boards(request: Request) -> dict[str, Path]:
+    return {game.id: Path(game.board) for game in request.service.games.values() if game.board}
+
+
+def _file(folder: Path, name: str) -> Response | Reply:
     try:
         if mimetype := _TYPES.get(Path(name).suffix):
-            return _guarded(send_from_directory(_ROOT / "static", name, mimetype=mimetype))
+            return _guarded(send_from_directory(folder, name, mimetype=mimetype))
     except NotFound:
         pass
     return page_for_lost_visitor() or problem_for(NotFound())
@@ -69,10 +84,11 @@ def get_checker(_: Request) -> Response:
 
 
 @routes.route("GET", "/static/boards.json", limit=Limit.NONE, documented=False)
-def list_boards(_: Request) -> Reply:
+def list_boards(request: Request) -> Reply:
     """Each board's files, so that a page never asks for one that is not there."""
-    folders = (folder for folder in (_ROOT / "static" / "boards").glob("*") if folder.is_dir())
-    return reply({folder.name: sorted(file.name for file in folder.iterdir()) for folder in folders})
+    ours = {folder.name: folder for folder in (_ROOT / "static" / "boards").glob("*") if folder.is_dir()}
+    folders = ours | _plug_ins_boards(request)
+    return reply({game: sorted(file.name for file in folder.iterdir()) for game, folder in folders.items()})
 
 
 def page_for_lost_visitor() -> Response | None:

@@ -1,6 +1,7 @@
 """Sealed Bid: each round, all bid one hidden card, and the highest takes a prize that grows."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from random import Random
 from typing import Any, TypedDict
 
@@ -86,13 +87,15 @@ class View(TypedDict):
     points: list[int]
     hands: list[list[str] | None]
     bids: list[str | None]
+    sealed: list[bool]
     shown: list[str]
 
 
 def view(state: State, viewer: kit.Viewer) -> View:
     hands = [list(hand) if viewer.sees(seat) else None for seat, hand in enumerate(state.hands)]
     bids = [bid if viewer.sees(seat) else None for seat, bid in enumerate(state.bids)]
-    return View(round=state.round, points=list(state.points), hands=hands, bids=bids, shown=list(state.shown))
+    sealed, shown = [bid is not None for bid in state.bids], list(state.shown)
+    return View(round=state.round, points=list(state.points), hands=hands, bids=bids, sealed=sealed, shown=shown)
 
 
 def mask(state: State, viewer: kit.Viewer) -> None:
@@ -127,4 +130,5 @@ GAME = kit.Game(
     view_type=View,
     mask=mask,
     bots={"standard": save_the_best},
+    board=Path(__file__).parent / "board",
 )
