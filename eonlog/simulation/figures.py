@@ -1,4 +1,4 @@
-"""Shares with their confidence intervals, and spreads."""
+"""Shares and differences with their confidence intervals, and spreads."""
 
 import math
 import statistics
@@ -34,6 +34,44 @@ class Share:
     @property
     def interval(self) -> str:
         return f"{self.low:.1%} to {self.high:.1%}"
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Two means from the same seeds. `difference` is `second - first`, with its interval from `low` to `high`."""
+
+    first: float
+    second: float
+    difference: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, first: Sequence[Sequence[float]], second: Sequence[Sequence[float]], *, of_shares: bool) -> Self:
+        """Each side has the values of each match. The variance comes from how a seed's two matches differ."""
+        (one, one_count, ones), (other, other_count, others) = _residuals(first), _residuals(second)
+        variance = len(first) * statistics.variance([b - a for a, b in zip(ones, others, strict=True)])
+        if of_shares:  # As if one more match had gone each way: that none differed does not show that none can.
+            variance += one_count**-2 + other_count**-2
+        reach, bound = _Z * math.sqrt(variance), 1 if of_shares else math.inf
+        figures = one, other, other - one, max(-bound, other - one - reach), min(bound, other - one + reach)
+        return cls(*(round(each, 4) + 0.0 for each in figures))  # Adding 0 turns -0.0 into 0.0.
+
+    def cells(self, of_shares: bool) -> list[str]:
+        """Under `DIFFERENCE_HEADINGS`."""
+        form, mark = ".1%" if of_shares else ".2f", "" if self.low <= 0 <= self.high else "* "
+        interval = f"{self.low:+{form}} to {self.high:+{form}}"
+        return [f"{self.first:{form}}", f"{self.second:{form}}", f"{mark}{self.difference:+{form}}", interval]
+
+
+DIFFERENCE_HEADINGS = ("First", "Second", "Difference", f"{CONFIDENCE:.0%} interval")
+
+
+def _residuals(matches: Sequence[Sequence[float]]) -> tuple[float, int, list[float]]:
+    """The mean of all values, their count, and how far each match pulls on that mean."""
+    total = sum(map(len, matches))
+    mean = sum(map(sum, matches)) / total
+    return mean, total, [(sum(values) - mean * len(values)) / total for values in matches]
 
 
 @dataclass(frozen=True)

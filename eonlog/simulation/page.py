@@ -7,11 +7,12 @@ from itertools import groupby
 
 from eonlog.games.kit import joined
 from eonlog.simulation.charts import histogram, share_bar
-from eonlog.simulation.figures import Share, Spread
+from eonlog.simulation.comparison import Comparison
+from eonlog.simulation.figures import DIFFERENCE_HEADINGS, Share, Spread
 from eonlog.simulation.report import CPU_HEADINGS, OUTCOME_LABELS, CardRecord, Report, Standing
 
 
-def html_report(report: Report) -> str:
+def html_report(report: Report, comparison: Comparison | None = None) -> str:
     terms = "".join(f"<div><dt>{name}</dt><dd>{escape(value)}</dd></div>" for name, value in report.terms.items())
     return f"""<!doctype html>
 <html lang="en">
@@ -36,6 +37,7 @@ Bots move on by one seat with every match. Those who win together share one win.
 {_outcomes("Result", report.results)}
 <h2>Cards</h2>
 {_cards(report)}
+{_comparison(comparison) if comparison else ""}
 </main>
 </html>
 """
@@ -66,6 +68,17 @@ def _standings(heading: str, standings: Mapping[str, Standing]) -> str:
 def _outcomes(heading: str, shares: Mapping[str, Share]) -> str:
     rows = ((OUTCOME_LABELS.get(name, name), [*_share(each), f"{each.count:.0f}", ""]) for name, each in shares.items())
     return _table([heading, "", "Share", "Interval", "Matches", ""], rows)
+
+
+def _comparison(comparison: Comparison) -> str:
+    tables = (
+        _table(
+            [section.heading, *DIFFERENCE_HEADINGS],
+            ((name, each.cells(section.of_shares)) for name, each in section.rows.items()),
+        )
+        for section in comparison.sections()
+    )
+    return f"<h2>{escape(comparison.heading)}</h2>\n<p>{escape(comparison.legend)}</p>\n{''.join(tables)}"
 
 
 def _length(spread: Spread, unit: str) -> str:

@@ -116,7 +116,7 @@ def report_on(plan: Plan, played: Sequence[Summary]) -> Report:
         by_seat=[SeatStanding(*standing([(match, seat) for match in played]), seat) for seat in seats],
         by_bot=[bot_standing(bot) for bot in dict.fromkeys(plan.bots)],
         endings={reason: Share.of(count, total) for reason, count in reasons.items()},
-        results={name: Share.of(winners[n], total) for name, n in (("one_winner", 1), ("shared", 2), ("no_winner", 0))},
+        results={name: Share.of(winners[n], total) for name, n in RESULTS.items()},
         length={unit: Spread.of([match.length[unit] for match in played]) for unit in played[0].length},
         cards=cards,
         unused_cards=[card.id for card in cards if not card.uses],
@@ -147,6 +147,8 @@ def _card_records(plan: Plan, played: Sequence[Summary]) -> list[CardRecord]:
     ]
 
 
+RESULTS = {"one_winner": 1, "shared": 2, "no_winner": 0}
+"""By the count of winners, up to 2."""
 CPU_HEADINGS = ("Bot", "CPU s a match", "Longest decision")
 OUTCOME_LABELS = {
     "rules": "By the rules",

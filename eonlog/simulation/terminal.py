@@ -8,7 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from eonlog.games.kit import joined
-from eonlog.simulation.figures import Share
+from eonlog.simulation.comparison import Comparison
+from eonlog.simulation.figures import DIFFERENCE_HEADINGS, Share
 from eonlog.simulation.report import CPU_HEADINGS, OUTCOME_LABELS, Report, Standing
 
 
@@ -44,6 +45,14 @@ def terminal_report(report: Report) -> Iterator[RenderableType]:
     )
     unused = [card.name for card in report.cards if not card.uses]
     yield Text(f"Never used: {joined(unused)}." if unused else "Every card was used.")
+
+
+def terminal_comparison(comparison: Comparison) -> Iterator[RenderableType]:
+    yield Text(f"\n{comparison.heading}", "bold")
+    yield Text(comparison.legend)
+    for section in comparison.sections():
+        rows = ([name, *each.cells(section.of_shares)] for name, each in section.rows.items())
+        yield _table([section.heading, *DIFFERENCE_HEADINGS], rows)
 
 
 def _share(share: Share | None) -> list[str]:

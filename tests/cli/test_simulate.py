@@ -69,6 +69,7 @@ def own_bots(tmp_path, monkeypatch):
     return tmp_path.name
 
 
+@pytest.mark.slow
 def test_own_bots_of_both_forms_play_and_repeat_on_any_number_of_processes(own_bots):
     command = ("age-of-eon", "--matches", 5, "--bots")
     bots = [f"{own_bots}:as_the_kits", f"{own_bots}:as_the_clients"]
@@ -114,6 +115,8 @@ def test_options_a_pack_and_a_page(tmp_path):
         (["epoch", "--option", "fast"], "no option 'fast'"),
         (["eons", "--option", "extra_entropy=lots"], "extra_entropy"),
         (["epoch", "--pack", "no-such-folder"], "cannot be read"),
+        (["epoch", "--against", "no-such-folder"], "--against"),
+        (["epoch", "--against", ".", "--matches", 1], "at least 2"),
         (["epoch", "--html", "no-such-folder/report.html"], "--html"),
     ],
 )
@@ -121,6 +124,27 @@ def test_a_mistake_is_named_before_any_match_is_played(args, cause):
     result = run(*args)
     assert (result.exit_code, result.stdout) == (2, "")
     assert cause in result.stderr
+
+
+@pytest.mark.slow
+def test_a_second_pack_is_compared_on_the_same_seeds(tmp_path):
+    write_pack(installed_games()["eons"].standard_pack, tmp_path)
+    command = ("eons", "--matches", 3, "--bots", "random", "--against", tmp_path)
+    same = report(*command)
+    against = same.pop("against")
+    assert against["report"] == same
+    assert {each["wins"]["difference"] for each in against["by_seat"]} == {0}
+    assert against["length"]["events"]["low"] == against["length"]["events"]["high"] == 0
+
+    entropy = tmp_path / "entropy.csv"
+    entropy.write_text(entropy.read_text().replace("2,11,", "2,1,"))
+    shorter = report(*command, "--html", tmp_path / "report.html")
+    means = [each["length"]["eons"]["mean"] for each in (shorter, shorter["against"]["report"])]
+    change = shorter["against"]["length"]["eons"]
+    assert [change["first"], change["second"]] == pytest.approx(means, abs=0.05)
+    assert change["low"] <= change["difference"] <= change["high"] < 0
+    for text in (run(*command).stdout, (tmp_path / "report.html").read_text()):
+        assert f"* {change['difference']:+.2f}" in text
 
 
 def test_another_games_pack_is_refused(tmp_path):

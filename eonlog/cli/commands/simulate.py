@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +17,13 @@ from eonlog.games.kit.packs.findings import UnreadablePack
 from eonlog.output import json_option, print_json, progress
 from eonlog.parallel import ProcessKilled, usable_cores
 from eonlog.referee.refusals import InvalidRequest
+from eonlog.simulation.comparison import compare
 from eonlog.simulation.matches import MatchFailed, Plan, Summary
 from eonlog.simulation.own_bots import UnusableBot, is_own
 from eonlog.simulation.page import html_report
 from eonlog.simulation.report import report_on
 from eonlog.simulation.running import play_matches
-from eonlog.simulation.terminal import terminal_report
+from eonlog.simulation.terminal import terminal_comparison, terminal_report
 
 _MOST_MATCHES = 100_000
 
@@ -47,6 +48,12 @@ _MOST_MATCHES = 100_000
     help="A pack's folder. Default: the standard pack.",
 )
 @click.option(
+    "--against",
+    type=click.Path(path_type=Path),
+    metavar="DIR",
+    help="Play the same seeds with this second pack too, and report the differences.",
+)
+@click.option(
     "--option",
     "options",
     multiple=True,
@@ -67,6 +74,7 @@ def simulate(
     seats: int | None,
     bots: str | None,
     folder: Path | None,
+    against: Path | None,
     options: Sequence[str],
     seed: int,
     processes: int | None,
@@ -76,34 +84,47 @@ def simulate(
     """Play matches between bots, with no server, and report who wins, how long it takes and which cards count."""
     if html and not (html.parent.is_dir() and os.access(html.parent, os.W_OK)):
         raise click.BadParameter(f"{html.parent} is not a folder that can be written to.", param_hint="--html")
-    plan = Plan(game, _pack(game, folder), _bots(game, bots, seats), matches, seed, dict(map(_option, options)))
+    if against and matches < 2:
+        raise click.BadParameter("A comparison needs at least 2.", param_hint="--matches")
+    pack, seating = _pack(game, folder, "--pack"), _bots(game, bots, seats)
+    plan = Plan(game, pack, seating, matches, seed, dict(map(_option, options)))
+    rival = replace(plan, pack=_pack(game, against, "--against")) if against else None
+    for each in filter(None, (plan, rival)):
+        _check(each)
+    played = _play(plan, processes)
+    report, comparison = report_on(plan, played), None
+    if rival:
+        again = _play(rival, processes)
+        comparison = compare((report, report_on(rival, again)), (played, again))
+    if as_json:
+        print_json(asdict(report) | ({"against": asdict(comparison)} if comparison else {}))
+    else:
+        console = Console()
+        for part in (*terminal_report(report), *(terminal_comparison(comparison) if comparison else ())):
+            console.print(part)
+    if html:
+        try:
+            html.write_text(html_report(report, comparison), "utf-8")
+        except OSError as error:
+            raise click.BadParameter(f"{html} cannot be written: {error.strerror}.", param_hint="--html") from None
+
+
+def _check(plan: Plan) -> None:
     try:
         plan.full_options()
     except UnusableBot as error:
         raise click.BadParameter(str(error), param_hint="--bots") from None
     except InvalidRequest as error:
         raise click.UsageError(str(error)) from None
-    report = report_on(plan, _play(plan, processes or usable_cores()))
-    if as_json:
-        print_json(asdict(report))
-    else:
-        console = Console()
-        for part in terminal_report(report):
-            console.print(part)
-    if html:
-        try:
-            html.write_text(html_report(report), "utf-8")
-        except OSError as error:
-            raise click.BadParameter(f"{html} cannot be written: {error.strerror}.", param_hint="--html") from None
 
 
-def _pack(game: Game[Any], folder: Path | None) -> Pack[Any]:
+def _pack(game: Game[Any], folder: Path | None, option: str) -> Pack[Any]:
     try:
         return game.standard_pack if folder is None else read_pack(game.pack, folder)
     except UnreadablePack as error:
-        raise click.BadParameter(str(error), param_hint="--pack") from None
+        raise click.BadParameter(str(error), param_hint=option) from None
     except FaultyPack as error:
-        raise click.ClickException(f"The pack has faults.\n{error}") from None
+        raise click.ClickException(f"The pack has faults. It is in {folder}.\n{error}") from None
 
 
 def _bots(game: Game[Any], listed: str | None, seats: int | None) -> list[str]:
@@ -133,8 +154,8 @@ def _option(typed: str) -> tuple[str, Any]:
     return name.replace("-", "_"), value
 
 
-def _play(plan: Plan, processes: int) -> list[Summary]:
-    played = []
+def _play(plan: Plan, processes: int | None) -> list[Summary]:
+    played, processes = [], processes or usable_cores()
     with progress("Playing", plan.matches) as advance, closing(play_matches(plan, processes)) as summaries:
         try:
             for summary in summaries:
