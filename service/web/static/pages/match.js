@@ -3,13 +3,13 @@
 import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { joined, titled } from "../kit/words.js";
-import { request } from "../shell/api.js";
 import { attempt, confirmed, dialog, page, setTitle } from "../shell/frame.js";
 import { showGuide } from "../shell/guide.js";
-import { accessTo, ensurePlayer, player } from "../shell/identity.js";
+import { ensurePlayer, player } from "../shell/identity.js";
 import { downloadReceipts, receiptsOf } from "../shell/receipts.js";
 import { reportPlayer } from "../shell/report.js";
 import { join, rematch } from "../shell/seating.js";
+import { asPlayerOrStaff } from "../shell/staff.js";
 import { loadGame } from "../table/boards.js";
 import { LiveMatch } from "../table/live-match.js";
 import { panel } from "../table/panel.js";
@@ -21,8 +21,7 @@ import { Talk } from "../table/talk.js";
 import { freeSeats, seatKeptForMe, waitingRoom } from "../table/waiting-room.js";
 
 export async function open(id) {
-  const access = accessTo(id);
-  const match = await request("GET", `/v1/matches/${id}`, access);
+  const { match, access } = await asPlayerOrStaff(id);
   const matchPage = new MatchPage(match, access);
   const game = loadGame(match.game);
   [matchPage.table, matchPage.game] = await Promise.all([Table.open(match, () => matchPage.draw(), access), game]);

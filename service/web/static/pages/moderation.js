@@ -29,7 +29,7 @@ const call = (method, path, options) => request(method, path, { ...options, toke
 
 export async function open() {
   setTitle("Moderation");
-  if (!staff()) return drawDoor(open);
+  if (!staff()) return drawDoor();
   state.games = await loadGames();
   await refresh();
   const update = () => read(lists.reports).then(draw, (problem) => problem.passing || location.reload());

@@ -20,7 +20,7 @@ const auditLink = (match) => h("a", { href: `/matches/${match}/audit` }, match);
 
 export async function open() {
   setTitle("Operations");
-  if (!staff()) return drawDoor(open);
+  if (!staff()) return drawDoor();
   const checkpoint = send("GET", "/v1/ledger/checkpoint", { token: null }).then((response) => response.text());
   [state.games, state.checkpoint] = await Promise.all([loadGames(), checkpoint, readStatus(), search(), readLog()]);
   draw();

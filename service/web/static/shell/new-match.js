@@ -1,5 +1,6 @@
 // The dialogs that set up a new match and a fork.
 
+import { canonical } from "../kit/canonical.js";
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { seatMark } from "../kit/pieces.js";
@@ -55,13 +56,15 @@ function seatsFields(game, form, redraw, nameOf = (seat) => `Seat ${seat}`) {
   );
 }
 
+const pacesOf = (game, needed = false) => ({
+  ...(needed ? {} : { none: null }),
+  quick: { seconds: 30, bank: 180, per: "decision" },
+  usual: game.clock,
+  daily: { seconds: 86400, bank: 0, per: "turn" },
+});
+
 export function clockFields(game, form, redraw, { needed = false } = {}) {
-  const clocks = {
-    ...(needed ? {} : { none: null }),
-    quick: { seconds: 30, bank: 180, per: "decision" },
-    usual: game.clock,
-    daily: { seconds: 86400, bank: 0, per: "turn" },
-  };
+  const clocks = pacesOf(game, needed);
   const choices = [
     ...Object.entries(clocks).map(([pace, clock]) => [pace, clockWords(clock)]),
     ["own", "My own settings"],
@@ -181,10 +184,11 @@ export function newMatch(game, rival) {
 }
 
 export function newFork(game, table, invite) {
-  const { id, seq } = table.match;
+  const { id, seq, clock } = table.match;
   const mine = table.you ?? table.match.waiting_for[0]?.seat ?? 0;
   const bot = `bot:${game.bots.includes("standard") ? "standard" : game.bots[0]}`;
-  const form = { seats: table.seats.map(({ seat }) => (seat === mine ? ME : bot)), pace: "none", clock: null };
+  const [pace] = Object.entries(pacesOf(game)).find(([, each]) => canonical(each) === canonical(clock)) ?? ["own"];
+  const form = { seats: table.seats.map(({ seat }) => (seat === mine ? ME : bot)), pace, clock: clock && { ...clock } };
   const send = () => submit(`/v1/matches/${id}/forks`, form, { at: seq, takebacks: form.takebacks }, invite);
   return dialog("Play on from here", ({ redraw }) =>
     h(

@@ -4,35 +4,59 @@ import { h, render } from "../kit/dom.js";
 import { zone } from "../kit/pieces.js";
 import { titled } from "../kit/words.js";
 import { Problem, request } from "./api.js";
-import { page, tokenForm } from "./frame.js";
-import { staff } from "./identity.js";
+import { page, setTitle, tokenForm } from "./frame.js";
+import { accessTo, staff } from "./identity.js";
 import { keptInTab } from "./storage.js";
 
 const PAGES = { "/operations": "Operations", "/moderation": "Moderation" };
 
-export function drawDoor(open) {
+export const isOperator = () => staff()?.role === "operator";
+
+/** Asks for a token, and then loads the same address again. `why` says what it is needed for. */
+export function drawDoor({ title = PAGES[location.pathname], why, forOperators = false, otherwise } = {}) {
   const enter = async (token) => {
     const { role, id } = await request("GET", "/v1/me", { token });
-    if (role === "player")
-      throw new Problem(403, { detail: "That is a player's key. This page needs an operator's or auditor's token." });
-    keptInTab.set("staff", { token, role, id });
-    await open();
+    const refusal = {
+      player: `That is a player's key. This needs an operator's ${forOperators ? "" : "or auditor's "}token.`,
+      auditor: forOperators && "That is an auditor's token. This needs an operator's.",
+    }[role];
+    if (refusal) throw new Problem(403, { detail: refusal });
+    if (!keptInTab.set("staff", { token, role, id })) {
+      throw new Problem(0, { detail: "This browser does not let the page keep the token. Allow it to store data." });
+    }
+    location.reload();
   };
   const about = h(
     "p.muted",
     "Make a token on the server with ",
     h("code", "eonlog token create --role operator"),
-    " or ",
-    h("code", "--role auditor"),
+    !forOperators && [" or ", h("code", "--role auditor")],
     ". It is kept until this tab is closed.",
   );
+  setTitle(title);
   render(
     page,
     h(
       "div.sheet.narrow",
-      h("h1", PAGES[location.pathname]),
-      zone("For operators and auditors", about, tokenForm("Token", "Open", enter)),
+      h("h1", title),
+      why && h("p", why),
+      zone(forOperators ? "For operators" : "For operators and auditors", about, tokenForm("Token", "Open", enter)),
+      otherwise && h("div.buttons", otherwise),
     ),
+  );
+}
+
+/** The server does not tell a stranger whether a private match exists. */
+export function drawDoorOfPrivateMatch() {
+  const why = "It is private, or there is no such match. A player needs its whole invitation link, and staff a token.";
+  drawDoor({ title: "This match is not open to you", why });
+}
+
+/** Staff may watch a private match. Wherever this browser's player may be, it is the player who goes. */
+export function asPlayerOrStaff(id) {
+  const read = async (access) => ({ access, match: await request("GET", `/v1/matches/${id}`, access) });
+  return read(accessTo(id)).catch((problem) =>
+    problem.code === "not_found" && staff() ? read(accessTo(id, { asStaff: true })) : Promise.reject(problem),
   );
 }
 

@@ -67,7 +67,7 @@ export class Table {
       text: effect.text,
     }));
     this.#mentioned = new Set(mentionsOf(effects.map((effect) => [effect.public, effect.secret])));
-    this.choice.follow(canAct && match.prompt ? this.#withNames(match.prompt) : null);
+    this.choice.follow(canAct && match.prompt ? this.withNames(match.prompt) : null);
   }
 
   drawBoard() {
@@ -95,7 +95,7 @@ export class Table {
   }
 
   /** A prompt cannot know who sits where, and says "Seat 1". */
-  #withNames(prompt) {
+  withNames(prompt) {
     const named = (text) => text.replace(/\b[Ss]eat (\d+)\b/g, (words, seat) => this.seats[seat]?.name ?? words);
     const worded = (id, label) => this.#ask("reword", id, label) || named(label);
     const field = (each) => {

@@ -1,0 +1,114 @@
+// Where a replay stands, whose eyes it has, and the requests that move it.
+
+import { everyItem, insist } from "../shell/api.js";
+import { attempt } from "../shell/frame.js";
+import { isOperator } from "../shell/staff.js";
+import { nameOfSeat } from "../table/table.js";
+
+export const SPEEDS = { Slow: 2000, Steady: 900, Fast: 250 };
+const ADDRESS_MILLISECONDS = 350;
+
+export const isAnswer = ({ type }) => type === "action_taken" || type === "timed_out";
+
+export class Playback {
+  /** The `at` and `as` that were last asked for. What is shown catches up with them. */
+  wanted;
+  /** If the event shown answers a prompt: the match just before, through its seat's eyes if ours include them. */
+  before = null;
+  speed = "Steady";
+  playing = false;
+  #table;
+  #shown = {};
+  #loading = false;
+  #events = new Map();
+  #nextStep;
+  #addressTimer;
+
+  /** `head` is the match at its newest event. */
+  constructor(head, access, changed) {
+    Object.assign(this, { head, access, changed });
+  }
+
+  /** Every view that the match has, and whether it is open to this visitor. */
+  get views() {
+    const { outcome, seats, you } = this.head;
+    const seesAll = Boolean(outcome) || isOperator();
+    return [
+      { eyes: "public", name: "A spectator", isOpen: true },
+      ...seats.map((each) => ({ eyes: String(each.seat), name: nameOfSeat(each), isOpen: seesAll || each.seat === you })),
+      { eyes: "all", name: "Everything", isOpen: seesAll },
+    ];
+  }
+
+  get eyes() {
+    return this.#shown.as;
+  }
+
+  /** Up to the position shown. */
+  get events() {
+    return this.#events.get(this.eyes).slice(0, this.#shown.at);
+  }
+
+  get query() {
+    return `?${new URLSearchParams(this.#shown)}`;
+  }
+
+  async start(table, seq, eyes = String(this.head.you ?? (this.head.outcome ? "all" : "public"))) {
+    this.#table = table;
+    const begun = (await this.#eventsFor(eyes)).find(({ type }) => type === "match_started")?.seq ?? 1;
+    await this.#go(seq || begun, eyes);
+  }
+
+  visit(seq, eyes = this.wanted.as) {
+    return attempt(() => this.#go(seq, eyes))();
+  }
+
+  togglePlaying() {
+    this.playing = !this.playing;
+    clearTimeout(this.#nextStep);
+    if (this.playing) this.visit(this.wanted.at < this.head.seq ? this.wanted.at + 1 : 1);
+    this.changed();
+  }
+
+  /** One position at a time: a dragged slider asks for the newest only. */
+  async #go(seq, eyes) {
+    this.wanted = { at: Math.min(this.head.seq, Math.max(1, seq)), as: eyes };
+    if (this.#loading) return;
+    this.#loading = true;
+    try {
+      while (this.#shown !== this.wanted) await this.#show(this.wanted);
+    } finally {
+      this.#loading = false;
+    }
+    clearTimeout(this.#nextStep);
+    if (this.playing) this.#nextStep = setTimeout(() => this.visit(this.wanted.at + 1), SPEEDS[this.speed]);
+    // Browsers limit how often the address may change.
+    clearTimeout(this.#addressTimer);
+    this.#addressTimer = setTimeout(() => history.replaceState(null, "", this.query), ADDRESS_MILLISECONDS);
+  }
+
+  async #show(query) {
+    const event = (await this.#eventsFor(query.as))[query.at - 1];
+    const [match, before] = await Promise.all([
+      this.#position(query),
+      isAnswer(event) ? this.#position({ at: query.at - 1, as: event.data ? event.seat : "public" }) : null,
+    ]);
+    this.#shown = query;
+    this.before = before;
+    this.#table.show(match, [event], { canAct: false, isOwnSeat: match.you === this.head.you });
+    this.playing &&= query.at < this.head.seq;
+    this.changed();
+  }
+
+  #position(query) {
+    return insist("GET", `/v1/matches/${this.head.id}`, { ...this.access, query });
+  }
+
+  async #eventsFor(eyes) {
+    if (!this.#events.has(eyes)) {
+      const options = { ...this.access, query: { as: eyes } };
+      this.#events.set(eyes, await everyItem(`/v1/matches/${this.head.id}/events`, options));
+    }
+    return this.#events.get(eyes);
+  }
+}
