@@ -30,6 +30,7 @@ class CorruptLog(Exception):
         super().__init__(f"The stored log of {match} is damaged at event {seq}: {cause}.")
         self.match = match
         self.seq = seq
+        self.cause = cause
 
 
 @dataclass(slots=True)

@@ -49,6 +49,7 @@ from eonlog.service.admin.backups.making import BackupMaker
 from eonlog.service.admin.backups.restoring import BackupRestorer
 from eonlog.service.admin.damaged_logs import DamagedLogs
 from eonlog.service.admin.importing import Importer
+from eonlog.service.admin.log_review import LogReview
 from eonlog.service.admin.rebuilding import Rebuilder
 from eonlog.service.admin.voiding import Voider
 from eonlog.service.club.moderation.moderator import Moderator
@@ -238,6 +239,7 @@ class Service:
             matches, archive, self.queries, self.quota, self.ledger, self.games, self.packs, self.operators_log
         )
         self.rebuilder = Rebuilder(store, matches, self.schedule, [*self.followers.values()], self.damaged_logs)
+        self.log_review = LogReview(self.operators_log, self.accounts)
         self.voider = Voider(self.queries, self.ledger, self.operators_log)
         self.importer = Importer(store, matches.imports, self.packs.store, self.games, self.operators_log, now)
         self.backup_maker = BackupMaker(store, archive, matches, self.keyring, self.heartbeats, now)

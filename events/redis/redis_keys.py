@@ -92,6 +92,8 @@ INSTALLATION = Space("installation").key("first-key")
 RESTORING = Space("installation").key("restoring")
 """String: names the backup that is being restored, until that is done."""
 WORKERS = Space("workers").key("alive")
+LANES_SEEN = Space("workers").key("lanes-seen")
+"""Hash: when each lane last had a heartbeat. It outlives the lane's workers."""
 
 APPENDS_CHANNEL = "eonlog:appends"
 """`STREAM SEQ PLAYER...` after each append. It wakes whoever waits on that stream or on one of those players."""

@@ -16,6 +16,7 @@ class Heartbeats:
 
     def beat(self, lane: str, name: str, now: int) -> None:
         self.redis.zadd(redis_keys.WORKERS, {f"{lane} {name}": now})
+        self.redis.hset(redis_keys.LANES_SEEN, lane, now)
 
     def leave(self, lane: str, name: str) -> None:
         self.redis.zrem(redis_keys.WORKERS, f"{lane} {name}")
@@ -33,3 +34,10 @@ class Heartbeats:
             dict(zip(("lane", "name"), worker.decode().split(" ", 1), strict=True)) | {"seen_at": int(seen_at)}
             for worker, seen_at in sorted(found)
         ]
+
+    def last_seen(self, now: int) -> dict[str, int]:
+        """By lane. Workers of an earlier release count only while they live."""
+        seen = {lane.decode(): int(at) for lane, at in self.redis.hgetall(redis_keys.LANES_SEEN).items()}
+        for worker in self.alive(now):
+            seen[worker["lane"]] = max(worker["seen_at"], seen.get(worker["lane"], 0))
+        return seen

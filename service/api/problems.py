@@ -75,6 +75,10 @@ def problem(
     return response
 
 
+def cause_of_outage(error: Exception) -> str:
+    return next((cause for kind, cause in _OUTAGES if isinstance(error, kind)), "The store cannot be reached.")
+
+
 def problem_for(error: Exception) -> Reply:
     if isinstance(error, Refusal):
         return problem(error.code, str(error), error.errors, getattr(error, "retry_after", 1))
@@ -85,8 +89,7 @@ def problem_for(error: Exception) -> Reply:
         return response
     if isinstance(error, UNAVAILABLE):
         log.warning("store_unavailable", error=type(error).__name__)
-        cause = next((cause for kind, cause in _OUTAGES if isinstance(error, kind)), "The store cannot be reached.")
-        return problem("unavailable", f"{cause} What you sent may be stored; it is safe to resend.")
+        return problem("unavailable", f"{cause_of_outage(error)} What you sent may be stored; it is safe to resend.")
     if isinstance(error, UnknownGame | Unreplayable):
         log.error("match_unreadable", cause=str(error))
         return problem("unavailable", "This server does not have the rules that this match needs.", retry_after=60)

@@ -174,6 +174,7 @@ MATCH = component(
             "receipt": RECEIPT,
             "rematch": TEXT,
             "paused_by": one_of("players", "operator"),
+            "unchanged": TEXT | {"description": "In the reply to a pause, resume or cancel that had nothing to do"},
         },
     ),
 )

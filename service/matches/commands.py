@@ -33,6 +33,11 @@ from eonlog.steps import Steps, blocking, finish, usually_quick
 Signed: TypeAlias = Mapping[str, Any] | None
 """A request's `signed`."""
 
+_INTERVENTIONS: dict[Callable[[Draft, str], None], str] = {
+    commands.pause: "match_paused",
+    commands.resume: "match_resumed",
+    commands.cancel: "match_cancelled",
+}
 _ASKED_FOR = ("creator", "game", "seats", "options", "pack", "clock", "visibility", "parent", "reserved", "title_of")
 _UNASKED: dict[str, Any] = {"options": {}, "pack": BUILT_IN, "visibility": "public", "rated": True, "takebacks": False}
 
@@ -170,7 +175,7 @@ class Commands:
         return Written(written.history, shown, [earlier])
 
     def as_operator(self, caller: Caller, match_id: str, command: Callable[[Draft, str], None], reason: str) -> Written:
-        """Pause, resume or cancel."""
+        """Pause, resume or cancel. Where the match is so already, a new reason is kept in the operators' log."""
         account = caller.require()
 
         def intervene(draft: Draft, _: History) -> None:
@@ -186,6 +191,9 @@ class Commands:
             event = written.records[0].event
             noted = {"account": account.id, "match": match_id, "seq": event["seq"]}
             self._operators_log.note(event["type"], noted | ({"reason": reason} if reason else {}))
+        elif caller.is_operator and _is_new_reason(written, command, reason):
+            noted = {"account": account.id, "match": match_id, "seq": written.match.seq, "reason": reason}
+            self._operators_log.note("command_repeated", noted | {"command": command.__name__})
         if written.match.finished and caller.created(written.match):
             self._quota.give_back(account.id, match_id)
         return written
@@ -276,6 +284,15 @@ class Commands:
             and (terms.rated, terms.takebacks) == (asked.get("rated", False), asked.get("takebacks", False))
             and self._titles.of([terms.title_of]).get(terms.title_of) == (title or None)
         )
+
+
+def _is_new_reason(written: Written, command: Callable[[Draft, str], None], reason: str) -> bool:
+    """For a command that changed nothing. One that was only sent again has the reason that is in the match's log."""
+    event_type = _INTERVENTIONS.get(command)
+    if not (reason and event_type):
+        return False
+    events = (record.event for record in reversed(written.history.records[: written.match.seq]))
+    return reason != next((event["data"].get("reason") for event in events if event["type"] == event_type), None)
 
 
 def _clock(game: Game[Any], request: dict[str, Any]) -> Clock | None:

@@ -13,7 +13,11 @@ from eonlog.events.redis.connection import Redis
 from eonlog.events.store.heartbeats import Heartbeats
 from eonlog.events.store.schedule import MATCH_LANES, Schedule
 from eonlog.projections.follower import Follower
+from eonlog.service.lanes import LANES
 from eonlog.service.metrics.counting import METRICS
+
+MOST_QUEUE_LAG_SECONDS = 5
+MOST_PROJECTION_LAG_SECONDS = 60
 
 _ROSTER = METRICS.key("roster")
 """String: the workers' lanes and version, as JSON."""
@@ -28,14 +32,14 @@ class Lag:
     followers: Sequence[Follower]
 
     def publish_roster(self, lanes: Iterable[str]) -> None:
-        """Say which lanes there are, so that the metrics can show one that has stopped."""
+        """Say which lanes there are, so that a process of another release knows which to expect."""
         self.redis.set(_ROSTER, orjson.dumps({"lanes": list(lanes), "version": version("eonlog")}))
 
     def workers_version(self) -> str | None:
         return self._roster().get("version")
 
     def workers_by_lane(self) -> dict[str, int]:
-        workers = dict.fromkeys([*MATCH_LANES, *self._roster().get("lanes", ())], 0)
+        workers = dict.fromkeys([*LANES, *self._roster().get("lanes", ())], 0)
         for worker in self.heartbeats.alive(self.now()):
             workers[worker["lane"]] = workers.get(worker["lane"], 0) + 1
         return workers

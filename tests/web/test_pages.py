@@ -138,7 +138,7 @@ def test_an_operator_intervenes_and_an_auditor_sees_it(visit):
 
     enter_operations(auditor, "auditor")
     entries = auditor.page.locator(f"tr:has-text('{match_id}')")
-    expect(entries).to_contain_text(["Match paused", "Secrets read", "Match resumed", "Match cancelled"])
+    expect(entries).to_contain_text(["Match cancelled", "Match resumed", "Secrets read", "Match paused"])
     auditor.inspect("operations")
     eventually(lambda: ada.http.get(f"/v1/ledger/proof/{match_id}").is_success)
     entries.first.get_by_role("link").click()

@@ -15,12 +15,10 @@ from eonlog.events.records import CorruptLog
 from eonlog.events.redis.connection import BadRedisUrl, connect, connect_queue
 from eonlog.events.redis.permissions import refused_in_queue
 from eonlog.events.store.archive import Archive, ArchiveUnavailable
-from eonlog.service.lanes import LANES
+from eonlog.service.metrics.lag import MOST_PROJECTION_LAG_SECONDS, MOST_QUEUE_LAG_SECONDS
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 
-_MOST_QUEUE_LAG_SECONDS = 5
-_MOST_PROJECTION_LAG_SECONDS = 60
 _MATCHES_NAMED = 5
 _MATCHES_SAMPLED = 200
 _PAST_EVERY_EVENT = 10**9
@@ -64,8 +62,8 @@ def examine_service(service: Service) -> Iterator[Finding]:
     yield _games(service)
     yield _workers(service)
     yield _release(service)
-    yield _lag("queue_lag", service.lag.of_queues(), _MOST_QUEUE_LAG_SECONDS)
-    yield _lag("projection_lag", service.lag.of_projections(), _MOST_PROJECTION_LAG_SECONDS)
+    yield _lag("queue_lag", service.lag.of_queues(), MOST_QUEUE_LAG_SECONDS)
+    yield _lag("projection_lag", service.lag.of_projections(), MOST_PROJECTION_LAG_SECONDS)
     yield _stuck(service)
     yield from examine_witnesses(service.cosignatures, service.now())
     yield _damaged(service)
@@ -106,7 +104,7 @@ def _games(service: Service) -> Finding:
 
 
 def _workers(service: Service) -> Finding:
-    workers = dict.fromkeys(LANES, 0) | service.lag.workers_by_lane()
+    workers = service.lag.workers_by_lane()
     if idle := [lane for lane, count in workers.items() if not count]:
         return Finding("workers", Level.FAILED, f"None is alive for {', '.join(idle)}. Run `eonlog worker`.")
     return Finding("workers", Level.OK, f"{', '.join(f'{lane} {count}' for lane, count in workers.items())}.")

@@ -1,9 +1,10 @@
 from eonlog.events.store.schedule import CLOCK_LANE, MATCH_LANES
 from eonlog.projections.matches.views import timestamp
 from eonlog.service.accounts.records import Role
+from eonlog.service.api.lane_status import LANE, READ_MODEL, describe_lanes, describe_read_models
 from eonlog.service.api.messages import Reply, Request, reply
-from eonlog.service.api.problems import problem
-from eonlog.service.api.reply_schemas import FLAG, TEXT, TIME, WHOLE, component, list_of, map_of, record
+from eonlog.service.api.problems import UNAVAILABLE, cause_of_outage, problem
+from eonlog.service.api.reply_schemas import FLAG, TEXT, TIME, WHOLE, component, list_of, map_of, or_null, record
 from eonlog.service.api.routing import Limit, Routes
 from eonlog.service.api.witness_status import WITNESS, describe_witnesses
 from eonlog.service.metrics.exposition import CONTENT_TYPE, exposition
@@ -29,6 +30,9 @@ STATUS = component(
             "damaged": list_of(DAMAGED),
             "broken_games": map_of(TEXT),
             "witnesses": list_of(WITNESS),
+            "lanes": list_of(LANE),
+            "read_models": list_of(READ_MODEL),
+            "unwritable": or_null(TEXT) | {"description": "Why an action could not be stored now. Null if it could"},
         }
     ),
 )
@@ -59,7 +63,7 @@ def get_metrics(request: Request) -> Reply:
 
 @routes.route("GET", "/v1/status", roles=(Role.OPERATOR, Role.AUDITOR), replies=STATUS)
 def get_status(request: Request) -> Reply:
-    """Workers, backlog, and matches that are stuck or damaged"""
+    """Lanes and their workers, backlog, and matches that are stuck or damaged"""
     service, now = request.service, request.service.now()
     stuck = [
         entry | {"match": match, "since": timestamp(entry["since"]), "retry_at": timestamp(entry["retry_at"])}
@@ -79,5 +83,16 @@ def get_status(request: Request) -> Reply:
             "damaged": damaged,
             "broken_games": service.games.broken,
             "witnesses": describe_witnesses(service.cosignatures),
+            "lanes": describe_lanes(service.lag),
+            "read_models": describe_read_models(service.lag),
+            "unwritable": _why_unwritable(request),
         }
     )
+
+
+def _why_unwritable(request: Request) -> str | None:
+    try:
+        request.service.readiness.require()
+    except UNAVAILABLE as error:
+        return cause_of_outage(error)
+    return None

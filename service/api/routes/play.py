@@ -1,5 +1,7 @@
 from collections.abc import Callable
 
+import orjson
+
 from eonlog.events.records import Record
 from eonlog.games.kit import Answer
 from eonlog.referee import commands as referee
@@ -77,9 +79,7 @@ def return_to_match(request: Request, match_id: str) -> Reply:
 @routes.route("POST", f"{_MATCH}/pause", roles=(Role.OPERATOR,), body=Intervention, replies=MATCH)
 def pause_match(request: Request, match_id: str) -> Reply:
     """Stop a match and its clocks"""
-    return _written(
-        request, request.service.commands.as_operator(request.caller, match_id, referee.pause, request.body["reason"])
-    )
+    return _intervene(request, match_id, referee.pause, "paused")
 
 
 @routes.route("POST", f"{_MATCH}/resume", roles=(), body=Resumption, replies=MATCH)
@@ -87,17 +87,21 @@ def resume_match(request: Request, match_id: str) -> Reply:
     """Go on with a paused match. An operator may end any pause; a player, one that the players agreed on"""
     if not request.caller.is_operator:
         return _as_seat(request, match_id, proposals.resume, "match_resumed")
-    return _written(
-        request, request.service.commands.as_operator(request.caller, match_id, referee.resume, request.body["reason"])
-    )
+    return _intervene(request, match_id, referee.resume, "running")
 
 
 @routes.route("POST", f"{_MATCH}/cancel", roles=(), body=Intervention, replies=MATCH)
 def cancel_match(request: Request, match_id: str) -> Reply:
     """End a match with no winner. Its creator may while it is open; an operator, at any time"""
-    return _written(
-        request, request.service.commands.as_operator(request.caller, match_id, referee.cancel, request.body["reason"])
-    )
+    return _intervene(request, match_id, referee.cancel, "cancelled")
+
+
+def _intervene(request: Request, match_id: str, command: Callable[[Draft, str], None], state: str) -> Reply:
+    written = request.service.commands.as_operator(request.caller, match_id, command, request.body["reason"])
+    answer = _written(request, written)
+    if written.records:
+        return answer
+    return reply(orjson.loads(answer.body) | {"unchanged": f"The match is already {state}."})
 
 
 def _as_seat(

@@ -57,6 +57,8 @@ RUNNING = {
     "GET /v1/feed/stream": (401, 403, 403, 200, 200),
     "GET /v1/ledger/proof/MATCH": (404, 404, 404, 404, 404),
     "GET /v1/status": (401, 403, 403, 200, 200),
+    "GET /v1/operators-log/rows": (401, 403, 403, 200, 200),
+    "GET /v1/operators-log/check": (401, 403, 403, 200, 200),
 }
 
 

@@ -3,37 +3,34 @@
 import { h, render } from "../kit/dom.js";
 import { spoken, zone } from "../kit/pieces.js";
 import { ago, moment, nameOf, plural } from "../kit/words.js";
-import { request } from "../shell/api.js";
-import { attempt, dialog, notify, page, setTitle, showOnce } from "../shell/frame.js";
+import { attempt, notify, page, setTitle, showOnce } from "../shell/frame.js";
 import { nameInput, staff } from "../shell/identity.js";
+import { ask, asked, findPlayers, gistOf, kindOf, MOST_ROWS } from "../shell/lookup.js";
 import { matchRow } from "../shell/match-list.js";
-import { drawDoor, grid, staffHead } from "../shell/staff.js";
+import { Poll } from "../shell/poll.js";
+import { callAsStaff as call, drawDoor, grid, isOperator, justified, outdated, staffHead } from "../shell/staff.js";
 import { loadGames } from "../table/boards.js";
 
 const REFRESH_MILLISECONDS = 10_000;
 const ROWS = 12;
-const MOST_ROWS = 1000;
 
 /** `chosen` is the account that is being looked at. Each list has its `path`, its `query`, and what was last read. */
-const state = { games: [], chosen: null };
+const state = { games: [], found: [], foundShown: ROWS, chosen: null };
 const lists = {
   reports: { path: "/v1/reports", query: { status: "open" }, forOperators: true },
-  players: { path: "/v1/players", query: {} },
   invitations: { path: "/v1/invitations", query: {}, forOperators: true },
   created: { path: "/v1/matches" },
   played: { path: "/v1/matches" },
 };
-
-const isOperator = () => staff().role === "operator";
-const call = (method, path, options) => request(method, path, { ...options, token: staff().token });
+const poll = new Poll(() => Promise.all(Object.values(lists).map(read)), draw, REFRESH_MILLISECONDS);
 
 export async function open() {
-  setTitle("Moderation");
   if (!staff()) return drawDoor();
+  setTitle("Moderation");
   state.games = await loadGames();
+  addEventListener("popstate", () => attempt(refresh)());
   await refresh();
-  const update = () => read(lists.reports).then(draw, (problem) => problem.passing || location.reload());
-  return setInterval(() => document.hidden || update(), REFRESH_MILLISECONDS);
+  return document.getElementById("chosen")?.focus();
 }
 
 async function read(list) {
@@ -41,36 +38,39 @@ async function read(list) {
   Object.assign(list, await call("GET", list.path, { query: { ...list.query, limit: list.rows ?? ROWS } }));
 }
 
-const refresh = () => Promise.all(Object.values(lists).map(read)).then(draw);
 const search = (list, query) => read(Object.assign(list, { query, rows: ROWS }));
 
-async function choose(id) {
-  const [{ items }] = await Promise.all([
-    call("GET", "/v1/players", { query: { name: id, limit: MOST_ROWS } }),
-    search(lists.created, { creator: id, status: "open" }),
-    search(lists.played, { player: id }),
-  ]);
-  state.chosen = items.find((each) => each.id === id);
-  draw();
-  if (state.chosen) document.getElementById("chosen").focus();
-  else notify("That account has been erased.", "bad");
+/** Of a match, its players are found. */
+async function playersFor(gist) {
+  if (kindOf(gist) !== "match") return findPlayers(gist);
+  const { seats } = await call("GET", `/v1/matches/${gist}`).catch((problem) =>
+    problem.code === "not_found" ? { seats: [] } : Promise.reject(problem),
+  );
+  return (await Promise.all(seats.filter(({ player }) => player).map(({ player }) => findPlayers(player.id)))).flat();
 }
 
-/** Asks for the reason, and any other `fields`, and sends them. Gives the reply, or null. */
-async function justified(title, about, verb, send, fields) {
-  const reply = await dialog(title, ({ close }) => {
-    const onsubmit = attempt(async ({ target }) => close(await send(Object.fromEntries(new FormData(target)))));
-    const reason = h("input", { name: "reason", required: true, maxlength: 500 });
-    return h(
-      "form.stack",
-      { onsubmit },
-      h("p", about),
-      fields,
-      h("label.labelled", "Reason", reason),
-      h("p.hint", "The reason is kept for good, in the operators' log."),
-      h("button.button.primary", verb),
-    );
-  });
+/** Reads all that the address asks for: the search `q`, and the account `player`. */
+async function refresh() {
+  const { q, player } = asked();
+  const [found, accounts] = await Promise.all([playersFor(q), player ? findPlayers(player) : []]);
+  const chosen = accounts.find(({ id }) => id === player);
+  if (player && !chosen) notify("There is no such account. It may have been erased.", "bad");
+  if (chosen?.id !== state.chosen?.id) {
+    await search(lists.created, chosen && { creator: player, status: "open" });
+    await search(lists.played, chosen && { player });
+  }
+  Object.assign(state, { found, chosen });
+  await poll.refresh();
+}
+
+async function choose(player) {
+  ask({ player });
+  await refresh();
+  document.getElementById("chosen")?.focus();
+}
+
+async function moderate(title, about, verb, send, fields) {
+  const reply = await justified(title, about, verb, send, { fields });
   if (reply) await refresh();
   return reply;
 }
@@ -84,20 +84,21 @@ function more(list) {
 }
 
 function draw() {
+  if (!poll.value) return render(page, h("div.sheet", staffHead(), outdated(poll)));
   const sections = [
     isOperator() && reports(),
     state.chosen && account(state.chosen),
     players(),
     isOperator() && invitations(),
   ];
-  render(page, h("div.sheet.moderation", staffHead(), sections));
+  return render(page, h("div.sheet.moderation", staffHead(), outdated(poll), sections));
 }
 
 function reports() {
   const list = lists.reports;
   const who = (person) => h("bdi", nameOf(person) ?? "an erased player");
   const close = (report) =>
-    justified("Close the report", "It moves to the closed ones.", "Close it", (body) =>
+    moderate("Close the report", "It moves to the closed ones.", "Close it", (body) =>
       call("POST", `/v1/reports/${report.id}/close`, { body }),
     );
   const row = (report) =>
@@ -134,8 +135,16 @@ function reports() {
 }
 
 function players() {
-  const list = lists.players;
-  const onsubmit = attempt(({ target }) => search(list, { name: target.elements.name.value }).then(draw));
+  const { found, foundShown } = state;
+  const onsubmit = attempt(({ target }) => {
+    ask({ q: gistOf(target.elements.q.value) });
+    state.foundShown = ROWS;
+    return refresh();
+  });
+  const showMore = () => {
+    state.foundShown += 3 * ROWS;
+    draw();
+  };
   const row = (each) => [
     [h("bdi.own-words", each.name), " ", each.suspended && h("span.chip.bad", "Suspended")],
     h("code", each.id),
@@ -148,23 +157,22 @@ function players() {
     h(
       "form.inline-form",
       { onsubmit },
-      h("label.labelled", "Part of a name, or an id", h("input", { name: "name" })),
+      h("label.labelled", "Part of a name, a link, or an id", h("input", { name: "q", value: asked().q })),
       h("button.button.primary", "Find"),
     ),
-    list.items.length
-      ? grid(["Name", "Id", "Signed up", "Account"], list.items.map(row))
+    found.length
+      ? grid(["Name", "Id", "Signed up", "Account"], found.slice(0, foundShown).map(row))
       : h("p.empty", "No player fits."),
-    more(list),
+    foundShown < found.length && h("button.button.quiet.small", { onclick: showMore }, "Show more"),
   );
 }
 
 function account({ id, name, suspended, created_at: createdAt }) {
   const path = `/v1/players/${id}`;
-  const patch = (changes) => async (body) =>
-    (state.chosen = await call("PATCH", path, { body: { ...body, ...changes } }));
+  const patch = (changes) => (body) => call("PATCH", path, { body: { ...body, ...changes } });
   const post = (to) => (body) => call("POST", to, { body });
   const rename = () =>
-    justified(
+    moderate(
       "Rename the player",
       "The new name shows in all their matches.",
       "Rename",
@@ -172,16 +180,16 @@ function account({ id, name, suspended, created_at: createdAt }) {
       h("label.labelled", "New name", nameInput({ required: true, placeholder: null })),
     );
   const suspend = () =>
-    justified(
+    moderate(
       "Suspend the player",
       "They can then only read, leave, resign and erase their account.",
       "Suspend",
       patch({ suspended: true }),
     );
   const reinstate = () =>
-    justified("Reinstate the player", "They can play again.", "Reinstate", patch({ suspended: false }));
+    moderate("Reinstate the player", "They can play again.", "Reinstate", patch({ suspended: false }));
   const giveToken = async () => {
-    const given = await justified(
+    const given = await moderate(
       "Give a new key",
       "Their old key and recovery code stop working. Be sure that it is they who ask.",
       "Make the key",
@@ -191,7 +199,7 @@ function account({ id, name, suspended, created_at: createdAt }) {
       await showOnce("The new key", "It is shown this once. The player pastes it on the page Sign in.", given.token);
   };
   const cancelOpen = async () => {
-    const done = await justified(
+    const done = await moderate(
       "Cancel their open matches",
       "Those that they created, and that have not started. Each shows the reason.",
       "Cancel them",
@@ -201,7 +209,7 @@ function account({ id, name, suspended, created_at: createdAt }) {
   };
   const voidResult = async (match) => {
     if (
-      await justified(
+      await moderate(
         "Void the result",
         "The match stops counting in the ratings. Its log stays.",
         "Void it",

@@ -49,7 +49,11 @@ export function controls(playback, table, game) {
 function steps(playback, seq) {
   const { playing, head } = playback;
   const step = (name, words, to, enabled) =>
-    h("button.step", { "aria-label": words, "aria-disabled": !enabled, onclick: () => playback.visit(to()) }, icon(name));
+    h(
+      "button.step",
+      { "aria-label": words, "aria-disabled": !enabled, onclick: () => playback.visit(to()) },
+      icon(name),
+    );
   return h(
     "div.transport-buttons",
     step("first", "First event", () => 1, seq > 1),

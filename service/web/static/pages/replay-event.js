@@ -68,7 +68,11 @@ function question(table, seat, verb, prompt) {
     );
   return [
     h("p", h("span.hint", h("bdi", table.seats[seat].name), ` ${verb}`), h("q", prompt.text)),
-    h("details", h("summary", `${plural(prompt.actions.length, "action")} on offer`), h("ul", prompt.actions.map(action))),
+    h(
+      "details",
+      h("summary", `${plural(prompt.actions.length, "action")} on offer`),
+      h("ul", prompt.actions.map(action)),
+    ),
   ];
 }
 
@@ -76,7 +80,10 @@ function question(table, seat, verb, prompt) {
 function answer(table, { type, seat, data }, prompt) {
   const action = prompt?.actions.find(({ id }) => id === data.action);
   const chosen = ([name, value]) => {
-    const label = labelIn(table, action?.fields.find((field) => field.name === name));
+    const label = labelIn(
+      table,
+      action?.fields.find((field) => field.name === name),
+    );
     return h("span", `${table.name(name)}: ${valueWords(value, label) || "none"}`);
   };
   const bot = table.match.seats[seat].player ? "The stand-in's answer" : "The bot's answer";

@@ -35,7 +35,11 @@ export class Playback {
     const seesAll = Boolean(outcome) || isOperator();
     return [
       { eyes: "public", name: "A spectator", isOpen: true },
-      ...seats.map((each) => ({ eyes: String(each.seat), name: nameOfSeat(each), isOpen: seesAll || each.seat === you })),
+      ...seats.map((each) => ({
+        eyes: String(each.seat),
+        name: nameOfSeat(each),
+        isOpen: seesAll || each.seat === you,
+      })),
       { eyes: "all", name: "Everything", isOpen: seesAll },
     ];
   }

@@ -1,16 +1,19 @@
 // What the pages of operators and auditors share.
 
 import { h, render } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
 import { zone } from "../kit/pieces.js";
 import { titled } from "../kit/words.js";
 import { Problem, request } from "./api.js";
-import { page, setTitle, tokenForm } from "./frame.js";
+import { attempt, dialog, page, setTitle, tokenForm } from "./frame.js";
 import { accessTo, staff } from "./identity.js";
 import { keptInTab } from "./storage.js";
 
 const PAGES = { "/operations": "Operations", "/moderation": "Moderation" };
 
 export const isOperator = () => staff()?.role === "operator";
+export const callAsStaff = (method, path, options) => request(method, path, { ...options, token: staff().token });
+export const auditLink = (match) => h("a.match-id", { href: `/matches/${match}/audit` }, match);
 
 /** Asks for a token, and then loads the same address again. `why` says what it is needed for. */
 export function drawDoor({ title = PAGES[location.pathname], why, forOperators = false, otherwise } = {}) {
@@ -78,7 +81,7 @@ export function staffHead() {
   );
 }
 
-export function grid(headings, rows) {
+export function grid(headings, rows, propsOfRows = []) {
   const cell = (content, index) => h("td", { "data-part": headings[index] }, content);
   const head = h(
     "thead",
@@ -92,7 +95,34 @@ export function grid(headings, rows) {
     head,
     h(
       "tbody",
-      rows.map((row) => h("tr", row.map(cell))),
+      rows.map((row, index) => h("tr", propsOfRows[index], row.map(cell))),
     ),
   );
+}
+
+export const facts = (pairs) =>
+  h(
+    "dl.facts",
+    pairs.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]),
+  );
+
+/** Says so while a poll's reads fail. */
+export const outdated = ({ problem, value }) =>
+  problem && h("p.offline", icon("warning"), value && "This is out of date. ", problem.message);
+
+/** Asks for the reason, and any other `fields`, and sends them. Gives the reply, or null. */
+export function justified(title, about, verb, send, { fields, isPublic = false } = {}) {
+  return dialog(title, ({ close }) => {
+    const onsubmit = attempt(async ({ target }) => close(await send(Object.fromEntries(new FormData(target)))));
+    const reason = h("input", { name: "reason", required: !isPublic, maxlength: 500 });
+    return h(
+      "form.stack",
+      { onsubmit },
+      h("p", about),
+      fields,
+      h("label.labelled", isPublic ? "Reason, which the players see" : "Reason", reason),
+      h("p.hint", "The reason is kept for good, in the operators' log."),
+      h("button.button.primary", verb),
+    );
+  });
 }

@@ -1,0 +1,164 @@
+"""The operators' log as people read it: newest first, checked, searched, and with names. Damage is a finding."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice, pairwise
+from typing import Any
+
+from eonlog.events.records import NO_EVENTS, CorruptLog, Head, Record, chained
+from eonlog.events.redis import redis_keys
+from eonlog.events.store.signed_log import SignedLog
+from eonlog.events.store.streams import record_of
+from eonlog.pacing import paced
+from eonlog.projections.matches.views import timestamp
+from eonlog.referee.verification.seals import member
+from eonlog.service.accounts.records import Accounts
+
+MOST_ENTRIES_A_SEARCH = 5000
+_PAGE = 250
+_MOST_FAULTS_LISTED = 20
+_LONGEST_GAP_IN_A_RUN_MS = 10 * 60_000
+_LATEST_TIME = 2**47
+"""In the year 6429. A later one may have no date."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    """One that has a fault shows what it claims, as far as that can be read."""
+
+    id: str
+    record: Record
+    fault: str | None
+    type: str
+    at: int | None
+    data: dict[str, Any]
+
+    @property
+    def is_a_step(self) -> bool:
+        """What a replay or a live audit notes for each event. An export is never folded in among them."""
+        return not self.fault and self.type == "secrets_read" and self.data["read"] in ("match", "events")
+
+    def goes_on_from(self, earlier: "_Entry") -> bool:
+        return (
+            self.is_a_step
+            and earlier.is_a_step
+            and self.record.seq == earlier.record.seq + 1
+            and all(self.data[name] == earlier.data[name] for name in ("account", "match"))
+            and (self.at or 0) - (earlier.at or 0) <= _LONGEST_GAP_IN_A_RUN_MS
+        )
+
+    def fits(self, event_type: str | None, account: str | None, text: str) -> bool:
+        return (
+            event_type in (None, self.type)
+            and account in (None, self.data.get("account"))
+            and text.casefold() in "\n".join(map(str, self.data.values())).casefold()
+        )
+
+
+@dataclass(frozen=True)
+class LogReview:
+    log: SignedLog
+    accounts: Accounts
+
+    def rows(
+        self, limit: int, cursor: str | None, event_type: str | None, account: str | None, text: str
+    ) -> tuple[list[dict[str, Any]], str | None]:
+        """With the next cursor. A search that has read its fill stops early, even with no row."""
+        runs: list[list[_Entry]] = []
+        entries, read_to = self._entries(cursor), None
+        for entry in islice(entries, MOST_ENTRIES_A_SEARCH):
+            if runs and runs[-1][-1].goes_on_from(entry):
+                runs[-1].append(entry)
+            elif entry.fits(event_type, account, text):
+                if len(runs) == limit:
+                    break
+                runs.append([entry])
+            read_to = entry.id
+        else:
+            read_to = read_to if next(entries, None) else None
+        return [self._describe(run) for run in runs], read_to
+
+    def check(self) -> dict[str, Any]:
+        """The whole log, as it is stored now. It also gives what the log can be searched by."""
+        faults = list(self._faults_of_the_end())
+        events, types, accounts = 0, set(), set()
+        for entry in self._entries(None):
+            events += 1
+            if entry.fault:
+                faults.append((entry.record.seq, entry.fault))
+            else:
+                types.add(entry.type)
+                accounts.add(entry.data.get("account", ""))
+        return {
+            "ok": not faults,
+            "events": events,
+            "faulty": len(faults),
+            "faults": [{"seq": seq, "detail": detail} for seq, detail in sorted(faults)[:_MOST_FAULTS_LISTED]],
+            "types": sorted(types),
+            "accounts": self.accounts.names(sorted(accounts - {""})),
+        }
+
+    def _faults_of_the_end(self) -> Iterator[tuple[int, str]]:
+        try:
+            head = self.log.store.head(self.log.name)  # First, so that the log is at least as new.
+        except CorruptLog:
+            yield 1, "The log's head, which says where it ends, cannot be read."
+            return
+        last = next((record.seq for _, record in self._stored(None, page=1)), 0)
+        if last < head.seq:
+            yield last + 1, f"The log has been cut off here. It reached entry {head.seq}."
+
+    def _entries(self, before: str | None) -> Iterator[_Entry]:
+        stored = chain(self._stored(before, _PAGE), [("", Record(0, b"", NO_EVENTS.hash, "", ""))])
+        for (entry_id, record), (_, earlier) in paced(pairwise(stored)):
+            event = None
+            with suppress(ValueError):
+                event = record.event
+            event_type, at, data = (member(event, name) for name in ("type", "at", "data"))
+            yield _Entry(
+                entry_id,
+                record,
+                self._fault(record, earlier.head),
+                event_type if isinstance(event_type, str) else "",
+                at if isinstance(at, int) and 0 <= at < _LATEST_TIME else None,
+                data if isinstance(data, dict) else {},
+            )
+
+    def _stored(self, before: str | None, page: int) -> Iterator[tuple[str, Record]]:
+        """Newest first, by Redis's ids. One whose seal cannot be read comes with an empty one."""
+        name, redis = self.log.name, self.log.store.redis
+        while before != "0-0" and (
+            found := redis.xrevrange(redis_keys.log(name), f"({before}" if before else "+", "-", page)
+        ):
+            for entry_id, words in found:
+                before, body = entry_id.decode(), words.get(b"event", b"")
+                try:
+                    record = record_of(name, entry_id, body, words.get(b"seal", b""))
+                except CorruptLog as error:
+                    record = Record(error.seq, body, "", "", "")
+                yield entry_id.decode(), record
+
+    def _fault(self, record: Record, after: Head) -> str | None:
+        try:
+            next(chained(self.log.name, [record], after))
+        except CorruptLog as error:
+            return f"{error.cause.capitalize()}."
+        return None if self.log.keyring.has_signed(self.log.name, record) else "It is not signed by this service."
+
+    def _describe(self, run: list[_Entry]) -> dict[str, Any]:
+        newest, oldest = run[0], run[-1]
+        named = [each for name in ("account", "player") if isinstance(each := newest.data.get(name), str)]
+        row = {
+            "seq": newest.record.seq,
+            "at": timestamp(newest.at),
+            "type": newest.type,
+            "data": newest.data,
+            "hash": newest.record.hash,
+            "fault": newest.fault,
+            "names": self.accounts.names(named),
+        }
+        if len(run) > 1:
+            eyes = sorted({entry.data["as"] for entry in run})
+            row["run"] = {"count": len(run), "from_seq": oldest.record.seq, "from_at": timestamp(oldest.at), "as": eyes}
+        return row

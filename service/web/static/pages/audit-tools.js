@@ -1,0 +1,60 @@
+// The audit page's buttons: the export, and an operator's pause, resume and cancel.
+
+import { h } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+import { titled } from "../kit/words.js";
+import { send } from "../shell/api.js";
+import { attempt, confirmed, dialog, download } from "../shell/frame.js";
+import { staff } from "../shell/identity.js";
+import { callAsStaff, isOperator, justified } from "../shell/staff.js";
+
+const WARNINGS = {
+  pause: "The match and its clocks stop until an operator resumes it.",
+  resume: "The clocks go on from where they stopped.",
+  cancel: "The match ends with no winner. This cannot be undone.",
+};
+const EVENT_OF = { pause: "match_paused", resume: "match_resumed", cancel: "match_cancelled" };
+const EXPORT_WARNING =
+  "Its log holds every hand and the seed. The export goes into the operators' log, under your name.";
+
+export function tools(audited) {
+  const { match, id } = audited;
+  const link = (href, name, words) => h("a.button.small", { href }, icon(name), words);
+  const button = (name, words, work, danger) =>
+    h("button.button.small", { key: words, class: { danger }, onclick: attempt(work) }, icon(name), words);
+  const command = (name, picture) => button(picture, titled(name), () => intervene(audited, name), name === "cancel");
+  return [
+    match && [link(`/matches/${id}`, "cards", "The match"), link(`/matches/${id}/replay`, "play", "Replay")],
+    staff() && link(`/operations?text=${id}`, "book", "Operators' log"),
+    match && (match.outcome || isOperator()) && button("download", "Export", () => saveExport(audited)),
+    match &&
+      isOperator() && [
+        (match.status === "running" || match.paused_by === "players") && command("pause", "pause"),
+        match.status === "paused" && command("resume", "play"),
+        !match.outcome && command("cancel", "cross"),
+      ],
+  ];
+}
+
+async function saveExport({ match, path, access }) {
+  if (!match.outcome && !(await confirmed("Export an unfinished match", EXPORT_WARNING, "Export, and log it"))) return;
+  download(`${match.id}.jsonl`, await (await send("GET", `${path}/export`, access)).blob());
+}
+
+async function intervene(audited, command) {
+  const title = `${titled(command)} the match`;
+  let given;
+  const post = (body) => {
+    given = body.reason;
+    return callAsStaff("POST", `${audited.path}/${command}`, { body });
+  };
+  const reply = await justified(title, WARNINGS[command], title, post, { isPublic: true });
+  if (!reply) return;
+  await audited.poll.refresh();
+  if (!reply.unchanged) return;
+  const standing = audited.reasonOf(EVENT_OF[command]);
+  await dialog("Nothing has changed", () => [
+    h("p", reply.unchanged, standing && [" The reason that the players see is ", h("q", { dir: "auto" }, standing)]),
+    given && given !== standing && h("p", "Yours is kept in the operators' log: ", h("q", { dir: "auto" }, given)),
+  ]);
+}

@@ -1,0 +1,61 @@
+// The figures of `/v1/status`: the lanes, and matches that are stuck or damaged.
+
+import { h } from "../kit/dom.js";
+import { stat, zone } from "../kit/pieces.js";
+import { clockTime, duration, moment, plural, titled } from "../kit/words.js";
+import { auditLink, grid } from "../shell/staff.js";
+import { silenceOf } from "./operations-verdict.js";
+
+export function gauges({ matches, workers, lanes, backlog, stuck, damaged }) {
+  const gauge = (label, value, alarm) => stat(label, value, { class: { alarm } });
+  const waiting = Object.values(backlog).reduce((sum, count) => sum + count, 0);
+  const isLate = lanes.some(({ late }) => late);
+  return h(
+    "div.gauges",
+    gauge("Matches", matches),
+    gauge("Workers alive", workers.length, !lanes.every((lane) => lane.workers)),
+    gauge("Waiting for a worker", waiting, isLate),
+    gauge("Stuck matches", stuck.length, stuck.length > 0),
+    gauge("Damaged logs", damaged.length, damaged.length > 0),
+  );
+}
+
+export function lanes(status) {
+  const row = (lane) => {
+    const workers = status.workers.filter((worker) => worker.lane === lane.lane);
+    const state = lane.workers ? (lane.late ? "Behind" : "Running") : lane.seen_at ? "Stopped" : "Not started";
+    const silence = `${duration(Math.round(silenceOf(lane, status)))} ago`;
+    return [
+      h("b", titled(lane.lane)),
+      h("span.chip", { class: state === "Running" ? "good" : "bad" }, state),
+      lane.seen_at ? h("span", { title: moment(lane.seen_at) }, lane.workers ? "just now" : silence) : "never",
+      backlogOf(lane, status.backlog[lane.lane]),
+      workers.map(({ name }) => h("code.worker", name)),
+    ];
+  };
+  const rows = status.lanes.map(row);
+  return zone("Lanes", { key: "lanes", id: "lanes" }, grid(["Lane", "State", "Last seen", "Backlog", "Workers"], rows));
+}
+
+function backlogOf({ late, lag_seconds: seconds }, count) {
+  if (!count) return count === 0 && "none";
+  const words = `${plural(count, "match", "matches")}, for up to ${clockTime(seconds)}`;
+  return late ? h("b.too-old", `Too old: ${words}`) : words;
+}
+
+export function troubledMatches({ damaged, stuck }) {
+  const damagedRow = (each) => [auditLink(each.match), each.cause, moment(each.since)];
+  const stuckRow = (each) => [
+    auditLink(each.match),
+    titled(each.lane),
+    each.error,
+    each.failures,
+    moment(each.since),
+    moment(each.retry_at),
+  ];
+  const list = (title, headings, rows) => rows.length > 0 && zone(title, { key: title }, grid(headings, rows));
+  return [
+    list("Damaged logs", ["Match", "Damage", "Found"], damaged.map(damagedRow)),
+    list("Stuck matches", ["Match", "Lane", "Error", "Failures", "Since", "Next try"], stuck.map(stuckRow)),
+  ];
+}
