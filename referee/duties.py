@@ -4,13 +4,14 @@ from collections.abc import Callable
 from random import Random
 from typing import Any, NamedTuple, TypeAlias
 
-from eonlog.games.kit import Answer, Prompt, Sight, Viewer
+from eonlog.games.kit import Answer, Prompt, Searcher, Sight, Viewer
 from eonlog.referee import commands, proposals
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match, Status
 from eonlog.referee.outages import OUTAGE_AFTER_MS
 
 ABANDONED_AFTER_MS = 30 * 24 * 3600 * 1000
+EXPERT = "expert"
 
 
 def clock_due(match: Match) -> int | None:
@@ -67,10 +68,25 @@ def sight_of(match: Match, seat: int, prompt: Prompt) -> Sight[Any, Any]:
 
 
 def ask_bot(match: Match, seat: int, random: Random) -> Answer | None:
-    game, prompt, level = match.terms.game, match.prompt(seat), match.seats[seat].bot
-    if prompt is None or level is None:
+    level = match.seats[seat].bot
+    return None if level is None else _ask_level(match, seat, level, random)
+
+
+def advise(match: Match, seat: int, random: Random) -> Answer | None:
+    """What `expert` would play in any seat, or else the game's strongest bot."""
+    levels = match.terms.game.bot_levels
+    return _ask_level(match, seat, EXPERT if EXPERT in levels else list(levels)[-1], random)
+
+
+def thinks_long(match: Match, seat: int) -> bool:
+    level = match.seats[seat].bot
+    return level == EXPERT or isinstance(match.terms.game.bots.get(level or ""), Searcher)
+
+
+def _ask_level(match: Match, seat: int, level: str, random: Random) -> Answer | None:
+    if (prompt := match.prompt(seat)) is None:
         return None
-    answer = game.bot_levels[level](sight_of(match, seat, prompt), random) or prompt.default
+    answer = match.terms.game.bot_levels[level](sight_of(match, seat, prompt), random) or prompt.default
     return answer and prompt.fit(answer)
 
 

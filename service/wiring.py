@@ -69,6 +69,7 @@ from eonlog.service.limits.allowances import Allowances
 from eonlog.service.live.listener import Listener
 from eonlog.service.live.streams import MatchStreams
 from eonlog.service.live.waiting import Waiting
+from eonlog.service.matches.advice import Advice
 from eonlog.service.matches.agreements import Agreements
 from eonlog.service.matches.audit_jobs import AuditJobs
 from eonlog.service.matches.audits import Audits
@@ -194,6 +195,7 @@ class Service:
         )
         self.agreements = Agreements(self.commands, self.queries, self.store, self.packs, accounts)
         self.due_work = DueWork(self.writer, matches, self.schedule, self.metrics, timekeeper)
+        self.advice = Advice(self.redis, matches, self.queries, self.allowances, self.heartbeats, self.now)
         self.audits = Audits(matches, self.queries, self.keyring, games, self.packs.store)
         queue = partial(connect_queue, self.settings.redis or "", self.settings.queue_redis, TIMEOUT_SECONDS)
         self.audit_jobs = AuditJobs(self.audits, self.keyring, self.heartbeats, self.now, queue)

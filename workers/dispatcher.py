@@ -13,7 +13,7 @@ from rq import Queue
 from eonlog.events.records import CorruptLog
 from eonlog.events.redis import redis_keys
 from eonlog.events.store.heartbeats import BEAT_EVERY_MS, Heartbeats
-from eonlog.events.store.schedule import MATCH_LANES, Schedule
+from eonlog.events.store.schedule import EXPERTS_LANE, MATCH_LANES, Schedule
 from eonlog.service.matches.writer import SWEEP_MS
 from eonlog.workers import jobs
 from eonlog.workers.tasks.task import Task
@@ -59,7 +59,8 @@ class Dispatcher:
         if abs(now - self._beat_at) >= BEAT_EVERY_MS:
             self._heartbeats.beat(self._lane, self.name, now)
             self._beat_at = now
-        return self._dispatch_matches(now) if self._lane in MATCH_LANES else self._dispatch_tasks(now / 1000)
+        wait = self._dispatch_tasks(now / 1000) if self._tasks else SWEEP_MS / 1000
+        return min(wait, self._dispatch_matches(now)) if self._lane in MATCH_LANES else wait
 
     def run(self) -> None:
         while not self.stopping.is_set():
@@ -83,6 +84,8 @@ class Dispatcher:
                     wait = 0
                     if message["data"].isdigit():
                         woken.add(int(message["data"]))
+                    elif (task := message["data"].decode(errors="replace")) in self._look_at:
+                        self._look_at[task] = 0
 
     def _dispatch_matches(self, now: int) -> float:
         schedule, due_times = self._schedule, self._due_times
@@ -91,13 +94,13 @@ class Dispatcher:
             due_times.clear()
         if unknown := [partition for partition in redis_keys.PARTITIONS if partition not in due_times]:
             due_times.update(zip(unknown, schedule.next_due(self._lane, unknown), strict=True))
-        due_now = [partition for partition, due in due_times.items() if due is not None and due <= now]
+        due_now = sorted((due, partition) for partition, due in due_times.items() if due is not None and due <= now)
         if not due_now:
             return (min([self._swept_at + SWEEP_MS, *filter(None, due_times.values())]) - now) / 1000
-        for partition in due_now:
+        for _, partition in due_now:
             del due_times[partition]
         if self._has_room():
-            match_ids = schedule.claim(self._lane, due_now, now, now + LEASE_MS, _MATCHES_A_PARTITION)
+            match_ids = self._claim([partition for _, partition in due_now], now)
             if not match_ids:  # One at a time, so that a person's match never waits behind more than one.
                 self._last_turn, match_ids = schedule.claim_turn(self._lane, self._last_turn, now + LEASE_MS)
             if match_ids:
@@ -105,6 +108,13 @@ class Dispatcher:
                 # Whatever comes due meanwhile goes into one job, so that RQ's cost a job is shared under load.
                 self.job_done.wait(SWEEP_MS / 1000)
         return 0
+
+    def _claim(self, partitions: list[int], now: int) -> list[str]:
+        if self._lane != EXPERTS_LANE:
+            return self._schedule.claim(self._lane, partitions, now, now + LEASE_MS, _MATCHES_A_PARTITION)
+        # The first in line alone, since a batch of long thoughts would outlast its lease.
+        claims = (self._schedule.claim(self._lane, [each], now, now + LEASE_MS, 1) for each in partitions)
+        return next(filter(None, claims), [])
 
     def _dispatch_tasks(self, now: float) -> float:
         # A look that is further off than a whole interval was planned before the clock was set back.

@@ -7,7 +7,8 @@ import signal
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from functools import partial
 from typing import Any
 
 import structlog
@@ -17,12 +18,15 @@ from rq.exceptions import StopRequested
 from rq.worker import DequeueStrategy
 
 from eonlog.events.redis.connection import connect_queue
+from eonlog.events.store.schedule import BOTS_LANE, EXPERTS_LANE
+from eonlog.games.registry import installed_games
 from eonlog.logs import configure_logs, fault
 from eonlog.service.lanes import QUICK_LANES
 from eonlog.service.matches.audit_jobs import audits_queue
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from eonlog.workers import jobs
+from eonlog.workers.companion import Companion
 from eonlog.workers.dispatcher import Dispatcher
 from eonlog.workers.lanes import queue_for
 from eonlog.workers.quick_worker import QuickWorker
@@ -37,6 +41,8 @@ _WORKER_TTL_SECONDS = 20
 
 
 def run_lane(settings: Settings, lane: str) -> None:
+    if lane == EXPERTS_LANE:  # Before its threads start, since Linux keeps a priority for each.
+        os.nice(_SLOW_WORK_NICENESS)
     service = Service.open(settings)
     with suppress(OutOfMemoryError):
         service.uptime.expect_beats()
@@ -104,6 +110,13 @@ def _dispatch_or_die(dispatcher: Dispatcher) -> None:
         os.kill(os.getpid(), signal.SIGTERM)
 
 
-if __name__ == "__main__":
+def _main(lane: str) -> None:
     configure_logs()
-    run_lane(Settings.from_environment(), sys.argv[1])
+    settings = Settings.from_environment()
+    installed_games()  # Once, for both.
+    with Companion(EXPERTS_LANE, partial(run_lane, settings, EXPERTS_LANE)) if lane == BOTS_LANE else nullcontext():
+        run_lane(settings, lane)
+
+
+if __name__ == "__main__":
+    _main(sys.argv[1])

@@ -219,6 +219,11 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
             if name == "prompt":
                 yield match
 
+    def advice(self, match: MatchOrId, *, at: int | None = None, as_: int | None = None) -> Answer | None:
+        """What `expert` would play, or None if it would leave an optional prompt alone."""
+        found = self._json("GET", f"{_path(match)}/advice", "action", "args", params={"at": at, "as": as_})
+        return None if found["action"] is None else cast(Answer, found)
+
     def export(self, match: MatchOrId) -> bytes:
         """The whole log, as `eonlog verify` reads it."""
         return self._download(f"{_path(match)}/export")

@@ -17,7 +17,9 @@ from eonlog.events.redis.connection import Command, Redis, Script, write_if
 
 CLOCK_LANE = "clock"
 BOTS_LANE = "bots"
-MATCH_LANES = (CLOCK_LANE, BOTS_LANE)
+EXPERTS_LANE = "experts"
+"""No append names it. The bots' lane hands matches over, so that an action costs no more for it."""
+MATCH_LANES = (CLOCK_LANE, BOTS_LANE, EXPERTS_LANE)
 
 _CLAIM = Script(__file__, "claim")
 _FIRST_BACKOFF_MS = 1000
@@ -77,6 +79,16 @@ class Schedule:
         commands: list[Command] = [
             ("ZREM", due, match) if until is None else ("ZADD", due, until, match),
             ("HDEL", redis_keys.stuck(partition), match),
+        ]
+        write_if(self.redis, redis_keys.heads(partition), match, f"{head.seq}:{head.hash}", commands)
+
+    def hand_to_experts(self, match: str, head: Head, place: int) -> None:
+        """Move a match from the bots' lane, unless it has moved on. It keeps an earlier place that it has there."""
+        partition = redis_keys.partition_of(match)
+        commands: list[Command] = [
+            ("ZADD", redis_keys.due(partition, EXPERTS_LANE), "LT", place, match),
+            ("ZREM", redis_keys.due(partition, BOTS_LANE), match),
+            ("PUBLISH", redis_keys.wake_channel(EXPERTS_LANE), partition),
         ]
         write_if(self.redis, redis_keys.heads(partition), match, f"{head.seq}:{head.hash}", commands)
 

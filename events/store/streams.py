@@ -11,7 +11,7 @@ from eonlog.events.redis import redis_keys
 from eonlog.events.redis.batching import Batcher
 from eonlog.events.redis.connection import Redis, Script, Word, write_if
 from eonlog.events.store.feed import note_text
-from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
+from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE, EXPERTS_LANE
 from eonlog.pacing import paced
 from eonlog.steps import Steps, blocking, finish
 
@@ -148,6 +148,7 @@ class Store:
         heads = redis_keys.heads(redis_keys.partition_of(stream))
         # A full Redis lets a script run whose first write frees memory.
         commands = [("DEL", redis_keys.log(stream)), ("HSET", heads, stream, archived_head_text(head))]
+        commands.append(("ZREM", redis_keys.due(redis_keys.partition_of(stream), EXPERTS_LANE), stream))
         return write_if(self.redis, heads, stream, head_text(head), commands)
 
     def heads(self, partitions: Iterable[int] = redis_keys.ALL_PARTITIONS) -> Iterator[tuple[str, str]]:

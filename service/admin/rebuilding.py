@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from eonlog.events.records import CorruptLog
 from eonlog.events.store.damage import ClosedMatch
-from eonlog.events.store.schedule import MATCH_LANES, Schedule
+from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE, Schedule
 from eonlog.events.store.streams import Store
 from eonlog.projections.follower import Follower
 from eonlog.projections.matches.cache import UNREADABLE, Matches
@@ -62,5 +62,5 @@ class Rebuilder:
     def _reschedule(self, match_id: str) -> None:
         history = self.matches.load(match_id)
         if history and not history.match.finished:
-            for lane, due in zip(MATCH_LANES, (clock_due(history.match), bots_due(history.match)), strict=True):
+            for lane, due in ((CLOCK_LANE, clock_due(history.match)), (BOTS_LANE, bots_due(history.match))):
                 self.schedule.put_off(lane, match_id, history.match.head, due)

@@ -196,6 +196,11 @@ class MatchQuery(_Watching):
     )
 
 
+class AdviceQuery(Schema):
+    at = fields.Integer(metadata=_about("The position after this event. Default: the newest"))
+    eyes = fields.String(data_key="as", load_default=None, metadata=_about("A seat's number. Default: my own"))
+
+
 class EventsQuery(_Watching, Paging):
     limit = fields.Integer(load_default=MOST_PAGE_ITEMS, validate=validate.Range(1, MOST_PAGE_ITEMS))
 

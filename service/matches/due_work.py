@@ -1,11 +1,12 @@
 """The work that is due in matches, as the workers do it."""
 
 import time
+from functools import partial
 from random import Random
 
 import structlog
 
-from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE, Schedule
+from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE, EXPERTS_LANE, Schedule
 from eonlog.games.kit import Answer
 from eonlog.logs import fault
 from eonlog.projections.matches.cache import Matches
@@ -14,7 +15,7 @@ from eonlog.referee import duties
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match
 from eonlog.referee.refusals import Refusal
-from eonlog.service.matches.timekeeping import Timekeeper, clock_due
+from eonlog.service.matches.timekeeping import Timekeeper, bots_due, clock_due
 from eonlog.service.matches.writer import Writer, Written, no_such_match
 from eonlog.service.metrics.counting import Metrics
 from eonlog.steps import Steps, blocking
@@ -40,7 +41,7 @@ class DueWork:
         self._timekeeper = timekeeper
 
     def doing(self, lane: str, match_id: str) -> Steps[None]:
-        return self._keeping_time(match_id) if lane == CLOCK_LANE else blocking(self._play_bots, match_id)
+        return self._keeping_time(match_id) if lane == CLOCK_LANE else blocking(self._play_bots, lane, match_id)
 
     def _keeping_time(self, match_id: str) -> Steps[None]:
         due: int | None = None
@@ -67,14 +68,14 @@ class DueWork:
             if next_due is None or next_due > self._timekeeper.now():
                 return
 
-    def _play_bots(self, match_id: str) -> None:
+    def _play_bots(self, lane: str, match_id: str) -> None:
         """A bot thinks first and then sends its answer, like any client. So a lost race costs no second thought."""
         match = self._current(match_id)
         stop_at = time.monotonic() + _TURN_SECONDS
         for step in range(_MOST_STEPS):
-            move = duties.choose_bot_move(match, _ask_bot_or_default)
+            move = duties.choose_bot_move(match, partial(_ask_bot_or_default, lane))
             if move is None:
-                self._schedule.put_off(BOTS_LANE, match_id, match.head, None)
+                self._release(lane, match)
                 return
             try:
                 written = self._submit(match_id, move)
@@ -83,10 +84,20 @@ class DueWork:
                 if match.head == thought_at:
                     raise
                 continue
-            self._count(BOTS_LANE, written, None if step else match.at)
+            self._count(lane, written, None if step else match.at)
             match = written.match
+            if lane == EXPERTS_LANE and not _asks_an_expert(match):  # No append takes it out of this lane.
+                self._release(lane, match)
+                return
             if not duties.asked_bots(match) or time.monotonic() >= stop_at:
                 return
+
+    def _release(self, lane: str, match: Match) -> None:
+        """This lane's bots have nothing more to say."""
+        if lane == BOTS_LANE and _asks_an_expert(match) and (place := bots_due(match, self._timekeeper.now())):
+            self._schedule.hand_to_experts(match.id, match.head, place)
+        else:
+            self._schedule.put_off(lane, match.id, match.head, None)
 
     def _submit(self, match_id: str, move: duties.BotMove) -> Written:
         return self._writer.run(match_id, lambda draft, _: move.play(draft))
@@ -105,7 +116,13 @@ class DueWork:
             self._metrics.count(("worker_events", record.event["type"]))
 
 
-def _ask_bot_or_default(match: Match, seat: int, random: Random) -> Answer | None:
+def _asks_an_expert(match: Match) -> bool:
+    return any(duties.thinks_long(match, seat) for seat in duties.asked_bots(match))
+
+
+def _ask_bot_or_default(lane: str, match: Match, seat: int, random: Random) -> Answer | None:
+    if duties.thinks_long(match, seat) != (lane == EXPERTS_LANE):
+        return None
     try:
         return duties.ask_bot(match, seat, random)
     except Exception as error:  # A faulty bot should spoil its own game, not stop the match.

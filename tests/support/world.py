@@ -7,7 +7,7 @@ import orjson
 from flask import Response
 from werkzeug.test import Client
 
-from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
+from eonlog.events.store.schedule import MATCH_LANES
 from eonlog.service.accounts.records import Role
 from eonlog.service.api.app import App
 from eonlog.service.wiring import Service
@@ -101,7 +101,7 @@ class World:
             player.ok("POST", f"/v1/matches/{created['id']}/join", {"entropy": player.id}, headers=invite)
         return created["id"], players
 
-    def work(self, lanes=(CLOCK_LANE, BOTS_LANE)):
+    def work(self, lanes=MATCH_LANES):
         """Run the workers' jobs until no match is due."""
         jobs.workplace.set(self.workplace)
         schedule, now, turn = self.service.schedule, self.clock(), 0

@@ -3,7 +3,9 @@
 from functools import partial
 from typing import Any
 
+from eonlog.events.store.schedule import EXPERTS_LANE
 from eonlog.service.lanes import ARCHIVE_LANE, LANES, WEBHOOKS_LANE
+from eonlog.service.matches.advice import ADVICE_TASK
 from eonlog.service.wiring import Service
 from eonlog.workers.tasks import clock_changes
 from eonlog.workers.tasks.archive import archive_some
@@ -40,6 +42,7 @@ def all_tasks(service: Service, courier: Courier, submitter: Submitter) -> dict[
         Task("patrol", Patrol(service.matches, service.match_index).go_on, every=2),
         Task("tournaments", service.director.tend_some, is_pending=service.director.is_needed),
         Task("seeks", service.matchmaker.tend, is_pending=service.seeks.is_in_use),
+        Task(ADVICE_TASK, service.advice.answer_some, EXPERTS_LANE, is_pending=service.advice.is_asked),
         Task("old-reports", service.reports.drop_old, every=3600),
         Task("roster", partial(service.lag.publish_roster, LANES), every=60),
         Task("tidying", partial(tidy, service), every=5),

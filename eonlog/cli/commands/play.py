@@ -54,7 +54,7 @@ class Wishes:
 @click.option("--new", is_flag=True, help="Start a match, although you have an unfinished one.")
 @click.option("--seats", type=click.IntRange(1, 64), help="Players and bots.  [default: the fewest that will do]")
 @click.option("--players", type=click.IntRange(1, 64), help="Seats for people, yours included.  [default: 1]")
-@click.option("--bots", metavar="LEVEL,...", help="The bots' levels.  [default: the strongest]")
+@click.option("--bots", metavar="LEVEL,...", help="The bots' levels.  [default: the strongest short of expert]")
 @click.option("--option", metavar="NAME=VALUE", multiple=True, help="One of the game's options. May be repeated.")
 @click.option("--pack", help="The name of a pack that the service has.  [default: standard]")
 @click.option(
@@ -196,7 +196,8 @@ def _create(client: Client, game: dict[str, Any], wishes: Wishes) -> Match:
     seats = wishes.seats or max(game["seats"]["min"], players)
     if players > seats:
         raise click.UsageError(f"{players} players do not fit in {seats} seats.")
-    levels = [level.strip() for level in wishes.bots.split(",")] if wishes.bots else game["bots"][-1:]
+    usual = [level for level in game["bots"] if level != "expert"][-1:]
+    levels = [level.strip() for level in wishes.bots.split(",")] if wishes.bots else usual
     clock: ClockChoice = "default" if players > 1 and wishes.clock is None else None
     return client.create_match(
         game["id"],

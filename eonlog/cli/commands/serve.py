@@ -20,6 +20,7 @@ from eonlog.cli.listening import address_of, listen
 from eonlog.cli.options import archive_after_option, queue_option, reach_redis, service_for, store_options
 from eonlog.cli.witnesses import witnesses_in, witnesses_option
 from eonlog.events.redis.connection import connect
+from eonlog.events.store.schedule import EXPERTS_LANE
 from eonlog.logs import configure_logs, without_secrets
 from eonlog.output import Unusable, notice, plain
 from eonlog.runtime.disks import full_disk, is_full
@@ -79,7 +80,8 @@ def worker(settings: Settings) -> None:
 
 
 def _lanes() -> list[Child]:
-    return [Child(lane, ["eonlog.workers.lane", lane]) for lane in LANES]
+    """The bots' process starts that of the experts."""
+    return [Child(lane, ["eonlog.workers.lane", lane]) for lane in LANES if lane != EXPERTS_LANE]
 
 
 def _run(settings: Settings, children: list[Child], is_up: Callable[[], bool], address: str | None) -> None:

@@ -2,17 +2,19 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 import orjson
 import pytest
 
-from eonlog.games.kit import ALL
+from eonlog.games.kit import ALL, Sandbox, hurried
 from eonlog.games.kit.conformance import make_twins
 from eonlog.games.registry import Games, installed_games
 from eonlog.referee import commands
 from eonlog.referee.drafting import Sources
 from eonlog.service.webhooks.messages import turn_notices
+from tests.support.advising import adviser
 from tests.support.frames import events_of
 from tests.support.signing import start_signed
 from tests.support.world import FakeClock, World
@@ -106,6 +108,46 @@ def test_no_route_tells_twins_apart(real_redis, tmp_path, game):
     for twins in all_twins:
         first, second = replies_to_twins(real_redis, tmp_path, game, twins)
         assert first == second, twins.difference
+
+
+def advice_in_practice(redis, folder, game, script, seat):
+    """At the script's end. The other seat is a bot's, so that advice is open, and the script plays it."""
+    redis.flushall()
+    sources = Sources(salt=lambda: "0" * 32, chance=lambda match: script.chance(match.chance_uses))
+    world = World(redis, folder, FakeClock(), games=Games([game]), sources=sources)
+    match_id, players = world.start(game.id, ["open" if each == seat else "bot:random" for each in (0, 1)], rated=False)
+
+    def play(step, draft, _):
+        if step.seat is None:
+            return commands.resolve(draft)
+        question = draft.match.seats[step.seat].question
+        return commands.act(draft, step.seat, question.id, step.answer, by="player" if step.seat == seat else "bot")
+
+    for step in script.steps:
+        world.service.writer.run(match_id, partial(play, step))
+    with adviser(world):
+        advice = players[seat].ok("GET", f"/v1/matches/{match_id}/advice")
+    world.service.listener.close()
+    return advice
+
+
+def is_asked_at_the_end(game, twins):
+    box = Sandbox(game, 2, chance=twins.first.chance())
+    for step in twins.first.steps:
+        box.act(step.seat, step.answer.action, **step.answer.args) if step.answer else box.resolve()
+    return twins.viewer.seat in box.waiting_for()
+
+
+@pytest.mark.parametrize("both_servers", ["wsgi"], indirect=True)
+@pytest.mark.parametrize("game", installed_games().values(), ids=installed_games())
+def test_advice_does_not_tell_twins_apart(real_redis, tmp_path, game):
+    game = hurried(game)
+    twins = next(each for each in islice(make_twins(game, 2, within=20), 100) if is_asked_at_the_end(game, each))
+    first, second = (
+        advice_in_practice(real_redis, tmp_path, game, script, twins.viewer.seat)
+        for script in (twins.first, twins.second)
+    )
+    assert first == second, twins.difference
 
 
 def test_a_view_that_leaks_is_noticed(real_redis, tmp_path):

@@ -1,6 +1,7 @@
 import pytest
 
 from eonlog.events.redis import redis_keys
+from tests.support.advising import adviser
 from tests.support.world import User
 
 pytestmark = pytest.mark.usefixtures("both_servers")
@@ -23,6 +24,8 @@ RUNNING = {
     f"GET {M}/stream": (200, 200, 200, 200, 200),
     f"GET {M}/stream?as=all": (403, 403, 403, 403, 200),
     f"GET {M}/pack": (200, 200, 200, 200, 200),
+    f"GET {M}/advice": (403, 403, 403, 403, 403),
+    f"GET {M}/advice?as=0&at=4": (403, 403, 403, 403, 403),
     f"GET {M}/export": (403, 403, 403, 403, 200),
     f"GET {M}/stored": (401, 403, 403, 403, 200),
     f"POST {M}/close": (401, 403, 403, 403, 403),
@@ -84,9 +87,20 @@ def test_a_finished_match_opens_to_whoever_may_see_it(tally_world):
     match_id, users = cast(tally_world)
     users["seat 0"].ok("POST", f"/v1/matches/{match_id}/resign")
     reads = [
-        route for route in RUNNING if route.startswith(f"GET {M}") and not route.endswith(("/stored", "/messages"))
+        route
+        for route in RUNNING
+        if route.startswith(f"GET {M}") and not route.endswith(("/stored", "/messages", "/advice"))
     ]
-    assert {status(user, route, match_id) for user in users.values() for route in reads} == {200}
+    with adviser(tally_world):
+        assert {status(user, route, match_id) for user in users.values() for route in reads} == {200}
+
+
+def test_in_a_practice_match_only_its_player_gets_advice_and_only_for_their_own_seat(tally_world):
+    match_id, users = cast(tally_world, seats=["open", "bot:standard"], rated=False)
+    expected = {"": (403, 403, 200, 403, 403), "?as=0&at=3": (403, 403, 200, 403, 403), "?as=1": (403,) * 5}
+    with adviser(tally_world):
+        for query, codes in expected.items():
+            assert tuple(status(user, f"GET {M}/advice{query}", match_id) for user in users.values()) == codes, query
 
 
 def test_a_private_match_is_like_no_match_at_all_without_its_invite(tally_world):
