@@ -3,6 +3,7 @@
 import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { joined, titled } from "../kit/words.js";
+import { request } from "../shell/api.js";
 import { attempt, confirmed, dialog, page, setTitle } from "../shell/frame.js";
 import { showGuide } from "../shell/guide.js";
 import { ensurePlayer, player } from "../shell/identity.js";
