@@ -8,6 +8,7 @@ import { clockTime, duration, joined, moment, plural } from "../kit/words.js";
 const WITHOUT = {
   clock: "No clock runs out, and no phase resolves.",
   bots: "Bots do not move.",
+  experts: "Expert bots do not move.",
   "read-models": "The ledger, ratings, notices, pairings and tournaments stand still.",
   webhooks: "No webhook is sent, and no witness is asked.",
   archive: "Nothing is archived.",
