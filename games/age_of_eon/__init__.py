@@ -9,8 +9,10 @@ from eonlog.games.age_of_eon.cards import Cards
 from eonlog.games.age_of_eon.catalogue import catalogue
 from eonlog.games.age_of_eon.conformance import census, mask
 from eonlog.games.age_of_eon.drawing import draw
+from eonlog.games.age_of_eon.expert import expert_bot
 from eonlog.games.age_of_eon.pack_check import check
-from eonlog.games.age_of_eon.state import State
+from eonlog.games.age_of_eon.sampling import sample_state
+from eonlog.games.age_of_eon.state import RULES, State
 from eonlog.games.age_of_eon.view import AgeOfEonView, view
 from eonlog.games.kit import Clock, Game, PackFormat, effects_in
 
@@ -18,7 +20,7 @@ GAME: Game[State] = Game(
     id="age-of-eon",
     title="Age of EON",
     summary="A duel of demigods. Outscore your rival on three Lands, battle after battle, until all of theirs fall.",
-    rules=2,
+    rules=RULES,
     seats=range(2, 3),
     clock=Clock(seconds=120, bank=600),
     pack=PackFormat(Cards, Path(__file__).parent / "pack", check, catalogue),
@@ -34,8 +36,9 @@ GAME: Game[State] = Game(
     view=view,
     view_type=AgeOfEonView,
     draw=draw,
-    bots={"standard": standard_bot},
+    bots={"standard": standard_bot, "expert": expert_bot},
     stand_in="standard",
+    sample_state=sample_state,
     card_use=CARD_USE,
     length=lambda state: {"battles": state.battle},
     mask=mask,

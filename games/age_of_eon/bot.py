@@ -1,15 +1,15 @@
 """The standard bot. It looks one move ahead, and takes the move that most raises its chance of the battle."""
 
-from collections.abc import Iterator
-from itertools import combinations, product
+from dataclasses import replace
+from math import exp
 from random import Random
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from eonlog.games.age_of_eon.cards import AttackEffect, Cards, Character, Force
 from eonlog.games.age_of_eon.layout import LAND_AND_SEAT, LAND_INDEX
 from eonlog.games.age_of_eon.outlook import Change, Outlook
 from eonlog.games.age_of_eon.view import AgeOfEonView
-from eonlog.games.kit import Action, Answer, Many, One, Sight
+from eonlog.games.kit import Action, Answer, Field, Many, One, Sight
 
 Rated: TypeAlias = tuple[float, Answer]
 
@@ -17,40 +17,70 @@ Rated: TypeAlias = tuple[float, Answer]
 _PATIENCE = 0.04
 _WEAK_CARD = 4
 _MOST_WEIGHED = 9
+_FORCE_WORTH = {
+    Force.REDRAW: 0.0,
+    Force.REPLACE: 0.0,
+    Force.DESTROY_PAIR: 0.0,
+    Force.MOVE: 0.2,
+    Force.SWITCH_LANDS: 0.2,
+    Force.SWITCH_SIDES: 0.6,
+    Force.PROTECT: 0.5,
+    Force.BOOST_FACE_DOWN: 1.0,
+    Force.FLIP_ANY: 1.0,
+    Force.FLIP_RIVAL: 1.0,
+}
+"""Empires differ only in their Forces. These follow the empires' shares of wins in docs/bots.md."""
+_FAVOURITISM = 1.8
 
 
 def standard_bot(sight: Sight[AgeOfEonView, Cards], random: Random) -> Answer:
     prompt, view = sight.prompt, sight.view
+    if worths := empire_worths(sight):
+        # Now and then it takes a weaker empire, so that players and simulations meet them all.
+        return Answer(random.choices(list(worths), [exp(_FAVOURITISM * worth) for worth in worths.values()])[0])
     if view["step"] is None:
-        # The last card of a battle cannot be answered. Empire and order are random, so that no rival can plan.
+        # The last card of a battle cannot be answered. The order of characters is random, so that no rival can plan.
         return Answer("go:second") if prompt.action("go:second") else prompt.sample(random)
 
-    outlook = Outlook(view, sight.seat, sight.pack)
-    character = sight.pack.character[view["seats"][sight.seat]["character"] or ""]
-    answers = [answer for action in prompt.actions for answer in _answers(action)]
-    forces = [(_rate_force(outlook, character, answer), answer) for answer in answers if answer.verb == "force"]
-    if forces:
-        chance, answer = max(forces, key=_rating)
-        if chance - outlook.chance() > _PATIENCE * max(0, len(outlook.hand) - 2):
-            return answer
-    return max(((_rate(outlook, answer), answer) for answer in answers if answer.verb != "force"), key=_rating)[1]
+    plays, forces = rated_answers(sight)
+    return forces[0][1] if forces and forces[0][0] > 0 else plays[0][1]
+
+
+def empire_worths(sight: Sight[AgeOfEonView, Cards]) -> dict[str, float]:
+    """By the action that chooses each empire on offer. It is empty at any other prompt."""
+    pack = sight.pack
+    return {
+        action.id: sum(_FORCE_WORTH[pack.character[each].force] for each in pack.characters_of(empire))
+        for action in sight.prompt.actions
+        if (empire := action.id.removeprefix("empire:")) != action.id
+    }
+
+
+def rated_answers(sight: Sight[AgeOfEonView, Cards]) -> tuple[list[Rated], list[Rated]]:
+    """In a battle, best first: the plays with their chances, and the Forces with what they gain over waiting."""
+    outlook = Outlook(sight.view, sight.seat, sight.pack)
+    character = sight.pack.character[sight.view["seats"][sight.seat]["character"] or ""]
+    answers = [answer for action in sight.prompt.actions for answer in _shortlist(action).answers()]
+    waiting = outlook.chance() + _PATIENCE * max(0, len(outlook.hand) - 2)
+    forces = [(_rate_force(outlook, character, each) - waiting, each) for each in answers if each.verb == "force"]
+    plays = [(_rate(outlook, each), each) for each in answers if each.verb != "force"]
+    return sorted(plays, key=_rating, reverse=True), sorted(forces, key=_rating, reverse=True)
 
 
 def _rating(rated: Rated) -> float:
     return rated[0]
 
 
-def _answers(action: Action) -> Iterator[Answer]:
-    choices: dict[str, list[Any]] = {}
-    for field in action.fields:
+def _shortlist(action: Action) -> Action:
+    def cut(field: Field) -> Field:
         if isinstance(field, Many):
-            choices[field.name] = [list(chosen) for chosen in combinations(field.options[:_MOST_WEIGHED], field.min)]
-        elif isinstance(field, One):
-            # A hand is listed weakest first, and only weak cards are worth spending face down.
-            is_face_down_card = action.id in ("play-face-down", "cast-seal") and field.name == "card"
-            choices[field.name] = list(field.options[:3] if is_face_down_card else field.options)
-    for values in product(*choices.values()):
-        yield Answer(action.id, dict(zip(choices, values, strict=True)))
+            return replace(field, options=field.options[:_MOST_WEIGHED])
+        # A hand is listed weakest first, and only weak cards are worth spending face down.
+        if isinstance(field, One) and field.name == "card" and action.id in ("play-face-down", "cast-seal"):
+            return replace(field, options=field.options[:3])
+        return field
+
+    return replace(action, fields=list(map(cut, action.fields)))
 
 
 def _rate(outlook: Outlook, answer: Answer) -> float:

@@ -8,6 +8,8 @@ from eonlog.games.age_of_eon.cards import Cards, Symbol
 from eonlog.games.age_of_eon.layout import LAND_AND_SEAT, LANDS, SEALS_A_BATTLE, SEATS, SPACE_IDS, SPACES_A_SIDE
 from eonlog.games.kit import Setup
 
+RULES = 2
+
 
 class Phase(StrEnum):
     EMPIRES = "empires"

@@ -3,20 +3,21 @@
 from pathlib import Path
 
 from eonlog.games.eons import account, cycle, effects, view
-from eonlog.games.eons.bot import standard_bot
+from eonlog.games.eons.bot import expert_bot, standard_bot
 from eonlog.games.eons.card_use import CARD_USE
 from eonlog.games.eons.cards import Cosmos
 from eonlog.games.eons.catalogue import catalogue
 from eonlog.games.eons.checks import check
 from eonlog.games.eons.drawing import draw
-from eonlog.games.eons.state import SEATS, Options, State, census, new_state
+from eonlog.games.eons.sampling import sample_state
+from eonlog.games.eons.state import RULES, SEATS, Options, State, census, new_state
 from eonlog.games.kit import Clock, Game, PackFormat, effects_in
 
 GAME: Game[State] = Game(
     id="eons",
     title="Eons",
     summary="Build stars and planets, fuse the elements for more, and be ahead when entropy ends the universe.",
-    rules=2,
+    rules=RULES,
     seats=SEATS,
     clock=Clock(seconds=120, bank=900),
     options=Options,
@@ -33,8 +34,9 @@ GAME: Game[State] = Game(
     view=view.view,
     view_type=view.View,
     draw=draw,
-    bots={"standard": standard_bot},
+    bots={"standard": standard_bot, "expert": expert_bot},
     stand_in="standard",
+    sample_state=sample_state,
     card_use=CARD_USE,
     length=lambda state: {"eons": state.eon},
     mask=view.mask,

@@ -1,38 +1,39 @@
-"""What the `standard` bot thinks things are worth, in points at the end of the match."""
+"""What a bot thinks things are worth, in points at the end of the match."""
 
 from collections.abc import Mapping
 from functools import cached_property
+from math import ceil
 
 from eonlog.games.eons.cards import ATTACHMENTS, BODIES, Cosmos, Impact, Kind, Play, Target, Whose
 from eonlog.games.eons.create import suits
 from eonlog.games.eons.cubes import add, covers
 from eonlog.games.eons.view import BodyView, View
+from eonlog.games.eons.weights import Weights
 
 _LONGEST_OUTLOOK = 7
-_UNSOLD_CUBE_PRICE = 4
 
 
 class Appraisal:
-    def __init__(self, seat: int, view: View, pack: Cosmos) -> None:
-        self.seat, self.view, self.pack = seat, view, pack
+    def __init__(self, seat: int, view: View, pack: Cosmos, weights: Weights) -> None:
+        self.seat, self.view, self.pack, self.weights = seat, view, pack, weights
         self.me = view["seats"][seat]
         self.rivals = len(view["seats"]) - 1
-        # Each seat loses about one body in two eons.
-        eons = -(-2 * view["entropy"] // len(view["seats"]))
+        eons = ceil(weights.eons_a_loss * view["entropy"] / len(view["seats"]))
         self.eons_left = min(eons, _LONGEST_OUTLOOK, view["last_eon"] - view["eon"])
         # Essence buys less as the end nears, and as it piles up.
-        self.essence_worth = (0.02 + 0.035 * self.eons_left) * min(1.0, 12 / max(1, self.me["essence"]))
+        scarcity = min(1.0, weights.plenty / max(1, self.me["essence"]))
+        self.essence_worth = (weights.essence + weights.essence_an_eon * self.eons_left) * scarcity
 
     @cached_property
     def bodies(self) -> dict[str, tuple[int, BodyView]]:
         return {body["id"]: (seat, body) for seat, each in enumerate(self.view["seats"]) for body in each["bodies"]}
 
     def cubes_worth(self, cubes: Mapping[str, int]) -> float:
-        price = sum(self.pack.price.get(element, _UNSOLD_CUBE_PRICE) * n for element, n in cubes.items())
-        return 0.7 * price * self.essence_worth
+        price = sum(self.pack.price.get(element, self.weights.unsold_price) * n for element, n in cubes.items())
+        return self.weights.cubes * price * self.essence_worth
 
     def yield_worth(self, points: int, income: int) -> float:
-        return points + 0.16 * income * self.eons_left
+        return points + self.weights.income * income * self.eons_left
 
     def lifespan(self, fuel: Mapping[str, int]) -> int:
         """For how many more eons a star could fuse, one recipe at a time, if nothing were harvested."""
@@ -52,27 +53,30 @@ class Appraisal:
         card, holder = self.pack.card[body["card"]], self.view["seats"][owner]
         worth = self.yield_worth(body["points"], body["income"])
         if body["rogue"]:
-            return worth * (0.5 if self.eons_left else 0.0)
-        worth += 2.5 * min(card.orbits, max(0, holder["planets"] - holder["orbits"] + card.orbits))
+            return worth * (self.weights.rogue if self.eons_left else 0.0)
+        stranded = min(card.orbits, max(0, holder["planets"] - holder["orbits"] + card.orbits))
+        worth += self.weights.orbit_in_use * stranded
         return worth * self.survival(body["fuel"]) if card.kind is Kind.STAR else worth
 
     def creation_worth(self, play: Play) -> float:
-        card, spare = play.card, self.me["orbits"] - self.me["planets"]
+        card, weights, spare = play.card, self.weights, self.me["orbits"] - self.me["planets"]
         if card.kind not in BODIES:
             return 0.0
         worth = self.yield_worth(card.points, card.income)
         if card.kind is Kind.PLANET and spare <= 0:
-            return worth * (0.45 if self.eons_left else 0.15)
-        worth += 2.5 * min(card.orbits, max(0, -spare))
+            return worth * (weights.new_rogue if self.eons_left else weights.last_rogue)
+        worth += weights.orbit_needed * min(card.orbits, max(0, -spare))
         if self.eons_left and spare < 2:
-            worth += 0.4 * min(card.orbits, 3)
-        return worth * (0.4 + 0.6 * self.survival(play.terms.fuel.heap)) if card.kind is Kind.STAR else worth
+            worth += weights.orbit_spare * min(card.orbits, 3)
+        if card.kind is Kind.STAR:
+            return worth * (weights.new_star + weights.new_star_lasting * self.survival(play.terms.fuel.heap))
+        return worth
 
     def stake(self, owner: int) -> float:
         """What a seat's gain of one point is worth to us. The strongest rival matters most."""
         if owner == self.seat:
             return 1.0
-        return -(0.9 if self.lead_over(owner) == self.lead else 0.7 / self.rivals)
+        return -(self.weights.leader if self.lead_over(owner) == self.lead else self.weights.others / self.rivals)
 
     def lead_over(self, rival: int) -> int:
         return self.me["projected_points"] - self.view["seats"][rival]["projected_points"]
@@ -87,7 +91,8 @@ class Appraisal:
             return stake * self.yield_worth(card.points, card.income) * (0.3 if body["rogue"] else 1.0)
         match play.terms.effect:
             case Impact.DESTROY:
-                haste = 0.4 if self.lead > 0 else -1.0 if self.view["entropy"] in (1, 2) else 0.0
+                dread = self.weights.dread if self.view["entropy"] in (1, 2) else 0.0
+                haste = self.weights.haste if self.lead > 0 else -dread
                 return haste - stake * self.body_worth(owner, body)
             case Impact.STERILIZE:
                 bare = self.pack.card[body["card"]]

@@ -1,7 +1,8 @@
-"""The `standard` bot: it builds what pays best, keeps its stars alive, and strikes at the leader."""
+"""The bots: they build what pays best, keep their stars alive, and strike at the leader. Only their weights differ."""
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -10,16 +11,15 @@ from eonlog.games.eons.cards import Cosmos, Kind, Play
 from eonlog.games.eons.chart import reactions
 from eonlog.games.eons.cubes import Heap, add, tidy
 from eonlog.games.eons.view import BodyView, View
+from eonlog.games.eons.weights import EXPERT, STANDARD, Weights
 from eonlog.games.kit import Answer, Counts, One, Prompt, Sight
 
-_WORTH_PLAYING = 0.05
-_WORTH_KEEPING = 1.0
 _MOST_WEIGHED = 100
 """Of one star's reactions, so that the bot stays quick on any pack."""
 
 
-def standard_bot(sight: Sight[View, Cosmos], random: Random) -> Answer | None:
-    mind, prompt = Appraisal(sight.seat, sight.view, sight.pack), sight.prompt
+def choose(sight: Sight[View, Cosmos], random: Random, weights: Weights) -> Answer | None:
+    mind, prompt = Appraisal(sight.seat, sight.view, sight.pack, weights), sight.prompt
     match prompt.actions[-1].id.partition(":")[0]:
         case "withhold" | "end-turn":
             return refocus(mind, prompt, last_chance=prompt.actions[-1].id == "withhold") or Answer(
@@ -41,19 +41,24 @@ def standard_bot(sight: Sight[View, Cosmos], random: Random) -> Answer | None:
     return prompt.default
 
 
+standard_bot = partial(choose, weights=STANDARD)
+expert_bot = partial(choose, weights=EXPERT)
+
+
 def create(mind: Appraisal, prompt: Prompt) -> Answer:
     best, answer = 0.0, None
     for action in prompt.actions:
         if play := mind.pack.play.get(action.id):
             worth, target = mind.play_worth(play)
-            if worth > _WORTH_PLAYING and worth / outlay(mind, play) > best:
+            if worth > mind.weights.worth_playing and worth / outlay(mind, play) > best:
                 best, answer = worth / outlay(mind, play), Answer(action.id, {"target": target} if target else {})
     return answer or refocus(mind, prompt, last_chance=True) or Answer("pass")
 
 
-def outlay(mind: Appraisal, play: Play) -> int:
+def outlay(mind: Appraisal, play: Play) -> float:
     """Plays are ranked by their gain for what they use up, so that a pool goes further."""
-    return 6 + play.terms.essence + sum(mind.pack.price.get(element, 2) * n for element, n in play.terms.cubes.items())
+    cubes = sum(mind.pack.price.get(element, 2) * n for element, n in play.terms.cubes.items())
+    return mind.weights.turn + play.terms.essence + mind.weights.cube_outlay * cubes
 
 
 def refocus(mind: Appraisal, prompt: Prompt, *, last_chance: bool) -> Answer | None:
@@ -62,7 +67,7 @@ def refocus(mind: Appraisal, prompt: Prompt, *, last_chance: bool) -> Answer | N
     def need(body: BodyView) -> float:
         planet = is_planet(mind, body)
         if planet and mind.me["planets"] + (held is not None and is_planet(mind, held)) > mind.me["orbits"]:
-            return 3 + mind.yield_worth(body["points"], body["income"])
+            return mind.weights.rescue + mind.yield_worth(body["points"], body["income"])
         return mind.body_worth(mind.seat, body) if planet or mind.pack.card[body["card"]].is_star else 0.0
 
     held = mind.bodies[mind.me["focus"]][1] if mind.me["focus"] else None
@@ -70,7 +75,7 @@ def refocus(mind: Appraisal, prompt: Prompt, *, last_chance: bool) -> Answer | N
     if best is None or not prompt.action(f"focus:{best['id']}"):
         return None
     gain = need(best) - (need(held) if held else -0.1)
-    return Answer(f"focus:{best['id']}") if gain > (0 if last_chance else 5) else None
+    return Answer(f"focus:{best['id']}") if gain > (0 if last_chance else mind.weights.early_focus) else None
 
 
 def is_planet(mind: Appraisal, body: BodyView) -> bool:
@@ -86,7 +91,7 @@ def shopping(mind: Appraisal, essence: int, stock: Mapping[str, int]) -> tuple[l
     wanted: list[str] = []
     basket: Heap = {}
     for worth, play in worths:
-        while worth > _WORTH_PLAYING and hand[play.card.id]:
+        while worth > mind.weights.worth_buying and hand[play.card.id]:
             missing = tidy({element: max(0, n - pool.get(element, 0)) for element, n in play.terms.cubes.items()})
             if any(e not in price or basket.get(e, 0) + n > stock[e] for e, n in missing.items()):
                 break
@@ -109,9 +114,12 @@ def purchase(mind: Appraisal) -> Answer:
 
 def plan(mind: Appraisal) -> Answer:
     """Keep the good cards that this eon's Essence and the next's could pay for."""
-    wanted, _ = shopping(mind, mind.me["essence"] + mind.me["income"] // 2, mind.view["stockpile"])
+    essence = mind.me["essence"] + int(mind.weights.foresight * mind.me["income"])
+    wanted, _ = shopping(mind, essence, mind.view["stockpile"])
     good = [
-        card for card in wanted if any(mind.play_worth(play)[0] > _WORTH_KEEPING for play in mind.pack.plays_of[card])
+        card
+        for card in wanted
+        if any(mind.play_worth(play)[0] > mind.weights.worth_keeping for play in mind.pack.plays_of[card])
     ]
     unwanted = Counter(mind.me["hand"]) - Counter(good)
     return Answer("discard", {"cards": dict(unwanted)}) if unwanted else Answer("keep")
@@ -155,13 +163,14 @@ def fuse(mind: Appraisal, prompt: Prompt) -> Answer:
 def harvest(mind: Appraisal, star: BodyView, fuel: Mapping[str, int], fresh: Mapping[str, int]) -> tuple[float, Heap]:
     """Take new cubes for as long as they are worth more than the life that they would give the star."""
     card = mind.pack.card[star["card"]]
-    shining = mind.yield_worth(card.points, card.income) + 0.5 * min(card.orbits, mind.me["planets"])
+    orbits = min(card.orbits, mind.me["planets"])
+    shining = mind.yield_worth(card.points, card.income) + mind.weights.orbit_kept * orbits
 
     def worth(taken: Heap) -> float:
         left = dict(fuel)
         add(left, fresh)
         add(left, taken, -1)
-        return shining * mind.survival(left) + 1.4 * mind.cubes_worth(taken)
+        return shining * mind.survival(left) + mind.weights.harvest * mind.cubes_worth(taken)
 
     best: tuple[float, Heap] = (worth({}), {})
     for element, number in reversed(tidy(fresh).items()):

@@ -34,7 +34,7 @@ def prompt(state: State, seat: int) -> Prompt | None:
         choices = possible(state, seat, star)
         free = [each for each in choices if not each.essence]
         if choices:
-            actions += ways_to_fuse(state, star, choices, free[:1])
+            actions += ways_to_fuse(state, star, choices)
         # A star may not refuse to fuse, but nobody has to spend Essence on it.
         if free:
             defaults.append(Answer(f"fuse:{star.id}", {"reaction": free[0].id}))
@@ -44,8 +44,9 @@ def prompt(state: State, seat: int) -> Prompt | None:
     return Prompt("Fuse your stars, one at a time", actions, defaults[0], state.turn, f"fuse:{len(stars)}")
 
 
-def ways_to_fuse(state: State, star: Body, choices: list[Reaction], default: list[Reaction]) -> list[Action]:
+def ways_to_fuse(state: State, star: Body, choices: list[Reaction]) -> list[Action]:
     """Too long a list is thinned evenly, and comes with an action that narrows it. The default is always listed."""
+    default = [each for each in choices if not each.essence][:1]
     for recipe, times in state.narrowed.get(star.id, {}).items():
         choices = [each for each in choices if each.times(recipe) == times]
     actions = []

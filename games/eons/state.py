@@ -11,6 +11,7 @@ from eonlog.games.eons.cards import Card, Cosmos
 from eonlog.games.eons.cubes import Heap
 from eonlog.games.kit import Ending, Setup, Table
 
+RULES = 2
 SEATS = range(2, 6)
 HAND_SIZE = 7
 STARTING_CUBES = {"hydrogen": 4, "carbon": 3, "oxygen": 2, "iron": 1}
