@@ -55,11 +55,13 @@ def check_game(
     A round plays a match at random, one of defaults, and one for each further bot level, with the seeds `seed`,
     `seed + 1` and so on. Every event is checked. The dearer checks run where a verb is first offered and at
     `positions` more places in each match, `twins` twins of each match are followed, and moves are taken back at random.
-    A `Searcher` is hurried, and its own match checks the bot rather than the rules once more.
+    A `Searcher` is hurried. Its match, like that of a level above the stand-in, checks the bot and not the rules again.
     """
     pack = pack or game.standard_pack
     game = hurried(game)
-    searchers = [level for level, bot in game.bots.items() if isinstance(bot, Searcher)]
+    levels = list(game.bot_levels)
+    above_stand_in = levels[levels.index(game.stand_in_level) + 1 :]
+    experts = [level for level, bot in game.bots.items() if isinstance(bot, Searcher) or level in above_stand_in]
     counts = game.seats if seats is None else [seats] if isinstance(seats, int) else seats
     setups = [_setup(game, each, options, pack) for each in counts]
     refusals = [game.refuse_setup(setup) for setup in setups]
@@ -69,14 +71,14 @@ def check_game(
     check_declaration(Trial(game, setups[0], pack, "no", seed))
     for setup in (setup for setup, refusal in zip(setups, refusals, strict=True) if not refusal):
         for each_seed in range(seed, seed + rounds):
-            styles = ("random", DEFAULTS, *(level for level in game.bots if level not in searchers))
+            styles = ("random", DEFAULTS, *(level for level in game.bots if level not in experts))
             trials = [play(Trial(game, setup, pack, style, each_seed), most_events) for style in styles]
             for trial in trials:
                 _check_trial(trial, positions, tally)
             tally.twins += _check_twins(trials, twins)
             tally.take_backs += sum(map(check_take_backs, trials))
-            for level in searchers:
-                _check_searcher(play(Trial(game, setup, pack, level, each_seed), most_events), positions, tally)
+            for level in experts:
+                _check_expert(play(Trial(game, setup, pack, level, each_seed), most_events), positions, tally)
     return tally
 
 
@@ -135,7 +137,7 @@ def _check_trial(trial: Trial, positions: int, tally: Tally) -> None:
     tally.positions += len(sampled)
 
 
-def _check_searcher(trial: Trial, positions: int, tally: Tally) -> None:
+def _check_expert(trial: Trial, positions: int, tally: Tally) -> None:
     length = len(trial.positions)
     for index in sorted({*trial.novel, *trial.random.sample(range(length), min(positions, length))}):
         tally.samples += check_sample(trial, index, with_bot=True)
