@@ -4,8 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from eonlog.events.exports.writing import Export
-from eonlog.events.ledger.checkpoints import BadCheckpoint, open_checkpoint
-from eonlog.events.ledger.entries import leaf_of
+from eonlog.events.ledger.checkpoints import BadCheckpoint, leaf_of, open_checkpoint
 from eonlog.events.ledger.witnessing.proofs import InclusionProof
 from eonlog.events.ledger.witnessing.quorum import Quorum
 from eonlog.referee.verification import CheckName, Fault, Verdict

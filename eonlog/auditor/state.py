@@ -7,8 +7,7 @@ from typing import Literal
 
 import msgspec
 
-from eonlog.events.ledger.checkpoints import open_checkpoint
-from eonlog.events.ledger.entries import leaf_of
+from eonlog.events.ledger.checkpoints import leaf_of, open_checkpoint
 from eonlog.events.records import NO_EVENTS, Head
 from eonlog.events.signing.keyring import sync_folder
 

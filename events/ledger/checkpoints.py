@@ -19,6 +19,11 @@ class BadCheckpoint(ValueError):
     pass
 
 
+def leaf_of(match: str, seq: int, event_hash: str) -> bytes:
+    """What the ledger's tree holds of a finished match."""
+    return f"{match}\n{seq}\n{event_hash}\n".encode()
+
+
 class Checkpoint(NamedTuple):
     origin: str
     size: int

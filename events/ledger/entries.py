@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from eonlog.events.ledger import merkle
-from eonlog.events.ledger.checkpoints import BadCheckpoint, Checkpoint, read_checkpoint
+from eonlog.events.ledger.checkpoints import BadCheckpoint, Checkpoint, leaf_of, read_checkpoint
 from eonlog.events.records import CorruptLog
 from eonlog.events.redis.connection import Command, Redis, write_if
 from eonlog.events.redis.redis_keys import LEDGER
@@ -30,10 +30,6 @@ class DamagedLedger(CorruptLog):
     def __init__(self, cause: str) -> None:
         super().__init__("ledger", 0, cause)
         self.args = (f"The stored ledger is damaged: {cause}. Restore it from a backup.",)
-
-
-def leaf_of(match: str, seq: int, event_hash: str) -> bytes:
-    return f"{match}\n{seq}\n{event_hash}\n".encode()
 
 
 @dataclass(frozen=True)

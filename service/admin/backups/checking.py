@@ -7,8 +7,8 @@ from hashlib import sha256
 import msgspec
 
 from eonlog.events.ledger import merkle
-from eonlog.events.ledger.checkpoints import BadCheckpoint, open_checkpoint
-from eonlog.events.ledger.entries import Entry, leaf_of
+from eonlog.events.ledger.checkpoints import BadCheckpoint, leaf_of, open_checkpoint
+from eonlog.events.ledger.entries import Entry
 from eonlog.events.records import Head
 from eonlog.service.accounts.records import Account
 from eonlog.service.admin.backups.folder import BackupFolder, bytes_of
