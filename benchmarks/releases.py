@@ -13,7 +13,7 @@ from benchmarks.rig import Figures, Plan, Rounds, drive, eonlog, scratch
 from benchmarks.throughput import BASELINE, OTHER_GAMES, play
 from tests.support.processes import EONLOG, eventually
 
-_LOGS_A_GAME = 12
+_LOGS_A_GAME = 25
 
 
 def _against_the_release(plan: Plan, measure: Callable[[str | None], Figures], targets: dict[str, str]) -> None:

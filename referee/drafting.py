@@ -35,7 +35,9 @@ class Sources:
 class Draft:
     """`match` is the working copy and `events` what has been written. Drop the draft, and nothing has happened."""
 
-    def __init__(self, match: Match, now: int, sources: Sources) -> None:
+    def __init__(self, match: Match, now: int, sources: Sources, *, share_state: bool = False) -> None:
+        """`share_state` spares the copy of the game's state, for a caller that never goes back to `match`."""
+        self._share_state = share_state
         self.before = self.match = match
         self.now = max(now, match.at)
         self.sources = sources
@@ -55,7 +57,7 @@ class Draft:
     ) -> None:
         """One event: the referee's effects, then those of a game's rule."""
         if self.match is self.before:
-            self.match = self.before.copy()
+            self.match = self.before.copy(share_state=self._share_state)
         match = self.match
         match.at = self.now
         event: Event = {

@@ -203,9 +203,10 @@ class Match:
     trail: Trail | None = field(default=None, compare=False, repr=False)
     """What a take-back lays the table again from. Only a started match with `takebacks` has one."""
 
-    def copy(self) -> "Match":
+    def copy(self, *, share_state: bool = False) -> "Match":
+        state = self.state if share_state else clone(self.state)
         return Match(
-            self.terms, [seat.copy() for seat in self.seats], clone(self.state), self.status, self.seq, self.hash,
+            self.terms, [seat.copy() for seat in self.seats], state, self.status, self.seq, self.hash,
             self.at, self.chance_uses, self.paused_at, self.time_paused, self.outcome, self.ahead,
             signed_at=self.signed_at, timeouts=self.timeouts,
             proposal=self.proposal, pause_is_agreed=self.pause_is_agreed, trail=self.trail,

@@ -67,7 +67,7 @@ def _step(
     if match is None:
         draft = _create(event, games, pack, parent, sources)
     else:
-        draft = Draft(match, event["at"], sources)
+        draft = Draft(match, event["at"], sources, share_state=True)
         _repeat_command(draft, event)
     recorded = records[done : done + len(draft.events)]
     for written, record in zip(draft.events, recorded, strict=False):
@@ -77,7 +77,7 @@ def _step(
         return draft.match
     # A fork's ancestor may stop between the events of one command.
     terms = draft.match.terms
-    return replay(match or match_before(event, terms.game, terms.pack, parent), recorded)
+    return replay(match_before(records[0].event, terms.game, terms.pack, parent), records)
 
 
 def _repeat_command(draft: Draft, event: Event) -> None:
