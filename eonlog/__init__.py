@@ -1,6 +1,7 @@
 """Eonlog: an event-sourced server for tabletop games.
 
-The public names are `eonlog.Client`, `eonlog.games.kit` and `eonlog.service.create_app`. The rest is internal.
+The public names are `eonlog.Client`, `eonlog.games.kit`, `eonlog.rl` and `eonlog.service.create_app`. The rest is
+internal.
 """
 
 from typing import TYPE_CHECKING, Any
