@@ -1,10 +1,11 @@
 """Epoch: civilizations trade cards and meld Ages with Advances, all at the same time."""
 
-from eonlog.games.epoch import discovery, effects, turn
+from eonlog.games.epoch import discovery, effects, expert, turn
 from eonlog.games.epoch.bot import standard_bot
 from eonlog.games.epoch.card_use import CARD_USE
 from eonlog.games.epoch.cards import PACK, SEATS
 from eonlog.games.epoch.drawing import draw
+from eonlog.games.epoch.sampling import sample_state
 from eonlog.games.epoch.scoring import score
 from eonlog.games.epoch.state import State, census, new_state
 from eonlog.games.epoch.view import EpochView, mask, view
@@ -31,8 +32,9 @@ GAME: Game[State] = Game(
     view=view,
     view_type=EpochView,
     draw=draw,
-    bots={"standard": standard_bot},
+    bots={"standard": standard_bot, "expert": expert.expert},
     stand_in="standard",
+    sample_state=sample_state,
     card_use=CARD_USE,
     offers=(
         effects.OfferMade,

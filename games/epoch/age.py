@@ -16,13 +16,13 @@ def is_choosing(state: State, seat: int) -> bool:
 def prompt(state: State, seat: int) -> Prompt | None:
     if not is_choosing(state, seat):
         return None
-    melds = _melds(state, seat)
-    text = "Make a meld, or pass" if melds else "You hold no meld that you can play"
-    actions = [*melds, *exploration.actions(state, seat), Action("pass", "Pass")]
+    playable = melds(state, seat)
+    text = "Make a meld, or pass" if playable else "You hold no meld that you can play"
+    actions = [*playable, *exploration.actions(state, seat), Action("pass", "Pass")]
     return Prompt(text, actions, Answer("pass"), state.turn, "meld")
 
 
-def _melds(state: State, seat: int) -> list[Action]:
+def melds(state: State, seat: int) -> list[Action]:
     hand, aspect = state.seats[seat].hand, state.next_aspect(seat)
     advances = state.cards.advances_in(hand)
     return [

@@ -23,9 +23,9 @@ from eonlog.games.kit import Action, Answer, Counts, Field, Many, One, Prompt, W
 RETURNS_A_TURN = 2
 """Going back to trading starts the seat's clock again, so it has a limit."""
 MOST_CARDS_TO_CHOOSE_FROM = 8
+TABLE = "table"
 
 _SORT_LABELS = {sort.value: f"Any {sort.noun}" for sort in Sort}
-_TABLE = "table"
 _EITHER = "either"
 
 
@@ -111,7 +111,7 @@ def _proposals(state: State, seat: int) -> list[Action]:
     if hand and most and state.setup.rules >= 2:
         if len(rivals) > 1:
             actions.append(Action("offer_to_table", "Offer a trade to the whole table", [give, *price]))
-            partners = partners | {_TABLE: "The whole table"}
+            partners = partners | {TABLE: "The whole table"}
         actions += _choice_offers(state, One("to", list(partners), partners), give, unseen)
     return actions
 
@@ -145,7 +145,7 @@ def _make_offer(table: EpochTable, seat: int, answer: Answer) -> None:
     args, offer = answer.args, table.state.last_offer + 1
     want_any = {Sort(sort): count for sort, count in args.get("want_any", {}).items()}
     terms, choice = Terms(tuple(args.get("give", ())), tuple(args.get("want", ())), want_any), _choice(answer)
-    if args.get("to", _TABLE) == _TABLE:
+    if args.get("to", TABLE) == TABLE:
         table.emit(TableOfferMade(offer, seat, terms, choice))
     elif choice:
         table.emit(ChoiceOffered(offer, seat, int(args["to"]), terms, choice))

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from eonlog.games.eschaton import bot, favor, rounds, turns, view
+from eonlog.games.eschaton import bot, expert, favor, rounds, turns, view
 from eonlog.games.eschaton.card_use import CARD_USE
 from eonlog.games.eschaton.cards import Cards
 from eonlog.games.eschaton.catalogue import catalogue
 from eonlog.games.eschaton.checks import check
 from eonlog.games.eschaton.drawing import draw
 from eonlog.games.eschaton.effects import afflictions, decks, pacing, realm
+from eonlog.games.eschaton.sampling import sample_state
 from eonlog.games.eschaton.state import SEATS, Options, Phase, State
 from eonlog.games.kit import Clock, Ending, Game, PackFormat, effects_in
 
@@ -37,8 +38,9 @@ GAME: Game[State] = Game(
     card_use=CARD_USE,
     # Nobody plays in the round that Armageddon opens.
     length=lambda state: {"rounds": state.round - (state.phase is Phase.ARMAGEDDON)},
-    bots={"standard": bot.standard},
+    bots={"standard": bot.standard, "expert": expert.expert},
     stand_in="standard",
+    sample_state=sample_state,
     mask=view.mask,
     census=view.census,
 )

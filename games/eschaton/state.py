@@ -12,6 +12,7 @@ from eonlog.games.kit import Setup
 
 SEATS = range(2, 7)
 HAND = 5
+EVENT_PILE = 3
 CUBES = 25
 FIRST_CUBES = 4
 MOST_CURSES = 3

@@ -1,6 +1,6 @@
 """Every installed game, at every seat count and with each option."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from importlib.metadata import entry_points
 
 import msgspec
@@ -61,6 +61,9 @@ def test_every_game_loads():
 
 @pytest.mark.parametrize(("game", "seats", "options"), list(cases(lambda counts, _: counts[0])))
 def test_a_game_conforms(game, seats, options):
+    if options or seats > game.seats[0]:
+        # A table of experts is dear, so the check in depth plays the others.
+        game = replace(game, bots={level: bot for level, bot in game.bots.items() if level != "expert"})
     tally = check_game(game, seats, options, positions=3, twins=4)
     assert tally.twins
     assert tally.take_backs

@@ -29,7 +29,7 @@ def test_a_seed_repeats_in_another_process():
     command = [sys.executable, "-m", "tests.games.test_repeating"]
     other = subprocess.check_output(command, env={**os.environ, "PYTHONHASHSEED": hash_seed}, text=True)
     assert other.strip() == openings()
-    assert {"age-of-eon", "eons"} <= set(json.loads(other))
+    assert {"age-of-eon", "eons", "epoch", "eschaton"} <= set(json.loads(other))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from collections import Counter
 from eonlog.games.eschaton.bot.outlook import Outlook
 from eonlog.games.eschaton.cards import Aura, Edict, Relic
 from eonlog.games.eschaton.state import HAND
-from eonlog.games.eschaton.vocabulary import Bonus, Measure, Stat, Verb
+from eonlog.games.eschaton.vocabulary import Bonus, Deed, Measure, Stat, Verb
 
 _FAVOR_A_POINT = {
     Stat.ZEAL: 0.5,
@@ -42,6 +42,10 @@ def bonus_value(bonuses: tuple[Bonus, ...]) -> float:
     return sum(_FAVOR_A_POINT[bonus.stat] * bonus.amount * (1.5 if bonus.per else 1) for bonus in bonuses)
 
 
+def deeds_value(deeds: tuple[Deed, ...]) -> float:
+    return sum(_FAVOR_A_DEED[deed.verb] * deed.amount for deed in deeds)
+
+
 def deck_of(outlook: Outlook) -> Counter[str]:
     """The cards that still circulate."""
     deck = Counter(outlook.cult["unseen"])
@@ -69,7 +73,7 @@ class Appraiser:
         """What the card does each time that it is drawn."""
         row = self.outlook.cards.card[card]
         if isinstance(row, Edict):
-            return bonus_value(row.bonus) + sum(_FAVOR_A_DEED[deed.verb] * deed.amount for deed in row.deeds)
+            return bonus_value(row.bonus) + deeds_value(row.deeds)
         return sum(self.rates[stat] * amount for stat, amount in self.outlook.cards.printed[card].items())
 
     def gain_value(self, card: str) -> float:

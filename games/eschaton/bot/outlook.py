@@ -5,12 +5,10 @@ from math import sqrt
 from random import Random
 
 from eonlog.games.eschaton.cards import Cards
-from eonlog.games.eschaton.state import OMEN_FAVOR
+from eonlog.games.eschaton.state import EVENT_PILE, OMEN_FAVOR
 from eonlog.games.eschaton.view import CultView, EschatonView
 from eonlog.games.eschaton.vocabulary import Comparison, Measure
 from eonlog.games.kit import Prompt
-
-_CARDS_IN_THE_LAST_PILE = 3
 
 
 @dataclass
@@ -23,7 +21,7 @@ class Outlook:
 
     def __post_init__(self) -> None:
         self.cult: CultView = self.view["cults"][self.seat]
-        self.rounds_left = max(self.view["event_deck_size"] - (_CARDS_IN_THE_LAST_PILE - 1), 0)
+        self.rounds_left = max(self.view["event_deck_size"] - (EVENT_PILE - 1), 0)
         self.left = self.view["turn"]["left"] if self.view["turn"] else {}
         self._chased: tuple[Measure | None, str | None] = (None, None)
         self._keenness = 0.0

@@ -9,7 +9,7 @@ from eonlog.games.eschaton.state import PLAGUE_LOSS, sole_leader
 from eonlog.games.eschaton.vocabulary import Measure
 from eonlog.games.kit import Answer
 
-_COMMANDS = ("bolster", "advance", "slaughter")
+COMMANDS = ("bolster", "advance", "slaughter")
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class WarRoom:
         """Plan all the Aggression that is left, and give the order that has to come first."""
         turn, budget = self.outlook.view["turn"], self.outlook.left["aggression"]
         assert turn is not None
-        verbs = _COMMANDS[2 if turn["slaughter_left"] is not None else 1 if turn["advanced"] else 0 :]
+        verbs = COMMANDS[2 if turn["slaughter_left"] is not None else 1 if turn["advanced"] else 0 :]
         arrived = dict(turn["advanced"])
         orders: list[Order] = []
         while budget and (plan := self._best_plan(budget, verbs, arrived) or self._spend_the_rest(verbs)):
@@ -92,7 +92,7 @@ class WarRoom:
         legal = [order for order in orders if self._offered(order)]
         if not legal:
             return None
-        first = min(legal, key=lambda order: _COMMANDS.index(order.verb))
+        first = min(legal, key=lambda order: COMMANDS.index(order.verb))
         if first.verb != "bolster":
             return first
         same = [order for order in legal if (order.verb, order.territory) == ("bolster", first.territory)]
