@@ -10,7 +10,8 @@ Names: TypeAlias = Mapping[str, str | None]
 """Players' names by id. They are in no log; a player who is erased or unknown has none."""
 
 _TAG_LETTERS = 6
-_NOT_PLAYERS = ("bot", "seat", "operator", "auditor", "admin", "administrator", "moderator", "staff", "eonlog")
+_STAFF = ("operator", "auditor", "admin", "administrator", "moderator", "staff", "eonlog")
+_NOT_PLAYERS = ("bot", "seat", "erased", *_STAFF)
 
 
 @lru_cache(maxsize=4096)

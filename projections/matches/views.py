@@ -54,14 +54,17 @@ def roster_of(match: Match, names: Names) -> Roster:
             "created_at": timestamp(terms.created_at),
             "seats": [name_seat(_describe_seat(match, number), players) for number in range(len(match.seats))],
         }
-        seat_names = [
-            labels.get(player or "") or f"{'Bot' if bot and not player else 'Seat'} {number}"
-            for number, (player, bot, *_) in enumerate(holders)
-        ]
+        seat_names = [_seat_name(number, player, bot, labels) for number, (player, bot, *_) in enumerate(holders)]
         roster = terms.memo[Roster] = Roster(
             holders, dict(names), labels, described, Words(seat_names, terms.pack.card_names)
         )
     return roster
+
+
+def _seat_name(number: int, player: str | None, bot: str | None, labels: Names) -> str:
+    if player is None:
+        return f"{'Bot' if bot else 'Seat'} {number}"
+    return labels.get(player, f"Seat {number}") or f"Erased player {number}"
 
 
 def describe_match(match: Match, viewer: Viewer, names: Names) -> dict[str, Any]:
@@ -144,7 +147,7 @@ class Telling:
         self._kind = EVENT_TYPES[event["type"]]
         if self._kind.names_player:
             seat_names = list(roster.words.seat_names)
-            seat_names[event["seat"]] = roster.labels.get(event["data"]["player"]) or f"Seat {event['seat']}"
+            seat_names[event["seat"]] = _seat_name(event["seat"], event["data"]["player"], None, roster.labels)
             self._words = Words(seat_names, roster.words.card_names)
         self._heading = {
             "seq": record.seq,

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.processes import eonlog
+from tests.web.double_clicks import every_click_doubled
 
 pytestmark = pytest.mark.slow
 
@@ -43,9 +44,7 @@ def test_a_newcomer_plays_a_whole_match_on_the_board(visit):
     page.get_by_label("Your name").fill("Ada")
     ada.press("Play a bot at Age of EON")
     page.wait_for_url("**/matches/*")
-    ada.match_id = page.url.rpartition("/")[2]
-    token = json.loads(page.evaluate("localStorage['eonlog.player']"))["token"]
-    ada.http.headers["Authorization"] = f"Bearer {token}"
+    ada.adopt()
     assert ada.my_turn()["clock"] is None
     assert page.title().startswith("● Your move")
     moves, seen = [], set()
@@ -60,7 +59,8 @@ def test_a_newcomer_plays_a_whole_match_on_the_board(visit):
         move_on_the_board(ada, match)
         moves.append(match["prompt"]["id"])
 
-    outcome = ada.play_to_the_end(move)["outcome"]
+    with every_click_doubled(ada):
+        outcome = ada.play_to_the_end(move)["outcome"]
 
     assert outcome["reason"] == "rules"
     assert "Your move" not in page.title()

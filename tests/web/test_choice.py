@@ -37,6 +37,16 @@ CASES = {
     "c.toggle('card', 'six'); c.follow({...prompt, actions: prompt.actions.slice(2)})": [None, {}, False],
     "c.choose('draw'); c.follow({...prompt, id: '2', text: 'Again'})": [None, {}, False],
     "c.choose('draw'); c.follow(null)": [None, {}, False],
+    "c.toggle('card', 'six'); c.choose('draw'); c.moveOn()": ["play:south", {"card": "six"}, True],
+    "c.toggle('card', 'six'); c.choose('play:north'); c.moveOn()": [None, {}, False],
+    "c.toggle('card', 'six'); c.choose('draw'); c.clear(); c.moveOn()": [None, {}, False],
+    "c.toggle('card', 'six'); c.choose('draw'); c.follow({...prompt, id: '2', text: 'Again'})": [None, {}, False],
+    "c.toggle('card', 'two'); const {picks} = c; c.clear(); c.restore(picks)": [None, {"card": "two"}, False],
+    "c.choose('draw'); const {picks} = c; c.follow({...prompt, id: '2', text: ''}); c.restore(picks)": [
+        None,
+        {},
+        False,
+    ],
 }
 
 

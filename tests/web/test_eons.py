@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.web.board_checks import check_markup_stays_text, inspect, put_markup_in_cards, send
+from tests.web.double_clicks import every_click_doubled
 from tests.web.visitor import MARKUP
 
 pytestmark = pytest.mark.slow
@@ -60,7 +61,8 @@ def test_a_whole_match_is_played_on_the_board(visit):
         picked = not had_enough and pick(ada, match)
         verbs.update([send(ada) if picked else send(ada, ".console .button[data-action]")])
 
-    match = ada.play_to_the_end(move)
+    with every_click_doubled(ada):
+        match = ada.play_to_the_end(move)
 
     assert {"play", "pass", "discard", "buy"} <= set(verbs)
     seats = match["view"]["seats"]

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.web.board_checks import check_markup_stays_text, inspect, put_markup_in_cards, send
+from tests.web.double_clicks import every_click_doubled
 from tests.web.visitor import MARKUP
 
 pytestmark = pytest.mark.slow
@@ -62,7 +63,8 @@ def test_a_whole_match_is_played_on_the_board(visit):
     ada.my_turn()
     ada.look("epoch-2-early")
 
-    match = ada.play_to_the_end(lambda match: verbs.update([move_on_the_board(ada, match)]))
+    with every_click_doubled(ada):
+        match = ada.play_to_the_end(lambda match: verbs.update([move_on_the_board(ada, match)]))
 
     own = match["view"]["seats"][0]
     assert verbs["meld"] >= len(own["ages"]) > 0

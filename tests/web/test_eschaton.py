@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.processes import eventually
 from tests.web.board_checks import inspect, put_markup_in_cards
+from tests.web.double_clicks import every_click_doubled
 from tests.web.visitor import DESKTOP, MARKUP, PHONE
 
 pytestmark = pytest.mark.slow
@@ -110,7 +111,8 @@ def test_a_whole_match_is_played_on_the_board(visit):
     ada.look("eschaton-2-early")
     assert ada.page.locator(".road").count() == 25
 
-    match = ada.play_to_the_end(lambda match: act(ada, something_new(match, done)))
+    with every_click_doubled(ada):
+        match = ada.play_to_the_end(lambda match: act(ada, something_new(match, done)))
 
     assert match["outcome"]["reason"] == "rules"
     assert {"recruit", "sacrifice", "bolster"} <= {verb for verb, _ in done}

@@ -94,7 +94,7 @@ def test_a_friend_joins_a_private_match_by_its_link_and_they_play_again(visit):
     ada.inspect("new-match")
     ada.press("Create the match")
     link = ada.page.get_by_label("Invitation link", exact=True).input_value()
-    ada.match_id = ada.page.url.rpartition("/")[2]
+    ada.adopt()
     ada.inspect("waiting-room")
 
     friend.page.goto(link)

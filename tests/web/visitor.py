@@ -4,6 +4,7 @@ import json
 import os
 from pathlib import Path
 from random import Random
+from urllib.parse import urlsplit
 
 from tests.support.answers import random_answer
 from tests.support.processes import eventually
@@ -34,7 +35,7 @@ _NO_GUARD = """new MutationObserver((_, observer) => {
 
 
 class Visitor:
-    def __init__(self, browser, server, name=None, *, seed=0, guarded=False, **options):
+    def __init__(self, browser, server, name=None, *, seed=0, guarded=False, host=None, **options):
         self.server, self.random, self.errors, self.match_id = server, Random(seed), [], None
         # Chromium logs each refused request itself. A 409 is normal: another seat's move overtook ours.
         self.expected_errors = ["status of 409"]
@@ -46,7 +47,8 @@ class Visitor:
                 {"origin": server.url, "localStorage": [{"name": "eonlog.player", "value": json.dumps(self.player)}]}
             ]
         options = {"viewport": DESKTOP, "reduced_motion": "reduce", "storage_state": {"origins": stored}} | options
-        self.context = browser.new_context(base_url=server.url, **options)
+        address = server.url.replace("127.0.0.1", host) if host else server.url
+        self.context = browser.new_context(base_url=address, **options)
         self.context.set_default_timeout(60_000)
         if not guarded:
             self.context.add_init_script(_NO_GUARD)
@@ -61,6 +63,12 @@ class Visitor:
     def close(self):
         self.context.close()
         self.http.close()
+
+    def adopt(self):
+        """From now on, `http` is the player that the page has made, and `match_id` the match that it shows."""
+        token = json.loads(self.page.evaluate("localStorage['eonlog.player']"))["token"]
+        self.http.headers["Authorization"] = f"Bearer {token}"
+        self.match_id = urlsplit(self.page.url).path.rpartition("/")[2]
 
     def create(self, game, seats, **terms):
         """A match with no clock, made through the API. Gives its id."""
@@ -111,6 +119,12 @@ class Visitor:
 
     def match(self):
         return self.http.get(f"/v1/matches/{self.match_id}").raise_for_status().json()
+
+    def events(self):
+        path, found = f"/v1/matches/{self.match_id}/events", []
+        while items := self.http.get(path, params={"after": len(found)}).raise_for_status().json()["items"]:
+            found += items
+        return found
 
     def my_turn(self):
         """Wait until the page asks for a move, and give the match. None once it is finished."""

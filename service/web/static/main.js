@@ -64,5 +64,7 @@ drawMasthead();
 followNotices();
 // A page that the browser kept for its Back button would show an old position, with a dead stream.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+// A link that differs only in its fragment loads nothing by itself.
+addEventListener("hashchange", () => /^#invit(e|ation)=/.test(location.hash) && location.reload());
 if (name) import(`./pages/${name}.js`).then(({ open }) => open(location.pathname.match(pattern)[1])).catch(explain);
 else deadEnd("There is no such page", "The address may be mistyped.");

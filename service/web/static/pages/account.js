@@ -6,7 +6,7 @@ import { spoken, zone } from "../kit/pieces.js";
 import { plural } from "../kit/words.js";
 import { Problem, request } from "../shell/api.js";
 import { attempt, confirmed, copy, notify, page, setTitle, tokenForm } from "../shell/frame.js";
-import { nameInput, player, remember, signUp } from "../shell/identity.js";
+import { nameInput, onRename, player, remember, signUp } from "../shell/identity.js";
 import { downloadReceipts, forgetReceipts, matchesWithReceipts, receiptsOf } from "../shell/receipts.js";
 import { isSigningKey, ownKey, signingKey } from "../shell/signing.js";
 import { recovering, recoveryCode } from "./account-recovery.js";
@@ -14,9 +14,14 @@ import { signing } from "./account-signing.js";
 import { beingTold, myWebhook } from "./account-webhook.js";
 
 const LOSS = "Without a copy of your key, you cannot get back to this player or its matches.";
-const thenDraw = (work) => attempt((event) => work(event).then(open));
+const thenDraw = (work) => attempt((event) => work(event).then(draw));
 
-export async function open() {
+export function open() {
+  onRename(draw);
+  return draw();
+}
+
+async function draw() {
   const key = await ownKey();
   const me = player();
   const webhook = me && (await myWebhook());
@@ -25,9 +30,9 @@ export async function open() {
     ? [
         naming(me),
         carrying(me),
-        signing(key, open),
+        signing(key, draw),
         recoveryCode(),
-        beingTold(webhook, open),
+        beingTold(webhook, draw),
         arriving(),
         recovering(LOSS),
         receipts(),

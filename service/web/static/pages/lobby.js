@@ -7,8 +7,8 @@ import { duration, nameOf, plural, range, titled } from "../kit/words.js";
 import { everyItem, request } from "../shell/api.js";
 import { attempt, page, setTitle } from "../shell/frame.js";
 import { showGuide } from "../shell/guide.js";
-import { nameInput, player, signUp } from "../shell/identity.js";
-import { matchRow } from "../shell/match-list.js";
+import { nameInput, onRename, player, signUp } from "../shell/identity.js";
+import { BY_END, matchesOf, matchRow } from "../shell/match-list.js";
 import { newMatch } from "../shell/new-match.js";
 import { onNotices } from "../shell/notices.js";
 import { createAndGo } from "../shell/seating.js";
@@ -25,32 +25,38 @@ const LISTS = {
   finished: ["Lately finished", "No match has finished yet."],
 };
 
-const state = { games: [], lists: {}, waiting: [], limits: {}, ranked: null, leaders: [], statistics: null };
+const state = { games: [], lists: {}, waiting: [], limits: {}, wanted: null, ranked: null };
 const rowsOf = (list) => state.limits[list] ?? ROWS;
 
 export async function open() {
   [state.games] = await Promise.all([loadGames(), refresh()]);
   draw();
+  onRename(draw);
   // A fault that will not pass, such as a replaced key, is explained when the page loads.
-  const update = () => document.hidden || refresh().then(draw, (problem) => problem.passing || location.reload());
+  const failed = (problem) => problem.passing || location.reload();
+  const update = () => document.hidden || Promise.all([refresh().then(draw), rank()]).catch(failed);
   onNotices(update);
   setInterval(update, REFRESH_MILLISECONDS);
   document.addEventListener("visibilitychange", update);
-  if (state.games.length) await attempt(() => rank(state.games[0]))();
+  await attempt(() => rank())();
 }
 
 async function refresh() {
   const me = player();
-  const searches = Object.keys(LISTS).map((status) => [status, { status, limit: rowsOf(status) }]);
-  // More than are shown, so that a long match is found behind many finished ones.
-  if (me) searches.push(["mine", { player: me.id, limit: Math.min(MOST_ROWS, 10 * rowsOf("mine")) }]);
+  const searches = Object.keys(LISTS).map((status) => [
+    status,
+    { status, limit: rowsOf(status), ...(status === "finished" && BY_END) },
+  ]);
   if (me) searches.push(["challenges", { reserved_for: me.id, status: "open", limit: ROWS }]);
   const search = async ([name, query]) => [name, await request("GET", "/v1/matches", { query })];
-  const [waiting, ...lists] = await Promise.all([me ? everyItem("/v1/me/prompts") : [], ...searches.map(search)]);
-  Object.assign(state, { waiting, lists: Object.fromEntries(lists) });
+  const own = me ? [everyItem("/v1/me/prompts"), matchesOf(me.id, rowsOf("mine"))] : [[], null];
+  const [waiting, mine, ...lists] = await Promise.all([...own, ...searches.map(search)]);
+  Object.assign(state, { waiting, lists: { mine, ...Object.fromEntries(lists) } });
 }
 
-async function rank(game) {
+async function rank(game = state.wanted ?? state.games[0]) {
+  if (!game) return;
+  state.wanted = game;
   const path = `/v1/games/${game.id}`;
   const board = (provisional) => request("GET", `${path}/leaderboard`, { query: { limit: 10, provisional } });
   const [leaders, newcomers, statistics] = await Promise.all([
@@ -58,6 +64,7 @@ async function rank(game) {
     board(true),
     request("GET", `${path}/statistics`),
   ]);
+  if (game !== state.wanted) return; // Another tab was pressed meanwhile.
   Object.assign(state, { ranked: game, leaders: leaders.items, newcomers: newcomers.items, statistics });
   draw();
 }
@@ -164,12 +171,7 @@ const waitsForMe = (match) => state.waiting.some(({ id }) => id === match.id);
 
 function mine() {
   const rest = (state.lists.mine?.items ?? []).filter((match) => !waitsForMe(match));
-  const matches = [
-    ...state.waiting,
-    ...(state.lists.challenges?.items ?? []),
-    ...rest.filter((match) => !match.outcome),
-    ...rest.filter((match) => match.outcome),
-  ];
+  const matches = [...state.waiting, ...(state.lists.challenges?.items ?? []), ...rest];
   return matches.length > 0 && matchList("mine", "My matches", matches);
 }
 
@@ -205,11 +207,11 @@ function rankings() {
       { class: { winner: person && person.id === player()?.id } },
       h("td.place-number", place),
       h(
-        "th",
+        "th.leader",
         { scope: "row" },
-        icon(person ? "person" : "bot"),
-        " ",
-        person ? h("a.seat-link", { href: `/players/${person.id}` }, h("bdi", nameOf(person))) : `${titled(bot)} bot`,
+        person
+          ? h("a.seat-link.seat-tag", { href: `/players/${person.id}` }, icon("person"), h("bdi", nameOf(person)))
+          : h("span.seat-tag", icon("bot"), `${titled(bot)} bot`),
       ),
       [rating.toFixed(1), matches, wins].map((figure) => h("td.figure", figure)),
     );

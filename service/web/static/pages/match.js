@@ -4,9 +4,10 @@ import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { joined, titled } from "../kit/words.js";
 import { request } from "../shell/api.js";
+import { hold } from "../shell/click-guard.js";
 import { attempt, confirmed, dialog, page, setTitle } from "../shell/frame.js";
 import { showGuide } from "../shell/guide.js";
-import { ensurePlayer, player } from "../shell/identity.js";
+import { ensurePlayer, linkTo, player } from "../shell/identity.js";
 import { downloadReceipts, receiptsOf } from "../shell/receipts.js";
 import { reportPlayer } from "../shell/report.js";
 import { join, rematch } from "../shell/seating.js";
@@ -15,14 +16,17 @@ import { loadGame } from "../table/boards.js";
 import { LiveMatch } from "../table/live-match.js";
 import { panel } from "../table/panel.js";
 import { possibleProposals, proposalDialog } from "../table/proposals.js";
+import { reasonFor, strikeWarning } from "../table/rulings.js";
 import { scoreSheet, verdictOf } from "../table/score-sheet.js";
 import { clockOf, narration, seatStrip, storyLog } from "../table/surround.js";
 import { Table } from "../table/table.js";
 import { Talk } from "../table/talk.js";
+import { keepPicks, picksIn } from "../table/unsent.js";
 import { freeSeats, seatKeptForMe, waitingRoom } from "../table/waiting-room.js";
 
 export async function open(id) {
   const { match, access } = await asPlayerOrStaff(id);
+  history.replaceState(null, "", linkTo(match)); // The address bar is where people copy a link from.
   const matchPage = new MatchPage(match, access);
   const game = loadGame(match.game);
   [matchPage.table, matchPage.game] = await Promise.all([Table.open(match, () => matchPage.draw(), access), game]);
@@ -51,7 +55,11 @@ class MatchPage {
   run() {
     this.table.send = () => this.table.choice.complete && this.table.sendAnyway();
     this.table.sendAnyway = () => this.#live.answer(this.table.choice);
+    const picks = picksIn(this.#live.match.id);
     this.#update();
+    if (picks) this.table.choice.restore(picks);
+    this.draw();
+    this.#live.resend(this.table.choice);
     const ticking = setInterval(() => this.table.match.clock && this.#place(), 1000);
     document.addEventListener("keydown", (event) => this.#pressed(event));
     return this.#live.follow().finally(() => clearInterval(ticking));
@@ -61,7 +69,10 @@ class MatchPage {
     const live = this.#live;
     this.table.show({ ...live.match, invite: this.#invite }, live.recent, { canAct: live.canAct });
     this.draw();
-    if (live.match.outcome && !this.#wasFinished) scrollTo({ top: 0 });
+    if (live.match.outcome && !this.#wasFinished) {
+      scrollTo({ top: 0 });
+      hold();
+    }
     this.#wasFinished = Boolean(live.match.outcome);
   }
 
@@ -72,15 +83,19 @@ class MatchPage {
     const asked = choice.prompt && !choice.prompt.optional;
     const consulted = match.proposal?.waiting_for.includes(match.you);
     setTitle(asked ? "● Your move" : consulted && "● A proposal", match.title, this.game.title);
+    const reason = reasonFor(match, events);
+    keepPicks(match.id, choice.picks);
     this.#still = {
       head: this.#head(),
       felt: [
         this.#live.watch.alarm(match),
         proposalDialog(table, this.#live),
         match.status === "open" && waitingRoom(table, this.game, (seat) => attempt(() => this.#sit(seat))),
-        match.outcome && scoreSheet(table),
+        match.outcome && scoreSheet(table, reason),
         match.view && table.drawBoard(),
       ],
+      reason: reason && h("p.reason", reason),
+      strikes: strikeWarning(match, events),
       moves: choice.prompt ? panel(table) : this.#offers(),
       talk: this.#talk.draw(match),
       log: storyLog(table, events, recent[0]?.seq ?? Infinity),
@@ -95,7 +110,8 @@ class MatchPage {
 
   #place() {
     const { match, choice } = this.table;
-    const { head, felt, moves, talk, log, news } = this.#still;
+    const { events } = this.#live;
+    const { head, felt, reason, strikes, moves, talk, log, news } = this.#still;
     const [eyebrow, headline] = this.#situation();
     const focused = page.contains(document.activeElement) && document.activeElement;
     const state = {
@@ -115,7 +131,9 @@ class MatchPage {
         { tabindex: -1 },
         h("p.eyebrow", eyebrow, choice.prompt?.deadline && clockOf(match, match.you)),
         h("h2", headline),
+        reason,
       ),
+      strikes,
       choice.prompt &&
         h(
           "button.step.fold",
@@ -124,7 +142,7 @@ class MatchPage {
         ),
       moves,
     );
-    const seats = match.status !== "open" && !match.outcome && seatStrip(this.table, { clocks: true });
+    const seats = match.status !== "open" && !match.outcome && seatStrip(this.table, { clocks: true, events });
     const side = h("div.side", dock, log, talk);
     render(page, h("div.match", state, head, h("div.felt", question, seats, felt), side, news));
     if (focused && (!focused.isConnected || focused.disabled))

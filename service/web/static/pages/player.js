@@ -7,7 +7,7 @@ import { nameOf } from "../kit/words.js";
 import { request } from "../shell/api.js";
 import { attempt, copy, deadEnd, page, setTitle } from "../shell/frame.js";
 import { player } from "../shell/identity.js";
-import { matchRow } from "../shell/match-list.js";
+import { matchesOf, matchRow } from "../shell/match-list.js";
 import { newMatch } from "../shell/new-match.js";
 import { reportPlayer } from "../shell/report.js";
 import { loadGames } from "../table/boards.js";
@@ -19,8 +19,7 @@ export async function open(id) {
     problem.code === "not_found" ? null : Promise.reject(problem),
   );
   if (!person) return deadEnd("There is no such player", "The address may be mistyped, or the account erased.");
-  const query = { player: id, limit: ROWS };
-  const [games, matches] = await Promise.all([loadGames(), request("GET", "/v1/matches", { query })]);
+  const [games, matches] = await Promise.all([loadGames(), matchesOf(id, ROWS)]);
   const isMe = player()?.id === id;
   const gameOf = (game) => games.find((each) => each.id === game);
   const name = h("h1", h("bdi", nameOf(person)));

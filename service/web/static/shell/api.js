@@ -1,5 +1,6 @@
 // The public API. Tokens and invitations travel in headers alone.
 
+import { inPlainWords } from "./refusals.js";
 import { kept } from "./storage.js";
 
 const TIMEOUT_MILLISECONDS = 20_000;
@@ -13,7 +14,7 @@ export const serverNow = () => Date.now() + clockLead;
 
 export class Problem extends Error {
   constructor(status, { code, detail, errors }, retryAfter = 0) {
-    super(detail);
+    super(inPlainWords({ code, detail, errors }));
     Object.assign(this, { status, code, errors, retryAfter });
   }
 

@@ -3,7 +3,7 @@
 
 import { watchRenders } from "../kit/dom.js";
 
-const CONTROLS = "button, [role=button], a[href], summary";
+const CONTROLS = "button, [role=button], a[href], summary, [data-clickable]";
 /** These are there to be clicked many times in a row. */
 const STEPPERS = ".step, [data-step]";
 /** A card rises a little when it is picked, and is still the card that was aimed at. */

@@ -47,6 +47,19 @@ export function remember(account) {
   drawMasthead();
 }
 
+const renameListeners = [drawMasthead];
+export const onRename = (listener) => renameListeners.push(listener);
+
+/** The name may have been changed in another browser, or by an operator. */
+export async function refreshName() {
+  const before = player();
+  const { name } = await request("GET", "/v1/me", { token: before.token });
+  const now = player();
+  if (now?.id !== before.id || now.name !== before.name || now.name === name) return;
+  kept.set("player", { ...now, name });
+  for (const listener of renameListeners) listener();
+}
+
 /** An invitation to a closed club comes in a link's fragment. It is kept until it has been used. */
 export function keepInvitation() {
   const offered = new URLSearchParams(location.hash.slice(1)).get("invitation");
@@ -88,13 +101,10 @@ export async function ensurePlayer() {
   return Boolean(player());
 }
 
-/** An invitation comes in a link's fragment, which no server is sent. It is kept, and taken off the address. */
+/** An invitation comes in a link's fragment, which no server is sent. It is kept for the match's other pages. */
 export function accessTo(match, { asStaff = false } = {}) {
   const offered = new URLSearchParams(location.hash.slice(1)).get("invite");
-  if (/^\w+$/.test(offered ?? "")) {
-    kept.set(`invite.${match}`, offered);
-    history.replaceState(null, "", location.pathname + location.search);
-  }
+  if (/^\w+$/.test(offered ?? "")) kept.set(`invite.${match}`, offered);
   return { invite: kept.get(`invite.${match}`), token: asStaff ? staff()?.token : undefined };
 }
 

@@ -3,9 +3,10 @@
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { seatTag, spoken } from "../kit/pieces.js";
-import { ago, plural } from "../kit/words.js";
+import { ago, plural, titled } from "../kit/words.js";
 import { nameOfSeat } from "../table/table.js";
 import { freeSeats, seatKeptForMe } from "../table/waiting-room.js";
+import { request } from "./api.js";
 import { clockWords } from "./new-match.js";
 
 const STATUSES = { open: "Open", running: "In play", paused: "Paused", finished: "Finished" };
@@ -21,8 +22,32 @@ function standing(match, waitsForMe) {
     const free = freeSeats(match).length;
     return h("span.chip", free ? `${plural(free, "seat")} free` : "Seats reserved");
   }
-  if (match.outcome?.winners.includes(match.you)) return h("span.chip.good", "You won");
-  return match.outcome?.reason === "cancelled" ? h("span.chip", "Cancelled") : statusChip(match);
+  if (match.outcome) return result(match);
+  const seat = match.seats[match.you];
+  if (seat?.bot) return h("span.chip.bad", seat.resigned ? "You resigned" : "A bot stands in for you");
+  return statusChip(match);
+}
+
+function result(match) {
+  const { reason, winners } = match.outcome;
+  const seat = match.seats[match.you];
+  if (["cancelled", "abandoned"].includes(reason)) return h("span.chip", titled(reason));
+  if (!seat) return statusChip(match);
+  if (winners.includes(seat.seat)) return h("span.chip.good", winners.length > 1 ? "You shared the win" : "You won");
+  if (seat.resigned) return h("span.chip.bad", "You resigned");
+  return winners.length ? h("span.chip.bad", "You lost") : h("span.chip", "A draw");
+}
+
+/** As a search, it gives finished matches alone, the last to end first. */
+export const BY_END = { ended_since: new Date(0).toISOString() };
+
+/** A player's matches, up to `limit` of each status, the finished ones last. `next` says whether there are more. */
+export async function matchesOf(player, limit) {
+  const search = (query) => request("GET", "/v1/matches", { query: { player, limit, ...query } });
+  const pages = await Promise.all([{ status: "running" }, { status: "paused" }, { status: "open" }, BY_END].map(search));
+  // One that changed its status between two searches is in both.
+  const byId = new Map(pages.flatMap(({ items }) => items).map((match) => [match.id, match]));
+  return { items: [...byId.values()], next: pages.some(({ next }) => next) };
 }
 
 export function matchRow(
@@ -33,7 +58,7 @@ export function matchRow(
   const seat = (each) =>
     h(
       "span.row-seat",
-      seatTag({ seat: each.seat, name: nameOfSeat(each) }),
+      seatTag({ seat: each.seat, name: nameOfSeat(each, match) }),
       match.outcome?.winners.includes(each.seat) && [icon("crown"), spoken("won")],
     );
   return h(
@@ -53,7 +78,7 @@ export function matchRow(
         ),
         match.title && h("bdi.match-title", match.title),
         h("span.row-seats", match.seats.filter(isTaken).map(seat)),
-        h("span.hint", ago(match.created_at), " · ", detail),
+        h("span.hint", match.ended_at ? `Ended ${ago(match.ended_at)}` : ago(match.created_at), " · ", detail),
       ),
       icon("forward"),
     ),

@@ -5,6 +5,7 @@ import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { seatMark } from "../kit/pieces.js";
 import { duration, nameOf, range, titled } from "../kit/words.js";
+import { MOST_STRIKES } from "../table/rulings.js";
 import { attempt, dialog } from "./frame.js";
 import { ensurePlayer, player } from "./identity.js";
 import { createAndGo } from "./seating.js";
@@ -41,7 +42,21 @@ export function checkbox(label, about, checked, changed, disabled = false) {
   return h("label.ticked", box, h("span", label, h("span.hint", about)));
 }
 
-function seatsFields(game, form, redraw, nameOf = (seat) => `Seat ${seat}`) {
+const hasCompany = ({ seats }) => seats.filter((kind) => !kind.startsWith("bot:")).length > 1;
+
+/** Until its player picks a clock, a new match has one only if someone else would be kept waiting. */
+function suitClock(game, form) {
+  if (form.isClockChosen) return;
+  Object.assign(form, hasCompany(form) ? { pace: "usual", clock: game.clock } : { pace: "none", clock: null });
+}
+
+function strikesHint(form) {
+  const then = hasCompany(form) ? "a bot stands in for you until you return" : "the match is abandoned";
+  const words = `When time runs out, a move is made for you. After ${MOST_STRIKES} such turns in a row, ${then}.`;
+  return form.clock && form.seats.includes(ME) && h("p.hint", words);
+}
+
+function seatsFields(game, form, redraw, labelOf = (seat) => `Seat ${seat}`) {
   const bots = game.bots.map((level) => [`bot:${level}`, `${titled(level)} bot`]);
   const rival = form.rival ? [[`player:${form.rival.id}`, `Reserved for ${nameOf(form.rival)}`]] : [];
   const choices = [[ME, "Me"], ...rival, ["open", "Another player"], ...bots];
@@ -52,7 +67,7 @@ function seatsFields(game, form, redraw, nameOf = (seat) => `Seat ${seat}`) {
   };
   return h(
     "div.form-grid",
-    form.seats.map((kind, seat) => select([seatMark(seat), " ", nameOf(seat)], choices, kind, changed(seat))),
+    form.seats.map((kind, seat) => select([seatMark(seat), " ", labelOf(seat)], choices, kind, changed(seat))),
   );
 }
 
@@ -70,7 +85,8 @@ export function clockFields(game, form, redraw, { needed = false } = {}) {
     ["own", "My own settings"],
   ];
   const changed = (pace) => {
-    Object.assign(form, { pace, clock: pace === "own" ? { ...(form.clock ?? game.clock) } : clocks[pace] });
+    const clock = pace === "own" ? { ...(form.clock ?? game.clock) } : clocks[pace];
+    Object.assign(form, { pace, clock, isClockChosen: true });
     redraw();
   };
   const set = (name) => (value) => Object.assign(form.clock, { [name]: value });
@@ -126,9 +142,10 @@ export function newMatch(game, rival) {
   const { min, max } = game.seats;
   const people = rival ? [ME, `player:${rival.id}`] : [ME];
   const seats = range(Math.max(min, people.length)).map((seat) => people[seat] ?? "open");
-  const form = { seats, rival, pace: "usual", clock: game.clock, options: {}, pack: "standard" };
+  const form = { seats, rival, options: {}, pack: "standard" };
   Object.assign(form, { isPrivate: false, rated: true, takebacks: false });
   return dialog(rival ? `A challenge to ${game.title}` : `A new match of ${game.title}`, ({ redraw }) => {
+    suitClock(game, form);
     const change =
       (name, made = (value) => value) =>
       (value) => {
@@ -154,6 +171,7 @@ export function newMatch(game, rival) {
       min < max && select("Seats", counts, form.seats.length, change("seats", resized)),
       seatsFields(game, form, redraw),
       clockFields(game, form, redraw),
+      strikesHint(form),
       game.packs.length > 1 &&
         select(
           "Card pack",
@@ -197,6 +215,7 @@ export function newFork(game, table, invite) {
       h("p.muted", `A new, unrated match goes on from event ${seq}, with the hands and decks as they were.`),
       seatsFields(game, form, redraw, (seat) => h("bdi", `In place of ${table.seats[seat].name}`)),
       clockFields(game, form, redraw),
+      strikesHint(form),
       table.match.referee >= 2 && takeBacksBox(form, (takebacks) => Object.assign(form, { takebacks })),
       h("button.button.primary", icon("fork"), "Play on"),
     ),

@@ -1,10 +1,11 @@
 // The player's notices, live on every page: a count in the masthead, a list, and a line for each new one.
 
 import { h } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
 import { spoken } from "../kit/pieces.js";
 import { everyItem, insist, Problem } from "./api.js";
 import { dialog, notify, showInMasthead } from "./frame.js";
-import { player } from "./identity.js";
+import { player, refreshName } from "./identity.js";
 import { kept } from "./storage.js";
 
 const WAIT_SECONDS = 15;
@@ -41,7 +42,8 @@ function drawCount() {
       notice.at > (kept.get(readKey()) ?? "") && notice.at > (kept.get(`${readKey()}.visits`)?.[pathOf(notice)] ?? ""),
   );
   const count = unread.length > 0 && h("b.count", unread.length, spoken(" new"));
-  showInMasthead(inbox.items.length > 0 && h("button.inbox", { onclick: showList }, "Notices", count));
+  const button = h("button.inbox", { onclick: showList }, icon("bell"), h("span", "Notices"), count);
+  showInMasthead(inbox.items.length > 0 && button);
 }
 
 function showList() {
@@ -77,7 +79,9 @@ export async function followNotices() {
       const page = await insist("GET", "/v1/me/notices", { token, query: { cursor, wait: cursor && WAIT_SECONDS } });
       if (page.items.length)
         titles ??= Object.fromEntries((await everyItem("/v1/games")).map(({ id, title }) => [id, title]));
-      if (player()?.id === owner) take(page, !cursor);
+      if (player()?.id !== owner) continue;
+      take(page, !cursor);
+      if (!cursor || !page.items.length) await refreshName();
     } catch (problem) {
       if (!(problem instanceof Problem)) throw problem;
       if (!problem.passing && player()?.token === token) return; // The page itself explains a key that is refused.

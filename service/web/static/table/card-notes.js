@@ -1,22 +1,54 @@
 // Shows a card's name and text beside any element with `data-card`, on hover, on focus, or on a tap.
 
 import { h, render } from "../kit/dom.js";
-import { titled } from "../kit/words.js";
+import { range, titled } from "../kit/words.js";
+import { hold } from "../shell/click-guard.js";
 
 const GAP = 8;
 const HOVER_MILLISECONDS = 450;
+const STEP = 12;
+
+const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
+const shared = (start, length, from, to) => Math.max(0, Math.min(start + length, to) - Math.max(start, from));
+
+/** What a note should leave in sight, each with the harm of hiding all of it. */
+function keptClear(element) {
+  const weigh = (selector, harm) =>
+    Array.from(document.querySelectorAll(selector), (each) => ({ box: each.getBoundingClientRect(), harm }));
+  const controls = [...weigh("[data-lit], [data-send], .panel-foot button", 4), ...weigh(".dock :is(button, summary)", 1)];
+  return [...controls, { box: element.getBoundingClientRect(), harm: 20 }].filter(({ box }) => box.width && box.height);
+}
+
+/** Of the places in the window that hide least, the nearest to just above the element. */
+function placeFor(element, width, height) {
+  const { clientWidth, clientHeight } = document.documentElement;
+  const [box, others] = [element.getBoundingClientRect(), keptClear(element)];
+  const [rightmost, lowest] = [clientWidth - width - GAP, clientHeight - height - GAP];
+  const [centred, above] = [box.left + (box.width - width) / 2, box.top - height - GAP];
+  const lefts = [centred, box.left - width - GAP, box.right + GAP].map((left) => clamp(left, GAP, rightmost));
+  const tops = [above, box.bottom + GAP, ...range(Math.ceil(clientHeight / STEP)).map((row) => row * STEP)];
+  const judged = (left, top) => {
+    const hidden = ({ box: each, harm }) =>
+      (harm * shared(left, width, each.left, each.right) * shared(top, height, each.top, each.bottom)) /
+      (each.width * each.height);
+    const distance = Math.abs(left - centred) + Math.abs(top + height / 2 - (box.top + box.height / 2 - GAP));
+    return { left, top, harm: others.reduce((sum, each) => sum + hidden(each), 0), distance };
+  };
+  const places = lefts.flatMap((left) => tops.map((top) => judged(left, clamp(top, GAP, lowest))));
+  return places.sort((one, other) => one.harm - other.harm || one.distance - other.distance)[0];
+}
 
 export function explainCards(cardOf) {
   const note = Object.assign(document.createElement("div"), { className: "card-note", role: "tooltip", hidden: true });
   document.querySelector("main").after(note);
-  let timer, explained;
+  let timer, explained, finger;
 
   function hide() {
     clearTimeout(timer);
     note.hidden = true;
   }
 
-  function show(target) {
+  function show(target, { tapped = false } = {}) {
     const element = target.closest?.("[data-card]");
     const card = element?.isConnected && cardOf(element.dataset.card);
     hide();
@@ -24,11 +56,16 @@ export function explainCards(cardOf) {
     render(note, h("b", card.name), h("span.hint", titled(card.kind)), h("p", card.text));
     note.hidden = false;
     explained = element;
-    const box = element.getBoundingClientRect();
-    const left = box.left + (box.width - note.offsetWidth) / 2;
-    const above = box.top - note.offsetHeight - GAP;
-    note.style.left = `${Math.max(GAP, Math.min(left, document.documentElement.clientWidth - note.offsetWidth - GAP))}px`;
-    note.style.top = `${above < GAP ? box.bottom + GAP : above}px`;
+    note.classList.toggle("tapped", tapped);
+    const { left, top } = placeFor(element, note.offsetWidth, note.offsetHeight);
+    Object.assign(note.style, { left: `${left}px`, top: `${top}px` });
+  }
+
+  // A mouse drives a note away before it can click, but a finger lands on it. That tap only closes the note.
+  function clicked({ target }) {
+    if (note.contains(target)) hold();
+    if (finger) show(target, { tapped: true });
+    else hide();
   }
 
   // Reaching a card may itself scroll the page, so a note that is due still comes, and a focused card keeps its own.
@@ -39,12 +76,14 @@ export function explainCards(cardOf) {
   }
 
   document.addEventListener("pointerover", ({ target, pointerType }) => {
+    finger = pointerType !== "mouse";
+    if (finger) return;
     hide();
-    if (pointerType === "mouse") timer = setTimeout(show, HOVER_MILLISECONDS, target);
+    timer = setTimeout(show, HOVER_MILLISECONDS, target);
   });
-  document.addEventListener("click", ({ target, pointerType }) => (pointerType === "touch" ? show(target) : hide()));
+  document.addEventListener("click", clicked);
   document.addEventListener("focusin", ({ target }) => target.matches(":focus-visible") && show(target));
-  document.addEventListener("focusout", hide);
+  document.addEventListener("focusout", () => note.classList.contains("tapped") || hide());
   document.addEventListener("keydown", ({ key }) => key === "Escape" && hide());
   document.addEventListener("scroll", scrolled, { capture: true, passive: true });
 }

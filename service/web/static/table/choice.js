@@ -3,6 +3,8 @@
 import { countOf, hasRoom, isFilled, optionsOf, settled, trimmed, widest } from "./fields.js";
 
 const fieldOf = (action, name) => action.fields.find((field) => field.name === name);
+const verbOf = ({ id }) => id.split(":")[0];
+const isLike = (one, other) => verbOf(one) === verbOf(other) || one.fields.some(({ name }) => fieldOf(other, name));
 
 export class Choice {
   prompt = null;
@@ -13,6 +15,8 @@ export class Choice {
   locked = false;
   #changed;
   #cautionOf;
+  /** An answer that was being built when the player turned to something else, such as declining an offer. */
+  #aside = null;
 
   constructor(changed = () => {}, cautionOf = () => null) {
     this.#changed = changed;
@@ -25,7 +29,31 @@ export class Choice {
     const action = sameQuestion && prompt.actions.find(({ id }) => id === this.action?.id);
     const keep = sameQuestion && (action || !this.action);
     this.prompt = prompt;
-    this.#take(action || null, keep ? this.args : {});
+    if (!sameQuestion) this.#aside = null;
+    if (!action && this.#aside && !this.locked) this.moveOn();
+    else this.#take(action || null, keep ? this.args : {});
+  }
+
+  /** Drops the chosen answer, which has been sent or cannot be, and returns to any that was set aside for it. */
+  moveOn() {
+    const action = this.offered(this.#aside?.action.id);
+    this.#take(action, action ? this.#aside.args : {});
+    this.#aside = null;
+  }
+
+  /** All that `restore` needs, as plain data. Null while nothing is picked. */
+  get picks() {
+    if (!this.prompt || !(this.action || Object.keys(this.args).length)) return null;
+    const { id, text } = this.prompt;
+    return { prompt: { id, text }, action: this.action, args: this.args, aside: this.#aside };
+  }
+
+  /** As much of them as the present prompt allows. */
+  restore({ prompt, action, args, aside }) {
+    const present = this.prompt;
+    Object.assign(this, { prompt, action, args });
+    this.#aside = aside;
+    this.follow(present);
   }
 
   get actions() {
@@ -126,7 +154,7 @@ export class Choice {
   toggle(name, option, within) {
     const takers = this.takers(name, option, within);
     if (this.locked || !takers.length) return;
-    if (takers[0] !== this.action) this.#take(takers.length === 1 ? takers[0] : null, this.args, name);
+    if (takers[0] !== this.action) this.#turnTo(takers.length === 1 ? takers[0] : null, this.args, name);
     const { kind, max } = this.field(name);
     const [value, count] = [this.args[name], this.count(name, option)];
     if (kind === "one") this.set(name, count ? null : option);
@@ -173,8 +201,16 @@ export class Choice {
 
   #change(action, args) {
     if (this.locked) return;
-    this.#take(action, args);
+    this.#turnTo(action, args);
     this.#changed();
+  }
+
+  #turnTo(action, args, unsettled) {
+    if (!action || (this.#aside && isLike(action, this.#aside.action))) this.#aside = null;
+    else if (this.action?.fields.length && !isLike(action, this.action)) {
+      this.#aside ??= { action: this.action, args: this.args };
+    }
+    this.#take(action, args, unsettled);
   }
 
   /** `unsettled` names a field that is about to be toggled, and so must not be filled in first. */

@@ -7,6 +7,7 @@ import { keepReceipt } from "../shell/receipts.js";
 import { sendCommand } from "../shell/signing.js";
 import { SeatWatch } from "./seat-watch.js";
 import { narration } from "./surround.js";
+import { keepUnansweredMove, unansweredMoveIn } from "./unsent.js";
 
 const BEAT_MILLISECONDS = 650;
 const MOST_RECENT_EVENTS = 24;
@@ -55,25 +56,33 @@ export class LiveMatch {
     return followMatch(this.match.id, this.access, { received, connected: (now) => this.#setConnected(now) });
   }
 
-  /** The prompt's id is the retry key, so an answer is sent until the server has it, and is stored once. */
   async answer(choice) {
     if (choice.locked || !choice.filled) return;
+    await this.#send(choice, { ...choice.answer, args: asStored(choice.action, choice.args) });
+  }
+
+  /** Goes on with a move that was confirmed before the page was reloaded. */
+  async resend(choice) {
+    const move = unansweredMoveIn(this.match.id);
+    if (move) await this.#send(choice, move);
+  }
+
+  /** The prompt's id is the retry key, so an answer is sent until the server has it, and is stored once. */
+  async #send(choice, fields) {
+    keepUnansweredMove(this.match.id, fields);
     choice.locked = true;
     this.changed();
     let match;
     try {
-      const fields = { ...choice.answer, args: asStored(choice.action, choice.args) };
       const delayed = () => this.#setConnected(false);
       match = await sendCommand(this.match, "act", { fields, route: "actions", delayed });
     } catch (problem) {
-      notify(
-        problem.code === "stale_prompt" ? "The table changed before your move arrived. Choose again." : problem.message,
-        "bad",
-      );
+      notify(problem.message, "bad");
     }
+    keepUnansweredMove(this.match.id, null);
     choice.locked = false;
     this.connected = true;
-    if (match) choice.clear();
+    if (match) choice.moveOn();
     this.accept(match ?? this.match);
   }
 

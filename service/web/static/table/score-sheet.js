@@ -22,7 +22,7 @@ export function verdictOf({ match, seats }) {
   return winners[0].you ? "You win" : `${winners[0].name} wins`;
 }
 
-export function scoreSheet(table) {
+export function scoreSheet(table, why) {
   const { reason, winners, scores, breakdown } = table.match.outcome;
   const parts = [...new Set(breakdown.flatMap(Object.keys))];
   const won = (seat) => winners.includes(seat);
@@ -40,6 +40,7 @@ export function scoreSheet(table) {
     "section.score-sheet",
     { "aria-label": "Score sheet" },
     h("header", h("p.eyebrow", REASONS[reason] ?? titled(reason)), h("h2", verdictOf(table))),
+    why && h("p.reason", why),
     table.view &&
       h(
         "table",

@@ -5,6 +5,7 @@ import { icon } from "../kit/icons.js";
 import { seatColour, seatTag, spoken } from "../kit/pieces.js";
 import { clockTime } from "../kit/words.js";
 import { serverNow } from "../shell/api.js";
+import { MOST_STRIKES, strikesOf } from "./rulings.js";
 
 const HURRY_SECONDS = 15;
 const LOG_EVENTS = 60;
@@ -18,15 +19,17 @@ export function clockOf(match, seat) {
   return h("span.clock", { role: "timer", class: { hurry: left < HURRY_SECONDS } }, icon("clock"), clockTime(left));
 }
 
-export function seatStrip(table, { clocks }) {
+export function seatStrip(table, { clocks, events = [] }) {
   const { match } = table;
   const chip = (seat) => {
     const { player, bot, resigned } = match.seats[seat.seat];
+    const strikes = !bot && strikesOf(events, seat.seat);
     return h(
       "li.seat",
       { class: { waiting: seat.waiting }, style: { "--seat": seatColour(seat.seat) } },
       linkedSeatTag(table, seat),
       resigned ? h("span.hint", "resigned") : player && bot && h("span.hint", "bot stands in"),
+      strikes > 0 && h("span.hint", `strike ${strikes} of ${MOST_STRIKES}`),
       match.outcome?.winners.includes(seat.seat) && [icon("crown"), spoken("Winner")],
       seat.waiting && h("span.to-move", icon("hourglass"), spoken("To move")),
       clocks && clockOf(match, seat.seat),
@@ -60,6 +63,7 @@ export function storyLog(table, events, freshFrom, visit) {
   const entry = (event) => {
     const style = { "--seat": event.seat === null ? null : seatColour(event.seat) };
     const lines = narration(event).map((line) => h(undone.has(event.seq) ? "del" : "span", line));
+    if (event.timeout) lines.splice(1, 0, h("small.timeout", event.timeout.text));
     const body = visit ? h("button", { tabindex: -1, onclick: () => visit(event.seq) }, lines) : lines;
     return h("li", { key: event.seq, style, class: { new: event.seq >= freshFrom } }, body);
   };

@@ -7,9 +7,10 @@ import { loadBoard } from "./boards.js";
 import { explainCards } from "./card-notes.js";
 import { Choice } from "./choice.js";
 
-/** The same names as the server's narration uses. */
-export function nameOfSeat({ seat, player, bot }) {
-  return nameOf(player) ?? (player ? `Seat ${seat}` : bot ? `Bot ${seat}` : "Open seat");
+/** The same names as the server's narration uses. An imported match's players never had names here. */
+export function nameOfSeat({ seat, player, bot }, { imported } = {}) {
+  if (player) return nameOf(player) ?? `${imported ? "Seat" : "Erased player"} ${seat}`;
+  return bot ? `Bot ${seat}` : "Open seat";
 }
 
 function mentionsOf(value) {
@@ -54,7 +55,7 @@ export class Table {
     this.you = match.you;
     this.seats = match.seats.map((seat) => ({
       seat: seat.seat,
-      name: nameOfSeat(seat),
+      name: nameOfSeat(seat, match),
       you: isOwnSeat && seat.seat === match.you,
       bot: Boolean(seat.bot),
       waiting: match.waiting_for.some((each) => each.seat === seat.seat),

@@ -47,7 +47,7 @@ export class Talk {
   }
 
   draw(match) {
-    const others = match.seats.map((seat) => seat.player).filter((each) => each && each.id !== player()?.id);
+    const others = match.seats.map((seat) => seat.player).filter((each) => each?.name && each.id !== player()?.id);
     if (match.you === null || others.length === 0) return null;
     if (!this.#reading) this.#read({ afresh: true });
     const onsubmit = attempt(async ({ target }) => {
@@ -59,7 +59,7 @@ export class Talk {
       h(
         "li",
         { key: seq, style: { "--seat": seatColour(seat) } },
-        h("bdi.author", nameOf(author)),
+        h("bdi.author", nameOf(author) ?? "Erased player"),
         " ",
         h("bdi", text),
       );

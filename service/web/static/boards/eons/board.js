@@ -8,6 +8,12 @@ import { system } from "./systems.js";
 
 const SIGNS = { points: "Points", essence: "Essence", orbits: "Orbits for planets", focus: "Focus" };
 
+/** A prompt says only that a target is a rival's. */
+export function reword({ view, seats }, id, label) {
+  const owner = seats.find(({ seat }) => view.seats[seat].bodies.some((body) => body.id === id));
+  return owner && label.replace(/^A rival's/, () => `${owner.name}'s`);
+}
+
 export function draw(table) {
   const { view, you, seats } = table;
   return h(

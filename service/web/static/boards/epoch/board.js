@@ -3,6 +3,7 @@ import { zone } from "../../kit/pieces.js";
 import { aspectSign } from "./art.js";
 import { tiles } from "./cards.js";
 import { hand, workplace } from "./desk.js";
+import { allOffers } from "./offers.js";
 import { SEATS_IN_A_ROW, chronicle, civilizations } from "./records.js";
 
 const PHASES = { trade: "Trade", age: "Age", end: "End" };
@@ -32,6 +33,15 @@ function openPile(table) {
   if (!cards) return null;
   const [title, pieces] = local.pile === "deck" ? ["The deck, from the top", cards.map((id) => tiles(table, [id]))] : ["The discards", tiles(table, cards)];
   return zone(title, { key: "pile" }, h("div.tiles", cards.length ? pieces : h("span.nothing", "Empty")));
+}
+
+/** A prompt knows an offer only by its number. */
+export function reword({ view, seats }, id, label) {
+  const [verb, number] = id.split(":");
+  const offer = ["accept", "decline", "withdraw"].includes(verb) && allOffers(view).find((each) => `${each.id}` === number);
+  if (!offer) return null;
+  const mine = () => `your offer to ${offer.to === null ? "the table" : seats[offer.to].name}`;
+  return label.replace(/offer \d+/, () => (verb === "withdraw" ? mine() : `${seats[offer.seat].name}'s offer ${number}`));
 }
 
 export function draw(table) {
