@@ -17,9 +17,6 @@ _ONLINE = "AimEnabled,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQu
 _ONLINE += ",PreconnectToSearch"
 _UNSTEADY = "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding"
 QUIET += [f"--disable-features={_ADDRESS_BAR},{_SPARES},{_ONLINE},{_UNSTEADY}"]
-# Browsers trust localhost as they do HTTPS. This name leads to the same server, and is not trusted.
-PLAIN_HOST = "table.test"
-LOCAL = [f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1", "--no-proxy-server"]
 
 expect.set_options(timeout=60_000)
 
@@ -32,32 +29,18 @@ def missing(what):
     pytest.skip(message)
 
 
-def installed(*names):
-    return next(filter(None, map(shutil.which, names)), None) or missing(f"there is no {names[0]} on PATH.")
-
-
 @pytest.fixture(scope="module")
-def driver():
+def browser():
     """By module, since Playwright keeps an event loop running, which other tests in the process must not meet."""
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if program is None:
+        missing("there is no chromium on PATH.")
     if not AXE.exists():
         missing("axe-core is not installed. Run `npm install`.")
     with sync_playwright() as playwright:
-        yield playwright
-
-
-@pytest.fixture(scope="module")
-def browser(driver):
-    program = installed("chromium", "chromium-browser", "google-chrome")
-    with driver.chromium.launch(executable_path=program, args=QUIET + LOCAL) as launched:
+        launched = playwright.chromium.launch(executable_path=program, args=QUIET)
         yield launched
-
-
-@pytest.fixture(scope="module")
-def firefox(driver):
-    """This channel speaks WebDriver BiDi, so it needs no build of Playwright's own."""
-    program = installed("firefox-esr", "firefox")
-    with driver.firefox.launch(channel="moz-firefox", executable_path=program) as launched:
-        yield launched
+        launched.close()
 
 
 @pytest.fixture
@@ -65,8 +48,8 @@ def visit(browser, request):
     """`visit("Ada")` opens a browser of its own for a new player, and `visit()` one for a stranger."""
     visitors = []
 
-    def open_browser(name=None, *, at=None, using=browser, **options):
-        visitors.append(Visitor(using, at or request.getfixturevalue("server"), name, **options))
+    def open_browser(name=None, *, at=None, **options):
+        visitors.append(Visitor(browser, at or request.getfixturevalue("server"), name, **options))
         return visitors[-1]
 
     yield open_browser

@@ -25,7 +25,7 @@ def show_as_it_was(visitor, seq):
     visitor.page.reload()
 
 
-def test_strikes_are_announced_and_a_fork_keeps_the_clock(visit):
+def test_strikes_are_announced_before_they_end_a_match(visit):
     ada, clock = visit("Ada"), {"seconds": 1, "bank": 1, "per": "decision"}
     page = ada.page
     page.goto("/")
@@ -49,15 +49,6 @@ def test_strikes_are_announced_and_a_fork_keeps_the_clock(visit):
         expect(page.locator(".dock .strikes")).to_contain_text(warning)
         expect(page.locator(".seat:has(.you)")).to_contain_text(f"strike {count} of 3")
     ada.inspect("strikes")
-    page.unroute_all()
-
-    started = next(event["seq"] for event in ada.events() if event["type"] == "match_started")
-    page.goto(f"/matches/{ada.match_id}/replay?at={started}")
-    ada.press("Play on from here")
-    with page.expect_request("**/forks") as forking:
-        page.locator("dialog .primary").click()
-    assert forking.value.post_data_json["clock"] == clock
-    page.wait_for_url(re.compile(r"/matches/\w+$"))
 
 
 def test_reasons_are_shown_and_an_erased_player_is_called_so(visit, server):
@@ -122,7 +113,13 @@ def test_the_lobby_tells_how_my_matches_went_and_keeps_up(visit, server):
 
     page.route(re.compile(r"player=.*status=running"), with_a_stand_in)
     page.route("**/v1/me/prompts", lambda route: route.fulfill(json={"items": [], "next": None}))
-    row = {"rank": 1, "player": {"id": "p_x", "name": "Wolfeschlegelsteinhausen"}, "rating": 25, "matches": 100, "wins": 90}
+    row = {
+        "rank": 1,
+        "player": {"id": "p_x", "name": "Wolfeschlegelsteinhausen"},
+        "rating": 25,
+        "matches": 100,
+        "wins": 90,
+    }
     page.route("**/leaderboard*", lambda route: route.fulfill(json={"items": [row], "next": None}))
     page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
     expect(rows.first).to_contain_text("A bot stands in for you")

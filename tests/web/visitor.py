@@ -35,7 +35,7 @@ _NO_GUARD = """new MutationObserver((_, observer) => {
 
 
 class Visitor:
-    def __init__(self, browser, server, name=None, *, seed=0, guarded=False, host=None, **options):
+    def __init__(self, browser, server, name=None, *, seed=0, guarded=False, **options):
         self.server, self.random, self.errors, self.match_id = server, Random(seed), [], None
         # Chromium logs each refused request itself. A 409 is normal: another seat's move overtook ours.
         self.expected_errors = ["status of 409"]
@@ -47,8 +47,7 @@ class Visitor:
                 {"origin": server.url, "localStorage": [{"name": "eonlog.player", "value": json.dumps(self.player)}]}
             ]
         options = {"viewport": DESKTOP, "reduced_motion": "reduce", "storage_state": {"origins": stored}} | options
-        address = server.url.replace("127.0.0.1", host) if host else server.url
-        self.context = browser.new_context(base_url=address, **options)
+        self.context = browser.new_context(base_url=server.url, **options)
         self.context.set_default_timeout(60_000)
         if not guarded:
             self.context.add_init_script(_NO_GUARD)

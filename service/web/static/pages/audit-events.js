@@ -58,7 +58,7 @@ function eventRow({ id, match, events, changed }, event) {
   const body = () =>
     facts([
       ["At", h("a", { href: `/matches/${id}/replay?at=${seq}` }, event.at)],
-      ["Seat", seat !== null && `${seat}, ${nameOfSeat(match.seats[seat])}`],
+      ["Seat", seat !== null && `${seat}, ${nameOfSeat(match.seats[seat], match)}`],
       ["Hash", h("code", hash)],
       ["Hash before", seq > 1 && h("code", events[seq - 2].hash)],
       ["Key", h("code", event.key)],

@@ -88,7 +88,11 @@ function terms(audited) {
     ? h("button.button.small", { onclick: saveProof }, "Save the proof")
     : own && h("button.button.small", { onclick: attempt(() => audited.checkHere()) }, "Find it in the ledger");
   const seat = (each) =>
-    h("div.row", seatTag({ seat: each.seat, name: nameOfSeat(each) }), each.player && h("code.muted", each.player.id));
+    h(
+      "div.row",
+      seatTag({ seat: each.seat, name: nameOfSeat(each, match) }),
+      each.player && h("code.muted", each.player.id),
+    );
   const why = (type) => audited.reasonOf(type) && h("q", { dir: "auto" }, audited.reasonOf(type));
   const pausedBy = match.paused_by === "players" ? "By its players. " : "By an operator. ";
   return zone(

@@ -37,7 +37,7 @@ export class Playback {
       { eyes: "public", name: "A spectator", isOpen: true },
       ...seats.map((each) => ({
         eyes: String(each.seat),
-        name: nameOfSeat(each),
+        name: nameOfSeat(each, this.head),
         isOpen: seesAll || each.seat === you,
       })),
       { eyes: "all", name: "Everything", isOpen: seesAll },

@@ -35,7 +35,7 @@ export async function open(id) {
 }
 
 function drawDoorOfSecrets(head, eyes, asked) {
-  const whose = eyes === "all" ? "every seat's" : [h("bdi", nameOfSeat(head.seats[eyes])), "'s"];
+  const whose = eyes === "all" ? "every seat's" : [h("bdi", nameOfSeat(head.seats[eyes], head)), "'s"];
   const inPublic = new URLSearchParams({ ...Object.fromEntries(asked), as: "public" });
   drawDoor({
     title: "This link shows secrets",

@@ -8,7 +8,7 @@ import { explainCards } from "./card-notes.js";
 import { Choice } from "./choice.js";
 
 /** The same names as the server's narration uses. An imported match's players never had names here. */
-export function nameOfSeat({ seat, player, bot }, { imported } = {}) {
+export function nameOfSeat({ seat, player, bot }, { imported }) {
   if (player) return nameOf(player) ?? `${imported ? "Seat" : "Erased player"} ${seat}`;
   return bot ? `Bot ${seat}` : "Open seat";
 }
