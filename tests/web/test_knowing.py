@@ -156,3 +156,16 @@ def test_the_servers_refusals_reach_people_in_plain_words(visit):
       return Promise.all(requests.map((each) => request(...each).catch(({ message }) => message)));
     }"""
     assert ada.page.evaluate(script, list(cases.values())) == list(cases)
+
+
+def test_the_panel_says_whose_planet_it_means(visit):
+    page = visit().page
+    page.goto("/account")
+    script = """async () => {
+      const { reword } = await import("/static/boards/eons/board.js");
+      const seats = ["Ada", "Bo", "$& Cy"].map((name, seat) => ({ seat, name }));
+      const view = { seats: seats.map(({ seat }) => ({ bodies: [{ id: `moon-${seat}` }] })) };
+      const labels = ["Your Moon #0", "A rival's Moon #1", "A rival's Moon #2"];
+      return labels.map((label, seat) => reword({ view, seats }, `moon-${seat}`, label));
+    }"""
+    assert page.evaluate(script) == ["Your Moon #0", "Bo's Moon #1", "$& Cy's Moon #2"]
