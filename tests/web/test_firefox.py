@@ -110,7 +110,9 @@ def test_two_newcomers_meet_play_and_look_back(firefox, server):
     bo.sees(".match-head", "Signed")
     ada.sees(".match-head", "Unsigned")
 
-    for player in (ada, bo):
+    # A coin toss says who picks first.
+    first = eventually(lambda: next((each for each in (ada, bo) if each.run(_FIND, ".match[data-prompt]", "")), None))
+    for player in (first, bo if first is ada else ada):
         player.press(selector=".match[data-prompt] .board [data-action^=empire]")
         player.press("Confirm")
         player.sees(".match:not([data-sending])")
