@@ -11,6 +11,7 @@ import { nameInput, onRename, player, signUp } from "../shell/identity.js";
 import { BY_END, matchesOf, matchRow } from "../shell/match-list.js";
 import { newMatch } from "../shell/new-match.js";
 import { onNotices } from "../shell/notices.js";
+import { botSettings, botTerms } from "../shell/practice.js";
 import { createAndGo } from "../shell/seating.js";
 import { playNow } from "../shell/seeking.js";
 import { loadGames } from "../table/boards.js";
@@ -73,10 +74,10 @@ const typedName = () => document.getElementById("name")?.value ?? "";
 
 async function playBot(game) {
   if (!player()) await signUp(typedName());
-  const level = game.bots.includes("standard") ? "standard" : game.bots[0];
+  const { level, rated } = botTerms(game);
   const count = Math.max(game.seats.min, Math.min(game.seats.max, SEATS_WITH_BOTS));
   const seats = range(count).map((seat) => (seat ? `bot:${level}` : "open"));
-  await createAndGo("/v1/matches", { game: game.id, seats, clock: null }, { seat: 0 });
+  await createAndGo("/v1/matches", { game: game.id, seats, rated, clock: null }, { seat: 0 });
 }
 
 async function findOpponents(game) {
@@ -101,6 +102,7 @@ function draw() {
       hero(),
       mine(),
       h("section.games", h("h2.spoken", "Games"), state.games.map(gameTile)),
+      botSettings(draw),
       h("div.columns", lists),
       rankings(),
     ),

@@ -12,6 +12,7 @@ import { downloadReceipts, receiptsOf } from "../shell/receipts.js";
 import { reportPlayer } from "../shell/report.js";
 import { join, rematch } from "../shell/seating.js";
 import { asPlayerOrStaff } from "../shell/staff.js";
+import { HintButton } from "../table/advice.js";
 import { loadGame } from "../table/boards.js";
 import { LiveMatch } from "../table/live-match.js";
 import { panel } from "../table/panel.js";
@@ -38,6 +39,7 @@ class MatchPage {
   game;
   #live;
   #talk;
+  #hint;
   #invite;
   #wasFinished;
   /** On a phone, the panel can be folded away to leave more room for the board. */
@@ -48,6 +50,7 @@ class MatchPage {
   constructor(match, access) {
     this.#live = new LiveMatch(match, access, () => this.#update());
     this.#talk = new Talk(match.id, () => this.draw());
+    this.#hint = new HintButton(access);
     this.#invite = match.invite; // A stream's frames leave it out.
     this.#wasFinished = Boolean(match.outcome);
   }
@@ -140,6 +143,7 @@ class MatchPage {
           { "aria-label": "The list of moves", "aria-expanded": !this.#folded, onclick: () => this.#fold() },
           icon("forward"),
         ),
+      this.#hint.draw(this.table, this.game),
       moves,
     );
     const seats = match.status !== "open" && !match.outcome && seatStrip(this.table, { clocks: true, events });

@@ -20,7 +20,7 @@ export function steerByKeys(playback) {
   });
 }
 
-export function controls(playback, table, game) {
+export function controls(playback, table, game, advice) {
   const { head, wanted, access } = playback;
   const { seq, view } = table.match;
   const slider = { type: "range", min: 1, max: head.seq, value: wanted.at, "aria-label": "Event" };
@@ -42,6 +42,7 @@ export function controls(playback, table, game) {
         h("button.button.small", { disabled: !mayFork, onclick: fork }, icon("fork"), "Play on from here"),
         h("button.button.small", { onclick: attempt(link) }, icon("link"), "Copy link"),
       ),
+      advice.switch(),
     ),
   );
 }

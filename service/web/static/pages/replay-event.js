@@ -9,9 +9,9 @@ const secondsBetween = (earlier, later) => (Date.parse(later) - Date.parse(earli
 const exactly = (seconds) => (seconds < 60 ? `${seconds.toFixed(3)} s` : clockTime(seconds));
 const deadlineOf = (match, seat) => match.waiting_for.find((each) => each.seat === seat)?.deadline;
 
-export function thisEvent(playback, table) {
+export function thisEvent(playback, table, advice) {
   const [event, previous] = playback.events.slice(-2).reverse();
-  const { prompt, you } = table.match;
+  const { prompt } = table.match;
   const gap = previous && secondsBetween(previous.at, event.at);
   return h(
     "section.this-event",
@@ -22,13 +22,24 @@ export function thisEvent(playback, table) {
       h("time", { datetime: event.at, title: moment(event.at) }, event.at.replace("T", " ").replace("Z", " UTC")),
       previous && gap >= 0 && h("span.hint", `${exactly(gap)} after the event before`),
     ),
-    playback.before && answered(playback, table, event),
+    playback.before && answered(playback, table, event, advice),
     clocks(table, event),
-    prompt && h("div.next-prompt", question(table, you, "is now asked", table.withNames(prompt))),
+    prompt && nextPrompt(table, advice),
+    !prompt && !playback.before?.prompt && advice.idle(),
   );
 }
 
-function answered(playback, table, event) {
+function nextPrompt(table, advice) {
+  const { match } = table;
+  const prompt = table.withNames(match.prompt);
+  return h(
+    "div.next-prompt",
+    question(table, match.you, "is now asked", prompt),
+    advice.draw(match, (advised) => inWords(table, advised, prompt)),
+  );
+}
+
+function answered(playback, table, event, advice) {
   const { seat, data, timeout } = event;
   const prompt = playback.before.prompt && table.withNames(playback.before.prompt);
   const deadline = deadlineOf(playback.before, seat);
@@ -38,6 +49,7 @@ function answered(playback, table, event) {
     "div.answered",
     prompt && question(table, seat, "was asked", prompt),
     data ? answer(table, event, prompt) : secret(playback, table, seat),
+    prompt && advice.draw(playback.before, (advised) => inWords(table, advised, prompt), data),
     (timeout || inTime) && h("p.hint", timeout?.text ?? `The answer was stored ${inTime}`),
   );
 }
@@ -76,8 +88,14 @@ function question(table, seat, verb, prompt) {
   ];
 }
 
-/** A seat has no prompt while a bot stands in for it. The answer is then shown by its ids. */
 function answer(table, { type, seat, data }, prompt) {
+  const bot = table.match.seats[seat].player ? "The stand-in's answer" : "The bot's answer";
+  const whose = type === "timed_out" ? "The default, played by the clock" : data.by === "player" ? "The answer" : bot;
+  return h("p.answer", h("span.hint", whose, data.signed && ", signed by the player"), inWords(table, data, prompt));
+}
+
+/** A seat has no prompt while a bot stands in for it. The answer is then shown by its ids. */
+function inWords(table, data, prompt) {
   const action = prompt?.actions.find(({ id }) => id === data.action);
   const chosen = ([name, value]) => {
     const label = labelIn(
@@ -86,14 +104,7 @@ function answer(table, { type, seat, data }, prompt) {
     );
     return h("span", `${table.name(name)}: ${valueWords(value, label) || "none"}`);
   };
-  const bot = table.match.seats[seat].player ? "The stand-in's answer" : "The bot's answer";
-  const whose = type === "timed_out" ? "The default, played by the clock" : data.by === "player" ? "The answer" : bot;
-  return h(
-    "p.answer",
-    h("span.hint", whose, data.signed && ", signed by the player"),
-    h("b", action?.label ?? titled(data.action)),
-    Object.entries(data.args ?? {}).map(chosen),
-  );
+  return [h("b", action?.label ?? titled(data.action)), Object.entries(data.args ?? {}).map(chosen)];
 }
 
 function valueWords(value, label) {

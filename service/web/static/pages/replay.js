@@ -11,6 +11,7 @@ import { loadGame } from "../table/boards.js";
 import { scoreSheet } from "../table/score-sheet.js";
 import { narration, seatStrip, storyLog } from "../table/surround.js";
 import { nameOfSeat, Table } from "../table/table.js";
+import { ReplayAdvice } from "./replay-advice.js";
 import { controls, steerByKeys } from "./replay-controls.js";
 import { thisEvent } from "./replay-event.js";
 import { Playback } from "./replay-playback.js";
@@ -23,12 +24,13 @@ export async function open(id) {
   if (!head) return drawDoorOfPrivateMatch();
 
   const asked = new URLSearchParams(location.search);
-  const playback = new Playback(head, access, () => draw(playback, table, game));
+  const playback = new Playback(head, access, () => draw(playback, table, game, advice));
   const view = playback.views.find(({ eyes }) => eyes === asked.get("as"));
   if (view && !view.isOpen) return drawDoorOfSecrets(head, view.eyes, asked);
   if (!view && asked.has("as")) notify("The link names a seat that this match does not have.", "bad");
 
   const [table, game] = await Promise.all([Table.open(head, playback.changed, access), loadGame(head.game)]);
+  const advice = new ReplayAdvice(playback, game);
   setTitle("Replay", game.title);
   await playback.start(table, Number.parseInt(asked.get("at"), 10), view?.eyes);
   return steerByKeys(playback);
@@ -45,7 +47,7 @@ function drawDoorOfSecrets(head, eyes, asked) {
   });
 }
 
-function draw(playback, table, game) {
+function draw(playback, table, game, advice) {
   const { match } = table;
   const { events, eyes, playing } = playback;
   const link = (path, name, words) =>
@@ -64,8 +66,8 @@ function draw(playback, table, game) {
   );
   const side = h(
     "div.side",
-    controls(playback, table, game),
-    thisEvent(playback, table),
+    controls(playback, table, game, advice),
+    thisEvent(playback, table, advice),
     storyLog(table, events, match.seq, (seq) => playback.visit(seq)),
   );
   const news = h("p.spoken", { role: "status" }, playing ? "" : narration(events.at(-1)).join(" "));
