@@ -1,9 +1,8 @@
 """What the conformance suite needs: the state without its secrets, and a count of every card."""
 
 from collections import Counter
-from dataclasses import replace
 
-from eonlog.games.age_of_eon.state import Side, State
+from eonlog.games.age_of_eon.state import State
 from eonlog.games.kit import Viewer
 
 
@@ -15,17 +14,13 @@ def mask(state: State, viewer: Viewer) -> None:
             continue
         player.hand = _blank(player.hand)
         player.waiting = _blank(player.waiting)
-        player.sides = tuple(map(_without_secrets, player.sides))
+        player.sides = tuple(side.without_secrets() for side in player.sides)
         if state.active == seat and state.extra_card:
             state.extra_card = ""
 
 
 def _blank(cards: tuple[str, ...]) -> tuple[str, ...]:
     return ("",) * len(cards)
-
-
-def _without_secrets(side: Side) -> Side:
-    return Side(tuple(replace(placed, card="") if placed.secret else placed for placed in side.cards), side.seals)
 
 
 def census(state: State) -> Counter[str]:

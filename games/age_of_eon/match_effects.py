@@ -166,6 +166,8 @@ class BattleScored(Effect[State]):
 
     def apply(self, state: State) -> None:
         state.results += (BattleResult(self.power, self.land_winners, self.winner),)
+        state.fighters += (tuple(player.character or "" for player in state.players),)
+        state.last_field = state.battlefield()
         state.ties += self.winner is None
 
     def tell(self, words: Words) -> str:

@@ -7,6 +7,7 @@ from eonlog.games.age_of_eon.layout import SEATS
 from eonlog.games.age_of_eon.state import (
     EMPTY_SIDES,
     RULES,
+    Battlefield,
     BattleResult,
     Land,
     Phase,
@@ -16,7 +17,7 @@ from eonlog.games.age_of_eon.state import (
     State,
     Step,
 )
-from eonlog.games.age_of_eon.view import AgeOfEonView, CardView
+from eonlog.games.age_of_eon.view import AgeOfEonView, BattleView, CardView, LandView
 from eonlog.games.kit import One, Setup, Sight
 from eonlog.games.kit.game import NoOptions
 
@@ -33,11 +34,13 @@ def sample_state(sight: Sight[AgeOfEonView, Cards], random: Random) -> State:
         [_player(view, seat, sight.pack, seen, random) for seat in SEATS],
         phase=Phase.BATTLE if view["step"] else _OPENING[prompt.actions[0].id.partition(":")[0]],
         active=view["active"],
-        lands=tuple(Land(land["empire"], Symbol(land["command"]), land["homeland_of"]) for land in view["lands"]),
+        lands=tuple(map(_land, view["lands"])),
         stone=view["stone"],
         stone_cards=tuple(view["stone_cards"]),
         starter=view["starter"],
-        results=_results(view),
+        results=tuple(map(_result, view["battles"])),
+        fighters=tuple(tuple(battle["characters"]) for battle in view["battles"]),
+        last_field=_last_field(view["last_lands"], sight.pack, prompt.turn),
         ties=view["ties"],
         battle=view["battle"],
         turn=prompt.turn,
@@ -84,18 +87,37 @@ def _player(view: AgeOfEonView, seat: int, pack: Cards, seen: set[str | None], r
 
 
 def _placed(shown: CardView, card: str, pack: Cards, at_home: bool) -> Placed:
-    attack = pack.attack[card]
-    boost = shown["power"] - (attack.homeland_power if at_home else attack.power) if shown["protected"] else 0
+    boost = 0
+    if shown["protected"]:
+        attack = pack.attack[card]
+        boost = shown["power"] - (attack.homeland_power if at_home else attack.power)
     return Placed(shown["space"], card, shown["face_up"], shown["card"] is None, shown["protected"], boost)
 
 
-def _results(view: AgeOfEonView) -> tuple[BattleResult, ...]:
-    """Of the earlier battles a view keeps only the winners, and no rule reads more."""
-    last = view["last_battle"]
-    if last is None:
-        return ()
-    earlier = (BattleResult((), (), winner) for winner in view["battle_winners"][:-1])
-    return (*earlier, BattleResult(tuple(map(tuple, last["power"])), tuple(last["land_winners"]), last["winner"]))
+def _land(shown: LandView) -> Land:
+    return Land(shown["empire"], Symbol(shown["command"]), shown["homeland_of"])
+
+
+def _last_field(lands: list[LandView], pack: Cards, turn: int) -> Battlefield | None:
+    """The old table, if it is still shown. A view does not say in which turn it was left."""
+    if not lands:
+        return None
+
+    def side(land: LandView, seat: int) -> Side:
+        shown, at_home = land["sides"][seat], land["homeland_of"] == seat
+        return Side(tuple(_placed(each, each["card"] or "", pack, at_home) for each in shown["cards"]), shown["seals"])
+
+    def face_down_power(seat: int) -> int:
+        return next(
+            (each["power"] for land in lands for each in land["sides"][seat]["cards"] if not each["face_up"]), 0
+        )
+
+    sides = tuple(tuple(side(land, seat) for land in lands) for seat in SEATS)
+    return Battlefield(turn, tuple(map(_land, lands)), sides, tuple(map(face_down_power, SEATS)))
+
+
+def _result(battle: BattleView) -> BattleResult:
+    return BattleResult(tuple(map(tuple, battle["power"])), tuple(battle["land_winners"]), battle["winner"])
 
 
 def _resume_choice(state: State, sight: Sight[AgeOfEonView, Cards]) -> None:

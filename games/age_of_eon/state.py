@@ -1,6 +1,6 @@
 """The table. Its parts are tuples and frozen dataclasses, so that a copy of the state shares them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -52,6 +52,9 @@ class Side:
     def free(self) -> int:
         return SPACES_A_SIDE - len(self.cards) - self.seals
 
+    def without_secrets(self) -> "Side":
+        return Side(tuple(replace(placed, card="") if placed.secret else placed for placed in self.cards), self.seals)
+
 
 EMPTY_SIDES = (Side(),) * len(LANDS)
 
@@ -70,6 +73,16 @@ class BattleResult:
     power: tuple[tuple[int, ...], ...]
     land_winners: tuple[int | None, ...]
     winner: int | None
+
+
+@dataclass(frozen=True)
+class Battlefield:
+    """The table as a battle left it, in its last `turn`. It holds only what everyone saw, and no rule reads it."""
+
+    turn: int
+    lands: tuple[Land, ...]
+    sides: tuple[tuple[Side, ...], ...]
+    face_down_power: tuple[int, ...]
 
 
 @dataclass(slots=True)
@@ -107,6 +120,9 @@ class State:
     stone_cards: tuple[str, ...] = ()
     starter: int | None = None
     results: tuple[BattleResult, ...] = ()
+    fighters: tuple[tuple[str, ...], ...] = ()
+    """The characters of each finished battle."""
+    last_field: Battlefield | None = None
     ties: int = 0
     """Tied battles since a character last fell."""
     battle: int = 0
@@ -117,6 +133,14 @@ class State:
     flip_spaces: tuple[str, ...] = ()
     must_flip: bool = False
     extra_card: str | None = None
+
+    def battlefield(self) -> Battlefield:
+        return Battlefield(
+            self.turn,
+            self.lands,
+            tuple(tuple(side.without_secrets() for side in player.sides) for player in self.players),
+            tuple(player.face_down_power for player in self.players),
+        )
 
     def free_space(self, land: int, seat: int) -> str:
         taken = [placed.space for placed in self.players[seat].sides[land].cards]

@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from eonlog.games.age_of_eon.layout import LAND_IDS, SEATS
 from eonlog.games.age_of_eon.power import final_power, land_winner, threshold_power
-from eonlog.games.age_of_eon.state import Phase, State, Step
+from eonlog.games.age_of_eon.state import BattleResult, Phase, Player, State, Step
 from eonlog.games.kit import Viewer
 
 ForceStatus = Literal["gathering", "ready", "used", "barred"]
@@ -64,6 +64,10 @@ class BattleView(TypedDict):
     winner: Annotated[int | None, Meta(description="Null for a tie.")]
 
 
+class FoughtBattleView(BattleView):
+    characters: Annotated[list[str], Meta(description="Who fought it.")]
+
+
 class AgeOfEonView(TypedDict):
     battle: Annotated[int, Meta(description="The battle's number; 0 before the first.")]
     active: Annotated[int | None, Meta(description="The seat whose turn or choice it is.")]
@@ -77,6 +81,11 @@ class AgeOfEonView(TypedDict):
     seats: list[SeatView]
     battle_winners: Annotated[list[int | None], Meta(description="Of each finished battle; null for a tie.")]
     last_battle: BattleView | None
+    battles: Annotated[list[FoughtBattleView], Meta(description="Every finished battle, oldest first.")]
+    last_lands: Annotated[
+        list[LandView],
+        Meta(description="The Lands as the last battle left them, until each seat has had a turn in the next."),
+    ]
 
 
 def view(state: State, viewer: Viewer) -> AgeOfEonView:
@@ -93,7 +102,12 @@ def view(state: State, viewer: Viewer) -> AgeOfEonView:
         "lands": _lands(state, sees),
         "seats": [_seat(state, seat, sees[seat], viewer.sees_all) for seat in SEATS],
         "battle_winners": [result.winner for result in state.results],
-        "last_battle": _last_battle(state),
+        "last_battle": _battle(state.results[-1]) if state.results else None,
+        "battles": [
+            {**_battle(result), "characters": list(characters)}
+            for result, characters in zip(state.results, state.fighters, strict=True)
+        ],
+        "last_lands": _last_lands(state),
     }
 
 
@@ -171,8 +185,14 @@ def _force_status(state: State, used: bool, at_threshold: bool) -> ForceStatus:
     return "ready" if at_threshold else "gathering"
 
 
-def _last_battle(state: State) -> BattleView | None:
-    if not state.results:
-        return None
-    last = state.results[-1]
-    return {"power": list(map(list, last.power)), "land_winners": list(last.land_winners), "winner": last.winner}
+def _battle(result: BattleResult) -> BattleView:
+    return {"power": list(map(list, result.power)), "land_winners": list(result.land_winners), "winner": result.winner}
+
+
+def _last_lands(state: State) -> list[LandView]:
+    """Scoring clears the table in the same event, so no other view shows a battle's end together with its result."""
+    field = state.last_field
+    if field is None or state.phase is not Phase.BATTLE or state.turn > field.turn + len(SEATS):
+        return []
+    players = [Player(sides=field.sides[seat], face_down_power=field.face_down_power[seat]) for seat in SEATS]
+    return _lands(State(state.setup, players, lands=field.lands), (False, False))

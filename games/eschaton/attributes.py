@@ -71,13 +71,24 @@ def left_to_spend(state: State) -> Totals:
     return unspent(state, totals(state))
 
 
+def backing(state: State) -> dict[Stat, list[str]]:
+    """The unused cards that add to each total."""
+    turn = state.playing
+    per_card = [bonus for bonus in turn.bonuses + standing_bonuses(state, turn.seat) if bonus.per]
+    cards: dict[Stat, list[str]] = {}
+    for card in turn.unused:
+        for stat, amount in card_stats(state.cards, card, per_card).items():
+            if amount > 0:
+                cards.setdefault(stat, []).append(card)
+    return cards
+
+
 def spend(state: State, stat: Stat, amount: int) -> None:
     """For effects. Totals are pooled, so spending any of one uses every card that adds to it."""
     if amount <= 0:
         return
     turn = state.playing
     turn.spent[stat] = turn.spent.get(stat, 0) + amount
-    bonuses = turn.bonuses + standing_bonuses(state, turn.seat)
-    for card in [card for card in turn.unused if card_stats(state.cards, card, bonuses).get(stat, 0) > 0]:
+    for card in backing(state).get(stat, ()):
         turn.unused.remove(card)
         turn.used.append(card)

@@ -42,6 +42,7 @@ class CultView(TypedDict):
 
 class TurnView(TypedDict):
     """`unused` and `used` are the cards in play; only the first can be sacrificed.
+    `backing` lists, by stat, the unused cards that spending any of it would use.
 
     `totals` and `left` are by stat, and `left` is 0 for a step that is over. `divined` is null to other seats.
     `marched` and `advanced` count, by territory, the cubes that have arrived and cannot move that way again.
@@ -52,6 +53,7 @@ class TurnView(TypedDict):
     step: str
     unused: list[str]
     used: list[str]
+    backing: dict[str, list[str]]
     totals: dict[str, int]
     left: dict[str, int]
     divined: list[str] | None
@@ -183,6 +185,7 @@ def _turn(state: State, viewer: Viewer, turn: Turn) -> TurnView:
         "step": str(turn.step),
         "unused": turn.unused[:],
         "used": turn.used[:],
+        "backing": {str(stat): cards for stat, cards in attributes.backing(state).items()},
         "totals": {str(stat): amount for stat, amount in totals.items() if stat is not Stat.WARD},
         "left": {str(stat): amount for stat, amount in left.items() if stat is not Stat.WARD},
         "divined": turn.divined[:] if viewer.sees(turn.seat) else None,

@@ -14,11 +14,11 @@ QUICK = replace(GAME, bots={**GAME.bots, "expert": replace(expert_bot, playouts=
 
 
 def known(state, seat):
-    """Without what a view drops and no rule reads: old scores, and whether the rival has seen our own cards."""
+    """Without what a view drops and no rule reads: the old table, and whether the rival has seen our cards."""
     copy = masked(GAME, state, seat)
     for placed in copy.players[seat].placed():
         copy.put(replace(copy.lift(placed.space), secret=False))
-    return replace(copy, results=copy.results[-1:], stone_cards=())
+    return replace(copy, last_field=None, stone_cards=())
 
 
 def test_a_sampled_state_is_the_true_one_in_all_that_the_seat_knows():

@@ -61,3 +61,17 @@ def test_the_text_table_shows_cards_seals_and_the_leader():
     lines = GAME.draw(match.view(Viewer(1)), PACK, WORDS).splitlines()
     assert "  Ada   9* [Infernia 7] [face down] [ ]" in lines
     assert "  Bo    8  [Tikan 8] [Seal] [ ]" in lines
+
+
+def test_the_end_of_a_battle_stays_in_the_view_until_each_seat_has_had_a_turn():
+    match = battle(mine=[[7], [6]], theirs=[[8], [-4]], hand=[9], their_hand=[], homes=[0])
+    match.hide(9, land=3)
+    ended = match.view(PUBLIC)["lands"]
+    match.resolve()
+    fought = {"power": [[9, 8], [6, 0], [0, 0]], "land_winners": [0, 0, None], "winner": 0}
+    for seat in (0, 1):
+        for viewer in (PUBLIC, Viewer(0), ALL):
+            assert match.view(viewer)["last_lands"] == ended
+        match.act(seat, "play-face-down", card=match.seat(seat)["hand"][0], land="land-1")
+    assert match.view(PUBLIC)["last_lands"] == []
+    assert match.view(PUBLIC)["battles"] == [fought | {"characters": ["helio", "itzame"]}]

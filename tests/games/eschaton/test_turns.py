@@ -87,6 +87,15 @@ def test_a_card_can_be_sacrificed_until_a_total_that_it_adds_to_is_spent():
     assert (totals(box)["aggression"], box.state.cults[0].pyre) == (3, ["templar", "fanatic"])
 
 
+def test_the_view_names_the_unused_cards_behind_each_total():
+    box = turn_with("initiate", "initiate", "fanatic", "relic", auras=["martyrs-light"])
+    cultists = ["initiate", "initiate", "fanatic"]
+    backing = {"influence": ["initiate", "initiate"], "aggression": ["fanatic"], "divination": cultists}
+    assert box.view(Viewer(1))["turn"]["backing"] == backing
+    box.act(0, "divine", count=1)
+    assert box.view(Viewer(1))["turn"]["backing"] == {}
+
+
 def test_an_unused_card_gets_a_last_chance_to_be_sacrificed():
     box = turn_with("fanatic", "relic")
     box.act(0, f"bolster:{CITADEL}", cubes=2)
