@@ -1,10 +1,51 @@
-"""What the tests of the Epoch and Eons boards share."""
+"""What the tests of the boards share."""
 
+import os
 import re
+from pathlib import Path
 
+from eonlog.games.kit import Viewer
 from tests.web.visitor import MARKUP
 
 _SLUG_OR_RAW_VALUE = re.compile(r"\b[a-z]+[-_][a-z0-9]+\b|[{}\[\]]|\b(?:undefined|null|NaN|true|false)\b")
+_UNFIT_FOR_TOUCH = r"""() => {
+  const faults = new Set();
+  const isShown = (element) => !element.closest(".spoken") && element.checkVisibility();
+  const fault = (element, what) => faults.add(`${element.parentNode.classList} > ${element.classList}: ${what}`);
+  for (const root of document.querySelectorAll(".board, .coach")) {
+    const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    for (let text; (text = texts.nextNode()); ) {
+      const element = text.parentElement;
+      if (!text.data.trim() || !isShown(element)) continue;
+      const size = parseFloat(getComputedStyle(element).fontSize) * (element.getScreenCTM?.().a ?? 1);
+      if (size > 0 && size < 10.95) fault(element, `text of ${size} pixels`);
+      for (const { 0: word, index } of size ? text.data.matchAll(/\p{L}{2,}/gu) : []) {
+        const range = new Range();
+        range.setStart(text, index);
+        range.setEnd(text, index + word.length);
+        if (new Set(Array.from(range.getClientRects(), ({ top }) => top)).size > 1) fault(element, `${word} is broken`);
+      }
+    }
+    for (const target of root.querySelectorAll("[data-lit], button:not([aria-disabled=true]), summary")) {
+      const { width, height } = target.getBoundingClientRect();
+      const takesTaps = getComputedStyle(target).pointerEvents !== "none" && isShown(target);
+      if (takesTaps && Math.min(width, height) < 35.95) fault(target, `a target of ${width} by ${height}`);
+    }
+  }
+  return [...faults];
+}"""
+
+
+def lay_out(visitor, box):
+    """Shows a position that was arranged by hand, in place of a real match's."""
+    path = f"/v1/matches/{visitor.create(box.game.id, ['open'] + ['bot:random'] * (box.setup.seats - 1))}"
+    match = visitor.http.post(f"{path}/join", json={}).raise_for_status().json()
+    prompt = box.prompt(0)
+    actions, default = [action.describe() for action in prompt.actions], prompt.default.describe()
+    match |= {"seq": 10**6, "view": box.view(Viewer(0)), "phase": box.game.phase(box.state)}
+    match |= {"prompt": {"id": "1", "text": prompt.text, "actions": actions, "default": default}}
+    visitor.page.route(f"**{path}", lambda route: route.fulfill(json=match))
+    visitor.watch(match["id"])
 
 
 def send(visitor, selector="[data-send]"):
@@ -21,6 +62,12 @@ def inspect(visitor, name):
     visitor.look(name)
     assert _SLUG_OR_RAW_VALUE.findall(visitor.page.locator(".board").inner_text()) == []
     visitor.check_accessibility()
+
+
+def snap(visitor, name):
+    """With SCREENSHOTS=DIR, save what the window shows there."""
+    if folder := os.environ.get("SCREENSHOTS"):
+        visitor.page.screenshot(path=Path(folder) / f"{name}-window.png")
 
 
 def put_markup_in_cards(visitor):
@@ -43,3 +90,8 @@ def check_markup_stays_text(visitor):
     card.hover()
     assert page.locator(".card-note:visible p").inner_text() == MARKUP
     assert page.locator("img[onerror]").count() == 0
+
+
+def check_fit_for_touch(visitor):
+    """On the board and in a hint, no text is under 11 pixels, no target under 36, and no word is broken."""
+    assert visitor.page.evaluate(_UNFIT_FOR_TOUCH) == []

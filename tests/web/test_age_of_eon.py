@@ -4,7 +4,9 @@ from itertools import count, cycle
 import pytest
 from playwright.sync_api import expect
 
+from tests.games.age_of_eon.arranging import battle
 from tests.support.processes import eonlog
+from tests.web.board_checks import lay_out
 from tests.web.double_clicks import every_click_doubled
 
 pytestmark = pytest.mark.slow
@@ -68,6 +70,7 @@ def test_a_newcomer_plays_a_whole_match_on_the_board(visit):
         {(0,): "You win", (1,): "Bot 1 wins", (): "A draw"}[tuple(outcome["winners"])]
     )
     expect(page.locator(".score-sheet tr:has(.you) .total")).to_have_text(str(outcome["scores"][0]))
+    expect(page.locator(".score-sheet .battles li")).to_have_count(ada.match()["view"]["battle"])
     ada.inspect("age-of-eon-finished")
 
     receipts = ada.download("Receipts")
@@ -146,6 +149,15 @@ def test_the_longest_words_fit_on_every_card_and_land(visit):
         ada.look(f"age-of-eon-wordy-{phase}")
 
 
+def test_a_boosted_power_fits_on_its_card(visit):
+    ada, match = visit("Ada"), battle(mine=[[7, 9, 10]], homes=[0])
+    for space in range(1, 4):
+        match.protect(f"land-1-0-{space}")
+    lay_out(ada, match)
+    expect(ada.page.locator(".boost")).to_have_count(3)
+    ada.look("age-of-eon-boosted")
+
+
 def test_a_seal_is_cast_by_keyboard_alone(visit):
     ada = visit("Ada")
     ada.start("age-of-eon", ["open", "bot:random"])
@@ -171,3 +183,37 @@ def test_a_seal_is_cast_by_keyboard_alone(visit):
     expect(ada.page.locator(".land:last-child .spaces").first.locator(".sealed")).to_have_count(1)
     events = ada.http.get(f"/v1/matches/{ada.match_id}/events", params={"after": match["seq"]}).json()["items"]
     assert events[0]["data"]["args"] == {"card": card, "land": "land-3"}
+
+
+def test_a_battle_stays_on_the_table_until_the_player_moves_on_and_the_score_sheet_lists_it(visit):
+    ada = visit("Ada")
+    page, path = ada.page, f"/v1/matches/{ada.start('age-of-eon', ['open', 'bot:standard'])}"
+    while ada.my_turn()["view"]["battle"] < 2:
+        ada.answer_by_default()
+    view = ada.my_turn()["view"]
+    (first,) = view["battles"]
+    totals = [str(power[seat]) for power in first["power"] for seat in (1, 0)]
+    placed = sum(len(side["cards"]) for land in view["last_lands"] for side in land["sides"])
+
+    def check_the_old_table():
+        expect(page.locator(".lands.ended .total b")).to_have_text(totals)
+        expect(page.locator(".placed")).to_have_count(placed)
+        expect(page.locator(".aftermath")).to_contain_text(
+            {0: "You won", 1: "Bot 1 won", None: "A tie"}[first["winner"]]
+        )
+
+    check_the_old_table()
+    page.reload()
+    check_the_old_table()
+    ada.inspect("age-of-eon-battle-over")
+    ada.press("On to battle 2")
+    expect(page.locator(".lands.ended")).to_have_count(0)
+    page.click(".last-battle")
+    check_the_old_table()
+    ada.lit("[data-field=card]").first.click()
+    expect(page.locator(".lands.ended")).to_have_count(0)
+
+    ada.http.post(f"{path}/resign", json={}).raise_for_status()
+    scores = [f"{mine}\N{EN DASH}{theirs}" for mine, theirs in first["power"]]
+    expect(page.locator(".score-sheet .battles li .chip")).to_contain_text(scores)
+    expect(page.locator(".score-sheet .battles li")).to_contain_text(first["characters"][0].title())

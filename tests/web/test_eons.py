@@ -49,20 +49,26 @@ def pick(visitor, match):
     return True
 
 
+def move_on_the_board(visitor, match, verbs):
+    """`verbs` counts the moves so far."""
+    offered = {action["id"].split(":")[0] for action in match["prompt"]["actions"]}
+    had_enough = any(verbs[verb] >= most for verb, most in ENOUGH.items() if verb in offered)
+    if had_enough or not pick(visitor, match):
+        verbs.update([send(visitor, ".console .button[data-action]")])
+    elif visitor.page.locator("#anyway").count():
+        visitor.confirm()
+    else:
+        verbs.update([send(visitor)])
+
+
 def test_a_whole_match_is_played_on_the_board(visit):
     ada, verbs = visit("Ada"), Counter()
     ada.start("eons", ["open", "bot:standard"])
     ada.my_turn()
     ada.look("eons-2-early")
 
-    def move(match):
-        offered = {action["id"].split(":")[0] for action in match["prompt"]["actions"]}
-        had_enough = any(verbs[verb] >= most for verb, most in ENOUGH.items() if verb in offered)
-        picked = not had_enough and pick(ada, match)
-        verbs.update([send(ada) if picked else send(ada, ".console .button[data-action]")])
-
     with every_click_doubled(ada):
-        match = ada.play_to_the_end(move)
+        match = ada.play_to_the_end(lambda match: move_on_the_board(ada, match, verbs))
 
     assert {"play", "pass", "discard", "buy"} <= set(verbs)
     seats = match["view"]["seats"]

@@ -105,6 +105,7 @@ def test_two_browsers_trade_and_markup_stays_text(visit):
     ask_by_name(ada, adas[0], sorts)
     assert send(ada) == "request"
     bob.page.click("[data-counter]")
+    bob.lit("[data-field=want_any][data-option=advances]").click()  # A counter must ask for something.
     assert send(bob, ".stall [data-send]") == "offer"
     assert bob.match()["view"]["offers"][-1]["terms"]["give"] == [adas[0]]
     send(bob, "[data-action^=decline]")

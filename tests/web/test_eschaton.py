@@ -42,7 +42,8 @@ def pick(player, action, press):
         for card in args["cards"]:
             press(player.lit(f'[data-option="{card}"]'))
         return
-    press(target := player.lit(f'[data-action="{action["id"]}"]').last)
+    on_phone = player.page.viewport_size == PHONE
+    press(target := player.lit(f'[data-action="{action["id"]}"]' + ":not(.cube)" * on_phone).last)
     if "to" in args:
         target = player.lit(f'[data-option="{args["to"]}"]')
         if len(action["fields"][0]["options"]) > 1:
@@ -57,7 +58,7 @@ def act(player, action, press=lambda control: control.click()):
     if not closing:
         pick(player, action, press)
     with player.page.expect_response(lambda response: response.url.endswith("/actions")) as answered:
-        press(player.page.locator(".board [data-close]" if closing else ".board [data-send]"))
+        press(player.page.locator(".board [data-close]" if closing else ".board [data-send]:enabled, #anyway"))
     sent = answered.value.request.post_data_json
     assert (answered.value.status, sent["action"], sent["args"]) == (200, action["id"], answer_for(action))
     player.page.locator(".match:not([data-sending])").wait_for()
@@ -65,7 +66,10 @@ def act(player, action, press=lambda control: control.click()):
 
 def something_new(match, done, always=()):
     """The last action of the first verb that has not been tried, or else the way to move on."""
-    actions, is_deed = match["prompt"]["actions"], match["view"]["deed"] is not None
+    view = match["view"]
+    # The map does not light a territory for a Plague that would strike seat 0 alone.
+    unlit = [f"plague:{name}" for name, each in view["territories"].items() if not any(each["cubes"][1:])]
+    actions, is_deed = [each for each in match["prompt"]["actions"] if each["id"] not in unlit], bool(view["deed"])
     verbs = [verb for verb in map(verb_of, actions) if (verb, is_deed) not in done or verb in always]
     verbs.sort(key=lambda verb: verb != "sacrifice")  # First, while a card is still unused.
     verb = verbs[0] if verbs else actions[-1]["id"] if actions[-1]["id"] in CLOSING else verb_of(actions[0])

@@ -133,7 +133,7 @@ class MatchPage {
         "div.dock-head",
         { tabindex: -1 },
         h("p.eyebrow", eyebrow, choice.prompt?.deadline && clockOf(match, match.you)),
-        h("h2", headline),
+        h("h2", choice.prompt ? this.table.explain(headline) : headline),
         reason,
       ),
       strikes,
@@ -196,6 +196,7 @@ class MatchPage {
       this.#live.watch.chip(match),
       h(
         "div.match-tools",
+        this.table.coach.switch(),
         tool("book", "How to play", () => showGuide(this.game)),
         seat && receiptsOf(match.id).length > 0 && tool("download", "Receipts", () => downloadReceipts(match.id)),
         possibleProposals(this.#live).map((proposal) => tool(...proposal)),

@@ -1,15 +1,18 @@
 import { h } from "../kit/dom.js";
-import { loadGuide } from "../table/boards.js";
+import { definitions } from "../kit/keywords.js";
+import { loadTeaching } from "../table/boards.js";
 import { dialog } from "./frame.js";
 
 export async function showGuide(game) {
-  const steps = await loadGuide(game.id);
+  const [steps, keywords] = await Promise.all(["guide", "keywords"].map((name) => loadTeaching(game.id, name)));
+  const alphabetical = keywords.toSorted((one, other) => one.name.localeCompare(other.name));
   await dialog(`How to play ${game.title}`, () => [
     h("p.muted", { tabindex: 0 }, game.summary),
     h(
       "ol.guide",
       steps.map(({ title, text }) => h("li", h("h3", title), h("p", text))),
     ),
+    keywords.length > 0 && h("details.glossary", h("summary", "Keywords"), definitions(alphabetical)),
     h(
       "p.aside",
       "Whatever has a gold edge can be clicked. Build your move on the board or in the panel, and then confirm it. ",

@@ -1,4 +1,4 @@
-// Loads a game's board and its how-to-play when they are first needed.
+// Loads a game's board and what teaches the game when they are first needed.
 
 import { everyItem, request } from "../shell/api.js";
 
@@ -30,8 +30,9 @@ export async function loadBoard(game) {
   return board;
 }
 
-export async function loadGuide(game) {
-  return (await filesOf(game)).includes("guide.js") ? (await import(`../boards/${game}/guide.js`)).guide : [];
+/** `guide`, `hints` or `keywords`: the list that the board's file of this name exports under this name. */
+export async function loadTeaching(game, name) {
+  return (await filesOf(game)).includes(`${name}.js`) ? (await import(`../boards/${game}/${name}.js`))[name] : [];
 }
 
 async function withCover(game) {

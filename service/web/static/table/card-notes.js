@@ -1,6 +1,7 @@
 // Shows a card's name and text beside any element with `data-card`, on hover, on focus, or on a tap.
 
 import { h, render } from "../kit/dom.js";
+import { definitions } from "../kit/keywords.js";
 import { range, titled } from "../kit/words.js";
 import { hold } from "../shell/click-guard.js";
 
@@ -53,7 +54,7 @@ export function explainCards(cardOf) {
     const card = element?.isConnected && cardOf(element.dataset.card);
     hide();
     if (!card?.text) return;
-    render(note, h("b", card.name), h("span.hint", titled(card.kind)), h("p", card.text));
+    render(note, h("b", card.name), h("span.hint", titled(card.kind)), h("p", card.text), definitions(card.keywords));
     note.hidden = false;
     explained = element;
     note.classList.toggle("tapped", tapped);

@@ -16,7 +16,8 @@ export function panel(table) {
     h(
       "div.panel-body",
       { key: action?.id },
-      action && h("p.chosen", icon("forward"), action.label),
+      table.coach.draw(),
+      action && h("p.chosen", icon("forward"), h("span", table.explain(action.label))),
       action?.fields.map((field) => fieldset(table, field)),
       action && others.length > 0 && h("p.panel-or", "Or instead"),
       h("div.actions", actionList(choice, others, send)),
@@ -33,7 +34,9 @@ function caution({ choice, sendAnyway }) {
 }
 
 function actionList(choice, offered, send) {
-  const cautionOf = (action) => (action.fields.length ? null : choice.cautionFor(action));
+  const least = ({ fields }) => Object.fromEntries(fields.map(({ name, min }) => [name, min]));
+  const cautionOf = (action) =>
+    action.fields.every(({ kind }) => kind === "integer") ? choice.cautionFor(action, least(action)) : null;
   const harms = (action) => Boolean(cautionOf(action)?.harms);
   const actions = offered.toSorted((one, other) => harms(one) - harms(other));
   const button = (action) => {

@@ -35,7 +35,7 @@ export function scoreSheet(table, why) {
       h("td.total", scores[seat.seat]),
       parts.map((part) => h("td", { "data-part": titled(part) }, breakdown[seat.seat]?.[part] ?? 0)),
     );
-  const heading = (words) => h("th", { scope: "col" }, words);
+  const heading = (words) => h("th", { scope: "col" }, table.explain(words));
   return h(
     "section.score-sheet",
     { "aria-label": "Score sheet" },
@@ -47,6 +47,7 @@ export function scoreSheet(table, why) {
         h("thead", h("tr", ["Player", "Score", ...parts.map(titled)].map(heading))),
         h("tbody", ranked.map(row)),
       ),
+    table.view && table.drawSummary(),
     checkMark(table),
   );
 }

@@ -1,11 +1,13 @@
 // What a board is given. docs/web.md describes it.
 
 import { h } from "../kit/dom.js";
+import { Glossary } from "../kit/keywords.js";
 import { nameOf, titled } from "../kit/words.js";
 import { request } from "../shell/api.js";
-import { loadBoard } from "./boards.js";
+import { loadBoard, loadTeaching } from "./boards.js";
 import { explainCards } from "./card-notes.js";
 import { Choice } from "./choice.js";
+import { Coach } from "./coach.js";
 
 /** The same names as the server's narration uses. An imported match's players never had names here. */
 export function nameOfSeat({ seat, player, bot }, { imported }) {
@@ -30,8 +32,9 @@ export class Table {
 
   static async open(match, redraw, access) {
     const pack = request("GET", `/v1/matches/${match.id}/pack`, access);
-    const [{ catalogue }, board] = await Promise.all([pack, loadBoard(match.game)]);
-    return new Table(catalogue, board, redraw);
+    const teaching = ["hints", "keywords"].map((name) => loadTeaching(match.game, name));
+    const [{ catalogue }, board, hints, keywords] = await Promise.all([pack, loadBoard(match.game), ...teaching]);
+    return new Table(catalogue, { ...board, hints, keywords }, redraw);
   }
 
   constructor(catalogue, board, redraw) {
@@ -40,7 +43,10 @@ export class Table {
     this.choice = new Choice(redraw, (action, args) => this.#ask("caution", action, args));
     this.#board = board;
     this.#cards = new Map(catalogue.map((card) => [card.id, card]));
-    explainCards(this.card);
+    this.coach = new Coach(this, board.hints);
+    const glossary = new Glossary(board.keywords);
+    this.explain = (text) => glossary.mark(text);
+    explainCards((id) => glossary.note(id, this.card(id)));
   }
 
   card = (id) => this.#cards.get(id);
@@ -50,6 +56,7 @@ export class Table {
   /** `events` are those that count as having just happened. Without `canAct`, nothing lights up. */
   show(match, events, { canAct, isOwnSeat = true }) {
     this.match = match;
+    this.canAct = canAct;
     this.view = match.view;
     this.phase = match.phase;
     this.you = match.you;
@@ -83,6 +90,11 @@ export class Table {
         h("p.empty", "This position cannot be drawn. You can still play from the panel."),
       );
     }
+  }
+
+  drawSummary() {
+    const summary = this.#ask("summary");
+    return summary && h("div", { class: this.match.game }, summary);
   }
 
   /** Calls a function that the board may export. If it fails, the panel does without. */

@@ -2,12 +2,17 @@
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
-import { meter, seatMark, seatTag, spoken } from "../../kit/pieces.js";
+import { about } from "../../kit/keywords.js";
+import { meter, seatTag } from "../../kit/pieces.js";
 import { plural, range } from "../../kit/words.js";
 import { emblem, portrait, sign, tinted } from "./art.js";
+import { endedLands, lastBattle, verdict } from "./battles.js";
 import { attackCard } from "./cards.js";
 import { isAiming, lands, PLAYS } from "./lands.js";
 import { empires, ordering, stoneContest } from "./opening.js";
+
+export { summary } from "./battles.js";
+export { caution } from "./cautions.js";
 
 const FORCE_WORDS = { gathering: "Force", ready: "Force ready", used: "Force used", barred: "Too late for a Force" };
 
@@ -16,6 +21,7 @@ export function draw(table) {
   const near = table.you ?? 0;
   const far = 1 - near;
   if (view.seats.some((seat) => !seat.empire)) return empires(table);
+  const ended = endedLands(table);
   return h(
     "div.duel",
     ordering(table),
@@ -23,29 +29,21 @@ export function draw(table) {
     view.battle > 0 && progress(table, [near, far]),
     hand(table, far),
     champion(table, far),
-    lands(table, [far, near]),
+    lands(table, [far, near], ended),
+    ended && verdict(table),
     hand(table, near),
     champion(table, near),
   );
 }
 
-function progress(table, [near, far]) {
-  const { battle, last_battle: last, last_turn: lastTurn, ties } = table.view;
-  const score = (power, land) => {
-    const winner = last.land_winners[land];
-    return h(
-      "span.chip",
-      winner !== null && [seatMark(winner), spoken(`${table.seats[winner].name} won `)],
-      `${power[near]}–${power[far]}`,
-    );
-  };
-  const result = last && (last.winner === null ? "was tied" : ["went to ", h("bdi", table.seats[last.winner].name)]);
+function progress(table, seats) {
+  const { battle, last_turn: lastTurn, ties } = table.view;
   return h(
     "div.progress",
-    h("h2", `Battle ${battle}`),
+    h("h2", about("battle"), `Battle ${battle}`),
     lastTurn && table.phase === "battle" && h("span.chip.gold", "Last turn"),
     ties > 0 && h("span.chip.bad", "Another tie defeats both"),
-    last && h("p.last-battle", h("span", `Battle ${table.view.battle_winners.length} `, result), last.power.map(score)),
+    lastBattle(table, seats),
   );
 }
 
@@ -61,6 +59,7 @@ function hand(table, seat) {
   return h(
     "div.hand",
     label,
+    { class: { own: seat === table.you } },
     cards.map((id) => attackCard(table, id, props(id))),
   );
 }
@@ -73,13 +72,13 @@ function champion(table, number) {
     seat.defeated.length === empire.characters.length ? "Defeated" : seat.has_ordered ? "Ready" : "Choosing";
   return h(
     "section.champion",
-    { key: number, "aria-label": table.seats[number].name, class: { active: table.seats[number].waiting } },
+    { key: number, "aria-label": table.seats[number].name, class: { active: table.seats[number].waiting, own: number === table.you } },
     tinted(empire),
     character ? portrait(empire, character.id) : h("span.portrait.unknown", emblem(empire)),
     h(
       "div.who",
       h("div.names", h("h2", character?.name ?? unnamed), seatTag(table.seats[number]), h("span.hint", empire.name)),
-      character && h("p.does", character.text),
+      character && h("p.does", table.explain(character.text)),
     ),
     character && force(table, number),
     h("div.holdings", demigods(table, seat, empire), supplies(table, number)),
@@ -98,7 +97,7 @@ function force(table, number) {
     ),
     meter("Face-up power", seat.face_up_power, seat.threshold),
   ];
-  if (!forces.length) return h("div.force", { class: seat.force }, gauge);
+  if (!forces.length) return h("div.force", { class: seat.force }, about("force"), gauge);
   const aiming = isAiming(table);
   const aim = () => {
     local.aimingAt = aiming ? null : choice.prompt.id;
@@ -134,10 +133,10 @@ function supplies(table, number) {
   return h(
     "div.supplies",
     h("span", icon("cards"), `${seat.hand_count} in hand`),
-    h("span", sign("seal"), plural(seat.seals_left, "Seal")),
+    h("span", about("seal"), sign("seal"), plural(seat.seals_left, "Seal")),
     h("span", `${seat.deck_count} in deck`),
     discards && h("span", `Discarded ${discards}`),
     seat.face_down_power > 0 && h("span", sign("down"), `Face-down cards score ${seat.face_down_power}`),
-    table.view.stone === number && h("span", sign("stone"), "Stone"),
+    table.view.stone === number && h("span", about("stone"), sign("stone"), "Stone"),
   );
 }

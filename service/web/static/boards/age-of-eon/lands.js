@@ -2,6 +2,7 @@
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
+import { about } from "../../kit/keywords.js";
 import { seatMark, spoken } from "../../kit/pieces.js";
 import { range } from "../../kit/words.js";
 import { scenery, sign, tinted } from "./art.js";
@@ -15,17 +16,18 @@ export const isAiming = ({ choice, local }) =>
     ? choice.matching("force").includes(choice.action)
     : Boolean(choice.prompt) && local.aimingAt === choice.prompt.id;
 
-export function lands(table, [far, near]) {
+/** `ended` is the Lands of a battle that is over, to be shown in place of the present ones. */
+export function lands(table, [far, near], ended) {
   const land = (each) =>
     h(
       "section.land",
       { key: each.id, "aria-label": table.name(each.id) },
-      side(table, each, far),
+      side(table, each, far, !ended),
       banner(table, each, [far, near]),
-      side(table, each, near),
-      ways(table, each),
+      side(table, each, near, !ended),
+      !ended && ways(table, each),
     );
-  return h("div.lands", table.view.lands.map(land));
+  return h("div.lands", { class: { ended } }, (ended ?? table.view.lands).map(land));
 }
 
 function banner(table, land, seats) {
@@ -51,6 +53,7 @@ function banner(table, land, seats) {
     h("span.command", { "data-card": land.command }, symbol(land.command), label(table.name(land.command))),
     h(
       "span.homeland",
+      about(owner ? "homeland" : "land"),
       owner
         ? [seatMark(owner.seat), label(owner.you ? "Your Homeland" : "Homeland"), spoken(` of ${owner.name}`)]
         : label(empire.name),
@@ -58,17 +61,17 @@ function banner(table, land, seats) {
   );
 }
 
-function side(table, land, seat) {
+function side(table, land, seat, isLive) {
   const { cards, seals, free } = land.sides[seat];
   const empire = table.card(table.view.seats[seat].empire);
-  const mine = seat === table.you;
+  const mine = isLive && seat === table.you;
   return h(
     "div.spaces",
     { role: "group", "aria-label": `${table.seats[seat].name}'s side` },
-    cards.map((placed) => placedCard(table, placed, empire, targetProps(table, placed.space))),
+    cards.map((placed) => placedCard(table, placed, empire, isLive ? targetProps(table, placed.space) : null)),
     range(free).map((index) => (mine && index === 0 ? (destination(table, land) ?? nextSpace(table, land)) : h("div.slot"))),
     range(seals).map(() =>
-      h("div.sealed", { class: { fresh: table.fresh(land.id) } }, sign("seal"), h("span", "Sealed")),
+      h("div.sealed", about("seal"), { class: { fresh: table.fresh(land.id) } }, sign("seal"), h("span", "Sealed")),
     ),
   );
 }

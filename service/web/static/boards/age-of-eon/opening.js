@@ -34,7 +34,7 @@ export function empires(table) {
     );
   };
   return zone(
-    "The empires, and their demigods' Mighty Forces",
+    h("span", table.explain("The empires, and their demigods' Mighty Forces")),
     h("div.empires", table.catalogue.filter(({ kind }) => kind === "empire").map(tile)),
   );
 }
@@ -72,5 +72,5 @@ export function stoneContest(table) {
     h("p", h("bdi", seats[view.stone]?.name), " holds the Stone"),
     h("div.buttons", way("go:first"), way("go:second")),
   );
-  return first && zone("The Eternal Stone", { key: "stone" }, h("div.contest", first, stone, second));
+  return first && zone(h("span", table.explain("The Eternal Stone")), { key: "stone" }, h("div.contest", first, stone, second));
 }

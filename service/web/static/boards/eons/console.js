@@ -15,15 +15,14 @@ const AT_ONCE = { pass: "Pass", "end-turn": "End your turn", withhold: "Leave it
 function strip(table, advice, verb, ...work) {
   const { choice } = table;
   const atOnce = ([id, label]) => {
-    const onclick = ({ detail: clicks }) => {
-      if (clicks > 1) return; // The second half of a double click would answer the next prompt.
+    const onclick = () => {
       choice.choose(id);
       table.send();
     };
     return choice.offered(id) && h("button.button.small", { key: id, "data-lit": true, "data-action": id, onclick }, label);
   };
   const send = verb && h("button.button.small.primary", { "data-send": choice.complete, disabled: !choice.complete, onclick: () => table.send() }, icon("check"), verb);
-  return [h("div.order", h("p", advice), h("div.buttons", Object.entries(AT_ONCE).map(atOnce), send)), work];
+  return [h("div.order", h("p", [advice].flat().map((part) => (typeof part === "string" ? table.explain(part) : part))), h("div.buttons", Object.entries(AT_ONCE).map(atOnce), send)), work];
 }
 
 const ownBodies = ({ view, you }) => view.seats[you].bodies;

@@ -2,6 +2,7 @@
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
+import { about } from "../../kit/keywords.js";
 import { spoken, zone } from "../../kit/pieces.js";
 import { plural, range, titled } from "../../kit/words.js";
 import { portrait } from "./art.js";
@@ -16,7 +17,7 @@ function wheel({ view }) {
     const [from, to] = [index - 0.5, index + 0.5];
     const d = `M${point(from, RIM)}A${RIM} ${RIM} 0 0 1 ${point(to, RIM)}L${point(to, HUB)}A${HUB} ${HUB} 0 0 0 ${point(from, HUB)}z`;
     const [x, y] = point(index, index % 3 ? LABEL + 1 : LABEL);
-    return h("g", { class: { now: phase === view.phase } }, h("path", { d }), h("text", { x, y: y + 3.5 }, titled(phase)));
+    return h("g", about(phase), { class: { now: phase === view.phase } }, h("path", { d }), h("text", { x, y: y + 3.5 }, titled(phase)));
   };
   const props = { viewBox: "-80 -80 160 160", role: "img", "aria-label": `Eon ${view.eon}, ${titled(view.phase)} phase` };
   return h("svg.wheel", props, PHASES.map(sector), h("text.hub-label", { y: -8 }, "EON"), h("text.hub", { y: 15 }, view.eon));
@@ -27,7 +28,7 @@ function entropy({ view, changes }) {
   const mark = (index) => h("i", { class: { left: index < left }, style: { "--heat": index / Math.max(1, start - 1) } });
   const note = left === 0 ? "The next Account is the last" : threshold === null ? "No limit on pools" : `Pools keep ${threshold} cubes`;
   return zone(
-    ["Entropy", h("b.countdown", { class: { fresh: changes.some((change) => "entropy" in change) } }, left), h("span.hint", { class: { ending: left === 0 } }, note)],
+    [h("span.keyword", about("entropy"), "Entropy"), h("b.countdown", { class: { fresh: changes.some((change) => "entropy" in change) } }, left), h("span.hint", { class: { ending: left === 0 } }, note)],
     { class: "entropy" },
     h("div.track", { role: "img", "aria-label": `${left} of ${start} left` }, range(start).map(mark)),
   );
@@ -47,13 +48,13 @@ function stockpile(table) {
     );
   };
   const lost = sizeOf(view.destroyed) > 0 && h("span.hint", "Out of the game ", cubes(table, view.destroyed));
-  return zone(["Stockpile", lost], { class: "stockpile" }, h("div.piles", elements(table).map(pile)));
+  return zone([h("span.keyword", about("stockpile"), "Stockpile"), lost], { class: "stockpile" }, h("div.piles", elements(table).map(pile)));
 }
 
 function chart(table) {
   const row = ({ id, name, takes, gives, essence: price }) =>
     h("li", { key: id, "data-card": id }, h("span.recipe", name), amounts(table, takes, price), icon("forward"), spoken("gives"), amounts(table, gives));
-  return zone("Fusion chart", { class: "chart" }, h("ul", table.catalogue.filter(({ kind }) => kind === "recipe").map(row)), pileTabs(table));
+  return zone(h("span.keyword", about("fusion"), "Fusion chart"), { class: "chart" }, h("ul", table.catalogue.filter(({ kind }) => kind === "recipe").map(row)), pileTabs(table));
 }
 
 function pileTabs({ view, local, redraw }) {
@@ -74,9 +75,9 @@ export function cardChip(table, id, copies = 1) {
 
 export function openPile(table) {
   const { view, local } = table;
-  if (local.pile === "deck" && view.deck) return zone("The deck, from the top", { key: "pile" }, h("div.row", view.deck.map((id) => cardChip(table, id))));
+  if (local.pile === "deck" && view.deck) return zone("The deck, from the top", { key: "pile", class: "open-pile" }, h("div.row", view.deck.map((id) => cardChip(table, id))));
   const chips = () => Object.entries(view.discards).sort().map(([id, copies]) => cardChip(table, id, copies));
-  return local.pile === "discards" && zone(`Discards: ${plural(sizeOf(view.discards), "card")}`, { key: "pile" }, h("div.row", chips()));
+  return local.pile === "discards" && zone(`Discards: ${plural(sizeOf(view.discards), "card")}`, { key: "pile", class: "open-pile" }, h("div.row", chips()));
 }
 
 export const cosmos = (table) => h("div.cosmos", wheel(table), entropy(table), stockpile(table), chart(table));

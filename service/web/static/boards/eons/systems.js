@@ -2,6 +2,7 @@
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
+import { about } from "../../kit/keywords.js";
 import { seatColour, seatTag, spoken } from "../../kit/pieces.js";
 import { plural } from "../../kit/words.js";
 import { portrait } from "./art.js";
@@ -37,13 +38,13 @@ function bodyTile(table, own, body) {
     h("span.yield", points(body.points), income(body.income), card.orbits > 0 && orbits(card.orbits)),
     card.kind === "star" && h("span.fuel", spoken("Fuel: "), sizeOf(body.fuel) ? cubes(table, body.fuel) : h("span.dry", "No fuel")),
     sizeOf(body.fresh) > 0 && h("span.fuel.new", "New", cubes(table, body.fresh)),
-    tag && h("span.tag", { class: { warning: rogue } }, tag),
+    tag && h("span.tag", rogue && about("rogue"), { class: { warning: rogue } }, tag),
   );
 }
 
 function holdings(table, seat, own) {
   const { view } = table;
-  const entry = (name, value, label, props) => h("span.entry", props, h("b", sign(name), value), h("span", label));
+  const entry = (name, value, label, props) => h("span.entry", about(name), props, h("b", sign(name), value), h("span", label));
   const excess = view.threshold !== null && sizeOf(own.pool) > view.threshold;
   return h(
     "div.holdings",
@@ -54,7 +55,7 @@ function holdings(table, seat, own) {
       entry("essence", own.essence, `+${own.income} an eon`),
       entry("orbits", `${own.planets}/${own.orbits}`, "orbits", { class: { warning: own.planets > own.orbits } }),
     ),
-    h("p.pool", spoken("Pool: "), sizeOf(own.pool) ? cubes(table, own.pool) : h("span.hint", "No cubes")),
+    h("p.pool", about("pool"), spoken("Pool: "), sizeOf(own.pool) ? cubes(table, own.pool) : h("span.hint", "No cubes")),
     h(
       "p.notes",
       h("span", icon("cards"), " ", plural(own.hand_size, "card")),
@@ -70,7 +71,7 @@ export function system(table, seat) {
   const bodies = [...own.bodies].sort((one, other) => rank(one) - rank(other));
   return h(
     "section.system",
-    { key: seat, class: { active: table.seats[seat].waiting }, style: { "--seat": seatColour(seat) } },
+    { key: seat, class: { active: table.seats[seat].waiting, own: seat === table.you }, style: { "--seat": seatColour(seat) } },
     holdings(table, seat, own),
     bodies.length ? h("div.bodies", bodies.map((body) => bodyTile(table, own, body))) : h("p.void", "No bodies in play"),
     own.hand && seat !== table.you && h("div.row.held", h("span.hint", "Hand"), own.hand.map((id) => cardChip(table, id))),

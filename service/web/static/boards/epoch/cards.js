@@ -55,10 +55,13 @@ function justArrived({ changes, you }, id) {
   return changes.some((change) => gained(change)?.includes(id));
 }
 
+/** The length of the longest word in these cards' names, from which the styles find room for it. */
+export const lettersIn = (table, ids) => Math.max(...ids.flatMap((id) => table.name(id).split(" ")).map(({ length }) => length));
+
 export function fullCard(table, id, holder, ...props) {
   const card = table.card(id);
   const face = card.kind === "age" ? ageFace(card) : advanceFace(table, card, holder);
-  return h("button.card", ...looks(table, card), { class: { fresh: justArrived(table, id) } }, ...props, h("span.card-head", card.name), face);
+  return h("button.card", ...looks(table, card), { class: { fresh: justArrived(table, id) } }, ...props, h("span.card-head", { style: { "--letters": lettersIn(table, [id]) } }, card.name), face);
 }
 
 /** A button if it is given props, and otherwise only a label. */

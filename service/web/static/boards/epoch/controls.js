@@ -5,8 +5,7 @@ import { h } from "../../kit/dom.js";
 /** Sends this action at once. It is for those with nothing to fill in. */
 export function actNow(table, id, ...label) {
   const { choice } = table;
-  const onclick = ({ detail: clicks }) => {
-    if (clicks > 1) return; // The second half of a double click would answer the next prompt.
+  const onclick = () => {
     choice.choose(id);
     table.send();
   };

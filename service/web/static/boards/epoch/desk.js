@@ -2,10 +2,11 @@
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
+import { about } from "../../kit/keywords.js";
 import { zone } from "../../kit/pieces.js";
 import { plural, range } from "../../kit/words.js";
 import { aspectSign } from "./art.js";
-import { fullCard, inOrder, tile, tiles } from "./cards.js";
+import { fullCard, inOrder, lettersIn, tile, tiles } from "./cards.js";
 import { actNow, clearButton, sendButton } from "./controls.js";
 import { allOffers, openOffers, pastOffers } from "./offers.js";
 import { canPropose, stall, termProps } from "./trading.js";
@@ -26,14 +27,14 @@ export function hand(table) {
   const isLaidDown = (id) => own.chosen && (own.chosen.age === id || own.chosen.advances.includes(id));
   const next = own.next_aspect;
   return zone(
-    ["Your hand", h("span.chip", `${own.hand_size} held, keep ${view.hand_limit}`), !view.over && h("span.chip", next && aspectSign(next), `Next Age: ${next ?? "either kind"}`)],
+    ["Your hand", h("span.chip", `${own.hand_size} held, keep ${view.hand_limit}`), !view.over && h("span.chip", about("aspect"), next && aspectSign(next), `Next Age: ${next ?? "either kind"}`)],
     { class: "hand", key: "hand" },
     own.hand.length
-      ? h("div.cards", { style: { "--held": own.hand_size } }, inOrder(table, own.hand).map((id) => fullCard(table, id, own, handProps(table, id), { class: { "laid-down": isLaidDown(id) } })))
+      ? h("div.cards", { style: { "--held": own.hand_size, "--letters": lettersIn(table, own.hand) } }, inOrder(table, own.hand).map((id) => fullCard(table, id, own, handProps(table, id), { class: { "laid-down": isLaidDown(id) } })))
       : h("p.nothing", "Your hand is empty."),
     choice.prompt && h(
       "div.desk-foot",
-      choice.offered("explore") && h("button.button.small", choice.actionProps("explore"), icon("cards"), "Explore: two Ages for a card"),
+      choice.offered("explore") && h("button.button.small", about("explore"), choice.actionProps("explore"), icon("cards"), "Explore: two Ages for a card"),
       h("span.hint"),
       actNow(table, "resume", icon("again"), "Go back to trading"),
       actNow(table, "ready", icon("check"), choice.offered("ready")?.label),
@@ -66,7 +67,7 @@ function meld(table) {
     return layout(table, "Your meld", pieces, "Each Advance in it gains you a level.", "Meld");
   }
   const advice = choice.matching("meld").length ? "Click a lit Age, then the Advances to meld with it." : "A meld needs an Age of the kind that is due, and as many Advances as its level.";
-  return choice.prompt && desk("Your meld", h("p.nothing", advice));
+  return choice.prompt && desk("Your meld", h("p.nothing", table.explain(advice)));
 }
 
 export function workplace(table) {

@@ -2,6 +2,7 @@
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
+import { about } from "../../kit/keywords.js";
 import { seatColour, seatMark, seatTag, spoken, zone } from "../../kit/pieces.js";
 import { plural, range } from "../../kit/words.js";
 import { aspectSign, emblem } from "./art.js";
@@ -28,7 +29,7 @@ function civilization(table, seat) {
   const { view, you } = table;
   const own = view.seats[seat.seat];
   const source = ([key, [sign, words]]) =>
-    own.breakdown[key] > 0 && h("span", { title: `Points for ${words}` }, icon(sign), own.breakdown[key], spoken(` for ${words}`));
+    own.breakdown[key] > 0 && h("span", about(key), icon(sign), own.breakdown[key], spoken(` for ${words}`));
   return h(
     "li.civilization",
     { key: seat.seat, style: { "--seat": seatColour(seat.seat) } },
@@ -85,7 +86,7 @@ function setTable(table, set) {
 
 export function chronicle(table) {
   const sets = ofKind(table, "set").sort((one, other) => other.advances.length - one.advances.length);
-  const key = (sign, words) => h("span", h("span", { "aria-hidden": true }, sign), words);
+  const key = (sign, words) => h("span", h("span", { "aria-hidden": true }, sign), h("span", table.explain(words)));
   return zone(
     "The chronicle of Advances",
     { class: ["chronicle", { crowded: table.seats.length > 3 }], key: "chronicle" },

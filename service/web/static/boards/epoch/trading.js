@@ -75,7 +75,7 @@ function sides(table) {
   const step = (sort, by) => () => amend(choice, { want_any: { ...unnamed, [sort]: (unnamed[sort] ?? 0) + by } });
   const asked = Object.entries(unnamed).map(([sort, count]) => anyTile(sort, count, { onclick: step(sort, -1), title: "Ask for one fewer" }));
   const askAny = (sort) => {
-    const props = { key: sort, "data-lit": true, "data-field": "want_any", "data-option": sort, onclick: step(sort, 1) };
+    const props = { key: sort, "data-lit": true, "data-field": "want_any", "data-option": sort, "data-step": 1, onclick: step(sort, 1) };
     return !asksOneOf(choice) && allows(choice, "want_any", sort) && h("button.ask", props, icon("plus"), `Any ${SORTS[sort].noun}`);
   };
   const browse = () => {
@@ -91,7 +91,7 @@ function sides(table) {
     asksAge(choice) ? agePrice(choice) : h(
       "div.pan",
       h("h3", asksOneOf(choice) ? "You get one of" : "You get"),
-      h("div.tiles", inOrder(table, want).map(back("want")), asked, !want.length && !asked.length && nothing(give.length && !asksOneOf(choice) ? "Nothing yet, so this is a gift" : "Name your price")),
+      h("div.tiles", inOrder(table, want).map(back("want")), asked, !want.length && !asked.length && nothing(choice.action?.id === "gift" ? "Nothing: it is a gift" : "Name your price")),
       h("div.asks", Object.keys(SORTS).map(askAny), choice.offered("request") && h("button.ask", naming, icon(isBrowsing(table) ? "minus" : "book"), "Name a card")),
     ),
   );
@@ -110,6 +110,7 @@ function whatIsMissing(choice) {
   if (!to) return "Pick a partner.";
   if (choice.action.id === "request") return "Name a card.";
   if (!give.length) return "Pick a card to give.";
+  if (choice.caution?.harms) return choice.action.id === "offer" ? "Ask for something, or make it a Gift." : "Ask for something.";
   return asksAge(choice) ? "Pick a level." : asksOneOf(choice) && "Name two cards or more.";
 }
 

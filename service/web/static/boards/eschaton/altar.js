@@ -2,10 +2,12 @@
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
+import { about } from "../../kit/keywords.js";
 import { seatTag, spoken } from "../../kit/pieces.js";
 import { titled } from "../../kit/words.js";
 import { sigil, symbol } from "./art.js";
-import { cardChips, fullCard, namedFigure, tally } from "./cards.js";
+import { cardChips, fullCard, keywordFigure, tally } from "./cards.js";
+import { cardsUsedBy } from "./cautions.js";
 import { whenOffered } from "./orders.js";
 
 /** Each step, and the lesser stats that are spent in it. */
@@ -48,9 +50,10 @@ function rite(turn, step) {
   const now = turn?.step === step;
   const over = turn && order.indexOf(step) < order.indexOf(turn.step);
   const amount = turn && step in turn.totals && h("span.left", h("b", turn.left[step]), ` of ${turn.totals[step]}`, spoken(" left"));
-  const lesser = STEPS[step].filter((stat) => turn?.left[stat]).map((stat) => namedFigure(stat, turn.left[stat]));
+  const lesser = STEPS[step].filter((stat) => turn?.left[stat]).map((stat) => keywordFigure(stat, turn.left[stat]));
   return h(
     "li.rite",
+    about(step),
     { key: step, "data-rite": step, "aria-current": now ? "step" : null, class: [`tint-${step}`, { over }] },
     symbol(step),
     h("span.rite-name", titled(step)),
@@ -60,7 +63,7 @@ function rite(turn, step) {
 
 function pile(table, action, name, size) {
   const face = [sigil({ id: name }), h("b", size), h("span", name)];
-  return h("div.pile", { key: action, class: `pile-${action}` }, whenOffered(table, action), face);
+  return h("div.pile", { key: action, class: `pile-${action}` }, action === "divine" && about("arcana"), whenOffered(table, action), face);
 }
 
 function inHand(table, hand) {
@@ -70,18 +73,20 @@ function inHand(table, hand) {
 }
 
 function inPlay(table) {
-  const { unused, used } = table.view.turn;
+  const { choice, view } = table;
+  const { unused, used } = view.turn;
+  const paying = choice.filled ? cardsUsedBy(table, choice.action, choice.args) : [];
   const ready = ([id, copies]) => {
     const burning = whenOffered(table, `sacrifice:${id}`);
     const label = `Sacrifice ${table.name(id)}`;
     return h(
       "div.offering",
-      { key: id, class: { doomed: burning?.["aria-pressed"] } },
-      fullCard(table, id, copies, whenOffered(table, `play:${id}`)),
+      { key: id, class: { doomed: burning?.["aria-pressed"], paying: paying.includes(id) } },
+      fullCard(table, id, copies, whenOffered(table, `play:${id}`), paying.includes(id) && h("span.stamp.due", "Pays")),
       burning && h("button.burn", burning, { "aria-label": label, title: label }, symbol("sacrifice")),
     );
   };
-  const spent = ([id, copies]) => h("div.offering.used", { key: `used ${id}` }, fullCard(table, id, copies, null, h("span.stamp", "Used")));
+  const spent = ([id, copies]) => h("div.offering.used", { key: `used ${id}` }, fullCard(table, id, copies, null, h("span.stamp", about("used"), "Used")));
   const crowded = unused.length > 0 && tally(unused).length + tally(used).length > CARDS_IN_A_ROW;
   return [
     cardRow("Cards in play", [tally(unused).map(ready), !crowded && tally(used).map(spent)]),

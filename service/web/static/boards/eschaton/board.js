@@ -6,6 +6,8 @@ import { orders } from "./orders.js";
 import { chronicle, portents } from "./portents.js";
 import { legend, realm } from "./realm.js";
 
+export { caution } from "./cautions.js";
+
 export function draw(table) {
   return [
     portents(table),

@@ -1,21 +1,21 @@
 // Each cult's Favor, supplies, Auras and Pyre.
 
 import { h } from "../../kit/dom.js";
+import { about } from "../../kit/keywords.js";
 import { seatColour, seatTag, spoken, stat } from "../../kit/pieces.js";
 import { plural, titled } from "../../kit/words.js";
 import { symbol } from "./art.js";
-import { cardChip, cardChips, namedFigure, signed } from "./cards.js";
+import { cardChip, cardChips, keywordFigure, signed } from "./cards.js";
 import { whenOffered } from "./orders.js";
 
 export const cults = (table) => h("div.cults", table.seats.map((seat) => cult(table, seat)));
-
-const holding = (title, items) => items.length > 0 && h("div.holding", { key: title }, h("h3", title), h("div.slips", items));
 
 function cult(table, player) {
   const { view, you } = table;
   const { seat } = player;
   const own = view.cults[seat];
   const discards = Object.values(own.discard).reduce((sum, count) => sum + count, 0);
+  const holding = (title, items) => items.length > 0 && h("div.holding", { key: title }, h("h3", table.explain(title)), h("div.slips", items));
   const nonZero = (amounts) => Object.entries(amounts).filter(([, amount]) => amount);
   const deck = view.decks ? view.decks.cults[seat].map((id) => cardChip(table, id)) : cardChips(table, own.unseen);
   return h(
@@ -24,12 +24,12 @@ function cult(table, player) {
     h(
       "header",
       h("h2", seatTag(player)),
-      view.marker === seat && h("span.chip", { title: "Holds the Round Marker" }, "First"),
-      h("span.favor", symbol("favor"), h("b", own.favor), spoken(" Favor")),
+      view.marker === seat && h("span.chip", about("round-marker"), "First"),
+      h("span.favor", about("favor"), symbol("favor"), h("b", own.favor), spoken(" Favor")),
     ),
     h("p.hint", nonZero(own.breakdown).map(([part, amount]) => `${titled(part)} ${amount}`).join(" · ") || "No Favor yet"),
-    h("div.supplies", stat("Pool", own.pool), stat("Hand", own.hand_size), stat("Deck", own.deck_size), stat("Discard", discards), stat("Kills", own.kills)),
-    holding("Bonuses", nonZero(own.bonuses).map(([name, amount]) => namedFigure(name, signed(amount)))),
+    h("div.supplies", stat("Pool", own.pool, about("pool")), stat("Hand", own.hand_size), stat("Deck", own.deck_size), stat("Discard", discards), stat("Kills", own.kills)),
+    holding("Bonuses", nonZero(own.bonuses).map(([name, amount]) => keywordFigure(name, signed(amount)))),
     holding("Curses", curses(table, player, own)),
     holding("Auras", cardChips(table, own.auras, (id) => whenOffered(table, `dispel:${seat}:${id}`) ?? { tabindex: 0 })),
     holding("Omens", cardChips(table, own.omens)),
@@ -40,7 +40,7 @@ function cult(table, player) {
 }
 
 function curses(table, { seat, name }, own) {
-  const cursing = whenOffered(table, `curse:${seat}`);
+  const cursing = seat !== table.you && whenOffered(table, `curse:${seat}`);
   const borne = [symbol("curse"), plural(own.curses, "Curse"), spoken(` on ${name}`)];
   return [
     own.curses > 0 && h("span.slip.tint-curse.borne", { "data-card": "curse" }, whenOffered(table, `dispel:${seat}:curse`), borne),

@@ -1,12 +1,13 @@
 // The map: drawn land underneath, and on it each territory's name, tokens and cubes.
 
 import { h } from "../../kit/dom.js";
+import { about } from "../../kit/keywords.js";
 import { seatColour, seatMark, spoken } from "../../kit/pieces.js";
 import { joined, plural } from "../../kit/words.js";
 import { symbol, terrainOf } from "./art.js";
 import { figure, seatCube, signed } from "./cards.js";
 import { survey } from "./geography.js";
-import { addCube, verbInHand } from "./orders.js";
+import { addCube, sensible, verbInHand, whenOffered } from "./orders.js";
 
 export function realm(table) {
   const { height, lands, roads, scenery } = (table.local.chart ??= chartOf(table));
@@ -44,17 +45,24 @@ function chartOf({ catalogue, card }) {
 }
 
 /** What a click on this territory does now, if anything. */
-function controlOf({ choice }, verb, id) {
+function controlOf(table, verb, id) {
+  const { choice } = table;
   const to = choice.action && choice.field("to");
-  if (!to) return targetProps(choice, `${verb}:${id}`);
+  if (!to) {
+    // Where several cults could be struck, it stands for the one that is picked, or else the first rival.
+    const actions = sensible(table, `${verb}:${id}`);
+    return targetProps(table, (actions.includes(choice.action) ? choice.action : actions[0])?.id);
+  }
   if (choice.action.id === `${verb}:${id}`) return choice.actionProps(choice.action.id);
   if (!to.options.includes(id)) return null;
-  return { ...choice.optionProps("to", id), ...(choice.value("to") === id && { onclick: () => addCube(choice) }) };
+  return { ...choice.optionProps("to", id), ...(choice.value("to") === id && counting(choice)) };
 }
 
-function targetProps(choice, id) {
-  if (!choice.offered(id)) return null;
-  return { ...choice.actionProps(id), ...(choice.action?.id === id && { onclick: () => addCube(choice) }) };
+const counting = (choice) => ({ "data-step": 1, onclick: () => addCube(choice) });
+
+function targetProps(table, id) {
+  const props = whenOffered(table, id);
+  return props && { ...props, ...(table.choice.action?.id === id && counting(table.choice)) };
 }
 
 function ground({ card }, { id, outline, dominated_by: ruler, control }) {
@@ -67,7 +75,7 @@ function territory(table, verb, { id, x, y, cubes, plagues, dominated_by: ruler,
   const { name, favor, bonus, citadel, borders, text } = table.card(id);
   const changed = changes.some((change) => [change.territory, change.origin, change.destination].includes(id));
   const garrison = (seat) =>
-    seatCube(seat, cubes[seat.seat], `${cubes[seat.seat] === 1 ? "cube" : "cubes"} in ${name}`, targetProps(choice, `${verb}:${id}:${seat.seat}`));
+    seatCube(seat, cubes[seat.seat], `${cubes[seat.seat] === 1 ? "cube" : "cubes"} in ${name}`, targetProps(table, `${verb}:${id}:${seat.seat}`));
   return h(
     "li.territory",
     { key: id, "data-territory": id, class: { changed }, style: { left: `${x}%`, top: `${(100 * y) / height}%` } },
@@ -110,9 +118,9 @@ function pending(choice, id) {
 export function legend({ view }) {
   return h(
     "p.legend",
-    h("span", symbol("favor"), "Favor, in its ruler's colour"),
+    h("span", about("dominate"), symbol("favor"), "Favor, in its ruler's colour"),
     h("span", h("i.road-key"), "Border"),
     h("span.changed-key", "Just changed"),
-    h("span", symbol("plague"), `Plague (${view.plague_tokens} left)`),
+    h("span", about("plague"), symbol("plague"), `Plague (${view.plague_tokens} left)`),
   );
 }

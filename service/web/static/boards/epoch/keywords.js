@@ -1,0 +1,16 @@
+export const keywords = [
+  { name: "Age", text: "A positive or negative card whose number says how many Advances to meld with it." },
+  { name: "Advance", text: "A card of one of the sets. Melding it raises your level in it by 1." },
+  { name: "Meld", also: ["melded"], text: "Lay down one Age with exactly its number of Advances. One meld a turn." },
+  { name: "Aspect", also: ["positive", "negative"], text: "An Age is positive or negative, and your melds must alternate." },
+  { name: "Level", text: "Of an Age, its number. In an Advance, how often you have melded it." },
+  { name: "Set", text: "A family of Advances. A level in each of them scores its points." },
+  { name: "Greatness", text: "A set's points, for a level in every one of its Advances. Anyone can earn them." },
+  { name: "Exemplary", text: "Extra points for a meld that holds a whole set, once for each set." },
+  { name: "Lead", text: "A higher level in an Advance than everyone else. Each lead scores; a tie does not." },
+  { name: "Going out", also: ["go out"], text: "Making the last meld of your timeline. It scores, and ends the match." },
+  { name: "Explore", text: "Discard two Ages to draw one card, as often as you can pay." },
+  { name: "Trade", also: ["trading"], text: "Swap any cards with a rival who agrees, before the turn's melds." },
+  { name: "Gift", text: "Cards that change hands for nothing in return." },
+  { name: "Counter", text: "Start an offer of your own from the terms of one that you were sent." },
+];

@@ -1,0 +1,86 @@
+export const hints = [
+  {
+    title: "Gather the most Favor",
+    text: "Dominate territories to score their Favor at Armageddon, about 11 rounds away. Each turn your cards add up to totals, which you spend from left to right.",
+    shows: ".rites",
+  },
+  {
+    title: "Keep an Arcana card",
+    on: "keep",
+    text: "Pick a card and press Keep. It joins your discard pile, and comes round with your deck. Relics and Fiends are worth Favor.",
+    shows: ".vision",
+  },
+  {
+    title: "Edicts and Auras come first",
+    on: "play",
+    text: "Pick the lit card and press Play. An Edict acts now. An Aura stays, and helps you every turn.",
+    shows: ".card[data-lit]",
+  },
+  {
+    title: "A card gives you a deed",
+    on: ["summon", "smite", "convert", "purge", "recruit", "plague", "curse", "dispel"],
+    when: ({ view }) => view.deed !== null,
+    text: "This one costs nothing. Pick one of the lit targets, and confirm.",
+    shows: "[data-lit]",
+  },
+  {
+    title: "Draw with Zeal",
+    on: "draw",
+    text: "Pick your deck and press Draw. The new cards add to this turn's totals, so drawing nearly always pays.",
+    shows: ".pile-draw",
+  },
+  {
+    title: "Look into the Arcana",
+    on: "divine",
+    text: "Pick the Arcana deck and press Divine. You see one card for each point of Divination, and keep one for free.",
+    shows: ".pile-divine",
+  },
+  {
+    title: "Recruit with Influence",
+    on: "recruit",
+    text: "Pick a lit cultist in the Conclave and press Recruit, to strengthen your later hands. One dear card beats several cheap ones. Unspent points are lost.",
+    shows: ".recruits",
+  },
+  {
+    title: "Bolster, then Advance",
+    on: "bolster",
+    text: "Pick a lit territory once for each cube to add, and press Bolster. Keep some Aggression to Advance with: a single cube dominates an empty territory.",
+    shows: ".territory [data-lit]",
+  },
+  {
+    title: "Spread out",
+    on: "advance",
+    text: "Choose Advance, pick the territory to leave, then a lit neighbour. The number by its star is its Favor, and some give a bonus every turn.",
+    shows: ".territory [data-lit]",
+  },
+  {
+    title: "March with Influence",
+    on: "march",
+    text: "Spare Influence moves cubes. Pick a lit territory, then a neighbour, and press March.",
+    shows: ".orders",
+  },
+  {
+    title: "Slaughter comes last",
+    on: "slaughter",
+    text: "Choose Slaughter and a territory that you share with a rival. Each point destroys one cube, up to as many as you have there.",
+    shows: ".orders",
+  },
+  {
+    title: "Burn weak cards",
+    on: "sacrifice",
+    text: "A card's flame sends it to your Pyre for good, so that better ones come round sooner. Burn Relics, which score there too. Keep what you still need.",
+    shows: ".spread",
+  },
+  {
+    title: "Hinder a rival",
+    on: ["curse", "plague", "dispel"],
+    text: "Influence also buys a Curse, a Plague or a Dispel. Choose the power, then its target. A Plague kills your own cubes too.",
+    shows: ".powers",
+  },
+  {
+    title: "Race for the Omen",
+    when: ({ view }) => view.omen !== null,
+    text: ({ view, card }) => `This Omen is worth ${card(view.omen.card).favor} Favor, as much as several territories. The cubes under it show how each cult stands.`,
+    shows: ".portent.tint-omen",
+  },
+];

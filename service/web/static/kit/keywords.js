@@ -1,0 +1,55 @@
+// A game's own words: found in any text, and explained by a note like a card's.
+
+import { h } from "./dom.js";
+import { titled } from "./words.js";
+
+const PREFIX = "keyword:";
+
+/** Props that give any element the note on this keyword. An id such as `black-hole` will do for the word. */
+export const about = (word) => ({ "data-card": PREFIX + titled(word) });
+
+const literal = (word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+export class Glossary {
+  #byForm;
+  #pattern;
+
+  /** `keywords` is what a board's keywords.js exports. */
+  constructor(keywords) {
+    const forms = (keyword) => [keyword.name, `${keyword.name}s`, ...(keyword.also ?? [])];
+    this.#byForm = new Map(keywords.flatMap((each) => forms(each).map((form) => [form.toLowerCase(), each])));
+    const longestFirst = [...this.#byForm.keys()].sort((one, other) => other.length - one.length);
+    this.#pattern = new RegExp(`\\b(${longestFirst.map(literal).join("|") || "(?!)"})\\b`, "gi");
+  }
+
+  find(word) {
+    return this.#byForm.get(word.toLowerCase());
+  }
+
+  /** The keywords in a text, each once. */
+  within(text) {
+    return [...new Set((text.match(this.#pattern) ?? []).map((word) => this.find(word)))];
+  }
+
+  /** The text, with the first mention of each keyword underlined and given its note. */
+  mark(text) {
+    const unmarked = new Set(this.within(text));
+    const part = (words, index) =>
+      index % 2 && unmarked.delete(this.find(words)) ? h("span.keyword", about(words), words) : words;
+    return text.split(this.#pattern).map(part);
+  }
+
+  /** What the note on a `data-card` says: the card with the keywords that it uses, or else one keyword. */
+  note(id, card) {
+    if (card) return { ...card, keywords: this.within(`${titled(card.kind)}. ${card.text ?? ""}`) };
+    const keyword = id.startsWith(PREFIX) && this.find(id.slice(PREFIX.length));
+    return keyword && { ...keyword, kind: "keyword", keywords: [] };
+  }
+}
+
+export const definitions = (keywords) =>
+  keywords.length > 0 &&
+  h(
+    "dl.definitions",
+    keywords.map(({ name, text }) => h("div", h("dt", name), " ", h("dd", text))),
+  );

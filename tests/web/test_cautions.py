@@ -1,0 +1,121 @@
+"""Moves that can only hurt are not offered like the others, and what a move costs is said before it is sent."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.games.age_of_eon.arranging import battle
+from tests.games.eons.arranging import Universe
+from tests.games.eschaton.arranging import CITADEL, CITY, turn_with
+from tests.web.board_checks import check_fit_for_touch, lay_out, send, snap
+from tests.web.visitor import PHONE
+
+pytestmark = pytest.mark.slow
+
+
+def check_refused(visitor, words):
+    expect(visitor.page.locator(".caution.harms")).to_contain_text(words)
+    expect(visitor.page.locator("#confirm:enabled, .board .primary:enabled")).to_have_count(0)
+
+
+def check_allowed(visitor, words=None):
+    expect(visitor.page.locator("#confirm")).to_be_enabled()
+    expect(visitor.page.locator(".caution")).to_have_text([words] if words else [])
+
+
+def test_eons_warns_of_empty_orbits_and_of_a_card_aimed_at_ones_own_planet(visit):
+    ada, universe = visit("Ada"), Universe()
+    universe.place(0, "red-dwarf", "2 H")
+    planets = [universe.place(0, card) for card in ("rocky-planet", "iron-planet", "gas-giant")]
+    rivals = universe.place(1, "ice-giant")
+    universe.give(0, hand=["cosmic-collision"], pool="1 Fe")
+    lay_out(ada, universe)
+    ada.lit(".card").click()
+    ada.lit(f".body[data-option={planets[0]}]").click()
+    check_refused(ada, "destroys your own Rocky Planet")
+    ada.lit(f".body[data-option={rivals}]").click()
+    check_allowed(ada)
+
+    universe.begin("account")
+    lay_out(ada, universe)
+    check_refused(ada, "none will score")
+    ada.inspect("eons-no-planet")
+    ada.lit(f".body[data-option={planets[0]}]").click()
+    check_allowed(ada, "This leaves 1 orbit empty.")
+    ada.press("Pick the best")
+    check_allowed(ada)
+
+
+def test_an_epoch_offer_must_ask_for_something_and_outlasts_a_decline(visit):
+    ada = visit("Ada")
+    page, path = ada.page, f"/v1/matches/{ada.start('epoch', ['open', 'open'])}"
+    with ada.server.player("Bea") as bea:
+        match = bea.post(f"{path}/join", json={}).raise_for_status().json()
+        gift = {"to": "0", "give": match["view"]["seats"][1]["hand"][:1]}
+        bea.post(f"{path}/actions", json={"prompt": match["prompt"]["id"], "action": "gift", "args": gift})
+    card = ada.my_turn()["view"]["seats"][0]["hand"][0]
+    page.click(".dock [data-action=offer]")
+    page.click(f'.dock [data-name=give] [data-option="{card}"]')
+    check_refused(ada, "asks for nothing")
+    ada.lit(".mode[data-action=gift]").click()
+    check_allowed(ada)
+    ada.lit("[data-field=want_any][data-option=advances]").click()
+
+    assert send(ada, "[data-action^=decline]") == "decline"
+    assert send(ada, ".stall [data-send]") == "offer"
+    terms = ada.match()["view"]["offers"][-1]["terms"]
+    assert (terms["give"], terms["want_any"]) == ([card], {"advances": 1})
+
+
+def test_eschaton_lists_ones_own_cult_last_and_says_what_can_no_longer_be_sacrificed(visit):
+    ada = visit("Ada")
+    page = ada.page
+    box = turn_with(
+        "initiate", "initiate", "supplicant", "fanatic", seats=3, cubes={CITADEL: [3, 2, 2], CITY: [2, 0, 0]}
+    )
+    lay_out(ada, box)
+    ada.lit("[data-action='recruit:initiate']").click()
+    check_allowed(ada, "After this, Initiate \xd72 and Supplicant cannot be sacrificed this turn.")
+    expect(page.locator(".paying .card-head")).to_have_text(["Initiate", "Supplicant"])
+    ada.inspect("eschaton-spending")
+
+    ada.lit(".tool[data-verb=curse]").click()
+    order = [re.compile(words) for words in ("Bot 1", "Bot 2", "your own")]
+    expect(page.locator(".targets .tool")).to_have_text(order)
+    expect(page.locator(".dock [data-action^=curse]")).to_have_text(order)
+    page.locator(".targets .tool").last.click()
+    check_refused(ada, "your own cult")
+    ada.inspect("eschaton-cursing")
+
+    box.act(0, "pass")
+    lay_out(ada, box)
+    ada.lit(".tool[data-verb=slaughter]").click()
+    glowing = (
+        "(all) => all.filter((each) => getComputedStyle(each).boxShadow != 'none').map((each) => each.dataset.action)"
+    )
+    assert page.locator(".territory [data-lit]").evaluate_all(glowing) == [
+        f"slaughter:{CITADEL}:{n}" for n in (1, 1, 2)
+    ]
+    ada.lit(f".cube[data-action='slaughter:{CITY}:0']").click()
+    check_refused(ada, "your own cubes")
+    ada.look("eschaton-slaughter")
+
+    page.set_viewport_size(PHONE)
+    ada.lit(f".banner[data-card={CITADEL}]").click()
+    page.locator(".victims .tool").last.click()
+    expect(page.locator(".chosen")).to_have_text("Slaughter Bot 2's cubes in The Citadel")
+    check_fit_for_touch(ada)
+    snap(ada, "eschaton-victims")
+
+
+def test_age_of_eon_warns_of_a_flip_that_helps_the_rival(visit):
+    ada, match = visit("Ada"), battle(mine=[[8]], theirs=[[5, -7]], hand=[2, 4])
+    match.play(2, land=1)
+    lay_out(ada, match)
+    ada.lit("[data-action='flip:land-1-0-1']").click()
+    check_refused(ada, "your own card face down")
+    ada.lit("[data-action='flip:land-1-1-2']").click()
+    check_refused(ada, "rival's card face up")
+    ada.lit("[data-action='flip:land-1-1-1']").click()
+    check_allowed(ada)
