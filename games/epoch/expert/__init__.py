@@ -8,7 +8,7 @@ from eonlog.games.epoch.appraisal import without
 from eonlog.games.epoch.cards import Cards
 from eonlog.games.epoch.expert.prospects import Horizon, Prospects
 from eonlog.games.epoch.expert.trading import trade
-from eonlog.games.epoch.expert.weights import Weights
+from eonlog.games.epoch.expert.weights import TUNED, Weights
 from eonlog.games.epoch.exploration import AGES_TO_EXPLORE
 from eonlog.games.epoch.sampling import sample_state
 from eonlog.games.epoch.scoring import score
@@ -17,10 +17,8 @@ from eonlog.games.epoch.view import EpochView
 from eonlog.games.kit import Answer, Prompt, Sight, Table
 from eonlog.games.kit.chance import Chance
 
-WEIGHTS = Weights()
 
-
-def expert(sight: Sight[EpochView, Cards], random: Random, weights: Weights = WEIGHTS) -> Answer | None:
+def expert(sight: Sight[EpochView, Cards], random: Random, weights: Weights = TUNED) -> Answer | None:
     own = Prospects(Horizon(sight.view, sight.pack, weights), sight.seat)
     match sight.view["phase"]:
         case "trade":

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from math import prod
+from statistics import fmean
 
 from eonlog.games.epoch.appraisal import without
 from eonlog.games.epoch.cards import Aspect, Cards
@@ -104,13 +105,15 @@ class Prospects:
     def best_melds(self, advances: Sequence[str], most: int) -> dict[int, tuple[float, tuple[str, ...]]]:
         """For each level, the Advances to meld and what that gains over keeping them: a knapsack over the sets."""
         best: dict[int, tuple[float, tuple[str, ...]]] = {0: (0.0, ())}
-        for name, held in self._by_set(sorted(advances, key=self.lead, reverse=True)).items():
+        released = self._released(advances)
+        for name, held in self._by_set(sorted(advances, key=lambda card: released[card] - self.lead(card))).items():
             kept = self._set(name, (), held)
             # Cards that are new to the record go first, since only they can complete the set.
             ranked = tuple(sorted(held, key=self.record["levels"].__contains__))
             for count, (gain, picked) in list(best.items()):
                 for more in range(1, min(len(ranked), most - count) + 1):
                     total = gain + self._set(name, ranked[:more], ranked[more:]) - kept
+                    total -= sum(released[card] for card in ranked[:more])
                     if count + more not in best or total > best[count + more][0]:
                         best[count + more] = (total, picked + ranked[:more])
         return best
@@ -130,6 +133,16 @@ class Prospects:
             share = 1.0 if margin == 0 else spoils + (1 - spoils) * self.weights.guard * again / abs(margin)
             self._leads[card] = share * self.cards.lead_points
         return self._leads[card]
+
+    def _released(self, advances: Sequence[str]) -> dict[str, float]:
+        """What rivals gain if each card is melded in time for the reshuffle. One that is kept stays out of the deck."""
+        horizon, seats = self.horizon, len(self.horizon.view["seats"])
+        turns_to_go = horizon.view["deck_size"] // (seats * self.cards.discovery_cards)
+        if turns_to_go > 1 or self.going_out:
+            return dict.fromkeys(advances, 0.0)
+        gains = [Prospects(horizon, seat).gains([], advances) for seat in range(seats) if seat != self.seat]
+        share = self.weights.hoarding / (1 + 2 * turns_to_go)
+        return {card: share * horizon.chance(card) * fmean(each[card] for each in gains) for card in advances}
 
     def _by_set(self, advances: Iterable[str]) -> dict[str, tuple[str, ...]]:
         by_set: dict[str, tuple[str, ...]] = {}

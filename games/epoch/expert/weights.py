@@ -24,6 +24,8 @@ class Weights:
     """The cost of each card over the hand limit."""
     crowding: float = 0.3
     """The cost of each card kept that the next Discovery would put over it."""
+    hoarding: float = 1.2
+    """The share of the rivals' gain from an Advance that counts against melding it just before a reshuffle."""
 
     pace: float = 1.25
     """Turns a meld."""
@@ -52,3 +54,33 @@ class Weights:
     """And in one that it is asked for."""
     repeat: float = 0.5
     """The share of an offer's promise that is left for each like it in this turn."""
+
+
+UNTUNED = Weights()
+TUNED = Weights(
+    meld=2.48,
+    filler=0.394,
+    age=2.51,
+    level=0.647,
+    later_age=0.384,
+    spare_age=0.536,
+    playable=0.427,
+    last_meld=0.94,
+    overflow=1.87,
+    crowding=0.301,
+    hoarding=1.67,
+    pace=1.74,
+    stranded=0.267,
+    reach=1.01,
+    exemplary=0.351,
+    guard=0.328,
+    envy=1.49,
+    margin=0.171,
+    asking=0.223,
+    grudge=2.34,
+    doubt=0.188,
+    rival_age=0.157,
+    rival_keeps=0.396,
+    repeat=0.541,
+)
+"""From `benchmarks.tuning`. docs/bots.md has the command."""

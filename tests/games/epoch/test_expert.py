@@ -4,7 +4,9 @@ from random import Random
 import pytest
 
 from eonlog.games.epoch import GAME
+from eonlog.games.epoch.expert.prospects import Horizon, Prospects
 from eonlog.games.epoch.expert.trading import MOST_OFFERS
+from eonlog.games.epoch.expert.weights import TUNED
 from eonlog.games.epoch.state import Meld, Status, census
 from eonlog.games.kit import Answer, Ending, Pack, Sandbox, clone
 from tests.games.epoch.arranging import close_trading, hold, melding, offer, play_turn, trading
@@ -136,3 +138,23 @@ def test_it_plays_a_full_table_and_extreme_packs(seats, settings):
     match = with_cards(seats, **settings)
     match.play_out(["expert", "random"] * (seats // 2) + ["expert"] * (seats % 2))
     assert match.ended
+
+
+def test_just_before_a_reshuffle_it_is_loath_to_meld_the_card_that_a_rival_needs():
+    match = trading("", "")
+    play_turn(match, "age-of-chaos music dance", "age-of-famine poetry writing")
+    hold(match, "literature law", "")
+    close_trading(match)
+
+    def reluctance(card):
+        sight = sight_of(GAME, match.state, 0)
+        careless, careful = (
+            Prospects(Horizon(sight.view, sight.pack, weights), 0).best_melds([card], 1)[1][0]
+            for weights in (replace(TUNED, hoarding=0), TUNED)
+        )
+        return careless - careful
+
+    assert reluctance("literature") == 0
+    match.state.discards += match.state.deck[3:]
+    del match.state.deck[3:]
+    assert reluctance("literature") > reluctance("law") > 0
