@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.processes import Server, eventually
 from tests.web.visitor import MARKUP
 
 pytestmark = pytest.mark.slow
@@ -52,7 +53,22 @@ def test_a_small_tournament_goes_from_its_creation_to_its_winner(visit):
     cy.look("tournament-finished")
 
 
-def test_a_report_ends_in_a_suspension(visit, server):
+def open_moderation(operator):
+    operator.page.goto("/moderation")
+    operator.page.get_by_label("Token").fill(operator.server.token("operator"))
+    operator.press("Open")
+    operator.page.get_by_role("heading", name="Reports").wait_for()
+
+
+def justify(operator, button, verb, fields=None):
+    operator.page.get_by_role("button", name=button).first.click()
+    for label, text in {"Reason": "Adverts", **(fields or {})}.items():
+        operator.page.get_by_label(label).fill(text)
+    operator.page.locator("dialog").get_by_role("button", name=verb).click()
+    expect(operator.page.locator("dialog")).to_have_count(0)
+
+
+def test_a_report_ends_in_a_suspension(visit):
     ada, spammer, operator = visit("Ada"), visit(f"Spam {MARKUP}"), visit()
     spam = spammer.create("age-of-eon", ["open", "open"])
     played = ada.create("age-of-eon", ["open", "open"])
@@ -65,23 +81,15 @@ def test_a_report_ends_in_a_suspension(visit, server):
     ada.press("Send the report")
     expect(ada.page.locator("#notices")).to_contain_text("have your report")
 
-    def justify(button, verb):
-        operator.page.get_by_role("button", name=button).first.click()
-        operator.page.get_by_label("Reason").fill("Adverts")
-        operator.page.locator("dialog").get_by_role("button", name=verb).click()
-        expect(operator.page.locator("dialog")).to_have_count(0)
-
-    operator.page.goto("/moderation")
-    operator.page.get_by_label("Token").fill(server.token("operator"))
-    operator.press("Open")
+    open_moderation(operator)
     report = operator.page.locator(".report", has_text="Spam <img")
     expect(report.locator("blockquote")).to_have_text(f"Adverts\n{MARKUP}")
     report.get_by_role("button", name="Look at the player").click()
-    justify("Suspend", "Suspend")
+    justify(operator, "Suspend", "Suspend")
     expect(operator.page.locator("#chosen .chip.bad")).to_have_text("Suspended")
     operator.inspect("moderation")
-    justify("Cancel their open matches", "Cancel them")
-    justify("Close the report", "Close it")
+    justify(operator, "Cancel their open matches", "Cancel them")
+    justify(operator, "Close the report", "Close it")
     expect(report).to_have_count(0)
     assert spammer.http.get(f"/v1/matches/{spam}").json()["outcome"]["reason"] == "cancelled"
 
@@ -103,3 +111,68 @@ def test_a_recovery_code_brings_a_player_back_in_another_browser(visit):
     expect(elsewhere.page.locator("h1")).to_have_text("My account")
     expect(elsewhere.page.locator("#masthead")).to_contain_text("Ada Lost")
     elsewhere.look("account-recovery")
+
+
+def test_a_closed_club_invites_renames_and_voids(visit, tmp_path):
+    with Server(tmp_path / "data", "--sign-up", "invite") as club:
+        operator, ada, bo = everyone = [visit(at=club) for _ in range(3)]
+        open_moderation(operator)
+
+        def invite():
+            operator.press("Invite")
+            link = operator.page.locator("dialog input").input_value()
+            operator.page.keyboard.press("Escape")
+            return link
+
+        revoked = invite()
+        operator.press("Revoke")
+        expect(operator.page.get_by_role("button", name="Revoke")).to_have_count(0)
+
+        ada.page.goto(invite())
+        ada.page.get_by_label("Your name").fill("Rude Ada")
+        assert "#" not in ada.page.url
+        ada.press("New match of Age of EON")
+        ada.press("Create the match")
+        ada.page.locator(".waiting-room").wait_for()
+        ada.adopt()
+
+        bo.expected_errors.append("status of 403")
+        bo.page.goto(revoked)
+        bo.watch(ada.match_id)
+        bo.press("Join the match")
+        bo.page.get_by_label("Your name").fill("Bo")
+        bo.press("Go on")
+        expect(bo.page.locator("dialog").last).to_contain_text("That invitation is unknown, spent or expired.")
+        bo.inspect("invitation-refused")
+        bo.page.get_by_label("Invitation link or code").fill(invite())
+        with bo.page.expect_event("load"):  # The page loads again once a stranger has a seat.
+            bo.press("Sign up")
+        bo.page.locator(".match[data-status=running]").wait_for()
+        bo.adopt()
+
+        first = ada if ada.match()["prompt"] else bo
+        for player in (first, bo if first is ada else ada):  # Only those who have moved are rated.
+            player.answer_by_default()
+        bo.http.post(f"/v1/matches/{bo.match_id}/resign", json={}).raise_for_status()
+
+        def rated():
+            rows = bo.http.get("/v1/games/age-of-eon/leaderboard").raise_for_status().json()["items"]
+            return [row["player"]["name"] for row in rows]
+
+        eventually(lambda: rated() == ["Rude Ada", "Bo"])
+        operator.page.get_by_label("Part of a name").fill("rude")
+        operator.press("Find")
+        expect(operator.page.get_by_role("button", name="Look at")).to_have_count(1)
+        operator.press("Look at")
+        justify(operator, "Rename", "Rename", {"New name": "Ada"})
+        expect(operator.page.locator("#chosen h3").first).to_have_text("Ada")
+        expect(operator.page.locator("#chosen")).not_to_contain_text("Rude")
+        ada.page.goto("/")
+        expect(ada.page.locator("#masthead bdi")).to_have_text("Ada")
+
+        justify(operator, "Void the result", "Void it")
+        expect(operator.page.locator("#notices")).to_contain_text("The result is void.")
+        operator.look("voided")
+        eventually(lambda: rated() == [])
+        for visitor in everyone:  # Before the server goes, which a page would log as an error.
+            visitor.page.close()

@@ -73,9 +73,11 @@ export async function signUp(name) {
     request("POST", "/v1/players", { body: { name: name.trim() || suggestedName, invitation }, token: null });
   const askForInvitation = async (problem) => {
     if (problem.code !== "forbidden") throw problem;
+    // An operator's page hands out the whole link, which the form has split at its dots.
+    const codeIn = (parts) => parts.at(-1).split("#invitation=").at(-1);
     const account = await dialog("This club is by invitation", ({ close }) => [
       h("p", problem.message),
-      tokenForm("Invitation code", "Sign up", (code) => send(code).then(close)),
+      tokenForm("Invitation link or code", "Sign up", (...parts) => send(codeIn(parts)).then(close)),
     ]);
     return account ?? Promise.reject(problem);
   };
