@@ -91,4 +91,5 @@ def test_rivals_who_press_rematch_at_the_same_moment_meet_in_one(visit):
 
     for each in (ada, bo):
         expect(each.page.locator(".match[data-status=running]")).to_be_visible()
-    assert ada.page.url == bo.page.url == f"{ada.server.url}/matches/{ada.match()['rematch']}"
+    addresses = {each.page.url.partition("#invite=")[0] for each in (ada, bo)}  # One may hold the invitation.
+    assert addresses == {f"{ada.server.url}/matches/{ada.match()['rematch']}"}
