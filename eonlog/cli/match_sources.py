@@ -31,6 +31,7 @@ eyes_option: Callable[[Callable[..., None]], Callable[..., None]] = click.option
 
 class MatchSource(Protocol):
     id: str
+    has_accounts: bool
 
     def match(self, at: int | None, eyes: str | None) -> Shown: ...
 
@@ -51,6 +52,8 @@ def open_source(name: str, url: str, token: str | None, invite: str | None) -> I
 
 
 class _OnServer:
+    has_accounts = True
+
     def __init__(self, client: Client, match_id: str) -> None:
         self._client, self.id = client, match_id
 
@@ -72,6 +75,8 @@ class _OnServer:
 
 
 class _InFile:
+    has_accounts = False
+
     def __init__(self, name: str) -> None:
         self._name = name
         export = read_file(name, read_export)

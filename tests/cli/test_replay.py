@@ -47,6 +47,11 @@ def lines_of(*arguments):
     return [json.loads(line) for line in run(*arguments, "--json").stdout.splitlines()]
 
 
+def as_in_a_file(text):
+    """A planted match's players have no accounts, so the server takes them for erased. A file cannot know that."""
+    return re.sub(r"Erased\s+player", "Seat", text)
+
+
 def value_of(*arguments):
     return json.loads(run(*arguments, "--json").stdout)
 
@@ -67,11 +72,22 @@ def test_a_file_and_a_match_id_give_the_same_as_get(world, tmp_path, game):
         ["replay", "--at", "12", "--as", "0"],
         ["diff", "4", "15", "--as", "all"],
     ):
-        assert run(command, path, *options).stdout == run(command, export.match, *options).stdout != ""
+        in_file, on_server = (run(command, source, *options).stdout for source in (path, export.match))
+        assert in_file.split() == as_in_a_file(on_server).split() != []
     for eyes in ("0", "public", "all"):
         got = world.spectator.match(export.match, f"?at=9&as={eyes}")
         assert value_of("replay", path, "--at", 9, "--as", eyes) == got
-    assert lines_of("log", path) == world.spectator.ok("GET", f"/v1/matches/{export.match}/events")["items"]
+    events = world.spectator.ok("GET", f"/v1/matches/{export.match}/events")["items"]
+    assert lines_of("log", path) == json.loads(as_in_a_file(json.dumps(events)))
+
+
+def test_only_a_server_says_that_a_player_is_erased(world, file):
+    export = short_log("epoch")
+    plant(world, export)
+    for source, name in ((file, "Seat 1"), (export.match, "Erased player 1")):
+        scene = run("replay", source, "--at", 2).stdout
+        assert f"{name} (p_early)" in scene
+        assert f"{name} joins." in scene
 
 
 def test_a_hand_is_drawn_and_told_only_for_those_who_may_see_it(file):

@@ -148,11 +148,11 @@ def _is_within(timestamp: str | None, since: datetime | None, until: datetime | 
     return not (since and time < since) and not (until and time >= until)
 
 
-def _seat_label(seat: dict[str, Any], namesakes: list[str]) -> str:
+def _seat_label(seat: dict[str, Any], namesakes: list[str], *, has_accounts: bool) -> str:
     if seat["player"] and seat["player"]["id"] in namesakes:
         return f"{seat['player']['name']} ({seat['player']['id']})"
     if seat["player"] or seat["bot"]:
-        return seat_name(seat)
+        return seat_name(seat, has_accounts=has_accounts)
     return f"(for {seat['reserved_name'] or seat['reserved_for']})" if "reserved_for" in seat else "(open)"
 
 
@@ -162,7 +162,7 @@ def _row(match: dict[str, Any], time: str, namesakes: list[str]) -> list[str]:
         notes.append(f"stuck since {short_time(stuck['since'])} in the {stuck['lane']} lane: {stuck['error']}")
     if "seats" not in match:
         return [plain(cell) for cell in (match["id"], "?", "unreadable", "?", "?", *notes)]
-    names = [_seat_label(seat, namesakes) for seat in match["seats"]]
+    names = [_seat_label(seat, namesakes, has_accounts=not match.get("imported")) for seat in match["seats"]]
     if outcome := match["outcome"]:
         winners = ", ".join(names[seat] for seat in outcome["winners"])
         notes.append(f"{outcome['reason']}: {f'won by {winners}' if winners else 'no winner'}")

@@ -56,6 +56,7 @@ class _Scenes:
 
     def __init__(self, source: MatchSource, match: Shown) -> None:
         self._source = source
+        self._has_accounts = source.has_accounts and not match.get("imported")
         self._game = installed_games().get(match["game"])
         self._pack = source.pack(self._game) if self._game and self._game.draw else None
 
@@ -64,40 +65,45 @@ class _Scenes:
 
     def of(self, match: Shown, eyes: str | None) -> str:
         event = self._source.event(match["seq"], eyes)
-        blocks = [self._heading(match, eyes), event_lines(event), self._table(match), _standing(match)]
+        names = [seat_name(seat, has_accounts=self._has_accounts) for seat in match["seats"]]
+        blocks = [
+            self._heading(match, eyes, names),
+            event_lines(event),
+            self._table(match, names),
+            _standing(match, names),
+        ]
         return "\n\n".join(filter(None, ("\n".join(block) for block in blocks)))
 
-    def _heading(self, match: Shown, eyes: str | None) -> Iterator[str]:
+    def _heading(self, match: Shown, eyes: str | None, names: list[str]) -> Iterator[str]:
         viewer = "everything" if eyes == "all" else "the public view"
         if match["you"] is not None:
             viewer = f"seat {match['you']}'s view"
         facts = [self._game.title if self._game else match["game"], match["id"], f"event {match['seq']}"]
         facts += filter(None, [match["status"], match["phase"], match.get("imported") and "imported", viewer])
         yield plain(" | ".join(facts))
-        yield plain("Seats: " + ", ".join(map(_holder, match["seats"])))
+        yield plain("Seats: " + ", ".join(map(_holder, match["seats"], names)))
         if parent := match.get("parent"):
             yield plain(f"A fork of {parent['match']} at event {parent['seq']}")
 
-    def _table(self, match: Shown) -> list[str]:
+    def _table(self, match: Shown, names: list[str]) -> list[str]:
         if match["view"] is None:
             return ["Nothing has been dealt."]
         if self._game and self._game.draw and self._pack:
             # A server of another version may give a view that this drawing does not know.
             with suppress(LookupError, TypeError, ValueError):
-                words = Words([seat_name(seat) for seat in match["seats"]], self._pack.card_names)
+                words = Words(names, self._pack.card_names)
                 return [plain(self._game.draw(match["view"], self._pack.contents, words), keep="\n")]
         return list(outline(match["view"]))
 
 
-def _holder(seat: Shown) -> str:
+def _holder(seat: Shown, name: str) -> str:
     notes = [seat["player"]["id"]] if seat["player"] else [seat["bot"] or "open"]
     if seat["player"] and seat["bot"]:
         notes.append("resigned" if seat.get("resigned") else "a bot stands in")
-    return f"{seat_name(seat)} ({', '.join(notes)})"
+    return f"{name} ({', '.join(notes)})"
 
 
-def _standing(match: Shown) -> Iterator[str]:
-    names = [seat_name(seat) for seat in match["seats"]]
+def _standing(match: Shown, names: list[str]) -> Iterator[str]:
     for waiting in match["waiting_for"]:
         until = f" until {short_time(waiting['deadline'])}" if waiting["deadline"] else ""
         yield f"Waiting for {names[waiting['seat']]}{until}"

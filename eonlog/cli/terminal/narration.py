@@ -9,10 +9,10 @@ from eonlog.output import plain
 from eonlog.projections.matches.names import label_of
 
 
-def seat_name(seat: dict[str, Any]) -> str:
-    """The same name that narration uses."""
+def seat_name(seat: dict[str, Any], *, has_accounts: bool = True) -> str:
+    """The same name that narration uses. The players of a file, or of an imported match, have no accounts."""
     if seat["player"]:
-        return plain(label_of(seat["player"]) or f"Seat {seat['seat']}")
+        return plain(label_of(seat["player"]) or f"{'Erased player' if has_accounts else 'Seat'} {seat['seat']}")
     return f"{'Bot' if seat['bot'] else 'Seat'} {seat['seat']}"
 
 
