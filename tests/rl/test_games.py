@@ -19,10 +19,10 @@ from tests.rl.scripts import actions_for
 SEALED_BID = runpy.run_path(str(ROOT / "docs/sealed-bid/sealed_bid/__init__.py"))["GAME"]
 GAMES = {**installed_games(), SEALED_BID.id: SEALED_BID}
 MEANINGS = {
-    "age-of-eon": "a8d30455d1f2",
+    "age-of-eon": "e4edc7dd9499",
     "epoch": "83259bd674e1",
     "eons": "df469a7af7c1",
-    "eschaton": "d747a19ea802",
+    "eschaton": "3ad4eadba752",
 }
 """Trained policies depend on these. They are the same in every process and on every machine."""
 
