@@ -81,12 +81,12 @@ def test_a_file_and_a_match_id_give_the_same_as_get(world, tmp_path, game):
     assert lines_of("log", path) == json.loads(as_in_a_file(json.dumps(events)))
 
 
-def test_only_a_server_says_that_a_player_is_erased(world, file):
-    export = short_log("epoch")
+def test_only_a_server_says_that_a_player_is_erased(world, tmp_path):
+    export = Play.new("epoch", key=world.service.keyring.signing_key).fill_seats().export()
     plant(world, export)
-    for source, name in ((file, "Seat 1"), (export.match, "Erased player 1")):
-        scene = run("replay", source, "--at", 2).stdout
-        assert f"{name} (p_early)" in scene
+    for source, name in ((saved(export, tmp_path), "Seat 1"), (export.match, "Erased player 1")):
+        scene = run("replay", source, "--at", 3).stdout
+        assert f"{name} (p_" in scene
         assert f"{name} joins." in scene
 
 
