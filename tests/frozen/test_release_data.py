@@ -24,9 +24,13 @@ def answered(part):
 
 
 def logs():
-    """Less the webhook's last attempt, which Redis forgets after 7 days."""
     expected = deepcopy(answered("logs"))
-    del expected["Bo /v1/me/webhook"]["body"]["last_attempt"]
+    del expected["Bo /v1/me/webhook"]["body"]["last_attempt"]  # Redis forgets it after 7 days.
+    # A corrected result: the release's sentences called an erased player by the name of an empty seat.
+    for reader in ("nobody", "Bo"):
+        for event in expected[f"{reader} /v1/matches/{match_id('erased-player')}/events?limit=1000"]["body"]["items"]:
+            for effect in event["effects"]:
+                effect["text"] = effect["text"].replace("Seat 0", "Erased player 0")
     return expected
 
 
