@@ -6,6 +6,7 @@ import { parseArgs } from "node:util";
 import { eonlogTable } from "./eonlog-table.js";
 import { peerTable } from "./peer-table.js";
 
+const SET_UP_AT_ONCE = 8;
 const text = { type: "string", default: "0" };
 const { values } = parseArgs({
   options: {
@@ -27,26 +28,36 @@ const tally = fresh();
 const share = (times, part) => times.toSorted((a, b) => a - b)[Math.floor(times.length * part)] ?? null;
 
 /** What a table's players await before each move. Tables are spread evenly over the interval. */
-function pacer() {
+function pacer(onFirstMove) {
   const interval = number("pace") * 1000;
-  let last = performance.now() - Math.random() * interval;
-  const pace = () => {
+  let last;
+  return () => {
+    onFirstMove();
+    last ??= performance.now() - Math.random() * interval;
     last = Math.max(last + interval, performance.now());
     return sleep(last - performance.now());
   };
-  return interval ? pace : null;
 }
 
-async function addTables() {
+function addTable(pace) {
   const { game, signed, "set-up-only": setUpOnly } = values;
-  for (let table = 0; table < number("matches"); table++) {
-    const terms = { port: number("port"), game, tally, signed, setUpOnly, spectators: number("spectators") };
-    (game === "peer" ? peerTable : eonlogTable)({ ...terms, pace: pacer() }).catch((error) => {
-      console.error(error);
-      process.exit(1);
-    });
-    if (number("pace")) await sleep((number("warm-up") * 1000) / number("matches"));
-  }
+  const terms = { port: number("port"), game, tally, signed, setUpOnly, spectators: number("spectators"), pace };
+  (game === "peer" ? peerTable : eonlogTable)(terms).catch((error) => {
+    console.error(error);
+    process.exit(1);
+  });
+}
+
+/** Paced tables are set up a few at a time, so that no queue of sign-ups and joins is left when the measuring starts. */
+async function addTables() {
+  let left = number("matches");
+  const addInTurn = async () => {
+    while (left-- > 0) {
+      if (number("pace")) await new Promise((ready) => addTable(pacer(ready)));
+      else addTable(null);
+    }
+  };
+  await Promise.all(Array.from({ length: SET_UP_AT_ONCE }, addInTurn));
 }
 
 for (let step = 0; step <= number("steps"); step++) {
