@@ -1,6 +1,5 @@
 """One lane's process: `python -m eonlog.workers.lane LANE`, with settings in the environment."""
 
-import gc
 import os
 import secrets
 import signal
@@ -20,6 +19,7 @@ from rq.worker import DequeueStrategy
 from eonlog.events.redis.connection import connect_queue
 from eonlog.events.store.schedule import BOTS_LANE, EXPERTS_LANE
 from eonlog.games.registry import installed_games
+from eonlog.garbage import collect_steadily
 from eonlog.logs import configure_logs, fault
 from eonlog.service.lanes import QUICK_LANES
 from eonlog.service.matches.audit_jobs import audits_queue
@@ -50,7 +50,7 @@ def run_lane(settings: Settings, lane: str) -> None:
     queue = queue_for(lane, connect_queue(settings.redis or "", settings.queue_redis))
     dispatcher = Dispatcher(lane, queue, workplace.tasks.values(), service.schedule, service.heartbeats, service.now)
     threading.Thread(target=_dispatch_or_die, args=(dispatcher,), name="dispatcher", daemon=True).start()
-    gc.freeze()
+    collect_steadily()
     try:
         if lane in QUICK_LANES:
             _work_until_told_to_stop(queue, dispatcher.job_done)

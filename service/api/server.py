@@ -1,6 +1,5 @@
 """One API process: `python -m eonlog.service.api.server FD`, with settings in the environment."""
 
-import gc
 import resource
 import signal
 import socket
@@ -9,6 +8,7 @@ from contextlib import suppress
 
 import uvicorn
 
+from eonlog.garbage import collect_steadily
 from eonlog.logs import configure_logs
 from eonlog.pacing import pacer
 from eonlog.service.api.app import App
@@ -20,7 +20,6 @@ from eonlog.settings import Settings
 _MOST_FILES = 21_024
 _DRAIN_SECONDS = 2
 _KEEP_ALIVE_SECONDS = 75
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class Server(uvicorn.Server):
@@ -61,6 +60,5 @@ if __name__ == "__main__":
     server = Server(App(service))
     pacer.is_on = True
     service.uptime.keep_beating()
-    gc.freeze()  # What is loaded by now lives for good, so the collector need not walk it again and again.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    collect_steadily()
     server.run([socket.socket(fileno=int(sys.argv[1]))])
