@@ -28,7 +28,7 @@ from eonlog.service.matches.quotas import MatchQuota
 from eonlog.service.matches.repeats import earlier_record
 from eonlog.service.matches.titles import Titles
 from eonlog.service.matches.writer import Command, Writer, Written
-from eonlog.steps import Steps, blocking, finish, usually_quick
+from eonlog.steps import SharedWork, Steps, blocking, finish, usually_quick
 
 Signed: TypeAlias = Mapping[str, Any] | None
 """A request's `signed`."""
@@ -40,6 +40,8 @@ _INTERVENTIONS: dict[Callable[[Draft, str], None], str] = {
 }
 _ASKED_FOR = ("creator", "game", "seats", "options", "pack", "clock", "visibility", "parent", "reserved", "title_of")
 _UNASKED: dict[str, Any] = {"options": {}, "pack": BUILT_IN, "visibility": "public", "rated": True, "takebacks": False}
+_MOST_TURNS_WAITED = 3
+"""After that a command goes ahead, so that neither a flood of others nor a silent Redis can keep it waiting."""
 
 
 class Commands:
@@ -64,6 +66,7 @@ class Commands:
         self._accounts = accounts
         self._operators_log = operators_log
         self._titles = titles
+        self._turns = SharedWork()
 
     def creating(self, caller: Caller, request: dict[str, Any], idempotency_key: str | None) -> Steps[Match]:
         creator = caller.require(Role.PLAYER, Role.OPERATOR)
@@ -232,7 +235,11 @@ class Commands:
         return finish(self._writing(caller, match_id, command))
 
     def _writing(self, caller: Caller, match_id: str, command: Command) -> Steps[Written]:
+        """Commands for one match take turns. If they raced, a seat could lose to a quick rival again and again."""
         try:
+            for _ in range(_MOST_TURNS_WAITED):
+                if written := (yield from self._turns.do(match_id, self._writer.writing(match_id, command))):
+                    return written
             return (yield from self._writer.writing(match_id, command))
         except UNREADABLE:
             yield from blocking(self._queries.require_listed, caller, match_id)

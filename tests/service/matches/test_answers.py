@@ -1,9 +1,16 @@
 """The prompt's id is the retry key, and 200 means that the event is stored."""
 
+import asyncio
+
 import pytest
 from redis.exceptions import TimeoutError as RedisTimeout
 
 from eonlog.events.store.streams import Store
+from eonlog.games.kit import Answer
+from eonlog.service.matches.access import Caller
+from eonlog.steps import finish_on_loop
+from tests.support.loop_app import on_loop
+from tests.support.metrics import samples
 
 pytestmark = pytest.mark.usefixtures("both_servers")
 
@@ -92,6 +99,22 @@ def test_seats_that_move_at_once_through_stale_processes_are_all_accepted(tally_
         player.world.work()
     assert [event["type"] for event in tally_world.events(match_id)[6:]] == ["action_taken"] * 8 + ["phase_resolved"]
     assert apart[0].match(match_id)["view"] == {"turn": 2, "totals": [6] * 4}
+
+
+def test_seats_that_move_at_once_through_one_process_take_turns_and_lose_no_race(tally_world):
+    match_id, players = tally_world.start("tally", ["open"] * 4)
+    service = tally_world.service
+    prompts = [player.match(match_id)["prompt"]["id"] for player in players]
+    callers = [Caller(service.accounts.get(player.id)) for player in players]
+
+    async def move_at_once():
+        moves = zip(callers, prompts, strict=True)
+        works = [service.commands.answering(caller, match_id, prompt, Answer(**ADD_3)) for caller, prompt in moves]
+        return await asyncio.gather(*map(finish_on_loop, works))
+
+    assert [record.seq for _, record in on_loop(move_at_once())] == [7, 8, 9, 10]
+    service.metrics.flush()
+    assert samples(tally_world.spectator.get("/metrics").text)["lost_races_total"] == 0
 
 
 @pytest.mark.parametrize("lands", [False, True])
