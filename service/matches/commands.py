@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeAlias
 
-from eonlog.events.records import Record
+from eonlog.events.records import CorruptLog, Record
 from eonlog.events.store.packs import BUILT_IN
 from eonlog.events.store.signed_log import SignedLog
 from eonlog.games.kit import Answer, Clock, Game
@@ -83,8 +83,10 @@ class Commands:
 
     def create_once(self, match_id: str, new: NewMatch, payer: Account | None = None) -> Match:
         """The match that has this id, whoever was first to create it. It counts against the quota of `payer`."""
-        while (history := self._matches.current(match_id)) is None:
+        if self._matches.current(match_id) is None:
             finish(self._storing(payer, new, match_id, secrets.token_bytes(32)))
+        if (history := self._matches.current(match_id)) is None:
+            raise CorruptLog(match_id, 1, "it has events, but no head")
         return history.match
 
     def _new_match(self, request: dict[str, Any], creator: str | None) -> NewMatch:

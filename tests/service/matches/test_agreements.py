@@ -4,6 +4,8 @@ import orjson
 import pytest
 from jsonschema import Draft202012Validator
 
+from eonlog.events.records import CorruptLog
+from eonlog.events.redis import redis_keys
 from eonlog.games.registry import Games
 from eonlog.projections.match_index import ROWS
 from eonlog.service.matches.titles import TITLES
@@ -208,6 +210,14 @@ def test_the_services_own_table_is_made_once_and_cannot_be_got_out_of(club):
     fork = post(eve, "m_table", "forks", {"at": 4, "seats": [f"player:{eve.id}", "bot:random"]}).json
     assert "tournament" not in fork
     assert [post(eve, fork["id"], route).status_code for route in ("join", "resign", "rematch")] == [200, 200, 403]
+
+
+def test_a_table_whose_head_is_lost_is_called_damaged_and_not_made_for_ever(club):
+    world, request = club[0], {"game": "tally", "seats": ["open", "open"]}
+    world.service.commands.arrange("m_table", request)
+    world.service.redis.hdel(redis_keys.heads(redis_keys.partition_of("m_table")), "m_table")
+    with pytest.raises(CorruptLog, match="no head"):
+        world.another_process().service.commands.arrange("m_table", request)
 
 
 def test_a_take_back_across_processes_and_what_is_sent_twice(club):
