@@ -9,6 +9,7 @@ from eonlog.cli import remote
 from eonlog.client import Client
 from tests.client.wiring import Line
 from tests.support.command_line import run
+from tests.support.ledgers import resigned_match
 from tests.support.world import User, World
 
 NASTY = "\x1b[2J\nRude"
@@ -86,6 +87,16 @@ def test_a_report_ends_in_a_suspension(open_club):
     back = User(world, token=moderate("new-token", spammer.id, "--reason", "Lost").strip())
     assert not back.ok("GET", "/v1/me")["suspended"]
     assert "--token" in run("moderate", "find", status=2).stderr
+
+
+def test_an_operator_voids_a_result(open_club):
+    world = open_club()
+    match, _ = resigned_match(world, moves=True)
+    command = "moderate", "void", match, "--reason", "Collusion", "--token"
+    run(*command, world.player().token, status=2)
+    assert world.service.ledger.are_voided([match]) == [False]
+    assert f"{match} no longer counts" in run(*command, world.staff("operator").token).stderr
+    assert world.service.ledger.are_voided([match]) == [True]
 
 
 def test_an_invited_player_loses_their_token_and_comes_back(open_club, tmp_path, monkeypatch):

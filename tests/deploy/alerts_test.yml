@@ -5,6 +5,7 @@ tests:
     input_series:
       - {series: 'up{job="eonlog"}', values: 1x20}
       - {series: eonlog_store_up, values: 1x20}
+      - {series: eonlog_store_writable, values: 1x20}
       - {series: 'eonlog_workers{lane="clock"}', values: 1x20}
       - {series: 'eonlog_http_requests_total{route="/v1/me",method="GET",status="200"}', values: 0+1000x20}
       - {series: 'eonlog_http_requests_total{route="/v1/me",method="GET",status="503"}', values: 0+10x20}
@@ -18,6 +19,7 @@ tests:
       - {series: 'eonlog_projection_lag_seconds{projection="lobby"}', values: 1x20}
       - {series: eonlog_stuck_matches, values: 0x20}
       - {series: eonlog_witnesses_failing, values: 0x20}
+      - {series: eonlog_damaged_matches, values: 0x20}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 20m, exp_samples: []}
 
@@ -25,6 +27,7 @@ tests:
     input_series:
       - {series: 'up{job="eonlog"}', values: 0x20}
       - {series: eonlog_store_up, values: 0x20}
+      - {series: eonlog_store_writable, values: 0x20}
       - {series: 'eonlog_workers{lane="clock"}', values: 0x20}
       - {series: 'eonlog_http_requests_total{route="/v1/me",method="GET",status="200"}', values: 0+1000x20}
       - {series: 'eonlog_http_requests_total{route="/v1/me",method="GET",status="503"}', values: 0+30x20}
@@ -40,7 +43,8 @@ tests:
       - {series: 'eonlog_projection_lag_seconds{projection="lobby"}', values: 61x20}
       - {series: eonlog_stuck_matches, values: 1x20}
       - {series: eonlog_witnesses_failing, values: 1x20}
+      - {series: eonlog_damaged_matches, values: 1x20}
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 20m
-        exp_samples: [{labels: "{}", value: 11}]
+        exp_samples: [{labels: "{}", value: 13}]
