@@ -25,13 +25,17 @@ _LONGEST_P99_MS = 100
 
 
 def _most_matches(game: str, port: int, root: int) -> Figures:
-    """Matches are added in steps, until the p99 is too long or the moves fall behind their pace."""
+    """Matches are added in steps, until the p99 is too long, the moves fall behind their pace or the server fails."""
     pids, held = processes(root), {"matches": 0.0}
     idle = resident_bytes(pids) / 2**20
     options = {"pace": SECONDS_A_MOVE, "steps": _MOST_STEPS - 1, "warm_up": SECONDS_A_MOVE / 2}
     with start_driver(game, port, 2 * SECONDS_A_MOVE, _MATCHES_A_STEP, **options) as driver:
         for matches in range(_MATCHES_A_STEP, _MATCHES_A_STEP * _MOST_STEPS + 1, _MATCHES_A_STEP):
-            step = next_figures(driver, pids)
+            try:
+                step = next_figures(driver, pids)
+            except ChildProcessError as error:
+                print(f"    {matches} matches: {error}", flush=True)
+                break
             print(f"    {matches} matches: {step['actions/s']:.0f} actions/s, p99 {step['p99 ms']:.0f} ms", flush=True)
             if step["p99 ms"] >= _LONGEST_P99_MS or step["actions/s"] < 0.9 * matches / SECONDS_A_MOVE:
                 break

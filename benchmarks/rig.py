@@ -89,9 +89,12 @@ def drive(game: str, port: int, root: int, seconds: float, matches: int = MATCHE
 
 def next_figures(driver: subprocess.Popen[str], pids: list[int]) -> Figures:
     """The CPU is that of these processes: for Eonlog, Redis and the workers too."""
-    assert driver.stdout and driver.stdout.readline() == "begin\n"
+    assert driver.stdout
+    began = driver.stdout.readline() == "begin\n"
     before = cpu_seconds(pids)
-    result = orjson.loads(driver.stdout.readline())
+    if not began or not (line := driver.stdout.readline()):
+        raise ChildProcessError("The driver stopped, with the error above.")
+    result = orjson.loads(line)
     spent = cpu_seconds(pids) - before
     return {
         "actions/s": result["actions"] / result["seconds"],

@@ -6,7 +6,7 @@ import { poster } from "./wire.js";
 function playSeat({ port, matchID, playerID, credentials, sent, tally, pace }) {
   const socket = io(`http://127.0.0.1:${port}/duel`, { transports: ["websocket"], forceNew: true });
   let answered = -1;
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
     async function see(state) {
       if (state.ctx.gameover) {
         socket.close();
@@ -20,6 +20,7 @@ function playSeat({ port, matchID, playerID, credentials, sent, tally, pace }) {
         socket.emit("update", move, state._stateID, matchID, playerID);
       }
     }
+    socket.on("connect_error", reject); // Or it would try for ever to reach a server that has crashed.
     socket.on("connect", () => socket.emit("sync", matchID, playerID, credentials, 2));
     socket.on("sync", (_, { state }) => {
       sent.synced.push(() => see(state));
