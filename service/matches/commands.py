@@ -83,9 +83,10 @@ class Commands:
 
     def create_once(self, match_id: str, new: NewMatch, payer: Account | None = None) -> Match:
         """The match that has this id, whoever was first to create it. It counts against the quota of `payer`."""
-        if self._matches.current(match_id) is None:
-            finish(self._storing(payer, new, match_id, secrets.token_bytes(32)))
         if (history := self._matches.current(match_id)) is None:
+            finish(self._storing(payer, new, match_id, secrets.token_bytes(32)))
+            history = self._matches.current(match_id)
+        if history is None:
             raise CorruptLog(match_id, 1, "it has events, but no head")
         return history.match
 
