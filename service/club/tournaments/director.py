@@ -106,8 +106,12 @@ class Director:
         self.logs.append(tournament, "round_started", round=starting.number)
 
     def _tend_table(self, tournament: Tournament, table: Table) -> int | None:
-        """Gives when to look again, if the table still waits for a player."""
-        history = self._match_of(tournament, table)
+        """Gives when to look again, if the table still waits for a player or cannot be read."""
+        try:
+            history = self._match_of(tournament, table)
+        except UNREADABLE as error:  # Its round cannot end, but the other tables still get their results.
+            log.error("tournament_stuck", tournament=tournament.id, **fault(error))
+            return self.now() + _RETRY_MS
         if history.match.status is Status.OPEN:
             now = self.now()
             deadline = self._deadline(tournament, history.match.terms.created_at, now)

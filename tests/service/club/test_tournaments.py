@@ -171,6 +171,23 @@ def test_a_damaged_tournament_holds_up_no_other(club):
     assert damaged.creator.post(f"{damaged.path}/withdraw").json["code"] == "corrupt_log"
 
 
+def test_a_damaged_table_keeps_no_other_table_from_its_result(club):
+    cup = Cup(club, 6, rounds=2)
+    damaged, played, missed = cup.tables()
+    cup.sit(damaged)
+    club.redis.xdel(redis_keys.log(damaged["match"]), "2-0")
+    club.staff("operator").ok("POST", f"/v1/matches/{damaged['match']}/close", {"reason": "Bad disk"})
+    cup.let_win(played, played["players"][0])
+    cup.sit(missed, missed["players"][:1])
+    club.clock.advance(400)
+    assert cup.tables() == [damaged]
+
+    cup.creator.ok("POST", f"{cup.path}/cancel")
+    shown = cup.shown()
+    assert shown["ended_at"]
+    assert {player for player, won in points(shown).items() if won} == {played["players"][0], missed["players"][0]}
+
+
 def test_the_erased_and_the_suspended_are_paired_no_more(club):
     cup = Cup(club, 4, start=False)
     _, erased, suspended, last = cup.players.values()
