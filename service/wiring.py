@@ -188,7 +188,8 @@ class Service:
         timekeeper = Timekeeper(self.uptime, self.now, sources)
         self.writer = Writer(self.store, self.keyring, matches, timekeeper, self.metrics)
         self.titles = titles = Titles(self.redis)
-        self.queries = Queries(matches, index, self.followers[index.name], accounts, games, self.operators_log, titles)
+        follower = self.followers[index.name]
+        self.queries = Queries(matches, index, follower, accounts, games, self.operators_log, titles, self.ledger)
         self.quota = MatchQuota(self.store, self.now, index, self.settings.limit_factor)
         self.commands = Commands(
             self.writer, self.queries, matches, games, self.packs, self.quota, accounts, self.operators_log, titles

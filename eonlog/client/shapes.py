@@ -135,6 +135,7 @@ class MatchSummary(TypedDict):
     ended_at: NotRequired[str | None]
     parent: NotRequired[dict[str, Any]]
     imported: NotRequired[bool]
+    voided: NotRequired[bool]
 
 
 class Match(MatchSummary):

@@ -147,7 +147,7 @@ SUMMARY = component(
     "MatchSummary",
     record(
         _SUMMARY | {"ended_at": or_null(TIME)},
-        _ORIGIN | _COMPANY | {"referee": WHOLE, "creator": or_null(TEXT), "seq": WHOLE},
+        _ORIGIN | _COMPANY | {"referee": WHOLE, "creator": or_null(TEXT), "seq": WHOLE, "voided": FLAG},
     ),
 )
 _VIEW = or_null(OBJECT) | {"description": "The game's own: see the schema named after the game, such as `EpochView`"}

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from eonlog.events.exports.writing import Export
+from eonlog.events.ledger.entries import Ledger
 from eonlog.events.store.signed_log import SignedLog
 from eonlog.games.kit import ALL, Viewer
 from eonlog.games.registry import Games, UnknownGame
@@ -40,6 +41,7 @@ class Queries:
         games: Games,
         operators_log: SignedLog,
         titles: Titles,
+        ledger: Ledger,
     ) -> None:
         self._matches = matches
         self._index = index
@@ -48,6 +50,7 @@ class Queries:
         self._games = games
         self._operators_log = operators_log
         self._titles = titles
+        self._ledger = ledger
 
     def find(self, caller: Caller, match_id: str) -> History:
         return finish(self.finding(caller, match_id))
@@ -137,10 +140,13 @@ class Queries:
         names = self._accounts.names({account for summary in page for account in accounts_in(summary)})
         players = describe_players(names)
         titles = self._titles.of(summary.get("title_of") for summary in page)
+        voided = self._ledger.are_voided([summary["id"] for summary in page])
         return {
             "items": [
-                _show_summary(summary, caller, players, titles.get(summary.get("title_of"))) | {"seq": seq}
-                for summary, seq in zip(page, self._index.seqs(page), strict=True)
+                _show_summary(summary, caller, players, titles.get(summary.get("title_of")))
+                | {"seq": seq}
+                | ({"voided": True} if is_voided else {})
+                for summary, seq, is_voided in zip(page, self._index.seqs(page), voided, strict=True)
             ],
             "next": place_of(page[-1], search.by_end) if len(found) > limit else None,
         }

@@ -172,6 +172,8 @@ def test_a_closed_club_invites_renames_and_voids(visit, tmp_path):
 
         justify(operator, "Void the result", "Void it")
         expect(operator.page.locator("#notices")).to_contain_text("The result is void.")
+        expect(operator.page.locator("#chosen .match-row")).to_contain_text("Voided")
+        expect(operator.page.get_by_role("button", name="Void the result")).to_have_count(0)
         operator.look("voided")
         eventually(lambda: rated() == [])
         for visitor in everyone:  # Before the server goes, which a page would log as an error.

@@ -121,6 +121,13 @@ def test_provisional_ratings_can_be_ranked_apart(world):
     assert [row["rank"] for row in board(world, "?provisional=true")] == [1, 2, 3]
 
 
+def test_the_list_of_matches_says_which_are_voided(world):
+    (kept, _), (voided, _) = (resigned_match(world, "tally", moves=True) for _ in range(2))
+    world.staff("operator").ok("POST", f"/v1/matches/{voided}/void", {"reason": "Collusion"})
+    rows = world.spectator.ok("GET", "/v1/matches")["items"]
+    assert {row["id"]: row.get("voided") for row in rows} == {kept: None, voided: True}
+
+
 def test_voiding_gives_the_figures_of_a_history_without_the_match_through_rebuilds_and_restores(world, tmp_path):
     resigned_match(world, "tally", moves=True)
     without, operator = board(world), world.staff("operator")

@@ -220,12 +220,12 @@ function account({ id, name, suspended, created_at: createdAt }) {
   };
   const row = (match) => {
     const game = state.games.find((each) => each.id === match.game);
-    const mayVoid = isOperator() && match.outcome && match.rated !== false && match.outcome.reason !== "cancelled";
+    const counts = match.outcome && match.rated !== false && !match.voided && match.outcome.reason !== "cancelled";
     return h(
       "li.stack.moderated",
       { key: match.id },
       h("ul", matchRow(match, game, { href: `/matches/${match.id}/audit`, detail: match.id })),
-      mayVoid && button("Void the result", () => voidResult(match), `of ${match.id}`),
+      isOperator() && counts && button("Void the result", () => voidResult(match), `of ${match.id}`),
     );
   };
   const matches = (title, list) =>

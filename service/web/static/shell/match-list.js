@@ -75,6 +75,7 @@ export function matchRow(
           h("b", game?.title ?? match.game),
           match.visibility === "private" && [icon("lock"), spoken("private")],
           standing(match, waitsForMe),
+          match.voided && h("span.chip", "Voided"),
         ),
         match.title && h("bdi.match-title", match.title),
         h("span.row-seats", match.seats.filter(isTaken).map(seat)),
