@@ -88,7 +88,8 @@ def test_what_does_not_verify_leaves_nothing_behind(world):
 
 @pytest.mark.parametrize("visibility", ["public", "private"])
 def test_it_belongs_to_no_local_player_even_where_ids_coincide(world, visibility):
-    ada, bob, auditor = world.player("Ada"), world.player("Bob"), world.staff("auditor")
+    name = "Ada Byron"  # With its space, it cannot turn up by chance in a signature.
+    ada, bob, auditor = world.player(name), world.player("Bob"), world.staff("auditor")
     play = Play.new("age-of-eon", creator=ada.id, visibility=visibility)
     for player in (ada, bob):
         play.run(commands.join, player.id)
@@ -101,7 +102,7 @@ def test_it_belongs_to_no_local_player_even_where_ids_coincide(world, visibility
         assert summary["imported"] is match["imported"] is True, rebuilt
         assert summary["seats"] == match["seats"]
         assert [seat["player"] for seat in match["seats"]] == [{"id": each.id, "name": None} for each in (ada, bob)]
-        assert "Ada" not in auditor.get(f"/v1/matches/{play.match.id}/events").text
+        assert name not in auditor.get(f"/v1/matches/{play.match.id}/events").text
         assert listed(auditor, f"?player={ada.id}") == []
         if visibility == "private":
             assert (ada.get(f"/v1/matches/{play.match.id}").status_code, listed(ada)) == (404, [])
