@@ -94,4 +94,5 @@ def check_markup_stays_text(visitor):
 
 def check_fit_for_touch(visitor):
     """On the board and in a hint, no text is under 11 pixels, no target under 36, and no word is broken."""
-    assert visitor.page.evaluate(_UNFIT_FOR_TOUCH) == []
+    faults = visitor.page.evaluate(_UNFIT_FOR_TOUCH)
+    assert faults == [], faults

@@ -111,7 +111,11 @@ def test_no_name_in_a_standard_pack_breaks_on_its_card(ada):
     universe.give(0, hand=[card.id for card in universe.state.pack.cards])
     for card in ids(universe.game, "star", "planet", "nebula", "black-hole", "neutron-star"):
         universe.place(0, card)
-    boxes = [universe, turn_with(*ids(ESCHATON, "cultist", "fiend", "relic", "edict", "aura"))]
+    boxes, cards = [universe], ids(ESCHATON, "cultist", "fiend", "relic", "edict", "aura")
+    # A card has less room when it stands for several, and in the box of a Divination.
+    for copies in (1, 2):
+        boxes.append(box := turn_with(*cards * copies))
+        box.state.turn.divined = cards * copies
     # An Epoch hand's cards are as wide as its longest word needs.
     names = EPOCH.standard_pack.card_names
     for letters in (11, 12, 40):
