@@ -61,10 +61,14 @@ class Director:
             except Overtaken:  # That append is news, and calls a worker again.
                 until = self.now() + _RETRY_MS
             except Exception as error:  # One tournament must not hold up the others.
-                log.error("tournament_stuck", tournament=tournament_id, **fault(error))
-                until = self.now() + _RETRY_MS
+                until = self._note_stuck(tournament_id, error)
             self.standings.put_off(tournament_id, mark, until)
         return len(due) == _AT_ONCE
+
+    def _note_stuck(self, tournament_id: str, error: Exception) -> int:
+        """Gives when to try again."""
+        log.error("tournament_stuck", tournament=tournament_id, **fault(error))
+        return self.now() + _RETRY_MS
 
     def _tend(self, tournament_id: str) -> int | None:
         """Do all that can be done now. Gives when to look again, if ever."""
@@ -110,8 +114,7 @@ class Director:
         try:
             history = self._match_of(tournament, table)
         except UNREADABLE as error:  # Its round cannot end, but the other tables still get their results.
-            log.error("tournament_stuck", tournament=tournament.id, **fault(error))
-            return self.now() + _RETRY_MS
+            return self._note_stuck(tournament.id, error)
         if history.match.status is Status.OPEN:
             now = self.now()
             deadline = self._deadline(tournament, history.match.terms.created_at, now)
