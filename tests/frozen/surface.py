@@ -6,7 +6,14 @@ from importlib.metadata import entry_points
 
 import click
 
-PUBLIC_MODULES = ("eonlog", "eonlog.client", "eonlog.games.kit", "eonlog.games.kit.conformance", "eonlog.service")
+PUBLIC_MODULES = (
+    "eonlog",
+    "eonlog.client",
+    "eonlog.games.kit",
+    "eonlog.games.kit.conformance",
+    "eonlog.rl",
+    "eonlog.service",
+)
 _PROTOCOLS = {"__enter__", "__exit__", "__call__", "__iter__", "__len__", "__getitem__", "__contains__"}
 _LITERALS = (str, int, float, bool, type(None))
 

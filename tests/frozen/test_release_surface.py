@@ -1,12 +1,16 @@
-"""A program written against release 1 keeps working, and the comparisons that say so can fail."""
+"""A program written against a release keeps working, and the comparisons that say so can fail."""
 
 from copy import deepcopy
 
 import pytest
 
-from tests.frozen import breaks, release, surface
+from tests.frozen import breaks, surface
+from tests.frozen.allowed_breaks import not_allowed
+from tests.frozen.release import RELEASE_1_0, RELEASES
 
 GONE = object()
+
+each_release = pytest.mark.parametrize("release", RELEASES, ids=str)
 
 
 def doctored(document, path, value):
@@ -33,17 +37,21 @@ def assert_finds(compare, document, path, value, expected):
         assert any(expected in line for line in found), found
 
 
-def test_the_api_keeps_its_routes_fields_and_closed_sets(server):
+@each_release
+def test_the_api_keeps_its_routes_fields_and_closed_sets(release, server):
     with server.http() as http:
-        assert list(breaks.in_openapi(release.frozen("openapi.json"), http.get("/openapi.json").json())) == []
+        today = http.get("/openapi.json").json()
+    assert not_allowed(breaks.in_openapi(release.frozen("openapi.json"), today), release) == []
 
 
-def test_the_command_line_keeps_its_commands_flags_and_variables():
-    assert list(breaks.in_commands(release.frozen("commands.json"), surface.commands())) == []
+@each_release
+def test_the_command_line_keeps_its_commands_flags_and_variables(release):
+    assert not_allowed(breaks.in_commands(release.frozen("commands.json"), surface.commands()), release) == []
 
 
-def test_python_keeps_its_names_and_signatures():
-    assert list(breaks.in_python(release.frozen("python-names.json"), surface.python_names())) == []
+@each_release
+def test_python_keeps_its_names_and_signatures(release):
+    assert not_allowed(breaks.in_python(release.frozen("python-names.json"), surface.python_names()), release) == []
 
 
 def schema(name, *rest):
@@ -53,9 +61,10 @@ def schema(name, *rest):
 LISTING = ("paths", "/v1/matches", "get")
 
 
+@each_release
 @pytest.mark.parametrize(("name", "field"), sorted(breaks.CLOSED_SETS))
 @pytest.mark.parametrize("change", [plus("new"), GONE], ids=["grown", "opened"])
-def test_a_closed_set_may_not_grow(name, field, change):
+def test_a_closed_set_may_not_grow(release, name, field, change):
     path = schema(name, "properties", field, "enum")
     assert_finds(breaks.in_openapi, release.frozen("openapi.json"), path, change, f".{field} is a closed set")
 
@@ -88,7 +97,7 @@ def test_a_closed_set_may_not_grow(name, field, change):
     ],
 )
 def test_changes_to_the_api(path, value, expected):
-    assert_finds(breaks.in_openapi, release.frozen("openapi.json"), path, value, expected)
+    assert_finds(breaks.in_openapi, RELEASE_1_0.frozen("openapi.json"), path, value, expected)
 
 
 PORT = ("eonlog serve", "flags", "--port")
@@ -111,7 +120,7 @@ FLAG = {"required": False, "repeats": False, "choices": [], "takes_value": True,
     ],
 )
 def test_changes_to_the_command_line(path, value, expected):
-    assert_finds(breaks.in_commands, release.frozen("commands.json"), path, value, expected)
+    assert_finds(breaks.in_commands, RELEASE_1_0.frozen("commands.json"), path, value, expected)
 
 
 class Released:
@@ -151,7 +160,7 @@ def test_changes_to_a_class(members, expected):
     ],
 )
 def test_changes_to_python_names(path, value, expected):
-    assert_finds(breaks.in_python, release.frozen("python-names.json"), path, value, expected)
+    assert_finds(breaks.in_python, RELEASE_1_0.frozen("python-names.json"), path, value, expected)
 
 
 @pytest.mark.parametrize(
@@ -167,5 +176,5 @@ def test_changes_to_python_names(path, value, expected):
     ],
 )
 def test_changes_to_an_answer(path, value, expected):
-    answer = release.frozen("answers.json.xz")["logs"][f"nobody /v1/matches/{release.match_id('finished')}"]
+    answer = RELEASE_1_0.answered("logs")[f"nobody /v1/matches/{RELEASE_1_0.match_id('finished')}"]
     assert_finds(breaks.in_answer, answer, path, value, expected)

@@ -1,0 +1,164 @@
+"""A club carries on with what it stored. That it all reads as it did is test_release_data.py's to show."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from eonlog import Client
+from eonlog.client import Forbidden, InvalidRequest, Unauthenticated
+from tests.frozen.checks import assert_catches_up, audit, changes, differences, play_on, restore, verify
+from tests.frozen.release import RELEASES, without_workers
+from tests.frozen.witness import witnessing
+from tests.support.processes import eonlog, eventually
+
+WITH_A_CLUB = [release for release in RELEASES if "tournaments" in release.contents]
+
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("release", WITH_A_CLUB, ids=str)]
+
+
+@pytest.fixture
+def data(release, tmp_path):
+    return release.unpack("data", tmp_path)
+
+
+@pytest.fixture(params=["upgraded", "restored"])
+def upgraded_or_restored(request, release, tmp_path):
+    return release.unpack("data", tmp_path) if request.param == "upgraded" else restore(release, tmp_path)[0]
+
+
+def id_of(release, name):
+    return release.contents["accounts"][name]["id"]
+
+
+def verified_standings(release, server, tournament_id, folder):
+    """Each player's points, as `verify` works them out from the logs."""
+    exported = eonlog("tournament", "export", tournament_id, folder, "--url", server.url)
+    assert exported.returncode == 0, exported.stderr
+    return {row["player"]["id"]: row["points"] for row in verify(release, folder)[-1]["standings"]}
+
+
+def test_the_running_tournament_plays_on_to_its_end_and_verifies(release, upgraded_or_restored, tmp_path):
+    cup = release.contents["tournaments"]["running"]
+    left = release.answered("logs")[f"nobody /v1/tournaments/{cup['id']}"]["body"]
+    assert (left["status"], left["round"], left["planned_rounds"]) == ("running", 2, 3)
+
+    def attend(name):
+        with release.client(server, name) as player:
+            return [play_on(release, server, name, table) for table in player.my_tables(cup["id"])]
+
+    # The server stops first, which frees the players of a tournament that hangs.
+    with ThreadPoolExecutor(len(cup["players"])) as pool, release.with_workers(upgraded_or_restored) as server:
+        for played in pool.map(attend, cup["players"], timeout=200):
+            assert played[-1]["outcome"]["reason"] == "rules"
+        with release.client(server, "Ada") as ada:
+            ended = ada.tournament(cup["id"])
+        assert (ended["status"], ended["cancelled"], ended["round"]) == ("finished", False, 3)
+        assert changes(release, left["rounds"][0], ended["rounds"][0]) == []
+        assert [table["absent"] for each in ended["rounds"] for table in each["tables"]] == [[]] * 9
+        points = {row["player"]["id"]: row["points"] for row in ended["standings"]}
+        assert sum(points.values()) == 9
+        assert verified_standings(release, server, cup["id"], tmp_path / "cup") == points
+
+
+def test_the_finished_tournament_verifies_and_the_open_one_starts(release, data, tmp_path):
+    finished, waiting = (release.contents["tournaments"][label]["id"] for label in ("finished", "open"))
+    standings = release.answered("logs")[f"nobody /v1/tournaments/{finished}"]["body"]["standings"]
+    points = {row["player"]["id"]: row["points"] for row in standings}
+    with release.with_workers(data) as server, release.client(server, "Ada") as ada:
+        assert verified_standings(release, server, finished, tmp_path / "cup") == points
+        ada.start_tournament(waiting)
+        (table,) = eventually(lambda: ada.tournament(waiting)["rounds"])[0]["tables"]
+    assert set(table["players"]) == {id_of(release, "Ada"), id_of(release, "Eve")}
+
+
+def test_talk_and_notices_read_as_they_did_and_talk_goes_on(release, data):
+    match = release.match_id("running-eons")
+    with without_workers(data) as server, release.client(server, "Ada") as ada:
+        assert differences(release, server, release.answered("talk")) == []
+        assert ada.say(match, "Still here")["seq"] == 3
+        assert [each["text"] for each in ada.messages(match)] == ["Good luck", "頑張って 🎲", "Still here"]
+
+
+def test_an_offer_that_no_worker_had_seen_is_told_to_its_recipient_alone(release, data):
+    match = release.match_id("offer-unread")
+
+    def told(server, name):
+        with release.client(server, name) as player:
+            return [each["type"] for each in player.notices()["items"] if each.get("match") == match]
+
+    with without_workers(data) as server:
+        assert told(server, "Bo") == []
+    with release.with_workers(data) as server:
+        eventually(lambda: told(server, "Bo"), 30)
+        assert [told(server, name) for name in ("Ada", "Bo", "Zoe")] == [[], ["offer"], []]
+        with release.client(server, "Bo") as bo:
+            assert [offer["status"] for offer in bo.match(match)["view"]["offers"]] == ["open"]
+
+
+def test_the_suspension_reports_invitations_and_recovery_code_still_work(release, upgraded_or_restored):
+    codes = release.contents["invitations"]
+    with without_workers(upgraded_or_restored, "--sign-up", "invite") as server:
+        with release.client(server, "suspended") as offender, release.client(server, "operator") as operator:
+            with pytest.raises(Forbidden):
+                offender.create_match("epoch", ["open", "open"])
+            (report,) = operator.reports(status="open")
+            assert operator.close_report(report["id"], "Renamed")["status"] == "closed"
+            operator.reinstate(report["player"]["id"], "Served")
+            assert not operator.request("GET", "/v1/players?name=suspended").json()["items"][0]["suspended"]
+
+            with Client(server.url) as newcomer:
+                with pytest.raises(Forbidden):
+                    newcomer.sign_up("Flo", invitation=codes["revoked"])
+                newcomer.sign_up("Flo", invitation=codes["usable"])
+            assert [each["uses_left"] for each in operator.invitations()] == [4]
+
+        with Client(server.url) as eve:
+            eve.recover(release.contents["recovery_code"])
+            assert eve.me()["id"] == id_of(release, "Eve")
+        with release.client(server, "Eve") as with_the_old_token, pytest.raises(Unauthenticated):
+            with_the_old_token.me()
+
+
+def test_a_signed_match_still_holds_its_players_to_their_keys(release, data, tmp_path):
+    match, log = release.match_id("running-signed"), tmp_path / "signed.jsonl"
+    with without_workers(data) as server:
+        with Client(server.url, release.token("Di")) as without_her_key, pytest.raises(InvalidRequest):
+            without_her_key.request("POST", f"/v1/matches/{match}/resign", json={})
+        with release.client(server, "Di") as di:
+            assert di.resign(match)["status"] == "finished"
+            log.write_bytes(di.export(match))
+    signers = (release.contents["accounts"][name] for name in ("Cy", "Di"))
+    keys = [word for each in signers for word in ("--player-key", f"{each['id']}={each['public_key']}")]
+    assert [each["ok"] for each in verify(release, log, *keys)] == [True]
+
+
+def test_a_take_back_that_was_proposed_can_be_accepted(release, data):
+    with without_workers(data) as server, release.client(server, "Cy") as cy:
+        match = cy.match(release.match_id("running-taken-back"))
+        earlier = cy.match(match, at=match["proposal"]["to"])
+        assert cy.reply(match, True)["view"] == earlier["view"] != match["view"]
+
+
+def test_the_witness_cosigns_the_ledger_as_it_grows_and_old_proofs_hold(release, upgraded_or_restored, tmp_path):
+    witnesses, log, proof = (tmp_path / name for name in ("witnesses.txt", "signed.jsonl", "signed.tlog-proof"))
+    with (
+        witnessing(release.unpack("witness", tmp_path), [release.contents["ledger_key"]], witnesses),
+        release.with_workers(upgraded_or_restored, "--witnesses", witnesses) as server,
+        release.client(server, "Cy") as cy,
+    ):
+        assert witnesses.read_text().split()[0] == release.contents["witness_key"]
+        assert_catches_up(release, server)
+        assert audit(release, server, tmp_path / "audit-state.json", "--witnesses", witnesses, "--wait", 30)["ok"]
+        log.write_bytes(cy.export(release.match_id("signed")))
+    proof.write_text(release.answered("logs")[f"nobody /v1/ledger/proof/{release.match_id('signed')}"]["body"])
+    assert [each["ok"] for each in verify(release, log, "--proof", proof, "--witnesses", witnesses)] == [True]
+
+
+@pytest.mark.xfail(reason="The feed still reads the cursors of 1.1.", raises=AssertionError, strict=True)
+def test_a_feed_cursor_is_refused_as_expired(release, data):
+    question = f"auditor /v1/feed?cursor={release.contents['feed_cursor']}"
+    # Under the default of 7 days, it would expire by its age alone.
+    with without_workers(data, "--feed-days", 3650) as server:
+        answers = release.ask(server, [question])
+    assert changes(release, {question: {"status": 200}}, answers) == []
+    assert (answers[question]["status"], answers[question]["body"].get("code")) == (410, "cursor_expired")
