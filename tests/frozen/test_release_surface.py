@@ -1,12 +1,14 @@
 """A program written against a release keeps working, and the comparisons that say so can fail."""
 
+import re
 from copy import deepcopy
 
 import pytest
 
 from tests.frozen import breaks, surface
-from tests.frozen.allowed_breaks import not_allowed
+from tests.frozen.allowed_breaks import CHANGELOG, not_allowed
 from tests.frozen.release import RELEASE_1_0, RELEASES
+from tests.support.processes import eonlog
 
 GONE = object()
 
@@ -52,6 +54,13 @@ def test_the_command_line_keeps_its_commands_flags_and_variables(release):
 @each_release
 def test_python_keeps_its_names_and_signatures(release):
     assert not_allowed(breaks.in_python(release.frozen("python-names.json"), surface.python_names()), release) == []
+
+
+def test_the_command_and_the_api_give_the_changelogs_newest_version(server):
+    newest = re.search(r"^## (.+)$", CHANGELOG.read_text(encoding="utf-8"), re.MULTILINE)[1]
+    assert eonlog("--version").stdout.split()[-1] == newest
+    with server.http() as http:
+        assert http.get("/openapi.json").json()["info"]["version"] == newest
 
 
 def schema(name, *rest):
