@@ -14,6 +14,7 @@ import orjson
 
 from eonlog.events.records import Record, Sealed, signed_text
 from eonlog.events.signing.signatures import SigningKey, is_signed
+from eonlog.text import decode
 
 _RECHECK_SECONDS = 1.0
 
@@ -50,7 +51,7 @@ class Keyring:
             status = self.path.stat()
             if (status.st_ino, status.st_mtime_ns) == self._version:
                 return
-            document = orjson.loads(self.path.read_bytes())
+            document = orjson.loads(decode(self.path.read_bytes()))
             key = SigningKey(b64decode(document["private_key"]))
             public_keys = {entry["id"]: entry["public_key"] for entry in document["keys"]}
             if public_keys.get(key.id) != key.public_key:

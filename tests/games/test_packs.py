@@ -20,7 +20,7 @@ def test_an_export_reads_back_with_nothing_to_remark(game, tmp_path):
 
 
 @every_game
-@pytest.mark.parametrize("saving", ["everything at once", "lower case", "Windows-1252", "3.0", "extra columns"])
+@pytest.mark.parametrize("saving", ["everything at once", "lower case", "UTF-16", "3.0", "extra columns"])
 def test_the_hash_does_not_depend_on_how_the_tables_were_saved(game, saving, tmp_path):
     write_pack(game.standard_pack, tmp_path)
     resave(tmp_path, saving)

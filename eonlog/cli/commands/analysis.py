@@ -19,6 +19,7 @@ from eonlog.cli.spreadsheets import csv_line
 from eonlog.games.kit import plural
 from eonlog.games.registry import installed_games
 from eonlog.output import Unusable, json_option, json_text, notice, plain, print_json, progress_in_terminal
+from eonlog.text import decode
 
 if TYPE_CHECKING:
     from eonlog.analysis.tables import Sources, Tables
@@ -60,7 +61,7 @@ def sql(query: str, sources: tuple[str, ...], as_json: bool, as_csv: bool) -> No
     """
     if as_json and as_csv:
         raise click.UsageError("Give --json or --csv, not both.")
-    query = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if query == "-" else query
+    query = decode(sys.stdin.buffer.read(), "replace") if query == "-" else query
     if not query.strip():
         raise click.UsageError("The query is empty.")
     with _opened(sources) as (opened, _):

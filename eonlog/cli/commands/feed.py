@@ -9,6 +9,7 @@ import click
 from eonlog.cli.remote import api_options, open_client
 from eonlog.client import CursorExpired, InvalidRequest
 from eonlog.output import Unusable, json_text, notice, plain
+from eonlog.text import decode
 
 _WAIT_SECONDS = 25
 _OUTAGE_SECONDS = 300
@@ -71,8 +72,8 @@ def feed(
 
 def _read_cursor(path: Path) -> str | None:
     try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            cursor = file.read(_MOST_CURSOR_BYTES).strip()
+        with path.open("rb") as file:
+            cursor = decode(file.read(_MOST_CURSOR_BYTES), "replace").strip()
     except FileNotFoundError:
         return None
     except OSError as error:

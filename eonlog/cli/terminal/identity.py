@@ -13,6 +13,7 @@ from eonlog.client import BadSetting, Client, Forbidden, InvalidRequest, Unauthe
 from eonlog.client.shapes import Account
 from eonlog.client.signing import Signer
 from eonlog.output import Unusable, notice, plain
+from eonlog.text import decode
 
 
 def state_folder(*parts: str) -> Path:
@@ -79,7 +80,7 @@ def kept_signer(client: Client) -> Signer:
                 os.fsync(new.fileno())
                 file.hardlink_to(new.name)
                 notice(plain(f"The key that signs your moves is kept in {file}"))
-        return Signer(file.read_text(errors="replace"))
+        return Signer(decode(file.read_bytes(), "replace"))
     except OSError as error:
         raise Unusable(f"Your signing key cannot be kept in {file}: {error.strerror}.") from None
     except BadSetting:
@@ -93,7 +94,7 @@ def _service_folder(kind: str, client: Client) -> Path:
 
 def _holder(client: Client, file: Path) -> str | None:
     """The id of the player whose token the file holds, whom the client then is."""
-    token = file.read_text(errors="replace").strip()
+    token = decode(file.read_bytes(), "replace").strip()
     if token and token.isascii() and token.isprintable():
         client.token = token
         with suppress(Unauthenticated):

@@ -3,7 +3,6 @@
 import dataclasses
 import re
 import unicodedata
-from contextlib import suppress
 from dataclasses import MISSING, dataclass
 from decimal import Decimal
 from enum import Enum
@@ -166,15 +165,8 @@ def _require_plain(text: str) -> None:
         raise ValueError(f"{quoted(text)} is a spreadsheet's error, not a value.")
     if unseen := re.search(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]", text):
         raise ValueError(f"{quoted(text)} holds the control character U+{ord(unseen[0]):04X}.")
-    if "\ufffd" in text or _is_garbled(text):
+    if "\ufffd" in text:
         raise ValueError(f"{quoted(text)} was garbled by being opened in the wrong encoding. Type it again.")
-
-
-def _is_garbled(text: str) -> bool:
-    """Whether this is UTF-8 that was once read as Windows-1252."""
-    with suppress(UnicodeError):
-        return bool(re.search("[ÂÃâÐÑãäåæçèé]", text)) and text.encode("cp1252").decode() != text
-    return False
 
 
 def _whole_number(text: str) -> int:

@@ -36,9 +36,9 @@ def write_pack(pack: Pack[Any], folder: Path) -> list[Path]:
             raise FileExistsError(f"{path} exists already")
     folder.mkdir(parents=True, exist_ok=True)
     for path, text in files.items():
-        # Without the mark Excel takes UTF-8 for the local code page. Plain ASCII is the same in both.
-        marked = path.suffix == ".csv" and not text.isascii()
-        path.write_text(text, "utf-8-sig" if marked else "utf-8", newline="")
+        # Without a byte-order mark, Excel takes UTF-8 for the local code page. Plain ASCII is the same in both.
+        needs_bom = path.suffix == ".csv" and not text.isascii()
+        path.write_text(text, "utf-8-sig" if needs_bom else "utf-8", newline="")
     return list(files)
 
 

@@ -34,7 +34,7 @@ SAVINGS = {
     "UTF-16": lambda rows: text(rows, "\t", "\r\n").encode("utf-16"),
     "UTF-16 without a BOM": lambda rows: text(rows).encode("utf-16-le"),
     "UTF-16, big-endian": lambda rows: text(rows).encode("utf-16-be"),
-    "Windows-1252": lambda rows: text(rows).encode("cp1252"),
+    "UTF-32": lambda rows: text(rows).encode("utf-32"),
     "decomposed accents": lambda rows: unicodedata.normalize("NFD", text(rows)).encode(),
     "CRLF": lambda rows: text(rows, end="\r\n").encode(),
     "CR": lambda rows: text(rows, end="\r").encode(),

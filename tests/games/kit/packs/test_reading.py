@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 from dataclasses import replace
 from random import Random
 
@@ -111,7 +112,7 @@ def test_a_private_pack_says_so(folder):
         ("cards.csv", "Café", "SMITH!", 4, "name", "row 2"),
         ("cards.csv", "Café", "Total", 4, "name", "row of totals"),
         ("cards.csv", "Café", "???", 4, "name", "a letter or a digit"),
-        ("cards.csv", "Café", "CafÃ©", 4, "name", "wrong encoding"),
+        ("cards.csv", "Café", "Caf\ufffd", 4, "name", "wrong encoding"),
         ("cards.csv", "Café", "#NAME?", 4, "name", "spreadsheet's error"),
         ("cards.csv", "Café", "\x1b[2JCafé", 4, "name", "U+001B"),
         ("cards.csv", "Café", "C" * 31, 4, "name", "the most is 30 characters"),
@@ -231,7 +232,7 @@ def test_damaged_files_give_a_pack_or_faults_and_never_a_crash(folder):
     assert outcomes == {True, False}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32"])
 @pytest.mark.parametrize("name", ["Größe", "Niño à São", "Œuvre €5"])
 def test_letters_that_fit_other_code_pages_too_are_read_as_typed(folder, name, encoding):
     path = folder / "cards.csv"
@@ -239,14 +240,21 @@ def test_letters_that_fit_other_code_pages_too_are_read_as_typed(folder, name, e
     assert read_pack(FORMAT, folder).contents.cards[2].name == name
 
 
-def test_a_short_table_from_dos_is_not_taken_for_binary(folder):
+def test_a_table_may_end_with_the_ctrl_z_of_dos(folder):
     path = folder / "lands.csv"
-    path.write_bytes(path.read_text("utf-8").encode("cp1252") + b"\x1a")
+    path.write_bytes(path.read_bytes() + b"\x1a")
     assert read_pack(FORMAT, folder).document == CLEAN
 
 
-@pytest.mark.parametrize(("encoding", "noted"), [("utf-8", False), ("cp1252", True)])
-def test_only_windows_1252_is_noted_as_assumed(folder, encoding, noted):
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+@pytest.mark.parametrize(("code_page", "name"), [("WINDOWS-1252", "Größe"), ("WINDOWS-1250", "Łódź")])
+def test_a_legacy_code_page_is_refused_and_converting_it_keeps_the_hash(folder, code_page, name, end):
     path = folder / "cards.csv"
-    path.write_bytes(path.read_text("utf-8").encode(encoding))
-    assert any("Windows-1252" in note.cause for note in inspect_pack(FORMAT, folder).notes) == noted
+    edit(path, "Café", name)
+    before = read_pack(FORMAT, folder).document
+    path.write_bytes(path.read_text("utf-8").replace("\n", end).encode(code_page))
+    (fault,) = inspect_pack(FORMAT, folder).faults
+    assert str(fault).startswith("cards.csv: Line 2 is not in UTF-8")  # Its first letter beyond ASCII.
+    assert "iconv -f WINDOWS-1252 -t UTF-8" in fault.cause
+    path.write_bytes(subprocess.check_output(["iconv", "-f", code_page, "-t", "UTF-8", path]))
+    assert read_pack(FORMAT, folder).document == before
