@@ -23,7 +23,7 @@ written as the kit's are, from a `Sight` and a `Random`.
 
 
 class AnyBot:
-    """A bot in either form. Both take two arguments, so where its signature does not tell, its first move does."""
+    """A bot in either form. Both take two arguments, so the parameters' names and annotations tell which."""
 
     def __init__(self, bot: Bot) -> None:
         signature = inspect.signature(bot)
@@ -34,22 +34,20 @@ class AnyBot:
         except TypeError:
             raise TypeError(f"A bot takes (view, prompt) or (sight, random), not {signature}.") from None
         first, *others = signature.parameters.values()
-        self._takes_view = self._takes_match or first.name == "view" or any(each.name == "prompt" for each in others)
-        self.takes_sight = not self._takes_view and (first.name == "sight" or "Sight" in str(first.annotation))
+        takes_view = self._takes_match or first.name == "view" or any(each.name == "prompt" for each in others)
+        self.takes_sight = not takes_view and (
+            first.name == "sight"
+            or "Sight" in str(first.annotation)
+            or any(each.name in ("random", "rng") for each in others[:1])
+        )
 
     def answer(self, match: Callable[[], Match], sight: Callable[[], object], random: Random) -> Answer | None:
         """Only what the bot's form needs is made."""
-        if not self.takes_sight:
-            shown = match()
-            view, prompt = shown["view"], shown["prompt"]
-            try:
-                return _as_answer(self._function(view, prompt, **({"match": shown} if self._takes_match else {})))
-            except AttributeError as error:
-                # Such as `s.prompt` or `r.choice`, asked of the plain dicts.
-                if self._takes_view or not (error.obj is view or error.obj is prompt):
-                    raise
-            self.takes_sight = True
-        return _as_answer(self._function(sight(), random))
+        if self.takes_sight:
+            return _as_answer(self._function(sight(), random))
+        shown = match()
+        extra = {"match": shown} if self._takes_match else {}
+        return _as_answer(self._function(shown["view"], shown["prompt"], **extra))
 
 
 def _as_answer(given: Any) -> Answer | None:

@@ -45,8 +45,8 @@ OWN_BOTS = """
 from eonlog.client import random_answer
 from eonlog.games.age_of_eon import GAME
 
-def as_the_kits(s, r):
-    return GAME.bots["standard"](s, r)
+def as_the_kits(sight, random):
+    return GAME.bots["standard"](sight, random)
 
 def as_the_clients(view, prompt, match):
     assert (match["game"], match["view"], match["prompt"]) == ("age-of-eon", view, prompt)

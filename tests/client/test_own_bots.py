@@ -25,15 +25,18 @@ def annotated(seen: "kit.Sight", chance):
 
 
 class Thinker:
-    def __call__(self, s, r):
-        return kit.Answer(r.choice(s.prompt.actions).id)
+    def __call__(self, sight, r):
+        return kit.Answer(r.choice(sight.prompt.actions).id)
 
 
 @pytest.mark.parametrize(
     ("bot", "takes_sight"),
     [
         (lambda sight, random: sight.prompt.sample(random), True),
-        (lambda a, b: a.prompt.sample(b), True),
+        (lambda a, random: a.prompt.sample(random), True),
+        (lambda a, rng: a.prompt.sample(rng), True),
+        (lambda *_: "pass", False),
+        (lambda v, p, random=None: "pass", False),
         (annotated, True),
         (Thinker(), True),
         (lambda view, prompt: prompt["actions"][0]["id"], False),
@@ -42,7 +45,7 @@ class Thinker:
         (lambda v, p, match: match["prompt"]["actions"][0]["id"], False),
     ],
 )
-def test_a_bots_form_is_found_whatever_its_parameters_are_called(bot, takes_sight):
+def test_a_bots_form_is_told_by_its_signature(bot, takes_sight):
     either = AnyBot(bot)
     assert either.answer(lambda: MATCH, lambda: SIGHT, Random(0))["action"] == "pass"
     assert either.takes_sight == takes_sight
@@ -52,6 +55,7 @@ def test_a_bots_form_is_found_whatever_its_parameters_are_called(bot, takes_sigh
     ("bot", "error", "cause"),
     [
         (lambda view, prompt: view.hand, AttributeError, "'dict' object has no attribute 'hand'"),
+        (lambda s, r: s.prompt, AttributeError, "'dict' object has no attribute 'prompt'"),
         (lambda v, p: v["hand"].best, AttributeError, "'list' object has no attribute 'best'"),
         (lambda view, prompt: 7, IllegalAction, "not 7"),
         (lambda view: None, TypeError, r"not \(view\)"),
@@ -60,6 +64,11 @@ def test_a_bots_form_is_found_whatever_its_parameters_are_called(bot, takes_sigh
 def test_a_bots_own_mistake_is_not_taken_for_the_other_form(bot, error, cause):
     with pytest.raises(error, match=cause):
         AnyBot(bot).answer(lambda: MATCH, lambda: SIGHT, Random(0))
+
+
+@pytest.mark.parametrize("game", installed_games())
+def test_every_level_of_a_game_is_known_to_take_a_sight(game):
+    assert all(AnyBot(bot).takes_sight for bot in installed_games()[game].bots.values())
 
 
 @pytest.mark.parametrize("game", installed_games())
@@ -88,9 +97,10 @@ def test_run_gives_a_bot_of_the_kit_its_optional_prompts(server):
     """In Epoch a seat that is ready may still take an offer, which the player's stream does not bring."""
     stop, offered = threading.Event(), []
 
-    def bot(s, r):
-        offered.extend(action for action in s.prompt.actions if s.prompt.optional and action.id.startswith("accept"))
-        return s.prompt.default
+    def bot(sight, random):
+        prompt = sight.prompt
+        offered.extend(action for action in prompt.actions if prompt.optional and action.id.startswith("accept"))
+        return prompt.default
 
     with Client(server.url) as client, Client(server.url) as rival:
         client.sign_up("Ada")
