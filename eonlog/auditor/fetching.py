@@ -41,8 +41,8 @@ class _Entry(msgspec.Struct):
 
 class Listed(msgspec.Struct):
     id: str
+    ended_at: Annotated[datetime, msgspec.Meta(tz=True)]
     imported: bool = False
-    ended_at: Annotated[datetime, msgspec.Meta(tz=True)] | None = None
 
 
 class _ListPage(msgspec.Struct):

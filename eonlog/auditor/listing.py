@@ -35,7 +35,7 @@ def read(client: Client, state: State, everything: bool) -> Listing:
     played = {match.id for match in found if not match.imported}
     unmet = {leaf.match for leaf in state.leaves} if place.cursor is None else set(place.unmet)
     unmet -= played
-    ends = [match.ended_at for match in found if match.ended_at and not match.imported]
+    ends = [match.ended_at for match in found if not match.imported]
     # An end in the future, from a clock that jumped, must not hide the matches that end before then.
     newest_end = min(max(ends), datetime.fromtimestamp(time(), UTC)) if ends else place.newest_end
     place = ListPlace(newest_end, cursor, sorted(unmet) if cursor else [])

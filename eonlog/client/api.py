@@ -297,10 +297,9 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
         title: str | None = None,
     ) -> Match:
         """Each seat is `open`, `bot:LEVEL` or `player:ID`. This seats nobody: `join` next."""
-        body = {"game": game, "options": dict(options or {}), "pack": pack, "visibility": visibility}
-        return self._match(
-            "POST", "/v1/matches", json=body | _seating(seats, clock) | _company(rated, takebacks, title)
-        )
+        body: dict[str, Any] = {"game": game, "options": dict(options or {}), "pack": pack, "visibility": visibility}
+        body |= {"rated": rated, "takebacks": takebacks, "title": title}
+        return self._match("POST", "/v1/matches", json=body | _seating(seats, clock))
 
     def fork(
         self,
@@ -313,7 +312,7 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
         title: str | None = None,
     ) -> Match:
         """A new match that goes on from an event of a finished one."""
-        body = {"at": at} | _seating(seats, clock) | _company(True, takebacks, title)
+        body = {"at": at, "takebacks": takebacks, "title": title} | _seating(seats, clock)
         return self._match("POST", f"{_path(match)}/forks", json=body)
 
     def join(
@@ -333,7 +332,7 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
             self._invites[_segment(_id(match))] = invite
         fields: dict[str, Any] = {"entropy": secrets.token_hex(16) if entropy is None else entropy}
         seen = self._seen(match) if self.signer else None
-        if seen and seen.get("referee", 1) >= 2:
+        if seen and seen["referee"] >= 2:
             fields |= {"public_key": self.public_key, "signed_only": signed_only}
         elif signed_only:
             raise BadSetting("`signed_only` needs a `signing_key`, and a match that is new enough for signed moves.")
@@ -510,12 +509,6 @@ def _path(match: MatchOrId) -> str:
 
 def _feed_place(cursor: str | None, start: Beginning) -> dict[str, str | None]:
     return {"cursor": cursor, "from": start if isinstance(start, str) else "start" if start else "now"}
-
-
-def _company(rated: bool, takebacks: bool, title: str | None) -> dict[str, Any]:
-    """Only what is not the default, which an older service would refuse to be told."""
-    terms = (("rated", rated, True), ("takebacks", takebacks, False), ("title", title, None))
-    return {name: value for name, value, default in terms if value != default}
 
 
 def _seating(seats: Sequence[str], clock: ClockChoice) -> dict[str, Any]:

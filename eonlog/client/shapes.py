@@ -37,8 +37,8 @@ class Prompt(TypedDict):
     actions: list[Action]
     default: Answer | None
     optional: NotRequired[bool]
-    turn: NotRequired[int]
-    decision: NotRequired[str]
+    turn: int
+    decision: str
     lapses: NotRequired[bool]
 
 

@@ -40,8 +40,6 @@ class Sights:
 
 
 def _prompt(shown: shapes.Prompt) -> kit.Prompt:
-    if "decision" not in shown:
-        raise BadSetting("This service is too old for a bot that takes a Sight: its prompts name no decision.")
     actions = [kit.Action(each["id"], each["label"], [*map(_field, each["fields"])]) for each in shown["actions"]]
     default = shown["default"]
     answer = None if default is None else kit.Answer(default["action"], default["args"])

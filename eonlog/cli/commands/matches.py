@@ -12,7 +12,7 @@ import click
 from eonlog.cli.columns import in_columns
 from eonlog.cli.remote import api_options, open_client
 from eonlog.cli.terminal.narration import seat_name, short_time
-from eonlog.client import Client, EonlogError, Forbidden, MethodNotAllowed, Unauthenticated
+from eonlog.client import Client, EonlogError, Forbidden, Unauthenticated
 from eonlog.output import json_option, notice, plain, print_json
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -100,12 +100,12 @@ def _candidates(
 
 
 def _accounts_called(client: Client, player: str) -> list[str] | None:
-    """None if this caller may not search accounts, or the service is too old to."""
+    """None if this caller may not search accounts."""
     if _PLAYER_ID.fullmatch(player):
         return [player]
     try:
         found = list(client.items("/v1/players", name=player, limit=_PAGE))
-    except (Unauthenticated, Forbidden, MethodNotAllowed):
+    except (Unauthenticated, Forbidden):
         return None
     return sorted(account["id"] for account in found if account["name"].casefold() == player.casefold())
 
@@ -172,7 +172,7 @@ def _row(match: dict[str, Any], time: str, namesakes: list[str]) -> list[str]:
         notes.append(f"fork of {match['parent']['match']}")
     if match.get("imported"):
         notes.append("imported")
-    if match.get("title"):
+    if match["title"]:
         notes.append(f'"{match["title"]}"')
     cells = match["id"], match["game"], match["status"], short_time(match[time]), ", ".join(names)
     return [plain(cell) for cell in (*cells, "; ".join(notes))]

@@ -129,7 +129,7 @@ def _sit(client: Client, title: str, match: Match, name: str | None) -> None:
     at_url = _at_url(client)
     command = ["eonlog", "play", match["game"], "--join", match["id"], *at_url]
     say(f"{title}, match {match['id']}. You are {seat_names(match)[match['you'] or 0]}. Type ? for help.", bold=True)
-    if match.get("title"):
+    if match["title"]:
         say(f"Its title: {match['title']}")
     if match["status"] == "open":
         invite = ["--invite", match["invite"]] if "invite" in match else []
@@ -156,11 +156,9 @@ def _at_url(client: Client) -> list[str]:
 
 
 def _tell_of_challenges(client: Client) -> None:
-    player = client.me()["id"]
     for match in islice(client.challenges(), _MOST_CHALLENGES):
-        if any(seat.get("reserved_for") == player for seat in match["seats"]):  # An older service lists every match.
-            command = shlex.join(["eonlog", "play", match["game"], "--join", match["id"], *_at_url(client)])
-            say(f"A seat is reserved for you. Take it with: {command} (or --decline in place of --join)")
+        command = shlex.join(["eonlog", "play", match["game"], "--join", match["id"], *_at_url(client)])
+        say(f"A seat is reserved for you. Take it with: {command} (or --decline in place of --join)")
 
 
 def _of_game(match: Match, game: str) -> Match:

@@ -89,7 +89,7 @@ class _Scenes:
         if match["view"] is None:
             return ["Nothing has been dealt."]
         if self._game and self._game.draw and self._pack:
-            # A server of another version may give a view that this drawing does not know.
+            # A newer server, or another version of a plug-in, may give a view that this drawing does not know.
             with suppress(LookupError, TypeError, ValueError):
                 words = Words(names, self._pack.card_names)
                 return [plain(self._game.draw(match["view"], self._pack.contents, words), keep="\n")]

@@ -26,7 +26,7 @@ _WISHES = {"take_back": "to take a move back", "pause": "a pause", "call_off": "
 
 def describe_proposal(match: Match) -> str | None:
     """What the open proposal would do, and what this player can type about it."""
-    if not (proposal := match.get("proposal")):
+    if not (proposal := match["proposal"]):
         return None
     names = seat_names(match)
     sentences = [f"{names[proposal['seat']]} proposes {_WISHES[proposal['kind']]}."]

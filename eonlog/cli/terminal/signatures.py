@@ -12,7 +12,7 @@ _ELSEWHERE = "If you joined in a browser, pass the key from its account page as 
 
 def check_seat(client: Client, match: Match, *, is_new: bool) -> None:
     """`is_new` says that the player has just sat down here."""
-    if match["you"] is None or match.get("referee", 1) < 2 or client.signs_in(match):
+    if match["you"] is None or match["referee"] < 2 or client.signs_in(match):
         return
     seat = match["seats"][match["you"]]
     if is_new:
