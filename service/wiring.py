@@ -10,7 +10,7 @@ from redis.exceptions import OutOfMemoryError
 
 from eonlog.events.ledger.entries import Ledger
 from eonlog.events.ledger.notary import Notary, SignedBefore
-from eonlog.events.ledger.witnessing.gathered import Gathered
+from eonlog.events.ledger.witnessing.store import CosignatureStore
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.clock import RedisClock
 from eonlog.events.redis.connection import TIMEOUT_SECONDS, Redis, connect, connect_queue
@@ -145,7 +145,7 @@ class Service:
         self.archive = Archive(settings.archive or str(settings.data_folder / "archive"))
         self.matches = Matches(self.store, self.keyring, self.games, self.packs, self.archive.records)
         self.ledger = Ledger(redis)
-        self.cosignatures = Gathered(redis, self.ledger)
+        self.cosignatures = CosignatureStore(redis, self.ledger)
         signed_before = SignedBefore(settings.data_folder / "checkpoints")
         self.notary = Notary(self.ledger, self.keyring, self.operators_log, self.replicas.confirm, signed_before)
         # Whoever hands the service a client of their own calls `flush`, and is spared a thread that outlives it.

@@ -111,7 +111,7 @@ class Answering:
         return price
 
     def _name(self, names: Collection[str], instead: int | None = None) -> Steps[str | None]:
-        """One of the names, or None if the mark `instead` is chosen."""
+        """One of the names, or None if the control word `instead` is chosen."""
         spellings: dict[tuple[int, ...], str | None] = {self.vocabulary.spell(name): name for name in names}
         if instead is not None:
             spellings[instead,] = None

@@ -10,9 +10,9 @@ import msgspec
 BASE = 100
 """The numbers below it are words, each at its own index."""
 
-_MARKS = ("<done>", "<wait>", "<end>", "<minus>", "<long>", "<code>")
-DONE, WAIT, END, MINUS, LONG, CODE = range(BASE, BASE + len(_MARKS))
-_FIXED = (*map(str, range(BASE)), *_MARKS, *ascii_lowercase, ":", "-")
+_CONTROL_WORDS = ("<done>", "<wait>", "<end>", "<minus>", "<long>", "<code>")
+DONE, WAIT, END, MINUS, LONG, CODE = range(BASE, BASE + len(_CONTROL_WORDS))
+_FIXED = (*map(str, range(BASE)), *_CONTROL_WORDS, *ascii_lowercase, ":", "-")
 
 _LETTER = r"[^\W\d]"
 _PIECE = rf"{_LETTER}+(?:-{_LETTER}+)*|[1-9]?[0-9]|."
@@ -56,7 +56,7 @@ class Vocabulary(msgspec.Struct, dict=True):
 
     @cached_property
     def _index(self) -> dict[str, int]:
-        return {word: index for index, word in enumerate(self.words) if word not in _MARKS}
+        return {word: index for index, word in enumerate(self.words) if word not in _CONTROL_WORDS}
 
     @cached_property
     def _spelled(self) -> dict[str, tuple[int, ...]]:

@@ -59,9 +59,9 @@ class Difference:
 
     def cells(self, of_shares: bool) -> list[str]:
         """Under `DIFFERENCE_HEADINGS`."""
-        form, mark = ".1%" if of_shares else ".2f", "" if self.low <= 0 <= self.high else "* "
+        form, star = ".1%" if of_shares else ".2f", "" if self.low <= 0 <= self.high else "* "
         interval = f"{self.low:+{form}} to {self.high:+{form}}"
-        return [f"{self.first:{form}}", f"{self.second:{form}}", f"{mark}{self.difference:+{form}}", interval]
+        return [f"{self.first:{form}}", f"{self.second:{form}}", f"{star}{self.difference:+{form}}", interval]
 
 
 DIFFERENCE_HEADINGS = ("First", "Second", "Difference", f"{CONFIDENCE:.0%} interval")

@@ -16,7 +16,7 @@ from typing import Any, NoReturn, TypeAlias
 
 MOST_BYTES = 128 * 2**20
 """Of a file, and of what a gzip file unpacks to."""
-MOST_MARKS = 16_000_000
+MOST_DELIMITERS = 16_000_000
 """Commas and opening brackets in a file, by which its cost is known before any of it is parsed."""
 MOST_VALUES = 400_000
 MOST_VALUE_LENGTH = 4 * 2**20
@@ -44,11 +44,11 @@ def saved_values(
     `lists` names the members of the first value that may be long lists. Each of their items counts as a value of its
     own, and is replaced by what the function makes of it.
     """
-    marks = 0
+    delimiters = 0
     for piece in pace(_pieces(data)):
-        marks += sum(map(piece.count, ",[{"))
-        if marks > MOST_MARKS:
-            raise UnreadableJson(f"has more than the limit of {MOST_MARKS:,} commas and opening brackets")
+        delimiters += sum(map(piece.count, ",[{"))
+        if delimiters > MOST_DELIMITERS:
+            raise UnreadableJson(f"has more than the limit of {MOST_DELIMITERS:,} commas and opening brackets")
     window = _Window(_pieces(data))
     if not window.peek():
         raise UnreadableJson("is empty")
@@ -109,8 +109,8 @@ class _Window:
         self._line, self._counted = self._line + self._text.count("\n", self._counted, self._at), self._at
         return self._line
 
-    def expect(self, mark: str) -> None:
-        if self.peek() != mark:
+    def expect(self, character: str) -> None:
+        if self.peek() != character:
             self.fail()
         self._at += 1
 

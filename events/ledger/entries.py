@@ -122,16 +122,16 @@ class Ledger:
                 write_if(self._redis, HEAD, "tree", tree.text, [("HDEL", INDEXES, match), ("HDEL", ENTRIES, index)])
 
     def mark_unrated(self, match_ids: Iterable[str]) -> None:
-        """The mark goes into a match's entry when it ends. An entry that is already made does not change."""
-        if marks := dict.fromkeys(match_ids, 1):
-            self._redis.hset(UNRATED, mapping=marks)
+        """The flag goes into a match's entry when it ends. An entry that is already made does not change."""
+        if flags := dict.fromkeys(match_ids, 1):
+            self._redis.hset(UNRATED, mapping=flags)
 
     def void(self, match_id: str) -> None:
         """Take a match out of the ratings. Its entry and its leaf stay."""
         self._redis.hset(VOIDED, match_id, 1)
 
     def are_voided(self, match_ids: Sequence[str]) -> list[bool]:
-        return [bool(mark) for mark in self._redis.hmget(VOIDED, match_ids)] if match_ids else []
+        return [bool(flag) for flag in self._redis.hmget(VOIDED, match_ids)] if match_ids else []
 
     def count_voided(self) -> int:
         return int(self._redis.hlen(VOIDED))
@@ -139,10 +139,10 @@ class Ledger:
     def _try_append(self, entries: Sequence[Entry]) -> bool:
         tree = self.tree()
         offered = {entry.match: entry for entry in entries}
-        known, marks = self.indexes(list(offered)), self._redis.hmget(UNRATED, list(offered))
+        known, flags = self.indexes(list(offered)), self._redis.hmget(UNRATED, list(offered))
         fresh = [
-            replace(entry, unrated=bool(mark))
-            for entry, index, mark in zip(offered.values(), known, marks, strict=True)
+            replace(entry, unrated=bool(flag))
+            for entry, index, flag in zip(offered.values(), known, flags, strict=True)
             if index is None
         ]
         if not fresh:

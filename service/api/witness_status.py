@@ -3,7 +3,7 @@
 from typing import Any
 
 from eonlog.events.ledger.entries import stored_checkpoint
-from eonlog.events.ledger.witnessing.gathered import Answer, Gathered
+from eonlog.events.ledger.witnessing.store import Answer, CosignatureStore
 from eonlog.projections.matches.views import timestamp
 from eonlog.service.api.reply_schemas import FLAG, TEXT, TIME, WHOLE, component, or_null, record
 
@@ -17,7 +17,7 @@ WITNESS = component(
 )
 
 
-def describe_witnesses(gathered: Gathered) -> list[dict[str, Any]]:
+def describe_witnesses(cosignatures: CosignatureStore) -> list[dict[str, Any]]:
     return [
         {
             "name": each.name,
@@ -29,5 +29,5 @@ def describe_witnesses(gathered: Gathered) -> list[dict[str, Any]]:
             "size": stored_checkpoint(each.note).size if each.note else None,
             "cosigned_at": None if each.cosigned_at is None else timestamp(each.cosigned_at),
         }
-        for key, each in gathered.standings().items()
+        for key, each in cosignatures.standings().items()
     ]

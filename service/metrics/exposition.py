@@ -10,7 +10,7 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from redis.exceptions import RedisClusterException, RedisError, ResponseError
 
-from eonlog.events.ledger.witnessing.gathered import Answer, Gathered
+from eonlog.events.ledger.witnessing.store import Answer, CosignatureStore
 from eonlog.events.redis.replicas import NotReplicated
 from eonlog.events.redis.servers import server_reports
 from eonlog.events.signing.keyring import KeyringError
@@ -46,7 +46,7 @@ class _Collected:
         return self.families
 
 
-def exposition(metrics: Metrics, store: Store, lag: Lag, readiness: Readiness, cosignatures: Gathered) -> bytes:
+def exposition(metrics: Metrics, store: Store, lag: Lag, readiness: Readiness, cosignatures: CosignatureStore) -> bytes:
     """The same from every process. While Redis is down it says only that."""
     try:
         with suppress(ResponseError):  # A Redis that is full can still be read.
@@ -103,7 +103,7 @@ def _measured(store: Store, lag: Lag) -> Iterator[Metric]:
         yield _gauges(name, about, "server", {each: facts[fact] for each, facts in memories.items() if fact in facts})
 
 
-def _witnesses(cosignatures: Gathered, now: int) -> Iterator[Metric]:
+def _witnesses(cosignatures: CosignatureStore, now: int) -> Iterator[Metric]:
     # By name and key id, since two keys may share a name.
     standings = {"+".join(key.split("+")[:2]): each for key, each in cosignatures.standings().items()}
     up = {name: each.answer is Answer.COSIGNED for name, each in standings.items()}

@@ -11,9 +11,9 @@ from eonlog.events.ledger import merkle
 from eonlog.events.ledger.checkpoints import read_checkpoint, split_note
 from eonlog.events.ledger.entries import Ledger, stored_checkpoint
 from eonlog.events.ledger.witnessing.cosignatures import cosignature_by
-from eonlog.events.ledger.witnessing.gathered import Answer, Gathered, Standing
 from eonlog.events.ledger.witnessing.proofs import Submission
 from eonlog.events.ledger.witnessing.quorum import BadWitnessFile, Witness, read_witnesses
+from eonlog.events.ledger.witnessing.store import Answer, CosignatureStore, Standing
 from eonlog.logs import fault
 from eonlog.workers.witnesses import posting
 
@@ -43,13 +43,13 @@ class Submitter:
         self,
         witness_file: Path | None,
         ledger: Ledger,
-        gathered: Gathered,
+        cosignatures: CosignatureStore,
         now: Callable[[], int],
         post: Callable[[str, bytes], tuple[int, bytes]] = posting.post,
     ) -> None:
         self._witness_file = witness_file
         self._ledger = ledger
-        self._gathered = gathered
+        self._cosignatures = cosignatures
         self._now = now
         self._post = post
         self._enrolled: list[Witness] | None = None
@@ -63,7 +63,7 @@ class Submitter:
         """Start on what is due, and wait for none of it."""
         listed = self._listed()
         if listed != self._enrolled:
-            self._gathered.enrol(listed)
+            self._cosignatures.enrol(listed)
             self._enrolled = listed
         for witness in self._due():
             self._threads[witness] = threading.Thread(target=self._serve, args=(witness,), daemon=True)
@@ -87,23 +87,23 @@ class Submitter:
         idle = [each for each in self._enrolled or () if not ((busy := self._threads.get(each)) and busy.is_alive())]
         if not idle or not (newest := self._ledger.note()):
             return []
-        standings, now = self._gathered.standings(), self._now()
+        standings, now = self._cosignatures.standings(), self._now()
         return [each for each in idle if _is_due(standings.get(each.key.text), newest, now)]
 
     def _serve(self, witness: Witness) -> None:
         try:
             try:
-                self._gathered.add(witness, *self._obtain(witness), self._now())
+                self._cosignatures.add(witness, *self._obtain(witness), self._now())
             except _Refused as refused:
-                if (before := self._gathered.standings().get(witness.key.text)) and before.answer != refused.answer:
+                if (before := self._cosignatures.standings().get(witness.key.text)) and before.answer != refused.answer:
                     log.warning("witness_failed", witness=witness.key.name, cause=refused.detail)
-                self._gathered.note_failure(witness, refused.answer, refused.detail, self._now())
+                self._cosignatures.note_failure(witness, refused.answer, refused.detail, self._now())
         except Exception as error:  # It comes due again.
             log.error("witnessing_failed", witness=witness.key.name, **fault(error))
 
     def _obtain(self, witness: Witness) -> tuple[str, str]:
         """A checkpoint, and this witness's line for it."""
-        note, standing = self._gathered.next_for(witness, self._newest())
+        note, standing = self._cosignatures.next_for(witness, self._newest())
         origin, size, _ = read_checkpoint(note)
         old = min(size, standing.size_under(origin) or 0)
         for _ in range(_MOST_TRIES):

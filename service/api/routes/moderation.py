@@ -39,7 +39,7 @@ def _check_not_blank(text: str) -> None:
         raise ValidationError("It may not be blank.")
 
 
-class Justified(Schema):
+class WithReason(Schema):
     reason = fields.String(
         required=True,
         validate=[validate.Length(1, 500), _check_not_blank],
@@ -47,7 +47,7 @@ class Justified(Schema):
     )
 
 
-class PlayerChange(Justified):
+class PlayerChange(WithReason):
     name = fields.String(validate=Naming().fields["name"].validators)
     suspended = Flag()
 
@@ -98,14 +98,14 @@ def change_player(request: Request, player_id: str) -> Reply:
     return reply(describe_account(request.service.moderator.change(request.caller, player_id, **request.body)))
 
 
-@routes.route("POST", f"{_PLAYER}/token", roles=_OPERATORS, body=Justified, replies=ACCOUNT_WITH_TOKEN)
+@routes.route("POST", f"{_PLAYER}/token", roles=_OPERATORS, body=WithReason, replies=ACCOUNT_WITH_TOKEN)
 def give_player_a_token(request: Request, player_id: str) -> Reply:
     """Make a new token for a player who lost theirs. The old one, and any recovery code, stop working"""
     account, token = request.service.moderator.give_token(request.caller, player_id, request.body["reason"])
     return reply(describe_account(account) | {"token": token})
 
 
-@routes.route("POST", f"{_PLAYER}/cancel-open-matches", roles=_OPERATORS, body=Justified, replies=CANCELLED)
+@routes.route("POST", f"{_PLAYER}/cancel-open-matches", roles=_OPERATORS, body=WithReason, replies=CANCELLED)
 def cancel_players_open_matches(request: Request, player_id: str) -> Reply:
     """Cancel the matches that a player created and that have not started. Their logs show the reason to everyone"""
     cancelled = request.service.moderator.cancel_open_matches(request.caller, player_id, request.body["reason"])
@@ -136,7 +136,7 @@ def list_reports(request: Request) -> Reply:
     return page(_describe_reports(request, found[query["cursor"] : end]), str(end) if end < len(found) else None)
 
 
-@routes.route("POST", "/v1/reports/<report_id>/close", roles=_OPERATORS, body=Justified, replies=REPORT)
+@routes.route("POST", "/v1/reports/<report_id>/close", roles=_OPERATORS, body=WithReason, replies=REPORT)
 def close_report(request: Request, report_id: str) -> Reply:
     """Mark a report as dealt with"""
     report = request.service.reports.close(request.caller, report_id, request.body["reason"])

@@ -114,12 +114,12 @@ def test_it_does_not_matter_where_the_window_ends(export, text, monkeypatch, pie
 @pytest.mark.parametrize(
     ("limit", "most", "more", "cause"),
     [
-        ("MOST_MARKS", 5000, b"[" + b"{}," * 2500 + b"{}]", "5,000 commas and opening brackets"),
+        ("MOST_DELIMITERS", 5000, b"[" + b"{}," * 2500 + b"{}]", "5,000 commas and opening brackets"),
         ("MOST_VALUES", 50, b'{"event": {}}' * 50, "50 records"),
         ("MOST_VALUE_LENGTH", 50_000, b'{"event": {"a": "' + b"a" * 50_000 + b'"}}', "line 12 that is longer"),
         ("MOST_VALUE_BRACKETS", 1000, b'{"event": {"a": [' + b"[]," * 998 + b"0]}}", "1,000 opening brackets"),
     ],
-    ids=["marks", "records", "length", "brackets"],
+    ids=["delimiters", "records", "length", "brackets"],
 )
 def test_a_file_past_a_limit_is_refused_with_it(export, monkeypatch, limit, most, more, cause):
     monkeypatch.setattr(saved_json, limit, most)

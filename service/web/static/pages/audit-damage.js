@@ -7,7 +7,7 @@ import { moment } from "../kit/words.js";
 import { send } from "../shell/api.js";
 import { attempt, download } from "../shell/frame.js";
 import { staff } from "../shell/identity.js";
-import { callAsStaff, facts, isOperator, justified } from "../shell/staff.js";
+import { callAsStaff, facts, isOperator, withReason } from "../shell/staff.js";
 
 const CLOSING = "It leaves play and the lists, for good. Its log is not touched, and can still be downloaded.";
 
@@ -17,7 +17,7 @@ export function damageZone({ id, path, access, damage, closing, poll }) {
     download(`${id}.stored.jsonl${blob.type === "application/gzip" ? ".gz" : ""}`, blob);
   };
   const post = (body) => callAsStaff("POST", `${path}/close`, { body });
-  const close = async () => (await justified("Close the match", CLOSING, "Close it for good", post)) && poll.refresh();
+  const close = async () => (await withReason("Close the match", CLOSING, "Close it for good", post)) && poll.refresh();
   const mayClose = isOperator() && !closing;
   return zone(
     "The stored log",

@@ -6,7 +6,7 @@ import { titled } from "../kit/words.js";
 import { send } from "../shell/api.js";
 import { attempt, confirmed, dialog, download } from "../shell/frame.js";
 import { staff } from "../shell/identity.js";
-import { callAsStaff, isOperator, justified } from "../shell/staff.js";
+import { callAsStaff, isOperator, withReason } from "../shell/staff.js";
 
 const WARNINGS = {
   pause: "The match and its clocks stop until an operator resumes it.",
@@ -48,7 +48,7 @@ async function intervene(audited, command) {
     given = body.reason;
     return callAsStaff("POST", `${audited.path}/${command}`, { body });
   };
-  const reply = await justified(title, WARNINGS[command], title, post, { isPublic: true });
+  const reply = await withReason(title, WARNINGS[command], title, post, { isPublic: true });
   if (!reply) return;
   await audited.poll.refresh();
   if (!reply.unchanged) return;

@@ -8,7 +8,7 @@ import { nameInput, staff } from "../shell/identity.js";
 import { ask, asked, findPlayers, gistOf, kindOf, MOST_ROWS } from "../shell/lookup.js";
 import { matchRow } from "../shell/match-list.js";
 import { Poll } from "../shell/poll.js";
-import { callAsStaff as call, drawDoor, grid, isOperator, justified, outdated, staffHead } from "../shell/staff.js";
+import { callAsStaff as call, drawDoor, grid, isOperator, withReason, outdated, staffHead } from "../shell/staff.js";
 import { loadGames } from "../table/boards.js";
 
 const REFRESH_MILLISECONDS = 10_000;
@@ -70,7 +70,7 @@ async function choose(player) {
 }
 
 async function moderate(title, about, verb, send, fields) {
-  const reply = await justified(title, about, verb, send, { fields });
+  const reply = await withReason(title, about, verb, send, { fields });
   if (reply) await refresh();
   return reply;
 }

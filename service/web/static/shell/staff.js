@@ -111,7 +111,7 @@ export const outdated = ({ problem, value }) =>
   problem && h("p.offline", icon("warning"), value && "This is out of date. ", problem.message);
 
 /** Asks for the reason, and any other `fields`, and sends them. Gives the reply, or null. */
-export function justified(title, about, verb, send, { fields, isPublic = false } = {}) {
+export function withReason(title, about, verb, send, { fields, isPublic = false } = {}) {
   return dialog(title, ({ close }) => {
     const onsubmit = attempt(async ({ target }) => close(await send(Object.fromEntries(new FormData(target)))));
     const reason = h("input", { name: "reason", required: !isPublic, maxlength: 500 });

@@ -71,7 +71,7 @@ class _Record(msgspec.Struct):
     never cosign the same checkpoint of a busy ledger, and a quorum needs them to."""
 
 
-class Gathered:
+class CosignatureStore:
     def __init__(self, redis: Redis, ledger: Ledger) -> None:
         self._redis = redis
         self._ledger = ledger
