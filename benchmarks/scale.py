@@ -11,7 +11,7 @@ from typing import Any
 from benchmarks.rig import Figures, Plan, Rounds, cpu_seconds, eonlog, processes, scratch
 from benchmarks.tables import chained_anew
 from benchmarks.throughput import BASELINE, play
-from eonlog.cli.options import open_service
+from eonlog.cli.store import open_service
 from eonlog.events.exports.writing import Export
 from eonlog.events.records import NO_EVENTS
 from eonlog.events.store.archive import file_name

@@ -1,20 +1,13 @@
-"""How commands reach the store."""
+"""The options that name the store."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import fields, replace
+from collections.abc import Callable
+from dataclasses import fields
 from functools import wraps
 from typing import Any
 
 import click
-from redis.exceptions import RedisClusterException, RedisError
 
-from eonlog.events.redis.connection import BadRedisUrl
-from eonlog.events.signing.keyring import KeyringError
-from eonlog.logs import without_secrets
 from eonlog.output import Unusable
-from eonlog.runtime.private_redis import PrivateRedis
-from eonlog.service.wiring import Service
 from eonlog.settings import Settings, SettingsError
 
 _STORE_OPTIONS = [
@@ -47,38 +40,3 @@ def store_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in reversed(_STORE_OPTIONS):
         decorated = option(decorated)
     return decorated
-
-
-@contextmanager
-def reach_redis(settings: Settings) -> Iterator[tuple[Settings, PrivateRedis | None]]:
-    """Settings that name a Redis: the private one, started if need be, unless they named one already."""
-    if settings.min_replicas and not settings.redis:
-        raise Unusable("The private Redis has no replicas. Leave out --min-replicas, or pass --redis.")
-    try:
-        with ExitStack() as stack:
-            private = None if settings.redis else stack.enter_context(PrivateRedis(settings.data_folder))
-            yield replace(settings, redis=private.url) if private else settings, private
-    except (BadRedisUrl, KeyringError, SettingsError) as error:
-        raise Unusable(str(error)) from None
-    except (RedisError, RedisClusterException) as error:
-        raise Unusable(without_secrets(f"Redis cannot be used: {error}")) from None
-
-
-@contextmanager
-def open_service(settings: Settings) -> Iterator[Service]:
-    with reach_redis(settings) as (reachable, _):
-        yield service_for(reachable)
-
-
-def open_existing(settings: Settings) -> AbstractContextManager[Service]:
-    """For commands that, given a mistyped --data, would otherwise report a fine job done on nothing."""
-    if not settings.keyring_path.exists():
-        raise Unusable(f"There is no keyring at {settings.keyring_path}. Pass the service's --data or --keyring.")
-    return open_service(settings)
-
-
-def service_for(reachable: Settings) -> Service:
-    try:
-        return Service.open(reachable)
-    except OSError as error:
-        raise Unusable(f"The keyring {reachable.keyring_path} cannot be used: {error.strerror}.") from None

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from eonlog.cli import main
-from eonlog.cli.options import open_service
+from eonlog.cli.store import open_service
 from eonlog.events.canonical import digest
 from eonlog.events.store.packs import PackStore
 from eonlog.games.kit.packs.proving import prove

@@ -5,7 +5,8 @@ from dataclasses import asdict
 
 import click
 
-from eonlog.cli.options import archive_after_option, open_existing, store_options
+from eonlog.cli.options import archive_after_option, store_options
+from eonlog.cli.store import open_existing
 from eonlog.events.store.archive import ArchiveUnavailable
 from eonlog.logs import configure_logs
 from eonlog.output import Unusable, json_option, plain, print_json, progress

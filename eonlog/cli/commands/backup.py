@@ -8,7 +8,8 @@ from pathlib import Path
 
 import click
 
-from eonlog.cli.options import open_existing, reach_redis, store_options
+from eonlog.cli.options import store_options
+from eonlog.cli.store import open_existing, reach_redis
 from eonlog.events.redis.connection import connect
 from eonlog.events.signing.keyring import Keyring, KeyringError
 from eonlog.events.store.archive import ArchiveUnavailable

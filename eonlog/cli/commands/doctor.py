@@ -11,7 +11,8 @@ from eonlog.cli.checkup import Finding, Level
 from eonlog.cli.checkup.folders import examine_data_folder
 from eonlog.cli.checkup.installation import examine_archive_setting, examine_queue, examine_service
 from eonlog.cli.checkup.servers import examine_servers
-from eonlog.cli.options import queue_option, reach_redis, store_options
+from eonlog.cli.options import queue_option, store_options
+from eonlog.cli.store import reach_redis
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import connect
 from eonlog.events.signing.keyring import KeyringError

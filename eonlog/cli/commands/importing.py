@@ -2,8 +2,9 @@
 
 import click
 
-from eonlog.cli.options import open_service, store_options
+from eonlog.cli.options import store_options
 from eonlog.cli.saved_logs import check_keys, read_file
+from eonlog.cli.store import open_service
 from eonlog.events.exports.reading import read_export
 from eonlog.events.records import CorruptLog
 from eonlog.output import Unusable, json_option, plain, print_json
@@ -11,7 +12,7 @@ from eonlog.service.admin.importing import ImportRefused
 from eonlog.settings import Settings
 
 
-@click.command("import")
+@click.command()
 @click.argument("file")
 @click.option(
     "--key",
@@ -24,7 +25,7 @@ from eonlog.settings import Settings
 )
 @json_option
 @store_options
-def import_log(settings: Settings, file: str, keys: tuple[str, ...], as_json: bool) -> None:
+def import_command(settings: Settings, file: str, keys: tuple[str, ...], as_json: bool) -> None:
     """Verify a finished match from another installation, and keep it here for replay."""
     export = read_file(file, read_export)
     with open_service(settings) as service:

@@ -2,7 +2,8 @@
 
 import click
 
-from eonlog.cli.options import open_service, store_options
+from eonlog.cli.options import store_options
+from eonlog.cli.store import open_service
 from eonlog.events.signing.rotation import rotate_key
 from eonlog.output import Unusable, json_option, print_json
 from eonlog.settings import Settings

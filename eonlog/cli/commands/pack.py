@@ -6,10 +6,9 @@ from typing import Any
 
 import click
 
-from eonlog.cli.options import open_service, store_options
+from eonlog.cli.options import store_options
 from eonlog.cli.pack_folder import GameId, inspect_folder
 from eonlog.events.canonical import digest
-from eonlog.events.store.packs import BUILT_IN, PackStore
 from eonlog.games.kit import Game, Pack, plural, write_pack
 from eonlog.games.kit.packs.findings import Finding, UnreadablePack
 from eonlog.games.kit.packs.manifest import MANIFEST, pack_name
@@ -33,7 +32,7 @@ def pack() -> None:
 def export(game: Game[Any], folder: Path, name: str | None, as_json: bool) -> None:
     """Write a game's standard pack to a folder, to start your own from."""
     try:
-        copy = Pack.of(game.pack, game.id, pack_name(name or BUILT_IN), game.standard_pack.contents)
+        copy = Pack.of(game.pack, game.id, pack_name(name or "standard"), game.standard_pack.contents)
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--name") from None
     try:
@@ -60,6 +59,9 @@ def check(folder: Path, as_json: bool) -> None:
 @store_options
 def add(settings: Settings, folder: Path, as_json: bool) -> None:
     """Check a pack and store it, for new matches to ask for by name. Matches that exist keep the pack they have."""
+    from eonlog.cli.store import open_service  # Here, so that `check` and `export` load no service.
+    from eonlog.events.store.packs import BUILT_IN, PackStore
+
     accepted, result = _accepted(folder, as_json)
     if accepted.name == BUILT_IN:
         cause = f"The built-in pack is called {BUILT_IN}. Give yours another name."

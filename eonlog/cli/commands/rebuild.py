@@ -5,7 +5,8 @@ from dataclasses import asdict
 
 import click
 
-from eonlog.cli.options import open_existing, queue_option, store_options
+from eonlog.cli.options import queue_option, store_options
+from eonlog.cli.store import open_existing
 from eonlog.events.redis.connection import connect_queue
 from eonlog.logs import configure_logs
 from eonlog.output import Unusable, json_option, plain, print_json, progress

@@ -17,7 +17,8 @@ from eonlog.cli.checkup.folders import examine_data_folder
 from eonlog.cli.checkup.installation import examine_archive_setting, examine_queue
 from eonlog.cli.checkup.servers import examine_servers
 from eonlog.cli.listening import address_of, listen
-from eonlog.cli.options import archive_after_option, queue_option, reach_redis, service_for, store_options
+from eonlog.cli.options import archive_after_option, queue_option, store_options
+from eonlog.cli.store import reach_redis, service_for
 from eonlog.cli.witnesses import witnesses_in, witnesses_option
 from eonlog.events.redis.connection import connect
 from eonlog.events.store.schedule import EXPERTS_LANE

@@ -2,7 +2,8 @@
 
 import click
 
-from eonlog.cli.options import open_service, store_options
+from eonlog.cli.options import store_options
+from eonlog.cli.store import open_service
 from eonlog.output import Unusable, json_option, notice, plain, print_json
 from eonlog.projections.matches.views import timestamp
 from eonlog.service.accounts.records import Role
