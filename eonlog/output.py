@@ -9,8 +9,6 @@ from typing import Any
 
 import click
 import orjson
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Report as JSON.")
 
@@ -53,6 +51,9 @@ def notice(message: str) -> None:
 @contextmanager
 def progress(label: str, total: int | None) -> Iterator[Callable[[], None]]:
     """A bar on stderr. Call what this gives after each step."""
+    from rich.console import Console  # Here, since most runs draw no bar.
+    from rich.progress import MofNCompleteColumn, Progress
+
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)) as bar:
         task = bar.add_task(label, total=total)
         yield lambda: bar.advance(task)

@@ -35,14 +35,13 @@ class Games(Mapping[str, Game[Any]]):
 
 
 @cache
-def installed_games() -> Games:
+def installed_games(only: str | None = None) -> Games:
+    """Loaded and checked: all of them, or `only` the one with that id."""
     games: dict[str, Game[Any]] = {}
     broken = {}
     # Ours first, so that a plug-in cannot take the place of a game that has matches.
-    found = sorted(
-        entry_points(group="eonlog.games"), key=lambda each: (not each.value.startswith("eonlog."), each.name)
-    )
-    for entry in found:
+    found = (each for each in entry_points(group="eonlog.games") if only in (None, each.name))
+    for entry in sorted(found, key=lambda each: (not each.value.startswith("eonlog."), each.name)):
         try:
             game = entry.load()
             if not isinstance(game, Game) or game.id != entry.name:
@@ -54,3 +53,18 @@ def installed_games() -> Games:
         except Exception as error:
             broken[entry.name] = f"{type(error).__name__}: {error}"
     return Games(games.values(), broken)
+
+
+class _OnDemand(Games):
+    def __getitem__(self, game_id: str) -> Game[Any]:
+        return installed_games(game_id).get(game_id) or installed_games()[game_id]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(installed_games())
+
+    def __len__(self) -> int:
+        return len(installed_games())
+
+
+GAMES_ON_DEMAND: Games = _OnDemand(())
+"""The installed games, each loaded when it is asked for. For commands, which mostly need one."""

@@ -1,9 +1,11 @@
 """The `eonlog` command."""
 
+import ast
 import os
 import signal
 import sys
 from importlib import import_module
+from importlib.resources import files
 from typing import Any
 
 import click
@@ -62,6 +64,10 @@ class _Commands(click.Group):
         _read_environment(command)
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        listed = [click.Command(name, help=_docstring(name)) for name in _COMMANDS]
+        click.Group(commands=listed).format_commands(ctx, formatter)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -73,6 +79,13 @@ class _Commands(click.Group):
                 raise
             click.echo(f"Error: {error.strerror}. Make room on the disk, and run the command again.", err=True)
             sys.exit(2)
+
+
+def _docstring(command: str) -> str | None:
+    """Read from the source, since importing every command to list it would load the whole service."""
+    source = files("eonlog.cli.commands").joinpath(f"{_COMMANDS[command]}.py").read_bytes()
+    functions = {each.name: each for each in ast.parse(source).body if isinstance(each, ast.FunctionDef)}
+    return ast.get_docstring(functions.get(f"{command}_command") or functions[command])
 
 
 def _read_environment(command: click.Command) -> None:

@@ -15,7 +15,7 @@ from eonlog.events.exports.reading import read_export
 from eonlog.events.records import CorruptLog
 from eonlog.games.kit import ALL, PUBLIC, Game, Pack, Viewer
 from eonlog.games.kit.game import UnknownEffect
-from eonlog.games.registry import UnknownGame, installed_games
+from eonlog.games.registry import GAMES_ON_DEMAND, UnknownGame
 from eonlog.output import Unusable
 from eonlog.projections.matches import views
 from eonlog.projections.matches.exported import history_of
@@ -84,7 +84,7 @@ class _InFile:
             raise Unusable(f"{name} is a tournament's log, which `eonlog verify` reads. Give that of a match.")
         self.id = export.match
         with self._replaying():
-            self._history = history_of(export, installed_games())
+            self._history = history_of(export, GAMES_ON_DEMAND)
 
     def match(self, at: int | None, eyes: str | None) -> Shown:
         last, viewer = self._history.match.seq, self._viewer(eyes)

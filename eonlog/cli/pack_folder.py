@@ -9,7 +9,7 @@ from eonlog.games.kit import Game
 from eonlog.games.kit.packs.findings import quoted
 from eonlog.games.kit.packs.manifest import read_manifest
 from eonlog.games.kit.packs.reading import Reading, inspect_pack
-from eonlog.games.registry import UnknownGame, installed_games
+from eonlog.games.registry import GAMES_ON_DEMAND, UnknownGame
 
 
 class GameId(click.ParamType[Game[Any]]):
@@ -17,14 +17,14 @@ class GameId(click.ParamType[Game[Any]]):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Game[Any]:
         try:
-            return value if isinstance(value, Game) else installed_games()[value]
+            return value if isinstance(value, Game) else GAMES_ON_DEMAND[value]
         except UnknownGame as error:
             self.fail(str(error), param, ctx)
 
 
 def inspect_folder(folder: Path) -> tuple[Game[Any] | None, Reading[Any]]:
     """A folder's game, if it names an installed one, and its pack. Raises `UnreadablePack`."""
-    manifest, games = read_manifest(folder), installed_games()
+    manifest, games = read_manifest(folder), GAMES_ON_DEMAND
     if manifest.game in games:
         return games[manifest.game], inspect_pack(games[manifest.game].pack, folder)
     if manifest.game:

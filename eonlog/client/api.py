@@ -6,14 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias, cast
-
-import httpx
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, cast
+from urllib.parse import urljoin
 
 from eonlog.client.bots import Bot
 from eonlog.client.calls import segment as _segment
 from eonlog.client.club import ClubCalls
-from eonlog.client.connection import Connection, log
 from eonlog.client.errors import (
     BadReceipt,
     BadSetting,
@@ -22,6 +20,7 @@ from eonlog.client.errors import (
     Forbidden,
     IllegalAction,
     StalePrompt,
+    log,
 )
 from eonlog.client.moderation import ModerationCalls
 from eonlog.client.receipts import Receipts
@@ -41,6 +40,9 @@ from eonlog.client.shapes import (
 )
 from eonlog.client.signing import Signer, SigningKey, as_stored
 from eonlog.client.tournaments import TournamentCalls
+
+if TYPE_CHECKING:
+    import httpx
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
@@ -74,9 +76,11 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
         retry_for: float = 120,
         timeout: float = 30,
         on_retry: Callable[[EonlogError], None] | None = None,
-        transport: httpx.BaseTransport | None = None,
+        transport: "httpx.BaseTransport | None" = None,
         signing_key: SigningKey | None = None,
     ) -> None:
+        from eonlog.client.connection import Connection  # Here, so that commands which read a file load no httpx.
+
         # A key that is copied from the account page has the signing key after a dot. That part is never sent.
         token, _, carried = (token or "").partition(".")
         self.token = _header_value("token", token)
@@ -114,7 +118,7 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
         json: Any = None,
         headers: Mapping[str, str] | None = None,
         timeout: float | None = None,
-    ) -> httpx.Response:
+    ) -> "httpx.Response":
         """Parameters that are None are left out."""
         return self._connection.request(method, path, params, json, {**self._headers(path), **(headers or {})}, timeout)
 
@@ -162,7 +166,7 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
         """The reply holds a new `secret`, which is shown only this once. `format`: `discord`, `slack` or `ntfy`."""
         body: dict[str, Any] = {"url": url} if events is None else {"url": url, "events": list(events)}
         if format:
-            body |= {"format": format, "site": str(httpx.URL(self.url).join("/")).removesuffix("/")}
+            body |= {"format": format, "site": urljoin(self.url, "/").removesuffix("/")}
         return cast(dict[str, Any], self._json("PUT", "/v1/me/webhook", "secret", json=body))
 
     # Reading matches

@@ -1,7 +1,6 @@
 """Requests and streams that outlast a restart of the service."""
 
 import json
-import logging
 import random
 import secrets
 import threading
@@ -11,9 +10,7 @@ from typing import Any
 
 import httpx
 
-from eonlog.client.errors import ERRORS, PASSING, BadSetting, EonlogError, NotEonlog, RateLimited, Unavailable
-
-log = logging.getLogger("eonlog.client")
+from eonlog.client.errors import ERRORS, PASSING, BadSetting, EonlogError, NotEonlog, RateLimited, Unavailable, log
 
 _CONNECT_SECONDS = 5.0
 _SILENT_STREAM_SECONDS = 35.0

@@ -1,6 +1,9 @@
 """One exception class for each of the API's error codes, and three for what the client finds by itself."""
 
+import logging
 from collections.abc import Mapping, Sequence
+
+log = logging.getLogger("eonlog.client")
 
 
 class EonlogError(Exception):

@@ -10,8 +10,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from eonlog.client.bots import AnyBot, Bot, is_asked
-from eonlog.client.connection import log
-from eonlog.client.errors import PASSING, Forbidden, MatchNotRunning, NotFound, StalePrompt
+from eonlog.client.errors import PASSING, Forbidden, MatchNotRunning, NotFound, StalePrompt, log
 from eonlog.client.shapes import Match, MatchSummary
 
 if TYPE_CHECKING:

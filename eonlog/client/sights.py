@@ -7,7 +7,7 @@ from typing import Any
 from eonlog.client import shapes
 from eonlog.client.errors import BadSetting
 from eonlog.games import kit
-from eonlog.games.registry import UnknownGame, installed_games
+from eonlog.games.registry import GAMES_ON_DEMAND, UnknownGame
 
 _FIELDS: dict[str, type[kit.Field]] = {
     "one": kit.One,
@@ -32,7 +32,7 @@ class Sights:
     def _pack(self, match: shapes.Match) -> Any:
         if match["pack_hash"] not in self._packs:
             try:
-                game = installed_games()[match["game"]]
+                game = GAMES_ON_DEMAND[match["game"]]
             except UnknownGame as unknown:
                 raise BadSetting(f"A bot that takes a Sight needs its game installed here. {unknown}") from None
             self._packs[match["pack_hash"]] = kit.Pack(game.pack, self._get(f"/v1/matches/{match['id']}/pack")).contents

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from eonlog.games.kit import Pack
-from eonlog.games.registry import installed_games
+from eonlog.games.registry import GAMES_ON_DEMAND
 from eonlog.parallel import in_parallel
 from eonlog.simulation.matches import Plan, Summary, play_match
 
@@ -24,7 +24,7 @@ class _Player:
 
     @cached_property
     def plan(self) -> Plan:
-        game = installed_games()[self.game_id]
+        game = GAMES_ON_DEMAND[self.game_id]
         return Plan(game, Pack(game.pack, self.document), **self.terms)
 
     def __call__(self, numbers: range) -> list[Summary]:

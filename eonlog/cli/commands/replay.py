@@ -9,9 +9,8 @@ import click
 from eonlog.cli.match_sources import MatchSource, Shown, eyes_option, open_source
 from eonlog.cli.remote import api_options
 from eonlog.cli.terminal.narration import event_lines, outline, seat_name, short_time
-from eonlog.cli.terminal.stepping import Stepper
 from eonlog.games.kit import Words
-from eonlog.games.registry import installed_games
+from eonlog.games.registry import GAMES_ON_DEMAND
 from eonlog.output import Unusable, json_option, plain, print_json
 
 
@@ -45,6 +44,8 @@ def replay(
         if step or (step is None and in_terminal and at is None):
             own = "public" if match["you"] is None else str(match["you"])
             viewers = ["public", *(str(seat["seat"]) for seat in match["seats"]), "all"]
+            from eonlog.cli.terminal.stepping import Stepper  # Here, since it loads rich.
+
             stepper = Stepper(scenes.at, lambda: opened.match(None, None)["seq"], viewers, match["seq"], eyes or own)
             click.echo(stepper.run())
         else:
@@ -57,7 +58,7 @@ class _Scenes:
     def __init__(self, source: MatchSource, match: Shown) -> None:
         self._source = source
         self._has_accounts = source.has_accounts and not match.get("imported")
-        self._game = installed_games().get(match["game"])
+        self._game = GAMES_ON_DEMAND.get(match["game"])
         self._pack = source.pack(self._game) if self._game and self._game.draw else None
 
     def at(self, seq: int, eyes: str) -> str:

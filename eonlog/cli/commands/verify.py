@@ -24,7 +24,7 @@ from eonlog.events.ledger.witnessing.quorum import Quorum
 from eonlog.events.signing.endorsements import with_endorsed
 from eonlog.events.signing.signatures import key_id
 from eonlog.games.kit import plural
-from eonlog.games.registry import installed_games
+from eonlog.games.registry import GAMES_ON_DEMAND
 from eonlog.output import Unusable, json_option, json_text, notice, plain, progress
 from eonlog.parallel import in_parallel, usable_cores
 from eonlog.referee import verification
@@ -61,7 +61,7 @@ class _Examiner:
         keys = with_endorsed(self.keys, export.endorsements)
         verdict = verification.verify(
             export,
-            installed_games(),
+            GAMES_ON_DEMAND,
             keys=keys or None,
             receipts=receipts,
             allow_unfinished=self.allow_unfinished,

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from eonlog.cli.reports.page import Check, Listing, Page, Problem, Result, Wording, wording_of
 from eonlog.games.kit import joined, plural
-from eonlog.games.registry import installed_games
+from eonlog.games.registry import GAMES_ON_DEMAND
 
 Report: TypeAlias = Mapping[str, Any]
 
@@ -176,8 +176,8 @@ def _facts(report: Report) -> dict[str, str]:
 
 
 def _game(report: Report) -> str:
-    games = installed_games()
-    return games[report["game"]].title if report.get("game") in games else ""
+    game = GAMES_ON_DEMAND.get(report.get("game", ""))
+    return game.title if game else ""
 
 
 def _outcome(report: Report) -> str:

@@ -11,7 +11,7 @@ import click
 
 from eonlog.client import Match, Prompt
 from eonlog.games.kit import Pack, Words, joined, plural, slug
-from eonlog.games.registry import installed_games
+from eonlog.games.registry import GAMES_ON_DEMAND
 from eonlog.output import plain
 from eonlog.projections.matches.names import label_of
 
@@ -64,7 +64,7 @@ class Screen:
     def table(self, match: Match) -> str:
         if match["view"] is None:
             return "The table is not laid yet."
-        game = installed_games().get(match["game"])
+        game = GAMES_ON_DEMAND.get(match["game"])
         if game and game.draw and game.rules >= match["rules"]:
             # The game installed here may differ from the service's. Then the outline still shows everything.
             with suppress(Exception):
