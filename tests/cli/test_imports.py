@@ -39,6 +39,11 @@ def test_a_command_leaves_what_it_does_not_run_unloaded(args, unused, tmp_path):
     assert not unused & modules_after("from eonlog.cli import main; main()", *args, cwd=tmp_path)
 
 
+def test_the_service_starts_without_what_it_seldom_needs():
+    loaded = modules_after("import eonlog.cli.commands.serve, eonlog.service.api.app, eonlog.workers.jobs")
+    assert not loaded & {"cryptography", "disarm", "fsspec", "httpcore", "httpx", "prometheus_client", "rustworkx"}
+
+
 def test_the_list_of_commands_gives_each_ones_own_help():
     context = click.Context(main)
     listed, loaded = context.make_formatter(), context.make_formatter()

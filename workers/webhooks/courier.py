@@ -9,7 +9,6 @@ from functools import cached_property
 from http import HTTPStatus
 from random import Random
 
-import httpcore
 import structlog
 
 from eonlog.events.redis.connection import Redis
@@ -20,7 +19,6 @@ from eonlog.service.webhooks.forms import payload_of
 from eonlog.service.webhooks.messages import TEST, Delivery, signed_headers
 from eonlog.service.webhooks.outbox import Outbox, Taken, outboxes
 from eonlog.service.webhooks.subscriptions import Attempt, Subscriptions, Webhook
-from eonlog.workers.webhooks.posting import Undelivered, post
 from eonlog.workers.webhooks.retries import PAUSES, next_attempt_at
 
 log = structlog.get_logger()
@@ -49,6 +47,8 @@ class Courier:
 
     @cached_property
     def tls(self) -> ssl.SSLContext:
+        import httpcore
+
         return httpcore.default_ssl_context()
 
     def players_due(self) -> list[str]:
@@ -104,6 +104,8 @@ class Courier:
 
     def _attempt(self, delivery: Delivery, webhook: Webhook, give_up_at: float) -> tuple[Attempt, str]:
         """With the reply's Retry-After."""
+        from eonlog.workers.webhooks.posting import Undelivered, post  # Here, since httpcore takes 6 MiB.
+
         now = self._now()
         try:
             target = self._guard.check(webhook.url, self.attempt_seconds)

@@ -7,7 +7,6 @@ from eonlog.service.api.problems import UNAVAILABLE, cause_of_outage, problem
 from eonlog.service.api.reply_schemas import FLAG, TEXT, TIME, WHOLE, component, list_of, map_of, or_null, record
 from eonlog.service.api.routing import Limit, Routes
 from eonlog.service.api.witness_status import WITNESS, describe_witnesses
-from eonlog.service.metrics.exposition import CONTENT_TYPE, exposition
 
 routes = Routes("health", "Whether the service is well")
 
@@ -56,6 +55,8 @@ def check_readiness(request: Request) -> Reply:
 @routes.route("GET", "/metrics", replies=TEXT, content_type="text/plain")
 def get_metrics(request: Request) -> Reply:
     """Prometheus metrics, summed over all processes"""
+    from eonlog.service.metrics.exposition import CONTENT_TYPE, exposition  # Here, since many are never scraped.
+
     service = request.service
     text = exposition(service.metrics, service.store, service.lag, service.readiness, service.cosignatures)
     return reply(text, content_type=CONTENT_TYPE)
