@@ -4,6 +4,8 @@ import { generateKeyPairSync, sign } from "node:crypto";
 import { asStored, moveText } from "../../service/web/static/kit/moves.js";
 import { follow, poster } from "./wire.js";
 
+const MINIMAL = "Prefer: return=minimal\r\n";
+
 const below = (limit) => Math.floor(Math.random() * limit);
 const between = (low, high) => low + below(high - low + 1);
 const shuffled = (items) => items.map((item) => [Math.random(), item]).sort((a, b) => a[0] - b[0]).map((pair) => pair[1]);
@@ -41,28 +43,34 @@ function signer(player, signs) {
   };
 }
 
-function expect(reply, ...statuses) {
-  if (!statuses.includes(reply.status)) throw new Error(JSON.stringify(reply));
-  return reply.body;
+function expect(reply, status) {
+  if (reply.status !== status) throw new Error(`${reply.status} ${reply.text}`);
+  return reply.text;
 }
 
+/** Plays from its stream, and parses no reply, so it does the same work whether or not the server honours `Prefer`. */
 function playSeat({ port, path, post, token, bodyOf, seat, sent, tally, pace }) {
-  let [newest, answered, busy, lastSentAt] = [{ seq: 0 }, null, false, 0];
+  // A view before `neededSeq` may still show a prompt that was answered or refused.
+  let [newest, neededSeq, busy, lastSentAt] = [null, 0, false, 0];
   async function see(match) {
-    if (match.seq >= newest.seq) newest = match;
-    while (!busy && newest.prompt && answered !== `${newest.prompt.id} ${newest.seq}`) {
+    newest = match;
+    while (!busy && newest.prompt && newest.seq >= neededSeq) {
       busy = true;
       if (pace) await pace();
-      answered = `${newest.prompt.id} ${newest.seq}`;
+      const seen = newest;
+      neededSeq = Infinity; // Until the stream tells of this action.
       sent[seat].push(performance.now());
-      const reply = await post(`${path}/actions`, bodyOf(newest, "act", answerTo(newest.prompt)), token);
+      const reply = await post(`${path}/actions`, bodyOf(seen, "act", answerTo(seen.prompt)), token, MINIMAL);
       busy = false;
-      if (reply.status === 409) sent[seat].pop();
-      else if (expect(reply, 200).seq >= newest.seq) newest = reply.body;
+      if (reply.status === 409) {
+        sent[seat].pop();
+        neededSeq = seen.seq + 1;
+      } else expect(reply, 200);
     }
   }
   function hear({ event, match }) {
     if (event.type === "action_taken") {
+      if (event.seat === seat) neededSeq = event.seq;
       lastSentAt = event.seat === seat ? 0 : sent[event.seat].shift();
       if (lastSentAt) tally.latencies.push(performance.now() - lastSentAt);
     } else if (event.type === "phase_resolved" && lastSentAt) {
@@ -82,14 +90,15 @@ export async function eonlogTable({ port, game, tally, signed, setUpOnly, specta
   const players = [];
   for (const name of ["Ada", "Bo"]) {
     const post = poster(port);
-    const { id, token } = expect(await post("/v1/players", { name }), 201);
+    const { id, token } = JSON.parse(expect(await post("/v1/players", { name }), 201));
     players.push({ post, token, bodyOf: signer(id, signed) });
   }
   for (;;) {
     const created = await players[0].post("/v1/matches", { game, seats: ["open", "open"] }, players[0].token);
-    const path = `/v1/matches/${expect(created, 201).id}`;
+    const match = JSON.parse(expect(created, 201));
+    const path = `/v1/matches/${match.id}`;
     for (const { post, token, bodyOf } of players) {
-      expect(await post(`${path}/join`, bodyOf(created.body, "join", { entropy: `${Math.random()}` }), token), 200);
+      expect(await post(`${path}/join`, bodyOf(match, "join", { entropy: `${Math.random()}` }), token), 200);
     }
     tally.started += 1;
     if (setUpOnly) continue;

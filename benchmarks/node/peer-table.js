@@ -36,11 +36,11 @@ function playSeat({ port, matchID, playerID, credentials, sent, tally, pace }) {
 export async function peerTable({ port, tally, pace }) {
   for (;;) {
     const post = poster(port); // Its server closes a connection that has been idle for a few seconds.
-    const { matchID } = (await post("/games/duel/create", { numPlayers: 2 })).body;
+    const { matchID } = JSON.parse((await post("/games/duel/create", { numPlayers: 2 })).text);
     const seats = [];
     for (const playerID of ["0", "1"]) {
       const joined = await post(`/games/duel/${matchID}/join`, { playerID, playerName: playerID });
-      seats.push({ playerID, credentials: joined.body.playerCredentials });
+      seats.push({ playerID, credentials: JSON.parse(joined.text).playerCredentials });
     }
     const sent = { synced: [] };
     await Promise.all(seats.map((seat) => playSeat({ port, matchID, sent, tally, pace, ...seat })));

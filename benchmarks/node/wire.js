@@ -15,13 +15,13 @@ export function poster(port) {
   const socket = open(port, (text) => {
     const start = text.indexOf("\r\n\r\n") + 4;
     if (start < 4 || text.length < start + Number(/content-length: (\d+)/i.exec(text)[1])) return text;
-    settle({ status: Number(text.slice(9, 12)), body: JSON.parse(text.slice(start)) });
+    settle({ status: Number(text.slice(9, 12)), text: text.slice(start) });
     return "";
   });
-  const post = (path, value, token) => {
+  const post = (path, value, token, headers = "") => {
     const body = JSON.stringify(value);
     const type = `Content-Type: application/json\r\nContent-Length: ${body.length}\r\n\r\n`;
-    socket.write(head(`POST ${path}`, token) + type + body);
+    socket.write(head(`POST ${path}`, token) + headers + type + body);
     return (reply = new Promise((resolve) => (settle = resolve)));
   };
   return Object.assign(post, { idle: () => reply });
