@@ -4,10 +4,10 @@ READY := .venv/ready
 # The tests start hundreds of processes, and each would compile every module again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help run test test-slow lint format bench chaos redis
+.PHONY: help run test test-slow lint format bench bench-quick chaos redis
 
 help: ## List the tasks
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 # `exec`, so that a signal to make reaches the supervisor itself.
 run: redis ## Start the whole service; ARGS="--port 9000" passes options
@@ -32,6 +32,9 @@ format: $(READY) ## Format the code, and fix what ruff can
 
 bench: redis benchmarks/node/node_modules ## Measure speed; ARGS=--help lists the measures
 	$(BIN)/python -m benchmarks $(ARGS)
+
+bench-quick: redis benchmarks/node/node_modules ## In a minute, an action's CPU beside a saved commit's, or COMMIT=...'s
+	$(BIN)/python -m benchmarks quick --rounds 3 --seconds 1.5 $(if $(COMMIT),--release $(COMMIT))
 
 chaos: redis ## Play through kills, freezes and failovers, and check that nothing was lost
 	$(BIN)/python -m tests.chaos $(ARGS)

@@ -1,5 +1,7 @@
 import os
 import platform
+import resource
+import sysconfig
 
 import click
 
@@ -16,12 +18,18 @@ from benchmarks import (
     throughput,
     tournaments,
 )
+from benchmarks.installing import SAVED_COMMIT, prepare_checkout
 from benchmarks.rig import Plan
 
-AGAINST_A_RELEASE = {"release": releases.actions, "set-up": releases.setting_up, "verify": releases.verifying}
 MEASURES = {
     "peer": throughput.against_the_peer,
-    **AGAINST_A_RELEASE,
+    "release": releases.actions,
+    "paced": releases.at_a_persons_pace,
+    "idle": releases.idle,
+    "commands": releases.short_commands,
+    "set-up": releases.setting_up,
+    "verify": releases.verifying,
+    "quick": releases.quick,
     "floor": floor.against_the_floor,
     "people": capacity.at_a_persons_pace,
     "spectators": capacity.with_spectators,
@@ -50,16 +58,17 @@ MEASURES = {
 @click.option("--rounds", default=5, show_default=True, type=click.IntRange(1, 99))
 @click.option("--seconds", default=5.0, show_default=True, type=click.FloatRange(1, 60), help="Of load, in each round.")
 @click.option("--stored-matches", default=100_000, show_default=True, type=click.IntRange(1000, 1_000_000))
-@click.option("--release", metavar="PROGRAM", type=click.Path(exists=True, resolve_path=True), help="To compare with.")
-def main(names: tuple[str, ...], rounds: int, seconds: float, stored_matches: int, release: str | None) -> None:
+@click.option("--release", metavar="COMMIT", default=SAVED_COMMIT, show_default=True, help="To compare with.")
+def main(names: tuple[str, ...], rounds: int, seconds: float, stored_matches: int, release: str) -> None:
     """Take these measures, or all of them. It needs Linux, Node and an otherwise idle machine."""
-    print(f"{os.cpu_count()} cores, Python {platform.python_version()}, {rounds} rounds of {seconds:g} s")
+    prepare_checkout()
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))  # Some measures open thousands of sockets.
+    build = "optimised" if "--enable-optimizations" in sysconfig.get_config_var("CONFIG_ARGS") else "not optimised"
+    print(f"{os.cpu_count()} cores, Python {platform.python_version()} ({build}), {rounds} rounds of {seconds:g} s")
     for name in names or MEASURES:
         print(f"\n{name}", flush=True)
-        if name in AGAINST_A_RELEASE and release is None:
-            print("Left out: pass --release with the `eonlog` command of another version.")
-        else:
-            MEASURES[name](Plan(rounds, seconds, stored_matches, release))
+        MEASURES[name](Plan(rounds, seconds, stored_matches, release))
 
 
 if __name__ == "__main__":

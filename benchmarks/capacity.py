@@ -1,6 +1,5 @@
 """How many people one machine holds: matches at a person's pace, and the spectators of one."""
 
-import resource
 from functools import partial
 
 from benchmarks.rig import (
@@ -9,10 +8,10 @@ from benchmarks.rig import (
     Rounds,
     drive,
     eonlog,
+    memory_bytes,
     next_figures,
     peer,
     processes,
-    resident_bytes,
     start_driver,
 )
 from benchmarks.throughput import BASELINE
@@ -27,7 +26,7 @@ _LONGEST_P99_MS = 100
 def _most_matches(game: str, port: int, root: int) -> Figures:
     """Matches are added in steps, until the p99 is too long, the moves fall behind their pace or the server fails."""
     pids, held = processes(root), {"matches": 0.0}
-    idle = resident_bytes(pids) / 2**20
+    idle = memory_bytes(pids) / 2**20
     options = {"pace": SECONDS_A_MOVE, "steps": _MOST_STEPS - 1, "warm_up": SECONDS_A_MOVE / 2}
     with start_driver(game, port, 2 * SECONDS_A_MOVE, _MATCHES_A_STEP, **options) as driver:
         for matches in range(_MATCHES_A_STEP, _MATCHES_A_STEP * _MOST_STEPS + 1, _MATCHES_A_STEP):
@@ -39,15 +38,13 @@ def _most_matches(game: str, port: int, root: int) -> Figures:
             print(f"    {matches} matches: {step['actions/s']:.0f} actions/s, p99 {step['p99 ms']:.0f} ms", flush=True)
             if step["p99 ms"] >= _LONGEST_P99_MS or step["actions/s"] < 0.9 * matches / SECONDS_A_MOVE:
                 break
-            held = {"matches": matches, "p99 ms": step["p99 ms"], "MiB": resident_bytes(pids) / 2**20}
+            held = {"matches": matches, "p99 ms": step["p99 ms"], "MiB": memory_bytes(pids) / 2**20}
         driver.terminate()
     return {"p99 ms": 0, "MiB": 0, "MiB when idle": idle} | held
 
 
 def at_a_persons_pace(plan: Plan) -> None:
     """Both players of each match follow it live. The memory is that of all the server's processes."""
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
     def ours() -> Figures:
         with eonlog() as server:

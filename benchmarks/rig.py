@@ -12,11 +12,15 @@ from typing import Any, TypeAlias
 
 import orjson
 
-from tests.support.processes import EONLOG, Server, descendants, free_port
+from benchmarks.installing import THIS_PROGRAM
+from tests.support.processes import Server, descendants, free_port
 
 NODE = Path(__file__).parent / "node"
 MATCHES_AT_ONCE = 32
 RAISED_LIMITS = "1000"
+API = "eonlog-api"
+CLOCK_WORKER = "eonlog-clock"
+WORKERS = (CLOCK_WORKER, "eonlog-quick", "eonlog-slow")
 
 Figures: TypeAlias = dict[str, float]
 
@@ -26,8 +30,8 @@ class Plan:
     rounds: int
     seconds: float
     stored_matches: int
-    release: str | None = None
-    """The `eonlog` command of another version."""
+    release: str
+    """The commit to compare with."""
 
 
 @contextmanager
@@ -37,9 +41,9 @@ def scratch() -> Iterator[Path]:
 
 
 @contextmanager
-def eonlog(data: Path | None = None, program: str | None = None) -> Iterator[Any]:
+def eonlog(data: Path | None = None, program: Path = THIS_PROGRAM) -> Iterator[Any]:
     """`eonlog serve` with its defaults, and its rate limits on but raised."""
-    options = {"command": [program] if program else EONLOG, "processes": None, "rate_limits": RAISED_LIMITS}
+    options = {"command": [program], "processes": None, "rate_limits": RAISED_LIMITS}
     with scratch() as folder, Server(data or folder / "data", **options) as server:
         yield server
 
@@ -59,8 +63,13 @@ def peer(durable: bool) -> Iterator[tuple[int, int]]:
                 process.terminate()
 
 
-def processes(root: int, named: str = "") -> list[int]:
-    return [pid for pid, command in {root: "", **descendants(root)}.items() if named in command]
+def processes(root: int, *names: str) -> list[int]:
+    """That process and all below it, or only those with one of these names."""
+    if not names:
+        return [root, *descendants(root)]
+    found = [pid for pid, command in descendants(root).items() if any(name in command for name in names)]
+    assert found, f"no process is named {' or '.join(names)}"
+    return found
 
 
 def cpu_seconds(pids: list[int]) -> float:
@@ -69,8 +78,10 @@ def cpu_seconds(pids: list[int]) -> float:
     return sum(int(each.read_text().split()[0]) for each in threads) / 1e9
 
 
-def resident_bytes(pids: list[int]) -> int:
-    return sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in pids) * os.sysconf("SC_PAGE_SIZE")
+def memory_bytes(pids: list[int]) -> int:
+    """As PSS, which divides each page among the processes that share it. Forked ones share most of theirs."""
+    lines = (line for pid in pids for line in Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines())
+    return 1024 * sum(int(line.split()[1]) for line in lines if line.startswith("Pss:"))
 
 
 def start_driver(

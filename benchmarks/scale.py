@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks.rig import Figures, Plan, Rounds, cpu_seconds, eonlog, processes, scratch
+from benchmarks.rig import WORKERS, Figures, Plan, Rounds, cpu_seconds, eonlog, processes, scratch
 from benchmarks.tables import chained_anew
 from benchmarks.throughput import BASELINE, play
 from eonlog.cli.store import open_service
@@ -59,7 +59,7 @@ def _fill(data: Path, count: int) -> None:
 
 
 def _measure(server: Any, plan: Plan) -> Figures:
-    workers = processes(server.process.pid, "eonlog.workers.lane")
+    workers = processes(server.process.pid, *WORKERS)
     time.sleep(1)
     before = cpu_seconds(workers)
     time.sleep(_IDLE_SECONDS)

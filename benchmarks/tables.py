@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from benchmarks.rig import Figures, Plan, Rounds, processes, resident_bytes, scratch
+from benchmarks.rig import Figures, Plan, Rounds, memory_bytes, processes, scratch
 from eonlog.events.exports.writing import Export
 from eonlog.events.records import NO_EVENTS, Sealed
 from eonlog.parallel import in_parallel, usable_cores
@@ -43,7 +43,7 @@ def _convert(source: Path, out: Path) -> Figures:
     with subprocess.Popen([*EONLOG, "tables", source, "--out", out], stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(OSError):  # One of them has just ended.
-                peak = max(peak, resident_bytes(processes(process.pid)))
+                peak = max(peak, memory_bytes(processes(process.pid)))
             time.sleep(0.1)
     assert process.returncode == 0
     return {"s": time.perf_counter() - began, "MiB": peak / 2**20}

@@ -1,19 +1,31 @@
 """Actions a second, against the peer and under other loads."""
 
-import resource
 import socket
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from benchmarks.rig import Figures, Plan, Rounds, drive, eonlog, peer, processes, resident_bytes, start_driver
+from benchmarks.rig import (
+    API,
+    CLOCK_WORKER,
+    Figures,
+    Plan,
+    Rounds,
+    drive,
+    eonlog,
+    memory_bytes,
+    peer,
+    processes,
+    start_driver,
+)
 
 BASELINE = "age-of-eon"
 OTHER_GAMES = ("epoch", "eons", "eschaton")
+GAMES = (BASELINE, *OTHER_GAMES)
 IDLE_STREAMS = 5000
-_API = "eonlog.service.api.server"
 _LONGEST_RUN_SECONDS = 1800
 
 
@@ -32,14 +44,14 @@ def against_the_peer(plan: Plan) -> None:
 
     contenders = {"Eonlog": play_ours, "FlatFile": lambda: play_peer(True), "in memory": lambda: play_peer(False)}
     rounds = Rounds(plan.rounds, contenders)
-    rounds.compare("actions/s", "Eonlog", "FlatFile", "at least 2")
+    rounds.compare("actions/s", "Eonlog", "FlatFile", "at least 2.2, on an optimised build of Python")
     rounds.compare("p99 ms", "Eonlog", "FlatFile", "below 1")
     rounds.compare("actions/s", "Eonlog", "in memory")
 
 
 def each_game(plan: Plan) -> None:
     with eonlog() as server:
-        rounds = Rounds(plan.rounds, {game: partial(play, server, plan, game) for game in (BASELINE, *OTHER_GAMES)})
+        rounds = Rounds(plan.rounds, {game: partial(play, server, plan, game) for game in GAMES})
     for game in OTHER_GAMES:
         rounds.compare("actions/s", game, BASELINE, "at least 0.6")
 
@@ -67,10 +79,8 @@ def _idle_streams(server: Any) -> Iterator[None]:
 
 
 def with_idle_streams(plan: Plan) -> None:
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, IDLE_STREAMS + 1000), most_files))
     # Long enough for every stream to be sent a comment.
-    longer = Plan(plan.rounds, max(plan.seconds, 10), plan.stored_matches)
+    longer = replace(plan, seconds=max(plan.seconds, 10))
 
     def without() -> Figures:
         with eonlog() as server:
@@ -78,10 +88,10 @@ def with_idle_streams(plan: Plan) -> None:
 
     def with_streams() -> Figures:
         with eonlog() as server:
-            api = processes(server.process.pid, _API)
-            before = resident_bytes(api)
+            api = processes(server.process.pid, API)
+            before = memory_bytes(api)
             with _idle_streams(server):
-                each = (resident_bytes(api) - before) / IDLE_STREAMS / 1024
+                each = (memory_bytes(api) - before) / IDLE_STREAMS / 1024
                 return play(server, longer) | {"KiB a stream": each}
 
     rounds = Rounds(plan.rounds, {"streams": with_streams, "none": without})
@@ -98,8 +108,8 @@ def memory_over_time(plan: Plan) -> None:
                     while (matches := operator.get("/v1/status").json()["matches"]) < wanted:
                         assert driver.poll() is None, f"the driver stopped after {matches} matches"
                         time.sleep(1)
-                    for name in (_API, "eonlog.workers.lane clock"):
-                        largest = max(resident_bytes([pid]) for pid in processes(server.process.pid, name))
+                    for name in (API, CLOCK_WORKER):
+                        largest = max(memory_bytes([pid]) for pid in processes(server.process.pid, name))
                         print(f"= {name} after {matches} matches: {largest / 2**20:.0f} MiB; target: flat")
             finally:
                 driver.terminate()
