@@ -11,6 +11,8 @@ from typing import Any, Self
 
 import msgspec
 
+from eonlog.events.redis.urls import BadRedisUrl, parse_redis_url
+
 PREFIX = "EONLOG_"
 
 _RANGES = {
@@ -77,8 +79,11 @@ class Settings:
             if not getattr(self, name).strip():
                 raise _wrong(name, "may not be empty")
         for name in ("redis", "queue_redis"):
-            if url := getattr(self, name):
-                _check_redis_url(name, url)
+            try:
+                if url := getattr(self, name):
+                    parse_redis_url(url)
+            except BadRedisUrl as error:
+                raise _wrong(name, f"cannot be used. {str(error).removesuffix('.')}") from None
         _ = self.limit_factor, self.origins, self.networks("webhook_allow"), self.networks("trusted_proxies")
 
     @classmethod
@@ -142,15 +147,6 @@ class Settings:
             except ValueError:
                 raise _wrong(name, f"takes addresses or networks such as 10.0.0.0/8, not {each!r}") from None
         return networks
-
-
-def _check_redis_url(name: str, url: str) -> None:
-    from eonlog.events.redis.urls import BadRedisUrl, parse_redis_url  # Here, since it loads redis-py.
-
-    try:
-        parse_redis_url(url)
-    except BadRedisUrl as error:
-        raise _wrong(name, f"cannot be used. {str(error).removesuffix('.')}") from None
 
 
 def _listed(text: str) -> list[str]:

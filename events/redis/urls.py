@@ -6,8 +6,6 @@ from enum import StrEnum
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from redis.connection import parse_url
-
 _FORMS = "redis://, rediss://, unix://, redis+sentinel://HOST:PORT,.../NAME or redis+cluster://HOST:PORT,..."
 _ESCAPES = "In a password, write / ? # & as %2F %3F %23 %26."
 
@@ -63,6 +61,8 @@ def parse_redis_url(url: str) -> RedisUrl:
 
 def _options(url: str) -> dict[str, Any]:
     """redis-py passes over what it cannot read, and so would connect to another server or database than was meant."""
+    from redis.connection import parse_url  # Here, so that settings with no URL load no redis-py.
+
     location, _, query = url.partition("?")
     named = [option.partition("=") for option in query.split("&") if option]
     try:
