@@ -6,50 +6,25 @@ import signal
 import sys
 from importlib import import_module
 from importlib.resources import files
+from pkgutil import iter_modules
 from typing import Any
 
 import click
 
+from eonlog.cli import commands
 from eonlog.runtime.disks import NO_ROOM
 
-# Each is loaded when it is asked for, so that no command pays for another's imports.
-_COMMANDS = {
-    "serve": "serve",
-    "worker": "serve",
-    "token": "token",
-    "rebuild": "rebuild",
-    "export": "export",
-    "tables": "analysis",
-    "sql": "analysis",
-    "screen": "analysis",
-    "pack": "pack",
-    "simulate": "simulate",
-    "play": "play",
-    "matches": "matches",
-    "log": "log",
-    "feed": "feed",
-    "replay": "replay",
-    "diff": "diff",
-    "verify": "verify",
-    "import": "importing",
-    "audit": "audit",
-    "witness": "witness",
-    "checker": "checker",
-    "key": "key",
-    "archive": "archive",
-    "backup": "backup",
-    "restore": "backup",
-    "damaged": "damaged",
-    "doctor": "doctor",
-    "tournament": "tournament",
-    "moderate": "moderate",
-    "account": "account",
-    "report": "account",
-    "seek": "club",
-    "talk": "club",
-    "mute": "club",
-    "notices": "club",
+# Any other module in `commands` holds one command, of its own name.
+_COMMANDS_IN = {
+    "account": ["account", "report"],
+    "analysis": ["tables", "sql", "screen"],
+    "backup": ["backup", "restore"],
+    "club": ["seek", "talk", "mute", "notices"],
+    "importing": ["import"],
+    "serve": ["serve", "worker"],
 }
+# Each is loaded when it is asked for, so that no command pays for another's imports.
+_COMMANDS = {name: file for _, file, _ in iter_modules(commands.__path__) for name in _COMMANDS_IN.get(file, [file])}
 
 
 class _Commands(click.Group):
@@ -83,7 +58,7 @@ class _Commands(click.Group):
 
 def _docstring(command: str) -> str | None:
     """Read from the source, since importing every command to list it would load the whole service."""
-    source = files("eonlog.cli.commands").joinpath(f"{_COMMANDS[command]}.py").read_bytes()
+    source = files(commands).joinpath(f"{_COMMANDS[command]}.py").read_bytes()
     functions = {each.name: each for each in ast.parse(source).body if isinstance(each, ast.FunctionDef)}
     return ast.get_docstring(functions.get(f"{command}_command") or functions[command])
 
