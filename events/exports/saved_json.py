@@ -60,15 +60,6 @@ def saved_values(
         raise UnreadableJson("goes on after its array has ended")
 
 
-def saved_text(data: bytes) -> str:
-    """The text of a file that starts with ASCII, without its byte order mark. It may be empty."""
-    text = ""
-    for piece in _pieces(data):
-        if len(text := text + piece) > MOST_VALUE_LENGTH:
-            raise UnreadableJson(f"is longer than the limit of {MOST_VALUE_LENGTH:,} characters")
-    return text
-
-
 def _with_long_lists(window: "_Window", lists: Mapping[str, Callable[[Any], Any]], pace: Pace) -> dict[str, Any]:
     pairs, spent = [], 0
     for _ in window.items("}"):

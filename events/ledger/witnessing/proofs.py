@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from eonlog.events.exports.reading import UnreadableExport
-from eonlog.events.exports.saved_json import UnreadableJson, saved_text
 from eonlog.events.ledger import merkle
 from eonlog.events.ledger.checkpoints import BadCheckpoint, read_checkpoint
+from eonlog.text import decode
 
 _PROOF_FORMAT = "c2sp.org/tlog-proof@v1"
 _MOST_PROOF_BYTES = 2**18
@@ -28,12 +28,12 @@ class InclusionProof(NamedTuple):
         if len(data) > _MOST_PROOF_BYTES:
             raise UnreadableExport(f"is larger than the limit of {_MOST_PROOF_BYTES // 1024} KiB for a proof")
         try:
-            lines = saved_text(data).strip().splitlines()
+            lines = decode(data).strip().splitlines()
             if not (parts := _PROOF.fullmatch("".join(f"{line.rstrip()}\n" for line in lines))):
                 raise UnreadableExport(f"is not a proof in the format {_PROOF_FORMAT}")
             read_checkpoint(parts[3])
-        except UnreadableJson as error:
-            raise UnreadableExport(str(error)) from None
+        except UnicodeDecodeError:
+            raise UnreadableExport("is not text in UTF-8 or UTF-16") from None
         except BadCheckpoint:
             raise UnreadableExport("is a proof that does not end in a whole signed checkpoint") from None
         return cls(*_fields(parts))

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from eonlog.events.exports.saved_json import UnreadableJson, saved_text
 from eonlog.events.ledger.checkpoints import split_note
 from eonlog.events.ledger.witnessing.cosignatures import (
     BadVerifierKey,
@@ -15,6 +14,7 @@ from eonlog.events.ledger.witnessing.cosignatures import (
     cosignature_by,
     lines_naming,
 )
+from eonlog.text import decode
 
 MOST_WITNESSES = 32
 _MOST_BYTES = 2**16
@@ -37,11 +37,11 @@ def read_witnesses(path: Path) -> list[Witness]:
             data = file.read(_MOST_BYTES + 1)
         if len(data) > _MOST_BYTES:
             raise BadWitnessFile(f"{path} is larger than the limit of {_MOST_BYTES // 1024} KiB.")
-        lines = saved_text(data).splitlines()
+        lines = decode(data).splitlines()
     except OSError as error:
         raise BadWitnessFile(f"{path} cannot be read: {error.strerror}.") from None
-    except UnreadableJson as error:
-        raise BadWitnessFile(f"{path} {error}.") from None
+    except UnicodeDecodeError as error:
+        raise BadWitnessFile(f"{path} is not text in UTF-8 or UTF-16 (byte {error.start}).") from None
     witnesses: dict[str, Witness] = {}
     for number, words in enumerate(map(str.split, lines), 1):
         if words and not words[0].startswith("#"):
