@@ -12,6 +12,7 @@ from benchmarks.throughput import BASELINE
 from eonlog.events.records import NO_EVENTS
 from eonlog.events.redis.connection import connect
 from eonlog.events.store.streams import Append
+from eonlog.loop import on_loop
 from eonlog.referee import commands
 from eonlog.referee.local import LocalMatch
 from eonlog.referee.new_match import EVENT_LIMIT, NewMatch
@@ -45,7 +46,7 @@ def _store_match(service: Service, events: int) -> str:
     head = NO_EVENTS
     for start in range(0, events, 500):
         records = [service.keyring.sign(sealed) for sealed in play.events[start : start + 500]]
-        assert service.store.append(Append(play.match.id, head, records))
+        assert on_loop(service.store.append(Append(play.match.id, head, records)))
         head = records[-1].head
     return play.match.id
 

@@ -16,12 +16,12 @@ from eonlog.events.signing.keyring import Keyring
 from eonlog.events.store.streams import Append, Store
 from eonlog.games.kit import Viewer
 from eonlog.games.registry import installed_games
+from eonlog.loop import each_of, on_loop
 from eonlog.projections.matches.views import describe_for_viewer
 from eonlog.referee import commands
 from eonlog.referee.local import LocalMatch
 from eonlog.referee.new_match import NewMatch
 from eonlog.runtime.private_redis import PrivateRedis
-from eonlog.steps import finish_together
 
 _PARTS = ("rules", "signature", "two views", "Redis")
 
@@ -64,7 +64,7 @@ def _floor(folder: Path, seconds: float) -> Figures:
         stop_at, spent["Redis"] = time.monotonic() + seconds, -cpu_seconds(server)
         while time.monotonic() < stop_at:
             appends, began = [next(table) for table in tables], time.process_time()
-            assert all(stored is True for stored in finish_together([store.appending(each) for each in appends]))
+            assert all(stored is True for stored in on_loop(each_of(store.append, appends)))
             spent["Redis"] += time.process_time() - began
             actions += len(appends)
         spent["Redis"] += cpu_seconds(server)

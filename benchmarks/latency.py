@@ -7,6 +7,7 @@ from benchmarks.rig import Figures, Plan, Rounds, drive, eonlog
 from benchmarks.throughput import BASELINE, play
 from eonlog.events.redis.connection import connect
 from eonlog.games.kit import Clock
+from eonlog.loop import on_loop
 from eonlog.referee import commands
 from eonlog.referee.new_match import NewMatch
 from eonlog.service.ids import new_id
@@ -38,8 +39,8 @@ def _start_with_one_deadline(server: Any, count: int, lead_seconds: int) -> tupl
         commands.join(draft, "p_b")
 
     for match_id in match_ids:
-        service.writer.create(new_match, match_id, bytes(32))
-        assert len(service.writer.run(match_id, fill).match.waiting_for()) == 1
+        on_loop(service.writer.create(new_match, match_id, bytes(32)))
+        assert len(on_loop(service.writer.run(match_id, fill)).match.waiting_for()) == 1
     deadline = now + lead_seconds * 1000
     assert time.time() * 1000 < deadline, "setting up took too long"
     return service, match_ids, deadline
@@ -50,7 +51,7 @@ def _lateness(server: Any, count: int, lead_seconds: int) -> list[int]:
     time.sleep(deadline / 1000 - time.time() + 0.002 * count)
 
     def first_timeout(match_id: str) -> Any:
-        tail = service.store.read(match_id, after=4)
+        tail = on_loop(service.store.read_after(match_id, 4))
         return tail and tail.records and tail.records[0].event
 
     events = [eventually(lambda each=each: first_timeout(each)) for each in match_ids]

@@ -16,6 +16,7 @@ from eonlog.events.exports.writing import Export
 from eonlog.events.records import NO_EVENTS
 from eonlog.events.store.archive import file_name
 from eonlog.events.store.streams import Append
+from eonlog.loop import on_loop
 from eonlog.service.admin.archive_queue import FINISHED
 from eonlog.service.ids import new_id
 from eonlog.service.wiring import Service
@@ -33,7 +34,7 @@ def _store_copy(service: Service, played: Export) -> Export:
     """The same play under another id. It replays, but does not verify, since the deal follows from the id."""
     match_id = new_id("m")
     records = [service.keyring.sign(sealed) for sealed in chained_anew(played, match_id)]
-    assert service.store.append(Append(match_id, NO_EVENTS, records))
+    assert on_loop(service.store.append(Append(match_id, NO_EVENTS, records)))
     return replace(played, match=match_id, records=records)
 
 

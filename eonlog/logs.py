@@ -65,7 +65,6 @@ def configure_logs() -> None:
     structlog.configure(
         processors=[*stamp, renderer],
         logger_factory=structlog.WriteLoggerFactory(stderr),
-        cache_logger_on_first_use=True,
     )
     handler = logging.StreamHandler(stderr)
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(foreign_pre_chain=stamp, processor=renderer))

@@ -25,6 +25,15 @@ class Unusable(click.ClickException):
         return plain(self.message, keep="\n")
 
 
+@contextmanager
+def explained(failure: str) -> Iterator[None]:
+    """An `OSError` ends the command with these words, and the system's reason."""
+    try:
+        yield
+    except OSError as error:
+        raise Unusable(f"{failure}: {error.strerror}.") from None
+
+
 def plain(text: str, keep: str = "") -> str:
     """Users' text, with whatever a terminal would obey spelled out instead."""
     return "".join(

@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from eonlog.steps import is_on_loop
+from eonlog.loop import is_on_loop
 
 T = TypeVar("T")
 
@@ -80,7 +80,7 @@ def count_as_heavy() -> None:
         work.admit_heavy = None
 
 
-def see_through() -> None:
+def exempt_from_limit() -> None:
     """For a request that has stored something, and so may no longer be refused."""
     if work := current_work.get():
         work.admit_heavy = None

@@ -98,10 +98,6 @@ class Settings:
                     raise _wrong(each.name, f"must be {kind}, not {text!r}") from None
         return cls(**chosen)
 
-    def to_environment(self) -> dict[str, str]:
-        values: dict[str, Any] = {each.name: getattr(self, each.name) for each in fields(self)}
-        return {PREFIX + name.upper(): "" if value is None else str(value) for name, value in values.items()}
-
     @property
     def data_folder(self) -> Path:
         return _path("data", self.data)

@@ -23,6 +23,24 @@ class Head(NamedTuple):
 NO_EVENTS = Head(0, "0" * 64)
 
 
+def new_event(
+    stream: str, after: Head, at: int, salt: str, event_type: str, data: dict[str, Any], seat: int | None = None
+) -> Event:
+    """For a log of any kind. It has no effects yet."""
+    return {
+        "v": FORMAT_VERSION,
+        "match": stream,
+        "seq": after.seq + 1,
+        "at": at,
+        "prev": after.hash,
+        "salt": salt,
+        "type": event_type,
+        "seat": seat,
+        "data": data,
+        "effects": [],
+    }
+
+
 class CorruptLog(Exception):
     """A stored log is not what was appended."""
 

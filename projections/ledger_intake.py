@@ -11,8 +11,7 @@ from eonlog.events.records import CorruptLog, chained
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import Command
 from eonlog.events.signing.keyring import Keyring
-from eonlog.events.store.feed import Note
-from eonlog.events.store.migrations import MIGRATED
+from eonlog.events.store.feed import MIGRATED, Note
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.projection import Copy, Source
 from eonlog.projections.ratings.results import result_of, with_conduct

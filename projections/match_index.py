@@ -1,9 +1,7 @@
 """A summary of every match, and one index over them: what lists of matches are served from."""
 
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, TypeAlias
 
 import orjson
@@ -12,11 +10,11 @@ from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import Command, Redis
 from eonlog.events.redis.redis_keys import OPERATORS_LOG, Space, is_match
 from eonlog.events.store.damage import MATCH_CLOSED
-from eonlog.events.store.feed import OFFER, Note, note_for_head, order_of
+from eonlog.events.store.feed import Note, note_for_head, order_of
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.views import summarize
 from eonlog.projections.projection import Copy, Source
-from eonlog.referee.event_types import EVENT_TYPES
+from eonlog.referee.event_types import MATCH_EVENTS
 from eonlog.referee.match import Status
 
 Summary: TypeAlias = dict[str, Any]
@@ -29,15 +27,12 @@ ROWS = _SPACE.key("rows")
 INDEX = _SPACE.key("index")
 """Sorted by text: `SCOPE|GAME|STATUS|PLACE`. A finished match is also under `ended`, placed by its end."""
 _ENDED = "ended"
-_HAS_ENDINGS = _SPACE.key("has-endings")
-"""String: set once the rows that release 1.0 made, without entries under `ended`, have been given them."""
-_ROWS_AT_ONCE = 500
 _UNREAD = _SPACE.key("unread")
 """Sorted set: matches that could not be read, by when. Another process may have the game or the key."""
 _READ_AGAIN_AFTER_MS = 60_000
 _READ_AGAIN_AT_ONCE = 10
 
-_ROUTINE = frozenset(name for name, event_type in EVENT_TYPES.items() if event_type.routine) | {OFFER}
+_CHANGING = frozenset(name for name, event_type in MATCH_EVENTS.items() if not event_type.routine)
 
 
 @dataclass(frozen=True)
@@ -72,7 +67,6 @@ class MatchIndex:
     def __init__(self, redis: Redis, feed: Source[Note], matches: Matches) -> None:
         self._redis = redis
         self._matches = matches
-        self._migrating = threading.Lock()
         self.follows = feed
 
     def fold(self, items: list[Note], into: Copy) -> Iterator[Command]:
@@ -88,14 +82,14 @@ class MatchIndex:
                 yield "ZREM", into(_UNREAD), match_id
                 yield "HDEL", into(ROWS), match_id
                 if before:
-                    yield "ZREM", into(INDEX), *_index_entries(before)
+                    yield "ZREM", into(INDEX), *index_entries(before)
                 continue
             yield ("ZREM", into(_UNREAD), match_id) if history else ("ZADD", into(_UNREAD), now, match_id)
             # Of a match that cannot be read, the live row is the best that is known.
             summary = summarize(history.match) if history else self.summaries([match_id])[0]
             if summary:
-                entries = _index_entries(summary)
-                if before and (outdated := _index_entries(before) - entries):
+                entries = index_entries(summary)
+                if before and (outdated := index_entries(before) - entries):
                     yield "ZREM", into(INDEX), *outdated
                 yield "HSET", into(ROWS), match_id, orjson.dumps(summary)
                 yield "ZADD", into(INDEX), *(word for entry in entries for word in ("0", entry))
@@ -104,7 +98,6 @@ class MatchIndex:
         """Newest first."""
         statuses = search.statuses
         if search.by_end:
-            self.index_old_endings()
             statuses = [_ENDED] if Status.FINISHED in statuses else []
         prefixes = [f"{scope}|{search.game or ANY_GAME}|{status}|" for scope in search.scopes for status in statuses]
         lowest, before = place_at(search.since or 0), search.before or "~"
@@ -137,20 +130,9 @@ class MatchIndex:
             for each in summaries
         ]
 
-    def index_old_endings(self) -> None:
-        """A finished match's entries never change, so this may run beside the fold and beside a twin."""
-        with self._migrating:
-            if self._redis.exists(_HAS_ENDINGS):
-                return
-            rows = self._redis.hscan_iter(ROWS, count=_ROWS_AT_ONCE)
-            while summaries := [orjson.loads(row) for _, row in islice(rows, _ROWS_AT_ONCE)]:
-                if entries := {entry: 0 for each in summaries if each.get("end") for entry in _index_entries(each)}:
-                    self._redis.zadd(INDEX, entries)
-            self._redis.set(_HAS_ENDINGS, 1)
-
 
 def _may_change_summary(note: Note) -> bool:
-    return is_match(note.stream) and (note.types is None or not _ROUTINE.issuperset(note.types))
+    return is_match(note.stream) and (note.types is None or not _CHANGING.isdisjoint(note.types))
 
 
 def accounts_in(summary: Summary) -> set[str]:
@@ -158,7 +140,7 @@ def accounts_in(summary: Summary) -> set[str]:
     return {summary["creator"], *seated} - {None}
 
 
-def _index_entries(summary: Summary) -> set[str]:
+def index_entries(summary: Summary) -> set[str]:
     places = {summary["status"]: place_of(summary)} | (
         {_ENDED: place_of(summary, by_end=True)} if summary["end"] else {}
     )

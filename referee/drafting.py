@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from eonlog.events.records import FORMAT_VERSION, Event, Sealed
+from eonlog.events.records import Event, Sealed, new_event
 from eonlog.games.kit import Effect, Table
 from eonlog.games.kit.chance import Chance, chance_key
 from eonlog.games.kit.effects import store
 from eonlog.referee.clocks import ask_of, urgency_of
-from eonlog.referee.event_types import EVENT_TYPES
+from eonlog.referee.event_types import MATCH_EVENTS
 from eonlog.referee.match import Match
 from eonlog.referee.replay import close_event
 from eonlog.referee.signed_moves import command_in
@@ -60,18 +60,8 @@ class Draft:
             self.match = self.before.copy(share_state=self._share_state)
         match = self.match
         match.at = self.now
-        event: Event = {
-            "v": FORMAT_VERSION,
-            "match": match.id,
-            "seq": match.seq + 1,
-            "at": self.now,
-            "prev": match.hash,
-            "salt": self.sources.salt(),
-            "type": event_type,
-            "seat": seat,
-            "data": data,
-            "effects": [store(ruling) for ruling in rulings],
-        }
+        event = new_event(match.id, match.head, self.now, self.sources.salt(), event_type, data, seat)
+        event["effects"] = [store(ruling) for ruling in rulings]
         if self.players_event is None and command_in(event):
             event["data"] = {**data, **self.authorship}
             self.players_event = event
@@ -84,19 +74,11 @@ class Draft:
             event["effects"] += table.effects
             if draws := chance.uses - match.chance_uses:
                 event["draws"] = draws
-            if asks := self._new_asks(seat if EVENT_TYPES[event_type].answers else None):
+            if asks := self._new_asks(seat if MATCH_EVENTS[event_type].answers else None):
                 event["asks"] = asks
         sealed = Sealed.of(event)
         close_event(match, event, sealed.hash)
         self.events.append(sealed)
-
-    def has_offer(self) -> bool:
-        """Whether an event makes an optional prompt, or may have changed a rival's."""
-        offers, events = self.match.terms.game.offers, [sealed.event for sealed in self.events]
-        if any(ask.get("urgency") == "optional" for event in events for ask in event.get("asks", ())):
-            return True
-        names = {offer.stored_as for offer in offers}
-        return bool(names) and any(effect["type"] in names for event in events for effect in event["effects"])
 
     def _new_asks(self, answered: int | None) -> list[dict[str, Any]]:
         """The questions that changed. They are stored so that a replay need not work out any prompt."""
@@ -110,3 +92,14 @@ class Draft:
             if number == answered or asked != (prompt and (prompt.turn, prompt.decision, urgency_of(prompt))):
                 asks.append(ask_of(number, prompt))
         return asks
+
+
+def offered_players(before: Match, after: Match, events: Sequence[Event]) -> list[str]:
+    """Those to whom a rival's command has given an optional prompt, or whose prompt its offer has changed."""
+    offered = {ask["seat"] for event in events for ask in event.get("asks", ()) if ask.get("urgency") == "optional"}
+    offers = {offer.stored_as for offer in after.terms.game.offers}
+    if offers and any(effect["type"] in offers for event in events for effect in event["effects"]):
+        asked = (number for number, seat in enumerate(after.seats) if seat.player and seat.question)
+        offered |= {number for number in asked if before.prompt(number) != after.prompt(number)}
+    seats = (after.seats[number] for number in sorted(offered - {events[-1]["seat"]}))
+    return [seat.player for seat in seats if seat.player and not seat.bot]

@@ -1,14 +1,23 @@
-"""Every type of event in a match's log, and how each is replayed, verified and told.
+"""Every type of event in each kind of log, and how it is replayed, verified and told.
 
 What an event does to a match, and the sentences that tell of it, are in its effects. An entry holds the rest.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
 
 from eonlog.events.records import Event
 from eonlog.games.kit.trail import Trail
 from eonlog.referee.match import Match, PlayerKey, Proposal, ProposalKind, Status
+from eonlog.referee.tournaments.state import Tournament
+
+
+class LogKind(StrEnum):
+    MATCH = "match"
+    TOURNAMENT = "tournament"
+    OPERATORS = "operators"
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,15 +32,17 @@ class SignedAs:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class EventType:
+    """All but `settle` are for matches alone."""
+
     routine: bool = False
     """It never changes the match's status or who holds a seat."""
 
     answers: bool = False
     """Replay: it uses up its seat's prompt, so the seat's next one has a new id even if it asks the same."""
-    settle: Callable[[Match, Event], None] | None = None
-    """Replay: what it does to the match beyond its effects. It runs after them, and before the new prompts open."""
+    settle: Callable[[Any, Event], None] | None = None
+    """Replay: what it does to its log's state. In a match it runs after the effects, and before new prompts open."""
 
-    repeated_by: str | None
+    repeated_by: str | None = None
     """Verification: the function of `recorded_commands` that gives its command again, or None if it has no command
     that can follow an earlier event. It is a name, since commands write through this module and cannot be imported."""
     wrong_data: str | None = None
@@ -85,8 +96,8 @@ def _keep_outcome(match: Match, event: Event) -> None:
     match.outcome = event["data"]["outcome"]
 
 
-EVENT_TYPES: dict[str, EventType] = {
-    "match_created": EventType(repeated_by=None),
+MATCH_EVENTS = {
+    "match_created": EventType(),
     "player_joined": EventType(
         settle=_keep_key,
         repeated_by="join",
@@ -96,7 +107,7 @@ EVENT_TYPES: dict[str, EventType] = {
     "player_left": EventType(repeated_by="leave", signed_as=SignedAs("leave", service_may=True), names_player=True),
     "seat_declined": EventType(repeated_by="decline", names_player=True),
     "seats_filled": EventType(repeated_by="fill"),
-    "match_started": EventType(settle=_begin_trail, repeated_by=None),
+    "match_started": EventType(settle=_begin_trail),
     "action_taken": EventType(
         routine=True,
         answers=True,
@@ -132,7 +143,7 @@ EVENT_TYPES: dict[str, EventType] = {
     ),
     "consent_presumed": EventType(routine=True, repeated_by="presume_consent"),
     "move_taken_back": EventType(
-        routine=True, repeated_by=None, wrong_data="The take-back is not the one that was agreed: `{place}` differs."
+        routine=True, wrong_data="The take-back is not the one that was agreed: `{place}` differs."
     ),
     "match_paused": EventType(repeated_by="pause"),
     "match_resumed": EventType(repeated_by="resume", signed_as=SignedAs("resume")),
@@ -142,4 +153,31 @@ EVENT_TYPES: dict[str, EventType] = {
         repeated_by="abandon",
         wrong_data="The outcome is not the one that the rules give: `{place}` differs.",
     ),
+}
+
+_TOURNAMENT_EVENTS = {
+    "tournament_created": EventType(settle=Tournament.create),
+    "player_entered": EventType(settle=Tournament.enter),
+    "player_withdrew": EventType(settle=Tournament.withdraw),
+    "tournament_started": EventType(settle=Tournament.start),
+    "round_paired": EventType(settle=Tournament.pair),
+    "round_started": EventType(settle=Tournament.start_round),
+    "check_in_extended": EventType(settle=Tournament.extend_check_in),
+    "table_decided": EventType(settle=Tournament.decide),
+    "tournament_cancelled": EventType(settle=Tournament.cancel),
+    "tournament_ended": EventType(settle=Tournament.end),
+}
+
+_OPERATORS_ACTS = (
+    "token_created", "token_replaced", "token_revoked", "key_rotated", "ledger_origin_started",
+    "secrets_read", "talk_read", "command_repeated", "tournament_cancelled",
+    "match_paused", "match_resumed", "match_cancelled", "match_voided", "match_imported", "match_closed",
+    "invitation_created", "invitation_revoked", "report_closed",
+    "player_renamed", "player_suspended", "player_reinstated", "token_given",
+)  # fmt: skip
+
+EVENT_TYPES = {
+    LogKind.MATCH: MATCH_EVENTS,
+    LogKind.TOURNAMENT: _TOURNAMENT_EVENTS,
+    LogKind.OPERATORS: dict.fromkeys(_OPERATORS_ACTS, EventType()),
 }

@@ -11,10 +11,10 @@ from eonlog.games.kit.effects import narrate, restore
 from eonlog.games.kit.trail import Trail
 from eonlog.referee.clocks import Question, Timer, prompt_id
 from eonlog.referee.effects import RULINGS
-from eonlog.referee.event_types import EVENT_TYPES
+from eonlog.referee.event_types import MATCH_EVENTS
 from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT, REFEREE, Match, Seat, Terms
 
-ANSWERS = frozenset(name for name, kind in EVENT_TYPES.items() if kind.answers)
+ANSWERS = frozenset(name for name, kind in MATCH_EVENTS.items() if kind.answers)
 
 
 class Unreplayable(ValueError):
@@ -49,7 +49,7 @@ def match_before(created: Event, game: Game[Any], pack: Pack[Any], parent: Match
 
 def apply_event(match: Match, event: Event, event_hash: str) -> None:
     """Move a match, in place, past its next event."""
-    if event["v"] != FORMAT_VERSION or event["type"] not in EVENT_TYPES:
+    if event["v"] != FORMAT_VERSION or event["type"] not in MATCH_EVENTS:
         raise Unreplayable(f"event {event['seq']} is of an unknown kind: {event['type']!r}, version {event['v']!r}")
     match.at = event["at"]
     evolve = match.terms.game.evolve
@@ -74,7 +74,7 @@ def close_event(match: Match, event: Event, event_hash: str) -> None:
     """What is left once an event's effects are applied: the head, the questions and the clocks."""
     match.seq, match.hash = event["seq"], event_hash
     match.chance_uses += event.get("draws", 0)
-    kind = EVENT_TYPES[event["type"]]
+    kind = MATCH_EVENTS[event["type"]]
     answered = event["seat"] if kind.answers else None
     if "signed" in event["data"]:
         player = event["data"].get("player") or match.seats[event["seat"]].player

@@ -1,6 +1,6 @@
 """Players' signatures on their own commands. The service and the verifier both judge one by the event that records it.
 
-To make a command signed, give its entry of `EVENT_TYPES` a `SignedAs`.
+To make a command signed, give its entry of `MATCH_EVENTS` a `SignedAs`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,7 @@ from typing import Any
 from eonlog.events.canonical import canonical
 from eonlog.events.records import Event, Record, Sealed
 from eonlog.events.signing.signatures import is_signed, is_strong_key
-from eonlog.referee.event_types import EVENT_TYPES, SignedAs
+from eonlog.referee.event_types import MATCH_EVENTS, SignedAs
 from eonlog.referee.match import Match, PlayerKey
 from eonlog.referee.refusals import InvalidRequest, StalePrompt
 
@@ -58,7 +58,7 @@ def recorded_authorship(event: Event) -> dict[str, Any]:
 def command_in(event: Event) -> SignedAs | None:
     """The command, if the event records one that is a player's to give. The event may be of any shape."""
     name, data = event.get("type"), event.get("data")
-    kind = EVENT_TYPES.get(name) if isinstance(name, str) else None
+    kind = MATCH_EVENTS.get(name) if isinstance(name, str) else None
     if kind is None or type(event.get("seat")) is not int or not isinstance(data, dict):
         return None
     return None if kind.answers and data.get("by") == "bot" else kind.signed_as
@@ -66,7 +66,7 @@ def command_in(event: Event) -> SignedAs | None:
 
 def move_text(event: Event, player: str, seq: int, event_hash: str) -> bytes:
     """What the player signs for the command in this event, having seen the log up to `seq`."""
-    signed_as, data = EVENT_TYPES[event["type"]].signed_as, event["data"]
+    signed_as, data = MATCH_EVENTS[event["type"]].signed_as, event["data"]
     assert signed_as is not None
     move = {"match": event["match"], "player": player, "seq": seq, "hash": event_hash, "command": signed_as.command}
     return _PREFIX + canonical(move | {name: data.get(name, _LEFT_OUT.get(name)) for name in signed_as.fields})
@@ -88,7 +88,7 @@ def key_in(join: Event) -> PlayerKey | None:
 
 def judge(event: Event, player: str, key: PlayerKey | None, log: Sequence[Record | Sealed], last_signed: int) -> None:
     """Raise a `Flaw` unless the command may stand. `last_signed` is the `seq` of the player's last signed event."""
-    data, signed_as = event["data"], EVENT_TYPES[event["type"]].signed_as
+    data, signed_as = event["data"], MATCH_EVENTS[event["type"]].signed_as
     assert signed_as is not None
     if data.get("by") == "service":
         if not signed_as.service_may or "signed" in data:

@@ -2,11 +2,8 @@
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any, Self
-
-from redis.exceptions import OutOfMemoryError
 
 from eonlog.events.ledger.entries import Ledger
 from eonlog.events.ledger.notary import Notary, SignedBefore
@@ -14,17 +11,15 @@ from eonlog.events.ledger.witnessing.store import CosignatureStore
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.clock import RedisClock
 from eonlog.events.redis.connection import TIMEOUT_SECONDS, Redis, connect, connect_queue
-from eonlog.events.redis.replicas import NotReplicated, Replicas
+from eonlog.events.redis.replicas import Replicas
 from eonlog.events.signing.installation import open_keyring
 from eonlog.events.store.archive import Archive
+from eonlog.events.store.bookmarks import Bookmarks
 from eonlog.events.store.feed import Feed
 from eonlog.events.store.heartbeats import Heartbeats
-from eonlog.events.store.marks import Marks
-from eonlog.events.store.migrations import migrate
+from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.events.store.packs import PackStore
-from eonlog.events.store.readiness import Readiness
 from eonlog.events.store.schedule import Schedule
-from eonlog.events.store.signed_log import SignedLog
 from eonlog.events.store.streams import Store
 from eonlog.events.store.uptime import Uptime
 from eonlog.games.registry import Games, installed_games
@@ -39,6 +34,7 @@ from eonlog.projections.ratings.tables import Ratings
 from eonlog.projections.tournaments.logs import TournamentLogs
 from eonlog.projections.tournaments.standings import Standings
 from eonlog.referee.drafting import Sources
+from eonlog.referee.event_types import EVENT_TYPES, LogKind
 from eonlog.referee.outages import OUTAGE_AFTER_MS
 from eonlog.service.accounts.invitations import Invitations
 from eonlog.service.accounts.records import Accounts
@@ -50,6 +46,7 @@ from eonlog.service.admin.backups.restoring import BackupRestorer
 from eonlog.service.admin.damaged_logs import DamagedLogs
 from eonlog.service.admin.importing import Importer
 from eonlog.service.admin.log_review import LogReview
+from eonlog.service.admin.migrations import migrate
 from eonlog.service.admin.rebuilding import Rebuilder
 from eonlog.service.admin.voiding import Voider
 from eonlog.service.club.moderation.moderator import Moderator
@@ -62,6 +59,7 @@ from eonlog.service.club.talk import Talk
 from eonlog.service.club.tournaments.commands import TournamentCommands
 from eonlog.service.club.tournaments.director import Director
 from eonlog.service.club.tournaments.queries import TournamentQueries
+from eonlog.service.club.tournaments.writer import TournamentWriter
 from eonlog.service.feed.items import Items
 from eonlog.service.feed.pages import Pages
 from eonlog.service.feed.readers import FeedReaders
@@ -80,7 +78,7 @@ from eonlog.service.matches.quotas import MatchQuota
 from eonlog.service.matches.rendering import Renderer
 from eonlog.service.matches.timekeeping import Timekeeper
 from eonlog.service.matches.titles import Titles
-from eonlog.service.matches.writer import Writer
+from eonlog.service.matches.writer import MatchWriter
 from eonlog.service.metrics.counting import Metrics
 from eonlog.service.metrics.lag import Lag
 from eonlog.service.webhooks import addresses
@@ -126,11 +124,9 @@ class Service:
         redis = connect(settings.redis, min_replicas=settings.min_replicas)
         if redis.exists(redis_keys.RESTORING):
             raise SettingsError("A restore into this store has not finished. Wait for it, or run it again.")
-        service = cls(settings, redis)
-        with suppress(OutOfMemoryError, NotReplicated):  # The workers try again, and it must start to be mended.
-            if not service.heartbeats.alive(service.now()):  # Those of an older release still follow its feeds.
-                migrate(service.store)
-        return service
+        open_keyring(redis, settings.keyring_path)  # First, so that a host with another store's keys migrates nothing.
+        migrate(redis)
+        return cls(settings, redis)
 
     def _wire_storage(self) -> None:
         settings, redis = self.settings, self.redis
@@ -141,7 +137,7 @@ class Service:
         self.schedule = Schedule(redis)
         self.heartbeats = Heartbeats(redis)
         self.packs = Packs(PackStore(redis))
-        self.operators_log = SignedLog(redis_keys.OPERATORS_LOG, self.store, self.keyring, self.now)
+        self.operators_log = OperatorsLog(self.store, self.keyring, self.now, EVENT_TYPES[LogKind.OPERATORS])
         self.archive = Archive(settings.archive or str(settings.data_folder / "archive"))
         self.matches = Matches(self.store, self.keyring, self.games, self.packs, self.archive.records)
         self.ledger = Ledger(redis)
@@ -164,7 +160,7 @@ class Service:
         redis, feed, matches = self.redis, self.feed, self.matches
         self.match_index = MatchIndex(redis, feed, matches)
         self.ratings = Ratings(redis, SignedEntries(self.ledger))
-        self.tournament_logs = TournamentLogs(self.store, self.keyring, self.now)
+        self.tournament_logs = TournamentLogs(self.store, self.keyring, matches)
         self.standings = Standings(redis, feed, self.tournament_logs)
         self.inboxes = Inboxes(redis, self.subscriptions, self.now)
         for_webhooks = matches, Seating(matches), self.subscriptions, self.now
@@ -181,12 +177,12 @@ class Service:
         ]
         self.followers = {projection.name: Follower(redis, projection) for projection in projections}
         self.feed_followers = [follower for follower in self.followers.values() if follower.source is feed]
-        self.lag = Lag(redis, self.now, self.schedule, self.heartbeats, [*self.followers.values()])
+        self.lag = Lag(self.now, self.schedule, self.heartbeats, [*self.followers.values()])
 
     def _wire_play(self, sources: Sources) -> None:
         matches, accounts, games, index = self.matches, self.accounts, self.games, self.match_index
         timekeeper = Timekeeper(self.uptime, self.now, sources)
-        self.writer = Writer(self.store, self.keyring, matches, timekeeper, self.metrics)
+        self.writer = MatchWriter(self.store, self.keyring, matches, timekeeper, self.metrics)
         self.titles = titles = Titles(self.redis)
         follower = self.followers[index.name]
         self.queries = Queries(matches, index, follower, accounts, games, self.operators_log, titles, self.ledger)
@@ -201,23 +197,25 @@ class Service:
         queue = partial(connect_queue, self.settings.redis or "", self.settings.queue_redis, TIMEOUT_SECONDS)
         self.audit_jobs = AuditJobs(self.audits, self.keyring, self.heartbeats, self.now, queue)
         self.renderer = Renderer(accounts, titles)
-        self.listener = Listener(self.redis, accounts, self.writer)
+        self.listener = Listener(self.redis, accounts)
         self.waiting = Waiting(self.listener)
-        self.streams = MatchStreams(self.waiting, matches, self.queries, self.renderer)
+        self.streams = MatchStreams(self.waiting, self.writer, self.queries, self.renderer)
 
     def _wire_public_feed(self) -> None:
-        pages = Pages(Marks(self.redis), Items(self.matches, self.renderer, self.match_index, self.archive), self.now)
+        pages = Pages(
+            Bookmarks(self.redis), Items(self.matches, self.renderer, self.match_index, self.archive), self.now
+        )
         self.feed_readers = FeedReaders(pages, self.waiting, self.now, self.settings.feed_ms)
 
     def _wire_tournaments(self) -> None:
         logs, standings, games, packs = self.tournament_logs, self.standings, self.games, self.packs
-        follower = self.followers[standings.name]
+        follower, writer = self.followers[standings.name], TournamentWriter(logs, self.now)
         self.tournament_queries = TournamentQueries(logs, standings, follower, self.accounts, self.titles)
         self.tournaments = TournamentCommands(
-            logs, self.tournament_queries, games, packs, self.titles, self.allowances, self.operators_log
+            logs, writer, self.tournament_queries, games, packs, self.titles, self.allowances, self.operators_log
         )
         self.director = Director(
-            logs, standings, self.matches, self.writer, self.commands, self.accounts, self.uptime, self.now
+            logs, writer, standings, self.matches, self.writer, self.commands, self.accounts, self.uptime, self.now
         )
 
     def _wire_moderation(self) -> None:
@@ -237,7 +235,6 @@ class Service:
         self.archivist = Archivist(
             store, archive, matches, self.games, self.feed, self.feed_followers, now, self.settings.archive_after
         )
-        self.readiness = Readiness(store, self.keyring)
         self.damaged_logs = DamagedLogs(
             matches, archive, self.queries, self.quota, self.ledger, self.games, self.packs, self.operators_log
         )

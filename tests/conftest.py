@@ -5,13 +5,17 @@ import pytest
 
 from eonlog.events.redis.connection import connect
 from eonlog.games.registry import Games
+from eonlog.loop import on_loop, use_uvloop
 from eonlog.runtime.private_redis import PrivateRedis
+from tests.support import fake_sockets
 from tests.support.processes import Server
 from tests.support.tally import TALLY
 from tests.support.world import World
 
 # A shell starts a background job with Ctrl-C ignored, which the commands under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+fake_sockets.install()
+use_uvloop()
 
 
 @pytest.fixture(scope="session")
@@ -39,7 +43,7 @@ def any_redis(request):
 def world(tmp_path):
     world = World(fakeredis.FakeRedis(), tmp_path)
     yield world
-    world.service.listener.close()
+    on_loop(world.service.listener.close())
 
 
 @pytest.fixture
@@ -47,7 +51,7 @@ def real_world(real_redis, tmp_path):
     """Several times quicker than fakeredis, for tests that play whole matches."""
     world = World(real_redis, tmp_path)
     yield world
-    world.service.listener.close()
+    on_loop(world.service.listener.close())
 
 
 @pytest.fixture
@@ -55,7 +59,7 @@ def tally_world(tmp_path):
     """With the small game of tests/support/tally.py alone."""
     world = World(fakeredis.FakeRedis(), tmp_path, games=Games([TALLY]))
     yield world
-    world.service.listener.close()
+    on_loop(world.service.listener.close())
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@ from contextvars import copy_context
 import pytest
 
 from eonlog import pacing
-from eonlog.pacing import SLICES_UNTIL_HEAVY, PacedSequence, Pacer, Work, current_work, see_through
+from eonlog.pacing import SLICES_UNTIL_HEAVY, PacedSequence, Pacer, Work, current_work, exempt_from_limit
 
 
 class Time:
@@ -54,5 +54,5 @@ def test_only_long_work_is_admitted_as_heavy_and_only_until_it_has_stored_someth
     admitted = []
     as_request(Work(lambda: admitted.append("short")), 1000)
     as_request(Work(lambda: admitted.append("long")), 20_000)
-    as_request(Work(lambda: admitted.append("stored")), 20_000, see_through)
+    as_request(Work(lambda: admitted.append("stored")), 20_000, exempt_from_limit)
     assert admitted == ["long"]

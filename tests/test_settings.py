@@ -37,9 +37,8 @@ def test_a_wrong_setting_is_named_with_its_cause_and_no_password(name, value, ca
     assert "hunter2" not in str(wrong.value)
 
 
-def test_settings_reach_a_child_unchanged():
-    settings = Settings(redis="redis://:hunter2@127.0.0.1", archive_after=0, access_log=True, cors_origins="*")
-    assert Settings.from_environment(settings.to_environment()) == settings
+def test_settings_show_no_password():
+    settings = Settings(redis="redis://:hunter2@127.0.0.1")
     assert "hunter2" not in repr(settings)
 
 

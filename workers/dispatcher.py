@@ -1,10 +1,10 @@
 """Turns what is due into RQ jobs. It wakes on a publish, and sweeps as a safety net."""
 
-import os
-import socket
 import threading
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import structlog
@@ -12,8 +12,9 @@ from rq import Queue
 
 from eonlog.events.records import CorruptLog
 from eonlog.events.redis import redis_keys
-from eonlog.events.store.heartbeats import BEAT_EVERY_MS, Heartbeats
-from eonlog.events.store.schedule import EXPERTS_LANE, MATCH_LANES, Schedule
+from eonlog.events.redis.subscribing import listen
+from eonlog.events.store.schedule import CLOCK_LANE, EXPERTS_LANE, MATCH_LANES, Schedule
+from eonlog.loop import in_background
 from eonlog.service.matches.writer import SWEEP_MS
 from eonlog.workers import jobs
 from eonlog.workers.tasks.task import Task
@@ -29,71 +30,55 @@ _JOB_SECONDS = 600
 
 class Dispatcher:
     def __init__(
-        self,
-        lane: str,
-        queue: Queue,
-        tasks: Iterable[Task],
-        schedule: Schedule,
-        heartbeats: Heartbeats,
-        now: Callable[[], int],
+        self, lane: str, queue: Queue, tasks: Iterable[Task], schedule: Schedule, now: Callable[[], int]
     ) -> None:
         self._schedule = schedule
-        self._heartbeats = heartbeats
         self._now = now
         self._lane = lane
         self._queue = queue
-        self.name = f"{socket.gethostname()}:{os.getpid()}"
         self._tasks = [task for task in tasks if task.lane == lane]
         self._look_at = dict.fromkeys((task.name for task in self._tasks), 0.0)
-        self._beat_at = self._swept_at = 0
+        self._swept_at = 0
         self._last_turn = 0
         self._due_times: dict[int, int | None] = {}
         self.job_done = threading.Event()
-        self.stopping = threading.Event()
 
     def dispatch(self, woken: Iterable[int] = redis_keys.PARTITIONS) -> float:
         """Enqueue what is due, and give the seconds until more will be. `woken` are the partitions that have news."""
         now = self._now()
         for partition in woken:
             self._due_times.pop(partition, None)
-        if abs(now - self._beat_at) >= BEAT_EVERY_MS:
-            self._heartbeats.beat(self._lane, self.name, now)
-            self._beat_at = now
         wait = self._dispatch_tasks(now / 1000) if self._tasks else SWEEP_MS / 1000
         return min(wait, self._dispatch_matches(now)) if self._lane in MATCH_LANES else wait
 
     def run(self) -> None:
-        while not self.stopping.is_set():
+        wake_ups: SimpleQueue[bytes] = SimpleQueue()
+        channels = [redis_keys.wake_channel(self._lane)]
+        in_background(listen(self._schedule.redis, channels, lambda _, data: wake_ups.put(data)))
+        woken: set[int] = set()
+        while True:
             try:
-                self._run_while_connected()
+                wait, woken = self.dispatch(woken), set()
             except jobs.STORE_ERRORS as error:
                 log.warning("store_unavailable", lane=self._lane, error=type(error).__name__)
-                self.stopping.wait(0.5)
-
-    def leave(self) -> None:
-        self._heartbeats.leave(self._lane, self.name)
-
-    def _run_while_connected(self) -> None:
-        with self._schedule.redis.pubsub(ignore_subscribe_messages=True) as wake_ups:
-            wake_ups.subscribe(redis_keys.wake_channel(self._lane))
-            woken = set(redis_keys.PARTITIONS)
-            while not self.stopping.is_set():
-                wait, woken = self.dispatch(woken), set()
-                drain_until = time.monotonic() + wait + 0.1
-                while time.monotonic() < drain_until and (message := wake_ups.get_message(timeout=wait)):
-                    wait = 0
-                    if message["data"].isdigit():
-                        woken.add(int(message["data"]))
-                    elif (task := message["data"].decode(errors="replace")) in self._look_at:
+                time.sleep(SWEEP_MS / 1000)
+                wait = 0
+            with suppress(Empty):
+                for data in (wake_ups.get(timeout=max(0, wait)), *(wake_ups.get() for _ in range(wake_ups.qsize()))):
+                    if data.isdigit():
+                        woken.add(int(data))
+                    elif (task := data.decode(errors="replace")) in self._look_at:
                         self._look_at[task] = 0
 
     def _dispatch_matches(self, now: int) -> float:
         schedule, due_times = self._schedule, self._due_times
-        if not 0 <= now - self._swept_at < SWEEP_MS:
+        if is_sweep := not 0 <= now - self._swept_at < SWEEP_MS:
             self._swept_at = now
             due_times.clear()
         if unknown := [partition for partition in redis_keys.PARTITIONS if partition not in due_times]:
-            due_times.update(zip(unknown, schedule.next_due(self._lane, unknown), strict=True))
+            # Between sweeps, the clock's work that is due at once is left to the resolver.
+            deadlines_only = self._lane == CLOCK_LANE and not is_sweep
+            due_times.update(zip(unknown, schedule.next_due(self._lane, unknown, deadlines_only), strict=True))
         due_now = sorted((due, partition) for partition, due in due_times.items() if due is not None and due <= now)
         if not due_now:
             return (min([self._swept_at + SWEEP_MS, *filter(None, due_times.values())]) - now) / 1000

@@ -2,25 +2,26 @@
 
 from contextvars import ContextVar
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import structlog
-from redis.exceptions import RedisClusterException, RedisError
+from redis.exceptions import RedisError
 
 from eonlog.events.signing.keyring import KeyringError
 from eonlog.events.store.archive import ArchiveUnavailable
 from eonlog.events.store.damage import ClosedMatch
 from eonlog.logs import fault
+from eonlog.loop import each_of, on_loop
 from eonlog.referee.refusals import NotFound
 from eonlog.service.wiring import Service
-from eonlog.steps import Steps, finish_together
 from eonlog.workers.tasks import all_tasks
 from eonlog.workers.webhooks.courier import Courier
 from eonlog.workers.witnesses.submitter import Submitter
 
 log = structlog.get_logger()
 
-STORE_ERRORS = (RedisError, RedisClusterException, OSError, KeyringError)
+STORE_ERRORS = (RedisError, OSError, KeyringError)
 
 _MOST_PIECES = 20
 _MATCHES_AT_ONCE = 32
@@ -48,22 +49,20 @@ def tend_matches(lane: str, match_ids: list[str]) -> None:
     """They share their round trips. If the store is away, they come due again when their lease ends."""
     service = workplace.get().service
     for start in range(0, len(match_ids), _MATCHES_AT_ONCE):
-        works = [_tending(service, lane, each) for each in match_ids[start : start + _MATCHES_AT_ONCE]]
-        for error in finish_together(works):
+        some = match_ids[start : start + _MATCHES_AT_ONCE]
+        for match_id, error in zip(some, on_loop(each_of(partial(service.due_work.do, lane), some)), strict=True):
             if error:
-                raise error
+                _set_aside(service, lane, match_id, error)
 
 
-def _tending(service: Service, lane: str, match_id: str) -> Steps[None]:
-    try:
-        yield from service.due_work.doing(lane, match_id)
-    except ClosedMatch:
+def _set_aside(service: Service, lane: str, match_id: str, error: Exception) -> None:
+    if isinstance(error, ClosedMatch):
         service.matches.damage.close(match_id)  # Again, which drops whatever is still due.
-    except NotFound:
+    elif isinstance(error, NotFound):
         service.schedule.forget(lane, match_id)
-    except (RedisError, RedisClusterException, KeyringError):
-        raise
-    except Exception as error:
+    elif isinstance(error, RedisError | KeyringError):
+        raise error
+    else:
         log.error("match_stuck", match=match_id, lane=lane, **fault(error))
         service.schedule.back_off(lane, match_id, service.now(), type(error).__name__)
 

@@ -1,59 +1,43 @@
-"""A lean RQ worker for the quick lanes. It overrides only public methods of RQ's."""
+"""Takes a quick lane's RQ jobs in a thread, where RQ's own workers cannot run: they need the process's signals.
+
+It keeps no record of a job, since the schedule, and not RQ, brings back work that was lost.
+"""
 
 import threading
 import time
-from typing import Any
+from contextlib import suppress
 
-from rq import Queue, SimpleWorker
-from rq.timeouts import JobTimeoutException
-from rq.worker import WorkerStatus
+import structlog
+from rq import Queue
+from rq.exceptions import DequeueTimeout
+from rq.timeouts import TimerDeathPenalty
 
-from eonlog.workers.jobs import log_failure
+from eonlog.workers.jobs import STORE_ERRORS, log_failure
 
-_BEAT_EVERY_SECONDS = 10.0
+log = structlog.get_logger()
+
+WAIT_SECONDS = 5
+"""For a job. It asks often, so that a connection that died in silence is noticed soon."""
+_PAUSE_SECONDS = 0.5
 
 
-class QuickWorker(SimpleWorker):
-    """It runs jobs in its own process, where the cache of matches outlives them, and keeps no record of them."""
-
-    def __init__(self, queue: Queue, job_done: threading.Event, **options: Any) -> None:
-        super().__init__([queue], **options)
-        self._job_done = job_done
-        self._activity: str = WorkerStatus.IDLE
-        self._beat_at = float("-inf")
-        self.was_told_to_stop = False
-
-    def request_stop(self, signum: Any, frame: Any) -> None:
-        self.was_told_to_stop = True
-        super().request_stop(signum, frame)  # type: ignore[no-untyped-call]
-
-    def execute_job(self, job: Any, queue: Queue) -> None:
-        self.set_state(WorkerStatus.BUSY)
+def take_jobs(queue: Queue, job_done: threading.Event) -> None:
+    while True:
         try:
-            with self.death_penalty_class(job.timeout, JobTimeoutException):
+            with suppress(DequeueTimeout):
+                take_job(queue)
+                job_done.set()
+        except STORE_ERRORS as error:
+            log.warning("queue_unavailable", queue=queue.name, cause=str(error))
+            time.sleep(_PAUSE_SECONDS)
+
+
+def take_job(queue: Queue) -> None:
+    if taken := Queue.dequeue_any([queue], WAIT_SECONDS, queue.connection, serializer=queue.serializer):
+        job, _ = taken
+        queue.connection.delete(job.key, queue.intermediate_queue_key)
+        try:
+            with TimerDeathPenalty(job.timeout or -1):  # type: ignore[no-untyped-call]
                 job.perform()
         except Exception as error:
             log_failure(job, type(error), error)
-        finally:
-            self._job_done.set()
-        forget = self.connection.pipeline(transaction=False)
-        forget.delete(job.key)
-        forget.lrem(queue.intermediate_queue_key, 1, job.id)
-        forget.execute()
-
-    def set_state(self, state: str, pipeline: Any = None) -> None:
-        self._activity = state
-
-    def get_state(self) -> str:
-        return self._activity
-
-    def heartbeat(self, timeout: int | None = None, pipeline: Any = None) -> None:
-        if time.monotonic() - self._beat_at >= _BEAT_EVERY_SECONDS:
-            super().heartbeat(timeout, pipeline)
-            self._beat_at = time.monotonic()
-
-    def check_for_suspension(self, burst: bool) -> None:
-        """`rq suspend` must not stop the clocks."""
-
-    def subscribe(self) -> None:
-        """RQ's remote commands are not used, and their thread would slow every stop."""

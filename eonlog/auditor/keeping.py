@@ -1,12 +1,12 @@
 """A folder of fetched exports, one for each match."""
 
 import gzip
-import os
 from pathlib import Path
 from urllib.parse import quote
 
 from eonlog.client import Client, errors
-from eonlog.output import Unusable
+from eonlog.files import write_whole
+from eonlog.output import explained
 
 
 class KeptLogs:
@@ -14,11 +14,9 @@ class KeptLogs:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        try:
+        with explained(f"The folder {folder} cannot be used"):
             folder.mkdir(parents=True, exist_ok=True)
             self._names = {path.name for path in folder.iterdir()}
-        except OSError as error:
-            raise Unusable(f"The folder {folder} cannot be used: {error.strerror}.") from None
         self.added = 0
 
     def lacks(self, match: str) -> bool:
@@ -40,18 +38,9 @@ class KeptLogs:
         """Whole or not at all, so that a run which is cut short leaves nothing that the next would skip."""
         if not self.lacks(match):
             return
-        path, draft = self._folder / _file_name(match), self._folder / f".draft-{os.getpid()}"
-        try:
-            try:
-                with draft.open("wb") as file:
-                    file.write(gzip.compress(log, compresslevel=6, mtime=0))
-                    file.flush()
-                    os.fsync(file.fileno())
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
-        except OSError as error:
-            raise Unusable(f"{path} cannot be written: {error.strerror}.") from None
+        path = self._folder / _file_name(match)
+        with explained(f"{path} cannot be written"):
+            write_whole(path, gzip.compress(log, compresslevel=6, mtime=0))
         self._names.add(path.name)
         self.added += 1
 

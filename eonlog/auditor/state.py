@@ -1,6 +1,5 @@
 """What an auditor keeps from one run to the next."""
 
-import os
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
@@ -9,7 +8,7 @@ import msgspec
 
 from eonlog.events.ledger.checkpoints import leaf_of, open_checkpoint
 from eonlog.events.records import NO_EVENTS, Head
-from eonlog.events.signing.keyring import sync_folder
+from eonlog.files import write_whole
 
 
 class UnusableState(Exception):
@@ -96,10 +95,4 @@ def load_state(path: Path) -> State:
 
 
 def save_state(path: Path, state: State) -> None:
-    draft = path.with_name(f".{path.name}.new")
-    with draft.open("wb") as file:
-        file.write(msgspec.json.encode(state) + b"\n")
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
-    sync_folder(path.parent)
+    write_whole(path, msgspec.json.encode(state) + b"\n")

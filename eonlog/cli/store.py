@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
 
-from redis.exceptions import RedisClusterException, RedisError
+from redis.exceptions import RedisError
 
 from eonlog.events.redis.connection import BadRedisUrl
 from eonlog.events.signing.keyring import KeyringError
+from eonlog.events.store.archive import ArchiveUnavailable
 from eonlog.logs import without_secrets
-from eonlog.output import Unusable
+from eonlog.output import Unusable, explained
 from eonlog.runtime.private_redis import PrivateRedis
+from eonlog.service.admin.migrations import WrongStoreVersion
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings, SettingsError
 
@@ -24,9 +26,9 @@ def reach_redis(settings: Settings) -> Iterator[tuple[Settings, PrivateRedis | N
         with ExitStack() as stack:
             private = None if settings.redis else stack.enter_context(PrivateRedis(settings.data_folder))
             yield replace(settings, redis=private.url) if private else settings, private
-    except (BadRedisUrl, KeyringError, SettingsError) as error:
+    except (ArchiveUnavailable, BadRedisUrl, KeyringError, SettingsError, WrongStoreVersion) as error:
         raise Unusable(str(error)) from None
-    except (RedisError, RedisClusterException) as error:
+    except RedisError as error:
         raise Unusable(without_secrets(f"Redis cannot be used: {error}")) from None
 
 
@@ -44,7 +46,5 @@ def open_existing(settings: Settings) -> AbstractContextManager[Service]:
 
 
 def service_for(reachable: Settings) -> Service:
-    try:
+    with explained(f"The keyring {reachable.keyring_path} cannot be used"):
         return Service.open(reachable)
-    except OSError as error:
-        raise Unusable(f"The keyring {reachable.keyring_path} cannot be used: {error.strerror}.") from None

@@ -59,6 +59,7 @@ class PrivateRedis:
     def __enter__(self) -> Self:
         try:
             self._users = (self._folder / "users.lock").open("a")
+            os.register_at_fork(after_in_child=self._users.close)  # A child is no user of its own.
             with locked(self._folder / "door.lock"):
                 fcntl.flock(self._users, fcntl.LOCK_SH)
             try:

@@ -1,7 +1,5 @@
 """Signs the ledger's checkpoints, and never two that disagree."""
 
-import os
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from hashlib import sha256
@@ -12,8 +10,9 @@ import structlog
 from eonlog.events.ledger import merkle
 from eonlog.events.ledger.checkpoints import BadCheckpoint, Checkpoint, open_checkpoint, read_checkpoint
 from eonlog.events.ledger.entries import HEAD, DamagedLedger, Ledger, Tree
-from eonlog.events.signing.keyring import Keyring, sync_folder
-from eonlog.events.store.signed_log import SignedLog
+from eonlog.events.signing.keyring import Keyring
+from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.files import write_whole
 
 log = structlog.get_logger()
 
@@ -38,12 +37,7 @@ class SignedBefore:
         self._in_memory[checkpoint.origin] = checkpoint
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=self._folder, prefix=".", delete=False) as file:
-                file.write(note.encode())
-                file.flush()
-                os.fsync(file.fileno())
-            Path(file.name).replace(self._path(checkpoint.origin))
-            sync_folder(self._folder)
+            write_whole(self._path(checkpoint.origin), note.encode())
         except OSError as error:  # A host with its own Redis and keyring may have no folder that it can write.
             log.warning("checkpoint_not_kept", folder=str(self._folder), error=error.strerror)
 
@@ -58,7 +52,7 @@ class Notary:
         self,
         ledger: Ledger,
         keyring: Keyring,
-        operators_log: SignedLog,
+        operators_log: OperatorsLog,
         confirm: Callable[[str], object],
         signed_before: SignedBefore,
     ) -> None:

@@ -1,75 +1,94 @@
-"""Sends the scripts of concurrent work to Redis together: one round trip, and one fsync, for them all."""
+"""Sends the scripts of concurrent coroutines to Redis together: one round trip, and one fsync, for them all."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import suppress
+from contextvars import Context
+from functools import partial
 from typing import Any
 
-from redis.exceptions import NoScriptError
+import hiredis
+from redis.exceptions import ConnectionError, NoScriptError, ResponseError
 
+from eonlog.events.redis import sockets
 from eonlog.events.redis.cluster import Cluster
 from eonlog.events.redis.connection import Redis, Script, Word
-from eonlog.steps import JointStep, Steps, usually_quick
+from eonlog.events.redis.replicas import BatchingClient, Call
+from eonlog.loop import try_on_loop
 
-
-@dataclass(slots=True)
-class _ScriptCall(JointStep):
-    batcher: "Batcher"
-    script: Script
-    keys: Sequence[str]
-    args: Sequence[Word]
-    take_all: Callable[[Sequence[Any]], list[Any]]
-
-    def in_thread(self) -> Any:
-        return self.script(self.batcher.redis, self.keys, self.args)
-
-    def on_loop(self) -> Awaitable[Any]:
-        return self.batcher.add(self)
+_MOST_BYTES_FROM_THE_LOOP = 32_768
+"""A socket's buffer takes so many at once. Sending more might wait for Redis."""
 
 
 class Batcher:
     """Calls that come while a batch is on its way go together in the next, so a lone call waits for nothing."""
 
     def __init__(self, redis: Redis) -> None:
-        self.redis = redis
-        self._waiting: list[tuple[_ScriptCall, asyncio.Future[Any]]] = []
+        self._redis = redis
+        self._loop: asyncio.AbstractEventLoop | None = None
         self._sending: asyncio.Task[None] | None = None
-        self._thread = ThreadPoolExecutor(1, "batches")  # Its own, so that an action never waits behind a long read.
 
-    def run(self, script: Script, keys: Sequence[str], args: Sequence[Word]) -> Steps[Any]:
-        if not isinstance(self.redis, Cluster):  # There, one node that hangs would hold up the calls to all others.
-            try:
-                return (yield _ScriptCall(self, script, keys, args, self._send))
-            except NoScriptError:
-                pass
-        return (yield from usually_quick(script, self.redis, keys, args))
+    async def run(self, script: Script, keys: Sequence[str], args: Sequence[Word]) -> Any:
+        if not isinstance(self._redis, Cluster):  # There, one node that hangs would hold up the calls to all others.
+            if (loop := asyncio.get_running_loop()) is not self._loop:
+                self._begin_on(loop)
+            self._waiting.append((("EVALSHA", script.sha, len(keys), *keys, *args), reply := loop.create_future()))
+            self._sending = self._sending or loop.create_task(self._send_until_none_waits(), context=Context())
+            with suppress(NoScriptError):
+                return await reply
+        return await try_on_loop(script, self._redis, keys, args)
 
-    def add(self, call: _ScriptCall) -> asyncio.Future[Any]:
-        loop = asyncio.get_running_loop()
-        reply = loop.create_future()
-        self._waiting.append((call, reply))
-        if self._sending is None:
-            self._sending = loop.create_task(self._send_until_none_waits())
-        return reply
+    def _begin_on(self, loop: asyncio.AbstractEventLoop) -> None:
+        """At the first call, and again after a fork, whose child must not share the parent's connection."""
+        self._loop, self._sending = loop, None
+        self._waiting: list[tuple[tuple[Word, ...], asyncio.Future[Any]]] = []
+        self._connection: Any = None
+        # A thread of its own, so that an action never waits behind a long read.
+        self._in_thread: Callable[..., Any] = partial(loop.run_in_executor, ThreadPoolExecutor(1, "batches"))
 
     async def _send_until_none_waits(self) -> None:
-        try:
-            while self._waiting:
-                batch, self._waiting = self._waiting, []
-                calls = [call for call, _ in batch]
-                results = await asyncio.get_running_loop().run_in_executor(self._thread, self._send, calls)
-                for (_, reply), result in zip(batch, results, strict=True):
-                    if not reply.cancelled():
-                        (reply.set_exception if isinstance(result, Exception) else reply.set_result)(result)
-        finally:
-            self._sending = None
+        while self._waiting:
+            batch, self._waiting = self._waiting, []
+            try:
+                results = await self._send([command for command, _ in batch])
+            except Exception as error:
+                results = [error] * len(batch)
+            for (_, reply), result in zip(batch, results, strict=True):
+                if not reply.cancelled():
+                    (reply.set_exception if isinstance(result, Exception) else reply.set_result)(result)
+        self._sending = None
 
-    def _send(self, calls: Sequence[_ScriptCall]) -> list[Any]:
+    async def _send(self, commands: list[Any]) -> list[Any]:
+        """Sentinel and replicas are the blocking client's business. For one server, the loop waits for the socket."""
+        if isinstance(self._redis, BatchingClient):
+            return list(await self._in_thread(self._redis.execute_batch, [Call(each, {}) for each in commands]))
+        if not self._is_connected():
+            self._connection = await self._in_thread(self._connect)
+        connection, packed, replies = self._connection, b"".join(map(hiredis.pack_command, commands)), []
         try:
-            pipeline = self.redis.pipeline(transaction=False)
-            for call in calls:
-                pipeline.execute_command("EVALSHA", call.script.sha, len(call.keys), *call.keys, *call.args)
-            return list(pipeline.execute(raise_on_error=False))
-        except Exception as error:
-            return [error] * len(calls)
+            if len(packed) > _MOST_BYTES_FROM_THE_LOOP:
+                await self._in_thread(connection.send_packed_command, [packed])
+            else:
+                connection.send_packed_command([packed])
+            for _ in commands:
+                try:
+                    replies.append(await sockets.read_reply(connection, connection.socket_timeout))
+                except ResponseError as refusal:
+                    replies.append(refusal)
+        except Exception:
+            connection.disconnect()  # It may have replies unread.
+            raise
+        return replies
+
+    def _is_connected(self) -> bool:
+        """A connection that Redis has closed, or that a failover has left behind, is given up before any write."""
+        with suppress(ConnectionError):
+            return bool(self._connection and self._connection.is_connected and not self._connection.can_read())
+        return False
+
+    def _connect(self) -> Any:
+        pool = self._redis.connection_pool
+        connection = pool.connection_class(**pool.connection_kwargs)
+        connection.connect()
+        return connection

@@ -15,8 +15,8 @@ from typing import Any, TypeAlias
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 from redis.exceptions import AskError, ClusterDownError, ConnectionError, MovedError, RedisError, TryAgainError
 
-from eonlog.events.redis.replicas import Call, Exchanging, Primary
-from eonlog.steps import refuse_on_loop
+from eonlog.events.redis.replicas import BatchingClient, Call, Primary
+from eonlog.loop import refuse_on_loop
 
 Address: TypeAlias = tuple[str, int]
 
@@ -25,7 +25,7 @@ _PAUSE_SECONDS = 0.05
 _SURVEY_AT_MOST_EVERY_SECONDS = 0.2
 
 
-class Cluster(Exchanging):
+class Cluster(BatchingClient):
     def __init__(self, seeds: Sequence[Address], reach: Callable[[Address, bool], Primary]) -> None:
         """`reach` makes a node's client; with True, one that gives up quickly."""
         self._seeds = list(seeds)
@@ -41,7 +41,7 @@ class Cluster(Exchanging):
     def __repr__(self) -> str:
         return f"<Cluster {self._seeds}>"
 
-    def exchange(self, calls: Sequence[Call]) -> list[Any]:
+    def execute_batch(self, calls: Sequence[Call]) -> list[Any]:
         refuse_on_loop()  # Before the map is touched.
         replies: list[Any] = [None] * len(calls)
         waiting: dict[int, Address | None] = dict.fromkeys(range(len(calls)))
@@ -103,7 +103,7 @@ class Cluster(Exchanging):
 
     def _ask(self, address: Address, calls: Sequence[Call], asking: bool) -> list[Any]:
         try:
-            return self._client(address).exchange(calls, asking)
+            return self._client(address).execute_batch(calls, asking)
         except RedisError:
             self._failed_at[address] = time.monotonic()
             self._doubt_map()

@@ -6,7 +6,6 @@ from hashlib import sha1
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import hiredis
 import redis
 from redis.backoff import NoBackoff
 from redis.exceptions import NoScriptError
@@ -18,7 +17,7 @@ from eonlog.events.redis.replicas import Primary
 from eonlog.events.redis.sockets import SentinelSSLConnection, SharingSSLConnection, following_failovers
 from eonlog.events.redis.urls import BadRedisUrl as BadRedisUrl
 from eonlog.events.redis.urls import RedisUrl, Topology, parse_redis_url
-from eonlog.steps import refuse_on_loop
+from eonlog.loop import refuse_on_loop
 
 Redis: TypeAlias = Any
 """A redis-py client. Its own annotations cover the async client too, so that every reply would need a cast."""
@@ -39,14 +38,6 @@ class _Pool(redis.BlockingConnectionPool):
 
 class _SentinelPool(SentinelConnectionPool, _Pool):
     """Waits for a free connection, where Sentinel's own pool would refuse."""
-
-
-class _Packer:
-    """redis-py's own looks at every word in Python before it calls hiredis."""
-
-    def pack(self, name: str | bytes, *words: Word) -> list[bytes]:
-        command: Any = (*name.split(), *words)
-        return [hiredis.pack_command(command)]
 
 
 def connect(url: str, *, timeout: float | None = TIMEOUT_SECONDS, min_replicas: int = 0) -> Redis:
@@ -102,7 +93,7 @@ def _patience(timeout: float | None) -> dict[str, Any]:
 
 def _pool(url: RedisUrl, timeout: float | None, **address: Any) -> redis.ConnectionPool:
     options = {"max_connections": _MOST_CONNECTIONS, "timeout": TIMEOUT_SECONDS, **_patience(timeout)}
-    options |= {"command_packer": _Packer()} | url.options | address
+    options |= url.options | address
     try:
         pool: redis.ConnectionPool
         if url.topology is Topology.SENTINEL:

@@ -3,7 +3,7 @@
 Keys that one script touches share a {hash tag}, so the layout also serves a cluster.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -28,6 +28,7 @@ def is_match(stream: str) -> bool:
     return stream.startswith("m_")
 
 
+@lru_cache(maxsize=16_384)
 def partition_of(stream: str) -> int:
     return crc32(stream.encode()) % len(PARTITIONS) if is_match(stream) else OTHER_LOGS
 
@@ -89,6 +90,8 @@ IMPORTS = Space("imports")
 """The records in these spaces cannot be rebuilt, so `--min-replicas` covers them."""
 
 INSTALLATION = Space("installation").key("first-key")
+VERSION = Space("installation").key("version")
+"""Hash: the store's `version`, and a record of each migration."""
 RESTORING = Space("installation").key("restoring")
 """String: names the backup that is being restored, until that is done."""
 WORKERS = Space("workers").key("alive")
@@ -97,6 +100,8 @@ LANES_SEEN = Space("workers").key("lanes-seen")
 
 APPENDS_CHANNEL = "eonlog:appends"
 """`STREAM SEQ PLAYER...` after each append. It wakes whoever waits on that stream or on one of those players."""
+RESOLUTIONS_CHANNEL = "eonlog:wake:resolutions"
+"""The last events of a match whose phase can be resolved, for the clock's workers."""
 ACCOUNTS_CHANNEL = "eonlog:accounts"
 """An account's id, when one of its tokens stops working."""
 
@@ -105,7 +110,7 @@ def wake_channel(lane: str) -> str:
     return f"eonlog:wake:{lane}"
 
 
-def replication_mark(key: str) -> str:
+def replication_probe(key: str) -> str:
     """String: written and deleted at once, so that WAIT has a write to wait for, in the slot of that key."""
     return f"{key.partition('}')[0]}}}:replicated"
 

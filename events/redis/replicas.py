@@ -19,7 +19,7 @@ WAIT_MS = 2000
 
 # WAIT counts only its own connection's writes, so one comes first. It is let through when Redis is full, for reads.
 # It leaves no key: one made on both nodes while a slot moves would stop the move.
-_MARK = "#!lua flags=allow-oom\nredis.call('SET', KEYS[1], '') return redis.call('DEL', KEYS[1])"
+_PROBE = "#!lua flags=allow-oom\nredis.call('SET', KEYS[1], '') return redis.call('DEL', KEYS[1])"
 _SCRIPTS = frozenset({"EVAL", "EVALSHA", "EVAL_RO", "EVALSHA_RO"})
 _KEYLESS = frozenset(
     {"CLIENT", "CLUSTER", "COMMAND", "CONFIG", "DBSIZE", "ECHO", "INFO", "PING", "PUBLISH", "ROLE", "SCRIPT", "TIME"}
@@ -60,8 +60,8 @@ class Call(NamedTuple):
 class Batch(redis.Redis):
     """A pipeline, which is not a transaction."""
 
-    def __init__(self, exchange: Callable[[Sequence[Call]], list[Any]]) -> None:
-        self._exchange = exchange
+    def __init__(self, execute_batch: Callable[[Sequence[Call]], list[Any]]) -> None:
+        self._execute_batch = execute_batch
         self._calls: list[Call] = []
 
     def execute_command(self, *words: Any, **options: Any) -> Self:
@@ -70,32 +70,32 @@ class Batch(redis.Redis):
 
     def execute(self, raise_on_error: bool = True) -> list[Any]:
         calls, self._calls = self._calls, []
-        replies = self._exchange(calls) if calls else []
+        replies = self._execute_batch(calls) if calls else []
         return [_checked(reply) for reply in replies] if raise_on_error else replies
 
 
-class Exchanging(redis.Redis):
-    """A client whose commands and pipelines all go through `exchange`."""
+class BatchingClient(redis.Redis):
+    """A client whose commands and pipelines all go through `execute_batch`."""
 
-    def exchange(self, calls: Sequence[Call]) -> list[Any]:
+    def execute_batch(self, calls: Sequence[Call]) -> list[Any]:
         """A reply for each call. A refusal is given in its place, not raised."""
         raise NotImplementedError
 
     def execute_command(self, *words: Any, **options: Any) -> Any:
-        return _checked(self.exchange([Call(words, options)])[0])
+        return _checked(self.execute_batch([Call(words, options)])[0])
 
     def pipeline(self, transaction: bool = True, shard_hint: Any = None) -> Any:
         if transaction:
             raise DataError("Use a script for a transaction, or ask for pipeline(transaction=False).")
-        return Batch(self.exchange)
+        return Batch(self.execute_batch)
 
 
-class Primary(Exchanging):
+class Primary(BatchingClient):
     def __init__(self, pool: redis.ConnectionPool, min_replicas: int) -> None:
         super().__init__(connection_pool=pool)
         self._min_replicas = min_replicas
 
-    def exchange(self, calls: Sequence[Call], asking: bool = False) -> list[Any]:
+    def execute_batch(self, calls: Sequence[Call], asking: bool = False) -> list[Any]:
         """`asking` is for a cluster's node that is being given the calls' slot."""
         connection: Any = self.connection_pool.get_connection()
         try:
@@ -127,9 +127,9 @@ class Primary(Exchanging):
         return replies
 
     def _wait(self, connection: Any, key: str, asking: bool) -> None:
-        mark = Call(("EVAL", _MARK, 1, redis_keys.replication_mark(key)), {})
-        marked, count = self._send(connection, [mark, Call(("WAIT", self._min_replicas, WAIT_MS), {})], asking)
-        for reply in (marked, count):
+        probe = Call(("EVAL", _PROBE, 1, redis_keys.replication_probe(key)), {})
+        probed, count = self._send(connection, [probe, Call(("WAIT", self._min_replicas, WAIT_MS), {})], asking)
+        for reply in (probed, count):
             if isinstance(reply, ResponseError):
                 raise NotReplicated(f"The replicas cannot be asked: {reply}")
         if count < self._min_replicas:

@@ -1,8 +1,9 @@
-"""redis-py's connections, made to follow a failover behind one address and to share their TLS context.
+"""redis-py's connections, made to follow a failover behind one address, share their TLS context, and be awaited.
 
-This uses two of its private methods, `_connect` and `_wrap_socket_with_ssl`.
+This uses three of its private names: `_connect`, `_wrap_socket_with_ssl` and `_sock`.
 """
 
+import asyncio
 import ssl
 import threading
 from dataclasses import dataclass
@@ -11,8 +12,10 @@ from socket import socket
 from typing import Any
 
 import redis
-from redis.exceptions import ConnectionError, MasterDownError, ReadOnlyError
+from redis.exceptions import ConnectionError, MasterDownError, ReadOnlyError, TimeoutError
 from redis.sentinel import SentinelManagedConnection
+
+from eonlog.loop import settle, until_settled
 
 _WAIT_FOR_CONTEXT_SECONDS = 1.0
 _TLS_FILES = ("ssl_ca_certs", "ssl_ca_path", "ssl_certfile", "ssl_keyfile")
@@ -96,6 +99,24 @@ class _SSLConnection(_Plain, SharingSSLConnection):
 
 class _UnixConnection(_Plain, redis.UnixDomainSocketConnection):
     pass
+
+
+async def read_reply(connection: Any, seconds: float, **options: Any) -> Any:
+    """The next reply, read on the event loop, which goes on meanwhile, even if the reply comes in pieces."""
+    loop = asyncio.get_running_loop()
+    give_up_at = loop.time() + seconds
+    while True:
+        try:
+            return connection.read_response(timeout=0, disconnect_on_error=False, **options)
+        except TimeoutError:
+            if loop.time() >= give_up_at:
+                raise
+        descriptor, readable = connection._sock.fileno(), loop.create_future()
+        loop.add_reader(descriptor, settle, readable)
+        try:
+            await until_settled(readable, give_up_at - loop.time())
+        finally:
+            loop.remove_reader(descriptor)
 
 
 def following_failovers(options: dict[str, Any]) -> dict[str, Any]:

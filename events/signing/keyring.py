@@ -3,9 +3,9 @@
 import hmac
 import os
 import secrets
-import tempfile
 import time
 from base64 import b64decode, b64encode
+from contextlib import AbstractContextManager, suppress
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, Self
@@ -14,6 +14,7 @@ import orjson
 
 from eonlog.events.records import Record, Sealed, signed_text
 from eonlog.events.signing.signatures import SigningKey, is_signed
+from eonlog.files import draft_of
 from eonlog.text import decode
 
 _RECHECK_SECONDS = 1.0
@@ -35,14 +36,8 @@ class Keyring:
     def create(cls, path: Path) -> Self:
         """Make the file, unless another process has just done so."""
         key = SigningKey(secrets.token_bytes(32))
-        draft = write_draft(path, key, [{"id": key.id, "public_key": key.public_key}])
-        try:
+        with write_draft(path, key, [{"id": key.id, "public_key": key.public_key}]) as draft, suppress(FileExistsError):
             os.link(draft, path)
-        except FileExistsError:
-            pass
-        finally:
-            draft.unlink()
-        sync_folder(path.parent)
         return cls(path)
 
     def refresh(self) -> None:
@@ -100,20 +95,8 @@ class Keyring:
             self.refresh()
 
 
-def write_draft(path: Path, key: SigningKey, entries: list[dict[str, Any]]) -> Path:
+def write_draft(path: Path, key: SigningKey, entries: list[dict[str, Any]]) -> AbstractContextManager[Path]:
     """A whole keyring, on disk with mode 0600 beside `path`, ready to be moved into place."""
     path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     document = {"format": "eonlog-keyring/1", "private_key": b64encode(key.secret).decode(), "keys": entries}
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".keyring-", delete=False) as file:
-        file.write(orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
-        file.flush()
-        os.fsync(file.fileno())
-    return Path(file.name)
-
-
-def sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    return draft_of(path, orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))

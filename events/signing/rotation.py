@@ -9,12 +9,12 @@ from typing import Any
 from eonlog.events.redis.connection import Redis
 from eonlog.events.signing.endorsements import endorsed_text
 from eonlog.events.signing.installation import NEWEST_KEY
-from eonlog.events.signing.keyring import Keyring, KeyringError, sync_folder, write_draft
+from eonlog.events.signing.keyring import Keyring, KeyringError, write_draft
 from eonlog.events.signing.signatures import SigningKey
-from eonlog.events.store.signed_log import SignedLog
+from eonlog.events.store.operators_log import OperatorsLog
 
 
-def rotate_key(redis: Redis, keyring: Keyring, operators_log: SignedLog) -> dict[str, Any]:
+def rotate_key(redis: Redis, keyring: Keyring, operators_log: OperatorsLog) -> dict[str, Any]:
     """Gives the new key's entry. Rotations take turns, so each key is endorsed by the one before and none is lost."""
     path = keyring.path
     try:
@@ -24,15 +24,11 @@ def rotate_key(redis: Redis, keyring: Keyring, operators_log: SignedLog) -> dict
             old, new = keyring.signing_key, SigningKey(secrets.token_bytes(32))
             endorsement = {"key": old.id, "sig": old.sign(endorsed_text(old.id, new.public_key))}
             entry = {"id": new.id, "public_key": new.public_key, "endorsement": endorsement}
-            draft = write_draft(path, new, [*entries, entry])
-            try:
+            with write_draft(path, new, [*entries, entry]) as draft:
                 _keep_owner(draft, path)
                 # Noted first: no key may sign that the log does not know.
                 operators_log.note("key_rotated", {"key": new.id, "public_key": new.public_key, "previous": old.id})
                 draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
-            sync_folder(path.parent)
             keyring.refresh()
             redis.set(NEWEST_KEY, new.id)
     except OSError as error:

@@ -1,8 +1,6 @@
 """Finished matches as compressed exports, in a folder or at an fsspec URL."""
 
 import gzip
-import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -14,7 +12,7 @@ from redis.exceptions import RedisError
 from eonlog.events.exports.reading import UnreadableExport, read_export
 from eonlog.events.exports.writing import Export
 from eonlog.events.records import CorruptLog, Head, Record
-from eonlog.events.signing.keyring import sync_folder
+from eonlog.files import sync_folder, write_whole
 from eonlog.pacing import paced
 
 _REMOTE_SECONDS = 10
@@ -47,16 +45,8 @@ class _Folder:
         path = self._path / name
         self._path.mkdir(parents=True, exist_ok=True, mode=0o700)
         path.parent.mkdir(exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            Path(draft).replace(path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
-        for folder in (path.parent, self._path, self._path.parent):
+        write_whole(path, data)
+        for folder in (self._path, self._path.parent):
             sync_folder(folder)
 
 

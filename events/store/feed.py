@@ -20,8 +20,16 @@ MOST_NOTES_HELD_BACK = 100_000
 HELD_BACK_AT_LEAST_MS = 24 * 3600 * 1000
 """A follower loses unread notes only if its partition has more than that many, and they are older than this."""
 
+OFFER_TO = "offer:"
+"""With a player's id, among a note's types: the events make that player an offer."""
+
+# Among the types of notes that earlier releases left.
 OFFER = "offer"
-"""Among a note's types, if an event makes an optional prompt or may change a rival's. Nobody need read the others."""
+"""It does not say to whom."""
+MIGRATED = "migrated"
+"""The match ended under release 1.0."""
+ENDING_WAS_TOLD = "told"
+"""Release 1.0 has already queued the webhooks for this ending."""
 
 Entry: TypeAlias = tuple[bytes, dict[bytes, bytes]]
 
@@ -39,8 +47,8 @@ class Note(NamedTuple):
     """None if the note was made from the list of streams, and stands for all that its stream has."""
     id: str
     """Its place in its partition's feed: Redis's time in milliseconds, a dash and a number."""
-    migrated_from: int = 0
-    """When release 1.0 made the change, if the note is made from its feeds. Its `seq`s are then only a hint."""
+    is_migrated: bool = False
+    """It was made from the feeds of release 1.0. Its `seq`s are then only a hint."""
 
     def may_have(self, event_type: str) -> bool:
         return self.types is None or event_type in self.types
@@ -114,7 +122,7 @@ class Feed:
     def trim(self, cursors: Sequence[Cursor | None], overflow: Mapping[int, int] | None = None) -> None:
         """Drop the notes that all these cursors have passed, and that are too old for readers outside.
 
-        The newest of them stays, since it is the mark of every such reader who has had no later one to read.
+        The newest of them stays, since it is the bookmark of every such reader who has had no later one to read.
         """
         too_old = max(0, self._now() - self.keep_ms), _LAST_NUMBER
         pipeline = self.redis.pipeline(transaction=False)
@@ -174,7 +182,6 @@ def note_in(entry: Entry) -> Note | None:
     note_id, fields = entry
     try:
         stream, after, seq, start_of_hash, types = fields[b"note"].decode().split(" ")
-        migrated_from = order_of(fields[b"old"].decode())[0] if b"old" in fields else 0
-        return Note(stream, int(after), int(seq), start_of_hash, types.split(","), note_id.decode(), migrated_from)
+        return Note(stream, int(after), int(seq), start_of_hash, types.split(","), note_id.decode(), b"old" in fields)
     except (KeyError, ValueError):  # What no append wrote must not stop those who follow.
         return None

@@ -42,11 +42,14 @@ def at_once(since: int, account: str | None = None) -> int:
 class Schedule:
     redis: Redis
 
-    def next_due(self, lane: str, partitions: Iterable[int] = redis_keys.PARTITIONS) -> list[int | None]:
+    def next_due(
+        self, lane: str, partitions: Iterable[int] = redis_keys.PARTITIONS, deadlines_only: bool = False
+    ) -> list[int | None]:
         """For each partition, the first place that one of its matches has."""
+        lowest = 0 if deadlines_only else "-inf"
         pipeline = self.redis.pipeline(transaction=False)
         for partition in partitions:
-            pipeline.zrange(redis_keys.due(partition, lane), 0, 0, withscores=True)
+            pipeline.zrangebyscore(redis_keys.due(partition, lane), lowest, "+inf", 0, 1, withscores=True)
         return [int(first[0][1]) if first else None for first in pipeline.execute()]
 
     def claim(self, lane: str, partitions: Iterable[int], now: int, lease_end: int, most: int) -> list[str]:

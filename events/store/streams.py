@@ -12,8 +12,8 @@ from eonlog.events.redis.batching import Batcher
 from eonlog.events.redis.connection import Redis, Script, Word, write_if
 from eonlog.events.store.feed import note_text
 from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE, EXPERTS_LANE
+from eonlog.loop import in_thread, on_loop
 from eonlog.pacing import paced
-from eonlog.steps import Steps, blocking, finish
 
 _APPEND = Script(__file__, "append")
 _REHEARSAL = Script(__file__, "append", rehearsal=True)
@@ -22,7 +22,6 @@ ARCHIVED = "archived"
 CLOSED = b":closed"
 _PAGE = 256
 _SCRIPTS_PAGE = 64
-_SHORT = 12
 
 _Entry: TypeAlias = tuple[bytes, list[bytes]]
 
@@ -37,10 +36,10 @@ class Append:
     clock_due: int | None = None
     bots_due: int | None = None
     players: Sequence[str] = ()
-    wake: Sequence[str] = ()
-    """The lanes whose workers should not wait for their next sweep."""
-    marks: Sequence[str] = ()
-    """For the feed's note, beside the events' types."""
+    wake_ups: Sequence[tuple[str, str | bytes]] = ()
+    """Channels and messages, for the workers that should not wait for their next sweep."""
+    labels: Sequence[str] = ()
+    """For the feed's note. With none, it has the events' types."""
     lost_events: int = 0
     """How many events the stream is known to lack. With any other number missing, the append is refused."""
 
@@ -60,12 +59,9 @@ class Store:
         self.redis = redis
         self.batcher = Batcher(redis)
 
-    def append(self, append: Append) -> bool:
+    async def append(self, append: Append) -> bool:
         """False, with nothing written, if the log's head is not `after`."""
-        return finish(self.appending(append))
-
-    def appending(self, append: Append) -> Steps[bool]:
-        return bool((yield from self.batcher.run(_APPEND, *self._words_of(append))))
+        return bool(await self.batcher.run(_APPEND, *self._words_of(append)))
 
     def rehearse(self) -> None:
         """Raises whatever an append would meet now, in any partition of matches. Nothing is written."""
@@ -74,7 +70,7 @@ class Store:
     def _words_of(self, append: Append) -> tuple[list[str], list[Word]]:
         stream, after, last = append.stream, append.after, append.records[-1].head
         partition = redis_keys.partition_of(stream)
-        types = (record.event.get("type", "") for record in append.records)
+        labels = append.labels or [record.event.get("type", "") for record in append.records]
         keys = [
             redis_keys.heads(partition),
             redis_keys.log(stream),
@@ -87,7 +83,7 @@ class Store:
             stream,
             head_text(after),
             head_text(last),
-            note_text(stream, after.seq, last, [*types, *append.marks]),
+            note_text(stream, after.seq, last, labels),
             "" if append.clock_due is None else append.clock_due,
             "" if append.bots_due is None else append.bots_due,
             after.seq,
@@ -97,24 +93,20 @@ class Store:
         for record in append.records:
             args += record.body, seal_of(record)
         args += redis_keys.APPENDS_CHANNEL, " ".join((stream, str(last.seq), *append.players))
-        for lane in append.wake:
-            args += redis_keys.wake_channel(lane), str(partition)
+        for wake_up in append.wake_ups:
+            args += wake_up
         return keys, args
 
-    def read(self, stream: str, after: int = 0) -> Tail | None:
-        """The head and the records after a `seq`, unchecked; None if there is no such stream."""
-        return finish(self.reading(stream, after)) if after else self._read_in_pages(stream, [])
+    def read(self, stream: str) -> Tail | None:
+        """A whole log, unchecked; None if there is no such stream."""
+        return self._read_in_pages(stream, [])
 
-    def reading(self, stream: str, after: int) -> Steps[Tail | None]:
-        tail = yield from self._reading_page(stream, after, _SCRIPTS_PAGE)
+    async def read_after(self, stream: str, seq: int) -> Tail | None:
+        """The head and the records after a `seq`, unchecked."""
+        tail = await self.read_page(stream, seq, _SCRIPTS_PAGE)
         if tail and len(tail.records) == _SCRIPTS_PAGE:
-            return (yield from blocking(self._read_in_pages, stream, tail.records))
+            return await in_thread(self._read_in_pages, stream, tail.records)
         return tail
-
-    def reading_if_short(self, stream: str) -> Steps[Tail | None]:
-        """A whole log, if it is in Redis and has only a few events."""
-        tail = yield from self._reading_page(stream, 0, _SHORT)
-        return tail if tail and 0 < len(tail.records) < _SHORT else None
 
     def entries(self, stream: str) -> tuple[bytes, list[_Entry]]:
         """Its head, and each entry's id and words, exactly as Redis has them."""
@@ -135,13 +127,6 @@ class Store:
     def length(self, stream: str) -> int:
         """How many of its events are in Redis."""
         return int(self.redis.xlen(redis_keys.log(stream)))
-
-    def move_head_to_last(self, stream: str) -> None:
-        """For a stream to which a release that kept no head for it has appended. A head never moves back."""
-        head, last = self.head(stream), self.last(stream)
-        if last and last.seq > head.seq:
-            heads = redis_keys.heads(redis_keys.partition_of(stream))
-            write_if(self.redis, heads, stream, head_text(head), [("HSET", heads, stream, head_text(last.head))])
 
     def mark_archived(self, stream: str, head: Head) -> bool:
         """Drop the stream and keep the head, which no append can follow. False if the log does not end there."""
@@ -167,12 +152,13 @@ class Store:
             pipeline.hlen(redis_keys.heads(partition))
         return int(sum(pipeline.execute()))
 
-    def _reading_page(self, stream: str, after: int, most: int) -> Steps[Tail | None]:
+    async def read_page(self, stream: str, after: int, most: int) -> Tail | None:
+        """The head, and at most so many records, as of one moment."""
         keys = [redis_keys.heads(redis_keys.partition_of(stream)), redis_keys.log(stream)]
-        head, *words = yield from self.batcher.run(_READ, keys, [stream, f"{after + 1}-0", most])
+        head, *words = await self.batcher.run(_READ, keys, [stream, f"{after + 1}-0", most])
         if not head:
             return None
-        records = [record_of(stream, *words[at : at + 3]) for at in range(0, len(words), 3)]
+        records = _records_in(stream, words)
         archived = head.endswith(f":{ARCHIVED}".encode())
         return Tail(_parse_head(stream, head, after + 1), records, archived, CLOSED in head)
 
@@ -195,7 +181,7 @@ class Store:
             if records and head == head_text(records[-1].head).encode() and len(entries) < _PAGE:
                 return Tail(records[-1].head, records)
         # It is being written to, or is damaged. The script gives its end and its head as of one moment.
-        end = finish(self.reading(stream, records[-1].seq if records else 0))
+        end = on_loop(self.read_after(stream, records[-1].seq if records else 0))
         return end if end is None or end.archived else replace(end, records=records + end.records)
 
 
@@ -206,8 +192,8 @@ def _appends_to_rehearse() -> list[Append]:
     names = (f"m_-{number}" for number in count())
     while len(streams) < len(redis_keys.PARTITIONS):
         streams.setdefault(redis_keys.partition_of(name := next(names)), name)
-    records = [Record(1, b"{}", "", "", "")]
-    return [Append(stream, NO_EVENTS, records, clock_due=1, wake=[CLOCK_LANE]) for stream in streams.values()]
+    records, wake_ups = [Record(1, b"{}", "", "", "")], [(redis_keys.wake_channel(CLOCK_LANE), "")]
+    return [Append(stream, NO_EVENTS, records, clock_due=1, wake_ups=wake_ups) for stream in streams.values()]
 
 
 def _parse_head(stream: str, stored: bytes, blamed: int) -> Head:
@@ -242,3 +228,19 @@ def record_of(stream: str, entry_id: bytes, body: bytes, seal: bytes) -> Record:
     except ValueError:
         raise CorruptLog(stream, seq, "its hash and signature cannot be read") from None
     return Record(seq, body, event_hash, key, sig, mac)
+
+
+def pack_records(stream: str, records: Sequence[Record]) -> bytes:
+    """As one message. Canonical JSON has no line break."""
+    entries = (b"%d\n%b\n%b" % (record.seq, record.body, seal_of(record).encode()) for record in records)
+    return b"\n".join([stream.encode(), *entries])
+
+
+def unpack_records(message: bytes) -> tuple[str, list[Record]]:
+    """They are unchecked."""
+    name, *words = message.split(b"\n")
+    return name.decode(), _records_in(name.decode(), words)
+
+
+def _records_in(stream: str, words: list[bytes]) -> list[Record]:
+    return [record_of(stream, *words[at : at + 3]) for at in range(0, len(words), 3)]

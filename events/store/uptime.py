@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import orjson
 import structlog
-from redis.exceptions import RedisClusterException, RedisError
+from redis.exceptions import RedisError
 
 from eonlog.events.redis.connection import Redis, Word, write_if
 from eonlog.events.redis.redis_keys import Space
@@ -111,8 +111,12 @@ class Uptime:
             self._try_to_beat()
 
     def _try_to_beat(self) -> None:
-        with suppress(RedisError, RedisClusterException, OSError):
+        with suppress(RedisError, OSError):
             self.beat()
+
+
+def last_pulse(redis: Redis) -> int:
+    return int(redis.hget(_UPTIME, "seen_at") or 0)
 
 
 def _worth_keeping(outages: list[tuple[int, int]]) -> tuple[tuple[int, int], ...]:

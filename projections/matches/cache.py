@@ -5,13 +5,14 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 
 import structlog
-from redis.exceptions import RedisClusterException, RedisError
+from redis.exceptions import RedisError
 
 from eonlog.events.exports.imports import Imports
 from eonlog.events.exports.writing import Ancestor, Export
-from eonlog.events.records import CorruptLog, Head, Record
+from eonlog.events.records import NO_EVENTS, CorruptLog, Head, Record
 from eonlog.events.redis.redis_keys import is_match
 from eonlog.events.signing.endorsements import endorsements_up_to
 from eonlog.events.signing.keyring import Keyring, KeyringError
@@ -20,6 +21,7 @@ from eonlog.events.store.streams import Store, Tail
 from eonlog.games.kit.game import UnknownEffect
 from eonlog.games.registry import Games, UnknownGame
 from eonlog.logs import fault
+from eonlog.loop import each_of, in_thread, on_loop, try_on_loop
 from eonlog.pacing import paced
 from eonlog.projections.matches.exported import fork_point
 from eonlog.projections.matches.history import History, check_chain
@@ -27,7 +29,6 @@ from eonlog.projections.matches.packs import MissingPack, Packs
 from eonlog.referee.match import Match
 from eonlog.referee.refusals import Refusal
 from eonlog.referee.replay import Unreplayable, match_before, replay
-from eonlog.steps import Steps, blocking, finish, finish_together, usually_quick
 
 log = structlog.get_logger()
 
@@ -39,7 +40,8 @@ MOST_MATCHES = 4000
 """Of either kind. A match's state and views take memory however short its log is."""
 _MOST_EVENTS_ON_LOOP = 32
 _READ_AT_ONCE = 32
-_PASSING = (RedisError, RedisClusterException, KeyringError, OSError, Refusal)
+_SHORT = 12
+_PASSING = (RedisError, KeyringError, OSError, Refusal)
 """After one of these, a projection's batch comes again."""
 
 
@@ -70,10 +72,6 @@ class _Shelf:
             self._events -= self._held.pop(match_id, (None, 0))[1]
 
 
-def _no_archive(match_id: str, head: Head) -> list[Record]:
-    raise CorruptLog(match_id, 1, "it is marked as archived, and this process has no archive")
-
-
 class Matches:
     def __init__(
         self,
@@ -81,7 +79,7 @@ class Matches:
         keyring: Keyring,
         games: Games,
         packs: Packs,
-        read_archived: Callable[[str, Head], list[Record]] = _no_archive,
+        read_archived: Callable[[str, Head], list[Record]],
     ) -> None:
         self._store = store
         self._keyring = keyring
@@ -97,19 +95,28 @@ class Matches:
         """What this process last saw, which may be behind the store."""
         return self._unfinished.get(match_id) or self._finished.get(match_id)
 
-    def current(self, match_id: str) -> History | None:
-        """With all that was acknowledged before this call, by whichever process."""
-        return finish(self.reading(match_id))
+    async def current(self, match_id: str, *, keep: bool = True) -> History | None:
+        """With all that was acknowledged before this call, by whichever process.
 
-    def reading(self, match_id: str, *, keep: bool = True) -> Steps[History | None]:
-        """Without `keep`, a match that is not yet in the cache stays out of it."""
+        Without `keep`, a match that is not yet in the cache stays out of it.
+        """
         history = known = self.cached(match_id)
-        if history is None or not (yield from self._catch_up(history)):
+        if history is None or not await self._catch_up(history):
             self.forget(match_id)
-            history = yield from self._loading(match_id)
+            history = await self._load_soon(match_id)
         if history and (keep or known):
             self.keep(history)
         return history
+
+    async def learn(self, match_id: str, records: list[Record]) -> None:
+        """Take in the end of a log that came by another way than a read, if it follows from what is known."""
+        history = self.cached(match_id)
+        seq = history.match.seq if history else 0
+        if records[0].seq <= seq + 1 <= records[-1].seq:
+            tail = Tail(records[-1].head, records[seq + 1 - records[0].seq :])
+            if history:
+                await try_on_loop(self._extend, history, history.match, tail)
+            self.keep(history or await try_on_loop(self._fold, match_id, tail))
 
     def readable(self, match_id: str, *, keep: bool = False) -> History | None:
         """As `current`, for projections: it caches a new match only if told to, and gives None for a damaged one."""
@@ -119,8 +126,7 @@ class Matches:
         """Several share a round trip."""
         for start in range(0, len(match_ids), _READ_AT_ONCE):
             some = match_ids[start : start + _READ_AT_ONCE]
-            works = [self.reading(match_id, keep=keep) for match_id in some]
-            for match_id, found in zip(some, finish_together(works), strict=True):
+            for match_id, found in zip(some, on_loop(each_of(partial(self.current, keep=keep), some)), strict=True):
                 if isinstance(found, _PASSING):
                     raise found
                 # One match must not stop a projection of them all. `eonlog rebuild` names it.
@@ -146,8 +152,7 @@ class Matches:
         """That a whole log is chained and signed up to its head. Gives whether it is an import."""
         if tail.closed:
             raise ClosedMatch(stream)
-        check_chain(stream, tail.records)
-        _check_end(stream, tail)
+        _check_links(stream, tail)
         has_ended = tail.records[-1].event.get("type") == "match_ended"
         imported = has_ended and self.imports.foreign_keys(stream, tail.head) is not None
         if not imported:
@@ -226,32 +231,32 @@ class Matches:
         endorsements = endorsements_up_to(self._keyring.entries, used)
         return Export(match.id, keys, match.terms.pack.document, records, parents, endorsements)
 
-    def _loading(self, match_id: str) -> Steps[History | None]:
+    async def _load_soon(self, match_id: str) -> History | None:
         """As `load`. A match that has only just begun needs no thread, and no round trip of its own."""
         if not is_match(match_id):
             return None
         with suppress(CorruptLog):  # `load` meets it again, and notes it.
-            if tail := (yield from self._store.reading_if_short(match_id)):
-                return (yield from usually_quick(self._fold, match_id, tail))
-        return (yield from blocking(self.load, match_id))
+            tail = await self._store.read_page(match_id, 0, _SHORT)
+            if tail and 0 < len(tail.records) < _SHORT:
+                return await try_on_loop(self._fold, match_id, tail)
+        return await in_thread(self.load, match_id)
 
-    def _catch_up(self, history: History) -> Steps[bool]:
+    async def _catch_up(self, history: History) -> bool:
         """False if the store's log is not this one continued, as after a failover that lost its end."""
         known = history.match
-        tail = yield from self._store.reading(known.id, known.seq)
+        tail = await self._store.read_after(known.id, known.seq)
         if tail is None or tail.closed:
             return False
         if tail.head == known.head:
             return True
         if not _continues(tail, known):
             return False
-        run = blocking if len(tail.records) > _MOST_EVENTS_ON_LOOP else usually_quick
-        yield from run(self._extend, history, known, tail)
+        run = in_thread if len(tail.records) > _MOST_EVENTS_ON_LOOP else try_on_loop
+        await run(self._extend, history, known, tail)
         return True
 
     def _extend(self, history: History, known: Match, tail: Tail) -> None:
-        check_chain(known.id, tail.records, known.head)
-        _check_end(known.id, tail)
+        _check_links(known.id, tail, known.head)
         self._check_signatures(known.id, tail.records)
         history.extend(tail.records, replay(known, paced(tail.records)))
 
@@ -261,7 +266,7 @@ class Matches:
                 raise CorruptLog(match_id, record.seq, "it is not signed by a key in the keyring")
 
     def _parent(self, match_id: str, forked_from: dict[str, object]) -> History:
-        parent = self.current(str(forked_from["match"]))
+        parent = on_loop(self.current(str(forked_from["match"])))
         seq = int(str(forked_from["seq"]))
         if parent is None or len(parent.records) < seq or parent.records[seq - 1].hash != forked_from["hash"]:
             raise CorruptLog(match_id, 1, "the match that it was forked from is missing, or has been changed")
@@ -272,7 +277,8 @@ def as_imported(match: Match) -> Match:
     return replace(match, terms=replace(match.terms, imported=True))
 
 
-def _check_end(match_id: str, tail: Tail) -> None:
+def _check_links(match_id: str, tail: Tail, after: Head = NO_EVENTS) -> None:
+    check_chain(match_id, tail.records, after)
     if not tail.records or tail.records[-1].head != tail.head:
         at = min(tail.head.seq, tail.records[-1].seq + 1 if tail.records else 1)
         raise CorruptLog(match_id, at, "the log does not end where it was last appended to")

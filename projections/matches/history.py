@@ -4,10 +4,11 @@ import threading
 from collections.abc import Sequence
 
 from eonlog.events.records import NO_EVENTS, Head, Record, chained
+from eonlog.games.kit import Prompt
+from eonlog.loop import refuse_on_loop
 from eonlog.pacing import paced
 from eonlog.referee.match import Match
 from eonlog.referee.replay import replay
-from eonlog.steps import refuse_on_loop
 
 _SNAPSHOT_EVERY = 32
 
@@ -26,15 +27,16 @@ class History:
         self.match = replay(blank, paced(records))
         self._snapshots = {0: blank}
         self._growing = threading.Lock()
+        self.former_prompts: dict[int, Prompt] = {}
+        """By seat: the form that its open prompt had until a rival's move changed it, if that is known."""
 
-    def extend(self, records: Sequence[Record], match: Match) -> int:
-        """Add stored records that follow from this log, and the match after them. Gives how many were new."""
+    def extend(self, records: Sequence[Record], match: Match) -> None:
+        """Add stored records that follow from this log, and the match after them."""
         with self._growing:
-            fresh = [record for record in records if record.seq > len(self.records)]
-            if fresh:
+            if fresh := [record for record in records if record.seq > len(self.records)]:
                 self.records += fresh
+                self._note_changed_prompts(self.match, match)
                 self.match = match
-            return len(fresh)
 
     def at(self, seq: int) -> Match:
         """The match after that event. Snapshots are made as they are first passed, so most matches never have any."""
@@ -48,3 +50,10 @@ class History:
             end = start + _SNAPSHOT_EVERY
             self._snapshots[end] = replay(self._snapshots[start], paced(self.records[start:end]))
         return replay(self._snapshots[wanted], paced(self.records[wanted:seq]))
+
+    def _note_changed_prompts(self, before: Match, after: Match) -> None:
+        for number, (was, seat) in enumerate(zip(before.seats, after.seats, strict=True)):
+            if not (was.question and seat.question and was.question.id == seat.question.id):
+                self.former_prompts.pop(number, None)
+            elif (former := before.memo.get(number)) and former != after.memo.get(number):
+                self.former_prompts[number] = former

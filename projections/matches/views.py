@@ -11,7 +11,7 @@ from eonlog.games.kit import Viewer, Words
 from eonlog.projections.matches.names import Names as Names
 from eonlog.projections.matches.names import describe_players, label_of
 from eonlog.referee.commands import STRIKES_FOR_A_STAND_IN
-from eonlog.referee.event_types import EVENT_TYPES
+from eonlog.referee.event_types import MATCH_EVENTS
 from eonlog.referee.match import Match, PlayerKey, Proposal, Status, Timeout
 from eonlog.referee.proposals import undoing
 from eonlog.referee.replay import narrate_effect
@@ -144,7 +144,7 @@ class Telling:
         self._game, self._words = match.terms.game, roster.words
         self._event = event = record.event
         # A log is replayed before it is told, and replay refuses a type that it does not know.
-        self._kind = EVENT_TYPES[event["type"]]
+        self._kind = MATCH_EVENTS[event["type"]]
         if self._kind.names_player:
             seat_names = list(roster.words.seat_names)
             seat_names[event["seat"]] = _seat_name(event["seat"], event["data"]["player"], None, roster.labels)

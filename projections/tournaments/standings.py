@@ -114,14 +114,14 @@ class Standings:
         return [orjson.loads(row) for row in self._redis.hmget(_SUMMARIES, ids) if row] if ids else []
 
     def due(self, now: int, most: int) -> list[tuple[str, bytes]]:
-        """Each with a mark of the last news of it, for `put_off`."""
+        """Each with the last news of it, for `put_off`."""
         due = [each.decode() for each in self._redis.zrangebyscore(_DUE, "-inf", now, 0, most)]
-        return list(zip(due, (mark or b"" for mark in self._redis.hmget(_NEWS, due)), strict=True)) if due else []
+        return list(zip(due, (news or b"" for news in self._redis.hmget(_NEWS, due)), strict=True)) if due else []
 
-    def put_off(self, tournament_id: str, mark: bytes, until: int | None) -> None:
-        """Unless there has been news since the mark. With no time, it needs no worker again."""
+    def put_off(self, tournament_id: str, news: bytes, until: int | None) -> None:
+        """Unless there has been news since that. With no time, it needs no worker again."""
         done: list[Command] = [("ZREM", _DUE, tournament_id), ("HDEL", _NEWS, tournament_id)]
-        write_if(self._redis, _NEWS, tournament_id, mark, [("ZADD", _DUE, until, tournament_id)] if until else done)
+        write_if(self._redis, _NEWS, tournament_id, news, [("ZADD", _DUE, until, tournament_id)] if until else done)
 
 
 def _may_decide_a_table(note: Note) -> bool:

@@ -6,8 +6,9 @@ import msgspec
 
 from eonlog.events.exports.writing import Export
 from eonlog.referee.tournaments import pairing
+from eonlog.referee.tournaments.replay import apply_event, tournament_before
 from eonlog.referee.tournaments.results import PlayedTable, may_close
-from eonlog.referee.tournaments.state import OutOfOrder, Round, Table, Tournament, before
+from eonlog.referee.tournaments.state import OutOfOrder, Round, Table, Tournament
 from eonlog.referee.verification import seals
 from eonlog.referee.verification.verdict import CheckName, Fault, Verdict
 
@@ -47,12 +48,12 @@ def verify_tournament(
 def _refold(export: Export) -> Tournament:
     seq = 1
     try:
-        tournament = before(export.records[0].event)
+        tournament = tournament_before(export.records[0].event)
         for record in export.records:
             seq, event = record.seq, record.event
             msgspec.convert(event["at"], int)
             _check_length(tournament, event["type"], event["data"])
-            tournament.apply(event, record.hash)
+            apply_event(tournament, event, record.hash)
     except OutOfOrder as error:
         raise Fault(CheckName.ROUNDS, seq, str(error)) from None
     except (ValueError, LookupError, TypeError):

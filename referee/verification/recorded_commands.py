@@ -1,6 +1,6 @@
 """The command behind each type of event, and the conditions under which the service would have given it.
 
-An entry of `EVENT_TYPES` names its function here, which takes the draft and the recorded event.
+An entry of `MATCH_EVENTS` names its function here, which takes the draft and the recorded event.
 """
 
 from collections.abc import Callable

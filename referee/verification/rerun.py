@@ -14,7 +14,7 @@ from eonlog.games.kit import Clock, Game, Pack
 from eonlog.games.registry import Games, UnknownGame
 from eonlog.referee import commands, signed_moves
 from eonlog.referee.drafting import Draft, Sources
-from eonlog.referee.event_types import EVENT_TYPES
+from eonlog.referee.event_types import MATCH_EVENTS
 from eonlog.referee.match import PLAYER_PREFIX, REFEREE, Match
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Refusal
@@ -27,7 +27,7 @@ _LAST_TIME = 250_000_000_000_000
 """A little before the year 10000, past which a time cannot be written."""
 _SALT = re.compile("[0-9a-f]{32}")
 _COMMANDS: dict[str, Callable[[Draft, Event], None]] = {
-    name: getattr(recorded_commands, kind.repeated_by) for name, kind in EVENT_TYPES.items() if kind.repeated_by
+    name: getattr(recorded_commands, kind.repeated_by) for name, kind in MATCH_EVENTS.items() if kind.repeated_by
 }
 
 
@@ -181,7 +181,7 @@ def _difference(written: Sealed, recorded: Event) -> Fault:
         return Fault(CheckName.RULES, seq, f"By the rules, this event is `{expected['type']}`.")
     if recorded.get("at") != expected["at"]:
         return Fault(CheckName.CLOCKS, seq, "The event follows at once from the one before, but has another time.")
-    kind = EVENT_TYPES[expected["type"]]
+    kind = MATCH_EVENTS[expected["type"]]
     if kind.wrong_data and recorded.get("data") != expected["data"]:
         place = _first_change(expected["data"], recorded.get("data"), "data")
         return Fault(CheckName.ACTIONS if kind.answers else CheckName.RULES, seq, kind.wrong_data.format(place=place))

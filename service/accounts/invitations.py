@@ -7,7 +7,7 @@ import msgspec
 
 from eonlog.events.redis.connection import Command, Redis, write_if
 from eonlog.events.redis.redis_keys import ACCOUNTS
-from eonlog.events.store.signed_log import SignedLog
+from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.referee.refusals import Forbidden, NotFound
 from eonlog.service.accounts import codes
 from eonlog.service.accounts.records import Account, Accounts, Role
@@ -31,7 +31,7 @@ class Invitation:
 class Invitations:
     redis: Redis
     accounts: Accounts
-    operators_log: SignedLog
+    operators_log: OperatorsLog
     now: Callable[[], int]
     are_needed: bool
 

@@ -12,7 +12,7 @@ import orjson
 
 from eonlog.events.redis.connection import Command, Redis, write_if
 from eonlog.events.redis.redis_keys import ACCOUNTS, ACCOUNTS_CHANNEL
-from eonlog.events.store.signed_log import SignedLog
+from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.referee.refusals import Forbidden
 from eonlog.service.ids import new_id
 from eonlog.service.limits import SIGN_UPS
@@ -71,14 +71,16 @@ def _hash(token: str) -> str:
 
 
 class Accounts:
-    def __init__(self, redis: Redis, operators_log: SignedLog, now: Callable[[], int], allowances: Allowances) -> None:
+    def __init__(
+        self, redis: Redis, operators_log: OperatorsLog, now: Callable[[], int], allowances: Allowances
+    ) -> None:
         self._allowances = allowances
         self._redis = redis
         self._operators_log = operators_log
         self._now = now
         self._by_token: dict[str, Account] = {}
         self._names: dict[str, str | None] = {}
-        self._edition = 0
+        self._generation = 0
         self._checked_at = 0
         self._is_checking = False
         self._version: bytes | None = None
@@ -96,7 +98,7 @@ class Accounts:
         return account, token
 
     def authenticate(self, token: str) -> Account | None:
-        self.edition()
+        self.generation()
         if account := self._by_token.get(token):
             return account
         remembered, token_hash = self._by_token, _hash(token)
@@ -117,7 +119,7 @@ class Accounts:
         return _parse(self._redis.hget(ACCOUNT_RECORDS, account_id))
 
     def names(self, account_ids: Iterable[str]) -> dict[str, str | None]:
-        self.edition()
+        self.generation()
         known, wanted = self._names, list(account_ids)
         try:
             return {each: known[each] for each in wanted}
@@ -161,15 +163,15 @@ class Accounts:
     def distrust(self) -> None:
         """Read every token and name afresh."""
         self._by_token, self._names = {}, {}
-        self._edition += 1
+        self._generation += 1
 
-    def edition(self) -> int:
+    def generation(self) -> int:
         """While this number stays the same, what was read of tokens and names holds."""
         now = self._now()
         age = now - self._checked_at
         # It asks at half-time, so that on a busy process one request waits for the answer and the others go on.
         if 0 <= age < (_TRUSTED_FOR_MS if self._is_checking else _TRUSTED_FOR_MS // 2):
-            return self._edition
+            return self._generation
         self._is_checking = True
         try:
             version = self._redis.get(ACCOUNTS_VERSION)
@@ -179,7 +181,7 @@ class Accounts:
             self._version = version
             self.distrust()
         self._checked_at = now
-        return self._edition
+        return self._generation
 
     def _write(self, account_id: str, row: bytes | None, account: Account | None) -> bool:
         """Replace a record and its tokens together, unless it is no longer `row`."""

@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from contextlib import suppress
+from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
 
@@ -15,7 +16,7 @@ from eonlog.events.redis.redis_keys import is_match
 from eonlog.events.signing.endorsements import endorsements_up_to
 from eonlog.events.store.archive import Archive
 from eonlog.events.store.damage import MATCH_CLOSED, ClosedMatch
-from eonlog.events.store.signed_log import SignedLog
+from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.events.store.streams import ARCHIVED, record_of
 from eonlog.games.registry import Games
 from eonlog.pacing import paced
@@ -32,43 +33,31 @@ from eonlog.service.matches.writer import no_such_match
 _PAGE = 500
 
 
+@dataclass
 class DamagedLogs:
-    def __init__(
-        self,
-        matches: Matches,
-        archive: Archive,
-        queries: Queries,
-        quota: MatchQuota,
-        ledger: Ledger,
-        games: Games,
-        packs: Packs,
-        operators_log: SignedLog,
-    ) -> None:
-        self._matches = matches
-        self._archive = archive
-        self._queries = queries
-        self._quota = quota
-        self._ledger = ledger
-        self._games = games
-        self._packs = packs
-        self._operators_log = operators_log
-        self._store = operators_log.store
-        self._keyring = operators_log.keyring
+    matches: Matches
+    archive: Archive
+    queries: Queries
+    quota: MatchQuota
+    ledger: Ledger
+    games: Games
+    packs: Packs
+    operators_log: OperatorsLog
 
     def as_stored(self, caller: Caller, match_id: str) -> tuple[bytes, bool]:
         """Unchecked, and from no cache. With True, it is the archive's own file."""
         account = caller.require(Role.OPERATOR, Role.AUDITOR)
-        head, entries = self._store.entries(match_id) if is_match(match_id) else (b"", [])
+        head, entries = self.operators_log.store.entries(match_id) if is_match(match_id) else (b"", [])
         if not (head or entries):
             raise no_such_match()
         if head.endswith(f":{ARCHIVED}".encode()):
-            return self._archive.file_of(match_id, self._store.head(match_id)), True
-        summary = self._queries.summary(match_id)
-        if not (self._matches.damage.is_closed(match_id) or (summary and summary["status"] == Status.FINISHED)):
+            return self.archive.file_of(match_id, self.operators_log.store.head(match_id)), True
+        summary = self.queries.summary(match_id)
+        if not (self.matches.damage.is_closed(match_id) or (summary and summary["status"] == Status.FINISHED)):
             if not caller.is_operator:
                 raise Forbidden("Until a match is finished or closed, only an operator may have its log's secrets.")
             read = {"account": account.id, "match": match_id, "seq": len(entries), "as": "all", "read": "stored"}
-            self._operators_log.note("secrets_read", read)
+            self.operators_log.note("secrets_read", read)
         records = [_as_record(match_id, *entry) for entry in paced(entries)]
         header, *lines = self._export(match_id, [*filter(None, records)]).lines(paced)
         sound = iter(lines)
@@ -82,20 +71,20 @@ class DamagedLogs:
         noted = self.closings().get(match_id)
         if cause is None and noted is None:
             raise Forbidden("This match's log is sound. To end the match, cancel it.")
-        summary = self._queries.summary(match_id)
-        self._matches.damage.close(match_id)
+        summary = self.queries.summary(match_id)
+        self.matches.damage.close(match_id)
         if summary and summary["creator"]:
-            self._quota.give_back(summary["creator"], match_id)
+            self.quota.give_back(summary["creator"], match_id)
         if noted is None:
             noted = {"account": account.id, "match": match_id, "cause": cause, "reason": reason}
-            self._operators_log.note(MATCH_CLOSED, noted)
+            self.operators_log.note(MATCH_CLOSED, noted)
         return noted
 
     def closings(self) -> dict[str, dict[str, Any]]:
         """By match. Only events that bear our signature are believed."""
         found: dict[str, dict[str, Any]] = {}
         after = 0
-        while records := self._operators_log.read(after, _PAGE):
+        while records := self.operators_log.read(after, _PAGE):
             after = records[-1].seq
             for record in records:
                 if MATCH_CLOSED.encode() in record.body and self._is_ours(record):
@@ -105,22 +94,22 @@ class DamagedLogs:
 
     def close_again(self) -> None:
         for match_id in self.closings():
-            self._matches.damage.close(match_id)
+            self.matches.damage.close(match_id)
 
     def _is_ours(self, record: Record) -> bool:
         is_intact = sha256(record.body).hexdigest() == record.hash
-        return is_intact and self._keyring.has_signed(self._operators_log.name, record)
+        return is_intact and self.operators_log.keyring.has_signed(self.operators_log.name, record)
 
     def _damage_of(self, match_id: str) -> str | None:
-        known = self._matches.damage.found().get(match_id)
+        known = self.matches.damage.found().get(match_id)
         try:
-            if self._matches.load(match_id):
+            if self.matches.load(match_id):
                 return None
         except ClosedMatch as error:
             return str(known["cause"] if known else error)
         except CorruptLog as error:
             return str(error)
-        if self._queries.summary(match_id) is None and self._ledger.indexes([match_id]) == [None]:
+        if self.queries.summary(match_id) is None and self.ledger.indexes([match_id]) == [None]:
             raise no_such_match()
         return f"The stored log of {match_id} is gone."
 
@@ -129,13 +118,19 @@ class DamagedLogs:
         pack: dict[str, Any] = {}
         with suppress(LookupError, TypeError, MissingPack):
             terms = records[0].event["data"]
-            pack = self._packs.by_hash(self._games[terms["game"]], terms["pack_hash"]).document
+            pack = self.packs.by_hash(self.games[terms["game"]], terms["pack_hash"]).document
         foreign: dict[str, str] = {}
         with suppress(CorruptLog):
-            foreign = self._matches.imports.foreign_keys(match_id, records[-1].head if records else Head(0, "")) or {}
+            foreign = self.matches.imports.foreign_keys(match_id, records[-1].head if records else Head(0, "")) or {}
         used = sorted({record.key for record in records})
-        keys = {key: public_key for key in used if (public_key := foreign.get(key) or self._keyring.public_key(key))}
-        return Export(match_id, keys, pack, records, endorsements=endorsements_up_to(self._keyring.entries, used))
+        keys = {
+            key: public_key
+            for key in used
+            if (public_key := foreign.get(key) or self.operators_log.keyring.public_key(key))
+        }
+        return Export(
+            match_id, keys, pack, records, endorsements=endorsements_up_to(self.operators_log.keyring.entries, used)
+        )
 
 
 def _as_record(match_id: str, entry_id: bytes, words: list[bytes]) -> Record | None:

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from eonlog.events.exports.imports import Imports
 from eonlog.events.exports.writing import Export
 from eonlog.events.records import NO_EVENTS
+from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.events.store.packs import PackStore
-from eonlog.events.store.signed_log import SignedLog
 from eonlog.events.store.streams import Append, Store
 from eonlog.games.registry import Games
+from eonlog.loop import on_loop
 from eonlog.referee.verification import verify
 from eonlog.referee.verification.seals import by_id
 
@@ -27,7 +28,7 @@ class Importer:
     imports: Imports
     packs: PackStore
     games: Games
-    operators_log: SignedLog
+    operators_log: OperatorsLog
     now: Callable[[], int]
 
     def import_match(self, export: Export, public_keys: Iterable[str]) -> bool:
@@ -45,7 +46,7 @@ class Importer:
         # The log comes last and at once, so an import that is cut short leaves no match behind.
         self.packs.keep(export.pack)
         self.imports.note(export, {key: keys[key] for key in used}, self.now())
-        if not self.store.append(Append(export.match, NO_EVENTS, export.records)):
+        if not on_loop(self.store.append(Append(export.match, NO_EVENTS, export.records))):
             if self._is_stored(export):
                 return False
             raise ImportRefused(f"Redis holds a stream for {export.match} that belongs to no match.")

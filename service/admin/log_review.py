@@ -8,7 +8,7 @@ from typing import Any
 
 from eonlog.events.records import NO_EVENTS, CorruptLog, Head, Record, chained
 from eonlog.events.redis import redis_keys
-from eonlog.events.store.signed_log import SignedLog
+from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.events.store.streams import record_of
 from eonlog.pacing import paced
 from eonlog.projections.matches.views import timestamp
@@ -58,7 +58,7 @@ class _Entry:
 
 @dataclass(frozen=True)
 class LogReview:
-    log: SignedLog
+    log: OperatorsLog
     accounts: Accounts
 
     def rows(

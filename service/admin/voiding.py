@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from eonlog.events.ledger.entries import Ledger
-from eonlog.events.store.signed_log import SignedLog
+from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.loop import on_loop
 from eonlog.referee.match import Match
 from eonlog.referee.refusals import MatchNotRunning
 from eonlog.service.accounts.records import Role
@@ -15,12 +16,12 @@ from eonlog.service.matches.queries import Queries
 class Voider:
     queries: Queries
     ledger: Ledger
-    operators_log: SignedLog
+    operators_log: OperatorsLog
 
     def void(self, caller: Caller, match_id: str, reason: str) -> Match:
         """Doing it again changes nothing."""
         operator = caller.require(Role.OPERATOR)
-        match = self.queries.find(caller, match_id).match
+        match = on_loop(self.queries.find(caller, match_id)).match
         if not match.finished:
             raise MatchNotRunning("Only a finished match can be voided. Cancel this one instead.")
         if self.ledger.are_voided([match_id]) == [False]:

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
@@ -11,6 +11,7 @@ import orjson
 from flask import Flask, Response, g
 from flask_swagger_ui import get_swaggerui_blueprint
 
+from eonlog.loop import on_loop
 from eonlog.service.api import routes
 from eonlog.service.api.bodies import MOST_BODY_BYTES
 from eonlog.service.api.gate import Gate
@@ -19,9 +20,10 @@ from eonlog.service.api.openapi import describe_api
 from eonlog.service.api.problems import problem_for
 from eonlog.service.api.routes.web import page_for_lost_visitor
 from eonlog.service.api.routing import Route
-from eonlog.service.live.waiting import Stream, next_chunk
+from eonlog.service.live.waiting import Stream
 from eonlog.service.wiring import Service
-from eonlog.steps import finish
+
+GROUPS = [import_module(f"{routes.__name__}.{each.name}").routes for each in pkgutil.iter_modules(routes.__path__)]
 
 
 class App(Flask):
@@ -40,12 +42,10 @@ class App(Flask):
         self.register_error_handler(Exception, lambda error: _response(problem_for(error)))
         self.register_error_handler(404, lambda error: _response(page_for_lost_visitor() or problem_for(error)))
 
-        names = [each.name for each in pkgutil.iter_modules(routes.__path__)]
-        groups = [import_module(f"{routes.__name__}.{name}").routes for name in names]
-        described = orjson.dumps(describe_api(groups, service.games))
-        for route in (route for group in groups for route in group.declared):
+        described = cache(lambda: orjson.dumps(describe_api(GROUPS, service.games)))
+        for route in (route for group in GROUPS for route in group.declared):
             self._add(route)
-        self._add(Route("GET", "/openapi.json", lambda _: reply(described)))
+        self._add(Route("GET", "/openapi.json", lambda _: reply(described())))
         docs = {"app_name": "Eonlog API", "validatorUrl": None}
         self.register_blueprint(get_swaggerui_blueprint("/docs", "/openapi.json", config=docs))
         self.add_url_rule("/docs", "swagger_ui.show")
@@ -59,11 +59,15 @@ class App(Flask):
         sent = flask.request
         headers = {name.lower(): value for name, value in sent.headers.items()}
         g.request = Request(self.service, sent.method, headers, sent.args.to_dict(), sent.remote_addr or "")
-        refusal = finish(self.gate.admit(g.request, self.routes.get(sent.endpoint or ""), sent.view_args or {}))
+        self.gate.identify(g.request, sent.view_args or {})
+        refusal = self.gate.admit(g.request, self.routes.get(sent.endpoint or ""))
         return _response(refusal) if refusal else None
 
     def _answer(self, route: Route, /, **parts: Any) -> Response:
-        return _response(finish(self.gate.answer(g.request, route, parts, _read_body)))
+        body = _read_body() if route.body else b""
+        if route.runs_on_loop:
+            return _response(on_loop(self.gate.await_view(g.request, route, parts, body)))
+        return _response(self.gate.call_view(g.request, route, parts, body))
 
     def _stamp(self, response: Response) -> Response:
         sent = flask.request
@@ -74,6 +78,8 @@ class App(Flask):
 
 def _read_body() -> bytes:
     """One byte more than is allowed, so that a chunked body is refused rather than cut short."""
+    if (flask.request.content_length or 0) > MOST_BODY_BYTES:
+        return bytes(MOST_BODY_BYTES + 1)
     body, stream = b"", flask.request.stream
     while len(body) <= MOST_BODY_BYTES and (chunk := stream.read(MOST_BODY_BYTES + 1 - len(body))):
         body += chunk
@@ -86,8 +92,8 @@ def _response(answer: Reply | Response) -> Response:
     response = Response(
         _chunks(answer.body, answer.rest) if answer.rest else answer.body, answer.status, answer.headers
     )
-    if answer.rest:
-        response.call_on_close(answer.rest.close)
+    if rest := answer.rest:
+        response.call_on_close(lambda: on_loop(rest.aclose()))
     if "Content-Type" not in answer.headers:
         del response.headers["Content-Type"]
     return response
@@ -97,4 +103,4 @@ def _chunks(first: bytes, rest: Stream) -> Iterator[bytes]:
     chunk: bytes | None = first
     while chunk is not None:
         yield chunk
-        chunk = finish(next_chunk(rest))
+        chunk = on_loop(anext(rest, None))

@@ -6,11 +6,14 @@ PREFLIGHT_HEADERS = (
     ("Access-Control-Allow-Methods", "GET, POST, PUT, PATCH, DELETE"),
     (
         "Access-Control-Allow-Headers",
-        "Authorization, Content-Type, Eonlog-Invite, Idempotency-Key, Last-Event-ID, X-Request-Id",
+        "Authorization, Content-Type, Eonlog-Invite, Idempotency-Key, Last-Event-ID, Prefer, X-Request-Id",
     ),
     ("Access-Control-Max-Age", "7200"),
 )
-_EXPOSED = ("Access-Control-Expose-Headers", "Content-Disposition, Location, Retry-After, X-Request-Id")
+_EXPOSED = (
+    "Access-Control-Expose-Headers",
+    "Content-Disposition, Location, Preference-Applied, Retry-After, X-Request-Id",
+)
 _VARY = ("Vary", "Origin")
 
 

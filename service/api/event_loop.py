@@ -2,25 +2,26 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import closing
+from contextlib import aclosing
+from functools import lru_cache
 from typing import Any, TypeAlias
 from urllib.parse import parse_qsl, quote
 
 from a2wsgi import WSGIMiddleware
 from werkzeug.exceptions import HTTPException
 
+from eonlog.loop import try_on_loop
 from eonlog.service.api.app import App
 from eonlog.service.api.bodies import MOST_BODY_BYTES
 from eonlog.service.api.messages import Reply, Request
 from eonlog.service.api.routing import Route
-from eonlog.service.live.waiting import next_chunk
-from eonlog.steps import Steps, finish_on_loop
 
 Message: TypeAlias = dict[str, Any]
 Receive: TypeAlias = Callable[[], Awaitable[Message]]
 Send: TypeAlias = Callable[[Message], Awaitable[None]]
 
 _THREADS = 32
+_PATHS_REMEMBERED = 1024
 _ASCII = bytes(range(128))
 
 
@@ -28,6 +29,7 @@ class LoopApp:
     def __init__(self, app: App) -> None:
         self._app = app
         self._urls = app.url_map.bind("")
+        self._find = lru_cache(_PATHS_REMEMBERED)(self._look_up)
         self._in_threads: Any = WSGIMiddleware(app, workers=_THREADS)  # type: ignore[arg-type]
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
@@ -37,7 +39,7 @@ class LoopApp:
         body = await _read_body(headers, receive)
         if body is None:
             return
-        route, parts = self._find(scope)
+        route, parts = self._find(scope["method"], scope["path"])
         if route is None or not route.runs_on_loop:
             await self._give_to_flask(scope, headers, query, body, send)
             return
@@ -48,7 +50,8 @@ class LoopApp:
             await self._respond(request, route, parts, body, send)
             return
         hung_up: Any = asyncio.ensure_future(receive())  # After the body, the next message says that the client left.
-        hung_up.add_done_callback(cancel := _canceller())
+        task: Any = asyncio.current_task()
+        hung_up.add_done_callback(cancel := lambda _: task.cancel())
         try:
             await self._respond(request, route, parts, body, send)
         except asyncio.CancelledError:
@@ -58,36 +61,31 @@ class LoopApp:
             hung_up.remove_done_callback(cancel)
             hung_up.cancel()
 
-    def _find(self, scope: Message) -> tuple[Route | None, Any]:
+    def _look_up(self, method: str, path: str) -> tuple[Route | None, Any]:
         """Flask says what is wrong with a path or a method, and answers OPTIONS."""
         try:
-            endpoint, parts = self._urls.match(scope["path"], scope["method"])
+            endpoint, parts = self._urls.match(path, method)
         except HTTPException:
             return None, {}
-        return None if scope["method"] == "OPTIONS" else self._app.routes.get(endpoint), parts
+        return None if method == "OPTIONS" else self._app.routes.get(endpoint), parts
 
     async def _respond(self, request: Request, route: Route, parts: Any, body: bytes, send: Send) -> None:
-        reply = await finish_on_loop(self._through_gate(request, route, parts, body))
+        gate = self._app.gate
+        gate.identify(request, parts)
+        reply = await try_on_loop(gate.admit, request, route) or await gate.await_view(request, route, parts, body)
+        gate.stamp(request, route, route.path, reply.status, reply.headers)
         if reply.rest is None:
             await _send_whole(send, reply)
             return
-        with closing(reply.rest) as stream:
+        async with aclosing(reply.rest) as stream:
             await send(_start(reply))
             chunk: bytes | None = reply.body
             reply.body = b""
             while chunk is not None and request.method != "HEAD":
                 await send({"type": "http.response.body", "body": chunk, "more_body": True})
                 del chunk  # Or every idle stream would keep its last frame.
-                chunk = await finish_on_loop(next_chunk(stream))
+                chunk = await anext(stream, None)
         await send({"type": "http.response.body"})
-
-    def _through_gate(self, request: Request, route: Route, parts: Any, body: bytes) -> Steps[Reply]:
-        gate = self._app.gate
-        reply: Reply = (yield from gate.admit(request, route, parts)) or (
-            yield from gate.answer(request, route, parts, lambda: body)
-        )
-        gate.stamp(request, route, route.path, reply.status, reply.headers)
-        return reply
 
     async def _give_to_flask(
         self, scope: Message, headers: dict[str, str], query: str, body: bytes, send: Send
@@ -98,11 +96,6 @@ class LoopApp:
         headers.pop("transfer-encoding", None)
         headers["content-length"] = str(len(body))
         await self._in_threads(scope | {"headers": _encoded(headers), "query_string": query.encode()}, receive, send)
-
-
-def _canceller() -> Callable[[object], object]:
-    task: Any = asyncio.current_task()
-    return lambda _: task.cancel()
 
 
 def _headers_of(sent: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:

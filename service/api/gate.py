@@ -3,9 +3,10 @@
 Every action comes this way, so it does little, and asks Redis nothing on an action's behalf.
 """
 
+import asyncio
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, aclosing, contextmanager, suppress
 from random import getrandbits
 from time import perf_counter
 from typing import Any
@@ -13,6 +14,7 @@ from typing import Any
 import structlog
 
 from eonlog.logs import current_request
+from eonlog.loop import try_on_loop
 from eonlog.pacing import Work, current_work, pacer
 from eonlog.referee.refusals import Refusal
 from eonlog.service import limits
@@ -24,11 +26,9 @@ from eonlog.service.limits import RateLimited
 from eonlog.service.limits.addresses import Addresses
 from eonlog.service.limits.rates import RequestRates
 from eonlog.service.limits.slots import Slots
-from eonlog.service.live.waiting import Stream, next_chunk
-from eonlog.service.live.watcher import Watcher
+from eonlog.service.live.waiting import Stream
 from eonlog.service.metrics.counting import Metrics
 from eonlog.settings import Settings
-from eonlog.steps import Steps
 
 log = structlog.get_logger()
 
@@ -54,38 +54,48 @@ class Gate:
         self._logs_all = settings.access_log
         self._refusal_logged_at = float("-inf")
 
-    def admit(self, request: Request, route: Route | None, parts: Mapping[str, Any]) -> Steps[Reply | None]:
-        """A reply, if the request goes no further."""
+    def identify(self, request: Request, parts: Mapping[str, Any]) -> None:
         given = request.headers.get("x-request-id")
         request.id = given if given and _REQUEST_ID.fullmatch(given) else f"{getrandbits(64):016x}"
         request.address = self._addresses.of(request.peer, request.headers.get("x-forwarded-for"))
         current_request.set((request.id, parts.get("match_id", "")))
+
+    def admit(self, request: Request, route: Route | None) -> Reply | None:
+        """A reply, if the request goes no further."""
         try:
             if self.rates and (route is None or route.limit is not Limit.NONE or request.headers.get("authorization")):
-                request.counted_against = yield from self.rates.admit(request.address, request.token)
+                request.counted_against = self.rates.admit(request.address, request.token)
         except Exception as error:
             return self._refuse(request, error)
         if self._origins and request.method == "OPTIONS" and "access-control-request-method" in request.headers:
             return Reply(204, dict(PREFLIGHT_HEADERS))
         return None
 
-    def answer(self, request: Request, route: Route, parts: Mapping[str, Any], body: Callable[[], bytes]) -> Steps[Any]:
-        """The route's reply, or its error as a problem."""
+    def call_view(self, request: Request, route: Route, parts: Mapping[str, Any], body: bytes) -> Any:
+        """The reply of a view that blocks, or its error as a problem."""
+        try:
+            with self._counting_work(request):
+                route.prepare(request, body)
+                return route.view(request, **parts)
+        except Exception as error:
+            return self._refuse(request, error)
+
+    async def await_view(self, request: Request, route: Route, parts: Mapping[str, Any], body: bytes) -> Reply:
+        """The reply of a view that is `async`, or its error as a problem."""
         try:
             kind = route.kind(request)
             if kind == "action":
                 pacer.note_action()
-                return (yield from route.answer(request, parts, body))
+                return await _answer(request, route, parts, body)
             with self._counting_work(request), ExitStack() as held:
-                if kind not in ("stream", "poll"):
-                    return (yield from route.answer(request, parts, body))
-                yield from self._take_slot(request, held)
-                reply: Reply = yield from route.answer(request, parts, body)
+                if kind in ("stream", "poll"):
+                    await self._take_slot(request, held)
+                reply = await _answer(request, route, parts, body)
                 if reply.rest:
                     # The first frames are made before the reply begins, so that a refusal is an ordinary error.
-                    reply.body = (yield from next_chunk(held.enter_context(closing(reply.rest)))) or b""
+                    reply.body = await anext(reply.rest, b"")
                     reply.rest = self._until_refused(reply.rest, held.pop_all())
-                    next(reply.rest)
+                    await anext(reply.rest)
                 return reply
         except Exception as error:
             return self._refuse(request, error)
@@ -113,11 +123,11 @@ class Gate:
                 work.admit_heavy = None  # A thread may work on for a client that has hung up.
                 current_work.set(None)
 
-    def _take_slot(self, request: Request, held: ExitStack) -> Steps[None]:
+    async def _take_slot(self, request: Request, held: ExitStack) -> None:
         try:
             held.enter_context(self._slots.holding(request.address, request.counted_against))
         except RateLimited:  # A client that hangs up and asks again can outrun the freeing of its slot.
-            yield from Watcher().wait(_HANG_UP_SECONDS)
+            await asyncio.sleep(_HANG_UP_SECONDS)
             held.enter_context(self._slots.holding(request.address, request.counted_against))
 
     def _refuse(self, request: Request, error: Exception) -> Reply:
@@ -126,13 +136,16 @@ class Gate:
             self._metrics.count(("rate_limited", error.limit))
         return problem_for(error)
 
-    def _until_refused(self, stream: Stream, held: ExitStack) -> Stream:
+    async def _until_refused(self, stream: Stream, held: ExitStack) -> Stream:
         """It then ends with no `end` frame: the client asks again, and is told why."""
         with held, suppress(Refusal, *UNAVAILABLE):
             self._metrics.count_streams(1)
             held.callback(self._metrics.count_streams, -1)
-            yield b""  # Taken at once, since closing a generator that has not started would free nothing.
-            yield from stream
+            async with aclosing(stream):
+                yield b""  # Taken at once, since closing a generator that has not started would free nothing.
+                async for chunk in stream:
+                    yield chunk
+                    del chunk  # Or every idle stream would keep its last frame.
 
     def _record(self, request: Request, route: Route | None, rule: str, status: int) -> None:
         now, method = perf_counter(), request.method if request.method in _METHODS else "other"
@@ -147,6 +160,12 @@ class Gate:
         elif request.refused_by and now - self._refusal_logged_at >= 1:  # A flood of requests must not flood the log.
             self._refusal_logged_at = now
             _log(request, method, rule, status, now)
+
+
+async def _answer(request: Request, route: Route, parts: Mapping[str, Any], body: bytes) -> Reply:
+    await try_on_loop(route.prepare, request, body)
+    reply: Reply = await route.view(request, **parts)
+    return reply
 
 
 def _log(request: Request, method: str, rule: str, status: int, now: float) -> None:

@@ -21,7 +21,7 @@ READ_MODEL = component("ReadModelStatus", record({"name": TEXT, "lag_seconds": _
 
 def describe_lanes(lag: Lag) -> list[dict[str, Any]]:
     """Each that is expected, whether or not it has a worker."""
-    seen, waits = lag.heartbeats.last_seen(lag.now()), lag.of_queues()
+    seen, waits = lag.heartbeats.last_seen(), lag.of_queues()
     return [
         {"lane": lane, "workers": workers, "seen_at": timestamp(seen.get(lane))}
         | {"lag_seconds": waits.get(lane), "late": waits.get(lane, 0) > MOST_QUEUE_LAG_SECONDS}

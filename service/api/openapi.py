@@ -20,6 +20,7 @@ _HEADERS = {
     "Eonlog-Invite": "A private match's invite",
     "Idempotency-Key": "The same key again gives the same match",
     "Last-Event-ID": "The id of the last frame that you have",
+    "Prefer": "With `return=minimal`, the reply has only `seq`, `hash` and `receipt`",
 }
 
 

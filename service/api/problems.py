@@ -5,7 +5,7 @@ from http import HTTPStatus
 from typing import Any
 
 import structlog
-from redis.exceptions import NoPermissionError, OutOfMemoryError, RedisClusterException, RedisError
+from redis.exceptions import NoPermissionError, OutOfMemoryError, RedisError
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from eonlog.events.records import CorruptLog
@@ -14,13 +14,13 @@ from eonlog.events.redis.sockets import Demoted
 from eonlog.events.signing.keyring import KeyringError
 from eonlog.events.store.archive import ArchiveUnavailable
 from eonlog.events.store.damage import ClosedMatch
+from eonlog.events.store.writer import Contended
 from eonlog.games.registry import UnknownGame
 from eonlog.logs import fault
 from eonlog.referee.refusals import Refusal
 from eonlog.referee.replay import Unreplayable
 from eonlog.service.api.bodies import MOST_BODY_BYTES
 from eonlog.service.api.messages import Reply, reply
-from eonlog.service.matches.writer import Contended
 
 log = structlog.get_logger()
 
@@ -41,7 +41,7 @@ STATUSES = {
     "corrupt_log": 500,
     "unavailable": 503,
 }
-UNAVAILABLE = (RedisError, RedisClusterException, Contended, KeyringError)
+UNAVAILABLE = (RedisError, Contended, KeyringError)
 
 _OUTAGES = (
     (OutOfMemoryError, "The store is full. Tell an operator."),

@@ -8,10 +8,12 @@ import asyncio
 from http import HTTPStatus
 from typing import Any
 
+from uvicorn import Config
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from eonlog.service.api.problems import problem
 
+_DRAIN_SECONDS = 2
 _MOST_URL_BYTES = 4094
 _MOST_HEADERS = 100
 _MOST_HEADER_BYTES = 8190
@@ -26,33 +28,6 @@ class _Refused(Exception):
     """It stops the parser, and uvicorn then asks for a 400."""
 
 
-class _Gathering:
-    """A transport that sends once in each round of the loop. uvicorn writes a reply's head and body apart, which costs
-    a second system call and wakes the client twice."""
-
-    def __init__(self, transport: asyncio.Transport, loop: asyncio.AbstractEventLoop) -> None:
-        self._transport, self._loop = transport, loop
-        self._unsent: list[bytes] = []
-        self.is_closing = transport.is_closing
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._transport, name)
-
-    def write(self, data: bytes) -> None:
-        if not self._unsent:
-            self._loop.call_soon(self._send)
-        self._unsent.append(data)
-
-    def close(self) -> None:
-        self._send()
-        self._transport.close()
-
-    def _send(self) -> None:
-        data, self._unsent = b"".join(self._unsent), []
-        if data and not self.is_closing():
-            self._transport.write(data)
-
-
 class BoundedProtocol(HttpToolsProtocol):
     _refusal = _UNREADABLE
     _head_bytes: int | None = None
@@ -61,8 +36,7 @@ class BoundedProtocol(HttpToolsProtocol):
     _too_slow: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: Any) -> None:
-        gathering: Any = _Gathering(transport, self.loop)
-        super().connection_made(gathering)
+        super().connection_made(transport)
         self._await_request()
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -113,3 +87,10 @@ class BoundedProtocol(HttpToolsProtocol):
         if self._too_slow:
             self._too_slow.cancel()
             self._too_slow = None
+
+
+def config_for(app: Any, **options: Any) -> Config:
+    """For an app that keeps its own log, and decides for itself which proxies to trust."""
+    off: dict[str, Any] = {"access_log": False, "proxy_headers": False, "server_header": False, "log_config": None}
+    options |= {"ws": "none", "lifespan": "off", "interface": "asgi3", "timeout_graceful_shutdown": _DRAIN_SECONDS}
+    return Config(app, http=BoundedProtocol, **off, **options)

@@ -13,7 +13,6 @@ from eonlog.referee.refusals import InvalidRequest
 from eonlog.service.accounts.records import Role
 from eonlog.service.api.bodies import parse_body
 from eonlog.service.api.messages import Request
-from eonlog.steps import Steps, usually_quick
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -33,8 +32,8 @@ class Route:
     view: Callable[..., Any]
     """It gets the `Request`, and the path's parts by name, and gives a `Reply`.
 
-    The event loop runs the views that are generators of `Steps`, and those of routes that hold a slot: play, and
-    routes that wait. Any other runs in a thread, and may also give a Flask response.
+    The event loop runs the views that are `async`: play, and routes that wait. Any other runs in a thread, and may also
+    give a Flask response.
     """
     replies: Any = None
     """A JSON Schema."""
@@ -55,9 +54,12 @@ class Route:
     while_suspended: bool = False
     """A suspended account may call it, although it is no read."""
 
+    def __post_init__(self) -> None:
+        assert self.runs_on_loop or self.limit is not Limit.SLOT, f"{self.path} waits, so its view must be async"
+
     @cached_property
     def runs_on_loop(self) -> bool:
-        return self._takes_steps or self.limit is Limit.SLOT
+        return inspect.iscoroutinefunction(self.view)
 
     def kind(self, request: Request) -> str:
         """As the metrics group requests."""
@@ -67,9 +69,9 @@ class Route:
             return "read"
         return "stream" if self.content_type == EVENT_STREAM else "poll" if "wait" in request.arguments else "read"
 
-    def answer(self, request: Request, parts: Mapping[str, Any], body: Callable[[], bytes]) -> Steps[Any]:
-        # A token that has stopped working is refused, even where none is needed.
-        request.caller = yield from usually_quick(request.authenticate)
+    def prepare(self, request: Request, body: bytes) -> None:
+        """Check the caller, and load the query and the body."""
+        request.caller = request.authenticate()  # A token that has stopped working is refused, even if none is needed.
         if self.roles is not None:
             request.caller.require(*self.roles)
         if (account := request.caller.account) and self.method != "GET" and not self.while_suspended:
@@ -77,14 +79,7 @@ class Route:
         if self._query_schema:
             request.query = _load(self._query_schema, request.arguments)
         if self._body_schema:
-            request.body = _load(self._body_schema, parse_body(body()))
-        if self._takes_steps:
-            return (yield from self.view(request, **parts))
-        return self.view(request, **parts)
-
-    @cached_property
-    def _takes_steps(self) -> bool:
-        return inspect.isgeneratorfunction(self.view)
+            request.body = _load(self._body_schema, parse_body(body))
 
     @cached_property
     def _query_schema(self) -> Schema | None:

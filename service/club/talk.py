@@ -8,7 +8,8 @@ import msgspec
 
 from eonlog.events.redis.connection import Redis
 from eonlog.events.redis.redis_keys import APPENDS_CHANNEL, Space
-from eonlog.events.store.signed_log import SignedLog
+from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.loop import on_loop
 from eonlog.projections.matches.names import describe_players
 from eonlog.projections.matches.views import timestamp
 from eonlog.referee.match import Match
@@ -51,11 +52,11 @@ class Talk:
     accounts: Accounts
     inboxes: Inboxes
     allowances: Allowances
-    operators_log: SignedLog
+    operators_log: OperatorsLog
     now: Callable[[], int]
 
     def say(self, caller: Caller, match_id: str, text: str, idempotency_key: str | None) -> dict[str, Any]:
-        match, player = self.queries.find(caller, match_id).match, caller.require().id
+        match, player = on_loop(self.queries.find(caller, match_id)).match, caller.require().id
         key = id_from("k", f"{player}\n{idempotency_key}") if idempotency_key else None
         message = _Message(player, caller.require_seat(match), self.now(), text, key)
         said = self.redis.llen(_messages(match_id))
@@ -85,7 +86,7 @@ class Talk:
 
     def read(self, caller: Caller, match_id: str, after: int) -> dict[str, Any]:
         """An operator may read it to judge a report, and the operators' log says so."""
-        match, reader = self.queries.find(caller, match_id).match, self.accounts.get(caller.require().id)
+        match, reader = on_loop(self.queries.find(caller, match_id)).match, self.accounts.get(caller.require().id)
         if not caller.is_operator:
             caller.require_seat(match)
         muted, heard = reader.muted if reader else [], list[tuple[int, _Message]]()

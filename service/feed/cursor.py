@@ -6,9 +6,11 @@ from typing import Annotated, Self, TypeAlias
 import msgspec
 
 from eonlog.events.redis.redis_keys import PARTITIONS
-from eonlog.events.store.marks import Mark
+from eonlog.events.store.bookmarks import Bookmark
 
 MOST_REPORTED = 32
+_START_OF_OLDER_CURSORS = b"\x99\x01"
+"""In MessagePack: an array of nine, with the tag 1."""
 
 _Partition: TypeAlias = Annotated[int, msgspec.Meta(ge=0, lt=len(PARTITIONS))]
 _Seq: TypeAlias = Annotated[int, msgspec.Meta(ge=0)]
@@ -23,21 +25,19 @@ class CursorExpired(Exception):
         super().__init__(f"{cause} Begin again with no cursor; `from=start` gives every event.")
 
 
-class Cursor(msgspec.Struct, frozen=True, array_like=True, tag=1):
+class Cursor(msgspec.Struct, frozen=True, array_like=True, tag=2):
     since: int
     """When its reader began, or was last caught up."""
-    marks: Annotated[tuple[Mark, ...], msgspec.Meta(min_length=len(PARTITIONS), max_length=len(PARTITIONS))]
+    bookmarks: Annotated[tuple[Bookmark, ...], msgspec.Meta(min_length=len(PARTITIONS), max_length=len(PARTITIONS))]
     """For each partition, the last note that was read."""
     partly: tuple[_Partition, _Seq] | None = None
     """The partition whose last note has only been given up to this `seq`."""
     listing: tuple[_Partition, str, _Seq] | None = None
     """Before any note is read from the start, every match is gone through. This one has been given up to this `seq`."""
-    ahead: tuple[tuple[_Partition, Mark], ...] = ()
-    """The listing gave events as new as these marks, which the reader has yet to pass."""
+    ahead: tuple[tuple[_Partition, Bookmark], ...] = ()
+    """The listing gave events as new as these bookmarks, which the reader has yet to pass."""
     reported: tuple[int, ...] = ()
     """Digests of the ids of the last matches that the reader was told cannot be read."""
-    older_release_until: int = 0
-    """The time of the last change that release 1.0 had made, and whose note was not migrated, when the reader began."""
     caught_up: bool = False
 
     def __str__(self) -> str:
@@ -45,8 +45,11 @@ class Cursor(msgspec.Struct, frozen=True, array_like=True, tag=1):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """`ValueError` if it is no cursor."""
-        cursor = msgspec.msgpack.decode(b64decode(text + "=" * (-len(text) % 4), b"-_", validate=True), type=cls)
-        if any(min(mark) < 0 for mark in (*cursor.marks, *dict(cursor.ahead).values())):
-            raise ValueError("a mark is negative")
+        """`ValueError` if it is no cursor, and `CursorExpired` if an older release gave it."""
+        packed = b64decode(text + "=" * (-len(text) % 4), b"-_", validate=True)
+        if packed.startswith(_START_OF_OLDER_CURSORS):
+            raise CursorExpired("This cursor is from before the service was upgraded.")
+        cursor = msgspec.msgpack.decode(packed, type=cls)
+        if any(min(bookmark) < 0 for bookmark in (*cursor.bookmarks, *dict(cursor.ahead).values())):
+            raise ValueError("a bookmark is negative")
         return cursor

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import orjson
 import structlog
-from redis.exceptions import RedisClusterException, RedisError
+from redis.exceptions import RedisError
 
 from eonlog.events.records import CorruptLog
 from eonlog.events.signing.keyring import KeyringError
 from eonlog.events.store.archive import Archive, MissingFile
 from eonlog.events.store.feed import Note
 from eonlog.logs import fault
+from eonlog.loop import on_loop
 from eonlog.projections.match_index import MatchIndex
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
@@ -43,7 +44,7 @@ class Items:
             match = history.match
             start = orjson.dumps({"match": match.terms.id, "game": match.terms.game.id})[:-1]
             return [b'%b,"event":%b}' % (start, event) for event in self.renderer.for_the_feed(match, records)]
-        except (RedisError, RedisClusterException, KeyringError, OSError, Refusal):  # These pass, so ask again.
+        except (RedisError, KeyringError, OSError, Refusal):  # These pass, so ask again.
             raise
         except CorruptLog as error:
             if isinstance(error, MissingFile):
@@ -64,7 +65,7 @@ class Items:
         """The process that served an action has its event already, and asks Redis for nothing."""
         history = self.matches.cached(note.stream)
         if history is None or not _has(history, note):
-            history = self.matches.current(note.stream)
+            history = on_loop(self.matches.current(note.stream))
         if history is None or not _has(history, note):
             raise CorruptLog(note.stream, note.seq, "the log does not have what was appended to it")
         return history

@@ -9,9 +9,8 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from eonlog.events.redis.redis_keys import PARTITIONS, partition_of
+from eonlog.events.store.bookmarks import Bookmark, Bookmarked, BookmarkGone, Bookmarks
 from eonlog.events.store.feed import Note, streams_in
-from eonlog.events.store.marks import Mark, Marked, MarkGone, Marks
-from eonlog.events.store.migrations import last_unmigrated_change
 from eonlog.service.feed.cursor import MOST_REPORTED, Cursor, CursorExpired
 from eonlog.service.feed.items import Items, Unreadable
 
@@ -27,7 +26,7 @@ class Ends:
     """Where the feed ended, just after a time."""
 
     at: int
-    marks: tuple[Mark, ...]
+    bookmarks: tuple[Bookmark, ...]
 
 
 @dataclass(frozen=True)
@@ -58,39 +57,40 @@ class Page:
 
 
 class Pages:
-    def __init__(self, marks: Marks, items: Items, now: Callable[[], int]) -> None:
-        self._marks = marks
+    def __init__(self, bookmarks: Bookmarks, items: Items, now: Callable[[], int]) -> None:
+        self._bookmarks = bookmarks
         self._items = items
         self._now = now
-        # A list that was made while a mark stood has every match that the mark's reader will get no note of.
-        self._streams = lru_cache(_LISTINGS_KEPT)(lambda partition, _mark: streams_in(marks.redis, partition))
+        # A list that was made while a bookmark stood has every match that the bookmark's reader will get no note of.
+        self._streams = lru_cache(_LISTINGS_KEPT)(lambda partition, _bookmark: streams_in(bookmarks.redis, partition))
 
     def ends(self) -> Ends:
-        return Ends(self._now(), self._marks.ends())
+        return Ends(self._now(), self._bookmarks.ends())
 
     def first_cursor(self, from_start: bool) -> Cursor:
-        unmigrated = last_unmigrated_change(self._marks.redis)  # First, since its note may be moved at any time.
         ends = self.ends()
-        return Cursor(ends.at, ends.marks, listing=(0, "", 0) if from_start else None, older_release_until=unmigrated)
+        return Cursor(ends.at, ends.bookmarks, listing=(0, "", 0) if from_start else None)
 
     def after(self, cursor: Cursor, ends: Ends, limit: int) -> Page:
         """`ends` must have been read after the cursor was made."""
-        walk = _Walk(self._marks, self._items, replace(cursor, caught_up=False), limit)
+        walk = _Walk(self._bookmarks, self._items, replace(cursor, caught_up=False), limit)
         try:
             if cursor.listing:
-                self._marks.require(enumerate(cursor.marks))
+                self._bookmarks.require(enumerate(cursor.bookmarks))
                 walk.through_matches(self._streams)
             if not walk.is_full:
-                walk.through_notes(ends.marks)
-            self._marks.require(cursor.ahead)
-        except MarkGone:
+                walk.through_notes(ends.bookmarks)
+            self._bookmarks.require(cursor.ahead)
+        except BookmarkGone:
             raise CursorExpired(
                 "The feed no longer has this cursor's place: it is too old, or a restore or a failover has changed "
                 "the history that it counts in."
             ) from None
         last = walk.cursor
-        last = replace(last, ahead=tuple((each, mark) for each, mark in last.ahead if mark > last.marks[each]))
-        if last.marks == ends.marks and not (last.listing or last.partly or last.ahead):
+        last = replace(
+            last, ahead=tuple((each, bookmark) for each, bookmark in last.ahead if bookmark > last.bookmarks[each])
+        )
+        if last.bookmarks == ends.bookmarks and not (last.listing or last.partly or last.ahead):
             last = replace(last, since=ends.at, caught_up=True)
         return Page(walk.items, [*walk.cursors[:-1], last] if walk.items else [], last)
 
@@ -98,8 +98,8 @@ class Pages:
 class _Walk:
     """The making of one page."""
 
-    def __init__(self, marks: Marks, items: Items, cursor: Cursor, limit: int) -> None:
-        self._marks = marks
+    def __init__(self, bookmarks: Bookmarks, items: Items, cursor: Cursor, limit: int) -> None:
+        self._bookmarks = bookmarks
         self._items = items
         self._limit = limit
         self._notes_left = _MOST_NOTES_A_PAGE
@@ -112,10 +112,10 @@ class _Walk:
     def is_full(self) -> bool:
         return len(self.items) >= self._limit or self._notes_left <= 0
 
-    def through_matches(self, streams_of: Callable[[int, Mark], list[str]]) -> None:
+    def through_matches(self, streams_of: Callable[[int, Bookmark], list[str]]) -> None:
         while self.cursor.listing and not self.is_full:
             partition, match_id, _ = self.cursor.listing
-            streams = streams_of(partition, self.cursor.marks[partition])
+            streams = streams_of(partition, self.cursor.bookmarks[partition])
             for first in range(bisect_left(streams, match_id), len(streams), _MATCHES_AT_ONCE):
                 self._list(partition, streams[first : first + _MATCHES_AT_ONCE])
                 if self.is_full:
@@ -123,22 +123,22 @@ class _Walk:
             following = (partition + 1, "", 0) if partition + 1 in PARTITIONS else None
             self.cursor = replace(self.cursor, listing=following)
 
-    def through_notes(self, ends: Sequence[Mark]) -> None:
+    def through_notes(self, ends: Sequence[Bookmark]) -> None:
         """One partition after another, so that a page needs few matches. The one furthest behind goes first."""
-        marks, unfinished = self.cursor.marks, self.cursor.partly[0] if self.cursor.partly else None
+        bookmarks, unfinished = self.cursor.bookmarks, self.cursor.partly[0] if self.cursor.partly else None
         behind = [
-            partition for partition in PARTITIONS if marks[partition] != ends[partition] or partition == unfinished
+            partition for partition in PARTITIONS if bookmarks[partition] != ends[partition] or partition == unfinished
         ]
-        behind.sort(key=lambda partition: (partition != unfinished, marks[partition]))
-        spans = [(partition, marks[partition], ends[partition]) for partition in behind]
-        batches = self._marks.read(spans, min(self._limit, _FIRST_NOTES) + 1)
+        behind.sort(key=lambda partition: (partition != unfinished, bookmarks[partition]))
+        spans = [(partition, bookmarks[partition], ends[partition]) for partition in behind]
+        batches = self._bookmarks.read(spans, min(self._limit, _FIRST_NOTES) + 1)
         for partition, (last_read, *entries) in zip(behind, batches, strict=True):
             if self.cursor.partly:
                 self._follow(partition, last_read, self.cursor.partly[1])
-            while not self.is_full and (mark := self.cursor.marks[partition]) != ends[partition]:
+            while not self.is_full and (bookmark := self.cursor.bookmarks[partition]) != ends[partition]:
                 if not entries:
                     room = self._limit - len(self.items)
-                    entries = self._marks.read([(partition, mark, ends[partition])], room + 1)[0][1:]
+                    entries = self._bookmarks.read([(partition, bookmark, ends[partition])], room + 1)[0][1:]
                 if not entries:  # The end itself has been taken back, which the next page will allow for.
                     break
                 self._follow(partition, entries.pop(0), 0)
@@ -146,8 +146,8 @@ class _Walk:
                 return
 
     def _list(self, partition: int, streams: Sequence[str]) -> None:
-        notes, newest = self._marks.whole_streams(partition, streams)
-        if newest != self.cursor.marks[partition]:
+        notes, newest = self._bookmarks.whole_streams(partition, streams)
+        if newest != self.cursor.bookmarks[partition]:
             self.cursor = replace(self.cursor, ahead=tuple((dict(self.cursor.ahead) | {partition: newest}).items()))
         _, begun, given = self.cursor.listing or (0, "", 0)
         for note in notes:
@@ -158,20 +158,18 @@ class _Walk:
                 for seq, item in self._items_of(note, after, (partition, newest)):
                     self._add(item, replace(self.cursor, listing=(partition, note.stream, seq)))
 
-    def _follow(self, partition: int, entry: Marked, given: int) -> None:
-        (mark, note), found = entry, []
-        if note and note.migrated_from > self.cursor.older_release_until:
-            raise CursorExpired("A host that runs release 1.0 has stored events, which the feed cannot follow.")
-        if note and not note.migrated_from and 0 <= note.after < note.seq and partition_of(note.stream) == partition:
-            found = self._items_of(note, max(note.after, given), (partition, mark))
-        marks = (*self.cursor.marks[:partition], mark, *self.cursor.marks[partition + 1 :])
-        self.cursor = replace(self.cursor, marks=marks, partly=None)
+    def _follow(self, partition: int, entry: Bookmarked, given: int) -> None:
+        (bookmark, note), found = entry, []
+        if note and 0 <= note.after < note.seq and partition_of(note.stream) == partition:
+            found = self._items_of(note, max(note.after, given), (partition, bookmark))
+        bookmarks = (*self.cursor.bookmarks[:partition], bookmark, *self.cursor.bookmarks[partition + 1 :])
+        self.cursor = replace(self.cursor, bookmarks=bookmarks, partly=None)
         self._notes_left -= 1
         whole = self.cursor
         for seq, item in found:
             self._add(item, replace(whole, partly=(partition, seq)) if note and seq < note.seq else whole)
 
-    def _items_of(self, note: Note, after: int, vouched_by: tuple[int, Mark]) -> list[tuple[int, bytes]]:
+    def _items_of(self, note: Note, after: int, vouched_by: tuple[int, Bookmark]) -> list[tuple[int, bytes]]:
         """As many as there is room for, each with the `seq` up to which it settles the note."""
         if note.stream in self._unreadable:
             return []
@@ -179,7 +177,7 @@ class _Walk:
         try:
             items = self._items.of(note, after, self._limit - len(self.items))
         except Unreadable as unreadable:
-            self._marks.require_lasting(*vouched_by)
+            self._bookmarks.require_lasting(*vouched_by)
             self._unreadable.add(note.stream)
             if digest in reported:
                 return []

@@ -4,18 +4,20 @@ No append wakes them. Those that are caught up look again on a common beat, and 
 so an event costs a process the same however many follow it.
 """
 
+import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 import orjson
 
+from eonlog.loop import Turns, in_thread, try_on_loop
 from eonlog.service.feed.cursor import Cursor, CursorExpired
 from eonlog.service.feed.pages import Ends, Page, Pages
 from eonlog.service.live.waiting import Frames, Stream, Waiting
-from eonlog.service.live.watcher import News, Watcher
+from eonlog.service.live.watcher import News
 from eonlog.service.matches.access import Caller
-from eonlog.steps import SharedWork, Steps, blocking, usually_quick
 
 BEAT_SECONDS = 0.2
 
@@ -41,19 +43,19 @@ class FeedReaders:
         self._now = now
         self._cursor_lasts_ms = cursor_lasts_ms
         self._latest: _Look | None = None
-        self._shared = SharedWork()
+        self._turns = Turns()
 
-    def page(self, caller: Caller, given: Cursor | None, from_start: bool, limit: int, seconds: float) -> Steps[Page]:
+    async def page(self, caller: Caller, given: Cursor | None, from_start: bool, limit: int, seconds: float) -> Page:
         """The next page, as soon as it has an item or the time is up."""
-        cursor = yield from usually_quick(self._begin, given, from_start)
+        cursor = await try_on_loop(self._begin, given, from_start)
         looked_at = time.monotonic()
         give_up_at = looked_at + seconds
-        if seconds and cursor.caught_up and (yield from usually_quick(self._now)) - cursor.since < BEAT_SECONDS * 1000:
-            yield from Watcher().wait(min(seconds, _until_next_beat()))  # Or it would be back for every event.
+        if seconds and cursor.caught_up and (await try_on_loop(self._now)) - cursor.since < BEAT_SECONDS * 1000:
+            await asyncio.sleep(min(seconds, _until_next_beat()))  # Or it would be back for every event.
 
-        def look() -> Steps[Page]:
+        async def look() -> Page:
             nonlocal cursor, looked_at
-            page, looked_at = yield from self._next_page(cursor, limit, looked_at)
+            page, looked_at = await self._next_page(cursor, limit, looked_at)
             cursor = page.cursor
             return page
 
@@ -61,20 +63,23 @@ class FeedReaders:
             return bool(page.items) or not page.cursor.caught_up
 
         left = give_up_at - time.monotonic()
-        return (yield from self._waiting.poll(_TOPIC, caller, left, look, is_news, _until_next_beat))
+        return await self._waiting.poll(_TOPIC, caller, left, look, is_news, _until_next_beat)
 
-    def stream(self, authenticate: Callable[[], Caller], given: Cursor | None, from_start: bool) -> Stream:
+    def stream(
+        self, authenticate: Callable[[], Caller], given: Callable[[], Cursor | None], from_start: bool
+    ) -> Stream:
+        """`given` parses the reader's cursor, here, so that the stream can say that it has expired."""
         cursor: Cursor | None = None
         looked_at = send_cursor_at = 0.0
 
-        def frames_for(caller: Caller, news: News | None) -> Steps[Frames]:
+        async def frames_for(caller: Caller, news: News | None) -> Frames:
             nonlocal cursor, looked_at, send_cursor_at
             try:
                 if cursor is None:
-                    cursor = yield from usually_quick(self._begin, given, from_start)
+                    cursor = await try_on_loop(self._begin, given(), from_start)
                     looked_at = time.monotonic()
                 was_caught_up = cursor.caught_up
-                page, looked_at = yield from self._next_page(cursor, _ITEMS_A_WRITE, looked_at)
+                page, looked_at = await self._next_page(cursor, _ITEMS_A_WRITE, looked_at)
             except CursorExpired as expired:
                 data = orjson.dumps({"code": expired.code, "detail": str(expired)})
                 return Frames(b"event: expired\ndata: %b\n\n" % data, is_last=True)
@@ -93,28 +98,28 @@ class FeedReaders:
             raise CursorExpired("This cursor is older than the service's --feed-days.")
         return given
 
-    def _next_page(self, cursor: Cursor, limit: int, later_than: float) -> Steps[tuple[Page, float]]:
+    async def _next_page(self, cursor: Cursor, limit: int, later_than: float) -> tuple[Page, float]:
         """Up to where the feed ended at some moment after that one, which it also gives."""
-        look = yield from self._look(later_than)
+        look = await self._look(later_than)
         key = cursor, limit
         if cursor.caught_up and key not in look.pages:
-            yield from self._shared.do(f"{id(look)} {hash(key)}", self._keep(look, key))
-        return look.pages.get(key) or (yield from blocking(self._pages.after, cursor, look.ends, limit)), look.began_at
+            await self._turns.do_or_wait((id(look), key), partial(self._keep, look, key))
+        return look.pages.get(key) or (await in_thread(self._pages.after, cursor, look.ends, limit)), look.began_at
 
-    def _keep(self, look: _Look, key: tuple[Cursor, int]) -> Steps[None]:
+    async def _keep(self, look: _Look, key: tuple[Cursor, int]) -> None:
         cursor, limit = key
-        look.pages[key] = yield from blocking(self._pages.after, cursor, look.ends, limit)
+        look.pages[key] = await in_thread(self._pages.after, cursor, look.ends, limit)
 
-    def _look(self, later_than: float) -> Steps[_Look]:
+    async def _look(self, later_than: float) -> _Look:
         if not (self._latest and self._latest.began_at > later_than):
-            yield from self._shared.do("look", self._look_now())
+            await self._turns.do_or_wait("look", self._look_now)
         if self._latest and self._latest.began_at > later_than:
             return self._latest
-        return (yield from self._look_now())  # The shared one had begun too soon, or has failed.
+        return await self._look_now()  # The shared one had begun too soon, or has failed.
 
-    def _look_now(self) -> Steps[_Look]:
+    async def _look_now(self) -> _Look:
         began_at = time.monotonic()
-        look = _Look(began_at, (yield from blocking(self._pages.ends)))
+        look = _Look(began_at, (await in_thread(self._pages.ends)))
         if not self._latest or self._latest.began_at < began_at:
             self._latest = look
         return look

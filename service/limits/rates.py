@@ -6,9 +6,9 @@ from itertools import islice
 from time import monotonic
 from typing import Any
 
+from eonlog.loop import refuse_on_loop
 from eonlog.service import limits
 from eonlog.service.limits import Rate, RateLimited
-from eonlog.steps import Steps, usually_quick
 
 MOST_ENTRIES = 50_000
 """In each table. A caller who is pushed out starts again with a whole allowance."""
@@ -65,14 +65,16 @@ class RequestRates:
             "address", limits.REQUESTS_BY_ADDRESS.times(factor), "Your address has sent too many requests."
         )
 
-    def admit(self, address: str, token: str) -> Steps[str | None]:
+    def admit(self, address: str, token: str) -> str | None:
         """Counts a request, and gives the account that it was counted against. This is no authentication."""
         now = self._clock()
         owner = self._owners.get(token)
         if owner is None:
+            if token:
+                refuse_on_loop()  # Before anything is counted, since this call then starts again.
             # Before the store is asked, so that an invented token buys nothing.
             self._without_token.take(address, now)
-            if token and (owner := (yield from usually_quick(self._owner_of, token))):
+            if token and (owner := self._owner_of(token)):
                 _make_room(self._owners)
                 self._owners[token] = owner
         if owner is not None:

@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 import orjson
 
 from eonlog.games.kit import Viewer
-from eonlog.projections.matches.cache import Matches
+from eonlog.loop import in_thread, try_on_loop
 from eonlog.projections.matches.history import History
 from eonlog.projections.matches.views import describe_prompt
 from eonlog.referee.match import Match
@@ -15,8 +17,7 @@ from eonlog.service.live.watcher import News
 from eonlog.service.matches.access import Caller
 from eonlog.service.matches.queries import Queries, waits_for
 from eonlog.service.matches.rendering import Renderer
-from eonlog.service.matches.writer import no_such_match
-from eonlog.steps import SharedWork, Steps, blocking, usually_quick
+from eonlog.service.matches.writer import MatchWriter
 
 _CHECK_STORE_EVERY_SECONDS = 25.0
 _END = b"event: end\ndata: {}\n\n"
@@ -26,21 +27,20 @@ _EVENTS_A_WRITE = 100
 _MOST_EVENTS_ON_LOOP = 8
 
 
+@dataclass
 class MatchStreams:
-    def __init__(self, waiting: Waiting, matches: Matches, queries: Queries, renderer: Renderer) -> None:
-        self._waiting = waiting
-        self._matches = matches
-        self._queries = queries
-        self._renderer = renderer
-        self._catching_up = SharedWork()
+    waiting: Waiting
+    writer: MatchWriter
+    queries: Queries
+    renderer: Renderer
 
-    def wait_for_event(self, caller: Caller, match_id: str, after: int, seconds: float) -> Steps[History]:
+    async def wait_for_event(self, caller: Caller, match_id: str, after: int, seconds: float) -> History:
         """The match, as soon as it has an event after that one, is finished, or the time is up."""
-        return self._waiting.poll(
+        return await self.waiting.poll(
             match_id,
             caller,
             seconds,
-            lambda: self._queries.finding(caller, match_id),
+            lambda: self.queries.find(caller, match_id),
             lambda history: history.match.seq > after or history.match.finished,
         )
 
@@ -49,66 +49,61 @@ class MatchStreams:
         history: History
         checked_at = 0.0
 
-        def frames_for(caller: Caller, news: News | None) -> Steps[Frames]:
+        async def frames_for(caller: Caller, news: News | None) -> Frames:
             nonlocal after, checked_at, history
             if news:
-                history = yield from self._reach(match_id, news[match_id])
+                history = await self._reach(match_id, news[match_id])
             elif news is None or time.monotonic() - checked_at > _CHECK_STORE_EVERY_SECONDS:
                 checked_at = time.monotonic()
-                history = yield from self._queries.finding(caller, match_id)
+                history = await self.queries.find(caller, match_id)
             match, data = history.match, b""
             caller.require_sight(match)
             viewer = caller.viewer(match, eyes)
             if after < match.seq:
                 upto = min(match.seq, after + _EVENTS_A_WRITE)
-                run = blocking if upto - after > _MOST_EVENTS_ON_LOOP else usually_quick
-                data = yield from run(self._event_frames, history, match, after, upto, viewer)
+                run = in_thread if upto - after > _MOST_EVENTS_ON_LOOP else try_on_loop
+                data = await run(self._event_frames, history, match, after, upto, viewer)
                 after = upto
             is_last = match.finished and after >= match.seq
             return Frames(data + _END if is_last else data, after < match.seq, is_last)
 
-        return self._waiting.stream(match_id, authenticate, frames_for)
+        return self.waiting.stream(match_id, authenticate, frames_for)
 
     def prompts(self, authenticate: Callable[[], Caller], player: str) -> Stream:
         """A frame for each match that waits for the player, and another whenever its prompt is new or changes."""
         sent: dict[str, object] = {}
 
-        def frames_for(caller: Caller, news: News | None) -> Steps[Frames]:
-            matches = (yield from blocking(self._queries.waiting_for, player)) if news is None else []
+        async def frames_for(caller: Caller, news: News | None) -> Frames:
+            matches = (await in_thread(self.queries.waiting_for, player)) if news is None else []
             for match_id, seq in (news or {}).items():
-                matches.append((yield from self._reach(match_id, seq)).match)
-            render, frames = blocking if news is None else usually_quick, []
+                matches.append((await self._reach(match_id, seq)).match)
+            render, frames = in_thread if news is None else try_on_loop, []
             for match in matches:
                 if not waits_for(match, player):
                     sent.pop(match.id, None)
                 elif (prompt := describe_prompt(match, caller.require_seat(match))) != sent.get(match.id):
                     sent[match.id] = prompt
-                    frames.append(
-                        b"event: prompt\ndata: %b\n\n" % (yield from render(self._renderer.match, caller, match))
-                    )
+                    frames.append(b"event: prompt\ndata: %b\n\n" % (await render(self.renderer.match, caller, match)))
             return Frames(b"".join(frames))
 
-        return self._waiting.stream(player, authenticate, frames_for)
+        return self.waiting.stream(player, authenticate, frames_for)
 
-    def _reach(self, match_id: str, seq: int) -> Steps[History]:
-        """The match with at least that event. However many watch it, one of them reads the store."""
-        while (history := self._matches.cached(match_id)) is None or history.match.seq < seq:
-            if history := (yield from self._catching_up.do(match_id, self._read(match_id))):
+    async def _reach(self, match_id: str, seq: int) -> History:
+        """The match with at least that event. However many watch it, one of them reads the store.
+
+        News of this process's own append can outrun its reply, so they wait for a writer too.
+        """
+        while (history := self.writer.cached(match_id)) is None or history.match.seq < seq:
+            if history := await self.writer.turns.do_or_wait(match_id, partial(self.writer.current, match_id)):
                 break
-        return history
-
-    def _read(self, match_id: str) -> Steps[History]:
-        history = yield from self._matches.reading(match_id)
-        if history is None:
-            raise no_such_match()
         return history
 
     def _event_frames(self, history: History, match: Match, after: int, upto: int, viewer: Viewer) -> bytes:
         """Only the frame of the newest event has the match."""
         frames = b""
         if earlier := history.records[after : min(upto, match.seq - 1)]:
-            events = self._renderer.events(match, earlier, viewer)
+            events = self.renderer.events(match, earlier, viewer)
             frames = b"".join(_EVENT_FRAME % (event["seq"], orjson.dumps(event)) for event in events)
         if upto == match.seq:
-            frames += _NEWEST_FRAME % (upto, *self._renderer.newest(match, history.records[upto - 1], viewer))
+            frames += _NEWEST_FRAME % (upto, *self.renderer.newest(match, history.records[upto - 1], viewer))
         return frames

@@ -2,21 +2,20 @@
 
 import math
 import time
-from collections.abc import Callable, Generator
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from typing import NamedTuple, TypeAlias, TypeVar
 
+from eonlog.loop import try_on_loop
 from eonlog.service.live.listener import Listener
 from eonlog.service.live.watcher import News
 from eonlog.service.matches.access import Caller
-from eonlog.steps import Step, Steps, usually_quick
 
 T = TypeVar("T")
 
 COMMENT_EVERY_SECONDS = 10.0
 _COMMENT = b": waiting\n\n"
 
-Stream: TypeAlias = Generator[Step | bytes, Any, None]
-"""Steps, and between them the bytes to send."""
+Stream: TypeAlias = AsyncGenerator[bytes, None]
 
 
 class Frames(NamedTuple):
@@ -31,43 +30,43 @@ class Waiting:
     def __init__(self, listener: Listener) -> None:
         self._listener = listener
 
-    def poll(
+    async def poll(
         self,
         topic: str,
         caller: Caller,
         seconds: float,
-        look: Callable[[], Steps[T]],
+        look: Callable[[], Awaitable[T]],
         is_news: Callable[[T], bool],
         longest_wait: Callable[[], float] = lambda: math.inf,
-    ) -> Steps[T]:
+    ) -> T:
         """What `look` gives, as soon as that is news or the time is up. Unwoken, it looks after `longest_wait`."""
         give_up_at = time.monotonic() + seconds
         with self._listener.watch(topic, caller.id) as watcher:
             while True:
-                found = yield from look()
+                found = await look()
                 left = give_up_at - time.monotonic()
                 if is_news(found) or left <= 0 or self._listener.closing:
                     return found
-                yield from watcher.wait(min(left, longest_wait()))
+                await watcher.wait(min(left, longest_wait()))
 
-    def stream(
+    async def stream(
         self,
         topic: str,
         authenticate: Callable[[], Caller],
-        frames_for: Callable[[Caller, News | None], Steps[Frames]],
+        frames_for: Callable[[Caller, News | None], Awaitable[Frames]],
         longest_wait: Callable[[], float] = lambda: math.inf,
     ) -> Stream:
         """`frames_for` is given None in place of news when it must ask the store, as it must at first.
 
         The token is checked before every write, since it can be revoked.
         """
-        caller = yield from usually_quick(authenticate)
+        caller = await try_on_loop(authenticate)
         with self._listener.watch(topic, caller.id) as watcher:
             news: News | None = None
             comment_at = time.monotonic()
             while not self._listener.closing:
-                caller = yield from usually_quick(authenticate)
-                data, has_more, is_last = yield from frames_for(caller, news)
+                caller = await try_on_loop(authenticate)
+                data, has_more, is_last = await frames_for(caller, news)
                 if time.monotonic() >= comment_at:
                     comment_at, data = time.monotonic() + COMMENT_EVERY_SECONDS, _COMMENT + data
                 if data:
@@ -75,20 +74,4 @@ class Waiting:
                 if is_last:
                     return
                 del data  # Or every idle stream would keep its last frame.
-                news = {} if has_more else (yield from watcher.wait(min(comment_at - time.monotonic(), longest_wait())))
-
-
-def next_chunk(stream: Stream) -> Steps[bytes | None]:
-    """Take a stream's steps until it has something to send. None once it has ended."""
-    try:
-        item = next(stream)
-        while not isinstance(item, bytes):
-            try:
-                result = yield item
-            except Exception as error:
-                item = stream.throw(error)
-            else:
-                item = stream.send(result)
-    except StopIteration:
-        return None
-    return item
+                news = {} if has_more else (await watcher.wait(min(comment_at - time.monotonic(), longest_wait())))

@@ -1,5 +1,6 @@
 """What `expert` would play. A request asks in the store and waits there, and a worker does the thinking."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from eonlog.events.redis.connection import Redis
 from eonlog.events.store.heartbeats import Heartbeats
 from eonlog.events.store.schedule import EXPERTS_LANE
 from eonlog.logs import fault
+from eonlog.loop import in_thread, on_loop
 from eonlog.pacing import count_as_heavy
 from eonlog.projections.matches.cache import Matches
 from eonlog.referee import duties
@@ -22,7 +24,6 @@ from eonlog.service import limits
 from eonlog.service.limits.allowances import Allowances
 from eonlog.service.matches.access import Caller, parse_viewer
 from eonlog.service.matches.queries import Queries, position
-from eonlog.steps import Steps, blocking, pause
 
 log = structlog.get_logger()
 
@@ -59,24 +60,24 @@ class Advice:
     heartbeats: Heartbeats
     now: Callable[[], int]
 
-    def asking(self, caller: Caller, address: str, match_id: str, at: int | None, eyes: str | None) -> Steps[bytes]:
+    async def ask(self, caller: Caller, address: str, match_id: str, at: int | None, eyes: str | None) -> bytes:
         """As JSON. On the event loop it holds no thread while it waits."""
         count_as_heavy()
-        history = yield from self.queries.finding(caller, match_id)
+        history = await self.queries.find(caller, match_id)
         seat = _advised_seat(caller, history.match, eyes)
         detail = "You have asked for too much advice."
-        yield from blocking(self.allowances.take, "advice", caller.id or address, limits.ADVICE, detail)
-        match = history.match if at is None else (yield from blocking(position, history, at))
+        await in_thread(self.allowances.take, "advice", caller.id or address, limits.ADVICE, detail)
+        match = history.match if at is None else (await in_thread(position, history, at))
         if match.seats[seat].question is None:
             raise StalePrompt(f"Seat {seat} has no prompt after event {match.seq}.")
-        found = yield from blocking(self._find_or_ask, match, seat)
+        found = await in_thread(self._find_or_ask, match, seat)
         give_up_at, seconds = time.monotonic() + _PATIENCE_SECONDS, _FIRST_PAUSE_SECONDS
         while found is None:
             if time.monotonic() >= give_up_at:
                 raise NoAdviser("The workers are too busy to give advice now.")
-            yield from pause(seconds)
+            await asyncio.sleep(seconds)
             seconds = min(seconds * 1.3, _LONGEST_PAUSE_SECONDS)
-            found = yield from blocking(self._find, match, seat)
+            found = await in_thread(self._find, match, seat)
         if found == _FAILED:
             raise AdviceFailed("The bot failed in this position. Tell an operator, whose log has the cause.")
         return found
@@ -91,7 +92,7 @@ class Advice:
         while time.monotonic() < stop_at and (oldest := self.redis.zrange(_ASKED, 0, 0)):
             if self.redis.zrem(_ASKED, *oldest):  # Or another worker was first.
                 match_id, seq, seat = oldest[0].decode().split()
-                if history := self.matches.current(match_id):
+                if history := on_loop(self.matches.current(match_id)):
                     self._answer(position(history, int(seq)), int(seat))
 
     def _answer(self, match: Match, seat: int) -> None:

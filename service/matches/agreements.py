@@ -1,15 +1,16 @@
 """What players settle among themselves: who sits at a table, their proposals, and a rematch."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 from eonlog.events.records import Event, Record
 from eonlog.events.store.packs import BUILT_IN
 from eonlog.events.store.streams import Store
+from eonlog.loop import on_loop
 from eonlog.projections.matches.history import History
 from eonlog.projections.matches.packs import Packs
 from eonlog.referee import commands as referee
-from eonlog.referee import proposals, signed_moves
+from eonlog.referee import proposals
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT, PLAYER_PREFIX, Match, ProposalKind
 from eonlog.referee.new_match import NewMatch
@@ -22,13 +23,13 @@ from eonlog.service.matches.queries import Queries
 from eonlog.service.matches.writer import Written
 
 
+@dataclass
 class Agreements:
-    def __init__(self, commands: Commands, queries: Queries, store: Store, packs: Packs, accounts: Accounts) -> None:
-        self._commands = commands
-        self._queries = queries
-        self._store = store
-        self._packs = packs
-        self._accounts = accounts
+    commands: Commands
+    queries: Queries
+    store: Store
+    packs: Packs
+    accounts: Accounts
 
     def decline(self, caller: Caller, match_id: str) -> Written:
         def decline(draft: Draft, _: History) -> None:
@@ -38,7 +39,7 @@ class Agreements:
                 raise Forbidden("No seat in this match is reserved for you.")
             referee.decline(draft, seat)
 
-        return self._commands.run(caller, match_id, decline)
+        return on_loop(self.commands.run(caller, match_id, decline))
 
     def fill(self, caller: Caller, match_id: str, level: str) -> Written:
         def fill(draft: Draft, _: History) -> None:
@@ -47,7 +48,7 @@ class Agreements:
                 raise Forbidden("Only a match's creator may give its free seats to bots.")
             referee.fill(draft, level.removeprefix(BOT_PREFIX))
 
-        return self._commands.run(caller, match_id, fill)
+        return on_loop(self.commands.run(caller, match_id, fill))
 
     def propose(self, caller: Caller, match_id: str, kind: str, after: int | None, signed: Signed) -> Written:
         """A proposal that nobody need answer is never seen open, so it is also recognised by `after` or `signed`."""
@@ -61,13 +62,8 @@ class Agreements:
                     return record
             return None
 
-        return self._once(
-            caller,
-            match_id,
-            signed,
-            find_repeat,
-            lambda draft, seat: proposals.propose(draft, seat, ProposalKind(kind)),
-        )
+        propose = partial(proposals.propose, kind=ProposalKind(kind))
+        return self.commands.as_seat(caller, match_id, propose, signed, find_repeat=find_repeat)
 
     def reply(self, caller: Caller, match_id: str, proposal_id: str, accept: bool, signed: Signed) -> Written:
         def find_repeat(history: History, seat: int) -> Record | None:
@@ -78,24 +74,23 @@ class Agreements:
                     return record
             return None
 
-        return self._once(
-            caller, match_id, signed, find_repeat, lambda draft, seat: proposals.reply(draft, seat, proposal_id, accept)
-        )
+        reply = partial(proposals.reply, proposal_id=proposal_id, accept=accept)
+        return self.commands.as_seat(caller, match_id, reply, signed, find_repeat=find_repeat)
 
     def rematch(self, caller: Caller, match_id: str) -> Match:
         """Its id follows from the old match's, so all who ask, at whatever moment, meet the same one."""
-        match = self._queries.find(caller, match_id).match
+        match = on_loop(self.queries.find(caller, match_id)).match
         caller.require_seat(match)
         if match.terms.parent or match.terms.tournament:
             raise Forbidden("A fork or a tournament's table has no rematch.")
         if not match.finished:
             raise MatchNotRunning("A rematch can be asked for once this match is finished.")
         player = caller.require()
-        return self._commands.create_once(_rematch_id(match), self._again(match, player.id), player)
+        return self.commands.create_once(_rematch_id(match), self._again(match, player.id), player)
 
     def rematch_of(self, match: Match) -> str | None:
         """A finished log takes no more events, so the store is asked."""
-        if match.finished and match.players and self._store.head(rematch := _rematch_id(match)).seq:
+        if match.finished and match.players and self.store.head(rematch := _rematch_id(match)).seq:
             return rematch
         return None
 
@@ -104,7 +99,7 @@ class Agreements:
         seats = [self._seat_again(match, number) for number in range(len(match.seats))]
         pack = terms.pack, data["pack_hash"]
         if data["pack"] == BUILT_IN:  # Today's, which is the one that today's rules and ratings are for.
-            pack = self._packs.for_new_match(terms.game, BUILT_IN)
+            pack = self.packs.for_new_match(terms.game, BUILT_IN)
         new = NewMatch(terms.game, *pack, [seats[-1], *seats[:-1]], data["options"], terms.clock, data["visibility"])
         return replace(
             new,
@@ -118,29 +113,8 @@ class Agreements:
     def _seat_again(self, match: Match, number: int) -> str:
         seat = match.seats[number]
         if player := seat.player or match.terms.reserved.get(number):
-            return PLAYER_PREFIX + player if self._accounts.get(player) else OPEN_SEAT
+            return PLAYER_PREFIX + player if self.accounts.get(player) else OPEN_SEAT
         return BOT_PREFIX + seat.bot if seat.bot else OPEN_SEAT
-
-    def _once(
-        self,
-        caller: Caller,
-        match_id: str,
-        signed: Signed,
-        find_repeat: Callable[[History, int], Record | None],
-        command: Callable[[Draft, int], None],
-    ) -> Written:
-        """A command of the caller's seat. A repeat writes nothing, and gets the first receipt."""
-        earlier: Record | None = None
-
-        def give(draft: Draft, history: History) -> None:
-            nonlocal earlier
-            seat = caller.require_seat(draft.match)
-            if not (earlier := find_repeat(history, seat)):
-                draft.authorship = signed_moves.authorship(signed)
-                command(draft, seat)
-
-        written = self._commands.run(caller, match_id, give)
-        return replace(written, records=[earlier]) if earlier else written
 
 
 def _rematch_id(match: Match) -> str:
@@ -148,6 +122,6 @@ def _rematch_id(match: Match) -> str:
 
 
 def _events_of(history: History, seat: int, event_type: str) -> list[tuple[Record, Event]]:
-    mark = f'"type":"{event_type}"'.encode()
-    found = ((record, record.event) for record in history.records if mark in record.body)
+    spelled = f'"type":"{event_type}"'.encode()
+    found = ((record, record.event) for record in history.records if spelled in record.body)
     return [(record, event) for record, event in found if (event["type"], event["seat"]) == (event_type, seat)]

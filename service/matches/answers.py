@@ -2,13 +2,15 @@
 
 from eonlog.events.records import Record
 from eonlog.games.kit import Answer, IllegalAnswer, Prompt
+from eonlog.loop import refuse_on_loop
 from eonlog.projections.matches.history import History
 from eonlog.referee import commands
 from eonlog.referee.clocks import prompt_id as id_of_prompt
 from eonlog.referee.drafting import Draft
 from eonlog.referee.refusals import IllegalAction, StalePrompt
 from eonlog.referee.replay import ANSWERS, replay
-from eonlog.steps import refuse_on_loop
+
+_MOST_EVENTS_ON_LOOP = 32
 
 
 def answer_prompt(draft: Draft, history: History, seat: int, prompt_id: str, answer: Answer) -> Record | None:
@@ -33,7 +35,8 @@ def _answer_to(history: History, seat: int, prompt_id: str) -> Record | None:
     since = int(number) if number.isascii() and number.isdigit() and len(number) < 10 else 0
     if not 0 < since <= len(history.records) or id_of_prompt(seat, *history.records[since - 1].head) != prompt_id:
         return None
-    refuse_on_loop()  # It may parse thousands of events.
+    if len(history.records) - since > _MOST_EVENTS_ON_LOOP:
+        refuse_on_loop()
     for record in history.records[since:]:
         event = record.event
         if event["seat"] == seat and event["type"] in ANSWERS:
@@ -52,6 +55,8 @@ def _require_the_same(history: History, record: Record, seat: int, answer: Answe
 
 def _fitted_earlier(history: History, seat: int, since: int, answer: Answer) -> bool:
     """Whether the answer fitted a form that the seat's prompt had before other seats' moves changed it."""
+    if _fitted(history.former_prompts.get(seat), answer):  # Nearly always, which spares the replay.
+        return True
     match = history.at(since)
     for record in history.records[since:]:
         if _fitted(match.prompt(seat), answer):

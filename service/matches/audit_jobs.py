@@ -1,5 +1,6 @@
 """Has a worker judge a log, as an RQ job. If none will, the process that was asked does it, in slices."""
 
+import asyncio
 import secrets
 import time
 from collections.abc import Callable
@@ -12,20 +13,16 @@ from redis.exceptions import RedisError
 from rq import Queue
 from rq.exceptions import InvalidJobOperation, NoSuchJobError
 from rq.job import Job, JobStatus
-from rq.serializers import JSONSerializer
 
 from eonlog.events.redis.connection import BadRedisUrl, Redis
 from eonlog.events.signing.keyring import Keyring
 from eonlog.events.signing.signatures import is_signed
 from eonlog.events.store.heartbeats import Heartbeats
+from eonlog.loop import in_thread
 from eonlog.pacing import count_as_heavy
-from eonlog.service.lanes import ARCHIVE_LANE
+from eonlog.service.lanes import ARCHIVE_LANE, AUDITS, queue_for
 from eonlog.service.matches.access import Caller
 from eonlog.service.matches.audits import Audits
-from eonlog.steps import Steps, blocking, pause
-
-AUDITING_LANE = ARCHIVE_LANE
-"""Its worker also takes audits. A lane of their own would cost a process that is nearly always idle."""
 
 _JOB = "eonlog.workers.jobs.audit"
 _JOB_SECONDS = 600
@@ -34,10 +31,6 @@ START_WITHIN_SECONDS = 5.0
 """Or the worker is taken to be busy with something long, such as a rebuild."""
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.01, 0.2
 _QUEUE_ERRORS = (RedisError, BadRedisUrl, InvalidJobOperation, NoSuchJobError)
-
-
-def audits_queue(redis: Redis) -> Queue:
-    return Queue("eonlog-audits", connection=redis, serializer=JSONSerializer)
 
 
 class AuditJobs:
@@ -55,15 +48,15 @@ class AuditJobs:
         self._now = now
         self._connect_queue = connect_queue
 
-    def auditing(self, caller: Caller, match_id: str) -> Steps[dict[str, Any]]:
+    async def audit(self, caller: Caller, match_id: str) -> dict[str, Any]:
         """On the event loop it holds no thread while it waits."""
         count_as_heavy()
-        finished = yield from blocking(self._audits.admit, caller, match_id)
+        finished = await in_thread(self._audits.admit, caller, match_id)
         verdict = None
         with suppress(*_QUEUE_ERRORS):
-            verdict = yield from self._from_worker(match_id, finished)
+            verdict = await self._from_worker(match_id, finished)
         # A job that failed gives no cause, so this is also where the caller gets the proper error.
-        return verdict or (yield from blocking(self._audits.judge, match_id, finished))
+        return verdict or (await in_thread(self._audits.judge, match_id, finished))
 
     def answer(self, match_id: str, finished: bool, nonce: str) -> dict[str, str]:
         """The job. Its result is signed, since it passes through a Redis whose contents are what is in doubt."""
@@ -72,18 +65,18 @@ class AuditJobs:
 
     @cached_property
     def _queue(self) -> Queue:
-        return audits_queue(self._connect_queue())
+        return queue_for(AUDITS, self._connect_queue())
 
-    def _from_worker(self, match_id: str, finished: bool) -> Steps[dict[str, Any] | None]:
+    async def _from_worker(self, match_id: str, finished: bool) -> dict[str, Any] | None:
         nonce = secrets.token_hex(16)
-        job = yield from blocking(self._enqueue, match_id, finished, nonce)
+        job = await in_thread(self._enqueue, match_id, finished, nonce)
         if job is None:
             return None
         queued_at, seconds = time.monotonic(), _FIRST_PAUSE_SECONDS
-        while (yield from blocking(self._is_under_way, job, queued_at)):
-            yield from pause(seconds)
+        while await in_thread(self._is_under_way, job, queued_at):
+            await asyncio.sleep(seconds)
             seconds = min(seconds * 1.3, _LONGEST_PAUSE_SECONDS)
-        result: Any = yield from blocking(job.return_value)
+        result: Any = await in_thread(job.return_value)
         with suppress(LookupError, TypeError, ValueError):
             public_key, verdict = self._keyring.public_key(result["key"]), result["verdict"]
             if public_key and is_signed(public_key, _text(match_id, finished, nonce, verdict), result["sig"]):
@@ -112,7 +105,7 @@ class AuditJobs:
         return status == JobStatus.STARTED and waited < _JOB_SECONDS and is_alive
 
     def _workers(self) -> list[str]:
-        return [each["name"] for each in self._heartbeats.alive(self._now()) if each["lane"] == AUDITING_LANE]
+        return [each["name"] for each in self._heartbeats.alive(self._now()) if each["lane"] == ARCHIVE_LANE]
 
 
 def _text(match_id: str, finished: bool, nonce: str, verdict: str) -> bytes:

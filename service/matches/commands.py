@@ -3,14 +3,15 @@
 import secrets
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from eonlog.events.records import CorruptLog, Record
+from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.events.store.packs import BUILT_IN
-from eonlog.events.store.signed_log import SignedLog
 from eonlog.games.kit import Answer, Clock, Game
-from eonlog.games.registry import Games, UnknownGame
+from eonlog.games.registry import Games
+from eonlog.loop import in_thread, on_loop, try_on_loop
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
 from eonlog.projections.matches.packs import MissingPack, Packs
@@ -23,12 +24,11 @@ from eonlog.service.accounts.records import Account, Accounts, Role
 from eonlog.service.ids import id_from, new_id
 from eonlog.service.matches.access import Caller
 from eonlog.service.matches.answers import answer_prompt
-from eonlog.service.matches.queries import Queries, position
+from eonlog.service.matches.queries import Queries, game_asked_for, position
 from eonlog.service.matches.quotas import MatchQuota
 from eonlog.service.matches.repeats import earlier_record
 from eonlog.service.matches.titles import Titles
-from eonlog.service.matches.writer import Command, Writer, Written
-from eonlog.steps import SharedWork, Steps, blocking, finish, usually_quick
+from eonlog.service.matches.writer import Command, MatchWriter, Written
 
 Signed: TypeAlias = Mapping[str, Any] | None
 """A request's `signed`."""
@@ -40,38 +40,24 @@ _INTERVENTIONS: dict[Callable[[Draft, str], None], str] = {
 }
 _ASKED_FOR = ("creator", "game", "seats", "options", "pack", "clock", "visibility", "parent", "reserved", "title_of")
 _UNASKED: dict[str, Any] = {"options": {}, "pack": BUILT_IN, "visibility": "public", "rated": True, "takebacks": False}
-_MOST_TURNS_WAITED = 3
-"""After that a command goes ahead, so that neither a flood of others nor a silent Redis can keep it waiting."""
 
 
+@dataclass
 class Commands:
-    def __init__(
-        self,
-        writer: Writer,
-        queries: Queries,
-        matches: Matches,
-        games: Games,
-        packs: Packs,
-        quota: MatchQuota,
-        accounts: Accounts,
-        operators_log: SignedLog,
-        titles: Titles,
-    ) -> None:
-        self._writer = writer
-        self._queries = queries
-        self._matches = matches
-        self._games = games
-        self._packs = packs
-        self._quota = quota
-        self._accounts = accounts
-        self._operators_log = operators_log
-        self._titles = titles
-        self._turns = SharedWork()
+    writer: MatchWriter
+    queries: Queries
+    matches: Matches
+    games: Games
+    packs: Packs
+    quota: MatchQuota
+    accounts: Accounts
+    operators_log: OperatorsLog
+    titles: Titles
 
-    def creating(self, caller: Caller, request: dict[str, Any], idempotency_key: str | None) -> Steps[Match]:
+    async def create(self, caller: Caller, request: dict[str, Any], idempotency_key: str | None) -> Match:
         creator = caller.require(Role.PLAYER, Role.OPERATOR)
-        new = yield from usually_quick(self._new_match, request, creator.id)
-        return (yield from self._creating(creator, new, request.get("title"), idempotency_key))
+        new = await try_on_loop(self._new_match, request, creator.id)
+        return await self._create(creator, new, request.get("title"), idempotency_key)
 
     def arrange(self, match_id: str, request: dict[str, Any], tournament: str | None = None) -> Match:
         """The service's own match, with no creator. If the id is taken, it gives the match that has it.
@@ -83,20 +69,18 @@ class Commands:
 
     def create_once(self, match_id: str, new: NewMatch, payer: Account | None = None) -> Match:
         """The match that has this id, whoever was first to create it. It counts against the quota of `payer`."""
-        if (history := self._matches.current(match_id)) is None:
-            finish(self._storing(payer, new, match_id, secrets.token_bytes(32)))
-            history = self._matches.current(match_id)
+        if (history := on_loop(self.matches.current(match_id))) is None:
+            on_loop(self._store(payer, new, match_id, secrets.token_bytes(32)))
+            history = on_loop(self.matches.current(match_id))
         if history is None:
             raise CorruptLog(match_id, 1, "it has events, but no head")
         return history.match
 
     def _new_match(self, request: dict[str, Any], creator: str | None) -> NewMatch:
         request = _UNASKED | request
+        game = game_asked_for(self.games, request["game"])
         try:
-            game = self._games[request["game"]]
-            pack, pack_hash = self._packs.for_new_match(game, request["pack"])
-        except UnknownGame as unknown:
-            raise InvalidRequest.about("game", str(unknown)) from None
+            pack, pack_hash = self.packs.for_new_match(game, request["pack"])
         except MissingPack as missing:
             raise InvalidRequest.about("pack", str(missing)) from None
         seats, options, clock = request["seats"], request["options"], _clock(game, request)
@@ -105,15 +89,15 @@ class Commands:
 
     def fork(self, caller: Caller, match_id: str, request: dict[str, Any], idempotency_key: str | None) -> Match:
         creator = caller.require()
-        history = self._queries.find(caller, match_id)
+        history = on_loop(self.queries.find(caller, match_id))
         if not history.match.finished:
             raise Forbidden("A match can be forked once it is finished: a fork shows every hand.")
         parent = position(history, request["at"])
         new = NewMatch.fork_of(parent, request["seats"], _clock(parent.terms.game, request), creator.id)
         new = replace(new, takebacks=request.get("takebacks", False))
-        return finish(self._creating(creator, new, request.get("title"), idempotency_key))
+        return on_loop(self._create(creator, new, request.get("title"), idempotency_key))
 
-    def joining(
+    async def join(
         self,
         caller: Caller,
         match_id: str,
@@ -122,7 +106,7 @@ class Commands:
         signed: Signed = None,
         public_key: str | None = None,
         signed_only: bool = False,
-    ) -> Steps[tuple[Match, Record]]:
+    ) -> tuple[Match, Record]:
         player = caller.require(Role.PLAYER)
 
         def take_seat(draft: Draft, _: History) -> None:
@@ -130,13 +114,13 @@ class Commands:
             draft.authorship = signed_moves.authorship(signed, public_key, signed_only)
             commands.join(draft, player.id, entropy, seat)
 
-        written = yield from self._writing(caller, match_id, take_seat)
+        written = await self.run(caller, match_id, take_seat)
         joined_at = written.match.seats[caller.require_seat(written.match)].joined_at
         return written.match, written.history.records[joined_at - 1]
 
-    def answering(
+    async def answer(
         self, caller: Caller, match_id: str, prompt_id: str, answer: Answer, signed: Signed = None
-    ) -> Steps[tuple[Match, Record]]:
+    ) -> tuple[Match, Record]:
         """The match, and the record of this answer."""
         earlier: Record | None = None
 
@@ -145,7 +129,7 @@ class Commands:
             draft.authorship = signed_moves.authorship(signed)
             earlier = answer_prompt(draft, history, caller.require_seat(draft.match), prompt_id, answer)
 
-        written = yield from self._writing(caller, match_id, act)
+        written = await self.run(caller, match_id, act)
         return written.match, earlier or written.records[0]
 
     def as_seat(
@@ -155,9 +139,10 @@ class Commands:
         command: Callable[[Draft, int], None],
         signed: Signed = None,
         repeats: str | None = None,
+        find_repeat: Callable[[History, int], Record | None] | None = None,
     ) -> Written:
-        """A command of the caller's seat. One that has no fields names its type of event in `repeats`, and is then
-        recognised by its signature. Any other must recognise a repeat itself, and write nothing.
+        """A command of the caller's seat. A repeat writes nothing, and gets the first receipt. One that has no fields
+        names its type of event in `repeats`, and is then recognised by its signature. Any other has `find_repeat`.
         """
         player = caller.require().id
         earlier: Record | None = None
@@ -167,13 +152,15 @@ class Commands:
             if earlier := (earlier_record(history, player, repeats, signed) if signed and repeats else None):
                 return
             match, seat = draft.match, caller.require_seat(draft.match)
+            if earlier := find_repeat and find_repeat(history, seat):
+                return
             draft.authorship = signed_moves.authorship(signed)
             command(draft, seat)
             if repeats and not draft.players_event:  # There was nothing to do, which excuses no wrong signature.
                 unwritten = {"match": match.id, "seq": match.seq + 1, "type": repeats, "seat": seat}
                 signed_moves.admit(match, unwritten | {"data": draft.authorship}, history.records)
 
-        written = finish(self._writing(caller, match_id, give))
+        written = on_loop(self.run(caller, match_id, give))
         if earlier is None:
             return written
         # One who has left a private match is shown no more of it than the first reply showed.
@@ -192,16 +179,16 @@ class Commands:
                 raise Forbidden("Only an operator may do this. A creator may cancel a match while it is open.")
             command(draft, reason)
 
-        written = finish(self._writing(caller, match_id, intervene))
+        written = on_loop(self.run(caller, match_id, intervene))
         if written.records and caller.is_operator:
             event = written.records[0].event
             noted = {"account": account.id, "match": match_id, "seq": event["seq"]}
-            self._operators_log.note(event["type"], noted | ({"reason": reason} if reason else {}))
+            self.operators_log.note(event["type"], noted | ({"reason": reason} if reason else {}))
         elif caller.is_operator and _is_new_reason(written, command, reason):
             noted = {"account": account.id, "match": match_id, "seq": written.match.seq, "reason": reason}
-            self._operators_log.note("command_repeated", noted | {"command": command.__name__})
+            self.operators_log.note("command_repeated", noted | {"command": command.__name__})
         if written.match.finished and caller.created(written.match):
-            self._quota.give_back(account.id, match_id)
+            self.quota.give_back(account.id, match_id)
         return written
 
     def erase_account(self, caller: Caller) -> None:
@@ -217,9 +204,9 @@ class Commands:
             if (seat := draft.match.terms.seat_reserved_for(account.id)) is not None:
                 commands.decline(draft, seat)
 
-        for match_id in self._queries.unfinished_matches_of(account.id):
+        for match_id in self.queries.unfinished_matches_of(account.id):
             with suppress(Refusal, *UNREADABLE):  # It has started, or is a tournament's.
-                self.run(caller, match_id, decline)
+                on_loop(self.run(caller, match_id, decline))
             with suppress(Refusal, *UNREADABLE):  # It has just finished, is damaged, or has no seat of theirs.
                 self.as_seat(caller, match_id, give_up)
 
@@ -227,63 +214,52 @@ class Commands:
             if draft.match.status is Status.OPEN and not draft.match.players:
                 commands.cancel(draft, "Its creator's account was erased.")
 
-        for match_id in self._queries.open_matches_by(account.id):
+        for match_id in self.queries.open_matches_by(account.id):
             with suppress(*UNREADABLE):
-                self._writer.run(match_id, cancel_if_empty)
-        self._titles.erase(self._queries.titled_by(account.id))
-        self._accounts.erase(account.id)
+                on_loop(self.writer.run(match_id, cancel_if_empty))
+        self.titles.erase(self.queries.titled_by(account.id))
+        self.accounts.erase(account.id)
 
-    def run(self, caller: Caller, match_id: str, command: Command) -> Written:
+    async def run(self, caller: Caller, match_id: str, command: Command) -> Written:
         """A command that checks the caller's rights itself."""
-        return finish(self._writing(caller, match_id, command))
-
-    def _writing(self, caller: Caller, match_id: str, command: Command) -> Steps[Written]:
-        """Commands for one match take turns. If they raced, a seat could lose to a quick rival again and again."""
         try:
-            for _ in range(_MOST_TURNS_WAITED):
-                if written := (yield from self._turns.do(match_id, self._writer.writing(match_id, command))):
-                    return written
-            return (yield from self._writer.writing(match_id, command))
+            return await self.writer.run(match_id, command)
         except UNREADABLE:
-            yield from blocking(self._queries.require_listed, caller, match_id)
+            await in_thread(self.queries.require_listed, caller, match_id)
             raise
 
-    def _creating(
-        self, creator: Account, new: NewMatch, title: str | None, idempotency_key: str | None
-    ) -> Steps[Match]:
+    async def _create(self, creator: Account, new: NewMatch, title: str | None, idempotency_key: str | None) -> Match:
         # The key gives the id, so a repeat meets the first match in the store, however late it comes.
         match_id = id_from("m", f"{creator.id}\n{idempotency_key}") if idempotency_key else new_id("m")
         seed = secrets.token_bytes(32)
         new = replace(new, title_of=match_id if title else None)
-        if not (idempotency_key and (yield from self._matches.reading(match_id))):
-            yield from usually_quick(self._require_players, new)
-            if history := (yield from self._storing(creator, new, match_id, seed, title)):
+        if not (idempotency_key and (await self.matches.current(match_id))):
+            await try_on_loop(self._require_players, new)
+            if history := (await self._store(creator, new, match_id, seed, title)):
                 return history.match
-        history = yield from self._matches.reading(match_id)
-        if history is None or not (yield from usually_quick(self._is_as_asked, history.match, new.data(seed), title)):
+        history = await self.matches.current(match_id)
+        if history is None or not (await try_on_loop(self._is_as_asked, history.match, new.data(seed), title)):
             raise InvalidRequest.about("Idempotency-Key", "This key was used for a different match. Send a new one.")
         return history.match
 
-    def _storing(
+    async def _store(
         self, payer: Account | None, new: NewMatch, match_id: str, seed: bytes, title: str | None = None
-    ) -> Steps[History | None]:
+    ) -> History | None:
         """None if that id is taken."""
 
-        def store() -> Steps[History | None]:
+        async def store() -> History | None:
             if title:
-                yield from blocking(self._titles.keep, match_id, title)
-            if history := (yield from self._writer.creating(new, match_id, seed)):
-                self._matches.keep(history)
-            return history
+                await in_thread(self.titles.keep, match_id, title)
+            return await self.writer.create(new, match_id, seed)
 
         new.data(seed)  # A match that is refused must leave no title behind, and free no twin's place.
         if payer is None or payer.role is Role.OPERATOR:
-            return (yield from store())
-        return (yield from self._quota.within(payer.id, match_id, store()))
+            return await store()
+        return await self.quota.within(payer.id, match_id, store)
 
     def _require_players(self, new: NewMatch) -> None:
         for player in filter(None, new.reserved):
-            account = self._accounts.get(player)
+            account = self.accounts.get(player)
             if account is None or account.role is not Role.PLAYER:
                 raise InvalidRequest.about("seats", f"There is no player with the id {player[:40]!r}.")
 
@@ -292,7 +268,7 @@ class Commands:
         return (
             all(terms.data.get(term) == asked.get(term) for term in _ASKED_FOR)
             and (terms.rated, terms.takebacks) == (asked.get("rated", False), asked.get("takebacks", False))
-            and self._titles.of([terms.title_of]).get(terms.title_of) == (title or None)
+            and self.titles.of([terms.title_of]).get(terms.title_of) == (title or None)
         )
 
 

@@ -1,24 +1,26 @@
 """The work that is due in matches, as the workers do it."""
 
 import time
+from dataclasses import dataclass
 from functools import partial
 from random import Random
 
 import structlog
 
+from eonlog.events.records import Record
 from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE, EXPERTS_LANE, Schedule
 from eonlog.games.kit import Answer
 from eonlog.logs import fault
+from eonlog.loop import in_thread, on_loop, try_on_loop
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.history import History
-from eonlog.referee import duties
+from eonlog.referee import commands, duties
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match
 from eonlog.referee.refusals import Refusal
 from eonlog.service.matches.timekeeping import Timekeeper, bots_due, clock_due
-from eonlog.service.matches.writer import Writer, Written, no_such_match
+from eonlog.service.matches.writer import MatchWriter, Written
 from eonlog.service.metrics.counting import Metrics
-from eonlog.steps import Steps, blocking
 
 log = structlog.get_logger()
 
@@ -28,44 +30,56 @@ _TURN_SECONDS = 0.05
 """Or after this long, so that accounts share the bots' time, however long their bots think."""
 
 
+@dataclass
 class DueWork:
     """It goes by the log alone, so it does no harm however often or whenever it runs."""
 
-    def __init__(
-        self, writer: Writer, matches: Matches, schedule: Schedule, metrics: Metrics, timekeeper: Timekeeper
-    ) -> None:
-        self._writer = writer
-        self._matches = matches
-        self._schedule = schedule
-        self._metrics = metrics
-        self._timekeeper = timekeeper
+    writer: MatchWriter
+    matches: Matches
+    schedule: Schedule
+    metrics: Metrics
+    timekeeper: Timekeeper
 
-    def doing(self, lane: str, match_id: str) -> Steps[None]:
-        return self._keeping_time(match_id) if lane == CLOCK_LANE else blocking(self._play_bots, lane, match_id)
+    async def do(self, lane: str, match_id: str) -> None:
+        await (self._keep_time(match_id) if lane == CLOCK_LANE else in_thread(self._play_bots, lane, match_id))
 
-    def _keeping_time(self, match_id: str) -> Steps[None]:
+    async def resolve(self, match_id: str, newest: list[Record]) -> None:
+        """After these events, the last of its log, the match's phase can be resolved."""
+        due: int | None = None
+
+        def resolve(draft: Draft, _: History) -> None:
+            nonlocal due
+            if duties.needs_resolving(draft.match):
+                due = draft.match.at
+                commands.resolve(draft)
+
+        await self.matches.learn(match_id, newest)
+        if (written := await self.writer.run(match_id, resolve)).records:
+            self._count(CLOCK_LANE, written, due)
+
+    async def _keep_time(self, match_id: str) -> None:
         due: int | None = None
         held_until: int | None = None
 
         def keep_time(draft: Draft, _: History) -> None:
             nonlocal due, held_until
-            due, held_until = duties.clock_due(draft.match), self._timekeeper.held_until(draft)
+            due, held_until = duties.clock_due(draft.match), self.timekeeper.held_until(draft)
             if held_until is None:
                 duties.keep_time(draft)
 
-        if self._timekeeper.is_away():
-            match = self._current(match_id)
-            if until := self._timekeeper.waits_for_return(match):
-                self._schedule.put_off(CLOCK_LANE, match_id, match.head, until)
+        if await try_on_loop(self.timekeeper.is_away):
+            match = (await self.writer.current(match_id)).match
+            if until := await try_on_loop(self.timekeeper.waits_for_return, match):
+                await in_thread(self.schedule.put_off, CLOCK_LANE, match_id, match.head, until)
                 return
         for step in range(_MOST_STEPS):
-            written = yield from self._writer.writing(match_id, keep_time)
+            written = await self.writer.run(match_id, keep_time)
             next_due = clock_due(written.match)
             if not written.records:
-                self._schedule.put_off(CLOCK_LANE, match_id, written.match.head, held_until or next_due)
+                await in_thread(self.schedule.put_off, CLOCK_LANE, match_id, written.match.head, held_until or next_due)
                 return
             self._count(CLOCK_LANE, written, None if step else due)
-            if next_due is None or next_due > self._timekeeper.now():
+            if next_due is None or next_due > await try_on_loop(self.timekeeper.now):
                 return
 
     def _play_bots(self, lane: str, match_id: str) -> None:
@@ -94,26 +108,23 @@ class DueWork:
 
     def _release(self, lane: str, match: Match) -> None:
         """This lane's bots have nothing more to say."""
-        if lane == BOTS_LANE and _asks_an_expert(match) and (place := bots_due(match, self._timekeeper.now())):
-            self._schedule.hand_to_experts(match.id, match.head, place)
+        if lane == BOTS_LANE and _asks_an_expert(match) and (place := bots_due(match, self.timekeeper.now())):
+            self.schedule.hand_to_experts(match.id, match.head, place)
         else:
-            self._schedule.put_off(lane, match.id, match.head, None)
+            self.schedule.put_off(lane, match.id, match.head, None)
 
     def _submit(self, match_id: str, move: duties.BotMove) -> Written:
-        return self._writer.run(match_id, lambda draft, _: move.play(draft))
+        return on_loop(self.writer.run(match_id, lambda draft, _: move.play(draft)))
 
     def _current(self, match_id: str) -> Match:
-        history = self._matches.current(match_id)
-        if history is None:
-            raise no_such_match()
-        return history.match
+        return on_loop(self.writer.current(match_id)).match
 
     def _count(self, lane: str, written: Written, due: int | None) -> None:
         """Without `due` for the steps that follow at once: they waited for no timer, and would flatter the figure."""
         if due is not None:
-            self._metrics.observe("timer_lateness_seconds", lane, max(0, written.match.at - due) / 1000)
+            self.metrics.observe("timer_lateness_seconds", lane, max(0, written.match.at - due) / 1000)
         for record in written.records:
-            self._metrics.count(("worker_events", record.event["type"]))
+            self.metrics.count(("worker_events", record.event["type"]))
 
 
 def _asks_an_expert(match: Match) -> bool:

@@ -2,64 +2,51 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
 from typing import Any, TypeAlias
 
 from eonlog.events.exports.writing import Export
 from eonlog.events.ledger.entries import Ledger
-from eonlog.events.store.signed_log import SignedLog
-from eonlog.games.kit import ALL, Viewer
+from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.games.kit import ALL, Game, Viewer
 from eonlog.games.registry import Games, UnknownGame
+from eonlog.loop import in_thread, on_loop
 from eonlog.projections.follower import Follower
 from eonlog.projections.match_index import MatchIndex, Search, Summary, accounts_in, place_at, place_of
 from eonlog.projections.matches import views
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
 from eonlog.projections.matches.names import describe_players
-from eonlog.referee.match import Match, Status, may_be_rated
+from eonlog.referee.match import Match, Status
 from eonlog.referee.refusals import Forbidden, InvalidRequest
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.matches.access import Caller
 from eonlog.service.matches.titles import Titles
 from eonlog.service.matches.writer import no_such_match
-from eonlog.steps import Steps, blocking, finish
 
 UNFINISHED = (Status.OPEN, Status.RUNNING, Status.PAUSED)
 
 _Span: TypeAlias = tuple[datetime | None, datetime | None]
 
 
+@dataclass
 class Queries:
-    def __init__(
-        self,
-        matches: Matches,
-        index: MatchIndex,
-        index_follower: Follower,
-        accounts: Accounts,
-        games: Games,
-        operators_log: SignedLog,
-        titles: Titles,
-        ledger: Ledger,
-    ) -> None:
-        self._matches = matches
-        self._index = index
-        self._index_follower = index_follower
-        self._accounts = accounts
-        self._games = games
-        self._operators_log = operators_log
-        self._titles = titles
-        self._ledger = ledger
+    matches: Matches
+    index: MatchIndex
+    index_follower: Follower
+    accounts: Accounts
+    games: Games
+    operators_log: OperatorsLog
+    titles: Titles
+    ledger: Ledger
 
-    def find(self, caller: Caller, match_id: str) -> History:
-        return finish(self.finding(caller, match_id))
-
-    def finding(self, caller: Caller, match_id: str) -> Steps[History]:
+    async def find(self, caller: Caller, match_id: str) -> History:
         try:
-            history = yield from self._matches.reading(match_id)
+            history = await self.matches.current(match_id)
         except UNREADABLE:
-            yield from blocking(self.require_listed, caller, match_id)
+            await in_thread(self.require_listed, caller, match_id)
             raise
         if history is None:
             raise no_such_match()
@@ -67,8 +54,8 @@ class Queries:
         return history
 
     def summary(self, match_id: str) -> Summary | None:
-        self._index_follower.catch_up()
-        return self._index.summaries([match_id])[0]
+        self.index_follower.catch_up()
+        return self.index.summaries([match_id])[0]
 
     def require_listed(self, caller: Caller, match_id: str) -> None:
         """For a match whose log cannot be read. Only those who could see it may learn that it exists."""
@@ -81,15 +68,15 @@ class Queries:
         viewer = caller.viewer(match, eyes)
         if caller.sees_beyond_own_seat(match, viewer):
             data = {"account": caller.id, "match": match.id, "seq": match.seq, "as": eyes, "read": read}
-            self._operators_log.note("secrets_read", data)
+            self.operators_log.note("secrets_read", data)
         return viewer
 
     def export(self, caller: Caller, match_id: str) -> Export:
-        was_cached = self._matches.cached(match_id) is not None
-        history = self.find(caller, match_id)
+        was_cached = self.matches.cached(match_id) is not None
+        history = on_loop(self.find(caller, match_id))
         if was_cached and (history.match.finished or caller.is_operator):
-            self._matches.inspect(match_id)  # A copy from before an edit in the store would hide that edit.
-        exported = self._matches.export(history)
+            self.matches.inspect(match_id)  # A copy from before an edit in the store would hide that edit.
+        exported = self.matches.export(history)
         match = history.at(len(exported.records))
         if caller.sees_beyond_own_seat(match, ALL) and not caller.is_operator:
             raise Forbidden("A match can be exported once it is finished: its log holds every secret.")
@@ -113,10 +100,7 @@ class Queries:
         ended_until: datetime | None = None,
     ) -> dict[str, Any]:
         if game is not None:
-            try:
-                self._games[game]
-            except UnknownGame as unknown:
-                raise InvalidRequest.about("game", str(unknown)) from None
+            game_asked_for(self.games, game)
         mine = ["private"] if caller.is_staff else [caller.id] if caller.id else []
         ends = [end for end in (cursor, until and place_at(_milliseconds(until))) if end]
         search = Search(
@@ -134,37 +118,37 @@ class Queries:
         )
         if ended_since or ended_until:
             search = _by_end(search, (since, until), (ended_since, ended_until), cursor)
-        self._index_follower.catch_up()  # So that a caller finds what they have just done, workers or none.
-        found = list(islice(self._index.search(search, limit + 1), limit + 1))
+        self.index_follower.catch_up()  # So that a caller finds what they have just done, workers or none.
+        found = list(islice(self.index.search(search, limit + 1), limit + 1))
         page = found[:limit]
-        names = self._accounts.names({account for summary in page for account in accounts_in(summary)})
+        names = self.accounts.names({account for summary in page for account in accounts_in(summary)})
         players = describe_players(names)
-        titles = self._titles.of(summary.get("title_of") for summary in page)
-        voided = self._ledger.are_voided([summary["id"] for summary in page])
+        titles = self.titles.of(summary.get("title_of") for summary in page)
+        voided = self.ledger.are_voided([summary["id"] for summary in page])
         return {
             "items": [
                 _show_summary(summary, caller, players, titles.get(summary.get("title_of")))
                 | {"seq": seq}
                 | ({"voided": True} if is_voided else {})
-                for summary, seq, is_voided in zip(page, self._index.seqs(page), voided, strict=True)
+                for summary, seq, is_voided in zip(page, self.index.seqs(page), voided, strict=True)
             ],
             "next": place_of(page[-1], search.by_end) if len(found) > limit else None,
         }
 
     def unfinished_matches_of(self, account_id: str) -> list[str]:
         """Those that the account created or sits in, newest first."""
-        self._index_follower.catch_up()
-        return [summary["id"] for summary in self._index.search(Search([account_id], statuses=UNFINISHED))]
+        self.index_follower.catch_up()
+        return [summary["id"] for summary in self.index.search(Search([account_id], statuses=UNFINISHED))]
 
     def open_matches_by(self, creator: str) -> list[str]:
-        self._index_follower.catch_up()
-        found = self._index.search(Search([creator], statuses=[Status.OPEN]))
+        self.index_follower.catch_up()
+        found = self.index.search(Search([creator], statuses=[Status.OPEN]))
         return [summary["id"] for summary in found if summary["creator"] == creator]
 
     def titled_by(self, account_id: str) -> list[str]:
         """The matches to which the account gave a title."""
-        self._index_follower.catch_up()
-        created = (each for each in self._index.search(Search([account_id])) if each["creator"] == account_id)
+        self.index_follower.catch_up()
+        created = (each for each in self.index.search(Search([account_id])) if each["creator"] == account_id)
         return [summary["id"] for summary in created if summary.get("title_of") == summary["id"]]
 
     def waiting_for(self, player: str) -> list[Match]:
@@ -172,12 +156,19 @@ class Queries:
         found = []
         for match_id in self.unfinished_matches_of(player):
             try:
-                history = self._matches.current(match_id)
+                history = on_loop(self.matches.current(match_id))
             except UNREADABLE:  # One match that cannot be read must not hide the others.
                 continue
             if history and waits_for(history.match, player):
                 found.append(history.match)
         return found
+
+
+def game_asked_for(games: Games, game_id: str) -> Game[Any]:
+    try:
+        return games[game_id]
+    except UnknownGame as unknown:
+        raise InvalidRequest.about("game", str(unknown)) from None
 
 
 def position(history: History, seq: int) -> Match:
@@ -220,8 +211,6 @@ def _keeps_seat_for(summary: Summary, player: str) -> bool:
 def _show_summary(
     summary: Summary, caller: Caller, players: Mapping[str, dict[str, Any]], title: str | None
 ) -> dict[str, Any]:
-    if "rated" not in summary:  # The row was written by release 1.0.
-        summary = summary | {"rated": may_be_rated(summary) and not summary.get("imported"), "takebacks": False}
     return {name: value for name, value in summary.items() if name not in ("end", "title_of")} | {
         "title": title,
         "created_at": views.timestamp(summary["created_at"]),

@@ -1,19 +1,19 @@
 """How many unfinished matches an account may have created, counted in Redis so that it holds across processes."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
 
-from redis.exceptions import RedisClusterException, RedisError
+from redis.exceptions import RedisError
 
 from eonlog.events.redis.connection import Script
 from eonlog.events.redis.redis_keys import is_match
 from eonlog.events.store.streams import Store
+from eonlog.loop import in_thread, try_on_loop
 from eonlog.projections.match_index import MatchIndex
 from eonlog.referee.match import Status
 from eonlog.service.limits import UNFINISHED_MATCHES, RateLimited, scaled
 from eonlog.service.limits.allowances import LIMITS
-from eonlog.steps import Steps, blocking, usually_quick
 
 T = TypeVar("T")
 
@@ -39,35 +39,35 @@ class MatchQuota:
         self._index = index
         self._most = scaled(UNFINISHED_MATCHES, factor) if factor else None
 
-    def within(self, account: str, match_id: str, creating: Steps[T]) -> Steps[T]:
+    async def within(self, account: str, match_id: str, create: Callable[[], Awaitable[T]]) -> T:
         """Takes a place for the match, and then creates it. The match keeps its place, unless that fails."""
-        yield from self.reserving(account, match_id)
+        await self.reserve(account, match_id)
         try:
-            return (yield from creating)
+            return await create()
         except Exception:
-            yield from blocking(self.give_back, account, match_id)
+            await in_thread(self.give_back, account, match_id)
             raise
 
-    def reserving(self, account: str, match_id: str) -> Steps[None]:
+    async def reserve(self, account: str, match_id: str) -> None:
         if self._most is None:
             return
-        count = yield from self._trying_to_reserve(account, match_id)
+        count = await self._try_to_reserve(account, match_id)
         if count % _PRUNE_EVERY == 0:
-            yield from blocking(self._prune, account)
-        if not (count or (yield from self._trying_to_reserve(account, match_id))):
+            await in_thread(self._prune, account)
+        if not (count or (await self._try_to_reserve(account, match_id))):
             detail = f"You have created {self._most} matches that are unfinished. Finish or cancel one."
             raise RateLimited("matches", detail, _RETRY_SECONDS)
 
     def give_back(self, account: str, match_id: str) -> None:
         """At once, where it would otherwise wait for the match index."""
         if self._most is not None:
-            with suppress(RedisError, RedisClusterException):
+            with suppress(RedisError):
                 self._redis.zrem(_created_by(account), match_id)
 
-    def _trying_to_reserve(self, account: str, match_id: str) -> Steps[int]:
+    async def _try_to_reserve(self, account: str, match_id: str) -> int:
         """How many places the account then holds, or 0 if there was no room."""
-        words = match_id, (yield from usually_quick(self._now)), self._most or 0, _KEPT_FOR_MS
-        return int((yield from self._store.batcher.run(_RESERVE, [_created_by(account)], words)))
+        words = match_id, (await try_on_loop(self._now)), self._most or 0, _KEPT_FOR_MS
+        return int(await self._store.batcher.run(_RESERVE, [_created_by(account)], words))
 
     def _prune(self, account: str) -> None:
         key, stale = _created_by(account), self._now() - _UNSETTLED_FOR_MS

@@ -24,8 +24,8 @@ _MOST_MADE_AHEAD = 2000
 class _Shown:
     """What has been made of one position. It holds no match, so that it forms no cycle with the one that holds it."""
 
-    def __init__(self, match: Match, names: views.Names, title: str | None, edition: int) -> None:
-        self.edition = edition
+    def __init__(self, match: Match, names: views.Names, title: str | None, generation: int) -> None:
+        self.generation = generation
         self.roster = views.roster_of(match, names)
         described = views.describe_for_everyone(match, self.roster)
         described["title"] = title
@@ -56,7 +56,7 @@ class Renderer:
         self._accounts = accounts
         self._titles = titles
         self._made_ahead: dict[tuple[str, int], bytes] = {}
-        """Public events by hash and edition. One costs little while a match's stream has just narrated it."""
+        """Public events by hash and generation. One costs little while a match's stream has just narrated it."""
         self._to_make_ahead = 0
         """It runs out soon after the feed's last reader has left."""
 
@@ -80,7 +80,7 @@ class Renderer:
     def newest(self, match: Match, record: Record, viewer: Viewer) -> tuple[bytes, bytes]:
         """The event that led to this position, and the position."""
         shown = self._shown(match)
-        if self._to_make_ahead > 0 and (key := (record.hash, shown.edition)) not in self._made_ahead:
+        if self._to_make_ahead > 0 and (key := (record.hash, shown.generation)) not in self._made_ahead:
             self._to_make_ahead -= 1
             self._made_ahead[key] = shown.newest_event(self._accounts, match, record, PUBLIC)
         return shown.newest_event(self._accounts, match, record, viewer), shown.position(match, viewer)
@@ -93,27 +93,27 @@ class Renderer:
         """As a spectator sees them."""
         if len(self._made_ahead) > _MOST_MADE_AHEAD:
             self._made_ahead = {}
-        self._to_make_ahead, edition = _MOST_MADE_AHEAD, self._accounts.edition()
+        self._to_make_ahead, generation = _MOST_MADE_AHEAD, self._accounts.generation()
         try:
-            return [self._made_ahead.pop((record.hash, edition)) for record in records]
+            return [self._made_ahead.pop((record.hash, generation)) for record in records]
         except KeyError:
             return [orjson.dumps(event) for event in self.events(match, records, PUBLIC)]
 
     def _shown(self, match: Match) -> _Shown:
-        edition = self._accounts.edition()
+        generation = self._accounts.generation()
         shown: _Shown | None = match.memo.get(_Shown)
-        if shown is None or shown.edition != edition:
+        if shown is None or shown.generation != generation:
             names = self._accounts.names([*match.players, *match.terms.reserved.values()])
-            shown = match.memo[_Shown] = _Shown(match, names, self._title(match.terms, edition), edition)
+            shown = match.memo[_Shown] = _Shown(match, names, self._title(match.terms, generation), generation)
         return shown
 
-    def _title(self, terms: Terms, edition: int) -> str | None:
+    def _title(self, terms: Terms, generation: int) -> str | None:
         """It is read again whenever names are, since it goes with its author's account."""
         if terms.title_of is None:
             return None
         known: tuple[int, str | None] | None = terms.memo.get(Titles)
-        if known is None or known[0] != edition:
-            known = terms.memo[Titles] = edition, self._titles.of([terms.title_of]).get(terms.title_of)
+        if known is None or known[0] != generation:
+            known = terms.memo[Titles] = generation, self._titles.of([terms.title_of]).get(terms.title_of)
         return known[1]
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeAlias
 
-from redis.exceptions import RedisClusterException, RedisError
+from redis.exceptions import RedisError
 
 from eonlog.events.redis.connection import Redis, Script, Word
 from eonlog.events.redis.redis_keys import Space
@@ -96,15 +96,15 @@ class Metrics:
         self._needs_thread = False
         self._process = secrets.token_hex(8)
         threading.Thread(target=self._keep_flushing, name="metrics", daemon=True).start()
-        atexit.register(self._try_to_flush)
+        atexit.register(self.try_to_flush)
 
     def _keep_flushing(self) -> None:
         while True:
             time.sleep(_FLUSH_EVERY_SECONDS)
-            self._try_to_flush()
+            self.try_to_flush()
 
-    def _try_to_flush(self) -> None:
-        with suppress(RedisError, RedisClusterException, OSError):
+    def try_to_flush(self) -> None:
+        with suppress(RedisError, OSError):
             self.flush()
 
 

@@ -1,6 +1,6 @@
 """The text that Prometheus reads."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -8,14 +8,13 @@ from itertools import accumulate
 
 from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
-from redis.exceptions import RedisClusterException, RedisError, ResponseError
+from redis.exceptions import RedisError, ResponseError
 
 from eonlog.events.ledger.witnessing.store import Answer, CosignatureStore
 from eonlog.events.redis.replicas import NotReplicated
 from eonlog.events.redis.servers import server_reports
 from eonlog.events.signing.keyring import KeyringError
 from eonlog.events.store.damage import Damage
-from eonlog.events.store.readiness import Readiness
 from eonlog.events.store.schedule import MATCH_LANES
 from eonlog.events.store.streams import Store
 from eonlog.service.metrics.counting import BUCKET_NAMES, MICROSECONDS, Metrics, Series, open_streams, totals
@@ -46,24 +45,26 @@ class _Collected:
         return self.families
 
 
-def exposition(metrics: Metrics, store: Store, lag: Lag, readiness: Readiness, cosignatures: CosignatureStore) -> bytes:
+def exposition(
+    metrics: Metrics, store: Store, lag: Lag, rehearse: Callable[[], None], cosignatures: CosignatureStore
+) -> bytes:
     """The same from every process. While Redis is down it says only that."""
     try:
         with suppress(ResponseError):  # A Redis that is full can still be read.
             metrics.flush()
-        families = [*_counted(totals(store.redis)), *_measured(store, lag), _writable(readiness)]
+        families = [*_counted(totals(store.redis)), *_measured(store, lag), _writable(rehearse)]
         families += _witnesses(cosignatures, lag.now())
-    except (RedisError, RedisClusterException):
+    except RedisError:
         families = []
     up = _gauge("store_up", "Whether Redis answers", bool(families))
     build = _gauges("build_info", "The version of the process that answered", "version", {_VERSION: 1})
     return generate_latest(_Collected([up, build, *families]))
 
 
-def _writable(readiness: Readiness) -> Metric:
+def _writable(rehearse: Callable[[], None]) -> Metric:
     is_writable = False
     with suppress(ResponseError, NotReplicated, KeyringError):
-        readiness.require()
+        rehearse()
         is_writable = True
     return _gauge("store_writable", "Whether the process that answered could store an action", is_writable)
 

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from eonlog.events.redis.connection import Command
 from eonlog.events.redis.redis_keys import is_match
-from eonlog.events.store.feed import Note
-from eonlog.events.store.migrations import ENDING_WAS_TOLD
+from eonlog.events.store.feed import ENDING_WAS_TOLD, Note
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.history import History
 from eonlog.projections.projection import Copy, Source

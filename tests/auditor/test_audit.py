@@ -19,8 +19,9 @@ from eonlog.events.redis import redis_keys
 from eonlog.events.signing.keyring import write_draft
 from eonlog.events.signing.rotation import rotate_key
 from eonlog.events.signing.signatures import SigningKey
-from eonlog.events.store.streams import Append, seal_of
+from eonlog.events.store.streams import Append, head_text, seal_of
 from eonlog.games.registry import Games
+from eonlog.loop import on_loop
 from eonlog.referee import commands, signed_moves
 from eonlog.runtime.locks import locked
 from tests.support import ledgers
@@ -49,7 +50,7 @@ def sign_again(world, match_id, edit, keyring=None):
     edit(event)
     end = (keyring or world.service.keyring).sign(Sealed.of(event))
     ledgers.delete_log(world, match_id)
-    assert world.service.store.append(Append(match_id, Head(0, ""), [*kept, end]))
+    assert on_loop(world.service.store.append(Append(match_id, Head(0, ""), [*kept, end])))
     return end
 
 
@@ -223,7 +224,8 @@ def test_a_key_without_endorsement_is_never_trusted(world, auditor):
     keyring, rogue = world.service.keyring, SigningKey(bytes(32))
     endorsement = {"key": keyring.signing_key.id, "sig": rogue.sign(b"itself")}
     entry = {"id": rogue.id, "public_key": rogue.public_key, "endorsement": endorsement}
-    write_draft(keyring.path, rogue, [*keyring.entries, entry]).replace(keyring.path)
+    with write_draft(keyring.path, rogue, [*keyring.entries, entry]) as draft:
+        draft.replace(keyring.path)
     assert auditor.faults() == [("keys", None, None)]
     entered(world, 1)
     assert auditor.faults("--acknowledge") == [("checkpoint", None, None)]
@@ -248,7 +250,7 @@ def test_an_operators_log_that_was_cut_and_signed_again_is_caught(world, auditor
     first_id, first = world.redis.xrange(redis_keys.log(redis_keys.OPERATORS_LOG))[0]
     world.redis.delete(redis_keys.log(redis_keys.OPERATORS_LOG))
     world.redis.xadd(redis_keys.log(redis_keys.OPERATORS_LOG), first, id=first_id)
-    world.redis.hdel(redis_keys.heads(redis_keys.OTHER_LOGS), redis_keys.OPERATORS_LOG)
+    world.redis.hset(redis_keys.heads(redis_keys.OTHER_LOGS), redis_keys.OPERATORS_LOG, head_text(log.last().head))
     for _ in range(events_after):
         log.note("secrets_read", {"match": "m_b"})
     assert auditor.faults() == auditor.faults() == [("operators_log", None, 2)]
@@ -329,7 +331,7 @@ def test_a_move_invented_in_a_signed_only_seat_is_a_fault(world, auditor):
     match_id, _ = start_signed(world)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(signed_moves, "admit", lambda *_: None)
-        world.service.writer.run(match_id, lambda draft, _: commands.resign(draft, 0))
+        on_loop(world.service.writer.run(match_id, lambda draft, _: commands.resign(draft, 0)))
     world.run_tasks("ledger")
     assert auditor.faults() == [("match", match_id, resigned_at)]
 

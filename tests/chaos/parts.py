@@ -5,6 +5,7 @@ import signal
 import subprocess
 from contextlib import contextmanager, suppress
 
+from eonlog.service.lanes import PROCESSES
 from tests.chaos.clients import PATIENCE_SECONDS
 from tests.support.processes import EONLOG, clean_environment, descendants, eventually
 
@@ -31,7 +32,8 @@ class Part:
 
     @contextmanager
     def without_lane(self, lane):
-        frozen = [pid for pid, line in descendants(self.process.pid).items() if line.endswith(f".lane {lane}")]
+        (name,) = (f"eonlog-{name} " for name, lanes in PROCESSES.items() if lane in lanes)
+        frozen = [pid for pid, line in descendants(self.process.pid).items() if line.startswith(name)]
         self._signal(frozen, signal.SIGSTOP)
         try:
             yield

@@ -107,7 +107,7 @@ def _wait_until_all_is_well(stage, service):
     stage.servers.settle()
     for part in (*stage.apis, *stage.workers):
         part.wait_until_up()
-    patiently(lambda: service.readiness.require() or True)  # So that the checker, too, finds the new primary.
+    patiently(lambda: service.writer.rehearse() or True)  # So that the checker, too, finds the new primary.
     first_seen = {}
 
     def both_keep_the_clocks():

@@ -22,7 +22,7 @@ def node(tmp_path):
 def service(node, tmp_path):
     service = Service.open(Settings(data=str(tmp_path), redis=node.url))
     for lane in LANES:
-        service.heartbeats.beat(lane, "test", service.now() + 600_000)
+        service.heartbeats.beat([lane], "test", service.now() + 600_000)
     return service
 
 
@@ -79,7 +79,7 @@ def test_missing_workers_replicas_and_lag_fail(node, service, tmp_path):
     world.clock.now = service.now() - 60_000
     match_id, _ = world.start("epoch", clock={"seconds": 1})
     service.schedule.back_off("bots", match_id, service.now(), "KeyError")
-    service.heartbeats.leave("bots", "test")
+    service.heartbeats.leave(["bots"], "test")
     failed = dict.fromkeys(("workers", "queue_lag", "stuck_matches"), "failed")
     assert examine(node.url, tmp_path) == (1, failed)
     assert examine(node.url, tmp_path, "--min-replicas", "1") == (1, failed | {"replicas": "failed"})

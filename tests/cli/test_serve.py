@@ -52,7 +52,7 @@ def test_a_user_without_channels_is_refused(refusal, node):
 
 
 def test_a_child_that_keeps_dying_ends_the_start_with_its_cause(tmp_path):
-    (tmp_path / "uvicorn.py").write_text("raise ImportError('libuv is broken')")
+    (tmp_path / "uvloop.py").write_text("raise ImportError('libuv is broken')")
     environment = clean_environment(PYTHONPATH=str(tmp_path))
     ran = eonlog("serve", "--data", tmp_path / "data", "--port", 0, "--processes", 1, "--no-workers", env=environment)
 
@@ -137,7 +137,7 @@ def test_metrics_outlive_children_and_sigterm_ends_streams_and_polls(tmp_path):
         moves = eventually(lambda: scrape().get("worker_events_total action_taken"))
         eventually(lambda: scrape()["http_requests_total POST /v1/players 201"] == 10)
         killed = [
-            pid for pid, line in descendants(server.process.pid).items() if re.search("api.server|lane bots", line)
+            pid for pid, line in descendants(server.process.pid).items() if re.search("eonlog-api|eonlog-quick", line)
         ]
         for pid in killed:
             os.kill(pid, signal.SIGKILL)

@@ -13,7 +13,7 @@ import pytest
 
 from eonlog.events.signing.signatures import SigningKey
 from eonlog.referee import commands
-from eonlog.referee.event_types import EVENT_TYPES
+from eonlog.referee.event_types import MATCH_EVENTS
 from tests.support.command_line import run, saved
 from tests.support.forged_moves import FORGERIES, forged
 from tests.support.forgery import edited, events_of, first, rechained, resigned
@@ -217,7 +217,7 @@ def test_the_standalone_verifier_agrees_on_players_signatures(standalone, tmp_pa
     (tmp_path / "check.py").write_text(standalone.program)
     assert all(
         f'"{name}": ("{kind.signed_as.command}",' in standalone.program
-        for name, kind in EVENT_TYPES.items()
+        for name, kind in MATCH_EVENTS.items()
         if kind.signed_as
     )
     for game in GAME_IDS:

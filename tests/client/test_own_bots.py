@@ -9,6 +9,7 @@ from eonlog.client.sights import Sights
 from eonlog.games import kit
 from eonlog.games.kit.conformance.trial import as_stored, describe
 from eonlog.games.registry import installed_games
+from eonlog.loop import on_loop
 from eonlog.referee import duties
 from tests.client.wiring import wired
 from tests.support.processes import eventually
@@ -78,7 +79,7 @@ def test_a_sight_over_http_is_the_one_that_the_services_own_bots_get(real_world,
     for _ in range(10):
         while not match["prompt"]:
             match = client.wait(match, 0.001)
-        held = real_world.service.matches.current(match["id"]).match
+        held = on_loop(real_world.service.matches.current(match["id"])).match
         fetched, own = sights.of(match), duties.sight_of(held, 0, held.prompt(0))
         assert (fetched.seat, fetched.view, fetched.pack) == (0, as_stored(own.view), own.pack)
         assert as_stored(describe(fetched.prompt)) == as_stored(describe(own.prompt))

@@ -13,7 +13,7 @@ from eonlog.events.exports.reading import read_export
 from eonlog.games.kit import Viewer
 from eonlog.projections.matches.exported import history_of
 from eonlog.projections.matches.views import describe_event
-from eonlog.referee.event_types import EVENT_TYPES
+from eonlog.referee.event_types import MATCH_EVENTS
 from eonlog.referee.verification import verify
 from tests.client.wiring import edit_reply, lose_reply, strike_out, wired
 from tests.support.forged_moves import FORGERIES, forged
@@ -40,7 +40,7 @@ def at_move(world):
 
 
 def test_the_client_signs_what_the_referee_checks():
-    signed = {name: kind.signed_as for name, kind in EVENT_TYPES.items() if kind.signed_as}
+    signed = {name: kind.signed_as for name, kind in MATCH_EVENTS.items() if kind.signed_as}
     assert {name: (each.command, each.fields) for name, each in signed.items()} == SIGNED_AS
 
 

@@ -1,6 +1,7 @@
 """SIGKILL in the middle of 32 matches loses no acknowledged action and doubles none."""
 
 import os
+import re
 import signal
 import threading
 import time
@@ -21,8 +22,8 @@ pytestmark = pytest.mark.slow
 MATCHES = 32
 VICTIMS = {
     "redis": "redis-server",
-    "api": "eonlog.service.api.server",
-    "workers": "eonlog.workers.lane",
+    "api": "eonlog-api",
+    "workers": "eonlog-(clock|quick|slow)",
     "all": "",
 }
 ACTIONS_BETWEEN_KILLS = 100
@@ -59,7 +60,7 @@ def play(server, number, receipts, turnstile):
 
 
 def kill(server, name):
-    victims = [pid for pid, command in descendants(server.process.pid).items() if VICTIMS[name] in command]
+    victims = [pid for pid, command in descendants(server.process.pid).items() if re.match(VICTIMS[name], command)]
     assert victims
     for pid in [server.process.pid] * (name == "all") + victims:
         with suppress(ProcessLookupError):

@@ -154,7 +154,6 @@ def test_the_witness_cosigns_the_ledger_as_it_grows_and_old_proofs_hold(release,
     assert [each["ok"] for each in verify(release, log, "--proof", proof, "--witnesses", witnesses)] == [True]
 
 
-@pytest.mark.xfail(reason="The feed still reads the cursors of 1.1.", raises=AssertionError, strict=True)
 def test_a_feed_cursor_is_refused_as_expired(release, data):
     question = f"auditor /v1/feed?cursor={release.contents['feed_cursor']}"
     # Under the default of 7 days, it would expire by its age alone.

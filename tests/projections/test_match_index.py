@@ -5,6 +5,7 @@ import orjson
 from eonlog.events.redis import redis_keys
 from eonlog.games.registry import Games
 from eonlog.projections import match_index
+from eonlog.service.admin.migrations import migrate
 from tests.support.tally import TALLY
 from tests.support.world import World
 
@@ -66,6 +67,10 @@ def test_matches_are_found_by_when_they_ended_also_in_rows_that_the_release_made
     real_world.run_tasks("lobby")
     entries = real_world.redis.zrange(match_index.INDEX, 0, -1)
     real_world.redis.zrem(match_index.INDEX, *(entry for entry in entries if b"|ended|" in entry))
+    for match_id, row in real_world.redis.hgetall(match_index.ROWS).items():
+        as_released = {name: value for name, value in orjson.loads(row).items() if name not in ("rated", "takebacks")}
+        real_world.redis.hset(match_index.ROWS, match_id, orjson.dumps(as_released))
+    migrate(real_world.redis)
     since, at = "ended_since=2027-01-01", "2027-01-01T00:00"
 
     assert listed(ada, f"{since}T00:00Z") == [hidden, second, first, third]

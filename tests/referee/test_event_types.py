@@ -1,7 +1,7 @@
 from eonlog.games.kit import Viewer
 from eonlog.projections.matches.exported import history_of
 from eonlog.projections.matches.views import describe_event
-from eonlog.referee.event_types import EVENT_TYPES
+from eonlog.referee.event_types import MATCH_EVENTS
 from tests.support.logs import GAMES, agreed_logs, short_log
 
 
@@ -14,10 +14,10 @@ def test_a_routine_event_changes_neither_status_nor_seats():
     for log in (short_log("epoch"), *agreed_logs()):
         history = history_of(log, GAMES)
         for record in history.records:
-            if EVENT_TYPES[record.event["type"]].routine:
+            if MATCH_EVENTS[record.event["type"]].routine:
                 seen.add(record.event["type"])
                 assert status_and_seats(history.at(record.seq)) == status_and_seats(history.at(record.seq - 1))
-    assert seen == {name for name, kind in EVENT_TYPES.items() if kind.routine}
+    assert seen == {name for name, kind in MATCH_EVENTS.items() if kind.routine}
 
 
 def test_the_public_is_told_the_data_of_every_event_but_an_answer():

@@ -10,8 +10,8 @@ from eonlog.events.redis.connection import connect, connect_queue
 from eonlog.events.redis.servers import server_reports
 from eonlog.output import Unusable
 from eonlog.runtime.private_redis import PrivateRedis
-from eonlog.workers.lane import stock_worker
-from eonlog.workers.lanes import queue_for
+from eonlog.service.lanes import queue_for
+from eonlog.workers.process import stock_worker
 
 
 @pytest.fixture

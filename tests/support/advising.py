@@ -16,7 +16,7 @@ def adviser(world):
             if task.is_pending():
                 task.run()
 
-    world.service.heartbeats.beat(EXPERTS_LANE, "adviser", world.clock())
+    world.service.heartbeats.beat([EXPERTS_LANE], "adviser", world.clock())
     thread = threading.Thread(target=work, name="adviser")
     thread.start()
     try:
@@ -24,4 +24,4 @@ def adviser(world):
     finally:
         done.set()
         thread.join()
-        world.service.heartbeats.leave(EXPERTS_LANE, "adviser")
+        world.service.heartbeats.leave([EXPERTS_LANE], "adviser")

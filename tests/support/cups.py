@@ -4,6 +4,7 @@ from dataclasses import asdict
 from hashlib import sha256
 
 from eonlog.referee.tournaments import pairing
+from eonlog.referee.tournaments.replay import apply_event
 from eonlog.referee.tournaments.state import System, Terms, Tournament
 
 
@@ -21,7 +22,7 @@ class PaperCup:
     def write(self, event_type, **data):
         seq = self.state.head.seq + 1
         event = {"seq": seq, "at": 1, "type": event_type, "data": data}
-        self.state.apply(event, sha256(f"{self._seed} {seq}".encode()).hexdigest())
+        apply_event(self.state, event, sha256(f"{self._seed} {seq}".encode()).hexdigest())
 
     def start_round(self, paired=None):
         tables, byes = paired or pairing.pair(self.state)

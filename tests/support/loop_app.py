@@ -1,46 +1,32 @@
 """The event loop's app behind a WSGI front, so that the API's tests drive it as they drive Flask."""
 
 import asyncio
-import threading
-from functools import cache
+from contextvars import Context
 from http import HTTPStatus
 
 from werkzeug.datastructures import EnvironHeaders
 from werkzeug.wsgi import ClosingIterator
 
+from eonlog.loop import on_loop
 from eonlog.service.api.event_loop import LoopApp
-from eonlog.steps import refuse_on_loop
 
-
-@cache
-def _loop():
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, daemon=True).start()
-    return loop
-
-
-def on_loop(coroutine):
-    return asyncio.run_coroutine_threadsafe(coroutine, _loop()).result(120)
+_UNDER_WAY = set()
+"""The loop holds its tasks weakly, and a test may drop a stream without closing it."""
 
 
 def through_the_loop(app):
     loop_app = LoopApp(app)
-    _guard(app.service.redis.connection_pool)
 
     def front(environ, start_response):
         exchange = _Exchange(loop_app, environ)
         start = on_loop(exchange.next_message())
         headers = [(name.decode(), value.decode()) for name, value in start["headers"]]
         start_response(f"{start['status']} {HTTPStatus(start['status']).phrase}", headers)
+        if "content-length" in map(str.lower, dict(headers)):  # At once, since most tests close no response.
+            return [*exchange.chunks()]
         return ClosingIterator(exchange.chunks(), lambda: on_loop(exchange.hang_up()))
 
     return front
-
-
-def _guard(pool):
-    """fakeredis has a pool of its own, which would let a call that blocks the loop pass."""
-    get_connection = pool.get_connection
-    pool.get_connection = lambda *args, **options: refuse_on_loop() or get_connection(*args, **options)
 
 
 class _Exchange:
@@ -63,7 +49,10 @@ class _Exchange:
     async def next_message(self):
         answer = asyncio.get_running_loop().create_future()
         self._asked.put_nowait(answer)
-        self._task = self._task or asyncio.create_task(self._run())
+        if self._task is None:
+            _UNDER_WAY.add(task := asyncio.create_task(self._run(), context=Context()))
+            task.add_done_callback(_UNDER_WAY.discard)
+            self._task = task
         await asyncio.wait([answer, self._task], return_when=asyncio.FIRST_COMPLETED)
         return answer.result() if answer.done() else self._task.result()
 

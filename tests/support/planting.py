@@ -7,6 +7,7 @@ import orjson
 from eonlog.events.records import NO_EVENTS
 from eonlog.events.redis import redis_keys
 from eonlog.events.store.streams import Append, head_text, seal_of
+from eonlog.loop import on_loop
 from eonlog.projections import match_index
 from eonlog.projections.matches.exported import history_of
 from eonlog.projections.matches.views import summarize
@@ -17,7 +18,7 @@ def plant(world, export):
     """The log, its pack and its row in the match index."""
     world.service.packs.store.keep(export.pack)
     summary = summarize(history_of(export, GAMES).match)
-    assert world.service.store.append(Append(export.match, NO_EVENTS, export.records))
+    assert on_loop(world.service.store.append(Append(export.match, NO_EVENTS, export.records)))
     world.run_tasks("lobby")
     world.redis.hset(match_index.ROWS, export.match, orjson.dumps(summary))
 

@@ -41,14 +41,16 @@ def eventually(check, seconds=60):
 
 
 def process_table():
-    """Each living process's parent and command line, by id."""
-    listed = subprocess.run(["ps", "-eww", "-o", "pid=,ppid=,stat=,args="], capture_output=True, text=True, check=True)
+    """Each living process's parent, and its name and command line, by id."""
+    listed = subprocess.run(
+        ["ps", "-eww", "-o", "pid=,ppid=,stat=,comm=,args="], capture_output=True, text=True, check=True
+    )
     rows = (line.split(None, 3) for line in listed.stdout.splitlines())
     return {int(pid): (int(parent), command) for pid, parent, state, command in rows if not state.startswith("Z")}
 
 
 def descendants(pid):
-    """The command line of each process below this one, by id."""
+    """The name and command line of each process below this one, by id."""
     table, found, parents = process_table(), {}, {pid}
     while parents := {child for child, (parent, _) in table.items() if parent in parents}:
         found |= {child: table[child][1] for child in parents}

@@ -8,6 +8,7 @@ from flask import Response
 from werkzeug.test import Client
 
 from eonlog.events.store.schedule import MATCH_LANES
+from eonlog.loop import on_loop
 from eonlog.service.accounts.records import Role
 from eonlog.service.api.app import App
 from eonlog.service.wiring import Service
@@ -65,7 +66,8 @@ class User:
 class World:
     """One process's service. `another_process` gives a second on the same Redis, keyring and clock."""
 
-    uses_the_loop = False
+    uses_the_loop = True
+    """As `eonlog serve` does. Otherwise it is Flask alone, as `create_app` gives it."""
 
     def __init__(self, redis, folder, clock=None, *, settings=None, **service_arguments):
         self.redis, self.folder, self.clock = redis, folder, clock or FakeClock()
@@ -127,7 +129,7 @@ class World:
         """Answer at random, with the workers' help, until the match ends or the moves are made. Gives the receipts."""
         random, receipts = Random(seed), []
         while len(receipts) < moves:
-            match = self.service.matches.current(match_id).match
+            match = on_loop(self.service.matches.current(match_id)).match
             waiting = [players[seat] for seat in match.waiting_for() if not match.seats[seat].bot]
             if waiting:
                 prompt = waiting[0].match(match_id)["prompt"]
@@ -138,7 +140,7 @@ class World:
                 break
             else:
                 self.work()
-                assert self.service.matches.current(match_id).match.seq > match.seq, "the match is stuck"
+                assert on_loop(self.service.matches.current(match_id)).match.seq > match.seq, "the match is stuck"
         return receipts
 
     def events(self, match_id):

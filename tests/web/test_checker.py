@@ -18,7 +18,7 @@ import pytest
 from eonlog.events.exports.reading import UnreadableExport, read_export
 from eonlog.events.signing.rotation import rotate_key
 from eonlog.referee import commands
-from eonlog.referee.event_types import EVENT_TYPES
+from eonlog.referee.event_types import MATCH_EVENTS
 from eonlog.referee.match import REFEREE, ProposalKind
 from eonlog.referee.verification import verify
 from tests.frozen.freeze import FOLDER
@@ -104,7 +104,7 @@ class TestWithoutTheKey(test_tampering.TestWithoutTheKey):
 def test_it_knows_todays_versions_and_signed_commands(checker):
     known = checker.ask()
     assert known["known"] == {"referee": REFEREE, "rules": max(GAMES[each].rules for each in GAME_IDS)}
-    signed = {name: kind.signed_as for name, kind in EVENT_TYPES.items() if kind.signed_as}
+    signed = {name: kind.signed_as for name, kind in MATCH_EVENTS.items() if kind.signed_as}
     assert known["signedAs"] == {name: [each.command, list(each.fields)] for name, each in signed.items()}
 
 

@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from eonlog.events.redis.connection import connect
+from eonlog.loop import on_loop
 from eonlog.runtime.private_redis import PrivateRedis
 from eonlog.service.accounts.records import Role
 from eonlog.service.lanes import LANES
@@ -40,7 +41,7 @@ def world(store, server):
     with connect(store.url) as redis:
         world = World(redis, server.data, lambda: time.time_ns() // 10**6)
         yield world
-        world.service.listener.close()
+        on_loop(world.service.listener.close())
 
 
 def token_holder(world, role, name):

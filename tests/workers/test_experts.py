@@ -9,8 +9,9 @@ import pytest
 from eonlog.client import Client
 from eonlog.games.kit import Searcher
 from eonlog.games.registry import Games
+from eonlog.loop import on_loop
+from eonlog.service.lanes import queue_for
 from eonlog.workers.dispatcher import LEASE_MS, Dispatcher
-from eonlog.workers.lanes import queue_for
 from tests.support.processes import Server, descendants, eventually
 from tests.support.tally import TALLY
 from tests.support.world import World
@@ -23,7 +24,7 @@ LEVELS = {"standard": ADDER, "deep": Searcher(lambda sight, random, _: ADDER(sig
 def world(any_redis, tmp_path):
     world = World(any_redis, tmp_path, games=Games([replace(TALLY, bots=LEVELS, stand_in="standard")]))
     yield world
-    world.service.listener.close()
+    on_loop(world.service.listener.close())
 
 
 def movers(world, match_id):
@@ -64,7 +65,7 @@ def test_a_job_holds_one_match_and_a_person_goes_first(world):
         world.clock.advance(0.001)
         ids.append(world.start("tally", seats)[0])
     world.work(["bots"])
-    dispatcher = Dispatcher("experts", queue, (), service.schedule, service.heartbeats, service.now)
+    dispatcher = Dispatcher("experts", queue, (), service.schedule, service.now)
     dispatcher.job_done.wait = lambda _: None
     jobs = []
     for _ in ids:
@@ -92,6 +93,7 @@ def test_the_experts_process_is_started_again_alone_and_stops_with_the_service(t
             match = client.join(client.create_match("epoch", ["open", "bot:standard"], rated=False))
             assert client.act(match, client.advice(match))["seq"] > match["seq"]
         second = pid_of("experts", other_than=first)
-        assert second in descendants(bots)
+        assert second in descendants(server.process.pid)
+        assert pid_of("bots") == bots
     with pytest.raises(ProcessLookupError):
         os.kill(second, 0)

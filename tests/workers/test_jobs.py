@@ -1,21 +1,20 @@
 import signal
-import threading
 from dataclasses import replace
 
 import fakeredis
 import pytest
-from rq.worker import BaseWorker
 
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.redis_keys import partition_of
 from eonlog.games.registry import Games
+from eonlog.loop import on_loop
 from eonlog.referee import duties
 from eonlog.referee.new_match import NewMatch
+from eonlog.service.lanes import queue_for
 from eonlog.workers import jobs
 from eonlog.workers.dispatcher import LEASE_MS, Dispatcher
-from eonlog.workers.lane import stock_worker, worker_options
-from eonlog.workers.lanes import queue_for
-from eonlog.workers.quick_worker import QuickWorker
+from eonlog.workers.process import stock_worker
+from eonlog.workers.quick_worker import take_job
 from tests.support.ledgers import resigned_match
 from tests.support.tally import TALLY
 from tests.support.world import World
@@ -36,7 +35,7 @@ def own_signals():
 
 def dispatcher_for(world, lane, queue):
     service = world.service
-    return Dispatcher(lane, queue, world.workplace.tasks.values(), service.schedule, service.heartbeats, service.now)
+    return Dispatcher(lane, queue, world.workplace.tasks.values(), service.schedule, service.now)
 
 
 def run_job(world, match_id, lane="clock"):
@@ -141,7 +140,7 @@ def test_the_service_is_ready_only_while_a_worker_is_alive(tally_world):
         return tally_world.spectator.get("/readyz").status_code
 
     assert (tally_world.spectator.get("/healthz").status_code, readiness()) == (200, 503)
-    dispatcher_for(tally_world, "clock", queue_for("clock", tally_world.redis)).dispatch()
+    tally_world.service.heartbeats.beat(["clock"], "host:1", tally_world.clock())
     assert readiness() == 200
     tally_world.clock.advance(6)
     assert readiness() == 503
@@ -178,7 +177,11 @@ def test_a_persons_match_goes_first_and_accounts_take_turns_with_the_rest(real_w
         pack = world.service.packs.for_new_match(game := world.service.games["epoch"], "standard")
         for number in range(count):
             owners[match_id := f"m_{account}{number}"] = account
-            world.service.writer.create(NewMatch(game, *pack, ["bot:random"] * 2, creator=account), match_id, bytes(32))
+            on_loop(
+                world.service.writer.create(
+                    NewMatch(game, *pack, ["bot:random"] * 2, creator=account), match_id, bytes(32)
+                )
+            )
     assert sorted(next_job() + next_job()) == ["p_many", "p_some"]
     world.clock.advance(1)
     owners[world.start("epoch", ["open", "bot:random"])[0]] = "person"
@@ -197,13 +200,14 @@ def test_tasks_go_on_when_the_clock_is_set_back(tally_world):
         queue.empty()
 
 
-def test_a_job_leaves_nothing_behind_and_one_that_raises_stops_no_other(real_world, own_signals):
+def test_a_job_leaves_nothing_behind_and_one_that_raises_stops_no_other(real_world):
     match_id, _ = real_world.start("age-of-eon", ["bot:random"] * 2)
     before, queue = real_world.spectator.match(match_id)["seq"], queue_for("bots", real_world.redis)
     dispatcher_for(real_world, "bots", queue).dispatch()
     queue.enqueue_call("eonlog.workers.jobs.of_a_later_release", at_front=True)
     jobs.workplace.set(real_world.workplace)
-    QuickWorker(queue, threading.Event(), **worker_options(queue)).work(burst=True, logging_level="CRITICAL")
+    while queue.count:
+        take_job(queue)
     assert real_world.spectator.match(match_id)["seq"] > before
     assert real_world.redis.keys("rq:job:*") + real_world.redis.keys("rq:queue:*") == []
 
@@ -227,11 +231,6 @@ def test_slow_work_runs_on_a_stock_worker_whose_registries_tell_the_truth(real_w
     assert sorted(job.description for job in failed) == ["archiving", "rebuild"]
     assert all(damaged in job.latest_result().exc_string for job in failed)
     assert world.service.store.read(sound).archived
-
-
-def test_the_quick_worker_overrides_only_public_methods_that_rq_has():
-    overridden = {name for name, member in vars(QuickWorker).items() if callable(member)} - {"__init__"}
-    assert overridden and all(hasattr(BaseWorker, name) and not name.startswith("_") for name in overridden)
 
 
 def test_a_bot_that_loses_a_race_does_not_think_again(tally_world, monkeypatch):

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from eonlog.events.store.schedule import EXPERTS_LANE
-from eonlog.service.lanes import ARCHIVE_LANE, LANES, WEBHOOKS_LANE
+from eonlog.service.lanes import ARCHIVE_LANE, WEBHOOKS_LANE
 from eonlog.service.matches.advice import ADVICE_TASK
 from eonlog.service.wiring import Service
 from eonlog.workers.tasks import clock_changes
@@ -25,6 +25,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
 
 def all_tasks(service: Service, courier: Courier, submitter: Submitter) -> dict[str, Task]:
     notary, archivist = service.notary, service.archivist
+    patrol = Patrol(service.matches, service.match_index)
     tasks = [
         *(
             Task(name, follower.follow, is_pending=follower.is_behind, **_SETTINGS.get(name, {}))
@@ -39,12 +40,11 @@ def all_tasks(service: Service, courier: Courier, submitter: Submitter) -> dict[
             is_pending=partial(clock_changes.has_news, service),
         ),
         Task("witnessing", submitter.send_off, WEBHOOKS_LANE, is_pending=submitter.is_pending),
-        Task("patrol", Patrol(service.matches, service.match_index).go_on, every=2),
+        Task("patrol", patrol.go_on, every=2, is_pending=patrol.has_work),
         Task("tournaments", service.director.tend_some, is_pending=service.director.is_needed),
         Task("seeks", service.matchmaker.tend, is_pending=service.seeks.is_in_use),
         Task(ADVICE_TASK, service.advice.answer_some, EXPERTS_LANE, is_pending=service.advice.is_asked),
         Task("old-reports", service.reports.drop_old, every=3600),
-        Task("roster", partial(service.lag.publish_roster, LANES), every=60),
-        Task("tidying", partial(tidy, service), every=5),
+        Task("tidying", partial(tidy, service), every=30),
     ]
     return {task.name: task for task in tasks}

@@ -10,6 +10,7 @@ from eonlog.service.matches.queries import UNFINISHED
 
 _EVENTS_A_TURN = 2000
 _MATCHES_AT_ONCE = 25
+_EVERY_MATCH = ("public", "private")
 
 
 class Patrol:
@@ -20,11 +21,16 @@ class Patrol:
         self._allowance = 0
         self._last_retried = ""
 
+    def has_work(self) -> bool:
+        return any(self._index.search(Search(_EVERY_MATCH, statuses=UNFINISHED), 1)) or bool(
+            self._matches.damage.found()
+        )
+
     def go_on(self) -> None:
         self._retry_one()
         # A long log is paid for by the turns that follow it.
         self._allowance = min(_EVENTS_A_TURN, self._allowance + _EVENTS_A_TURN)
-        search = Search(["public", "private"], statuses=UNFINISHED, before=self._place)
+        search = Search(_EVERY_MATCH, statuses=UNFINISHED, before=self._place)
         summaries = list(islice(self._index.search(search, _MATCHES_AT_ONCE), _MATCHES_AT_ONCE))
         for summary in summaries:
             if self._allowance <= 0:

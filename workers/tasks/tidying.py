@@ -2,7 +2,6 @@
 
 import structlog
 
-from eonlog.events.store.migrations import migrate
 from eonlog.service.wiring import Service
 
 log = structlog.get_logger()
@@ -11,8 +10,6 @@ log = structlog.get_logger()
 def tidy(service: Service) -> None:
     _trim_the_feed(service)
     service.heartbeats.drop_silent(service.now())
-    service.match_index.index_old_endings()
-    migrate(service.store)  # During an upgrade, hosts that still run the older release go on writing in its way.
 
 
 def _trim_the_feed(service: Service) -> None:

@@ -1,8 +1,6 @@
 """A witness's folder: its key with the checkpoints that it has cosigned, and the evidence that it has been shown."""
 
-import os
 import secrets
-import tempfile
 from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Literal
@@ -12,8 +10,8 @@ import msgspec
 from eonlog.auditor.state import UnusableState
 from eonlog.events.ledger.checkpoints import read_checkpoint
 from eonlog.events.ledger.witnessing.proofs import Submission
-from eonlog.events.signing.keyring import sync_folder
 from eonlog.events.signing.signatures import SigningKey
+from eonlog.files import sync_folder, write_whole
 
 MOST_EVIDENCE = 200
 """Files of each kind for each origin. Anyone can send a bad proof, and must not be able to fill the disk."""
@@ -75,12 +73,4 @@ def _short_hash(text: str) -> str:
 
 
 def _write(path: Path, value: object) -> None:
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as drafts:
-        draft = Path(drafts) / path.name
-        draft.touch(mode=0o600)
-        with draft.open("wb") as file:
-            file.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    sync_folder(path.parent)
+    write_whole(path, msgspec.json.format(msgspec.json.encode(value)) + b"\n")

@@ -9,7 +9,7 @@ from typing import Any
 import uvicorn
 
 from eonlog.auditor.witness.cosigner import Cosigner, Reply
-from eonlog.service.api.protocol import BoundedProtocol
+from eonlog.service.api.protocol import config_for
 
 MOST_BYTES = 2**16
 _BODY_SECONDS = 10
@@ -49,15 +49,4 @@ class WitnessApp:
 
 
 def serve_witness(cosigner: Cosigner, listening: socket.socket) -> None:
-    config = uvicorn.Config(
-        WitnessApp(cosigner),
-        http=BoundedProtocol,
-        ws="none",
-        lifespan="off",
-        interface="asgi3",
-        log_config=None,
-        access_log=False,
-        server_header=False,
-        timeout_graceful_shutdown=2,
-    )
-    uvicorn.Server(config).run([listening])
+    uvicorn.Server(config_for(WitnessApp(cosigner))).run([listening])

@@ -15,6 +15,8 @@ from eonlog.events.records import CorruptLog
 from eonlog.events.redis.connection import BadRedisUrl, connect, connect_queue
 from eonlog.events.redis.permissions import refused_in_queue
 from eonlog.events.store.archive import Archive, ArchiveUnavailable
+from eonlog.loop import on_loop
+from eonlog.service.admin.migrations import STORE_VERSION, WrongStoreVersion, stored_version
 from eonlog.service.metrics.lag import MOST_PROJECTION_LAG_SECONDS, MOST_QUEUE_LAG_SECONDS
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
@@ -78,7 +80,7 @@ def _keys(service: Service) -> Finding:
 
 def _writes(service: Service) -> Finding:
     try:
-        service.readiness.require()
+        service.writer.rehearse()
     except RedisError as error:
         return Finding("writes", Level.FAILED, f"An action could not be stored now: {error}")
     return Finding("writes", Level.OK, "An action could be stored.")
@@ -88,7 +90,7 @@ def _archived_matches(service: Service) -> Finding:
     """Finds a host that was given another archive than the workers', or none that it can reach."""
     try:
         for match_id in islice(service.store.match_ids(), _MATCHES_SAMPLED):
-            if (tail := service.store.read(match_id, _PAST_EVERY_EVENT)) and tail.archived:
+            if (tail := on_loop(service.store.read_after(match_id, _PAST_EVERY_EVENT))) and tail.archived:
                 service.archive.read(match_id, tail.head)
                 return Finding("archived", Level.OK, f"{match_id} was read from the archive.")
         service.archive.get("doctor")
@@ -111,10 +113,15 @@ def _workers(service: Service) -> Finding:
 
 
 def _release(service: Service) -> Finding:
-    ours, theirs = version("eonlog"), service.lag.workers_version()
-    if theirs not in (ours, None):
-        return Finding("release", Level.WARNING, f"This is Eonlog {ours}, but a worker last ran {theirs}.")
-    return Finding("release", Level.OK, f"Eonlog {ours}.")
+    ours = f"Eonlog {version('eonlog')}"
+    try:
+        found = stored_version(service.redis)
+    except WrongStoreVersion as error:
+        return Finding("release", Level.FAILED, str(error))
+    if found < STORE_VERSION:
+        detail = f"This is {ours}, and the store is an older release's. Stop every host: the next start migrates it."
+        return Finding("release", Level.WARNING, detail)
+    return Finding("release", Level.OK, f"{ours}, on a store of version {found}.")
 
 
 def _lag(name: str, lags: Mapping[str, float], most: float) -> Finding:

@@ -7,9 +7,8 @@ import click
 
 from eonlog.cli.options import archive_after_option, store_options
 from eonlog.cli.store import open_existing
-from eonlog.events.store.archive import ArchiveUnavailable
 from eonlog.logs import configure_logs
-from eonlog.output import Unusable, json_option, plain, print_json, progress
+from eonlog.output import json_option, plain, print_json, progress
 from eonlog.service.admin.archiving import Tally
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
@@ -23,10 +22,7 @@ def archive(settings: Settings, as_json: bool) -> None:
     """Move finished matches that are old enough to the archive now, as the workers do in time."""
     configure_logs()
     with open_existing(settings) as service:
-        try:
-            tally = _archive(service)
-        except ArchiveUnavailable as error:
-            raise Unusable(str(error)) from None
+        tally = _archive(service)
     if as_json:
         print_json(asdict(tally))
     else:

@@ -18,6 +18,7 @@ from eonlog.output import Unusable, json_option, plain, print_json, progress
 from eonlog.runtime.locks import try_lock
 from eonlog.service.admin.backups.folder import MATCHES, BackupFolder, BadBackup
 from eonlog.service.admin.backups.restoring import require_empty
+from eonlog.service.admin.migrations import migrate
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 
@@ -69,6 +70,7 @@ def restore(settings: Settings, folder: Path, new_origin: bool, as_json: bool) -
         redis = connect(reachable.redis or "", min_replicas=settings.min_replicas)
         require_empty(redis, manifest)
         service = Service(reachable, redis)
+        migrate(redis)
         with progress("restore", manifest.parts[MATCHES].lines) as advance:
 
             def rebuild() -> None:

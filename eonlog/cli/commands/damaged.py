@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from eonlog.cli.remote import api_options, open_client
-from eonlog.output import Unusable, json_option, notice, plain, print_json
+from eonlog.output import explained, json_option, notice, plain, print_json
 
 
 @click.group()
@@ -37,10 +37,8 @@ def download(match: str, output: Path, url: str, token: str | None, invite: str 
     """Save a match's log exactly as it is stored."""
     with open_client(url, token, invite) as client:
         log = client.stored_log(match)
-    try:
+    with explained(f"{output} cannot be written"):
         output.write_bytes(log)
-    except OSError as error:
-        raise Unusable(f"{output} cannot be written: {error.strerror}.") from None
 
 
 @damaged.command()

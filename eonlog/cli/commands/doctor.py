@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import click
-from redis.exceptions import RedisClusterException, RedisError
+from redis.exceptions import RedisError
 
 from eonlog.cli.checkup import Finding, Level
 from eonlog.cli.checkup.folders import examine_data_folder
@@ -60,5 +60,5 @@ def _examine(settings: Settings) -> Iterator[Finding]:
             yield Finding("keys", Level.WARNING, "Eonlog has never run on this Redis, so it has no keys or workers.")
     except KeyringError as error:
         yield Finding("keys", Level.FAILED, str(error))
-    except (RedisError, RedisClusterException) as error:
+    except RedisError as error:
         yield Finding("redis", Level.FAILED, f"Redis cannot be used: {error}")

@@ -8,7 +8,7 @@ import click
 from eonlog.auditor import fetching
 from eonlog.auditor.keeping import KeptLogs
 from eonlog.cli.remote import api_options, open_client
-from eonlog.output import Unusable, notice, plain, progress_in_terminal
+from eonlog.output import explained, notice, plain, progress_in_terminal
 
 _RETRY_SECONDS = 70
 """Long enough to sit out a rate limit's minute."""
@@ -40,10 +40,8 @@ def export(
     if output is None:
         click.echo(log, nl=False)
         return
-    try:
+    with explained(f"{output} cannot be written"):
         output.write_bytes(log)
-    except OSError as error:
-        raise Unusable(f"{output} cannot be written: {error.strerror}.") from None
 
 
 def _export_all(kept: KeptLogs, url: str, token: str | None) -> None:

@@ -8,7 +8,7 @@ import click
 
 from eonlog.cli.remote import api_options, open_client
 from eonlog.client import CursorExpired, InvalidRequest
-from eonlog.output import Unusable, json_text, notice, plain
+from eonlog.output import Unusable, explained, json_text, notice, plain
 from eonlog.text import decode
 
 _WAIT_SECONDS = 25
@@ -89,8 +89,6 @@ def _no_cursor(path: Path | None) -> Unusable:
 
 def _save_cursor(path: Path, cursor: str) -> None:
     draft = path.with_name(f".{path.name}.draft")
-    try:
+    with explained(f"{path} cannot be written"):
         draft.write_text(f"{cursor}\n")
         draft.replace(path)
-    except OSError as error:
-        raise Unusable(f"{path} cannot be written: {error.strerror}.") from None

@@ -3,9 +3,9 @@
 import click
 
 from eonlog.cli.options import store_options
-from eonlog.cli.store import open_service
+from eonlog.cli.store import open_existing
 from eonlog.events.signing.rotation import rotate_key
-from eonlog.output import Unusable, json_option, print_json
+from eonlog.output import json_option, print_json
 from eonlog.settings import Settings
 
 
@@ -22,9 +22,7 @@ def rotate(settings: Settings, as_json: bool) -> None:
 
     The service may keep running: every process that shares the keyring follows within a second.
     """
-    if not settings.keyring_path.exists():
-        raise Unusable(f"There is no keyring at {settings.keyring_path}. Pass the service's --data or --keyring.")
-    with open_service(settings) as service:
+    with open_existing(settings) as service:
         entry = rotate_key(service.redis, service.keyring, service.operators_log)
     if as_json:
         print_json(entry)

@@ -10,11 +10,10 @@ from eonlog.cli.store import open_existing
 from eonlog.events.redis.connection import connect_queue
 from eonlog.logs import configure_logs
 from eonlog.output import Unusable, json_option, plain, print_json, progress
-from eonlog.service.lanes import ARCHIVE_LANE
+from eonlog.service.lanes import ARCHIVE_LANE, queue_for
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from eonlog.workers import jobs
-from eonlog.workers.lanes import queue_for
 
 _RESULT_KEPT_SECONDS = 7 * 24 * 3600
 

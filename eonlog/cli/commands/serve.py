@@ -2,12 +2,14 @@
 
 import http.client
 import os
+import select
 import signal
+import socket
 import sys
-import threading
-import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from functools import partial
+from typing import TypeAlias
 
 import click
 import structlog
@@ -21,20 +23,22 @@ from eonlog.cli.options import archive_after_option, queue_option, store_options
 from eonlog.cli.store import reach_redis, service_for
 from eonlog.cli.witnesses import witnesses_in, witnesses_option
 from eonlog.events.redis.connection import connect
-from eonlog.events.store.schedule import EXPERTS_LANE
 from eonlog.logs import configure_logs, without_secrets
 from eonlog.output import Unusable, notice, plain
 from eonlog.runtime.disks import full_disk, is_full
 from eonlog.runtime.locks import try_lock
 from eonlog.runtime.private_redis import folder_trouble, make_private_folder
 from eonlog.runtime.supervisor import Child, supervise
-from eonlog.service.lanes import LANES
+from eonlog.service.api.server import run_api
+from eonlog.service.lanes import PROCESSES
 from eonlog.settings import Settings
+from eonlog.workers.process import run_lanes
 
 log = structlog.get_logger()
 
 _MENDED_WHILE_RUNNING = ("persistence", "memory", "replicas", "disk")
 
+_Program: TypeAlias = tuple[str, Callable[[Settings], None]]
 _webhook_option = click.option(
     "--webhook-allow", metavar="NETWORKS", help="Private networks that webhooks may reach, separated by commas."
 )
@@ -61,11 +65,15 @@ def serve(settings: Settings, no_workers: bool) -> None:
     """Run the whole service: the API, the workers and, without --redis, a private Redis."""
     # The supervisor holds the socket, so that connections wait, and are not refused, while an API process restarts.
     with _only_serve_in(settings), listen(settings.host, settings.port) as listening:
-        server = ["eonlog.service.api.server", str(listening.fileno())]
-        apis = [Child("api", server, [listening.fileno()]) for _ in range(settings.processes)]
+        apis = [("api", partial(run_api, listening=listening))] * settings.processes
         (host, port), address = address_of(listening), address_of(listening).url
         path = "/healthz" if no_workers else "/readyz"
-        _run(settings, [*apis, *([] if no_workers else _lanes())], _once_it_answers(host, port, path), address)
+        _run(
+            settings,
+            [*apis, *([] if no_workers else _workers(listening))],
+            _answers(host, port, path).__next__,
+            address,
+        )
 
 
 @click.command()
@@ -77,15 +85,19 @@ def serve(settings: Settings, no_workers: bool) -> None:
 @store_options
 def worker(settings: Settings) -> None:
     """Run the workers alone."""
-    _run(settings, _lanes(), lambda: True, None)
+    _run(settings, _workers(), lambda: True, None)
 
 
-def _lanes() -> list[Child]:
-    """The bots' process starts that of the experts."""
-    return [Child(lane, ["eonlog.workers.lane", lane]) for lane in LANES if lane != EXPERTS_LANE]
+def _workers(*not_theirs: socket.socket) -> list[_Program]:
+    def run(lanes: Sequence[str], settings: Settings) -> None:
+        for each in not_theirs:
+            each.close()
+        run_lanes(settings, lanes)
+
+    return [(name, partial(run, lanes)) for name, lanes in PROCESSES.items()]
 
 
-def _run(settings: Settings, children: list[Child], is_up: Callable[[], bool], address: str | None) -> None:
+def _run(settings: Settings, programs: list[_Program], is_up: Callable[[], bool], address: str | None) -> None:
     configure_logs()
     if settings.witnesses_path:
         witnesses_in(settings.witnesses_path)
@@ -93,7 +105,8 @@ def _run(settings: Settings, children: list[Child], is_up: Callable[[], bool], a
     with reach_redis(settings) as (reachable, private_redis):
         if private_redis and is_full(settings.data_folder):
             raise Unusable(full_disk(settings.data_folder))
-        _check(reachable, runs_workers=any(child.name != "api" for child in children))
+        _check(reachable, runs_workers=any(name != "api" for name, _ in programs))
+        children = [Child(name, partial(run, reachable)) for name, run in programs]
         announced = False
 
         def each_round() -> None:
@@ -108,7 +121,7 @@ def _run(settings: Settings, children: list[Child], is_up: Callable[[], bool], a
                 if sys.stderr.isatty():  # Elsewhere stderr is the JSON log.
                     notice("Ctrl-C stops it.")
 
-        supervise(children, os.environ | reachable.to_environment(), each_round)
+        supervise(children, each_round)
 
 
 def _check(settings: Settings, runs_workers: bool) -> None:
@@ -135,29 +148,21 @@ def _only_serve_in(settings: Settings) -> Iterator[None]:
         lock = (settings.data_folder / "serve.lock").open("a")
     except OSError as error:
         raise Unusable(folder_trouble(settings.data_folder, error)) from None
+    os.register_at_fork(after_in_child=lock.close)  # Or children would hold it after this process was killed.
     with lock:
         if not try_lock(lock):
             raise Unusable(f"Another `eonlog serve` is using {settings.data_folder}. Stop it, or pass another --data.")
         yield
 
 
-def _once_it_answers(host: str, port: int, path: str) -> Callable[[], bool]:
-    """It asks patiently, in a thread: on a slow machine, requests that were given up would pile up for good."""
-    has_answered = threading.Event()
-
-    def ask() -> None:
-        while not _answers(host, port, path):
-            time.sleep(0.1)
-        has_answered.set()
-
-    threading.Thread(target=ask, name="start-up", daemon=True).start()
-    return has_answered.is_set
-
-
-def _answers(host: str, port: int, path: str) -> bool:
-    try:
-        with closing(http.client.HTTPConnection(host, port, timeout=60)) as connection:
-            connection.request("GET", path)
-            return connection.getresponse().status == 200
-    except (OSError, http.client.HTTPException):
-        return False
+def _answers(host: str, port: int, path: str) -> Iterator[bool]:
+    """Whether it has answered 200 yet. It asks once at a time: requests that were given up would pile up for good."""
+    while True:
+        with suppress(OSError, http.client.HTTPException), closing(http.client.HTTPConnection(host, port, 60)) as asked:
+            asked.request("GET", path)
+            while not select.select([asked.sock], [], [], 0)[0]:
+                yield False
+            if asked.getresponse().status == 200:
+                break
+        yield False
+    yield True

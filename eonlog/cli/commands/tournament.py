@@ -15,7 +15,7 @@ from eonlog.cli.terminal.narration import short_time
 from eonlog.cli.tournament_reports import standings_lines
 from eonlog.client import DEFAULT_URL, Client, Tournament
 from eonlog.games.kit import plural, slug
-from eonlog.output import Unusable, json_option, notice, plain, print_json
+from eonlog.output import explained, json_option, notice, plain, print_json
 from eonlog.projections.matches.names import label_of
 
 _id_argument = click.argument("tournament_id", metavar="TOURNAMENT")
@@ -152,11 +152,9 @@ def export(tournament_id: str, folder: Path, url: str, token: str | None) -> Non
 
 
 def _save(folder: Path, stream: str, log: bytes) -> None:
-    try:
+    with explained(f"{folder} cannot be written"):
         folder.mkdir(parents=True, exist_ok=True)
         (folder / f"{slug(stream).replace('-', '_')}.jsonl").write_bytes(log)
-    except OSError as error:
-        raise Unusable(f"{folder} cannot be written: {error.strerror}.") from None
 
 
 def _command(client: Client, *words: str) -> str:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import click
 
-from eonlog.output import Unusable, plain
+from eonlog.output import explained, plain
 
 
 class Result(Enum):
@@ -89,10 +89,8 @@ def wording_of(name: str, known: Mapping[str, Wording]) -> Wording:
 
 
 def write_page(path: Path, page: Page) -> None:
-    try:
+    with explained(f"{path} cannot be written"):
         path.write_text(_render(page), "utf-8")
-    except OSError as error:
-        raise Unusable(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def _render(page: Page) -> str:

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 import click
 
 from eonlog.client import BadSetting, Client, Forbidden, InvalidRequest, Unauthenticated, new_signing_key
 from eonlog.client.shapes import Account
 from eonlog.client.signing import Signer
-from eonlog.output import Unusable, notice, plain
+from eonlog.files import draft_of
+from eonlog.output import Unusable, explained, notice, plain
 from eonlog.text import decode
 
 
@@ -62,10 +62,8 @@ def keep_token(client: Client, account: Account) -> None:
 @contextmanager
 def _tokens(client: Client) -> Iterator[Path]:
     folder = _service_folder("players", client)
-    try:
+    with explained(f"Your token cannot be kept in {folder}"):
         yield folder
-    except OSError as error:
-        raise Unusable(f"Your token cannot be kept in {folder}: {error.strerror}.") from None
 
 
 def kept_signer(client: Client) -> Signer:
@@ -74,11 +72,8 @@ def kept_signer(client: Client) -> Signer:
     try:
         if not file.exists():
             # Linked into place, so that two terminals which start at once get the same key.
-            with NamedTemporaryFile("w", dir=file.parent) as new, suppress(FileExistsError):
-                new.write(f"{new_signing_key()}\n")
-                new.flush()
-                os.fsync(new.fileno())
-                file.hardlink_to(new.name)
+            with draft_of(file, f"{new_signing_key()}\n".encode()) as new, suppress(FileExistsError):
+                file.hardlink_to(new)
                 notice(plain(f"The key that signs your moves is kept in {file}"))
         return Signer(decode(file.read_bytes(), "replace"))
     except OSError as error:

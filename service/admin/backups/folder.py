@@ -16,10 +16,11 @@ from eonlog.events.exports import imports
 from eonlog.events.ledger import entries
 from eonlog.events.records import Head, Record
 from eonlog.events.redis import redis_keys
-from eonlog.events.signing.keyring import Keyring, sync_folder
+from eonlog.events.signing.keyring import Keyring
 from eonlog.events.signing.signatures import is_signed
 from eonlog.events.store import packs
 from eonlog.events.store.archive import file_name
+from eonlog.files import write_whole
 from eonlog.service.accounts.invitations import INVITATIONS
 from eonlog.service.accounts.records import ACCOUNT_RECORDS
 from eonlog.service.club.moderation.reports import REPORTS
@@ -126,11 +127,8 @@ class BackupFolder:
 
     def seal(self, manifest: Manifest, keyring: Keyring) -> None:
         key, described = keyring.signing_key, msgspec.to_builtins(manifest)
-        with open(self.path / MANIFEST, "x", opener=_privately) as file:
-            json.dump(described | {"key": key.id, "sig": key.sign(_signed_text(described))}, file, indent=2)
-            file.flush()
-            os.fsync(file.fileno())
-        sync_folder(self.path)
+        signed = described | {"key": key.id, "sig": key.sign(_signed_text(described))}
+        write_whole(self.path / MANIFEST, json.dumps(signed, indent=2).encode())
 
     def check(self, keyring: Keyring) -> Manifest:
         """Read every byte. `BadBackup` unless it is whole, and this keyring's."""

@@ -61,7 +61,6 @@ class BackupMaker:
             if name not in parts:
                 parts[name] = folder.write_part(name, _fields(redis, key))
         # After the accounts, so that no token is copied that the operators' log does not know.
-        self.store.move_head_to_last(redis_keys.OPERATORS_LOG)
         others = (name for name, _ in self.store.heads([redis_keys.OTHER_LOGS]))
         parts[OTHER_LOGS] = folder.write_part(OTHER_LOGS, streams.rows(others, lambda: None))
         stopped = not (is_served or had_workers or self._has_workers() or streams.have_changed())

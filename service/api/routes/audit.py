@@ -2,7 +2,6 @@ from eonlog.referee.verification import CheckName
 from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.reply_schemas import FLAG, TEXT, WHOLE, component, list_of, record
 from eonlog.service.api.routing import Routes
-from eonlog.steps import Steps
 
 routes = Routes("audit", "Checking a match's log")
 
@@ -12,6 +11,6 @@ AUDIT = component("Audit", record({"ok": FLAG, "checks": list_of(CHECK)}))
 
 
 @routes.route("GET", "/v1/matches/<match_id>/audit", replies=AUDIT, headers=("Eonlog-Invite",))
-def audit_match(request: Request, match_id: str) -> Steps[Reply]:
+async def audit_match(request: Request, match_id: str) -> Reply:
     """Run the checks of `eonlog verify` on a finished match's stored log"""
-    return reply((yield from request.service.audit_jobs.auditing(request.caller, match_id)))
+    return reply(await request.service.audit_jobs.audit(request.caller, match_id))

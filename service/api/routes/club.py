@@ -2,6 +2,7 @@ from functools import partial
 
 from marshmallow import Schema, fields, validate
 
+from eonlog.loop import in_thread, try_on_loop
 from eonlog.service.accounts.records import Role
 from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.reply_schemas import CLOCK, PLAYER, TEXT, TIME, WHOLE, component, list_of, or_null, record
@@ -10,7 +11,6 @@ from eonlog.service.api.schemas import MOST_WAIT_SECONDS, ClockSetting, Nothing,
 from eonlog.service.club import talk
 from eonlog.service.club.notices import inboxes
 from eonlog.service.club.seeks.board import LAPSE_MS
-from eonlog.steps import Steps, blocking, usually_quick
 
 routes = Routes("club", "Finding opponents, table talk, and notices")
 
@@ -68,18 +68,18 @@ def seek_opponents(request: Request) -> Reply:
 
 
 @routes.route("GET", "/v1/me/seek", roles=_PLAYERS, query=Waiting, replies=_SEEK, limit=Limit.SLOT)
-def get_my_seek(request: Request) -> Steps[Reply]:
+async def get_my_seek(request: Request) -> Reply:
     """Ask whether I have been paired. A seek lapses a minute after its last request"""
     player, service = request.caller.require().id, request.service
-    seek = yield from service.waiting.poll(
+    seek = await service.waiting.poll(
         inboxes.topic_of(player),
         request.caller,
         request.query["wait"],
-        partial(blocking, service.matchmaker.look, player),
+        partial(in_thread, service.matchmaker.look, player),
         lambda found: found["match"] is not None,
         lambda: LAPSE_MS / 1000 / 4,
     )
-    yield from usually_quick(request.authenticate)  # It may have been revoked meanwhile.
+    await try_on_loop(request.authenticate)  # It may have been revoked meanwhile.
     return reply(seek)
 
 
@@ -97,13 +97,13 @@ def send_message(request: Request, match_id: str) -> Reply:
 
 
 @routes.route("GET", _MESSAGES, roles=(), query=MessagesQuery, replies=_MESSAGE_PAGE, limit=Limit.SLOT)
-def read_messages(request: Request, match_id: str) -> Steps[Reply]:
+async def read_messages(request: Request, match_id: str) -> Reply:
     """Read a match's talk, without the players whom I have muted. Send the reply's `after` to get what follows"""
-    page = yield from request.service.waiting.poll(
+    page = await request.service.waiting.poll(
         talk.topic_of(match_id),
         request.caller,
         request.query["wait"],
-        lambda: blocking(lambda: request.service.talk.read(request.authenticate(), match_id, request.query["after"])),
+        lambda: in_thread(lambda: request.service.talk.read(request.authenticate(), match_id, request.query["after"])),
         lambda found: bool(found["items"]),
     )
     return reply(page)
@@ -129,15 +129,15 @@ def unmute_player(request: Request, player_id: str) -> Reply:
 
 
 @routes.route("GET", "/v1/me/notices", roles=(), query=NoticesQuery, replies=_NOTICE_PAGE, limit=Limit.SLOT)
-def read_notices(request: Request) -> Steps[Reply]:
+async def read_notices(request: Request) -> Reply:
     """Read my notices, oldest first"""
     player, service = request.caller.require().id, request.service
-    page = yield from service.waiting.poll(
+    page = await service.waiting.poll(
         inboxes.topic_of(player),
         request.caller,
         request.query["wait"],
-        partial(blocking, service.inboxes.read, player, request.query["cursor"] or "0-0"),
+        partial(in_thread, service.inboxes.read, player, request.query["cursor"] or "0-0"),
         lambda found: bool(found["items"]),
     )
-    yield from usually_quick(request.authenticate)
+    await try_on_loop(request.authenticate)
     return reply(page)

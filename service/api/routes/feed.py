@@ -1,5 +1,8 @@
+from functools import partial
+
 from marshmallow import Schema, fields, validate
 
+from eonlog.loop import try_on_loop
 from eonlog.referee.refusals import InvalidRequest
 from eonlog.service.accounts.records import Role
 from eonlog.service.api.messages import Reply, Request, event_stream, reply
@@ -8,7 +11,6 @@ from eonlog.service.api.reply_schemas import EVENT, FLAG, TEXT, WHOLE, component
 from eonlog.service.api.routing import EVENT_STREAM, Limit, Routes
 from eonlog.service.api.schemas import MOST_PAGE_ITEMS, MOST_WAIT_SECONDS
 from eonlog.service.feed.cursor import Cursor, CursorExpired
-from eonlog.steps import Steps, usually_quick
 
 routes = Routes("feed", "Following every match's events")
 
@@ -46,15 +48,15 @@ class FeedQuery(FeedPlace):
 @routes.route(
     "GET", "/v1/feed", roles=_STAFF, query=FeedQuery, replies=_PAGE, problems={410: _EXPIRED}, limit=Limit.SLOT
 )
-def read_feed(request: Request) -> Steps[Reply]:
+async def read_feed(request: Request) -> Reply:
     """Read the next events of all matches, as spectators see them"""
     query, readers = request.query, request.service.feed_readers
-    cursor, from_start = _cursor_in("cursor", query["cursor"]), query["begin"] == "start"
     try:
-        page = yield from readers.page(request.caller, cursor, from_start, query["limit"], query["wait"])
+        cursor, from_start = _cursor_in("cursor", query["cursor"]), query["begin"] == "start"
+        page = await readers.page(request.caller, cursor, from_start, query["limit"], query["wait"])
     except CursorExpired as expired:
         return problem(expired.code, str(expired), status=410)
-    yield from usually_quick(request.authenticate)  # It may have been revoked meanwhile.
+    await try_on_loop(request.authenticate)  # It may have been revoked meanwhile.
     return reply(page.json)
 
 
@@ -68,10 +70,10 @@ def read_feed(request: Request) -> Steps[Reply]:
     limit=Limit.SLOT,
     headers=("Last-Event-ID",),
 )
-def stream_feed(request: Request) -> Reply:
+async def stream_feed(request: Request) -> Reply:
     """Follow the events of all matches as Server-Sent Events, whose ids are cursors"""
     query, last_seen = request.query, request.headers.get("last-event-id", "")
-    cursor = _cursor_in("Last-Event-ID", last_seen) or _cursor_in("cursor", query["cursor"])
+    cursor = partial(_cursor_in, *(("Last-Event-ID", last_seen) if last_seen else ("cursor", query["cursor"])))
     return event_stream(request.service.feed_readers.stream(request.authenticate, cursor, query["begin"] == "start"))
 
 

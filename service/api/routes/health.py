@@ -46,7 +46,7 @@ def check_health(request: Request) -> Reply:
 @routes.route("GET", "/readyz", replies=OK, limit=Limit.NONE)
 def check_readiness(request: Request) -> Reply:
     """200 if an action could be stored, and the clocks have a worker"""
-    request.service.readiness.require()
+    request.service.writer.rehearse()
     if not any(worker["lane"] == CLOCK_LANE for worker in request.service.heartbeats.alive(request.service.now())):
         return problem("unavailable", "No worker is alive. Start one with `eonlog worker`.")
     return reply({"ok": True})
@@ -58,7 +58,7 @@ def get_metrics(request: Request) -> Reply:
     from eonlog.service.metrics.exposition import CONTENT_TYPE, exposition  # Here, since many are never scraped.
 
     service = request.service
-    text = exposition(service.metrics, service.store, service.lag, service.readiness, service.cosignatures)
+    text = exposition(service.metrics, service.store, service.lag, service.writer.rehearse, service.cosignatures)
     return reply(text, content_type=CONTENT_TYPE)
 
 
@@ -93,7 +93,7 @@ def get_status(request: Request) -> Reply:
 
 def _why_unwritable(request: Request) -> str | None:
     try:
-        request.service.readiness.require()
+        request.service.writer.rehearse()
     except UNAVAILABLE as error:
         return cause_of_outage(error)
     return None

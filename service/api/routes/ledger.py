@@ -7,6 +7,7 @@ from eonlog.events.ledger import merkle
 from eonlog.events.ledger.entries import Entry, Ledger, stored_checkpoint
 from eonlog.events.ledger.witnessing.cosignatures import Signer, VerifierKey
 from eonlog.events.ledger.witnessing.proofs import InclusionProof
+from eonlog.loop import on_loop
 from eonlog.referee.refusals import InvalidRequest, NotFound
 from eonlog.service.accounts.records import Role
 from eonlog.service.api.messages import Reply, Request, page, reply
@@ -118,7 +119,7 @@ def _text(text: str) -> Reply:
 
 def _place(request: Request, match_id: str) -> tuple[int, str]:
     """The match's index, and the newest checkpoint, which holds it."""
-    request.service.queries.find(request.caller, match_id)
+    on_loop(request.service.queries.find(request.caller, match_id))
     note = request.service.notary.newest_note()
     [index] = request.service.ledger.indexes([match_id])
     if index is None or index >= stored_checkpoint(note).size:

@@ -1,3 +1,4 @@
+from eonlog.loop import in_thread, on_loop, try_on_loop
 from eonlog.pacing import paced
 from eonlog.referee.refusals import InvalidRequest
 from eonlog.service.api.messages import Reply, Request, event_stream, page, reply
@@ -6,7 +7,6 @@ from eonlog.service.api.routes.games import CARD
 from eonlog.service.api.routing import EVENT_STREAM, Limit, Routes
 from eonlog.service.api.schemas import EventsQuery, MatchQuery, MatchSearch, StreamQuery
 from eonlog.service.matches.queries import position
-from eonlog.steps import Steps, blocking, usually_quick
 
 routes = Routes("matches", "Finding, watching and replaying matches")
 
@@ -22,27 +22,25 @@ def list_matches(request: Request) -> Reply:
 
 
 @routes.route("GET", _MATCH, query=MatchQuery, replies=MATCH, headers=_INVITE, limit=Limit.SLOT)
-def get_match(request: Request, match_id: str) -> Steps[Reply]:
+async def get_match(request: Request, match_id: str) -> Reply:
     """Get a match: now, at an earlier event, or as soon as it has a new one"""
     service, query = request.service, request.query
     if "after" in query and query["wait"]:
-        history = yield from service.streams.wait_for_event(request.caller, match_id, query["after"], query["wait"])
+        history = await service.streams.wait_for_event(request.caller, match_id, query["after"], query["wait"])
     else:
-        history = yield from service.queries.finding(request.caller, match_id)
-    caller, head = (
-        (yield from usually_quick(request.authenticate)),
-        history.match,
-    )  # It may have been revoked meanwhile.
-    match = (yield from blocking(position, history, query["at"])) if "at" in query else head
-    viewer = yield from usually_quick(service.queries.choose_viewer, caller, head, query["eyes"], "match")
-    rematch = (yield from blocking(service.agreements.rematch_of, match)) if match.finished else None
-    return reply((yield from usually_quick(service.renderer.match, caller, match, viewer, None, rematch)))
+        history = await service.queries.find(request.caller, match_id)
+    caller = await try_on_loop(request.authenticate)  # It may have been revoked meanwhile.
+    head = history.match
+    match = (await in_thread(position, history, query["at"])) if "at" in query else head
+    viewer = await try_on_loop(service.queries.choose_viewer, caller, head, query["eyes"], "match")
+    rematch = (await in_thread(service.agreements.rematch_of, match)) if match.finished else None
+    return reply(await try_on_loop(service.renderer.match, caller, match, viewer, None, rematch))
 
 
 @routes.route("GET", f"{_MATCH}/events", query=EventsQuery, replies=paged("EventPage", EVENT), headers=_INVITE)
 def list_events(request: Request, match_id: str) -> Reply:
     """List a match's events, as the viewer may see them"""
-    history = request.service.queries.find(request.caller, match_id)
+    history = on_loop(request.service.queries.find(request.caller, match_id))
     match = history.match
     viewer = request.service.queries.choose_viewer(request.caller, match, request.query["eyes"], "events")
     after = max(request.query.get("after", 0), request.query["cursor"])
@@ -60,22 +58,22 @@ def list_events(request: Request, match_id: str) -> Reply:
     limit=Limit.SLOT,
     headers=(*_INVITE, "Last-Event-ID"),
 )
-def stream_match(request: Request, match_id: str) -> Steps[Reply]:
+async def stream_match(request: Request, match_id: str) -> Reply:
     """Follow a match as Server-Sent Events, from its first event unless told otherwise"""
     service, caller, eyes = request.service, request.caller, request.query["eyes"]
     last_seen = request.headers.get("last-event-id") or str(request.query.get("after", 0))
     if not (last_seen.isascii() and last_seen.isdigit() and len(last_seen) < 11):
         raise InvalidRequest.about("Last-Event-ID", "Send the id of the last frame that you got.")
     if eyes is not None:
-        history = yield from service.queries.finding(caller, match_id)
-        yield from usually_quick(service.queries.choose_viewer, caller, history.match, eyes, "stream")
+        history = await service.queries.find(caller, match_id)
+        await try_on_loop(service.queries.choose_viewer, caller, history.match, eyes, "stream")
     return event_stream(service.streams.events(request.authenticate, match_id, int(last_seen), eyes))
 
 
 @routes.route("GET", f"{_MATCH}/pack", replies=_PACK, headers=_INVITE)
 def get_match_pack(request: Request, match_id: str) -> Reply:
     """Get the pack that a match is played with"""
-    terms = request.service.queries.find(request.caller, match_id).match.terms
+    terms = on_loop(request.service.queries.find(request.caller, match_id)).match.terms
     pack = {"name": terms.pack.name, "hash": terms.data["pack_hash"], "catalogue": terms.pack.catalogue}
     return reply(pack | {"contents": terms.pack.document["contents"]})
 

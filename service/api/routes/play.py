@@ -1,9 +1,11 @@
+import re
 from collections.abc import Callable
 
 import orjson
 
 from eonlog.events.records import Record
 from eonlog.games.kit import Answer
+from eonlog.loop import try_on_loop
 from eonlog.referee import commands as referee
 from eonlog.referee import proposals
 from eonlog.referee.drafting import Draft
@@ -14,7 +16,6 @@ from eonlog.service.api.reply_schemas import MATCH
 from eonlog.service.api.routing import Routes
 from eonlog.service.api.schemas import Intervention, Joining, NewFork, NewMatch, PromptAnswer, Resumption, Signable
 from eonlog.service.matches.writer import Written
-from eonlog.steps import Steps, usually_quick
 
 routes = Routes("play", "Creating, joining and playing matches")
 
@@ -22,14 +23,16 @@ _CREATORS = (Role.PLAYER, Role.OPERATOR)
 _MATCH = "/v1/matches/<match_id>"
 _INVITE = ("Eonlog-Invite",)
 _ONCE = ("Idempotency-Key",)
+_MINIMAL = re.compile(r'(?i)(^|,)\s*return\s*=\s*"?minimal"?\s*($|[,;])')
+"""Among the preferences of RFC 7240."""
 
 
 @routes.route("POST", "/v1/matches", roles=_CREATORS, body=NewMatch, replies=MATCH, status=201, headers=_ONCE)
-def create_match(request: Request) -> Steps[Reply]:
+async def create_match(request: Request) -> Reply:
     """Create a match. To play in it, join it afterwards"""
     key = request.headers.get("idempotency-key")
-    match = yield from request.service.commands.creating(request.caller, request.body, key)
-    return (yield from usually_quick(_created, request, match))
+    match = await request.service.commands.create(request.caller, request.body, key)
+    return await try_on_loop(_created, request, match)
 
 
 @routes.route("POST", f"{_MATCH}/forks", roles=(), body=NewFork, replies=MATCH, status=201, headers=_INVITE + _ONCE)
@@ -42,20 +45,25 @@ def fork_match(request: Request, match_id: str) -> Reply:
 
 
 @routes.route("POST", f"{_MATCH}/join", roles=(Role.PLAYER,), body=Joining, replies=MATCH, headers=_INVITE)
-def join_match(request: Request, match_id: str) -> Steps[Reply]:
+async def join_match(request: Request, match_id: str) -> Reply:
     """Take a seat. The last join starts the match"""
-    match, record = yield from request.service.commands.joining(request.caller, match_id, **request.body)
-    return (yield from usually_quick(_with_receipt, request, match, record))
+    match, record = await request.service.commands.join(request.caller, match_id, **request.body)
+    return await try_on_loop(_with_receipt, request, match, record)
 
 
-@routes.route("POST", f"{_MATCH}/actions", roles=(), body=PromptAnswer, replies=MATCH, is_action=True)
-def take_action(request: Request, match_id: str) -> Steps[Reply]:
+@routes.route(
+    "POST", f"{_MATCH}/actions", roles=(), body=PromptAnswer, replies=MATCH, headers=("Prefer",), is_action=True
+)
+async def take_action(request: Request, match_id: str) -> Reply:
     """Answer my prompt. Sending the same answer again is safe, and gives the first receipt"""
     prompt_id, answer = request.body["prompt"], Answer(request.body["action"], request.body["args"])
-    match, record = yield from request.service.commands.answering(
+    match, record = await request.service.commands.answer(
         request.caller, match_id, prompt_id, answer, request.body["signed"]
     )
-    return (yield from usually_quick(_with_receipt, request, match, record))
+    if _MINIMAL.search(request.headers.get("prefer", "")):
+        minimal = {"seq": match.seq, "hash": match.hash, "receipt": record.receipt(match_id)}
+        return reply(minimal, headers={"Preference-Applied": "return=minimal"})
+    return await try_on_loop(_with_receipt, request, match, record)
 
 
 @routes.route("POST", f"{_MATCH}/leave", roles=(), body=Signable, replies=MATCH, while_suspended=True)

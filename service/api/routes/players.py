@@ -99,7 +99,7 @@ def list_my_prompts(request: Request) -> Reply:
 
 
 @routes.route("GET", "/v1/me/stream", roles=(), replies=TEXT, content_type=EVENT_STREAM, limit=Limit.SLOT)
-def stream_my_prompts(request: Request) -> Reply:
+async def stream_my_prompts(request: Request) -> Reply:
     """Follow the matches that wait for me: each `prompt` frame holds one match"""
     return event_stream(request.service.streams.prompts(request.authenticate, request.caller.require().id))
 

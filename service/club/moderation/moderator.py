@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from eonlog.events.store.signed_log import SignedLog
+from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.projections.matches.cache import UNREADABLE
 from eonlog.referee import commands as referee
 from eonlog.referee.drafting import Draft
@@ -22,7 +22,7 @@ class Moderator:
     accounts: Accounts
     commands: Commands
     queries: Queries
-    operators_log: SignedLog
+    operators_log: OperatorsLog
 
     def find(self, name: str) -> list[Account]:
         """The players with that id, or with that text in their name in any case. Newest first."""

@@ -7,7 +7,8 @@ import msgspec
 
 from eonlog.events.redis.connection import Redis, write_if
 from eonlog.events.redis.redis_keys import ACCOUNTS
-from eonlog.events.store.signed_log import SignedLog
+from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.loop import on_loop
 from eonlog.referee.refusals import InvalidRequest, NotFound
 from eonlog.service.accounts.records import Accounts, Role
 from eonlog.service.ids import id_from, new_id
@@ -43,7 +44,7 @@ class Reports:
     accounts: Accounts
     queries: Queries
     allowances: Allowances
-    operators_log: SignedLog
+    operators_log: OperatorsLog
     now: Callable[[], int]
 
     def send(self, caller: Caller, idempotency_key: str | None, *, player: str, match: str | None, text: str) -> Report:
@@ -52,7 +53,7 @@ class Reports:
             raise InvalidRequest.about("player", "Give the id of another player.")
         try:
             if match is not None:
-                self.queries.find(caller, match)
+                on_loop(self.queries.find(caller, match))
         except NotFound as unknown:
             raise InvalidRequest.about("match", str(unknown)) from None
         report_id = id_from("r", f"{reporter}\n{idempotency_key}") if idempotency_key else new_id("r")

@@ -5,21 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from eonlog.events.records import Event
 from eonlog.events.redis.connection import Command
 from eonlog.events.redis.redis_keys import is_match
-from eonlog.events.store.feed import OFFER, Note
+from eonlog.events.store.feed import OFFER, OFFER_TO, Note
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
 from eonlog.projections.projection import Copy, Source
 from eonlog.projections.tournaments.logs import TournamentLogs
+from eonlog.referee.drafting import offered_players
 from eonlog.referee.match import Match
 from eonlog.referee.tournaments.state import is_tournament
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.club.notices.inboxes import Inboxes, Kind, Notice
 from eonlog.service.webhooks.outbox import NOTICE_SPACE
 
-_NEWS = ("match_created", "proposal_made", "match_ended", "round_started", OFFER)
-"""A match is not even read for a note with none of these."""
-_MARKS = (b'"match_created"', b'"proposal_made"', b'"match_ended"', b'"optional"')
-"""An event with none of these, and no offer, is not even parsed."""
+_NEWS = frozenset({"match_created", "proposal_made", "match_ended"})
+"""A match is not read for a note with none of these."""
 
 
 class Noticing:
@@ -37,33 +36,40 @@ class Noticing:
         self._accounts = accounts
 
     def fold(self, items: list[Note], into: Copy) -> Iterable[Command]:
-        notes = [note for note in items if note.types is not None and not note.migrated_from]
-        notes = [note for note in notes if any(map(note.may_have, _NEWS))]
-        match_ids = {note.stream for note in notes if is_match(note.stream)}
-        histories = dict(self._matches.all_readable([*match_ids], keep=True))
+        notes = [note for note in items if note.types is not None and not note.is_migrated]
+        to_read = {note.stream for note in notes if not (_NEWS | {OFFER}).isdisjoint(note.types or ())}
+        histories = dict(self._matches.all_readable([*filter(is_match, to_read)], keep=True))
         notices: list[Notice] = []
         for note in notes:
             if (history := histories.get(note.stream)) and not history.match.terms.imported:
                 notices += self._of_match(history, note)
             elif is_tournament(note.stream) and note.may_have("round_started"):
                 notices += self._of_round(note)
+            notices += self._of_offers(note)
         # Erasing an account ends its matches, and must leave no inbox behind.
         known = self._accounts.names({notice.player for notice in notices})
         return self._inboxes.sending([notice for notice in notices if known[notice.player] is not None])
 
     def _of_match(self, history: History, note: Note) -> Iterator[Notice]:
-        terms = history.match.terms
-        about = {"match": terms.id, "game": terms.game.id} | (
-            {"tournament": terms.tournament} if terms.tournament else {}
-        )
-        offers = [f'"{effect.stored_as}"'.encode() for effect in terms.game.offers]
-        for record in history.records[note.after : min(note.seq, history.match.seq)]:
-            has_offer = any(mark in record.body for mark in offers)
-            if has_offer or any(mark in record.body for mark in _MARKS):
-                for player, kind in self._told_of(record.event, history, has_offer):
-                    yield Notice(player, kind, about, f"{terms.id} {record.seq}")
+        if not _NEWS.isdisjoint(note.types or ()):
+            for record in history.records[note.after : min(note.seq, history.match.seq)]:
+                for player, kind in self._told_of(record.event, history):
+                    yield Notice(player, kind, _about(history.match), f"{note.stream} {record.seq}")
 
-    def _told_of(self, event: Event, history: History, has_offer: bool) -> list[tuple[str, Kind]]:
+    def _of_offers(self, note: Note) -> Iterator[Notice]:
+        """The note names the players, so any copy of the match will do, however old."""
+        players = [each.removeprefix(OFFER_TO) for each in note.types or () if each.startswith(OFFER_TO)]
+        if not (players or note.may_have(OFFER)):
+            return
+        if history := self._matches.cached(note.stream) or self._matches.readable(note.stream, keep=True):
+            if not players and 0 < note.after < note.seq <= history.match.seq:  # A note that release 1.1 left.
+                events = [record.event for record in history.records[note.after : note.seq]]
+                players = offered_players(history.at(note.after), history.at(note.seq), events)
+            yield from (
+                Notice(each, Kind.OFFER, _about(history.match), f"{note.stream} {note.seq}") for each in players
+            )
+
+    def _told_of(self, event: Event, history: History) -> list[tuple[str, Kind]]:
         match, creator = history.match, history.match.terms.creator
         invited = [*match.terms.reserved.values()]
         match event["type"]:
@@ -77,14 +83,8 @@ class Noticing:
             case "match_ended":
                 return [(player, Kind.MATCH_ENDED) for player in dict.fromkeys([*match.players, *invited])]
             case "proposal_made":
-                others = (number for number, seat in enumerate(match.seats) if not seat.resigned)
-                return _rivals(match, event, others, Kind.PROPOSAL)
-        offered = {ask["seat"] for ask in event.get("asks", ()) if ask.get("urgency") == "optional"}
-        if has_offer:
-            before, after = history.at(event["seq"] - 1), history.at(event["seq"])
-            asked = (number for number, seat in enumerate(after.seats) if seat.player and seat.question)
-            offered |= {number for number in asked if before.prompt(number) != after.prompt(number)}
-        return _rivals(match, event, (number for number in offered if not match.seats[number].bot), Kind.OFFER)
+                return [(str(match.seats[seat].player), Kind.PROPOSAL) for seat in match.other_people(event["seat"])]
+        return []
 
     def _of_round(self, note: Note) -> Iterator[Notice]:
         try:
@@ -102,7 +102,6 @@ class Noticing:
             yield from (Notice(player, Kind.ROUND_STARTED, about, cause) for player in started[-1].byes)
 
 
-def _rivals(match: Match, event: Event, seats: Iterable[int], kind: Kind) -> list[tuple[str, Kind]]:
-    """The people in these seats, but not the one whose event it is."""
-    players = (match.seats[number].player for number in sorted(seats) if number != event["seat"])
-    return [(player, kind) for player in players if player]
+def _about(match: Match) -> dict[str, str]:
+    terms = match.terms
+    return {"match": terms.id, "game": terms.game.id} | ({"tournament": terms.tournament} if terms.tournament else {})

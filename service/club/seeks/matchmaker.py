@@ -8,7 +8,8 @@ from typing import Any
 
 import structlog
 
-from eonlog.games.registry import Games, UnknownGame
+from eonlog.games.registry import Games
+from eonlog.loop import on_loop
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
 from eonlog.projections.matches.views import timestamp
@@ -25,7 +26,8 @@ from eonlog.service.ids import new_id
 from eonlog.service.limits import SEEKS_MADE
 from eonlog.service.limits.allowances import Allowances
 from eonlog.service.matches.commands import Commands
-from eonlog.service.matches.writer import Writer
+from eonlog.service.matches.queries import game_asked_for
+from eonlog.service.matches.writer import MatchWriter
 
 log = structlog.get_logger()
 
@@ -39,7 +41,7 @@ class Matchmaker:
     ratings: Ratings
     matches: Matches
     match_commands: Commands
-    writer: Writer
+    writer: MatchWriter
     accounts: Accounts
     allowances: Allowances
     now: Callable[[], int]
@@ -107,14 +109,11 @@ class Matchmaker:
             if draft.match.status is Status.OPEN:
                 commands.cancel(draft, "A player who was paired did not sit down.")
 
-        self.writer.run(pairing.match, cancel_if_open)
+        on_loop(self.writer.run(pairing.match, cancel_if_open))
         return None
 
     def _wanted(self, player: str, request: dict[str, Any]) -> Seek:
-        try:
-            game = self.games[request["game"]]
-        except UnknownGame as unknown:
-            raise InvalidRequest.about("game", str(unknown)) from None
+        game = game_asked_for(self.games, request["game"])
         if request["seats"] not in game.seats:
             raise InvalidRequest.about("seats", f"{game.title} takes {min(game.seats)} to {max(game.seats)} seats.")
         clock = request.get("clock", game.clock and asdict(game.clock))

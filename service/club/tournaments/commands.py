@@ -1,47 +1,47 @@
 """What callers can do to tournaments. Each command is safe to repeat."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from eonlog.events.records import CorruptLog
+from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.events.store.packs import BUILT_IN
-from eonlog.events.store.signed_log import SignedLog
 from eonlog.games.kit import Clock, Game
-from eonlog.games.registry import Games, UnknownGame
+from eonlog.games.registry import Games
+from eonlog.loop import on_loop
 from eonlog.projections.matches.packs import Packs
-from eonlog.projections.tournaments.logs import Overtaken, TournamentLogs
+from eonlog.projections.tournaments.logs import TournamentLogs
 from eonlog.referee.match import OPEN_SEAT
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Forbidden, InvalidRequest, MatchFull, MatchNotRunning, Refusal
 from eonlog.referee.tournaments.pairing import rounds_for
 from eonlog.referee.tournaments.state import ID_PREFIX, Stage, System, Terms, Tournament
 from eonlog.service.accounts.records import Role
-from eonlog.service.club.tournaments.queries import TournamentQueries, no_such_tournament
+from eonlog.service.club.tournaments.queries import TournamentQueries
+from eonlog.service.club.tournaments.writer import Command, TournamentDraft, TournamentWriter
 from eonlog.service.ids import id_from, new_id
 from eonlog.service.limits import TOURNAMENTS
 from eonlog.service.limits.allowances import Allowances
 from eonlog.service.matches.access import Caller
+from eonlog.service.matches.queries import game_asked_for
 from eonlog.service.matches.titles import Titles
-from eonlog.service.matches.writer import Contended
 
 MOST_PLAYERS = {System.SWISS: 512, System.ROUND_ROBIN: 64}
 MOST_ENTRIES = 10
 """By one player into one tournament. Or coming and going could grow its log without end."""
 
-_MOST_ATTEMPTS = 100
-
 
 @dataclass(frozen=True)
 class TournamentCommands:
     logs: TournamentLogs
+    writer: TournamentWriter
     queries: TournamentQueries
     games: Games
     packs: Packs
     titles: Titles
     allowances: Allowances
-    operators_log: SignedLog
+    operators_log: OperatorsLog
 
     def create(self, caller: Caller, request: dict[str, Any], idempotency_key: str | None) -> Tournament:
         creator, title = caller.require(Role.PLAYER, Role.OPERATOR), request["title"]
@@ -51,7 +51,7 @@ class TournamentCommands:
             if not caller.is_operator:
                 self.allowances.take("tournaments", creator.id, TOURNAMENTS, "You have created too many tournaments.")
             self.titles.keep(new, title)
-            self.logs.create(new, asdict(terms))
+            on_loop(self.writer.create(new, terms))
         tournament = self.logs.read(new)
         if tournament is None or tournament.terms != terms or self.titles.of([new]).get(new) != title:
             raise InvalidRequest.about("Idempotency-Key", "This key was used for a different tournament.")
@@ -60,7 +60,8 @@ class TournamentCommands:
     def join(self, caller: Caller, tournament_id: str) -> Tournament:
         player = caller.require(Role.PLAYER).id
 
-        def enter(tournament: Tournament) -> None:
+        def enter(draft: TournamentDraft) -> None:
+            tournament = draft.tournament
             if player in tournament.active:
                 return
             _require_open(tournament)
@@ -68,7 +69,7 @@ class TournamentCommands:
                 raise MatchFull(f"This tournament is full: it takes {most} players.")
             if tournament.entries[player] >= MOST_ENTRIES:
                 raise Forbidden(f"You have entered this tournament and withdrawn {MOST_ENTRIES} times.")
-            self.logs.append(tournament, "player_entered", player=player)
+            draft.write("player_entered", player=player)
 
         return self._change(tournament_id, enter)
 
@@ -76,20 +77,22 @@ class TournamentCommands:
         """From the rounds to come. A match that has begun is still to be played, or resigned."""
         player = caller.require().id
 
-        def leave(tournament: Tournament) -> None:
+        def leave(draft: TournamentDraft) -> None:
+            tournament = draft.tournament
             if player not in tournament.entries:
                 raise Forbidden("You have not entered this tournament.")
             if player in tournament.active:
                 if tournament.stage is Stage.FINISHED:
                     raise MatchNotRunning("The tournament is finished.")
-                self.logs.append(tournament, "player_withdrew", player=player)
+                draft.write("player_withdrew", player=player)
 
         return self._change(tournament_id, leave)
 
     def start(self, caller: Caller, tournament_id: str) -> Tournament:
         account = caller.require()
 
-        def begin(tournament: Tournament) -> None:
+        def begin(draft: TournamentDraft) -> None:
+            tournament = draft.tournament
             terms, players = tournament.terms, len(tournament.players)
             if account.id != terms.creator:
                 raise Forbidden("Only its creator can start a tournament.")
@@ -98,26 +101,28 @@ class TournamentCommands:
             _require_open(tournament)
             if players < terms.smallest_table:
                 raise MatchNotRunning(f"It takes {terms.smallest_table} players to start, and {players} have entered.")
-            self.logs.append(tournament, "tournament_started", rounds=rounds_for(terms, players))
+            draft.write("tournament_started", rounds=rounds_for(terms, players))
 
         return self._change(tournament_id, begin)
 
     def cancel(self, caller: Caller, tournament_id: str, reason: str) -> Tournament:
         account = caller.require()
 
-        def call_off(tournament: Tournament) -> None:
+        def call_off(draft: TournamentDraft) -> None:
+            tournament = draft.tournament
             if not (caller.is_operator or account.id == tournament.terms.creator):
                 raise Forbidden("Only its creator or an operator can cancel a tournament.")
             if tournament.cancelled:
                 return
             if tournament.stage is Stage.FINISHED:
                 raise MatchNotRunning("The tournament is finished.")
-            self.logs.append(tournament, "tournament_cancelled", by=account.id)
-            if caller.is_operator:
-                noted = {"account": account.id, "tournament": tournament_id, "reason": reason}
-                self.operators_log.note("tournament_cancelled", noted)
+            draft.write("tournament_cancelled", by=account.id)
 
-        return self._change(tournament_id, call_off)
+        written = on_loop(self.writer.run(tournament_id, call_off))
+        if written.events and caller.is_operator:
+            noted = {"account": account.id, "tournament": tournament_id, "reason": reason}
+            self.operators_log.note("tournament_cancelled", noted)
+        return written.tournament
 
     def forget(self, caller: Caller) -> None:
         """For an account that is being erased. Nobody else could start its open tournaments, so they are cancelled."""
@@ -132,21 +137,11 @@ class TournamentCommands:
             if is_own:
                 self.titles.erase([summary["id"]])
 
-    def _change(self, tournament_id: str, command: Callable[[Tournament], None]) -> Tournament:
-        for _ in range(_MOST_ATTEMPTS):
-            tournament = self.logs.read(tournament_id)
-            if tournament is None:
-                raise no_such_tournament()
-            with suppress(Overtaken):
-                command(tournament)
-                return tournament
-        raise Contended(tournament_id)
+    def _change(self, tournament_id: str, command: Command) -> Tournament:
+        return on_loop(self.writer.run(tournament_id, command)).tournament
 
     def _terms(self, creator: str, request: dict[str, Any]) -> Terms:
-        try:
-            game = self.games[request["game"]]
-        except UnknownGame as unknown:
-            raise InvalidRequest.about("game", str(unknown)) from None
+        game = game_asked_for(self.games, request["game"])
         fewest = max(2, game.seats[0])
         size = request["table_size"] or fewest
         if size not in game.seats:

@@ -8,13 +8,14 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 
 import structlog
-from redis.exceptions import RedisClusterException, RedisError
+from redis.exceptions import RedisError
 
 from eonlog.events.store.uptime import Uptime
 from eonlog.logs import fault
+from eonlog.loop import on_loop
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
-from eonlog.projections.tournaments.logs import Overtaken, TournamentLogs
+from eonlog.projections.tournaments.logs import TournamentLogs
 from eonlog.projections.tournaments.standings import Standings
 from eonlog.referee import commands
 from eonlog.referee.drafting import Draft
@@ -23,9 +24,10 @@ from eonlog.referee.tournaments import pairing
 from eonlog.referee.tournaments.results import CALLED_OFF, NO_SHOW, PlayedTable, may_close
 from eonlog.referee.tournaments.state import Stage, Table, Tournament
 from eonlog.service.accounts.records import Accounts
+from eonlog.service.club.tournaments.writer import Command, TournamentDraft, TournamentWriter
 from eonlog.service.ids import id_from
 from eonlog.service.matches.commands import Commands
-from eonlog.service.matches.writer import Writer
+from eonlog.service.matches.writer import MatchWriter
 
 log = structlog.get_logger()
 
@@ -39,9 +41,10 @@ _LOOK_ANYWAY_MS = 60_000
 @dataclass(frozen=True)
 class Director:
     logs: TournamentLogs
+    writer: TournamentWriter
     standings: Standings
     matches: Matches
-    writer: Writer
+    match_writer: MatchWriter
     match_commands: Commands
     accounts: Accounts
     uptime: Uptime
@@ -53,16 +56,14 @@ class Director:
     def tend_some(self) -> bool:
         """True if more may be due."""
         due = self.standings.due(self.now(), _AT_ONCE)
-        for tournament_id, mark in due:
+        for tournament_id, news in due:
             try:
                 until = self._tend(tournament_id)
-            except (RedisError, RedisClusterException):
+            except RedisError:
                 raise
-            except Overtaken:  # That append is news, and calls a worker again.
-                until = self.now() + _RETRY_MS
             except Exception as error:  # One tournament must not hold up the others.
                 until = self._note_stuck(tournament_id, error)
-            self.standings.put_off(tournament_id, mark, until)
+            self.standings.put_off(tournament_id, news, until)
         return len(due) == _AT_ONCE
 
     def _note_stuck(self, tournament_id: str, error: Exception) -> int:
@@ -72,28 +73,37 @@ class Director:
 
     def _tend(self, tournament_id: str) -> int | None:
         """Do all that can be done now. Gives when to look again, if ever."""
-        tournament = self.logs.read(tournament_id)
-        while tournament and tournament.stage is not Stage.OPEN and tournament.ended_at is None:
+        while tournament := self.logs.read(tournament_id):
+            if tournament.stage is Stage.OPEN or tournament.ended_at is not None:
+                break
             if tournament.cancelled:
                 self._wind_up(tournament)
             elif tournament.is_making_tables:
                 self._start_round(tournament)
             elif tournament.is_between_rounds:
-                self._pair_or_end(tournament)
-            else:
-                looks = [self._tend_table(tournament, table) for table in tournament.undecided]
-                if tournament.undecided:
-                    return min([self.now() + _LOOK_ANYWAY_MS, *filter(None, looks)])
+                self._write(tournament, self._pair_or_end)
+            elif look_at := self._tend_tables(tournament):
+                return look_at
         return None
 
-    def _pair_or_end(self, tournament: Tournament) -> None:
+    def _write(self, seen: Tournament, command: Command) -> Tournament:
+        """Unless the log has moved on since it was seen. Gives the tournament as it is then."""
+
+        def if_unchanged(draft: TournamentDraft) -> None:
+            if draft.tournament.head == seen.head:
+                command(draft)
+
+        return on_loop(self.writer.run(seen.id, if_unchanged)).tournament
+
+    def _pair_or_end(self, draft: TournamentDraft) -> None:
+        tournament = draft.tournament
         if pairing.has_another_round(tournament):
             for player in tournament.active:
                 account = self.accounts.get(player)
                 if account is None or account.suspended:
-                    self.logs.append(tournament, "player_withdrew", player=player, by="service")
+                    draft.write("player_withdrew", player=player, by="service")
         if not pairing.has_another_round(tournament):
-            self.logs.append(tournament, "tournament_ended")
+            draft.write("tournament_ended")
             return
         paired, number = pairing.pair(tournament), len(tournament.rounds) + 1
         # A restore may hold tables of a round that its tournament's log lacks. The same players get the same id.
@@ -101,45 +111,56 @@ class Director:
             {"match": id_from("m", " ".join((tournament.id, str(number), *players))), "players": players}
             for players in paired.tables
         ]
-        self.logs.append(tournament, "round_paired", round=number, tables=tables, byes=paired.byes)
+        draft.write("round_paired", round=number, tables=tables, byes=paired.byes)
 
     def _start_round(self, tournament: Tournament) -> None:
         starting = tournament.rounds[-1]
         for table in starting.tables:
             self._match_of(tournament, table)
-        self.logs.append(tournament, "round_started", round=starting.number)
+        self._write(tournament, lambda draft: draft.write("round_started", round=starting.number))
 
-    def _tend_table(self, tournament: Tournament, table: Table) -> int | None:
-        """Gives when to look again, if the table still waits for a player or cannot be read."""
-        try:
-            history = self._match_of(tournament, table)
-        except UNREADABLE as error:  # Its round cannot end, but the other tables still get their results.
-            return self._note_stuck(tournament.id, error)
-        if history.match.status is Status.OPEN:
-            now = self.now()
-            deadline = self._deadline(tournament, history.match.terms.created_at, now)
-
-            def close_if_due(draft: Draft, _: History) -> None:
-                absent = [player for player in table.players if draft.match.seat_of(player) is None]
-                if draft.match.status is Status.OPEN and may_close(absent, tournament.withdrawn, now, deadline):
-                    commands.cancel(draft, NO_SHOW)
-
-            history = self.writer.run(table.match, close_if_due).history
+    def _tend_tables(self, tournament: Tournament) -> int | None:
+        """Gives when to look again, or None if there is more to do now."""
+        playing, now = tournament.rounds[-1], self.now()
+        looks, results = [now + _LOOK_ANYWAY_MS], {}
+        for table in tournament.undecided:
+            try:
+                history = self._match_of(tournament, table)
+            except UNREADABLE as error:  # Its round cannot end, but the other tables still get their results.
+                looks.append(self._note_stuck(tournament.id, error))
+                continue
             if history.match.status is Status.OPEN:
-                return deadline
-        if played := PlayedTable.of(history.match, history.records):
-            self.logs.append(tournament, "table_decided", match=table.match, **asdict(played.result(table.players)))
-        return None
+                if (deadline := self._deadline(tournament, history.match.terms.created_at, now)) is None:
+                    self._write(tournament, lambda draft: draft.write("check_in_extended", round=playing.number))
+                    return None
+                history = self._close_if_due(tournament, table, now, deadline)
+                looks += [deadline] if history.match.status is Status.OPEN else []
+            if played := PlayedTable.of(history.match, history.records):
+                results[table.match] = asdict(played.result(table.players))
 
-    def _deadline(self, tournament: Tournament, made_at: int, now: int) -> int:
-        """For sitting down. The time starts again if the service was away during it."""
+        def take_down_results(draft: TournamentDraft) -> None:
+            for match_id, result in results.items():
+                draft.write("table_decided", match=match_id, **result)
+
+        return None if results and not self._write(tournament, take_down_results).undecided else min(looks)
+
+    def _close_if_due(self, tournament: Tournament, table: Table, now: int, deadline: int) -> History:
+        def close(draft: Draft, _: History) -> None:
+            absent = [player for player in table.players if draft.match.seat_of(player) is None]
+            if draft.match.status is Status.OPEN and may_close(absent, tournament.withdrawn, now, deadline):
+                commands.cancel(draft, NO_SHOW)
+
+        return on_loop(self.match_writer.run(table.match, close)).history
+
+    def _deadline(self, tournament: Tournament, made_at: int, now: int) -> int | None:
+        """For sitting down. None if the time must start again, since the service was away during it."""
         playing, allowed = tournament.rounds[-1], 1000 * tournament.terms.check_in_seconds
         if now >= playing.check_in_until:
             pulse = self.uptime.look()
             if pulse.is_silent(now):
                 return now + _SILENCE_MS
             if any(until > playing.check_in_until - allowed for _, until in self.uptime.outages(pulse, now)):
-                self.logs.append(tournament, "check_in_extended", round=playing.number)
+                return None
         return max(playing.check_in_until, made_at + allowed)
 
     def _wind_up(self, tournament: Tournament) -> None:
@@ -152,12 +173,12 @@ class Director:
         for table in tournament.undecided:
             with suppress(*UNREADABLE):
                 self._match_of(tournament, table)  # Or a slow twin could make it afterwards, and leave it open.
-                self.writer.run(table.match, cancel_if_open)
-        self.logs.append(tournament, "tournament_ended")
+                on_loop(self.match_writer.run(table.match, cancel_if_open))
+        self._write(tournament, lambda draft: draft.write("tournament_ended"))
 
     def _match_of(self, tournament: Tournament, table: Table) -> History:
         """It is made if it does not exist. Its id is in the tournament's log, so it cannot be made twice."""
-        while (history := self.matches.current(table.match)) is None:
+        while (history := on_loop(self.matches.current(table.match))) is None:
             terms, seats = tournament.terms, [PLAYER_PREFIX + player for player in table.players]
             request = {"game": terms.game, "seats": seats, "clock": terms.clock, "options": terms.options}
             self.match_commands.arrange(table.match, request, tournament.id)

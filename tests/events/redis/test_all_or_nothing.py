@@ -65,7 +65,7 @@ def test_what_stands_in_the_way_of_an_action_stores_nothing_and_is_not_ready(nod
     match_id, players = world.start()
     player = next(each for each in players if each.match(match_id)["prompt"])
     prompt = player.match(match_id)["prompt"]
-    world.service.heartbeats.beat("clock", "test", world.clock())
+    world.service.heartbeats.beat(["clock"], "test", world.clock())
     before = contents(node)
     assert (player.get("/readyz").status_code, contents(node)) == (200, before)
     assert "eonlog_store_writable 1" in world.spectator.get("/metrics").text

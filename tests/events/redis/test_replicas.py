@@ -5,6 +5,7 @@ import pytest
 from eonlog.events.redis import redis_keys, replicas
 from eonlog.events.redis.connection import connect
 from eonlog.events.redis.replicas import NotReplicated
+from eonlog.loop import on_loop
 from tests.support.topologies import Single, patiently
 from tests.support.world import World
 
@@ -43,7 +44,7 @@ def test_an_event_leaves_by_no_way_until_a_replica_has_it(pair, tmp_path, monkey
             assert user.act(match_id, prompt).status_code == 503
             for read in (path, f"{path}/events", f"{path}/stream", "/v1/matches", "/v1/me/prompts"):
                 assert user.get(read).status_code == 503, read
-            process.service.listener.close()
+            on_loop(process.service.listener.close())
         with pytest.raises(NotReplicated):
             world.service.feed.read(None)
         with pytest.raises(NotReplicated, match="0 of the 1"):
@@ -54,7 +55,7 @@ def test_an_event_leaves_by_no_way_until_a_replica_has_it(pair, tmp_path, monkey
 
     assert player.act(match_id, prompt).json["receipt"]["seq"] == seq + 1
     assert replica.client.xlen(redis_keys.log(match_id)) == seq + 1
-    assert not primary.client.exists(redis_keys.replication_mark(redis_keys.log(match_id)))
+    assert not primary.client.exists(redis_keys.replication_probe(redis_keys.log(match_id)))
 
 
 @pytest.mark.parametrize("min_replicas", [0, 1])
@@ -85,6 +86,7 @@ def test_a_process_that_is_ahead_of_the_store_after_a_failover_recovers(pair, tm
     replica.client.replicaof("NO", "ONE")
     lost = world.play(match_id, players, moves=3)
 
+    primary.client.client_kill_filter(_type="normal", skipme=True)
     world.redis.connection_pool = connect(replica.url).connection_pool
 
     assert players[0].match(match_id)["seq"] == len(kept) < lost[0]["seq"]

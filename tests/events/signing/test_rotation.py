@@ -15,7 +15,7 @@ from eonlog.events.signing.installation import open_keyring
 from eonlog.events.signing.keyring import KeyringError
 from eonlog.events.signing.rotation import rotate_key
 from eonlog.events.signing.signatures import is_signed
-from eonlog.events.store.signed_log import SignedLog
+from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.referee.verification import verify
 from tests.support.ledgers import entered, served_checkpoint
 
@@ -74,11 +74,11 @@ def test_a_rotation_that_cannot_be_noted_changes_nothing(world, monkeypatch):
         raise RedisDown
 
     before = world.service.keyring.path.read_bytes()
-    monkeypatch.setattr(SignedLog, "note", fail)
+    monkeypatch.setattr(OperatorsLog, "note", fail)
     with pytest.raises(RedisDown):
         rotate(world)
     assert world.service.keyring.path.read_bytes() == before
-    assert not list(world.folder.glob(".keyring-*"))
+    assert not list(world.folder.glob(".draft-*"))
 
 
 def test_rotating_in_the_wrong_folder_makes_no_keyring(tmp_path):

@@ -8,7 +8,7 @@ from eonlog.events.exports.reading import read_export
 from eonlog.games.kit import Clock, Pack
 from eonlog.games.registry import Games
 from eonlog.referee import commands, duties
-from eonlog.referee.event_types import EVENT_TYPES
+from eonlog.referee.event_types import MATCH_EVENTS
 from eonlog.referee.verification import verify
 from tests.support.forgery import events_of, failures
 from tests.support.logs import GAME_IDS, GAMES, KEY, Play, agreed_logs, eventful, short_log
@@ -65,7 +65,7 @@ def test_the_verifier_knows_every_type_of_event():
     play = eventful("epoch").play(12)
     play.run(commands.cancel, "")
     logs = [play.export(), short_log("epoch"), *agreed_logs()]
-    assert {event["type"] for log in logs for event in events_of(log)} == set(EVENT_TYPES)
+    assert {event["type"] for log in logs for event in events_of(log)} == set(MATCH_EVENTS)
     assert all(map(passed, logs))
 
 

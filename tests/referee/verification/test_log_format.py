@@ -11,7 +11,7 @@ from eonlog.events.signing.signatures import SigningKey
 from eonlog.games.kit import Clock
 from eonlog.games.kit.chance import Chance, chance_key
 from eonlog.referee.effects import RULINGS
-from eonlog.referee.event_types import EVENT_TYPES
+from eonlog.referee.event_types import MATCH_EVENTS
 from eonlog.referee.signed_moves import move_text
 from eonlog.referee.verification import CheckName
 from tests.support.forgery import events_of
@@ -25,7 +25,7 @@ def test_every_type_field_and_check_is_named():
     events = [event for log in (short_log("epoch"), *agreed_logs()) for event in events_of(log)]
     fields = {name for event in events for name in (*event, *event["data"])}
     rulings = {name.removeprefix("referee.") for name in RULINGS}
-    assert fields | rulings | set(EVENT_TYPES) <= set(re.findall(r"`(\w+)`", PAGE))
+    assert fields | rulings | set(MATCH_EVENTS) <= set(re.findall(r"`(\w+)`", PAGE))
     assert set(CheckName) <= set(re.findall(r"^\| `(\w+)` \|", (DOCS / "auditing.md").read_text(), re.MULTILINE))
 
 
@@ -37,7 +37,7 @@ def test_the_vector():
 
 
 def test_the_vectors_of_signed_moves():
-    types = {kind.signed_as.command: name for name, kind in EVENT_TYPES.items() if kind.signed_as}
+    types = {kind.signed_as.command: name for name, kind in MATCH_EVENTS.items() if kind.signed_as}
     vectors = re.findall(r'^(\{.*"command":.*)\n(\S+==)$', PAGE, re.MULTILINE)
     assert len(vectors) == 3
     for text, sig in vectors:

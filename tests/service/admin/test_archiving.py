@@ -14,6 +14,7 @@ from eonlog.events.redis.connection import connect
 from eonlog.events.store import archive
 from eonlog.events.store.archive import Archive, ArchiveUnavailable
 from eonlog.events.store.streams import Append
+from eonlog.loop import on_loop
 from eonlog.projections import match_index
 from eonlog.service.admin.archive_queue import FINISHED
 from eonlog.service.admin.archiving import Tally
@@ -90,7 +91,7 @@ def test_an_archived_match_reads_retries_forks_and_rebuilds_as_before(real_world
     assert player.act(match_id, prompt).json["receipt"] == receipt
     assert player.post(f"/v1/matches/{match_id}/forks", {"at": 4, "seats": ["open", "open"]}).status_code == 201
     first = other.service.matches.load(match_id).records[0]
-    assert not other.service.store.append(Append(match_id, NO_EVENTS, [first]))
+    assert not on_loop(other.service.store.append(Append(match_id, NO_EVENTS, [first])))
 
 
 def test_a_match_stays_until_every_follower_has_passed_its_end(real_world):
@@ -141,7 +142,9 @@ def test_a_log_that_does_not_verify_stays_and_holds_up_no_other(real_world):
     event["data"]["seed"] = "00" * 32
     world.redis.delete(redis_keys.log(bad))
     world.redis.hdel(redis_keys.heads(redis_keys.partition_of(bad)), bad)
-    assert world.service.store.append(Append(bad, NO_EVENTS, [*sound, world.service.keyring.sign(Sealed.of(event))]))
+    assert on_loop(
+        world.service.store.append(Append(bad, NO_EVENTS, [*sound, world.service.keyring.sign(Sealed.of(event))]))
+    )
 
     world.run_tasks(*world.service.followers)
 

@@ -94,7 +94,7 @@ def test_a_stopped_service_comes_back_as_it_was(source, real_redis):
 def test_a_service_that_ran_on_gets_a_new_origin_and_unrated_matches(source, real_redis, sign):
     world = source.world
     if sign == "a worker":
-        world.service.heartbeats.beat("clock", "elsewhere", world.clock())
+        world.service.heartbeats.beat(["clock"], "elsewhere", world.clock())
     advance = (lambda: world.start()) if sign == "an append" else (lambda: None)
     source.back_up(is_served=sign == "the serve lock", advance=advance)
 

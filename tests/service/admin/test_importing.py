@@ -9,6 +9,7 @@ from eonlog.events.records import NO_EVENTS
 from eonlog.events.redis import redis_keys
 from eonlog.events.store.streams import Append
 from eonlog.games.kit import ALL, Pack
+from eonlog.loop import on_loop
 from eonlog.projections import match_index
 from eonlog.projections.matches.exported import history_of
 from eonlog.projections.matches.views import describe_match
@@ -134,7 +135,7 @@ def test_the_foreign_key_cannot_write_to_a_local_fork(world):
     log = short_log("age-of-eon")
     take_in(world, log)
     fork = Play.fork(log, 12, event_limit=8).fill_seats().play().export()
-    world.service.store.append(Append(fork.match, NO_EVENTS, fork.records))
+    on_loop(world.service.store.append(Append(fork.match, NO_EVENTS, fork.records)))
     assert not world.staff("auditor").ok("GET", f"/v1/matches/{fork.match}/audit")["ok"]
 
 

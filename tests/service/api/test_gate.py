@@ -52,7 +52,7 @@ def test_by_default_only_failures_are_logged(world, monkeypatch):
         ada = world.player()
         ada.get("/v1/me")
         assert logged == []
-        monkeypatch.setattr(world.service.commands, "answering", fail)
+        monkeypatch.setattr(world.service.commands, "answer", fail)
         reply = ada.post("/v1/matches/m_1/actions", {"prompt": "1", "action": "pass"})
     assert (reply.status_code, reply.json["code"]) == (500, "internal_error")
     assert [entry["event"] for entry in logged] == ["request_failed", "request"]

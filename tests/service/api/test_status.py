@@ -13,17 +13,16 @@ def test_every_lane_is_listed_and_one_that_stopped_keeps_when_it_was_last_seen(t
     )
     began = world.clock()
     for lane in ("clock", "bots", "webhooks"):
-        world.service.heartbeats.beat(lane, "host:1", began)
-    world.service.heartbeats.leave("clock", "host:1")
+        world.service.heartbeats.beat([lane], "host:1", began)
+    world.service.heartbeats.leave(["clock"], "host:1")
     world.clock.advance(60)
-    world.service.heartbeats.beat("webhooks", "host:1", world.clock())
+    world.service.heartbeats.beat(["webhooks"], "host:1", world.clock())
     world.service.heartbeats.drop_silent(world.clock())
-    world.service.lag.publish_roster([*LANES, "of-a-newer-release"])
 
     shown = {lane: (each["workers"], each["seen_at"]) for lane, each in lanes(auditor).items()}
 
     assert shown["clock"] == shown["bots"] == (0, timestamp(began))
-    assert (shown["webhooks"], shown["of-a-newer-release"]) == ((1, timestamp(world.clock())), (0, None))
+    assert shown["webhooks"] == (1, timestamp(world.clock()))
 
 
 def test_a_backlog_is_late_after_five_seconds_and_a_read_model_after_a_minute(real_world):

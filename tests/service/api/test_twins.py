@@ -11,6 +11,7 @@ import pytest
 from eonlog.games.kit import ALL, Sandbox, hurried
 from eonlog.games.kit.conformance import make_twins
 from eonlog.games.registry import Games, installed_games
+from eonlog.loop import on_loop
 from eonlog.referee import commands
 from eonlog.referee.drafting import Sources
 from eonlog.service.webhooks.messages import turn_notices
@@ -48,7 +49,7 @@ def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
     players, secret_sigs, own_sigs = [signer.user for signer in signers], [], []
     for step in script.steps:
         if step.seat is None:
-            world.service.writer.run(match_id, lambda draft, _: commands.resolve(draft))
+            on_loop(world.service.writer.run(match_id, lambda draft, _: commands.resolve(draft)))
         else:
             body = signers[step.seat].answering(players[step.seat].match(match_id), step.answer.describe())
             players[step.seat].ok("POST", f"/v1/matches/{match_id}/actions", body)
@@ -74,7 +75,7 @@ def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
         fetched |= {
             f"{tail} as {eyes}": fetch("GET", f"/v1/matches/{match_id}{tail}?as={eyes}") for tail in ("", "/events")
         }
-    history, (notes, _, has_more) = world.service.matches.current(match_id), world.service.feed.read(None)
+    history, (notes, _, has_more) = on_loop(world.service.matches.current(match_id)), world.service.feed.read(None)
     notes = [note for note in notes if note.stream == match_id]
     spans = [(history.at(note.after), history.at(note.seq), history.records[note.after].event) for note in notes]
     told = [notice.body for span in spans for notice in turn_notices(*span, world.clock())]
@@ -91,7 +92,7 @@ def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
     # The twins' signatures are masked below, and yet a rival could test guesses at a move against one.
     everything = " ".join(text for _, text in fetched.values())
     assert [sig for sig in own_sigs + secret_sigs if sig in everything] == own_sigs
-    world.service.listener.close()
+    on_loop(world.service.listener.close())
     return {name: (code, VARYING.sub("*", text)) for name, (code, text) in fetched.items()}
 
 
@@ -124,10 +125,10 @@ def advice_in_practice(redis, folder, game, script, seat):
         return commands.act(draft, step.seat, question.id, step.answer, by="player" if step.seat == seat else "bot")
 
     for step in script.steps:
-        world.service.writer.run(match_id, partial(play, step))
+        on_loop(world.service.writer.run(match_id, partial(play, step)))
     with adviser(world):
         advice = players[seat].ok("GET", f"/v1/matches/{match_id}/advice")
-    world.service.listener.close()
+    on_loop(world.service.listener.close())
     return advice
 
 

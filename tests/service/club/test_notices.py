@@ -1,5 +1,8 @@
 import pytest
 
+from eonlog.projections.matches.cache import Matches
+from eonlog.projections.matches.history import History
+
 pytestmark = pytest.mark.usefixtures("both_servers")
 
 NOTICES = "/v1/me/notices"
@@ -40,7 +43,7 @@ def test_a_round_is_told_with_its_table_or_its_bye(tally_world):
     assert ({each["tournament"] for each in items}, sum("match" in each for each in items)) == ({cup}, 2)
 
 
-def test_an_epoch_offer_is_told_to_a_ready_player_and_to_no_bystander(real_world):
+def test_an_epoch_offer_is_told_to_a_ready_player_and_to_no_bystander_with_no_replay(real_world, monkeypatch):
     match_id, players = real_world.start("epoch", ["open"] * 3)
     ada, bo, _ = players
     assert bo.act(match_id, bo.match(match_id)["prompt"]).status_code == 200
@@ -48,6 +51,8 @@ def test_an_epoch_offer_is_told_to_a_ready_player_and_to_no_bystander(real_world
     prompt = ada.match(match_id)["prompt"]
     card = next(action for action in prompt["actions"] if action["id"] == "gift")["fields"][1]["options"][0]
     assert ada.act(match_id, prompt, {"action": "gift", "args": {"to": "1", "give": [card]}}).status_code == 200
+    monkeypatch.delattr(Matches, "current")
+    monkeypatch.delattr(History, "at")
     assert told(real_world, *players) == [[], ["offer"], []]
 
 

@@ -1,8 +1,12 @@
+import secrets
+from random import Random
+
 import pytest
 from redis.exceptions import ConnectionError as RedisAway
 
 from eonlog.events.redis import redis_keys
 from eonlog.games.registry import Games
+from eonlog.loop import in_thread, on_loop
 from eonlog.service.club.tournaments import commands
 from tests.support.cups import Cup
 from tests.support.tally import TALLY
@@ -13,14 +17,16 @@ from tests.support.world import World
 def club(real_redis, tmp_path):
     world = World(real_redis, tmp_path, games=Games([TALLY]))
     yield world
-    world.service.listener.close()
+    on_loop(world.service.listener.close())
 
 
 def points(shown):
     return {each["player"]["id"]: each["points"] for each in shown["standings"]}
 
 
-def test_a_tournament_goes_from_its_creation_to_its_winner(club):
+def test_a_tournament_goes_from_its_creation_to_its_winner(club, monkeypatch):
+    # Ids and salts decide the lot. Under some lots, the two best players never meet.
+    monkeypatch.setattr(secrets, "token_bytes", Random(0).randbytes)
     cup = Cup(club, 5, rounds=3, clock={"seconds": 30}, options={"turns": 2})
     table = cup.tables()[0]
     match = club.spectator.match(table["match"])
@@ -126,17 +132,17 @@ def test_cancelling_ends_the_tables_that_wait_and_leaves_those_in_play(club):
 @pytest.mark.parametrize("writes", range(5))
 def test_each_table_is_made_once_wherever_a_worker_stops(club, monkeypatch, writes, twin):
     cup, other, left = Cup(club, 6, rounds=1), club.another_process(), [writes]
-    appending = club.service.store.appending
+    append = club.service.store.append
 
-    def stopping(append):
+    async def stopping(what):
         left[0] -= 1
         if left[0] == -1:
             if not twin:
                 raise RedisAway
-            other.run_tasks("standings", "tournaments")
-        return appending(append)
+            await in_thread(other.run_tasks, "standings", "tournaments")
+        return await append(what)
 
-    monkeypatch.setattr(club.service.store, "appending", stopping)
+    monkeypatch.setattr(club.service.store, "append", stopping)
     if twin:
         club.run_tasks("standings", "tournaments")
     else:

@@ -12,9 +12,9 @@ from jsonschema import Draft202012Validator
 from redis.exceptions import RedisError
 
 from eonlog.events.redis import redis_keys
-from eonlog.events.store.migrations import migrate
 from eonlog.games.registry import Games
 from eonlog.service.admin.backups.folder import BackupFolder
+from eonlog.service.admin.migrations import migrate
 from eonlog.service.feed.cursor import Cursor
 from eonlog.service.limits import RateLimited
 from tests.support.feeds import Reading
@@ -252,19 +252,19 @@ def test_a_false_note_puts_no_event_into_the_feed(world, auditor):
     assert (read(auditor, reading).events, [item["match"] for item in reading.unreadable]) == ({}, [match_id])
 
 
-def test_the_older_releases_notes_repeat_nothing_and_its_later_writes_are_not_passed_over(world, auditor):
+def test_a_migrated_note_is_no_item_and_a_cursor_of_release_1_1_has_expired(world, auditor):
     match_id, _ = world.start()
-    old_feed = redis_keys.in_partition(redis_keys.partition_of(match_id), "feed:turns")
     entry = {"entry": orjson.dumps({"match": match_id, "seq": 4, "prompts": []})}
-    world.redis.xadd(old_feed, entry, id="1000-0")
+    world.redis.xadd(redis_keys.in_partition(redis_keys.partition_of(match_id), "feed:turns"), entry)
+    migrate(world.redis)
     reading = read(auditor)
-    migrate(world.service.store)
+    assert reading.events == listed(auditor, match_id)
     assert reading.take(page(auditor, reading.cursor))["items"] == []
 
-    world.redis.xadd(old_feed, entry, id="1001-0")
-    migrate(world.service.store)
-    assert ask(auditor, reading.cursor).status_code == 410
-    assert read(auditor).events == listed(auditor, match_id)
+    fields = msgspec.structs.astuple(Cursor.parse(reading.cursor))
+    old = urlsafe_b64encode(msgspec.msgpack.encode([1, *fields[:-1], 0, True])).rstrip(b"=").decode()
+    assert (ask(auditor, old).status_code, ask(auditor, old).json["code"]) == (410, "cursor_expired")
+    assert b"event: expired" in auditor.get("/v1/feed/stream", headers={"Last-Event-ID": old}).data
 
 
 def test_a_mangled_cursor_is_refused(world, auditor):
@@ -272,7 +272,7 @@ def test_a_mangled_cursor_is_refused(world, auditor):
     cursor = Cursor.parse(text)
     forged = [
         msgspec.structs.replace(cursor, **change)
-        for change in ({"marks": cursor.marks[1:]}, {"partly": (16, 1)}, {"marks": ((-1, 0, 0),) * 16})
+        for change in ({"bookmarks": cursor.bookmarks[1:]}, {"partly": (16, 1)}, {"bookmarks": ((-1, 0, 0),) * 16})
     ]
     deep = urlsafe_b64encode(b"\x91" * 2000).decode()
     for mangled in (text[:-5], text[3:], f"{text} ", "é", "12", deep, *map(str, forged)):

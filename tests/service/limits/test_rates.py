@@ -5,7 +5,6 @@ import pytest
 from eonlog.service.limits import Rate, RateLimited, rates
 from eonlog.service.limits.addresses import Addresses
 from eonlog.service.limits.rates import Buckets, RequestRates
-from eonlog.steps import finish
 
 
 def allowed(take, tries):
@@ -49,14 +48,14 @@ def test_the_table_is_bounded_and_keeps_a_busy_caller(monkeypatch):
 def test_an_address_has_a_ceiling_over_all_its_accounts(world):
     limited = RequestRates(world.service.accounts.owner_of, 0.001, clock=lambda: 0)
     tokens = [world.player().token for _ in range(5)]
-    assert [allowed(lambda token=token: finish(limited.admit("a", token)), 9) for token in tokens] == [5, 5, 5, 5, 0]
+    assert [allowed(lambda token=token: limited.admit("a", token), 9) for token in tokens] == [5, 5, 5, 5, 0]
 
 
 def test_a_bot_at_1500_requests_a_second_meets_no_default(world):
     ticks = iter(range(10**6))
     limited = RequestRates(world.service.accounts.owner_of, 1, clock=lambda: next(ticks) / 1500)
     token = world.player().token
-    assert allowed(lambda: finish(limited.admit("a", token)), 30_000) == 30_000
+    assert allowed(lambda: limited.admit("a", token), 30_000) == 30_000
 
 
 @pytest.mark.parametrize(

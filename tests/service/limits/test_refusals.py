@@ -3,8 +3,8 @@
 import fakeredis
 import pytest
 
+from eonlog.loop import on_loop
 from eonlog.service.limits.rates import RequestRates
-from eonlog.steps import finish
 from tests.support.world import World
 
 pytestmark = pytest.mark.usefixtures("both_servers")
@@ -26,7 +26,7 @@ def process(tmp_path):
 
     yield make
     for world in worlds:
-        world.service.listener.close()
+        on_loop(world.service.listener.close())
 
 
 def assert_refused(response, words):
@@ -113,7 +113,7 @@ def test_a_place_that_a_dead_process_held_comes_back(process):
     world = process()
     ada = world.player()
     for never_made in ("m_000000000001", "place_of_release_1"):
-        finish(world.service.quota.reserving(ada.id, never_made))
+        on_loop(world.service.quota.reserve(ada.id, never_made))
     assert_refused(ada.post("/v1/matches", NEW_MATCH), "unfinished")
     world.clock.advance(601)
     assert ada.post("/v1/matches", NEW_MATCH).status_code == 201

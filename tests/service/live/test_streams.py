@@ -1,10 +1,13 @@
+import asyncio
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from types import SimpleNamespace
 
 import pytest
 
+from eonlog.loop import on_loop
 from eonlog.projections.matches import views
 from eonlog.service.live import waiting
 from eonlog.service.live.watcher import Watcher
@@ -73,7 +76,7 @@ def test_an_idle_stream_sends_comments_and_a_shutdown_ends_it_without_an_end_fra
     match_id, (ada, _) = tally_world.start("tally")
     frames = frames_of(ada.get(f"/v1/matches/{match_id}/stream?after=4").response)
     assert list(islice(frames, 3)) == [{"": "waiting"}] * 3
-    tally_world.service.listener.close()
+    on_loop(tally_world.service.listener.close())
     assert list(frames) == []
 
 
@@ -134,15 +137,19 @@ def test_a_busy_stream_sends_comments_too(tally_world, monkeypatch, path):
 
 
 def test_news_that_outruns_the_reply_to_an_append_waits_for_it(tally_world, monkeypatch):
-    match_id, (ada, _) = tally_world.start("tally")
-    service, cached_when_told = tally_world.service, []
-    append = service.store.appending
+    match_id, (ada, bo) = tally_world.start("tally")
+    store, prompt, reads = tally_world.service.store, ada.match(match_id)["prompt"], []
+    frames, append, read_after = follow(bo, f"/v1/matches/{match_id}/stream?after=4"), store.append, store.read_after
 
-    def append_and_hear(what):
-        stored = yield from append(what)
-        service.writer.once_settled(match_id, lambda: cached_when_told.append(service.matches.cached(match_id).match))
+    async def reply_late(what):
+        stored = await append(what)
+        await asyncio.sleep(0.3)
         return stored
 
-    monkeypatch.setattr(service.store, "appending", append_and_hear)
-    ada.act(match_id, ada.match(match_id)["prompt"])
-    assert [match.seq for match in cached_when_told] == [5]
+    with ThreadPoolExecutor() as pool:
+        frame = pool.submit(next, frames)
+        time.sleep(0.3)  # For the subscription, whose start makes every stream ask the store.
+        monkeypatch.setattr(store, "append", reply_late)
+        monkeypatch.setattr(store, "read_after", lambda *args: reads.append(args) or read_after(*args))
+        ada.act(match_id, prompt)
+        assert (frame.result(30)["id"], reads) == ("5", [])

@@ -7,6 +7,7 @@ import pytest
 from eonlog.events.store.schedule import EXPERTS_LANE
 from eonlog.games.kit import Answer
 from eonlog.games.registry import Games
+from eonlog.loop import on_loop
 from eonlog.service.matches import advice
 from tests.client.wiring import wired
 from tests.support.advising import adviser
@@ -34,7 +35,7 @@ def world(tmp_path, thoughts):
     games = Games([replace(TALLY, bots={**TALLY.bots, "expert": expert}, stand_in="standard")])
     world = World(fakeredis.FakeRedis(), tmp_path, games=games, settings={"rate_limits": "0.1"})
     yield world
-    world.service.listener.close()
+    on_loop(world.service.listener.close())
 
 
 def ask(user, match_id, query=""):
@@ -85,7 +86,7 @@ def test_after_the_end_anyone_gets_it_for_any_seat_that_had_a_prompt(world):
 def test_with_no_worker_or_a_busy_one_the_api_does_not_think_itself(world, thoughts, monkeypatch):
     match_id, (ada, _) = world.start("tally", **PRACTICE)
     assert "No worker" in ask(ada, match_id).json["detail"]
-    world.service.heartbeats.beat(EXPERTS_LANE, "busy", world.clock())
+    world.service.heartbeats.beat([EXPERTS_LANE], "busy", world.clock())
     monkeypatch.setattr(advice, "_PATIENCE_SECONDS", 0.01)
     refusal = ask(ada, match_id)
     assert (refusal.status_code, refusal.headers["Retry-After"]) == (503, "5")

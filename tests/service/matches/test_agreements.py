@@ -7,7 +7,9 @@ from jsonschema import Draft202012Validator
 from eonlog.events.records import CorruptLog
 from eonlog.events.redis import redis_keys
 from eonlog.games.registry import Games
+from eonlog.loop import in_thread, on_loop
 from eonlog.projections.match_index import ROWS
+from eonlog.service.admin.migrations import migrate
 from eonlog.service.matches.titles import TITLES
 from tests.support.tally import TALLY
 from tests.support.world import World
@@ -17,7 +19,7 @@ from tests.support.world import World
 def club(real_redis, tmp_path):
     world = World(real_redis, tmp_path, games=Games([TALLY]))
     yield world, world.player("Ada"), world.player("Bo"), world.player("Eve")
-    world.service.listener.close()
+    on_loop(world.service.listener.close())
 
 
 def create(user, seats, headers=None, **terms):
@@ -119,6 +121,7 @@ def test_a_row_that_the_release_indexed_is_listed_with_the_new_terms(club):
     before, row = listed(ada)[match_id], world.service.queries.summary(match_id)
     del row["rated"], row["takebacks"]
     world.redis.hset(ROWS, match_id, orjson.dumps(row))
+    migrate(world.redis)
     assert listed(ada)[match_id] == before
 
 
@@ -185,13 +188,15 @@ def test_two_who_ask_for_a_rematch_at_the_same_moment_get_one(club, monkeypatch)
     world = club[0]
     match_id, (first, second) = world.start("tally")
     post(first, match_id, "resign")
-    create_match, theirs = world.service.writer.creating, []
+    create_match, theirs = world.service.writer.create, []
 
-    def come_second(*arguments):
-        theirs.append(post(second.through(world.another_process()), match_id, "rematch").json["id"])
-        return create_match(*arguments)
+    elsewhere = second.through(world.another_process())
 
-    monkeypatch.setattr(world.service.writer, "creating", come_second)
+    async def come_second(*arguments):
+        theirs.append((await in_thread(post, elsewhere, match_id, "rematch")).json["id"])
+        return await create_match(*arguments)
+
+    monkeypatch.setattr(world.service.writer, "create", come_second)
     assert [post(first, match_id, "rematch").json["id"]] == theirs
     assert world.service.store.count() == 2
 

@@ -7,9 +7,8 @@ from redis.exceptions import TimeoutError as RedisTimeout
 
 from eonlog.events.store.streams import Store
 from eonlog.games.kit import Answer
+from eonlog.loop import on_loop
 from eonlog.service.matches.access import Caller
-from eonlog.steps import finish_on_loop
-from tests.support.loop_app import on_loop
 from tests.support.metrics import samples
 
 pytestmark = pytest.mark.usefixtures("both_servers")
@@ -109,8 +108,8 @@ def test_seats_that_move_at_once_through_one_process_take_turns_and_lose_no_race
 
     async def move_at_once():
         moves = zip(callers, prompts, strict=True)
-        works = [service.commands.answering(caller, match_id, prompt, Answer(**ADD_3)) for caller, prompt in moves]
-        return await asyncio.gather(*map(finish_on_loop, works))
+        works = [service.commands.answer(caller, match_id, prompt, Answer(**ADD_3)) for caller, prompt in moves]
+        return await asyncio.gather(*works)
 
     assert [record.seq for _, record in on_loop(move_at_once())] == [7, 8, 9, 10]
     service.metrics.flush()
@@ -120,21 +119,33 @@ def test_seats_that_move_at_once_through_one_process_take_turns_and_lose_no_race
 @pytest.mark.parametrize("lands", [False, True])
 def test_a_write_whose_fate_is_unknown_is_503_and_safe_to_send_again(tally_world, monkeypatch, lands):
     match_id, (ada, _) = tally_world.start("tally")
-    prompt, append = ada.match(match_id)["prompt"], Store.appending
+    prompt, append = ada.match(match_id)["prompt"], Store.append
 
-    def time_out(store, *args):
+    async def time_out(store, *args):
         if lands:
-            yield from append(store, *args)
+            await append(store, *args)
         raise RedisTimeout
 
     with monkeypatch.context() as patch:
-        patch.setattr(Store, "appending", time_out)
+        patch.setattr(Store, "append", time_out)
         response = ada.act(match_id, prompt, ADD_3)
     assert (*refusal(response), response.headers["Retry-After"]) == (503, "unavailable", "1")
     assert tally_world.service.matches.cached(match_id).match.state.totals == [0, 0]
 
     again = ada.act(match_id, prompt, ADD_3).json
     assert (again["receipt"]["seq"], again["view"]["totals"], len(tally_world.events(match_id))) == (5, [3, 0], 5)
+
+
+@pytest.mark.parametrize("prefer", ["return=minimal", 'wait=5, RETURN = "minimal"; x'])
+def test_a_minimal_reply_has_the_receipt_and_where_the_match_stands(tally_world, prefer):
+    match_id, (ada, _) = tally_world.start("tally")
+    path, answer = f"/v1/matches/{match_id}/actions", {"prompt": ada.match(match_id)["prompt"]["id"], **ADD_3}
+    minimal = ada.post(path, answer, headers={"Prefer": prefer})
+    whole = ada.post(path, answer, headers={"Prefer": "return=representation, x-return=minimal"})
+    assert minimal.json == {name: whole.json[name] for name in ("seq", "hash", "receipt")}
+    assert [each.headers.get("Preference-Applied") for each in (minimal, whole)] == ["return=minimal", None]
+    assert (minimal.json["seq"], whole.json["view"]["totals"]) == (5, [3, 0])
+    assert refusal(ada.post(path, answer | {"prompt": "1-a"}, headers={"Prefer": prefer})) == (409, "stale_prompt")
 
 
 def test_a_rule_that_raises_stores_nothing_and_says_nothing(tally_world, capsys):
@@ -158,3 +169,17 @@ def test_creating_and_joining_again_change_nothing(world):
     assert world.player().ok("POST", join)["status"] == "running"
     assert ada.ok("POST", join, {"entropy": "b"})["receipt"] == receipt
     assert refusal(world.player().post(join)) == (409, "match_full")
+
+
+@pytest.mark.parametrize("is_cached", [True, False])
+def test_accepting_an_offer_that_was_just_withdrawn_is_stale_and_one_never_made_is_illegal(real_world, is_cached):
+    match_id, (ada, bo) = real_world.start("epoch")
+    prompt = ada.match(match_id)["prompt"]
+    card = next(action for action in prompt["actions"] if action["id"] == "gift")["fields"][1]["options"][0]
+    prompt = ada.act(match_id, prompt, {"action": "gift", "args": {"to": "1", "give": [card]}}).json["prompt"]
+    offered = bo.match(match_id)["prompt"]
+    assert ada.act(match_id, prompt, {"action": "withdraw:1"}).status_code == 200
+
+    bo = bo if is_cached else bo.through(real_world.another_process())
+    assert refusal(bo.act(match_id, offered, {"action": "accept:1"})) == (409, "stale_prompt")
+    assert refusal(bo.act(match_id, offered, {"action": "accept:2"})) == (422, "illegal_action")

@@ -10,6 +10,7 @@ from eonlog.events.signing.rotation import rotate_key
 from eonlog.events.signing.signatures import SigningKey
 from eonlog.events.store.packs import DOCUMENTS
 from eonlog.games.kit import Pack
+from eonlog.loop import on_loop
 from eonlog.referee import commands
 from eonlog.referee.verification import verify
 from tests.support.forgery import another, edited, events_of, failures, first, rechained, resigned
@@ -156,7 +157,7 @@ def test_damage_opens_a_match_to_nobody_new(world, visibility, finished, statuse
     match_id, players = world.start(visibility=visibility)
     if finished:
         players[0].ok("POST", f"/v1/matches/{match_id}/resign")
-    log = world.service.matches.export(world.service.matches.current(match_id))
+    log = world.service.matches.export(on_loop(world.service.matches.current(match_id)))
     created, *_, last = events_of(log)
     created["data"]["visibility"] = "public"
     forged = edited(edited(log, created | {"salt": another(created["salt"])}), last | {"type": "match_ended"})

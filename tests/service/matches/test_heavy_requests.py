@@ -2,17 +2,19 @@
 
 import signal
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 from rq.job import JobStatus
 
 from eonlog import pacing
 from eonlog.events.store import streams
+from eonlog.loop import in_thread, on_loop
+from eonlog.service.lanes import queue_for
 from eonlog.service.limits import HEAVY_BY_ACCOUNT
 from eonlog.service.matches import audit_jobs
 from eonlog.workers import jobs
-from eonlog.workers.lane import stock_worker
-from eonlog.workers.lanes import queue_for
+from eonlog.workers.process import stock_worker
 from tests.support.ledgers import resigned_match
 from tests.support.world import World
 
@@ -36,9 +38,10 @@ def audit(world, monkeypatch):
 
     def ask(meanwhile=None):
         if meanwhile:
-            world.service.heartbeats.beat("archive", "host:1", world.clock())
-        monkeypatch.setattr(audit_jobs, "pause", lambda _: iter(meanwhile() or ()))
-        verdict = world.spectator.ok("GET", f"/v1/matches/{match_id}/audit")
+            world.service.heartbeats.beat(["archive"], "host:1", world.clock())
+        monkeypatch.setattr(audit_jobs, "asyncio", SimpleNamespace(sleep=lambda _: in_thread(meanwhile)))
+        # Flask alone, under which `meanwhile` runs in this thread, where RQ's worker can take signals.
+        verdict = world.app.test_client().get(f"/v1/matches/{match_id}/audit").json
         assert verdict["ok"] and len(verdict["checks"]) >= 8
         return judges
 
@@ -51,7 +54,7 @@ def work(world):
 
 def test_an_audit_is_an_ordinary_job_of_a_stock_worker(world, audit):
     assert audit(lambda: work(world)) == ["worker"]
-    assert audit_jobs.audits_queue(world.redis).finished_job_registry.count == 1
+    assert queue_for("audits", world.redis).finished_job_registry.count == 1
 
 
 def test_with_no_worker_the_api_judges_and_queues_nothing(world, audit):
@@ -66,12 +69,12 @@ def test_a_job_that_no_worker_starts_is_taken_back(world, audit, monkeypatch):
 
 def test_an_audit_outlives_its_worker(world, audit):
     def start_and_die():
-        if (queue := audit_jobs.audits_queue(world.redis)).count:
+        if (queue := queue_for("audits", world.redis)).count:
             job_id = queue.pop_job_id()
             world.redis.hset(f"rq:job:{job_id}", mapping={"status": JobStatus.STARTED.value, "worker_name": "host:1:a"})
         else:
             world.clock.advance(6)
-            world.service.heartbeats.beat("archive", "host:12", world.clock())
+            world.service.heartbeats.beat(["archive"], "host:12", world.clock())
 
     assert audit(start_and_die) == ["api"]
 
@@ -114,5 +117,6 @@ def test_a_log_is_the_same_however_its_pages_fall(world, monkeypatch, page):
     assert len(whole.records) == 6
     monkeypatch.setattr(streams, "_PAGE", page)
     monkeypatch.setattr(streams, "_SCRIPTS_PAGE", page)
+    assert store.read(match_id) == whole
     for after in range(7):
-        assert store.read(match_id, after) == streams.Tail(whole.head, whole.records[after:])
+        assert on_loop(store.read_after(match_id, after)) == streams.Tail(whole.head, whole.records[after:])

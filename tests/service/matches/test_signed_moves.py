@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from eonlog.events.canonical import digest
+from eonlog.loop import on_loop
 from eonlog.referee import commands
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import InvalidRequest
@@ -166,7 +167,7 @@ def test_the_service_gives_up_an_erased_accounts_seats_in_its_own_name(world):
     _, waiting, path = open_match(world)
     signer.user.ok("POST", f"{path}/join", signer.joining(waiting))
     with pytest.raises(InvalidRequest):
-        world.service.writer.run(running, lambda draft, _: commands.resign(draft, 0))
+        on_loop(world.service.writer.run(running, lambda draft, _: commands.resign(draft, 0)))
     world.run_tasks()
     assert signer.user.request("DELETE", "/v1/me").status_code == 204
     assert world.events(running)[-2]["data"] == {"by": "service"}
@@ -179,7 +180,7 @@ def test_a_match_of_referee_1_plays_on_as_it_began(world):
     game, signer = GAMES["epoch"], Signer(world.player())
     new = NewMatch(game, game.standard_pack, digest(game.standard_pack.document), ["open", "open"])
     world.service.packs.for_new_match(game, "standard")
-    world.service.writer.create(replace(new, referee=1, rules=1), "m_000000000old", bytes(32))
+    on_loop(world.service.writer.create(replace(new, referee=1, rules=1), "m_000000000old", bytes(32)))
     path = "/v1/matches/m_000000000old"
     assert refusal(signer.user.post(f"{path}/join", signer.joining(signer.user.ok("GET", path)))) == WRONG
     signer.user.ok("POST", f"{path}/join")

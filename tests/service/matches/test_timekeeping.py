@@ -6,6 +6,7 @@ import pytest
 
 from eonlog.games.kit import Clock
 from eonlog.games.registry import Games
+from eonlog.loop import on_loop
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.verification import verify
 from eonlog.service.limits import Rate, RateLimited
@@ -45,14 +46,14 @@ class Served(World):
     def types(self, match_id):
         """Of the events after the start, in a log that passes every check."""
         matches = self.service.matches
-        verdict = verify(matches.export(matches.current(match_id)), self.service.games, allow_unfinished=True)
+        verdict = verify(matches.export(on_loop(matches.current(match_id))), self.service.games, allow_unfinished=True)
         assert verdict.ok, verdict.explain()
         return [event["type"] for event in self.events(match_id)[4:]]
 
     def start_under_referee_1(self, clock):
         players, pack = [self.player(), self.player()], self.service.packs.for_new_match(TALLY, "standard")
         new = NewMatch(TALLY, *pack, ["open"] * 2, clock=clock and Clock(**clock), referee=1)
-        self.service.writer.create(new, "m_old", bytes(32))
+        on_loop(self.service.writer.create(new, "m_old", bytes(32)))
         for player in players:
             player.ok("POST", "/v1/matches/m_old/join")
         return "m_old", players
@@ -228,7 +229,7 @@ def test_limits_webhooks_and_heartbeats_do_not_wait_for_the_clock_to_catch_up(wo
     world.jump(HOUR)
     allowances.take("calls", "ada", Rate(1, 0.01), "")
     outbox.add(trial_notice("p_ada", world.clock()), world.clock())
-    service.heartbeats.beat("clock", "dead", world.clock())
+    service.heartbeats.beat(["clock"], "dead", world.clock())
     world.jump(-HOUR)
     world.run_for(2)
     allowances.take("calls", "ada", Rate(1, 0.01), "")

@@ -4,6 +4,7 @@ import fakeredis
 import pytest
 from redis.exceptions import TimeoutError
 
+from eonlog.loop import on_loop
 from eonlog.service.metrics import counting
 from tests.support.metrics import samples
 from tests.support.world import World
@@ -84,7 +85,7 @@ def test_projection_lag_and_stuck_matches(world):
     seen = scrape(world)
     assert seen["projection_lag_seconds lobby"] >= 59
     assert seen["stuck_matches"] == 1
-    world.run_tasks("lobby", "roster")
+    world.run_tasks("lobby")
     seen = scrape(world)
     assert (seen["projection_lag_seconds lobby"], seen["workers read-models"]) == (0, 0)
 
@@ -98,7 +99,7 @@ def test_streams_are_summed_and_those_of_a_dead_process_drop_out(world):
         assert scrape(world)["streams"] == 1
         world.clock.advance(15)
         assert scrape(world)["streams"] == 0
-    other.service.listener.close()
+    on_loop(other.service.listener.close())
 
 
 def test_metrics_say_when_redis_is_down(tmp_path):

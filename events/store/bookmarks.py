@@ -1,7 +1,8 @@
 """The matches' feed, for readers who keep their own place in it.
 
-Such a reader may come back after a trim, a failover or a restore. So its place in a partition is a mark, which names a
-note by its id and its contents. While that note is there, none before it was taken back, and none after it dropped.
+Such a reader may come back after a trim, a failover or a restore. So its place in a partition is a bookmark, which
+names a note by its id and its contents. While that note is there, none before it was taken back, and none after it
+dropped.
 """
 
 import secrets
@@ -18,7 +19,7 @@ from eonlog.events.redis.redis_keys import PARTITIONS
 from eonlog.events.store.feed import Entry, Note, note_for_head, note_in, order_of
 
 
-class Mark(NamedTuple):
+class Bookmark(NamedTuple):
     time: int
     number: int
     digest: int
@@ -28,21 +29,21 @@ class Mark(NamedTuple):
         return f"{self.time}-{self.number}"
 
 
-class MarkGone(Exception):
-    """The feed no longer has the note that a mark names."""
+class BookmarkGone(Exception):
+    """The feed no longer has the note that a bookmark names."""
 
 
-class Marked(NamedTuple):
-    mark: Mark
+class Bookmarked(NamedTuple):
+    bookmark: Bookmark
     note: Note | None
     """None for an entry that no append wrote."""
 
 
 @dataclass(frozen=True)
-class Marks:
+class Bookmarks:
     redis: Redis
 
-    def ends(self) -> tuple[Mark, ...]:
+    def ends(self) -> tuple[Bookmark, ...]:
         """Of each partition's newest note. A feed that has none is given an entry, which no other store can have."""
         while True:
             pipeline = self.redis.pipeline(transaction=False)
@@ -50,45 +51,49 @@ class Marks:
                 pipeline.xrevrange(redis_keys.feed(partition), count=1)
             newest = pipeline.execute()
             if all(newest):
-                return tuple(_mark_of(entries[0]) for entries in newest)
+                return tuple(_bookmark_of(entries[0]) for entries in newest)
             for partition, entries in zip(PARTITIONS, newest, strict=True):
                 if not entries:
                     pipeline.xadd(redis_keys.feed(partition), {"note": secrets.token_hex(8)})
             pipeline.execute()
 
-    def read(self, spans: Sequence[tuple[int, Mark, Mark]], most: int) -> list[list[Marked]]:
-        """For each partition and two marks in it, the entries from the first mark's own up to the second's."""
+    def read(self, spans: Sequence[tuple[int, Bookmark, Bookmark]], most: int) -> list[list[Bookmarked]]:
+        """For each partition and two bookmarks in it, the entries from the first bookmark's own up to the second's."""
         pipeline = self.redis.pipeline(transaction=False)
         for partition, first, last in spans:
-            # Confirmed even if it is empty, so that a primary that has been replaced cannot declare a mark gone.
+            # Confirmed even if it is empty, so that a primary that has been replaced cannot declare a bookmark gone.
             span = redis_keys.feed(partition), first.id, last.id
             pipeline.execute_command("XRANGE", *span, "COUNT", most, confirmed=True)
-        pages = [[Marked(_mark_of(entry), note_in(entry)) for entry in entries] for entries in pipeline.execute()]
-        if any(not page or page[0].mark != first for page, (_, first, _) in zip(pages, spans, strict=True)):
-            raise MarkGone
+        pages = [
+            [Bookmarked(_bookmark_of(entry), note_in(entry)) for entry in entries] for entries in pipeline.execute()
+        ]
+        if any(not page or page[0].bookmark != first for page, (_, first, _) in zip(pages, spans, strict=True)):
+            raise BookmarkGone
         return pages
 
-    def require(self, marks: Iterable[tuple[int, Mark]]) -> None:
-        self.read([(partition, mark, mark) for partition, mark in marks], 1)
+    def require(self, bookmarks: Iterable[tuple[int, Bookmark]]) -> None:
+        self.read([(partition, bookmark, bookmark) for partition, bookmark in bookmarks], 1)
 
-    def require_lasting(self, partition: int, mark: Mark) -> None:
+    def require_lasting(self, partition: int, bookmark: Bookmark) -> None:
         """For a note that was read a moment ago. If it is gone, a failover fell in between, and a retry will do."""
         try:
-            self.require([(partition, mark)])
-        except MarkGone:
+            self.require([(partition, bookmark)])
+        except BookmarkGone:
             raise TryAgainError("The feed changed while it was read.") from None
 
-    def whole_streams(self, partition: int, streams: Sequence[str]) -> tuple[list[Note], Mark]:
-        """A note for all that each stream has, and a mark that a failover takes back if it takes any of that."""
+    def whole_streams(self, partition: int, streams: Sequence[str]) -> tuple[list[Note], Bookmark]:
+        """A note for all that each stream has, and a bookmark that a failover takes back if it takes any of that."""
         pipeline = self.redis.pipeline(transaction=False)
         pipeline.hmget(redis_keys.heads(partition), streams)
         heads, newest = pipeline.xrevrange(redis_keys.feed(partition), count=1).execute()
         if not newest:
-            raise MarkGone
-        mark = _mark_of(newest[0])
-        return [note_for_head(name, head, mark.id) for name, head in zip(streams, heads, strict=True) if head], mark
+            raise BookmarkGone
+        bookmark = _bookmark_of(newest[0])
+        return [
+            note_for_head(name, head, bookmark.id) for name, head in zip(streams, heads, strict=True) if head
+        ], bookmark
 
 
-def _mark_of(entry: Entry) -> Mark:
+def _bookmark_of(entry: Entry) -> Bookmark:
     note_id, fields = entry
-    return Mark(*order_of(note_id.decode()), crc32(fields.get(b"note", b"")))
+    return Bookmark(*order_of(note_id.decode()), crc32(fields.get(b"note", b"")))

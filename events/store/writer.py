@@ -1,0 +1,79 @@
+"""The one write loop. Matches, tournaments and the operators' log each say only how they are read and drafted."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
+from typing import Generic, NamedTuple, TypeVar
+
+from eonlog.events.store.streams import Append, Store
+from eonlog.loop import Turns
+
+State = TypeVar("State")
+Command = TypeVar("Command")
+Result = TypeVar("Result")
+
+_MOST_ATTEMPTS = 100
+_MOST_TURNS_WAITED = 3
+"""After that a command goes ahead, so that neither a flood of others nor a silent Redis can keep it waiting."""
+
+
+class Contended(Exception):
+    """Other writers were first, again and again."""
+
+
+class Change(NamedTuple, Generic[Result]):
+    append: Append | None
+    """None if there is nothing to do."""
+    finish: Callable[[], Result | None]
+    """Called once it is stored. None has the command drafted again, after what this change has added."""
+
+
+class Writer(ABC, Generic[State, Command, Result]):
+    refusals: tuple[type[Exception], ...] = ()
+    """What a command may raise only because the state that it was given is out of date."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.turns = Turns()
+        """By stream. If commands raced within a process, a seat could lose to a quick rival again and again."""
+
+    def cached(self, stream: str) -> State | None:
+        """A state that may be behind the store."""
+        return None
+
+    @abstractmethod
+    async def current(self, stream: str) -> State: ...
+
+    @abstractmethod
+    async def draft(self, state: State, command: Command) -> Change[Result]:
+        """It may be called more than once for a command, so it must store nothing."""
+
+    async def lost_race(self, append: Append) -> None:
+        return
+
+    async def run(self, stream: str, command: Command) -> Result:
+        """Carry out a command against the newest state."""
+        write = partial(self._write, stream, command)
+        for _ in range(_MOST_TURNS_WAITED):
+            if (result := await self.turns.do_or_wait(stream, write)) is not None:
+                return result
+        return await write()
+
+    async def _write(self, stream: str, command: Command) -> Result:
+        # Try the cache first. If it is behind, the append fails; only refusals and no-ops need a second look.
+        state, is_current = self.cached(stream), False
+        for _ in range(_MOST_ATTEMPTS):
+            if state is None:
+                state, is_current = await self.current(stream), True
+            try:
+                append, finish = await self.draft(state, command)
+            except self.refusals:
+                if is_current:
+                    raise
+            else:
+                if append and not await self.store.append(append):
+                    await self.lost_race(append)
+                elif (append or is_current) and (result := finish()) is not None:
+                    return result
+            state = None
+        raise Contended(stream)
