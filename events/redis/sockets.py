@@ -104,13 +104,15 @@ class _UnixConnection(_Plain, redis.UnixDomainSocketConnection):
 async def read_reply(connection: Any, seconds: float, **options: Any) -> Any:
     """The next reply, read on the event loop, which goes on meanwhile, even if the reply comes in pieces."""
     loop = asyncio.get_running_loop()
-    give_up_at = loop.time() + seconds
+    give_up_at, may_have_come = loop.time() + seconds, connection.can_read()
     while True:
-        try:
-            return connection.read_response(timeout=0, disconnect_on_error=False, **options)
-        except TimeoutError:
-            if loop.time() >= give_up_at:
-                raise
+        if may_have_come:
+            try:
+                return connection.read_response(timeout=0, disconnect_on_error=False, **options)
+            except TimeoutError:
+                if loop.time() >= give_up_at:
+                    raise
+        may_have_come = True
         descriptor, readable = connection._sock.fileno(), loop.create_future()
         loop.add_reader(descriptor, settle, readable)
         try:

@@ -26,7 +26,6 @@ async def listen(
         with suppress(RedisError, OSError), await in_thread(_subscribe, redis, channels) as subscription:
             connection = subscription.connection
             while True:
-                connection.can_read()  # It raises once a failover has left this server behind.
                 try:
                     message = await sockets.read_reply(connection, _SILENCE_SECONDS, push_request=True)
                 except TimeoutError:  # A server that answers no ping either is gone.

@@ -21,7 +21,7 @@ Receive: TypeAlias = Callable[[], Awaitable[Message]]
 Send: TypeAlias = Callable[[Message], Awaitable[None]]
 
 _THREADS = 32
-_PATHS_REMEMBERED = 1024
+_PATHS_REMEMBERED = 4096
 _ASCII = bytes(range(128))
 
 

@@ -52,7 +52,7 @@ class MatchStreams:
         async def frames_for(caller: Caller, news: News | None) -> Frames:
             nonlocal after, checked_at, history
             if news:
-                history = await self._reach(match_id, news[match_id])
+                history, checked_at = await self._reach(match_id, news[match_id]), time.monotonic()
             elif news is None or time.monotonic() - checked_at > _CHECK_STORE_EVERY_SECONDS:
                 checked_at = time.monotonic()
                 history = await self.queries.find(caller, match_id)

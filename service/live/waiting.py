@@ -67,7 +67,8 @@ class Waiting:
             while not self._listener.closing:
                 caller = await try_on_loop(authenticate)
                 data, has_more, is_last = await frames_for(caller, news)
-                if time.monotonic() >= comment_at:
+                # A frame takes the comment along early, which spares a stream in use a wake-up of its own for it.
+                if time.monotonic() >= comment_at - (COMMENT_EVERY_SECONDS * 0.75 if data else 0):
                     comment_at, data = time.monotonic() + COMMENT_EVERY_SECONDS, _COMMENT + data
                 if data:
                     yield data
