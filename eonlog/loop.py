@@ -90,7 +90,7 @@ def is_on_loop() -> bool:
 
 def refuse_on_loop() -> None:
     """For code that is about to wait, or to work for long. Every connection to Redis is taken after this call."""
-    if threading.get_ident() == _loop.thread_id:
+    if is_on_loop():
         raise WouldBlock
 
 
