@@ -54,9 +54,9 @@ class Dispatcher:
     def run(self) -> None:
         wake_ups: SimpleQueue[bytes] = SimpleQueue()
         channels = [redis_keys.wake_channel(self._lane)]
-        in_background(listen(self._schedule.redis, channels, lambda _, data: wake_ups.put(data)))
+        listening = in_background(listen(self._schedule.redis, channels, lambda _, data: wake_ups.put(data)))
         woken: set[int] = set()
-        while True:
+        while not listening.done():
             try:
                 wait, woken = self.dispatch(woken), set()
             except jobs.STORE_ERRORS as error:
@@ -69,6 +69,7 @@ class Dispatcher:
                         woken.add(int(data))
                     elif (task := data.decode(errors="replace")) in self._look_at:
                         self._look_at[task] = 0
+        listening.result()  # It ends only by a fault. Sweeps alone would hide that, and be slow.
 
     def _dispatch_matches(self, now: int) -> float:
         schedule, due_times = self._schedule, self._due_times
