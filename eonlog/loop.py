@@ -162,15 +162,17 @@ class Turns:
     """Lets one coroutine at a time work on a thing, which spares the others a race or the same work."""
 
     def __init__(self) -> None:
-        self._under_way: dict[Hashable, asyncio.Event] = {}
+        self._waiting: dict[Hashable, list[asyncio.Future[None]]] = {}
+        """For each thing that is being worked on."""
 
     async def do_or_wait(self, thing: Hashable, work: Callable[[], Awaitable[T]]) -> T | None:
         """None if another had the turn, once that has stopped. It may have failed, so look at what it has left."""
-        if other := self._under_way.get(thing):
-            await other.wait()
-            return None
-        self._under_way[thing] = asyncio.Event()
+        if (others := self._waiting.get(thing)) is not None:
+            others.append(has_stopped := asyncio.Future())
+            return await has_stopped
+        self._waiting[thing] = []
         try:
             return await work()
         finally:
-            self._under_way.pop(thing).set()
+            for has_stopped in self._waiting.pop(thing):
+                settle(has_stopped)

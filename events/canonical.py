@@ -20,7 +20,7 @@ def canonical(value: Any) -> bytes:
         body = orjson.dumps(value, option=_OPTIONS)
     except orjson.JSONEncodeError as error:
         raise NotCanonical(str(error)) from None
-    _check_subset(value)
+    _check_subset(value, is_ascii=body.isascii())
     return trimmed(body)
 
 
@@ -33,12 +33,12 @@ def digest(value: Any) -> str:
     return sha256(canonical(value)).hexdigest()
 
 
-def _check_subset(value: Any) -> None:
+def _check_subset(value: Any, is_ascii: bool) -> None:
     pending = [value]
     for item in pending:
         children: Iterable[Any] = ()
         if isinstance(item, dict):
-            if not "".join(item).isascii():
+            if not (is_ascii or "".join(item).isascii()):
                 raise NotCanonical("a key is not ASCII")
             children = item.values()
         elif isinstance(item, _SEQUENCES):

@@ -21,6 +21,7 @@ import structlog
 from redis.exceptions import RedisError
 
 from eonlog.logs import fault, without_secrets
+from eonlog.runtime.cores import Cores, run_on
 
 log = structlog.get_logger()
 
@@ -38,6 +39,7 @@ _ROUND_SECONDS = 0.05
 class Child:
     name: str
     run: Callable[[], None]
+    cores: Cores | None = None
     process: BaseProcess | None = None
     cause: str = ""
     """Of its last death."""
@@ -82,6 +84,7 @@ class Child:
         self.process = None
 
     def _live(self, lifeline: int, last_words: int) -> None:
+        run_on(self.cores)
         os.setpgid(0, 0)  # Ctrl-C is for the supervisor, which stops its children in order.
         for each in (signal.SIGINT, signal.SIGTERM):
             signal.signal(each, lambda *_: sys.exit(0))

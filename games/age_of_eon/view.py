@@ -6,8 +6,8 @@ from msgspec import Meta
 
 from eonlog.games.age_of_eon.layout import LAND_IDS, SEATS
 from eonlog.games.age_of_eon.power import final_power, land_winner, threshold_power
-from eonlog.games.age_of_eon.state import BattleResult, Phase, Player, State, Step
-from eonlog.games.kit import Viewer
+from eonlog.games.age_of_eon.state import BattleResult, Phase, Player, Side, State, Step
+from eonlog.games.kit import LayeredView, Viewer
 
 ForceStatus = Literal["gathering", "ready", "used", "barred"]
 
@@ -88,8 +88,7 @@ class AgeOfEonView(TypedDict):
     ]
 
 
-def view(state: State, viewer: Viewer) -> AgeOfEonView:
-    sees = (viewer.sees(0), viewer.sees(1))
+def _public(state: State) -> AgeOfEonView:
     return {
         "battle": state.battle,
         "active": state.active,
@@ -99,8 +98,8 @@ def view(state: State, viewer: Viewer) -> AgeOfEonView:
         "stone_cards": [] if state.battle else list(state.stone_cards),
         "starter": state.starter,
         "ties": state.ties,
-        "lands": _lands(state, sees),
-        "seats": [_seat(state, seat, sees[seat], viewer.sees_all) for seat in SEATS],
+        "lands": _lands(state),
+        "seats": [_seat(state, seat) for seat in SEATS],
         "battle_winners": [result.winner for result in state.results],
         "last_battle": _battle(state.results[-1]) if state.results else None,
         "battles": [
@@ -111,6 +110,30 @@ def view(state: State, viewer: Viewer) -> AgeOfEonView:
     }
 
 
+def _reveal(public: AgeOfEonView, state: State, viewer: Viewer) -> AgeOfEonView:
+    lands, seats = public["lands"][:], public["seats"][:]
+    for seat, player in enumerate(state.players):
+        if viewer.sees(seat):
+            deck = list(player.deck) if viewer.sees_all else None
+            seats[seat] = {**seats[seat], "waiting": list(player.waiting), "hand": list(player.hand), "deck": deck}
+            for index, side in enumerate(player.sides):
+                for placed in side.cards:
+                    if placed.secret:
+                        lands[index] = _with_cards_named(lands[index], seat, side)
+                        break
+    return {**public, "lands": lands, "seats": seats}
+
+
+view = LayeredView(_public, _reveal)
+
+
+def _with_cards_named(land: LandView, seat: int, side: Side) -> LandView:
+    sides = land["sides"][:]
+    shown = zip(sides[seat]["cards"], side.cards, strict=True)
+    sides[seat] = {**sides[seat], "cards": [{**card, "card": placed.card} for card, placed in shown]}
+    return {**land, "sides": sides}
+
+
 def _step(state: State) -> str | None:
     if state.phase is not Phase.BATTLE:
         return None
@@ -119,7 +142,7 @@ def _step(state: State) -> str | None:
     return str(state.step)
 
 
-def _lands(state: State, sees: tuple[bool, bool]) -> list[LandView]:
+def _lands(state: State) -> list[LandView]:
     pack = state.setup.pack
     lands: list[LandView] = []
     for index, land in enumerate(state.lands):
@@ -133,7 +156,7 @@ def _lands(state: State, sees: tuple[bool, bool]) -> list[LandView]:
                 cards.append(
                     {
                         "space": placed.space,
-                        "card": placed.card if sees[seat] or not placed.secret else None,
+                        "card": None if placed.secret else placed.card,
                         "face_up": placed.face_up,
                         "protected": placed.protected,
                         "power": power,
@@ -153,7 +176,7 @@ def _lands(state: State, sees: tuple[bool, bool]) -> list[LandView]:
     return lands
 
 
-def _seat(state: State, seat: int, sees: bool, sees_all: bool) -> SeatView:
+def _seat(state: State, seat: int) -> SeatView:
     player, pack = state.players[seat], state.setup.pack
     power = threshold_power(pack, player)
     threshold = pack.character[player.character].threshold if player.character else None
@@ -161,12 +184,12 @@ def _seat(state: State, seat: int, sees: bool, sees_all: bool) -> SeatView:
         "empire": player.empire,
         "has_ordered": player.has_ordered,
         "character": player.character,
-        "waiting": list(player.waiting) if sees else None,
+        "waiting": None,
         "waiting_count": len(player.waiting),
         "defeated": list(player.defeated),
-        "hand": list(player.hand) if sees else None,
+        "hand": None,
         "hand_count": len(player.hand),
-        "deck": list(player.deck) if sees_all else None,
+        "deck": None,
         "deck_count": len(player.deck),
         "discards": list(player.discards),
         "seals_left": player.seals_left,
@@ -195,4 +218,4 @@ def _last_lands(state: State) -> list[LandView]:
     if field is None or state.phase is not Phase.BATTLE or state.turn > field.turn + len(SEATS):
         return []
     players = [Player(sides=field.sides[seat], face_down_power=field.face_down_power[seat]) for seat in SEATS]
-    return _lands(State(state.setup, players, lands=field.lands), (False, False))
+    return _lands(State(state.setup, players, lands=field.lands))

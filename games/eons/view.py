@@ -7,7 +7,7 @@ from eonlog.games.eons import fusion, orbits
 from eonlog.games.eons.cubes import ELEMENTS, tidy
 from eonlog.games.eons.entropy import threshold
 from eonlog.games.eons.state import LAST_EON, Phase, State
-from eonlog.games.kit import Viewer
+from eonlog.games.kit import LayeredView, Viewer
 
 
 class BodyView(TypedDict):
@@ -72,7 +72,7 @@ class View(TypedDict):
     seats: list[SeatView]
 
 
-def view(state: State, viewer: Viewer) -> View:
+def _public(state: State) -> View:
     return {
         "eon": state.eon,
         "last_eon": LAST_EON,
@@ -86,10 +86,21 @@ def view(state: State, viewer: Viewer) -> View:
         "prices": dict(state.pack.price),
         "destroyed": tidy(state.destroyed),
         "deck_size": len(state.deck),
-        "deck": list(state.deck) if viewer.sees_all else None,
+        "deck": None,
         "discards": dict(Counter(state.discards)),
-        "seats": [seat_view(state, seat, viewer) for seat in range(state.setup.seats)],
+        "seats": [seat_view(state, seat) for seat in range(state.setup.seats)],
     }
+
+
+def _reveal(public: View, state: State, viewer: Viewer) -> View:
+    seats = public["seats"][:]
+    for seat, architect in enumerate(state.architects):
+        if viewer.sees(seat):
+            seats[seat] = {**seats[seat], "hand": list(architect.hand)}
+    return {**public, "deck": list(state.deck) if viewer.sees_all else None, "seats": seats}
+
+
+view = LayeredView(_public, _reveal)
 
 
 def active_seat(state: State) -> int | None:
@@ -100,7 +111,7 @@ def active_seat(state: State) -> int | None:
     return state.queue[0] if state.queue else None
 
 
-def seat_view(state: State, seat: int, viewer: Viewer) -> SeatView:
+def seat_view(state: State, seat: int) -> SeatView:
     architect = state.architects[seat]
     rogues = orbits.rogues(architect)
     bodies: list[BodyView] = [
@@ -118,7 +129,7 @@ def seat_view(state: State, seat: int, viewer: Viewer) -> SeatView:
         for body in architect.bodies.values()
     ]
     return {
-        "hand": list(architect.hand) if viewer.sees(seat) else None,
+        "hand": None,
         "hand_size": len(architect.hand),
         "pool": tidy(architect.pool),
         "essence": architect.essence,

@@ -6,7 +6,7 @@ from typing import TypedDict
 from eonlog.games.eschaton import attributes, favor
 from eonlog.games.eschaton.state import STEP_STATS, STEPS, State, Turn, sole_leader
 from eonlog.games.eschaton.vocabulary import Stat
-from eonlog.games.kit import Viewer
+from eonlog.games.kit import LayeredView, Viewer
 
 
 class TerritoryView(TypedDict):
@@ -115,7 +115,7 @@ class EschatonView(TypedDict):
     decks: DecksView | None
 
 
-def view(state: State, viewer: Viewer) -> EschatonView:
+def _public(state: State) -> EschatonView:
     territories: dict[str, TerritoryView] = {
         territory: {"cubes": cubes[:], "plagues": state.plagues.get(territory, 0), "dominated_by": sole_leader(cubes)}
         for territory, cubes in state.cubes.items()
@@ -132,11 +132,25 @@ def view(state: State, viewer: Viewer) -> EschatonView:
         "conclave": state.conclave.copy(),
         "plague_tokens": state.plague_tokens,
         "territories": territories,
-        "cults": [_cult(state, viewer, seat, tally, territories) for seat, tally in enumerate(favor.breakdown(state))],
-        "turn": _turn(state, viewer, state.turn) if state.turn else None,
+        "cults": [_cult(state, seat, tally, territories) for seat, tally in enumerate(favor.breakdown(state))],
+        "turn": _turn(state, state.turn) if state.turn else None,
         "deed": _deed(state) if state.deeds else None,
-        "decks": _decks(state) if viewer.sees_all else None,
+        "decks": None,
     }
+
+
+def _reveal(public: EschatonView, state: State, viewer: Viewer) -> EschatonView:
+    cults, turn = public["cults"][:], public["turn"]
+    for seat, cult in enumerate(state.cults):
+        if viewer.sees(seat):
+            unseen = _counts(cult.deck) if cult.hand else cults[seat]["unseen"]
+            cults[seat] = {**cults[seat], "hand": cult.hand[:], "unseen": unseen}
+    if turn and viewer.sees(turn["seat"]):
+        turn = {**turn, "divined": state.playing.divined[:]}
+    return {**public, "cults": cults, "turn": turn, "decks": _decks(state) if viewer.sees_all else None}
+
+
+view = LayeredView(_public, _reveal)
 
 
 def _counts(pile: list[str]) -> dict[str, int]:
@@ -147,19 +161,19 @@ def _counts(pile: list[str]) -> dict[str, int]:
 
 
 def _cult(
-    state: State, viewer: Viewer, seat: int, tally: dict[str, int], territories: dict[str, TerritoryView]
+    state: State, seat: int, tally: dict[str, int], territories: dict[str, TerritoryView]
 ) -> CultView:
-    cult, sees = state.cults[seat], viewer.sees(seat)
+    cult = state.cults[seat]
     dominated = [territory for territory, each in territories.items() if each["dominated_by"] == seat]
     bonuses: dict[str, int] = {}
     for bonus in attributes.standing_bonuses(state, seat) + attributes.territory_bonuses(state.cards, dominated):
         if not bonus.per:
             bonuses[str(bonus.stat)] = bonuses.get(bonus.stat, 0) + bonus.amount
     return {
-        "hand": cult.hand[:] if sees else None,
+        "hand": None,
         "hand_size": len(cult.hand),
         "deck_size": len(cult.deck),
-        "unseen": _counts(cult.deck if sees else cult.deck + cult.hand),
+        "unseen": _counts(cult.deck + cult.hand),
         "discard": _counts(cult.discard),
         "pyre": _counts(cult.pyre),
         "auras": cult.auras[:],
@@ -173,7 +187,7 @@ def _cult(
     }
 
 
-def _turn(state: State, viewer: Viewer, turn: Turn) -> TurnView:
+def _turn(state: State, turn: Turn) -> TurnView:
     totals = attributes.totals(state)
     left = attributes.unspent(state, totals)
     for step in STEPS[: STEPS.index(turn.step)]:
@@ -188,7 +202,7 @@ def _turn(state: State, viewer: Viewer, turn: Turn) -> TurnView:
         "backing": {str(stat): cards for stat, cards in attributes.backing(state).items()},
         "totals": {str(stat): amount for stat, amount in totals.items() if stat is not Stat.WARD},
         "left": {str(stat): amount for stat, amount in left.items() if stat is not Stat.WARD},
-        "divined": turn.divined[:] if viewer.sees(turn.seat) else None,
+        "divined": None,
         "divined_count": len(turn.divined),
         "marched": turn.marched.copy(),
         "advanced": turn.advanced.copy(),

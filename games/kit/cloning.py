@@ -31,16 +31,12 @@ def _class_copier(kind: type[Any]) -> Copier | None:
     if cast(Any, kind).__dataclass_params__.frozen:
         return None
     hints = get_type_hints(kind)
-    copiers = [(each.name, _copier(hints[each.name])) for each in dataclasses.fields(kind)]
-
-    def copy_fields(original: Any) -> Any:
-        copy = object.__new__(kind)
-        for name, copier in copiers:
-            value = getattr(original, name)
-            setattr(copy, name, value if copier is None else copier(value))
-        return copy
-
-    return copy_fields
+    copiers = {each.name: _copier(hints[each.name]) for each in dataclasses.fields(kind)}
+    # Written out as `dataclasses` writes its methods, since a loop over the fields takes four times as long.
+    lines = [f"copy.{name} = {f'copy_{name}' if copiers[name] else ''}(original.{name})" for name in copiers]
+    names = {f"copy_{name}": copier for name, copier in copiers.items()} | {"new": object.__new__, "kind": kind}
+    exec("\n    ".join(["def copier(original):", "copy = new(kind)", *lines, "return copy"]), names)
+    return names["copier"]
 
 
 def _copier(hint: Any) -> Copier | None:

@@ -64,6 +64,18 @@ PUBLIC = Viewer()
 ALL = Viewer(sees_all=True)
 
 
+@dataclass(frozen=True)
+class LayeredView(Generic[S, V]):
+    """A game's `view` in two steps, so that the service works out a position's public part once for all viewers."""
+
+    public: Callable[[S], V]
+    reveal: Callable[[V, S, Viewer], V]
+    """The public view with a viewer's secrets in it. It copies what it changes, since other viewers get the rest."""
+
+    def __call__(self, state: S, viewer: Viewer) -> V:
+        return self.reveal(self.public(state), state, viewer)
+
+
 class Ending(StrEnum):
     RULES = "rules"
     TURN_LIMIT = "turn_limit"

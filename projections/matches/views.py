@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from eonlog.events.records import Record
-from eonlog.games.kit import Viewer, Words
+from eonlog.games.kit import LayeredView, Viewer, Words
 from eonlog.projections.matches.names import Names as Names
 from eonlog.projections.matches.names import describe_players, label_of
 from eonlog.referee.commands import STRIKES_FOR_A_STAND_IN
@@ -107,9 +107,24 @@ def _describe_proposal(match: Match, proposal: Proposal) -> dict[str, Any]:
 def describe_for_viewer(match: Match, viewer: Viewer) -> dict[str, Any]:
     return {
         "you": viewer.seat,
-        "view": None if match.state is None else match.terms.game.view(match.state, viewer),
+        "view": None if match.state is None else _view_of(match, viewer),
         "prompt": None if viewer.seat is None else describe_prompt(match, viewer.seat),
     }
+
+
+_last_shown: tuple[Match | None, str, Any] = None, "", None
+"""A position and its public view. One is enough, since the viewers of a new position are served one after another."""
+
+
+def _view_of(match: Match, viewer: Viewer) -> Any:
+    global _last_shown
+    view = match.terms.game.view
+    if not isinstance(view, LayeredView):
+        return view(match.state, viewer)
+    shown, shown_hash, public = _last_shown
+    if shown is not match or shown_hash != match.hash:  # A match may be moved on in place.
+        _last_shown = match, match.hash, (public := view.public(match.state))
+    return view.reveal(public, match.state, viewer)
 
 
 def describe_prompt(match: Match, seat: int) -> dict[str, Any] | None:

@@ -22,6 +22,7 @@ class Request:
     """The query as it was sent, with the first value of each name."""
     peer: str
     began_at: float = field(default_factory=perf_counter)
+    token: str = field(init=False, repr=False)
 
     # The gate fills these in.
     id: str = ""
@@ -37,14 +38,13 @@ class Request:
     query: dict[str, Any] = field(default_factory=dict)
     body: dict[str, Any] = field(default_factory=dict)
 
-    @property
-    def token(self) -> str:
+    def __post_init__(self) -> None:
         scheme, _, token = self.headers.get("authorization", "").partition(" ")
-        return token.strip() if scheme.lower() == "bearer" else ""
+        self.token = token.strip() if scheme.lower() == "bearer" else ""
 
     def authenticate(self) -> Caller:
         """Checks the token, and may be called again for as long as a stream lasts."""
-        account = self.service.accounts.authenticate(token) if (token := self.token) else None
+        account = self.service.accounts.authenticate(self.token) if self.token else None
         if account is None and self.headers.get("authorization"):
             raise Unauthenticated("That token is unknown, replaced or revoked. Send `Authorization: Bearer TOKEN`.")
         return Caller(account, self.headers.get("eonlog-invite"))

@@ -11,6 +11,7 @@ from typing import Any
 from uvicorn import Config
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from eonlog.service.api.held_writes import HeldWrites
 from eonlog.service.api.problems import problem
 
 _DRAIN_SECONDS = 2
@@ -36,7 +37,7 @@ class BoundedProtocol(HttpToolsProtocol):
     _too_slow: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: Any) -> None:
-        super().connection_made(transport)
+        super().connection_made(HeldWrites(transport, self.loop))  # type: ignore[arg-type]
         self._await_request()
 
     def connection_lost(self, exc: Exception | None) -> None:

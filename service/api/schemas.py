@@ -141,7 +141,7 @@ class Joining(Signable):
 class PromptAnswer(Signable):
     prompt = fields.String(required=True)
     action = fields.String(required=True)
-    args = fields.Dict(keys=fields.String(), load_default=dict)
+    args = fields.Dict(load_default=dict)
 
 
 class Intervention(Schema):

@@ -40,6 +40,7 @@ class Listener:
         try:
             yield watcher
         finally:
+            watcher.close()
             for each in topics:
                 self._watchers[each].discard(watcher)
                 if not self._watchers[each]:

@@ -25,6 +25,7 @@ from eonlog.cli.witnesses import witnesses_in, witnesses_option
 from eonlog.events.redis.connection import connect
 from eonlog.logs import configure_logs, without_secrets
 from eonlog.output import Unusable, notice, plain
+from eonlog.runtime.cores import share_cores
 from eonlog.runtime.disks import full_disk, is_full
 from eonlog.runtime.locks import try_lock
 from eonlog.runtime.private_redis import folder_trouble, make_private_folder
@@ -102,11 +103,12 @@ def _run(settings: Settings, programs: list[_Program], is_up: Callable[[], bool]
     if settings.witnesses_path:
         witnesses_in(settings.witnesses_path)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # So that a stop during start-up also stops Redis.
+    cores = share_cores([name for name, _ in programs])
     with reach_redis(settings) as (reachable, private_redis):
         if private_redis and is_full(settings.data_folder):
             raise Unusable(full_disk(settings.data_folder))
         _check(reachable, runs_workers=any(name != "api" for name, _ in programs))
-        children = [Child(name, partial(run, reachable)) for name, run in programs]
+        children = [Child(name, partial(run, reachable), cores.get(name)) for name, run in programs]
         announced = False
 
         def each_round() -> None:

@@ -9,7 +9,7 @@ from eonlog.games.kit.cloning import clone
 from eonlog.games.kit.conformance.failure import Check
 from eonlog.games.kit.conformance.sharing import shared_part
 from eonlog.games.kit.conformance.trial import Trial, as_stored
-from eonlog.games.kit.game import ALL, PUBLIC, Viewer
+from eonlog.games.kit.game import ALL, PUBLIC, LayeredView, Viewer
 
 _WIDEST_DRAWING = 100
 
@@ -56,6 +56,11 @@ def check_views(trial: Trial, index: int, viewers: Collection[Viewer]) -> None:
                 widest = max(game.draw(sent, trial.setup.pack, trial.words).splitlines(), key=len)
             if len(widest) > _WIDEST_DRAWING:
                 raise spot.failure(Check.DRAW, f"a line is over {_WIDEST_DRAWING} columns wide: {widest!r}")
+    if isinstance(game.view, LayeredView):
+        shared = game.view.public(state)
+        for viewer in viewers:
+            game.view.reveal(shared, state, viewer)
+        spot.require_equal(Check.PURITY, "reveal changed the public view", game.view.public(state), shared)
     spot.require_equal(Check.PURITY, "a view changed the state", kept, state)
     if path := shared_part(views, state):
         raise spot.failure(Check.PURITY, f"one of the views shares {path} with the state")
