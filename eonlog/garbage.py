@@ -9,8 +9,8 @@ import sys
 import threading
 import time
 
-_SECONDS_BETWEEN_PASSES = 0.1
-_PASSES_BETWEEN_WEIGHINGS = 3000
+_SECONDS_BETWEEN_PASSES = 0.25
+_PASSES_BETWEEN_WEIGHINGS = 1200
 """Five minutes, so that a full pass holds up far fewer than one move in a hundred."""
 _GROWTH_BEFORE_A_FULL_PASS = 2
 _OBJECTS_IN_A_BURST = 20_000
