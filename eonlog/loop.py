@@ -168,8 +168,9 @@ class Turns:
     async def do_or_wait(self, thing: Hashable, work: Callable[[], Awaitable[T]]) -> T | None:
         """None if another had the turn, once that has stopped. It may have failed, so look at what it has left."""
         if (others := self._waiting.get(thing)) is not None:
-            others.append(has_stopped := asyncio.Future())
-            return await has_stopped
+            others.append(asyncio.Future())
+            await others[-1]
+            return None
         self._waiting[thing] = []
         try:
             return await work()

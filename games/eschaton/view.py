@@ -160,9 +160,7 @@ def _counts(pile: list[str]) -> dict[str, int]:
     return counts
 
 
-def _cult(
-    state: State, seat: int, tally: dict[str, int], territories: dict[str, TerritoryView]
-) -> CultView:
+def _cult(state: State, seat: int, tally: dict[str, int], territories: dict[str, TerritoryView]) -> CultView:
     cult = state.cults[seat]
     dominated = [territory for territory, each in territories.items() if each["dominated_by"] == seat]
     bonuses: dict[str, int] = {}

@@ -36,7 +36,7 @@ def _class_copier(kind: type[Any]) -> Copier | None:
     lines = [f"copy.{name} = {f'copy_{name}' if copiers[name] else ''}(original.{name})" for name in copiers]
     names = {f"copy_{name}": copier for name, copier in copiers.items()} | {"new": object.__new__, "kind": kind}
     exec("\n    ".join(["def copier(original):", "copy = new(kind)", *lines, "return copy"]), names)
-    return names["copier"]
+    return cast(Copier, names["copier"])
 
 
 def _copier(hint: Any) -> Copier | None:

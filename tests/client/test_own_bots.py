@@ -79,6 +79,8 @@ def test_a_sight_over_http_is_the_one_that_the_services_own_bots_get(real_world,
     for _ in range(10):
         while not match["prompt"]:
             match = client.wait(match, 0.001)
+            if match["outcome"]:  # Eschaton can be over before a seat's tenth move.
+                match = client.join(client.create_match(game, ["open", "bot:random"]))
         held = on_loop(real_world.service.matches.current(match["id"])).match
         fetched, own = sights.of(match), duties.sight_of(held, 0, held.prompt(0))
         assert (fetched.seat, fetched.view, fetched.pack) == (0, as_stored(own.view), own.pack)

@@ -5,7 +5,7 @@ from itertools import count, islice
 
 import pytest
 
-from eonlog.games.kit import ALL, Action, Answer, Effect, Integer, Many, One, Sandbox, Viewer
+from eonlog.games.kit import ALL, PUBLIC, Action, Answer, Effect, Integer, LayeredView, Many, One, Sandbox, Viewer
 from eonlog.games.kit.conformance import Check, Nonconformance, RiggedChance, check_game, make_twins
 from tests.games.kit import bluff
 from tests.games.kit.bluff import CARDS, GAME, State
@@ -73,6 +73,11 @@ def after_answer(effect):
 
 def with_view(**parts):
     return planted(view=lambda state, viewer: bluff.view(state, viewer) | {k: f(state) for k, f in parts.items()})
+
+
+def reveal_in_place(public, state, viewer):
+    public.update(bluff.view(state, viewer))
+    return public
 
 
 def with_prompt(change):
@@ -152,6 +157,10 @@ FAULTS = {
     "a field lets anything through": (Check.NEAR_MISS, with_prompt(lenient_raise)),
     "a prompt changes the state": (Check.PURITY, with_prompt(lambda prompt, state, _: scribbles(state) or prompt)),
     "a view shares a list": (Check.PURITY, with_view(shown=lambda state: state.shown)),
+    "a viewer's secrets go into the view that all share": (
+        Check.PURITY,
+        planted(view=LayeredView(lambda state: bluff.view(state, PUBLIC), reveal_in_place)),
+    ),
     "a hint hides a list from clone": (Check.CLONE, after_set_up(lambda state: DeckAliased(0))),
     "an effect holds a float": (Check.EFFECT, after_set_up(lambda state: Announced(0.5))),
     "an effect has a key that is not ASCII": (Check.EFFECT, after_set_up(lambda state: Announced({"é": 1}))),

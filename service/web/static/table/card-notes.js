@@ -7,7 +7,7 @@ import { hold } from "../shell/click-guard.js";
 
 const GAP = 8;
 const HOVER_MILLISECONDS = 450;
-const STEP = 12;
+const STEP = 4;
 
 const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
 const shared = (start, length, from, to) => Math.max(0, Math.min(start + length, to) - Math.max(start, from));
@@ -26,7 +26,7 @@ function placeFor(element, width, height) {
   const [box, others] = [element.getBoundingClientRect(), keptClear(element)];
   const [rightmost, lowest] = [clientWidth - width - GAP, clientHeight - height - GAP];
   const [centred, above] = [box.left + (box.width - width) / 2, box.top - height - GAP];
-  const lefts = [centred, box.left - width - GAP, box.right + GAP].map((left) => clamp(left, GAP, rightmost));
+  const lefts = [centred, box.left - width - GAP, box.right + GAP, GAP, rightmost].map((left) => clamp(left, GAP, rightmost));
   const tops = [above, box.bottom + GAP, ...range(Math.ceil(clientHeight / STEP)).map((row) => row * STEP)];
   const judged = (left, top) => {
     const hidden = ({ box: each, harm }) =>
