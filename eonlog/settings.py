@@ -59,8 +59,8 @@ class Settings:
     """How long a cursor of the feed lasts."""
     webhook_allow: str = ""
     """Networks, separated by commas, to which webhooks may go although they are not public."""
-    trusted_proxies: str = ""
-    """Networks, separated by commas, whose X-Forwarded-For is believed."""
+    trusted_proxies: str = "127.0.0.0/8,::1"
+    """Networks, separated by commas, whose X-Forwarded-For is believed; or `none`."""
     cors_origins: str = ""
     """Origins, separated by commas, whose pages may call the API; or `*`."""
     access_log: bool = False
@@ -138,6 +138,8 @@ class Settings:
     def networks(self, name: str) -> list[IPv4Network | IPv6Network]:
         networks = []
         for each in _listed(getattr(self, name)):
+            if each.lower() == "none":
+                continue
             try:
                 networks.append(ip_network(each, strict=False))
             except ValueError:

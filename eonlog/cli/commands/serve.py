@@ -52,7 +52,11 @@ _feed_option = click.option("--feed-days", type=float, help="How long a cursor o
 @click.option("--processes", type=click.IntRange(1, 256), help="API processes.  [default: cores - 1, up to 4]")
 @click.option("--no-workers", is_flag=True, help="Leave the workers to `eonlog worker`.")
 @click.option("--rate-limits", metavar="off|FACTOR", help="Scale the rate limits, or turn them off.  [default: 1]")
-@click.option("--trusted-proxies", metavar="NETWORKS", help="Believe X-Forwarded-For from these, separated by commas.")
+@click.option(
+    "--trusted-proxies",
+    metavar="NETWORKS|none",
+    help="Believe X-Forwarded-For from these, separated by commas.  [default: loopback]",
+)
 @click.option("--cors-origins", metavar="ORIGINS", help="Sites that may call the API, separated by commas, or *.")
 @click.option("--sign-up", metavar="open|invite", help="`invite` admits only those who are invited.  [default: open]")
 @click.option("--access-log", is_flag=True, help="Log every request, not only those that fail.")
