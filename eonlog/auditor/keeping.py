@@ -5,7 +5,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from eonlog.client import Client, errors
-from eonlog.files import write_whole
+from eonlog.files import make_folder, write_whole
 from eonlog.output import explained
 
 
@@ -15,7 +15,7 @@ class KeptLogs:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         with explained(f"The folder {folder} cannot be used"):
-            folder.mkdir(parents=True, exist_ok=True)
+            make_folder(folder)
             self._names = {path.name for path in folder.iterdir()}
         self.added = 0
 

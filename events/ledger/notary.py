@@ -12,7 +12,7 @@ from eonlog.events.ledger.checkpoints import BadCheckpoint, Checkpoint, open_che
 from eonlog.events.ledger.entries import HEAD, DamagedLedger, Ledger, Tree
 from eonlog.events.signing.keyring import Keyring
 from eonlog.events.store.operators_log import OperatorsLog
-from eonlog.files import write_whole
+from eonlog.files import make_folder, write_whole
 
 log = structlog.get_logger()
 
@@ -36,7 +36,7 @@ class SignedBefore:
             return
         self._in_memory[checkpoint.origin] = checkpoint
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
+            make_folder(self._folder)
             write_whole(self._path(checkpoint.origin), note.encode())
         except OSError as error:  # A host with its own Redis and keyring may have no folder that it can write.
             log.warning("checkpoint_not_kept", folder=str(self._folder), error=error.strerror)

@@ -11,7 +11,7 @@ from eonlog.auditor.state import UnusableState
 from eonlog.events.ledger.checkpoints import read_checkpoint
 from eonlog.events.ledger.witnessing.proofs import Submission
 from eonlog.events.signing.signatures import SigningKey
-from eonlog.files import sync_folder, write_whole
+from eonlog.files import make_folder, sync_folder, write_whole
 
 MOST_EVIDENCE = 200
 """Files of each kind for each origin. Anyone can send a bad proof, and must not be able to fill the disk."""
@@ -56,7 +56,7 @@ class WitnessFolder:
         ours, theirs = read_checkpoint(held), read_checkpoint(shown.note)
         start = f"{kind}-{_short_hash(ours.origin)}"
         path = self.evidence / f"{start}-{ours.size}-{theirs.size}-{_short_hash(ours.text + theirs.text)}.json"
-        self.evidence.mkdir(exist_ok=True)
+        make_folder(self.evidence)
         if path.exists() or len(list(self.evidence.glob(f"{start}-*"))) >= MOST_EVIDENCE:
             return None
         _write(path, {"kind": kind, "cosigned": held, "shown": shown.note, "request": shown.text})

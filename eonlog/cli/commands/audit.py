@@ -21,6 +21,7 @@ from eonlog.cli.reports.page import html_option, write_page
 from eonlog.cli.witnesses import quorum_of, quorum_option, witnesses_option
 from eonlog.client import DEFAULT_URL
 from eonlog.events.ledger.checkpoints import read_checkpoint
+from eonlog.files import make_folder
 from eonlog.output import Unusable, json_option, notice, plain, print_json, progress_in_terminal
 from eonlog.runtime.locks import try_lock
 from eonlog.settings import default_data_folder
@@ -153,7 +154,7 @@ def _default_state_file(url: str) -> Path:
 def _held(path: Path) -> Iterator[State]:
     """The state, which no other run may use meanwhile. It is saved however the run ends."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         with path.with_name(f".{path.name}.lock").open("a") as lock:
             if not try_lock(lock):
                 raise Unusable(f"Another audit is using {path}.")

@@ -8,6 +8,7 @@ import click
 from eonlog.auditor import fetching
 from eonlog.auditor.keeping import KeptLogs
 from eonlog.cli.remote import api_options, open_client
+from eonlog.files import write_output
 from eonlog.output import explained, notice, plain, progress_in_terminal
 
 _RETRY_SECONDS = 70
@@ -41,7 +42,7 @@ def export(
         click.echo(log, nl=False)
         return
     with explained(f"{output} cannot be written"):
-        output.write_bytes(log)
+        write_output(output, log)
 
 
 def _export_all(kept: KeptLogs, url: str, token: str | None) -> None:

@@ -8,6 +8,7 @@ import click
 
 from eonlog.cli.remote import api_options, open_client
 from eonlog.client import CursorExpired, InvalidRequest
+from eonlog.files import write_whole
 from eonlog.output import Unusable, explained, json_text, notice, plain
 from eonlog.text import decode
 
@@ -88,7 +89,5 @@ def _no_cursor(path: Path | None) -> Unusable:
 
 
 def _save_cursor(path: Path, cursor: str) -> None:
-    draft = path.with_name(f".{path.name}.draft")
     with explained(f"{path} cannot be written"):
-        draft.write_text(f"{cursor}\n")
-        draft.replace(path)
+        write_whole(path, f"{cursor}\n".encode())

@@ -12,6 +12,7 @@ import click
 from rich.console import Console
 
 from eonlog.cli.pack_folder import GameId
+from eonlog.files import write_output
 from eonlog.games.kit import FaultyPack, Game, Pack, read_pack
 from eonlog.games.kit.packs.findings import UnreadablePack
 from eonlog.output import json_option, print_json, progress
@@ -104,7 +105,7 @@ def simulate(
             console.print(part)
     if html:
         try:
-            html.write_text(html_report(report, comparison), "utf-8")
+            write_output(html, html_report(report, comparison).encode())
         except OSError as error:
             raise click.BadParameter(f"{html} cannot be written: {error.strerror}.", param_hint="--html") from None
 

@@ -14,6 +14,7 @@ from eonlog.auditor.witness.folder import WitnessFolder
 from eonlog.auditor.witness.server import serve_witness
 from eonlog.cli.listening import address_of, listen
 from eonlog.events.ledger.witnessing.cosignatures import NAME, BadVerifierKey, Signer, VerifierKey
+from eonlog.files import make_folder
 from eonlog.logs import configure_logs
 from eonlog.output import Unusable, notice, plain
 from eonlog.runtime.locks import try_lock
@@ -68,7 +69,7 @@ def witness(
     with ExitStack() as stack:
         try:
             folder = folder.expanduser()
-            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            make_folder(folder)
             if not try_lock(stack.enter_context((folder / "witness.lock").open("a"))):
                 raise Unusable(f"Another witness is using {folder}.")
             cosigner = Cosigner(WitnessFolder(folder, name), [*logs, *more_logs])

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import click
 
+from eonlog.files import write_output
 from eonlog.output import explained, plain
 
 
@@ -90,7 +91,7 @@ def wording_of(name: str, known: Mapping[str, Wording]) -> Wording:
 
 def write_page(path: Path, page: Page) -> None:
     with explained(f"{path} cannot be written"):
-        path.write_text(_render(page), "utf-8")
+        write_output(path, _render(page).encode())
 
 
 def _render(page: Page) -> str:

@@ -11,7 +11,7 @@ import click
 from eonlog.client import BadSetting, Client, Forbidden, InvalidRequest, Unauthenticated, new_signing_key
 from eonlog.client.shapes import Account
 from eonlog.client.signing import Signer
-from eonlog.files import draft_of
+from eonlog.files import draft_of, make_folder, write_whole
 from eonlog.output import Unusable, explained, notice, plain
 from eonlog.text import decode
 
@@ -19,7 +19,7 @@ from eonlog.text import decode
 def state_folder(*parts: str) -> Path:
     folder = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state").joinpath("eonlog", *parts)
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_folder(folder)
     except OSError as error:
         raise Unusable(f"{folder} cannot be made: {error.strerror}. Set XDG_STATE_HOME to another folder.") from None
     return folder
@@ -54,8 +54,7 @@ def keep_token(client: Client, account: Account) -> None:
             file = folder / _digest(account["id"])
             notice(plain(f"Another player here has that name. To be this one, pass --name {account['id']}."))
         client.token = account["token"]
-        file.touch(mode=0o600)
-        file.write_text(f"{client.token}\n")
+        write_whole(file, f"{client.token}\n".encode())
     notice(plain(f"Your token is kept in {file}"))
 
 

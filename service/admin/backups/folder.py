@@ -20,7 +20,7 @@ from eonlog.events.signing.keyring import Keyring
 from eonlog.events.signing.signatures import is_signed
 from eonlog.events.store import packs
 from eonlog.events.store.archive import file_name
-from eonlog.files import write_whole
+from eonlog.files import open_new, write_whole
 from eonlog.service.accounts.invitations import INVITATIONS
 from eonlog.service.accounts.records import ACCOUNT_RECORDS
 from eonlog.service.club.moderation.reports import REPORTS
@@ -104,7 +104,7 @@ class BackupFolder:
 
     def write_part(self, name: str, rows: Iterable[Any]) -> Part:
         lines = 0
-        with open(self._part(name), "xb", opener=_privately) as file:
+        with open_new(self._part(name)) as file:
             with gzip.GzipFile(fileobj=file, mode="wb", compresslevel=4) as packed:
                 for row in rows:
                     packed.write(json.dumps(row, separators=(",", ":")).encode() + b"\n")
@@ -176,10 +176,6 @@ class BackupFolder:
     def _hash_of(self, path: Path) -> str:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _privately(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
 
 
 def _signed_text(described: dict[str, Any]) -> bytes:
