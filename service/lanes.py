@@ -1,6 +1,10 @@
 """The workers' lanes. Each has its own RQ queue and its own thread, so that none waits behind another's jobs."""
 
+from collections.abc import Callable
+from typing import Any
+
 from rq import Queue
+from rq.job import Job
 from rq.serializers import JSONSerializer
 
 from eonlog.events.redis.connection import Redis
@@ -21,6 +25,31 @@ PROCESSES = {
 AUDITS = "audits"
 """A queue that is no lane. The archive's worker takes its jobs too, since they are rare."""
 
+_OWN_JOBS = frozenset(f"eonlog.workers.jobs.{name}" for name in ("tend_matches", "run_task", "audit", "rebuild"))
+_FIELDS_READ = frozenset(
+    b"data origin description status worker_name timeout ttl result_ttl failure_ttl "
+    b"created_at enqueued_at started_at ended_at last_heartbeat".split()
+)
+"""Of a stored job. The others would have RQ call back, send webhooks, or enqueue further jobs."""
+
+
+class ForeignJob(Exception):
+    pass
+
+
+class OwnJob(Job):
+    """RQ runs whatever a job names, and workers hold the keyring. So whoever can write to the queue could read that."""
+
+    def restore(self, raw_data: dict[bytes, bytes]) -> None:
+        super().restore({name: value for name, value in raw_data.items() if name in _FIELDS_READ})
+
+    @property
+    def func(self) -> Callable[..., Any]:
+        if self.instance is not None or self.func_name not in _OWN_JOBS:
+            raise ForeignJob("The job names a function that is none of Eonlog's jobs.")
+        function: Callable[..., Any] = super().func
+        return function
+
 
 def queue_for(name: str, redis: Redis) -> Queue:
-    return Queue(f"eonlog-{name}", connection=redis, serializer=JSONSerializer)
+    return Queue(f"eonlog-{name}", connection=redis, serializer=JSONSerializer, job_class=OwnJob)

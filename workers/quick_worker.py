@@ -33,7 +33,7 @@ def take_jobs(queue: Queue, job_done: threading.Event) -> None:
 
 
 def take_job(queue: Queue) -> None:
-    if taken := Queue.dequeue_any([queue], WAIT_SECONDS, queue.connection, serializer=queue.serializer):
+    if taken := Queue.dequeue_any([queue], WAIT_SECONDS, queue.connection, queue.job_class, queue.serializer):
         job, _ = taken
         queue.connection.delete(job.key, queue.intermediate_queue_key)
         try:

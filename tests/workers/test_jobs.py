@@ -2,7 +2,11 @@ import signal
 from dataclasses import replace
 
 import fakeredis
+import orjson
 import pytest
+from rq import Callback, Queue
+from rq.serializers import JSONSerializer
+from rq.webhook import Webhook
 
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.redis_keys import partition_of
@@ -210,6 +214,27 @@ def test_a_job_leaves_nothing_behind_and_one_that_raises_stops_no_other(real_wor
         take_job(queue)
     assert real_world.spectator.match(match_id)["seq"] > before
     assert real_world.redis.keys("rq:job:*") + real_world.redis.keys("rq:queue:*") == []
+
+
+@pytest.mark.parametrize("lane", ["bots"])
+def test_a_worker_runs_our_own_jobs_alone_and_no_callback(real_world, own_signals, tmp_path, monkeypatch, lane):
+    called = []
+    monkeypatch.setattr(jobs, "spy", lambda *args, **_: called.append(args), raising=False)
+    monkeypatch.setattr(Webhook, "send", jobs.spy)
+    queue, spy = Queue(f"eonlog-{lane}", real_world.redis, serializer=JSONSerializer), "eonlog.workers.jobs.spy"
+    queue.enqueue_call("os.mkdir", (str(tmp_path / "made"),))
+    queue.enqueue_call(spy)
+    for task in ("tidying", "no such task"):
+        job = queue.enqueue_call(jobs.run_task, (task,), on_success=Callback(spy), on_failure=Callback(spy))
+        hooks = [Webhook("http://127.0.0.1:1/", status).to_dict() for status in ("finished", "failed")]
+        real_world.redis.hset(job.key, "webhooks", orjson.dumps(hooks))
+    jobs.workplace.set(real_world.workplace)
+    if lane == "archive":
+        stock_worker(queue_for(lane, real_world.redis)).work(burst=True, logging_level="CRITICAL")
+        assert (queue.finished_job_registry.count, queue.failed_job_registry.count) == (1, 3)
+    while queue.count:
+        take_job(queue_for(lane, real_world.redis))
+    assert (called, (tmp_path / "made").exists()) == ([], False)
 
 
 def test_slow_work_runs_on_a_stock_worker_whose_registries_tell_the_truth(real_world, own_signals):
