@@ -17,7 +17,7 @@ BOT_PREFIX = "bot:"
 PLAYER_PREFIX = "player:"
 """Asks for a reserved seat. The log has that seat as `open`, and its player in the term `reserved`."""
 
-REFEREE = 2
+REFEREE = 3
 """The referee's version. Where it now writes something else for the same inputs, it branches on `Terms.referee`."""
 
 

@@ -8,9 +8,9 @@ from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match, Status
 
 OUTAGE_AFTER_MS = 10_000
-"""A shorter absence is not made good, and neither is a smaller step back of the clock."""
+"""A smaller step back of the clock is not made good. Before referee 3, neither is a shorter absence."""
 _LEAST_CREDIT_MS = 1000
-"""Bots may move during an outage, and each of their moves would otherwise bring a credit of next to nothing."""
+"""For an outage that is not over. Bots may move during it, and each of their moves would bring a credit."""
 _LEAST_CREDIT_WITHOUT_CLOCK_MS = 3_600_000
 """There, only the days after which silence counts as consent are at stake."""
 
@@ -30,6 +30,8 @@ def correct_clocks(draft: Draft, now: int, outages: Sequence[Span]) -> None:
     match = draft.match
     set_clock_back(draft, match.at - match.ahead - now)
     if not draft.events:
+        if now + match.ahead - match.at < _LEAST_CREDIT_MS:
+            outages = [(start, until) for start, until in outages if until < now]
         began = match.terms.created_at
         credit(draft, [(max(start + match.ahead, began), until + match.ahead) for start, until in outages])
 
@@ -38,12 +40,18 @@ def credit(draft: Draft, outages: Iterable[Span]) -> None:
     """Take outages off the clocks, as far as they came after the last event. They are in order, and in the past."""
     match = draft.match
     is_timing = match.status is Status.RUNNING and any(seat.question and not seat.bot for seat in match.seats)
-    counted = [(start, until) for start, until in outages if until - start > OUTAGE_AFTER_MS and until > match.at]
+    shortest = 0 if match.terms.referee >= 3 else OUTAGE_AFTER_MS
+    counted = [(start, until) for start, until in outages if until - start > shortest and until > match.at]
     lost = time_lost(counted, match.at)
-    least = _LEAST_CREDIT_MS if match.terms.clock else _LEAST_CREDIT_WITHOUT_CLOCK_MS
-    if is_protected(match) and is_timing and lost >= least:
+    if is_protected(match) and is_timing and lost >= _least_credit(match):
         data = {"outages": [{"from": start, "until": until} for start, until in counted]}
         draft.write("outage_credited", None, data, [effects.OutageCredited(lost)])
+
+
+def _least_credit(match: Match) -> int:
+    if not match.terms.clock:
+        return _LEAST_CREDIT_WITHOUT_CLOCK_MS
+    return 1 if match.terms.referee >= 3 else _LEAST_CREDIT_MS
 
 
 def set_clock_back(draft: Draft, by: int) -> None:

@@ -35,7 +35,6 @@ from eonlog.projections.tournaments.logs import TournamentLogs
 from eonlog.projections.tournaments.standings import Standings
 from eonlog.referee.drafting import Sources
 from eonlog.referee.event_types import EVENT_TYPES, LogKind
-from eonlog.referee.outages import OUTAGE_AFTER_MS
 from eonlog.service.accounts.invitations import Invitations
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.accounts.recovery import Recovery
@@ -105,7 +104,7 @@ class Service:
         self.redis = redis
         clock = RedisClock(redis)
         self.now = now or clock
-        self.uptime = Uptime(redis, self.now, (lambda: None) if now else clock.measure, OUTAGE_AFTER_MS)
+        self.uptime = Uptime(redis, self.now, (lambda: None) if now else clock.measure)
         self.games = games or installed_games()
         self._wire_storage()
         self._wire_accounts(resolve)

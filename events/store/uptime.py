@@ -1,7 +1,6 @@
 """When players could reach the service. API processes keep a pulse in Redis, and a gap in it is an outage."""
 
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -17,10 +16,12 @@ log = structlog.get_logger()
 
 _UPTIME = Space("workers").key("uptime")
 """Hash: `seen_at`, the last beat; `outages`, as JSON; how many `changes` there were, and how many are `announced`;
-and when all processes will have `settled` on the newest."""
+when all processes will have `settled` on the newest; and whether a process has `stopped` since the last beat."""
 
 _BEAT_EVERY_SECONDS = 0.5
 _SILENT_AFTER_MS = 1500
+_OUTAGE_AFTER_MS = 2000
+"""For a gap whose cause is not known, such as a Redis that hangs. A stop of the service counts however short it is."""
 _SETTLED_AFTER_MS = 2000
 """Until then, a process that has not yet seen the clock go back may still schedule work by the old time."""
 _MOST_OUTAGES = 32
@@ -36,22 +37,30 @@ class Pulse:
     """Outages that ended, and times that the clock was set back."""
     announced: int = 0
     settled_at: int = 0
+    has_stopped: bool = False
 
     def has_news(self, now: int) -> bool:
         return self.changes != self.announced and now >= self.settled_at
 
     def is_silent(self, now: int) -> bool:
         """It may be the start of an outage."""
-        return self.seen_at is not None and now - self.seen_at > _SILENT_AFTER_MS
+        return self.seen_at is not None and (self.has_stopped or now - self.seen_at > _SILENT_AFTER_MS)
+
+    @property
+    def longest_gap(self) -> int:
+        """That is no outage."""
+        return 0 if self.has_stopped else _OUTAGE_AFTER_MS
 
 
 class Uptime:
-    def __init__(self, redis: Redis, now: Callable[[], int], set_clock: Callable[[], None], shortest_ms: int) -> None:
-        """`set_clock` makes `now` agree with Redis at once. A gap of `shortest_ms` or less is no outage."""
+    def __init__(self, redis: Redis, now: Callable[[], int], set_clock: Callable[[], None]) -> None:
+        """`set_clock` makes `now` agree with Redis at once."""
         self._redis = redis
         self._now = now
         self._set_clock = set_clock
-        self._shortest_ms = shortest_ms
+        self._is_starting = False
+        self._found_at_start: int | None = None
+        self._stopping, self._beating = threading.Event(), threading.Lock()
         self._read = Pulse(), float("-inf")
 
     def look(self) -> Pulse:
@@ -63,6 +72,7 @@ class Uptime:
             int(stored.get(b"changes", 0)),
             int(stored.get(b"announced", 0)),
             int(stored.get(b"settled", 0)),
+            stored.get(b"stopped") == b"1",
         )
         self._read = pulse, self._now()
         return pulse
@@ -73,46 +83,63 @@ class Uptime:
 
     def outages(self, pulse: Pulse, now: int) -> list[tuple[int, int]]:
         """Up to now, oldest first, with one that has not ended."""
-        spans = pulse.past if pulse.seen_at is None else (*pulse.past, (pulse.seen_at, now))
-        return [(start, min(until, now)) for start, until in spans if min(until, now) - start > self._shortest_ms]
+        spans = [(start, min(until, now)) for start, until in pulse.past if start < now]
+        if pulse.seen_at is not None and now - pulse.seen_at > pulse.longest_gap:
+            spans.append((pulse.seen_at, now))
+        return spans
+
+    def is_away(self, at_most_ms_old: int) -> bool:
+        """Whether players may be unable to play at this moment."""
+        pulse = self.pulse(at_most_ms_old)
+        return pulse.is_silent(self._now()) or (pulse.seen_at is not None and pulse.seen_at == self._found_at_start)
 
     def expect_beats(self) -> None:
-        """For workers. A store that has had no pulse, such as a restored one, is then away until the first beat."""
-        self._redis.hsetnx(_UPTIME, "seen_at", 0)
+        """For a worker that starts. The service is away until the next beat, since it may have just been killed."""
+        self._redis.hsetnx(_UPTIME, "seen_at", 0)  # A restored store has had none.
+        self._found_at_start = last_pulse(self._redis)
 
     def beat(self) -> None:
         """It is a write, so it also stops while the store can only be read."""
         before = self.look()
         now, seen_at = self._now(), before.seen_at or 0
-        after = replace(before, seen_at=now)
-        fields: list[Word] = ["seen_at", now]
-        if has_changed := abs(now - seen_at) > self._shortest_ms:
+        if self._is_starting and now - seen_at > _BEAT_EVERY_SECONDS * 1000:  # So no other process is beating.
+            before = replace(before, has_stopped=True)
+        after = replace(before, seen_at=now, has_stopped=False)
+        fields: list[Word] = ["seen_at", now, "stopped", 0]
+        if has_changed := not -_OUTAGE_AFTER_MS <= now - seen_at <= before.longest_gap:
             outages = _worth_keeping(self.outages(replace(before, seen_at=seen_at), now))
             after = replace(after, past=outages, changes=before.changes + 1)
             fields += "outages", orjson.dumps(outages), "changes", after.changes
             fields += "settled", now + _SETTLED_AFTER_MS if now < seen_at else 0
         expected: Word = "" if before.seen_at is None else seen_at
         if write_if(self._redis, _UPTIME, "seen_at", expected, [("HSET", _UPTIME, *fields)]):
-            self._read = after, now
+            self._read, self._is_starting = (after, now), False
             if has_changed and seen_at:
                 log.warning("outage_ended" if now > seen_at else "clock_set_back", seconds=abs(now - seen_at) / 1000)
 
     def keep_beating(self) -> None:
         """For a process that serves players."""
+        self._is_starting = True
         self._try_to_beat()
-        threading.Thread(target=self._beat_for_ever, name="pulse", daemon=True).start()
+        threading.Thread(target=self._beat_until_stopped, name="pulse", daemon=True).start()
+
+    def stop_beating(self) -> None:
+        """Nobody times out from now until the next beat, whichever process gives it."""
+        self._stopping.set()
+        with self._beating, suppress(RedisError, OSError):
+            self._redis.hset(_UPTIME, "stopped", 1)
 
     def mark_announced(self, changes: int) -> None:
         self._redis.hset(_UPTIME, "announced", changes)
 
-    def _beat_for_ever(self) -> None:
-        while True:
-            time.sleep(_BEAT_EVERY_SECONDS)
+    def _beat_until_stopped(self) -> None:
+        while not self._stopping.wait(_BEAT_EVERY_SECONDS):
             self._try_to_beat()
 
     def _try_to_beat(self) -> None:
-        with suppress(RedisError, OSError):
-            self.beat()
+        with self._beating, suppress(RedisError, OSError):
+            if not self._stopping.is_set():
+                self.beat()
 
 
 def last_pulse(redis: Redis) -> int:

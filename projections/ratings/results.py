@@ -31,6 +31,8 @@ class Result:
     """The seats whose player never moved."""
     forfeited: list[int] = field(default_factory=list)
     """The seats whose player walked away, or left most of the moves to a stand-in."""
+    deserted: list[int] = field(default_factory=list)
+    """From referee 3: the idle seats whose player resigned or stayed away after the deal."""
 
 
 def result_of(events: Sequence[Event]) -> Result:
@@ -92,8 +94,7 @@ def with_conduct(result: Result, events: Sequence[Event]) -> Result:
     people = {seat for seat in players if seat not in result.resigned}
     if result.reason == "abandoned" and is_paused and is_agreed and len(people) == 1:
         gone |= people  # Bots are not asked, so this pause was one player's alone.
-    return replace(
-        result,
-        idle=[seat for seat in players if not moves[seat, "player"]],
-        forfeited=[seat for seat in players if seat in gone or moves[seat, "bot"] > moves[seat, "player"]],
-    )
+    idle = [seat for seat in players if not moves[seat, "player"]]
+    forfeited = [seat for seat in players if seat in gone or moves[seat, "bot"] > moves[seat, "player"]]
+    left = {*forfeited, *result.resigned} if events[0]["data"].get("referee", 1) >= 3 else set()
+    return replace(result, idle=idle, forfeited=forfeited, deserted=[seat for seat in idle if seat in left])

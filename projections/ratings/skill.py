@@ -1,7 +1,7 @@
 """What one result does to ratings and statistics. Nothing here touches Redis."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from openskill.models import PlackettLuce
@@ -55,7 +55,17 @@ def rated_seats(result: Result) -> list[int]:
 def counts(result: Result) -> bool:
     is_decided = bool(result.forfeited) if result.reason == "abandoned" else result.reason != "cancelled"
     is_open = result.rated and result.pack == BUILT_IN and not result.fork and not result.private
-    return is_decided and is_open and len(rated_seats(result)) >= 2
+    return is_decided and is_open and (was_contested(result) or bool(result.deserted))
+
+
+def was_contested(result: Result) -> bool:
+    return len(rated_seats(result)) >= 2
+
+
+def rivals_of(result: Result, seat: int) -> list[int]:
+    """The seats against which it is rated."""
+    seats = range(len(result.seats)) if seat in result.deserted else rated_seats(result)
+    return [each for each in seats if each != seat]
 
 
 def _stayers(result: Result) -> list[int]:
@@ -74,6 +84,19 @@ def seat_result(result: Result, seat: int) -> str:
 
 def rate(result: Result, before: Mapping[str, Standing]) -> dict[str, Standing]:
     """The standing after the match of each competitor for whom it counts."""
+    deserters = {result.seats[seat]: _after_deserting(result, seat, before) for seat in result.deserted}
+    return deserters | (_after_playing(result, before) if was_contested(result) else {})
+
+
+def _after_deserting(result: Result, seat: int, before: Mapping[str, Standing]) -> Standing:
+    """A loss to every other seat, from which none of them gains: or a second account could hand out wins."""
+    teams = [[_MODEL.rating(before[who].mu, before[who].sigma)] for who in result.seats]
+    (rating,) = _MODEL.rate(teams, ranks=[float(each == seat) for each in range(len(teams))])[seat]
+    known = before[result.seats[seat]]
+    return replace(known, mu=rating.mu, sigma=rating.sigma, matches=known.matches + 1)
+
+
+def _after_playing(result: Result, before: Mapping[str, Standing]) -> dict[str, Standing]:
     rated, stayers = rated_seats(result), _stayers(result)
     sitters = [result.seats[seat] for seat in rated]
     ranks = [float(seat_result(result, seat) == "loss") if seat in stayers else 2.0 for seat in rated]

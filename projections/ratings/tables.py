@@ -97,7 +97,7 @@ class Ratings:
         totals = dict(zip(tables, self._rows(keys.totals, tables, Totals), strict=True))
         for index, match, result in counted:
             game, table = result.game, f"{result.game}|{len(result.seats)}"
-            if result.reason != "abandoned":  # Its length and its end say nothing of the game.
+            if result.reason != "abandoned" and skill.was_contested(result):  # Or it says nothing of the game.
                 totals[table] = skill.add_up(result, totals[table])
                 yield "HSET", keys.totals, table, msgspec.json.encode(totals[table])
             before = {who: standings[f"{game}|{who}"] or Standing() for who in result.seats}
@@ -109,7 +109,7 @@ class Ratings:
                 if not who.startswith(BOT_PREFIX):
                     seat, change = result.seats.index(who), after.rating - before[who].rating
                     outcome = skill.seat_result(result, seat)
-                    rivals = tuple(result.seats[each] for each in skill.rated_seats(result) if each != seat)
+                    rivals = tuple(result.seats[each] for each in skill.rivals_of(result, seat))
                     step = Step(
                         index, match, game, result.ended_at, seat, len(result.seats), outcome, change,
                         replace(after, opponents=()), result.reason, rivals,

@@ -146,7 +146,7 @@ def credit_outages(draft: Draft, event: Event) -> None:
     lost = outages.time_lost(spans, draft.match.at)
     outages.credit(draft, spans)
     if not draft.events or draft.events[0].event["data"]["outages"] != listed:
-        cause = "No such credit was due: it is for outages of over 10 s, since the event before, while a clock ran."
+        cause = "No such credit was due: it is for outages since the event before, while a clock ran."
         raise Fault(CheckName.CLOCKS, event["seq"], cause)
     if member(event, "effects", 0, "public", "milliseconds") != lost:
         raise Fault(CheckName.CLOCKS, event["seq"], f"The credit is not the {lost} ms that these outages took.")

@@ -33,8 +33,7 @@ class Timekeeper:
         return draft
 
     def is_away(self) -> bool:
-        """Whether players may be unable to play at this moment."""
-        return self.uptime.pulse(_TRUSTED_AFTER_SILENCE_MS).is_silent(self.now())
+        return self.uptime.is_away(_TRUSTED_AFTER_SILENCE_MS)
 
     def waits_for_return(self, match: Match) -> int | None:
         """While the service is away: when to look again, if the match's clock is to be left alone until it is back."""

@@ -319,7 +319,7 @@ def test_a_match_that_is_newer_than_the_auditor_is_no_fault_and_stays_due(world,
         report = auditor.run(status=2)
     assert report["faults"] == []
     assert "cannot check" in report["incomplete"][0]
-    assert f"version 2 of the {term}" in report["incomplete"][0]
+    assert f"version {2 if term == 'rules' else 3} of the {term}" in report["incomplete"][0]
     assert auditor.run()["verified"] == 1
 
 

@@ -7,8 +7,10 @@ import pytest
 
 from eonlog.events.ledger.entries import Entry
 from eonlog.games.registry import Games
+from eonlog.loop import on_loop
 from eonlog.projections.ratings.results import Result
 from eonlog.projections.ratings.skill import Standing, counts, rate, seat_result
+from eonlog.referee.new_match import NewMatch
 from eonlog.service.admin.backups.folder import BackupFolder
 from tests.support.ledgers import entries_of, let_everyone_move, resigned_match
 from tests.support.tally import TALLY
@@ -43,11 +45,40 @@ def time_out_until_finished(world, match_id):
         world.work()
 
 
-def test_resigning_before_any_move_gives_nobody_a_rating(world):
+@pytest.mark.parametrize("rival_moved", [True, False])
+def test_resigning_before_any_move_is_a_loss_from_which_the_rival_gains_nothing(world, rival_moved):
     match_id, (ada, sock) = world.start("tally")
-    ada.act(match_id, ada.match(match_id)["prompt"])
+    if rival_moved:
+        ada.act(match_id, ada.match(match_id)["prompt"])
     sock.ok("POST", f"/v1/matches/{match_id}/resign")
+    (row,), (step,) = board(world), history(world, sock)
+    plain_loss = rated(seats=["p_a", "p_b"], winners=[0])["p_b"]
+    assert (row["player"]["id"], row["mu"], row["matches"]) == (sock.id, round(plain_loss.mu, 3), 1)
+    assert (step["result"], [each["player"]["id"] for each in step["opponents"]]) == ("resigned", [ada.id])
+    assert history(world, ada) == []
+    assert world.spectator.ok("GET", "/v1/games/tally/statistics")["matches"] == 0
+
+
+def test_staying_away_after_the_deal_is_a_loss(world):
+    match_id, (ada, _) = world.start("tally", ["open", "bot:random"], clock={"seconds": 5})
+    time_out_until_finished(world, match_id)
+    assert [(row["player"]["id"], row["rating"] < 0) for row in board(world)] == [(ada.id, True)]
+    assert [step["result"] for step in history(world, ada)] == ["loss"]
+
+
+def test_under_referee_2_resigning_before_any_move_gives_nobody_a_rating(world):
+    players, pack = [world.player(), world.player()], world.service.packs.for_new_match(TALLY, "standard")
+    on_loop(world.service.writer.create(NewMatch(TALLY, *pack, ["open"] * 2, referee=2), "m_old", bytes(32)))
+    for player in players:
+        player.ok("POST", "/v1/matches/m_old/join")
+    players[0].ok("POST", "/v1/matches/m_old/resign")
     assert (board(world), len(entries_of(world))) == ([], 1)
+
+
+def test_a_deserter_changes_nothing_between_those_who_played():
+    after = rated(winners=[0], idle=[2], resigned=[2], deserted=[2])
+    assert after.pop("p_c").rating < 0
+    assert after == rated(seats=["p_a", "p_b"], winners=[0])
 
 
 def test_a_seat_that_never_moved_is_left_out_and_the_others_are_rated_as_without_it():

@@ -134,7 +134,7 @@ def test_what_does_not_count(world):
     players[0].ok("POST", f"/v1/matches/{fork}/join")
     let_everyone_move(world, fork, players[:1])
     players[0].ok("POST", f"/v1/matches/{fork}/resign")
-    world.start(clock=None)
+    players[0].ok("POST", "/v1/matches", {"game": "age-of-eon", "seats": ["open"] * 2})
     world.clock.advance(31 * 24 * 3600)
     world.work()
     enter(world, [replace(PLAIN, pack="house-rules")])

@@ -95,7 +95,7 @@ def test_nothing_is_migrated_under_an_older_process(any_redis, pieces, older):
     now, stop = RedisClock(any_redis), threading.Event()
     beats = {
         "worker": lambda: Heartbeats(any_redis).beat(["clock"], "host:1", now()),
-        "api": Uptime(any_redis, now, now.measure, 10_000).beat,
+        "api": Uptime(any_redis, now, now.measure).beat,
     }
 
     def run_older():

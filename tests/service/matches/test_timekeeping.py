@@ -4,6 +4,7 @@ from datetime import datetime
 
 import pytest
 
+from eonlog.events.store.uptime import Uptime
 from eonlog.games.kit import Clock
 from eonlog.games.registry import Games
 from eonlog.loop import on_loop
@@ -32,8 +33,8 @@ class Served(World):
                 self.work()
             if seconds <= 0:
                 return
-            self.clock.advance(min(seconds, 5))
-            seconds -= 5
+            self.clock.advance(min(seconds, 2))
+            seconds -= 2
 
     def jump(self, seconds):
         self.clock.advance(seconds)
@@ -50,9 +51,9 @@ class Served(World):
         assert verdict.ok, verdict.explain()
         return [event["type"] for event in self.events(match_id)[4:]]
 
-    def start_under_referee_1(self, clock):
+    def start_under_referee_1(self, clock, referee=1):
         players, pack = [self.player(), self.player()], self.service.packs.for_new_match(TALLY, "standard")
-        new = NewMatch(TALLY, *pack, ["open"] * 2, clock=clock and Clock(**clock), referee=1)
+        new = NewMatch(TALLY, *pack, ["open"] * 2, clock=clock and Clock(**clock), referee=referee)
         on_loop(self.service.writer.create(new, "m_old", bytes(32)))
         for player in players:
             player.ok("POST", "/v1/matches/m_old/join")
@@ -88,10 +89,45 @@ def test_an_outage_costs_neither_allowance_nor_bank(world, first_back):
     assert world.seconds_left(match_id) == 8 + 180
 
 
-def test_ten_seconds_are_no_outage(world):
-    match_id, (ada, _) = world.start("tally", clock=CLOCK)
+def test_under_referee_2_ten_seconds_are_no_outage(world):
+    match_id, (ada, _) = world.start_under_referee_1(CLOCK, referee=2)
     world.jump(10)
     assert (answer(ada, match_id)["banks"], world.types(match_id)) == ([178, 180], ["action_taken"])
+
+
+@pytest.mark.parametrize(("gap", "left"), [(2, 1), (2.001, 3), (4.7, 3)])
+def test_a_gap_of_over_two_seconds_is_credited(world, gap, left):
+    match_id, _ = world.start("tally", clock={"seconds": 3})
+    world.jump(gap)
+    assert world.seconds_left(match_id) == left
+    assert "timed_out" not in world.types(match_id)
+
+
+@pytest.mark.parametrize("how", ["stopped", "killed"])
+def test_the_shortest_restart_is_credited_although_the_workers_are_back_first(world, how):
+    match_id, _ = world.start("tally", clock={"seconds": 3})
+    world.run_for(2.7)
+    if how == "stopped":
+        world.service.uptime.stop_beating()
+    world.clock.advance(0.6)
+    if how == "killed":
+        world.service.uptime.expect_beats()
+    world.run_for(0, api=False)
+    api = Uptime(world.redis, world.clock, lambda: None)
+    api.keep_beating()
+    api.stop_beating()
+    world.run_for(0)
+    assert (world.types(match_id), world.seconds_left(match_id)) == (["outage_credited"], 0.3)
+
+
+def test_a_process_that_starts_beside_a_running_one_is_no_outage(world):
+    match_id, _ = world.start("tally", clock={"seconds": 3})
+    world.clock.advance(0.4)
+    twin = Uptime(world.redis, world.clock, lambda: None)
+    twin.keep_beating()
+    twin.stop_beating()
+    world.run_for(0)
+    assert (world.types(match_id), world.seconds_left(match_id)) == ([], 2.6)
 
 
 def test_nobody_times_out_while_only_the_workers_are_up(world):
@@ -140,10 +176,10 @@ def test_a_match_of_referee_1_keeps_its_clocks(world):
     assert (answer(ada, match_id)["banks"], world.types(match_id)) == ([118, 180], ["action_taken"])
 
 
-@pytest.mark.parametrize("referee", [1, 2])
+@pytest.mark.parametrize("referee", [1, 3])
 @pytest.mark.parametrize("clock", [None, CLOCK])
 def test_a_resolution_does_not_wait_for_a_clock_that_went_forward_and_back(world, referee, clock):
-    match_id, players = world.start("tally", clock=clock) if referee == 2 else world.start_under_referee_1(clock)
+    match_id, players = world.start("tally", clock=clock) if referee == 3 else world.start_under_referee_1(clock)
     world.jump(HOUR)
     for player in players * 2:
         answer(player, match_id)

@@ -19,7 +19,7 @@ import { Unreadable } from "./saved-json.js";
 import { checkShuffles } from "./shuffles.js";
 
 /** The newest referee and rules whose logs this code knows. */
-export const KNOWN = { referee: 2, rules: 2 };
+export const KNOWN = { referee: 3, rules: 2 };
 
 /** A check that does not apply, or that an earlier fault kept from finishing, has neither passed nor failed. */
 class Verdict {
