@@ -6,23 +6,36 @@ x-eonlog: &eonlog
     context: ..
     dockerfile: deploy/Dockerfile
   environment:
-    EONLOG_REDIS: redis://redis:6379
-    # The API and the workers must have the same keyring and archive. The data folder must outlive them too: it holds
-    # the last checkpoint that they signed, by which they know a Redis that was rolled back.
+    # These three are the container's own. The data folder must outlive it: it holds the last checkpoint that was
+    # signed, by which the service knows a Redis that was rolled back.
     EONLOG_DATA: /var/lib/eonlog
-    EONLOG_KEYRING: /var/lib/eonlog/keyring.json
+    EONLOG_HOST: 0.0.0.0
+    EONLOG_PORT: 8000
+    # Every other setting is passed on from your shell, or from deploy/.env. Paths are those inside the container.
+    EONLOG_REDIS: ${EONLOG_REDIS:-redis://redis:6379}
+    EONLOG_KEYRING: ${EONLOG_KEYRING:-/var/lib/eonlog/keyring.json}
     EONLOG_ARCHIVE: ${EONLOG_ARCHIVE:-/var/lib/eonlog/archive}
-    # These are passed on from your shell, or from deploy/.env.
-    EONLOG_ARCHIVE_AFTER:
+    # A proxy on the host arrives from the network's gateway. Were it not believed, all callers would be one address.
+    EONLOG_TRUSTED_PROXIES: ${EONLOG_TRUSTED_PROXIES:-${COMPOSE_SUBNET:-172.30.83}.1}
     EONLOG_ACCESS_LOG:
+    EONLOG_ALLOW_DATA_LOSS:
+    EONLOG_ARCHIVE_AFTER:
     EONLOG_CORS_ORIGINS:
+    EONLOG_FEED_DAYS:
+    EONLOG_MIN_REPLICAS:
     EONLOG_PROCESSES:
+    EONLOG_QUEUE_REDIS:
     EONLOG_RATE_LIMITS:
-    EONLOG_TRUSTED_PROXIES:
+    EONLOG_SIGN_UP:
     EONLOG_WEBHOOK_ALLOW:
+    EONLOG_WITNESSES:
     AWS_ACCESS_KEY_ID:
     AWS_SECRET_ACCESS_KEY:
+    AWS_SESSION_TOKEN:
+    AWS_DEFAULT_REGION:
     AWS_ENDPOINT_URL:
+  # The same in every container, so that one which is made anew takes the place of the last in the archive's check.
+  hostname: eonlog
   volumes:
     - eonlog:/var/lib/eonlog
   networks: [default, store]
@@ -78,6 +91,11 @@ services:
     restart: unless-stopped
 
 networks:
+  default:
+    ipam:
+      config:
+        - subnet: ${COMPOSE_SUBNET:-172.30.83}.0/24
+          gateway: ${COMPOSE_SUBNET:-172.30.83}.1
   store:
     internal: true
 

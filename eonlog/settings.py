@@ -4,6 +4,7 @@ import math
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, Self
 
 import msgspec
 
+from eonlog.events.redis.replica_counts import MinReplicas
 from eonlog.events.redis.urls import BadRedisUrl, parse_redis_url
 
 PREFIX = "EONLOG_"
@@ -18,7 +20,6 @@ PREFIX = "EONLOG_"
 _RANGES = {
     "port": (0, 65535),
     "processes": (1, 256),
-    "min_replicas": (0, 100),
     "archive_after": (0, 10**10),
     "feed_days": (0, 3650),
 }
@@ -50,7 +51,9 @@ class Settings:
     processes: int = max(1, min((os.cpu_count() or 1) - 1, 4))
     """One core is left to Redis and the workers."""
     rate_limits: str = "1"
-    min_replicas: int = 0
+    min_replicas: MinReplicas = "auto"
+    allow_data_loss: bool = False
+    """Serve from a Redis that does not sync each write to disk."""
     archive: str | None = field(default=None, repr=False)
     """A folder or an fsspec URL. With none, `archive` in the data folder."""
     archive_after: int = 7 * 24 * 3600
@@ -73,6 +76,8 @@ class Settings:
         for name, (least, most) in _RANGES.items():
             if not least <= getattr(self, name) <= most:
                 raise _wrong(name, f"must be from {least} to {most}, not {getattr(self, name)}")
+        if self.min_replicas not in ("auto", *range(101)):
+            raise _wrong("min_replicas", f"must be `auto` or a whole number from 0 to 100, not {self.min_replicas!r}")
         if self.sign_up not in ("open", "invite"):
             raise _wrong("sign_up", f"must be `open` or `invite`, not {self.sign_up!r}")
         for name in ("data", "host"):
@@ -92,10 +97,12 @@ class Settings:
         for each in fields(cls):
             if each.name not in chosen and (text := environment.get(PREFIX + each.name.upper())):
                 try:
-                    chosen[each.name] = msgspec.convert(text, each.type, strict=False)
+                    kind = str if each.name == "min_replicas" else each.type
+                    chosen[each.name] = msgspec.convert(text, kind, strict=False)
                 except msgspec.ValidationError:
-                    kind = _KINDS[each.type]
-                    raise _wrong(each.name, f"must be {kind}, not {text!r}") from None
+                    raise _wrong(each.name, f"must be {_KINDS[each.type]}, not {text!r}") from None
+        with suppress(KeyError, ValueError):
+            chosen["min_replicas"] = int(chosen["min_replicas"])
         return cls(**chosen)
 
     @property

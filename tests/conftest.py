@@ -19,19 +19,25 @@ use_uvloop()
 
 
 @pytest.fixture(scope="session")
-def real_redis_url(tmp_path_factory):
+def private_redis_url(tmp_path_factory):
     with PrivateRedis(tmp_path_factory.mktemp("store")) as private:
-        with connect(private.url) as redis:
-            redis.config_set("appendfsync", "no")
         yield private.url
 
 
 @pytest.fixture
-def real_redis(real_redis_url):
-    redis = connect(real_redis_url)
+def real_redis(private_redis_url):
+    redis = connect(private_redis_url)
+    redis.config_set("appendfsync", "no")
     redis.flushall()
     yield redis
     redis.connection_pool.disconnect(inuse_connections=False)  # A listener may still be closing its own.
+
+
+@pytest.fixture
+def real_redis_url(real_redis, private_redis_url):
+    """For other processes. It then syncs each write, or `serve` would refuse it."""
+    real_redis.config_set("appendfsync", "always")
+    return private_redis_url
 
 
 @pytest.fixture(params=["fakeredis", "real"])

@@ -43,6 +43,8 @@ def run_lanes(settings: Settings, lanes: Sequence[str]) -> None:
     service, name = Service.open(settings), f"{socket.gethostname()}:{os.getpid()}"
     with suppress(OutOfMemoryError):
         service.uptime.expect_beats()
+    if ARCHIVE_LANE in lanes:  # One speaks for all of this worker's processes.
+        service.archivist.sharing.keep_reporting("worker", str(settings.data_folder))
     jobs.workplace.set(workplace := jobs.Workplace(service))
     queue_redis = connect_queue(settings.redis or "", settings.queue_redis, 3 * quick_worker.WAIT_SECONDS)
     for lane in lanes:
@@ -76,6 +78,7 @@ def stock_worker(queue: Queue, heartbeat: str = "") -> SimpleWorker:
         f"{heartbeat}:{secrets.token_hex(4)}",
         connection=queue.connection,
         serializer=queue.serializer,
+        job_class=queue.job_class,
         worker_ttl=_WORKER_TTL_SECONDS,
         exception_handlers=[jobs.log_failure],
     )

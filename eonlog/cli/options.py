@@ -15,10 +15,13 @@ _STORE_OPTIONS = [
     click.option("--redis", metavar="URL", help="Use this Redis, not the private one in the data folder."),
     click.option("--keyring", metavar="FILE", help="[default: keyring.json in the data folder]"),
     click.option("--archive", metavar="DIR|URL", help="Where old matches go.  [default: archive in the data folder]"),
-    click.option("--min-replicas", type=int, metavar="N", help="Replicas that must have each event.  [default: 0]"),
+    click.option("--min-replicas", metavar="auto|N", help="Replicas that must have each write.  [default: auto]"),
 ]
 
 queue_option = click.option("--queue-redis", metavar="URL", help="A Redis for RQ's queues.  [default: the same one]")
+data_loss_option = click.option(
+    "--allow-data-loss", is_flag=True, help="Accept a Redis that does not sync each write to disk."
+)
 archive_after_option = click.option(
     "--archive-after", type=int, metavar="SECONDS", help="From a match's end to its archiving.  [default: 7 days]"
 )

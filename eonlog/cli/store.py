@@ -20,12 +20,12 @@ from eonlog.settings import Settings, SettingsError
 @contextmanager
 def reach_redis(settings: Settings) -> Iterator[tuple[Settings, PrivateRedis | None]]:
     """Settings that name a Redis: the private one, started if need be, unless they named one already."""
-    if settings.min_replicas and not settings.redis:
+    if settings.min_replicas not in ("auto", 0) and not settings.redis:
         raise Unusable("The private Redis has no replicas. Leave out --min-replicas, or pass --redis.")
     try:
         with ExitStack() as stack:
             private = None if settings.redis else stack.enter_context(PrivateRedis(settings.data_folder))
-            yield replace(settings, redis=private.url) if private else settings, private
+            yield replace(settings, redis=private.url, min_replicas=0) if private else settings, private
     except (ArchiveUnavailable, BadRedisUrl, KeyringError, SettingsError, WrongStoreVersion) as error:
         raise Unusable(str(error)) from None
     except RedisError as error:

@@ -10,11 +10,12 @@ from typing import Any
 
 import hiredis
 from redis.exceptions import ConnectionError, NoScriptError, ResponseError
+from redis.sentinel import SentinelConnectionPool
 
 from eonlog.events.redis import sockets
 from eonlog.events.redis.cluster import Cluster
 from eonlog.events.redis.connection import Redis, Script, Word
-from eonlog.events.redis.replicas import BatchingClient, Call
+from eonlog.events.redis.replicas import Call, Primary
 from eonlog.loop import try_on_loop
 
 _MOST_BYTES_FROM_THE_LOOP = 32_768
@@ -61,7 +62,7 @@ class Batcher:
 
     async def _send(self, commands: list[Any]) -> list[Any]:
         """Sentinel and replicas are the blocking client's business. For one server, the loop waits for the socket."""
-        if isinstance(self._redis, BatchingClient):
+        if isinstance(self._redis.connection_pool, SentinelConnectionPool):
             return list(await self._in_thread(self._redis.execute_batch, [Call(each, {}) for each in commands]))
         if not self._is_connected():
             self._connection = await self._in_thread(self._connect)
@@ -76,6 +77,8 @@ class Batcher:
                     replies.append(await sockets.read_reply(connection, connection.socket_timeout))
                 except ResponseError as refusal:
                     replies.append(refusal)
+            if isinstance(self._redis, Primary) and not self._redis.is_alone:
+                await self._in_thread(self._redis.hold_back, connection, [Call(each, {}) for each in commands], replies)
         except Exception:
             connection.disconnect()  # It may have replies unread.
             raise

@@ -12,7 +12,9 @@ from redis.exceptions import NoScriptError
 from redis.retry import Retry
 from redis.sentinel import Sentinel, SentinelConnectionPool
 
+from eonlog.events.redis import redis_keys
 from eonlog.events.redis.cluster import Address, Cluster
+from eonlog.events.redis.replica_counts import MinReplicas
 from eonlog.events.redis.replicas import Primary
 from eonlog.events.redis.sockets import SentinelSSLConnection, SharingSSLConnection, following_failovers
 from eonlog.events.redis.urls import BadRedisUrl as BadRedisUrl
@@ -40,14 +42,14 @@ class _SentinelPool(SentinelConnectionPool, _Pool):
     """Waits for a free connection, where Sentinel's own pool would refuse."""
 
 
-def connect(url: str, *, timeout: float | None = TIMEOUT_SECONDS, min_replicas: int = 0) -> Redis:
+def connect(url: str, *, timeout: float | None = TIMEOUT_SECONDS, min_replicas: MinReplicas = 0) -> Redis:
     """A client that never resends by itself: a write that timed out may have landed."""
     parsed = parse_redis_url(url)
     if parsed.topology is Topology.CLUSTER:
 
         def reach(address: Address, briefly: bool) -> Primary:
             pool = _pool(parsed, _DISCOVERY_SECONDS if briefly else timeout, host=address[0], port=address[1])
-            return Primary(pool, min_replicas)
+            return Primary(pool, min_replicas, in_cluster=True)
 
         return Cluster(parsed.addresses, reach)
     if parsed.topology is Topology.SENTINEL or min_replicas:
@@ -81,6 +83,15 @@ def primaries(client: Redis) -> list[Redis]:
 
 def primary_of(client: Redis, key: str) -> Redis:
     return client.primary_of(key) if isinstance(client, Cluster) else client
+
+
+def confirm_everywhere(client: Redis) -> None:
+    """Return once every primary with logs or accounts has answered, and so have the replicas that it needs."""
+    if isinstance(client, Cluster) or (isinstance(client, Primary) and not client.is_alone):
+        pipeline = client.pipeline(transaction=False)
+        for mark in redis_keys.replica_marks(isinstance(client, Cluster)):
+            pipeline.execute_command("EXISTS", mark, confirmed=True)
+        pipeline.execute()
 
 
 def _patience(timeout: float | None) -> dict[str, Any]:

@@ -31,9 +31,9 @@ _STORE_KEYS = (
 _STORE_CHANNELS = (redis_keys.APPENDS_CHANNEL, redis_keys.ACCOUNTS_CHANNEL, redis_keys.wake_channel("any"))
 
 
-def refused_in_store(redis: Redis, min_replicas: int) -> list[str]:
+def refused_in_store(redis: Redis, waits_for_replicas: bool) -> list[str]:
     """Each as a command with its key or channel."""
-    commands = (*_OF_THE_STORE, *(["WAIT 0 0"] if min_replicas else []))
+    commands = (*_OF_THE_STORE, *(["WAIT 0 0"] if waits_for_replicas else []))
     try:
         return _refused(redis, commands, _STORE_KEYS, _STORE_CHANNELS)
     except NoPermissionError:

@@ -87,7 +87,7 @@ ACCOUNTS = Space("accounts")
 PACKS = Space("packs")
 LEDGER = Space("ledger")
 IMPORTS = Space("imports")
-"""The records in these spaces cannot be rebuilt, so `--min-replicas` covers them."""
+"""The records in these spaces cannot be rebuilt."""
 
 INSTALLATION = Space("installation").key("first-key")
 VERSION = Space("installation").key("version")
@@ -115,8 +115,30 @@ def replication_probe(key: str) -> str:
     return f"{key.partition('}')[0]}}}:replicated"
 
 
+def replica_marks(is_cluster: bool) -> list[str]:
+    """Strings: each says that its primary has had a replica. A cluster has one beside every kind of log and record."""
+    spaces = [Space("installation"), *([ACCOUNTS, PACKS, LEDGER, IMPORTS, *map(Space, _TAGS)] if is_cluster else [])]
+    return [space.key("had-replica") for space in spaces]
+
+
+_HARMLESS_TO_LOSE = (
+    # Counts, heartbeats and caches.
+    *(Space(name).key() for name in ("limits", "metrics", "workers", "advice")),
+    # Read models. Each is stored with its position, so what a failover loses is folded again.
+    *(Space(name).key() for name in ("lobby", "ratings", "standings")),
+    # Leases and retries. The append that makes work due is waited for.
+    *(in_partition(partition, name) for partition in ALL_PARTITIONS for name in ("due:", "stuck")),
+)
+
+
+def is_harmless_to_lose(key: str) -> bool:
+    """A write to any other key waits for the replicas."""
+    return key.startswith(_HARMLESS_TO_LOSE)
+
+
 _HISTORY = (
     *(space.key() for space in (PACKS, LEDGER, IMPORTS)),
+    ACCOUNTS.key("invitations"),  # Or a revocation that is sent again would be told that it is done.
     *(in_partition(partition, name) for partition in ALL_PARTITIONS for name in ("heads", "log", "feed:")),
 )
 

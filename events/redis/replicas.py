@@ -1,34 +1,51 @@
-"""`--min-replicas`: a client that holds back whatever it wrote or read of the truths until replicas have it.
+"""`--min-replicas`: a client that holds back whatever it wrote, or read of the truths, until replicas have it.
 
 The wait is on the connection that gave the reply. On any other, a failover could fall between the two, and the new
 primary's replicas would vouch for an event that they never had.
 """
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import redis
-from redis.exceptions import DataError, RedisError, ResponseError
+from redis.exceptions import AskError, DataError, RedisError, ResponseError
 from redis.utils import str_if_bytes
 
 from eonlog.events.redis import redis_keys
+from eonlog.events.redis.replica_counts import FORGET, MinReplicas, ReplicaCount
 
 WAIT_MS = 2000
 """Less than the socket's timeout."""
+_COUNT_EVERY_SECONDS = 0.4
+"""The pulse and the dispatchers call often enough to do the counting, so that no action has to."""
+_COUNT_LASTS_SECONDS = 1.0
 
 # WAIT counts only its own connection's writes, so one comes first. It is let through when Redis is full, for reads.
 # It leaves no key: one made on both nodes while a slot moves would stop the move.
 _PROBE = "#!lua flags=allow-oom\nredis.call('SET', KEYS[1], '') return redis.call('DEL', KEYS[1])"
+_MARK = "#!lua flags=allow-oom\nreturn redis.call('SET', KEYS[1], '')"
 _SCRIPTS = frozenset({"EVAL", "EVALSHA", "EVAL_RO", "EVALSHA_RO"})
 _KEYLESS = frozenset(
     {"CLIENT", "CLUSTER", "COMMAND", "CONFIG", "DBSIZE", "ECHO", "INFO", "PING", "PUBLISH", "ROLE", "SCRIPT", "TIME"}
 )
 _COUNTS = frozenset({"HLEN", "XLEN"})
+# Any other command with a key is taken for a write.
+_READS = _COUNTS | {
+    "EVAL_RO", "EVALSHA_RO", "EXISTS", "GET", "HEXISTS", "HGET", "HGETALL", "HKEYS", "HMGET", "HSCAN", "HSTRLEN",
+    "HVALS", "LINDEX", "LLEN", "LRANGE", "MGET", "PTTL", "SCARD", "SISMEMBER", "SMEMBERS", "SMISMEMBER", "SSCAN", "TTL",
+    "TYPE", "XRANGE", "XREVRANGE", "ZCARD", "ZCOUNT", "ZLEXCOUNT", "ZMSCORE", "ZRANGE", "ZRANGEBYLEX", "ZRANGEBYSCORE",
+    "ZRANK", "ZREVRANGE", "ZREVRANGEBYLEX", "ZREVRANGEBYSCORE", "ZREVRANK", "ZSCAN", "ZSCORE",
+}  # fmt: skip
 
 
 class NotReplicated(RedisError):
     """The primary has it, and too few replicas do. It may yet be kept, or be lost."""
+
+    def __init__(self, cause: str = "", advice: str = "") -> None:
+        super().__init__(f"{cause} {advice}".strip())
+        self.advice = advice
 
 
 class Call(NamedTuple):
@@ -47,14 +64,14 @@ class Call(NamedTuple):
 
     @property
     def needs_replicas(self) -> bool:
-        name, key = self.words[0], self.key or ""
+        name, key = str_if_bytes(self.words[0]), self.key or ""
         if self.options.get("confirmed"):
             return True
-        if self.options.get("unconfirmed"):
+        if self.options.get("unconfirmed") or not key.startswith("eonlog:"):
             return False
-        if redis_keys.ACCOUNTS.holds(key):  # Only changes, so that an operator can sign in while a replica is away.
-            return name in _SCRIPTS
-        return name not in _COUNTS and redis_keys.holds_history(key)
+        if name in _READS:  # Not of accounts, so that an operator can sign in while a replica is away.
+            return name not in _COUNTS and redis_keys.holds_history(key)
+        return not redis_keys.is_harmless_to_lose(key)
 
 
 class Batch(redis.Redis):
@@ -91,26 +108,65 @@ class BatchingClient(redis.Redis):
 
 
 class Primary(BatchingClient):
-    def __init__(self, pool: redis.ConnectionPool, min_replicas: int) -> None:
+    def __init__(self, pool: redis.ConnectionPool, min_replicas: MinReplicas, in_cluster: bool = False) -> None:
         super().__init__(connection_pool=pool)
-        self._min_replicas = min_replicas
+        self._is_auto = min_replicas == "auto"
+        self._marks = redis_keys.replica_marks(in_cluster)
+        self._counted = (0, float("-inf")) if min_replicas == "auto" else (min_replicas, float("inf"))
+        """How many replicas are needed, and as of when."""
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether it is known to need no replica. It asks Redis nothing."""
+        needed, counted_at = self._counted
+        return not needed and time.monotonic() - counted_at < _COUNT_LASTS_SECONDS
 
     def execute_batch(self, calls: Sequence[Call], asking: bool = False) -> list[Any]:
         """`asking` is for a cluster's node that is being given the calls' slot."""
         connection: Any = self.connection_pool.get_connection()
         try:
             replies = self._send(connection, calls, asking)
-            if self._min_replicas:
-                for call, reply in zip(calls, replies, strict=True):
-                    if reply != [] and not isinstance(reply, ResponseError) and call.needs_replicas:
-                        self._wait(connection, call.key or "", asking)
-                        break
+            self.hold_back(connection, calls, replies, asking)
         except BaseException:
             connection.disconnect()  # It may have replies unread, or lead to a server that is no longer the primary.
             raise
         finally:
             self.connection_pool.release(connection)
         return replies
+
+    def hold_back(self, connection: Any, calls: Sequence[Call], replies: Sequence[Any], asking: bool = False) -> None:
+        """Return once the replicas have what this connection has just written or read, or raise `NotReplicated`."""
+        needed, counted_at = self._counted
+        if time.monotonic() - counted_at > _COUNT_EVERY_SECONDS:
+            needed = self._count(connection)
+        if not needed:
+            return
+        for call, reply in zip(calls, replies, strict=True):
+            found_nothing = reply == [] and str_if_bytes(call.words[0]) in _READS
+            if not found_nothing and not isinstance(reply, ResponseError) and call.needs_replicas:
+                self._wait(connection, call.key or "", needed, asking)
+                return
+
+    def _count(self, connection: Any) -> int:
+        asked_at = time.monotonic()
+        questions = [Call(("INFO", "replication"), {}), *(Call(("EXISTS", mark), {}) for mark in self._marks)]
+        info, *marked = self._send(connection, questions, False)  # A cluster's node refuses the marks of the others.
+        count = (
+            self._count_without_info(connection) if isinstance(info, ResponseError) else ReplicaCount.from_info(info)
+        )
+        if count.online and (missing := [mark for mark, found in zip(self._marks, marked, strict=True) if found == 0]):
+            self._send(connection, [Call(("EVAL", _MARK, 1, mark), {}) for mark in missing], False)
+        # A server that has just become a replica, or that cannot say, must not pass for one that never had any.
+        is_in_doubt = any(isinstance(each, ResponseError) and not isinstance(each, AskError) for each in marked)
+        is_replica = isinstance(info, dict) and info.get("role") == "slave"
+        needed = count.needed(has_had_any=1 in marked or is_in_doubt or is_replica)
+        self._counted = needed, float("-inf") if count.loading else asked_at  # That one may be online at any moment.
+        return needed
+
+    def _count_without_info(self, connection: Any) -> ReplicaCount:
+        """Some hosted servers refuse INFO. Asked for more replicas than there are, WAIT says how many answered."""
+        (answered,) = self._send(connection, [Call(("WAIT", 100, 20), {})], False)
+        return ReplicaCount(0 if isinstance(answered, ResponseError) else answered)
 
     def _send(self, connection: Any, calls: Sequence[Call], asking: bool) -> list[Any]:
         if asking:
@@ -126,20 +182,23 @@ class Primary(BatchingClient):
                 replies.append(refusal)
         return replies
 
-    def _wait(self, connection: Any, key: str, asking: bool) -> None:
+    def _wait(self, connection: Any, key: str, needed: int, asking: bool) -> None:
         probe = Call(("EVAL", _PROBE, 1, redis_keys.replication_probe(key)), {})
-        probed, count = self._send(connection, [probe, Call(("WAIT", self._min_replicas, WAIT_MS), {})], asking)
+        probed, count = self._send(connection, [probe, Call(("WAIT", needed, WAIT_MS), {})], asking)
         for reply in (probed, count):
             if isinstance(reply, ResponseError):
                 raise NotReplicated(f"The replicas cannot be asked: {reply}")
-        if count < self._min_replicas:
-            raise NotReplicated(f"{count} of the {self._min_replicas} replicas that --min-replicas asks for answered.")
+        if count < needed and self._is_auto:
+            needed = self._count(connection)  # One may have left meanwhile.
+        if count < needed:
+            cause = f"{count} of the {needed} replicas that --min-replicas asks for answered."
+            raise NotReplicated(cause, FORGET if self._is_auto else "")
 
 
 @dataclass(frozen=True)
 class Replicas:
     redis: Any
-    wanted: int
+    wanted: MinReplicas
 
     def confirm(self, key: str) -> None:
         """Return once replicas have all that this key's primary has, or raise `NotReplicated`."""

@@ -1,12 +1,17 @@
 """What the Redis servers behind a client say of themselves."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from redis.exceptions import ResponseError
 
+from eonlog.events.redis import redis_keys
+from eonlog.events.redis.cluster import Cluster
 from eonlog.events.redis.connection import Redis, primaries
+
+SAFETY_SETTINGS = ("maxmemory-policy", "appendonly", "appendfsync", "no-appendfsync-on-rewrite")
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,40 @@ class ServerReport:
 def server_reports(redis: Redis, section: str = "default", *settings: str) -> list[ServerReport]:
     """A section of INFO and the named settings, from the one server or from each primary of a cluster."""
     return [ServerReport(_name(server), _facts(server, section, settings)) for server in primaries(redis)]
+
+
+def why_unsynced(facts: Mapping[str, Any]) -> str | None:
+    """None unless the server is seen to acknowledge a write before it is on disk."""
+    mend = "`redis-cli config set appendonly yes` and `redis-cli config set appendfsync always`"
+    if facts.get("aof_enabled") == 0 or facts.get("appendonly") == "no":
+        seen = "appendonly is off"
+    elif facts.get("appendfsync", "always") != "always":
+        seen = f"appendfsync is {facts['appendfsync']}"
+    elif facts.get("no-appendfsync-on-rewrite") == "yes":
+        seen, mend = "no-appendfsync-on-rewrite is on", "`redis-cli config set no-appendfsync-on-rewrite no`"
+    else:
+        return None
+    return (
+        f"Redis does not sync each write to disk ({seen}), so a crash would lose acknowledged events. Run {mend}, and "
+        "put the same into its configuration file. --allow-data-loss (EONLOG_ALLOW_DATA_LOSS) accepts the risk."
+    )
+
+
+def have_had_replicas(redis: Redis) -> list[bool]:
+    """For each primary, in the order of `server_reports`."""
+    found = []
+    for server in primaries(redis):
+        pipeline = server.pipeline(transaction=False)
+        for mark in redis_keys.replica_marks(isinstance(redis, Cluster)):
+            pipeline.exists(mark)
+        found.append(1 in pipeline.execute(raise_on_error=False))  # A cluster's node refuses the marks of the others.
+    return found
+
+
+def forget_replicas(redis: Redis) -> None:
+    """A primary that still has one is marked again by the next process that counts."""
+    for mark in redis_keys.replica_marks(isinstance(redis, Cluster)):
+        redis.delete(mark)
 
 
 def _name(server: Redis) -> str:

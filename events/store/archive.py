@@ -44,7 +44,7 @@ class _Folder:
     def put(self, name: str, data: bytes) -> None:
         path = self._path / name
         self._path.mkdir(parents=True, exist_ok=True, mode=0o700)
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(exist_ok=True, mode=0o700)
         write_whole(path, data)
         for folder in (self._path, self._path.parent):
             sync_folder(folder)
@@ -73,7 +73,12 @@ class _Remote:
             raise
 
     def is_empty(self) -> bool:
-        return not self._files.exists(self._root)
+        try:
+            self._files.invalidate_cache()
+            names = self._files.ls(self._root, detail=False)
+        except FileNotFoundError:
+            return True
+        return not any(len(name.rstrip("/").rpartition("/")[2]) == 2 for name in names)
 
     def put(self, name: str, data: bytes) -> None:
         if not self._files.async_impl:  # Object stores have no folders.
@@ -86,7 +91,7 @@ class _Remote:
 
 class Archive:
     def __init__(self, location: str) -> None:
-        self._location = location.removeprefix("file://")
+        self._location = location.removeprefix("file://").removeprefix("local://")
 
     @cached_property
     def _place(self) -> _Folder | _Remote:
@@ -103,7 +108,10 @@ class Archive:
         """Tells a file that is lost from a whole archive that is away, as when its disk is not mounted."""
         with _reaching():
             if self._place.is_empty():
-                raise ArchiveUnavailable("The archive is empty, although matches have been moved to it.")
+                raise ArchiveUnavailable(
+                    "This process's archive is empty, although matches have been archived. Give it the --archive of "
+                    "the others, or copy the files back from a backup."
+                )
 
     def get(self, name: str) -> bytes | None:
         with _reaching():
@@ -130,7 +138,11 @@ class Archive:
 
     def read(self, match: str, head: Head) -> Export:
         """Unchecked, like a stream: the head pins it."""
-        return export_in(self.file_of(match, head), match)
+        try:
+            return export_in(self.file_of(match, head), match)
+        except MissingFile:
+            self.require_some_file()
+            raise
 
     def records(self, match: str, head: Head) -> list[Record]:
         return list(self.read(match, head).records)

@@ -13,8 +13,9 @@ from eonlog.events.exports.writing import Export
 from eonlog.events.records import CorruptLog
 from eonlog.events.redis import redis_keys
 from eonlog.events.store.archive import Archive, ArchiveUnavailable, file_name
+from eonlog.events.store.archive_sharing import ArchiveSharing
 from eonlog.events.store.feed import Feed, order_of
-from eonlog.events.store.streams import Store
+from eonlog.events.store.streams import ARCHIVED, Store
 from eonlog.games.registry import Games
 from eonlog.projections.follower import Follower
 from eonlog.projections.matches.cache import UNREADABLE, Matches
@@ -37,6 +38,8 @@ class Tally:
     waiting: int = 0
     """Old enough, but a read model has yet to pass their end."""
     failed: dict[str, str] = field(default_factory=dict)
+    awaits_processes: bool = False
+    """Some have yet to show that they share the archive, which takes them a few seconds."""
 
 
 class Archivist:
@@ -55,6 +58,7 @@ class Archivist:
         self._redis = store.redis
         self._store = store
         self._archive = archive
+        self.sharing = ArchiveSharing(store.redis, archive, now)
         self._matches = matches
         self._games = games
         self._feed = feed
@@ -71,6 +75,9 @@ class Archivist:
         unread = [self._feed.first_unread(follower.cursors()[0]) for follower in self._followers] if entries else []
         ready = [entry for entry in entries if all(_has_passed(ids, entry) for ids in unread)]
         tally.waiting = len(entries) - len(ready)
+        tally.awaits_processes = bool(ready) and not self.sharing.is_shown()
+        if tally.awaits_processes:
+            return False
         if ready:
             self._require_the_same_archive()
         random.shuffle(ready)  # So that twins seldom take the same.
@@ -91,13 +98,18 @@ class Archivist:
         return self._now() - self._after_seconds * 1000
 
     def _require_the_same_archive(self) -> None:
-        """A host with an archive of its own would put matches where no other can read them."""
-        newest = self._redis.get(NEWEST_FILE)
-        if newest and self._archive.get(newest.decode()) is None:
+        """Or some matches would be in the archive that all share now, and the rest in one that they had before."""
+        earlier = (self._redis.get(NEWEST_FILE) or b"").decode() or self._any_file()
+        if earlier and self._archive.get(earlier) is None:
             raise ArchiveUnavailable(
-                f"This archive lacks {newest.decode()}, which was archived last, so nothing more is moved to it. "
+                f"This archive lacks {earlier}, which was archived before, so nothing more is moved to it. "
                 "Give every process the same --archive, and copy the files over when you change it."
             )
+
+    def _any_file(self) -> str | None:
+        """A restored store has archived matches, and no record of the last."""
+        archived = (match for match, head in self._store.heads() if head.endswith(f":{ARCHIVED}"))
+        return next((file_name(match, self._store.head(match)) for match in archived), None)
 
     def _move(self, match_id: str) -> bool:
         is_wanted = self._store.length(match_id) and not self._matches.damage.is_closed(match_id)

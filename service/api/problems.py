@@ -76,7 +76,8 @@ def problem(
 
 
 def cause_of_outage(error: Exception) -> str:
-    return next((cause for kind, cause in _OUTAGES if isinstance(error, kind)), "The store cannot be reached.")
+    cause = next((cause for kind, cause in _OUTAGES if isinstance(error, kind)), "The store cannot be reached.")
+    return f"{cause} {error.advice}".strip() if isinstance(error, NotReplicated) else cause
 
 
 def problem_for(error: Exception) -> Reply:

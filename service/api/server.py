@@ -8,7 +8,7 @@ from contextlib import suppress
 import uvicorn
 
 from eonlog.garbage import collect_steadily
-from eonlog.loop import in_background, use_uvloop
+from eonlog.loop import in_background, in_thread, use_uvloop
 from eonlog.pacing import pacer
 from eonlog.service.api.app import App
 from eonlog.service.api.event_loop import LoopApp
@@ -24,8 +24,10 @@ class Server(uvicorn.Server):
     def __init__(self, app: App) -> None:
         super().__init__(config_for(LoopApp(app), timeout_keep_alive=_KEEP_ALIVE_SECONDS))
         self._listener = app.service.listener
+        self._uptime = app.service.uptime
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await in_thread(self._uptime.stop_beating)
         await self._listener.close()  # Streams would otherwise hold the process until they are cut off.
         await super().shutdown(sockets)
 
@@ -42,6 +44,7 @@ def run_api(settings: Settings, listening: socket.socket) -> None:
     service = Service.open(settings)
     server = Server(App(service))
     pacer.is_on = True
+    service.archivist.sharing.keep_reporting("API", str(settings.data_folder))
     service.uptime.keep_beating()
     collect_steadily()
     signal.signal(signal.SIGTERM, server.handle_exit)

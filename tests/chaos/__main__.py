@@ -1,5 +1,6 @@
 """`python -m tests.chaos`."""
 
+import os
 import shutil
 import signal
 import sys
@@ -10,7 +11,8 @@ import click
 
 from tests.chaos.faults import CLOCK_JUMPS, FAULTS
 from tests.chaos.run import RECEIPTS_BETWEEN_FAULTS, run_chaos
-from tests.support.surroundings import Certificate, JumpingClock, take_own_mounts
+from tests.support.network import Network
+from tests.support.surroundings import Certificate, JumpingClock, take_own_namespaces
 from tests.support.topologies import TOPOLOGIES, Setup
 
 _NAMES = sorted({fault.__name__ for faults in FAULTS.values() for fault in faults})
@@ -29,7 +31,11 @@ _NAMES = sorted({fault.__name__ for faults in FAULTS.values() for fault in fault
 @click.option("--receipts", default=RECEIPTS_BETWEEN_FAULTS, show_default=True, help="To wait for after each fault.")
 def main(topologies, seed, rounds, short, min_replicas, server, tls, only, minutes, receipts):
     """Exits with 1 if a check fails, and then keeps the logs of every process."""
-    if not (small_disks := take_own_mounts("tests.chaos")):
+    os.environ["PATH"] += ":/usr/sbin"  # For ip and nft.
+    own = take_own_namespaces("tests.chaos")
+    if not (network := Network() if "network" in own else None):
+        click.echo("No partition will be made: that needs `ip`, `nft`, and network namespaces from `unshare`.")
+    if not (small_disks := "mounts" in own):
         click.echo("No disk will fill: this system does not let `unshare` give the run mounts of its own.")
     if not JumpingClock.library:
         click.echo("No clock will jump: libfaketime is not installed.")
@@ -39,7 +45,7 @@ def main(topologies, seed, rounds, short, min_replicas, server, tls, only, minut
         folder = Path(tempfile.mkdtemp(prefix=f"eonlog-chaos-{topology}-"))
         click.echo(f"{topology}, seed {seed}, in {folder}")
         clock = JumpingClock(folder) if JumpingClock.library and CLOCK_JUMPS[0] in FAULTS[topology] else None
-        setup = Setup(server, Certificate(folder) if tls else None, clock, small_disks)
+        setup = Setup(server, Certificate(folder) if tls else None, clock, small_disks, network)
         choices = {"short": short, "min_replicas": min_replicas, "setup": setup, "only": only, "minutes": minutes}
         report = run_chaos(topology, folder, seed, rounds, **choices, receipts=receipts, say=click.echo)
         click.echo(report.summary())

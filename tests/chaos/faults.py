@@ -112,7 +112,7 @@ def kill_every_process(stage):
 
 def freeze_redis(stage):
     """Writes time out, and then land. A primary with a replica is replaced meanwhile, and wakes believing in itself."""
-    _freeze(stage.busy_primary(), _PAST_EVERY_TIMEOUT + 2 * stage.servers.min_replicas)
+    _freeze(stage.busy_primary(), _PAST_EVERY_TIMEOUT + 2 * stage.servers.replicas)
 
 
 def drop_replies(stage):
@@ -270,18 +270,63 @@ def reshard(stage):
         stage.servers.settle()
 
 
+def _hosts(*groups):
+    return {each.host for group in groups for each in group}
+
+
+def _cut_off_from_the_store(stage, part):
+    """At times only the replies are lost, so that its writes land."""
+    store = _hosts(stage.servers.nodes, stage.servers.others)
+    with stage.servers.setup.network.cut([part.host], store, one_way=stage.random.random() < 0.5):
+        time.sleep(_PAST_EVERY_TIMEOUT)
+
+
+def partition_an_api(stage):
+    _cut_off_from_the_store(stage, stage.random.choice(stage.apis))
+
+
+def partition_a_worker(stage):
+    _cut_off_from_the_store(stage, stage.random.choice(stage.workers))
+
+
+def partition_the_primary(stage):
+    """From the whole service. Its replica and the sentinels still see it, so nothing takes its place."""
+    with stage.servers.setup.network.cut([stage.busy_primary().host], _hosts(stage.apis, stage.workers)):
+        time.sleep(_PAST_EVERY_TIMEOUT)
+
+
+def partition_a_replica(stage):
+    """From its primary alone, which goes on counting it as online."""
+    primary = stage.busy_primary()
+    with stage.servers.setup.network.cut([primary.host], [stage.servers.replica_of(primary).host]):
+        time.sleep(_PAST_EVERY_TIMEOUT)
+
+
+def split_the_brain(stage):
+    """The primary keeps an API process and a worker, and takes their writes while the others elect its replica."""
+    servers, primary = stage.servers, stage.busy_primary()
+    replica = servers.replica_of(primary)
+    few = _hosts([primary, stage.random.choice(stage.apis), stage.random.choice(stage.workers)])
+    with servers.setup.network.cut(few, _hosts(servers.nodes, servers.others, stage.apis, stage.workers) - few):
+        patiently(replica.is_primary)
+        time.sleep(1)
+
+
+_PARTITIONS_EVERYWHERE = [partition_an_api, partition_a_worker, partition_the_primary]
+PARTITIONS = [*_PARTITIONS_EVERYWHERE, partition_a_replica, split_the_brain]
 _OF_PROCESSES = [kill_an_api, kill_an_apis_children, freeze_an_api, restart_an_api]
 _OF_PROCESSES += [kill_a_worker, kill_every_lane, freeze_a_worker, restart_a_worker]
 _EVERYWHERE = [*_OF_PROCESSES, kill_redis, freeze_redis, drop_replies, empty_the_queue, fill_the_memory]
-_EVERYWHERE += [fill_the_disk, kill_archive_midway, kill_rebuild_midway, kill_every_process]
+_EVERYWHERE += [fill_the_disk, kill_archive_midway, kill_rebuild_midway, kill_every_process, *_PARTITIONS_EVERYWHERE]
+_WITH_ELECTIONS = [kill_a_replica, partition_a_replica, fail_over, split_the_brain]
 # Sentinel and Cluster time their own failovers by the time of day, so there a jump would test them and not the service.
 CLOCK_JUMPS = [jump_an_hour_and_back, jump_a_month]
 
 FAULTS = {
     "single": [*_EVERYWHERE, *CLOCK_JUMPS],
-    "hosted": [*_EVERYWHERE, *CLOCK_JUMPS, kill_a_replica, switch_over, switch_over_and_cut_off],
-    "sentinel": [*_EVERYWHERE, kill_a_replica, fail_over, kill_a_sentinel],
-    "cluster": [*_EVERYWHERE, kill_a_replica, fail_over, kill_the_queues_redis, reshard],
+    "hosted": [*_EVERYWHERE, *CLOCK_JUMPS, kill_a_replica, partition_a_replica, switch_over, switch_over_and_cut_off],
+    "sentinel": [*_EVERYWHERE, *_WITH_ELECTIONS, kill_a_sentinel],
+    "cluster": [*_EVERYWHERE, *_WITH_ELECTIONS, kill_the_queues_redis, reshard],
 }
 SHORT_FAULTS = {
     "single": [kill_an_api, freeze_a_worker, kill_redis, drop_replies, empty_the_queue, fill_the_memory],

@@ -7,13 +7,14 @@ from contextlib import contextmanager, suppress
 
 from eonlog.service.lanes import PROCESSES
 from tests.chaos.clients import PATIENCE_SECONDS
+from tests.support.network import LOOPBACK
 from tests.support.processes import EONLOG, clean_environment, descendants, eventually
 
 
 class Part:
-    def __init__(self, folder, *arguments):
-        self.log = folder.with_suffix(".log")
-        self._line = [*EONLOG, *map(str, arguments), "--data", str(folder)]
+    def __init__(self, folder, *arguments, host=LOOPBACK):
+        self.host, self.log = host, folder.with_suffix(".log")
+        self._line = [*host.enter, *EONLOG, *map(str, arguments), "--data", str(folder)]
         self._frozen = []
         self.process = None
 

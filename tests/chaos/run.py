@@ -12,7 +12,7 @@ from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from tests.chaos import checks
 from tests.chaos.clients import PATIENCE_SECONDS, Crowd, Evidence
-from tests.chaos.faults import CLOCK_JUMPS, FAULTS, SHORT_FAULTS, Stage, fill_the_disk, jump_the_clock
+from tests.chaos.faults import CLOCK_JUMPS, FAULTS, PARTITIONS, SHORT_FAULTS, Stage, fill_the_disk, jump_the_clock
 from tests.chaos.feed_readers import FeedReaders, check_readings
 from tests.chaos.parts import Part
 from tests.support.processes import eonlog, eventually
@@ -60,6 +60,7 @@ def run_chaos(
     """`only` names faults. Those that `setup` has no means for are left out."""
     random, started_at = Random(seed), time.monotonic()
     beyond_means = [*([] if setup.clock else CLOCK_JUMPS), *([] if setup.small_disks else [fill_the_disk])]
+    beyond_means += [] if setup.network else PARTITIONS
     kinds = (SHORT_FAULTS if short and not only else FAULTS)[topology]
     kinds = [kind for kind in kinds if kind not in beyond_means and (not only or kind.__name__ in only)]
     faults = [fault for _ in range(rounds) for fault in random.sample(kinds, len(kinds))]
@@ -68,17 +69,20 @@ def run_chaos(
         shared = {"keyring": str(folder / "keyring.json"), "archive": str(folder / "archive"), "redis": servers.url}
         service = Service.open(Settings(data=str(folder / "checker"), **shared))
         store = [word for name, value in shared.items() for word in (f"--{name}", value)]
-        store += ["--min-replicas", servers.min_replicas if min_replicas is None else min_replicas]
+        store += [] if min_replicas is None else ["--min-replicas", min_replicas]
         running = [*store, "--archive-after", 2, *(["--queue-redis", servers.queue_url] if servers.queue_url else [])]
         running += ["--feed-days", 3650]  # Or a clock that jumps would rightly expire the readers' cursors.
-        ports = [lasting_port(), lasting_port()]
+        places = [(setup.new_host(), lasting_port()) for _ in (1, 2)]
         serve = ["serve", "--no-workers", "--processes", 1, "--rate-limits", "off", *running]
-        apis = [Part(folder / f"api-{port}", *serve, "--port", port) for port in ports]
-        workers = [Part(folder / f"worker-{number}", "worker", *running) for number in (1, 2)]
+        apis = [
+            Part(folder / f"api-{port}", *serve, "--host", host.address, "--port", port, host=host)
+            for host, port in places
+        ]
+        workers = [Part(folder / f"worker-{number}", "worker", *running, host=setup.new_host()) for number in (1, 2)]
         for part in (*apis, *workers):
             stack.callback(part.kill)
             part.start()
-        crowd = stack.enter_context(Crowd([f"http://127.0.0.1:{port}" for port in ports], seed))
+        crowd = stack.enter_context(Crowd([f"http://{host.address}:{port}" for host, port in places], seed))
         stage = Stage(servers, apis, workers, crowd, random, service, store)
         _wait_until_all_is_well(stage, service)
         readers = stack.enter_context(FeedReaders(crowd, service.accounts.create(Role.AUDITOR, "Reader")[1]))

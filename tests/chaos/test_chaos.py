@@ -1,4 +1,8 @@
+import os
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +11,8 @@ from eonlog.projections import match_index
 from tests.chaos import checks
 from tests.chaos.clients import Evidence
 from tests.chaos.run import run_chaos
+from tests.support.network import can_have_own_network
+from tests.support.surroundings import OWN_MOUNTS
 
 
 @pytest.mark.slow
@@ -17,6 +23,18 @@ def test_nothing_is_lost(topology, tmp_path):
     assert report.problems == []
     assert set(report.evidence.matches.values()) == set(installed_games())
     assert report.evidence.retries["503"], "no fault reached a client"
+
+
+@pytest.mark.slow
+def test_a_split_brain_loses_nothing(monkeypatch):
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}:/usr/sbin")
+    if not can_have_own_network([*OWN_MOUNTS, "--net"]):
+        pytest.skip("partitions need ip, nft, and network namespaces from unshare")
+    line = [sys.executable, "-m", "tests.chaos", "--topology", "sentinel", "--short", "--fault", "split_the_brain"]
+    ran = subprocess.run(line, capture_output=True, text=True, cwd=Path(__file__).parents[2])
+
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    assert "split the brain: played on" in ran.stdout
 
 
 class Played:

@@ -45,12 +45,18 @@ def test_a_sound_installation_passes(node, service, tmp_path):
     [
         ("maxmemory-policy", "allkeys-lru", (1, {"eviction": "failed"})),
         ("appendonly", "no", (1, {"persistence": "failed"})),
-        ("appendfsync", "everysec", (0, {"persistence": "warning"})),
+        ("appendfsync", "everysec", (1, {"persistence": "failed"})),
+        ("no-appendfsync-on-rewrite", "yes", (1, {"persistence": "failed"})),
     ],
 )
 def test_each_unsafe_redis_setting_is_found(node, service, tmp_path, setting, value, found):
     node.client.config_set(setting, value)
     assert examine(node.url, tmp_path) == found
+
+
+def test_data_loss_that_is_allowed_is_still_warned_of(node, service, tmp_path):
+    node.client.config_set("appendonly", "no")
+    assert examine(node.url, tmp_path, "--allow-data-loss") == (0, {"persistence": "warning"})
 
 
 def test_a_data_folder_in_memory_beside_a_keyring_on_disk_is_warned_of(node, service, tmp_path, monkeypatch):

@@ -46,6 +46,24 @@ def test_a_redis_that_may_evict_is_refused_before_anything_is_stored(refusal, tm
         assert single.nodes[0].client.dbsize() == 0
 
 
+@pytest.mark.parametrize("setting", [("appendonly", "no"), ("appendfsync", "everysec")])
+def test_a_redis_that_does_not_sync_is_refused_until_it_is_mended_as_told(refusal, tmp_path, setting):
+    with Single(tmp_path) as single:
+        client = single.nodes[0].client
+        client.config_set(*setting)
+        said = {refusal("--redis", single.url, command=command) for command in ("serve", "worker")}
+        assert client.dbsize() == 0
+        with Server(tmp_path / "data", "--redis", single.url, "--no-workers", "--allow-data-loss") as server:
+            assert "does not sync" in server.log.read_text()
+
+        commands = re.findall(r"`redis-cli (.+?)`", said.pop())
+        assert (len(commands), said) == (2, set())
+        for command in commands:
+            client.execute_command(*command.split())
+        with Server(tmp_path / "data", "--redis", single.url, "--no-workers") as server, server.player():
+            pass
+
+
 def test_a_user_without_channels_is_refused(refusal, node):
     node.client.execute_command("ACL", "SETUSER", "eon", "on", ">hunter2", "~*", "+@all")
     assert "does not allow SUBSCRIBE" in refusal("--redis", node.url.replace("//", "//eon:hunter2@"))

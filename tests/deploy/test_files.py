@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import ssl
 import subprocess
 import sys
 from contextlib import suppress
@@ -16,8 +17,10 @@ from eonlog.cli import main
 from eonlog.cli.checkup import Level
 from eonlog.cli.checkup.servers import examine_servers
 from eonlog.events.redis.connection import connect
+from eonlog.service.limits.addresses import Addresses
 from eonlog.settings import Settings
 from tests.support.processes import Server, clean_environment, eventually, free_port
+from tests.support.surroundings import Certificate
 from tests.support.topologies import Node
 
 pytestmark = pytest.mark.slow
@@ -41,12 +44,32 @@ def parse_command(words):
     main.get_command(None, words[0]).make_context(words[0], list(words[1:]))
 
 
-def test_compose_gives_the_api_and_the_workers_one_keyring_and_archive():
+def compose_services(*options):
     has_plugin = shutil.which("docker") and not subprocess.run(["docker", "compose"], capture_output=True).returncode
     compose = ["docker", "compose"] if has_plugin else [tool("docker-compose")]
-    services = orjson.loads(run(*compose, "-f", DEPLOY / "compose.yaml", "config", "--format", "json").stdout)[
-        "services"
-    ]
+    return orjson.loads(run(*compose, "-f", DEPLOY / "compose.yaml", *options, "config", "--format", "json").stdout)
+
+
+def test_compose_passes_on_every_setting(tmp_path):
+    given = {name: f"value-of-{name}" for name in VARIABLES - {"EONLOG_DATA", "EONLOG_HOST", "EONLOG_PORT"}}
+    (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in given.items()))
+    services = compose_services("--env-file", tmp_path / ".env")["services"]
+    for name in ("api", "worker"):
+        assert {variable: services[name]["environment"].get(variable) for variable in given} == given
+
+
+def test_compose_tells_apart_the_callers_behind_a_proxy_on_the_host():
+    stack = compose_services()
+    (network,) = stack["networks"]["default"]["ipam"]["config"]
+    api = stack["services"]["api"]
+    addresses = Addresses(Settings.from_environment(api["environment"]).networks("trusted_proxies"))
+    assert addresses.of(network["gateway"], "203.0.113.9") == "203.0.113.9"
+    assert addresses.of("198.51.100.1", "203.0.113.9") == "198.51.100.1"
+    assert [port["host_ip"] for port in api["ports"]] == ["127.0.0.1"]
+
+
+def test_compose_gives_the_api_and_the_workers_one_keyring_and_archive():
+    services = compose_services()["services"]
     assert set(services) == {"api", "worker", "redis", "prometheus"}
     api, worker = services["api"], services["worker"]
     assert (api["environment"], api["volumes"]) == (worker["environment"], worker["volumes"])
@@ -105,10 +128,17 @@ def test_promtool_accepts_the_configuration_the_alerts_and_the_metrics(real_worl
     assert watched <= set(re.findall(r"^eonlog_\w+", metrics, re.M))
 
 
-def test_nginx_lets_a_stream_through_and_hides_the_metrics(tmp_path):
-    program, port = tool("nginx"), free_port()
-    server = Server(tmp_path / "data", "--no-workers", "--trusted-proxies", "127.0.0.1")
-    site = (DEPLOY / "nginx.conf").read_text().replace("listen 80;", f"listen 127.0.0.1:{port};")
+def test_nginx_speaks_tls_lets_a_stream_through_and_hides_the_metrics(tmp_path):
+    program, port, plain_port, certificate = tool("nginx"), free_port(), free_port(), Certificate(tmp_path)
+    server = Server(tmp_path / "data", "--no-workers")
+    site = (DEPLOY / "nginx.conf").read_text()
+    for shipped, ours in {
+        "listen 80": f"listen 127.0.0.1:{plain_port}",
+        "listen 443": f"listen 127.0.0.1:{port}",
+        "/etc/eonlog/tls/fullchain.pem": str(certificate.file),
+        "/etc/eonlog/tls/privkey.pem": str(certificate.key),
+    }.items():
+        site = site.replace(shipped, ours)
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     (tmp_path / "nginx.conf").write_text(
         f"daemon off; master_process off; pid {tmp_path}/nginx.pid; events {{}}\n"
@@ -117,7 +147,9 @@ def test_nginx_lets_a_stream_through_and_hides_the_metrics(tmp_path):
     )
     line = [program, "-p", tmp_path, "-e", tmp_path / "error.log", "-c", tmp_path / "nginx.conf"]
     run(*line, "-t")
-    http = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=30, trust_env=False)
+    trust = ssl.create_default_context(cafile=certificate.file)
+    transport = httpx.HTTPTransport(verify=trust, local_address="127.0.0.1")
+    http = httpx.Client(base_url=f"https://localhost:{port}", transport=transport, timeout=30, trust_env=False)
 
     def health():
         with suppress(httpx.ConnectError):
@@ -127,6 +159,12 @@ def test_nginx_lets_a_stream_through_and_hides_the_metrics(tmp_path):
         try:
             with server:
                 assert eventually(health).status_code == 200
+                assert health().headers["Strict-Transport-Security"].startswith("max-age=")
+                plain = http.post(f"http://127.0.0.1:{plain_port}/v1/players?a=b", json={"name": "Ada"})
+                assert (plain.status_code, plain.headers["Location"]) == (
+                    301,
+                    "https://eonlog.example.org/v1/players?a=b",
+                )
                 token = http.post("/v1/players", json={"name": "Ada"}).json()["token"]
                 http.headers["Authorization"] = f"Bearer {token}"
                 match = http.post("/v1/matches", json={"game": "epoch", "seats": ["open", "open"]}).json()["id"]
@@ -135,7 +173,7 @@ def test_nginx_lets_a_stream_through_and_hides_the_metrics(tmp_path):
                     assert "id: 1" in lines
                     http.post(f"/v1/matches/{match}/join").raise_for_status()
                     assert "id: 2" in lines
-                for path in ("/metrics", "/%6detrics", f"http://127.0.0.1:{port}//metrics"):
+                for path in ("/metrics", "/%6detrics", f"https://localhost:{port}//metrics"):
                     assert http.get(path).json()["code"] == "not_found"
                 large = http.post("/v1/players", content=b" " * 65537)
                 assert (large.json()["code"], large.headers["Access-Control-Allow-Origin"]) == ("too_large", "*")

@@ -7,6 +7,8 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.support.network import DOMAIN, can_have_own_network
+
 ACL_USER = (Path(__file__).parents[2] / "deploy" / "eonlog.acl").read_text().strip().replace("CHANGE-ME", "a+b")
 CREDENTIALS = "eonlog:a+b@"
 OWN_MOUNTS = ("unshare", "--user", "--map-root-user", "--mount")
@@ -14,12 +16,12 @@ OWN_MOUNTS = ("unshare", "--user", "--map-root-user", "--mount")
 
 
 class Certificate:
-    """Its own authority. It names `localhost` and no address, as real certificates name hosts."""
+    """Its own authority. It names `localhost` and a `Network`'s hosts, and no address, as real ones do."""
 
     def __init__(self, folder):
         self.file, self.key = Path(folder) / "redis.crt", Path(folder) / "redis.key"
         line = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 400 -subj /CN=localhost"
-        names = ["-addext", "subjectAltName=DNS:localhost", "-keyout", self.key, "-out", self.file]
+        names = ["-addext", f"subjectAltName=DNS:localhost,DNS:*.{DOMAIN}", "-keyout", self.key, "-out", self.file]
         subprocess.run([*line.split(), *names], check=True, capture_output=True)
         self.query = f"?ssl_ca_certs={self.file}"
         self.config = [f"tls-cert-file {self.file}", f"tls-key-file {self.key}", f"tls-ca-cert-file {self.file}"]
@@ -56,12 +58,13 @@ def can_have_own_mounts():
         return False
 
 
-def take_own_mounts(module):
-    """Start this program again with mounts of its own, unless it has them. False if the system does not allow that."""
-    if "HAS_OWN_MOUNTS" not in os.environ and can_have_own_mounts():
-        line = [*OWN_MOUNTS, sys.executable, "-m", module, *sys.argv[1:]]
-        os.execvpe(line[0], line, os.environ | {"HAS_OWN_MOUNTS": "1"})
-    return "HAS_OWN_MOUNTS" in os.environ
+def take_own_namespaces(module):
+    """Start this program again with mounts and a network of its own, if the system allows. Gives which it has."""
+    if "OWN_NAMESPACES" not in os.environ and can_have_own_mounts():
+        has_network = can_have_own_network([*OWN_MOUNTS, "--net"])
+        line = [*OWN_MOUNTS, *["--net"] * has_network, sys.executable, "-m", module, *sys.argv[1:]]
+        os.execvpe(line[0], line, os.environ | {"OWN_NAMESPACES": "mounts network" if has_network else "mounts"})
+    return os.environ.get("OWN_NAMESPACES", "").split()
 
 
 class SmallDisk:

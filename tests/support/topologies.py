@@ -1,4 +1,4 @@
-"""Real Redis servers on loopback: one alone, a pair behind one address, a pair behind Sentinel, and a cluster."""
+"""Real Redis servers: one alone, a pair behind one address, a pair behind Sentinel, and a cluster."""
 
 import os
 import shutil
@@ -16,13 +16,12 @@ from redis.crc import key_slot
 from redis.retry import Retry
 
 from eonlog.runtime.redis_program import find_programs
+from tests.support.network import LOOPBACK, Network
 from tests.support.processes import eventually
 from tests.support.surroundings import ACL_USER, CREDENTIALS, Certificate, JumpingClock, SmallDisk
 
 _SENTINEL_BY_NAME = [f"sentinel {each}" for each in ("resolve-hostnames yes", "announce-hostnames yes")]
-_SENTINEL_BY_NAME.append("sentinel announce-ip localhost")
-_CLUSTER_BY_NAME = ["tls-cluster yes", "cluster-announce-hostname localhost"]
-_CLUSTER_BY_NAME.append("cluster-preferred-endpoint-type hostname")
+_CLUSTER_BY_NAME = ["tls-cluster yes", "cluster-preferred-endpoint-type hostname"]
 
 _given_out = set()
 
@@ -56,13 +55,17 @@ class Setup:
     """With one, they speak only TLS and go by a host's name, and the service is the user of deploy/eonlog.acl."""
     clock: JumpingClock | None = None
     small_disks: bool = False
+    network: Network | None = None
 
-    @property
-    def host(self):
-        return "localhost" if self.certificate else "127.0.0.1"
+    def new_host(self):
+        return self.network.new_host() if self.network else LOOPBACK
 
-    def url(self, ports, kind="", path=""):
-        servers = ",".join(f"{self.host}:{port}" for port in ports)
+    def name_of(self, host):
+        return host.name if self.certificate else host.address
+
+    def url(self, places, kind="", path=""):
+        """Each place is a host and a port."""
+        servers = ",".join(f"{self.name_of(host)}:{port}" for host, port in places)
         if self.certificate:
             return f"rediss{kind}://{CREDENTIALS}{servers}{path}{self.certificate.query}"
         return f"redis{kind}://{servers}{path}"
@@ -72,25 +75,35 @@ PLAIN = Setup()
 
 
 class Node:
-    def __init__(self, folder, *config, sentinel=False, setup=PLAIN):
-        self.port, self.process = lasting_port(), None
+    def __init__(self, folder, *config, sentinel=False, setup=PLAIN, host=None):
+        self.host, self.port, self.process = host or setup.new_host(), lasting_port(), None
+        self.name, self.place = setup.name_of(self.host), (self.host, self.port)
         self.folder = Path(folder) / f"redis-{self.port}"
         self.folder.mkdir(parents=True)
         self.disk = SmallDisk(self.folder / "disk", 64) if setup.small_disks and not sentinel else None
-        self.url = setup.url([self.port])
+        self.url = setup.url([self.place])
         tls = {"ssl": True, "ssl_ca_certs": str(setup.certificate.file)} if setup.certificate else {}
-        self.client = redis.Redis(setup.host, self.port, socket_timeout=5, retry=Retry(NoBackoff(), 0), **tls)
+        self.client = redis.Redis(self.name, self.port, socket_timeout=5, retry=Retry(NoBackoff(), 0), **tls)
         program = setup.program or find_programs()[0].path
-        self._line = [program, str(self.folder / "redis.conf"), *(["--sentinel"] if sentinel else [])]
+        self._line = [*self.host.enter, program, str(self.folder / "redis.conf"), *(["--sentinel"] if sentinel else [])]
         self._environment = os.environ | (setup.clock.environment if setup.clock else {})
-        lines = ["bind 127.0.0.1", f"port {0 if tls else self.port}", f'logfile "{self.folder / "redis.log"}"']
+        lines = [
+            f"bind {self.host.address}",
+            f"port {0 if tls else self.port}",
+            f'logfile "{self.folder / "redis.log"}"',
+        ]
+        if setup.network:
+            lines.append("protected-mode no")
         if not sentinel:
             lines += ["appendonly yes", "appendfsync always", 'save ""', "repl-diskless-sync-delay 0"]
         if self.disk:
             lines += [f"dir {self.disk.folder}", "auto-aof-rewrite-min-size 8mb"]
         if tls:
             lines += [f"tls-port {self.port}", "tls-replication yes", *setup.certificate.config]
-            lines += _SENTINEL_BY_NAME if sentinel else [ACL_USER, "replica-announce-ip localhost"]
+            if sentinel:
+                lines += [*_SENTINEL_BY_NAME, f"sentinel announce-ip {self.name}"]
+            else:
+                lines += [ACL_USER, f"replica-announce-ip {self.name}", f"cluster-announce-hostname {self.name}"]
         (self.folder / "redis.conf").write_text("\n".join([*lines, *config]) + "\n")
 
     def start(self):
@@ -122,7 +135,8 @@ class Node:
 
 
 class Single:
-    min_replicas = 0
+    replicas = 0
+    """Of each primary."""
     queue_url = None
 
     def __init__(self, folder, setup=PLAIN):
@@ -162,22 +176,22 @@ class Single:
 
     def arguments(self):
         queue = ["--queue-redis", self.queue_url] if self.queue_url else []
-        return ["--redis", self.url, *queue, "--min-replicas", str(self.min_replicas)]
+        return ["--redis", self.url, *queue]
 
 
 class Sentinel(Single):
-    min_replicas = 1
+    replicas = 1
 
     def start(self):
         primary = self.add(self.nodes)
-        self.add(self.nodes, f"replicaof {self.setup.host} {primary.port}")
+        self.add(self.nodes, f"replicaof {primary.name} {primary.port}")
         patiently(primary.is_replicated)
-        watch = [f"monitor eonlog {self.setup.host} {primary.port} 2", "down-after-milliseconds eonlog 2000"]
+        watch = [f"monitor eonlog {primary.name} {primary.port} 2", "down-after-milliseconds eonlog 2000"]
         for _ in range(3):
             self.add(
                 self.others, *(f"sentinel {each}" for each in (*watch, "failover-timeout eonlog 4000")), sentinel=True
             )
-        self.url = self.setup.url([each.port for each in self.others], "+sentinel", "/eonlog")
+        self.url = self.setup.url([each.place for each in self.others], "+sentinel", "/eonlog")
         self.settle()
 
     def settle(self):
@@ -203,17 +217,18 @@ class Hosted(Single):
     """As hosted Redis is: TLS, an ACL user, and one address that leads to whichever of a pair is the primary.
 
     The address is a TLS port that only the primary listens on. Connections that are open stay when it moves.
+    So the two are on one host.
     """
 
-    min_replicas = 1
+    replicas = 1
     replica_of = Sentinel.replica_of
 
     def start(self):
         certificate, self._port = self.setup.certificate or Certificate(self.folder), lasting_port()
         config, plain = [*certificate.config, ACL_USER], replace(self.setup, certificate=None)
         primary = self.add(self.nodes, *config, f"tls-port {self._port}", setup=plain)
-        self.add(self.nodes, *config, f"replicaof 127.0.0.1 {primary.port}", setup=plain)
-        self.url = Setup(certificate=certificate).url([self._port])
+        self.add(self.nodes, *config, f"replicaof {primary.name} {primary.port}", setup=plain, host=primary.host)
+        self.url = Setup(certificate=certificate).url([(primary.host, self._port)])
         self.settle()
 
     def settle(self):
@@ -228,7 +243,7 @@ class Hosted(Single):
         new.client.config_set("tls-port", self._port)
         if not old_follows:
             old.client.config_set("masterauth", "cut off")
-        old.client.replicaof("127.0.0.1", new.port)
+        old.client.replicaof(new.name, new.port)
         for node in (old, new):
             patiently(node.client.config_rewrite)
 
@@ -238,13 +253,13 @@ class Cluster(Single):
 
     def __init__(self, folder, setup=PLAIN, replicated=True):
         super().__init__(folder, setup)
-        self.min_replicas = int(replicated)
+        self.replicas = int(replicated)
 
     def start(self):
         config = ["cluster-enabled yes", "cluster-node-timeout 2000", "cluster-replica-validity-factor 0"]
         config += ["cluster-allow-replica-migration no", "repl-ping-replica-period 1"]
         config += _CLUSTER_BY_NAME if self.setup.certificate else []
-        bus_ports = [lasting_port() for _ in range(6 if self.min_replicas else 3)]
+        bus_ports = [lasting_port() for _ in range(6 if self.replicas else 3)]
         for bus_port in bus_ports:
             self.add(self.nodes, *config, f"cluster-port {bus_port}")
         for number, node in enumerate(self.nodes):
@@ -254,11 +269,11 @@ class Cluster(Single):
             node.cluster("ADDSLOTSRANGE", 16384 * number // 3, 16384 * (number + 1) // 3 - 1)
         for number, node in enumerate(self.nodes):
             for other, bus_port in zip(self.nodes[:number], bus_ports, strict=False):
-                node.cluster("MEET", "127.0.0.1", other.port, bus_port)
+                node.cluster("MEET", other.host.address, other.port, bus_port)
         for primary, replica in zip(self.nodes, self.nodes[3:], strict=False):
             patiently(lambda primary=primary, replica=replica: replica.cluster("REPLICATE", primary.id))
         self.queue_url = self.add(self.others, "appendonly no").url
-        self.url = self.setup.url([each.port for each in self.nodes[:3]], "+cluster")
+        self.url = self.setup.url([each.place for each in self.nodes[:3]], "+cluster")
         self.settle()
 
     def settle(self):
@@ -269,9 +284,9 @@ class Cluster(Single):
             agreed, primaries = layout(self.nodes[0]), self.primaries()
             return (
                 len(primaries) == 3
-                and all(len(ports) == 1 + self.min_replicas for _, _, ports in agreed)
+                and all(len(ports) == 1 + self.replicas for _, _, ports in agreed)
                 and all(layout(node) == agreed and b"cluster_state:ok" in node.cluster("INFO") for node in self.nodes)
-                and all(node.is_replicated() or not self.min_replicas for node in primaries)
+                and all(node.is_replicated() or not self.replicas for node in primaries)
             )
 
         patiently(is_settled)
@@ -288,7 +303,7 @@ class Cluster(Single):
         target.cluster("SETSLOT", slot, "IMPORTING", source.id)
         source.cluster("SETSLOT", slot, "MIGRATING", target.id)
         while keys := source.cluster("GETKEYSINSLOT", slot, 1):
-            source.client.migrate("127.0.0.1", target.port, keys, 0, 5000)
+            source.client.migrate(target.host.address, target.port, keys, 0, 5000)
             midway()
         for node in dict.fromkeys((target, source, *primaries)):
             node.cluster("SETSLOT", slot, "NODE", target.id)

@@ -15,6 +15,7 @@ from eonlog.events.records import CorruptLog
 from eonlog.events.redis.connection import BadRedisUrl, connect, connect_queue
 from eonlog.events.redis.permissions import refused_in_queue
 from eonlog.events.store.archive import Archive, ArchiveUnavailable
+from eonlog.events.store.archive_sharing import refusal
 from eonlog.loop import on_loop
 from eonlog.service.admin.migrations import STORE_VERSION, WrongStoreVersion, stored_version
 from eonlog.service.metrics.lag import MOST_PROJECTION_LAG_SECONDS, MOST_QUEUE_LAG_SECONDS
@@ -61,6 +62,7 @@ def examine_service(service: Service) -> Iterator[Finding]:
     yield _keys(service)
     yield _writes(service)
     yield _archived_matches(service)
+    yield _archive_shared(service)
     yield _games(service)
     yield _workers(service)
     yield _release(service)
@@ -97,6 +99,16 @@ def _archived_matches(service: Service) -> Finding:
     except (ArchiveUnavailable, CorruptLog) as error:
         return Finding("archived", Level.FAILED, str(error))
     return Finding("archived", Level.OK, f"The archive answers. None of up to {_MATCHES_SAMPLED} matches is in it.")
+
+
+def _archive_shared(service: Service) -> Finding:
+    sharing = service.archivist.sharing
+    try:
+        if strangers := sharing.strangers():
+            return Finding("archive_shared", Level.FAILED, refusal(strangers))
+    except ArchiveUnavailable as error:
+        return Finding("archive_shared", Level.FAILED, str(error))
+    return Finding("archive_shared", Level.OK, f"None of the {len(sharing.readers())} known processes has another.")
 
 
 def _games(service: Service) -> Finding:

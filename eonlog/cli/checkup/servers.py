@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 from eonlog.cli.checkup import Finding, Level
 from eonlog.events.redis.connection import Redis
 from eonlog.events.redis.permissions import refused_in_store
-from eonlog.events.redis.servers import server_reports
+from eonlog.events.redis.replica_counts import FORGET, MinReplicas, ReplicaCount
+from eonlog.events.redis.servers import SAFETY_SETTINGS, have_had_replicas, server_reports, why_unsynced
 from eonlog.events.redis.urls import Topology, parse_redis_url
 from eonlog.settings import Settings
 
@@ -19,22 +20,26 @@ _REFUSALS_NAMED = 4
 
 
 def examine_servers(redis: Redis, settings: Settings) -> Iterator[Finding]:
-    reports = server_reports(redis, "default", "maxmemory-policy", "appendonly", "appendfsync")
+    reports = server_reports(redis, "default", *SAFETY_SETTINGS)
     is_cluster = parse_redis_url(settings.redis or "").topology is Topology.CLUSTER
-    for report in reports:
+    have_had = have_had_replicas(redis)
+    for report, has_had_replicas in zip(reports, have_had, strict=False):
         facts = report.facts
         judgements = {
             "redis": _role(facts, is_cluster),
             "version": _version(facts),
             "eviction": _eviction(facts),
-            "persistence": _persistence(facts),
+            "persistence": _persistence(facts, settings.allow_data_loss),
+            "saving": _saving(facts),
             "memory": _memory(facts),
-            "replicas": _replicas(facts, settings.min_replicas),
+            "replicas": _replicas(facts, settings.min_replicas, has_had_replicas),
         }
         for name, (level, detail) in judgements.items():
             yield Finding(name, level, f"{report.name}: {detail}" if is_cluster else detail)
     if all(_version(report.facts)[0] is not Level.FAILED for report in reports):
-        yield judge_permissions("permissions", refused_in_store(redis, settings.min_replicas))
+        has_replicas = any(have_had) or any(report.facts.get("connected_slaves") for report in reports)
+        waits = has_replicas if settings.min_replicas == "auto" else bool(settings.min_replicas)
+        yield judge_permissions("permissions", refused_in_store(redis, waits))
 
 
 def judge_permissions(name: str, refused: list[str]) -> Finding:
@@ -71,16 +76,18 @@ def _eviction(facts: Facts) -> Judgement:
     return Level.OK, "maxmemory-policy is noeviction."
 
 
-def _persistence(facts: Facts) -> Judgement:
-    if "aof_enabled" not in facts and "appendonly" not in facts:
-        return Level.WARNING, "Redis will not tell whether it saves. It needs appendonly yes and appendfsync always."
-    if not (facts.get("aof_enabled") or facts.get("appendonly") == "yes"):
-        return Level.FAILED, "appendonly is off, so a restart of Redis loses acknowledged events. Turn it on."
+def _persistence(facts: Facts, allow_data_loss: bool) -> Judgement:
+    if cause := why_unsynced(facts):
+        return Level.WARNING if allow_data_loss else Level.FAILED, cause
+    if "appendfsync" not in facts:
+        return Level.WARNING, "Redis will not tell whether it syncs. It needs appendonly yes and appendfsync always."
+    return Level.OK, "appendonly is on, with appendfsync always."
+
+
+def _saving(facts: Facts) -> Judgement:
     if "err" in (facts.get("aof_last_write_status"), facts.get("aof_last_bgrewrite_status")):
         return Level.FAILED, "Redis could not write its append-only file. Look at its disk and its log."
-    if (syncing := facts.get("appendfsync", "not told")) != "always":
-        return Level.WARNING, f"appendfsync is {syncing}. Unless it is always, a crash can lose acknowledged events."
-    return Level.OK, "appendonly is on, with appendfsync always."
+    return Level.OK, "Redis reports no failed write to its disk."
 
 
 def _memory(facts: Facts) -> Judgement:
@@ -95,12 +102,17 @@ def _memory(facts: Facts) -> Judgement:
     return Level.FAILED if used >= most else Level.WARNING, f"{state} Raise maxmemory, or run `eonlog archive`."
 
 
-def _replicas(facts: Facts, needed: int) -> Judgement:
+def _replicas(facts: Facts, asked: MinReplicas, has_had_any: bool) -> Judgement:
+    count = ReplicaCount.from_info(facts)
+    needed = count.needed(has_had_any) if asked == "auto" else asked
     if "connected_slaves" not in facts:
-        return Level.WARNING if needed else Level.OK, "Redis will not tell how many replicas it has."
-    count = facts["connected_slaves"]
-    if count < needed:
-        return Level.FAILED, f"{count} replicas are connected and --min-replicas is {needed}, so play is refused."
-    if count and not needed:
-        return Level.WARNING, f"{count} connected, but without --min-replicas a failover can lose acknowledged events."
-    return Level.OK, f"{count} connected, {needed} needed."
+        detail = "Redis will not tell how many replicas it has."
+        return Level.WARNING if asked else Level.OK, f"{detail} {FORGET}" if asked == "auto" and needed else detail
+    if count.online < needed and asked == "auto":
+        return Level.FAILED, f"It has had replicas and none is online, so play is refused. {FORGET}"
+    if count.online < needed:
+        return Level.FAILED, f"{count.online} replicas are online and --min-replicas is {needed}, so play is refused."
+    if count.online > needed:
+        risk = "so a failover can lose acknowledged events. Leave it out."
+        return Level.WARNING, f"{count.online} are online and --min-replicas is {needed}, {risk}"
+    return Level.OK, f"{count.online} online, {needed} needed."

@@ -1,7 +1,7 @@
 """`eonlog archive`."""
 
 import sys
-from dataclasses import asdict
+import time
 
 import click
 
@@ -12,6 +12,8 @@ from eonlog.output import json_option, plain, print_json, progress
 from eonlog.service.admin.archiving import Tally
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
+
+_PAUSE_SECONDS = 0.2
 
 
 @click.command()
@@ -24,7 +26,7 @@ def archive(settings: Settings, as_json: bool) -> None:
     with open_existing(settings) as service:
         tally = _archive(service)
     if as_json:
-        print_json(asdict(tally))
+        print_json({"archived": tally.archived, "waiting": tally.waiting, "failed": tally.failed})
     else:
         click.echo(f"Matches archived: {tally.archived}.")
         if tally.waiting:
@@ -40,6 +42,6 @@ def _archive(service: Service) -> Tally:
     for follower in service.feed_followers:  # There may be no workers to do it.
         follower.catch_up()
     with progress("archive", archivist.count_old_enough()) as advance:
-        while archivist.move_some(tally, advance):
-            pass
+        while (has_more := archivist.move_some(tally, advance)) or tally.awaits_processes:
+            time.sleep(0 if has_more else _PAUSE_SECONDS)
     return tally

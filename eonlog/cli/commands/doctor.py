@@ -11,7 +11,7 @@ from eonlog.cli.checkup import Finding, Level
 from eonlog.cli.checkup.folders import examine_data_folder
 from eonlog.cli.checkup.installation import examine_archive_setting, examine_queue, examine_service
 from eonlog.cli.checkup.servers import examine_servers
-from eonlog.cli.options import queue_option, store_options
+from eonlog.cli.options import data_loss_option, queue_option, store_options
 from eonlog.cli.store import reach_redis
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import connect
@@ -27,6 +27,7 @@ _COLOURS = {Level.OK: "green", Level.WARNING: "yellow", Level.FAILED: "red"}
 @click.command()
 @json_option
 @queue_option
+@data_loss_option
 @store_options
 def doctor(settings: Settings, as_json: bool) -> None:
     """Check Redis, the keys, the workers and their lag. Exits with 1 if a check fails."""

@@ -19,7 +19,7 @@ from eonlog.cli.checkup.folders import examine_data_folder
 from eonlog.cli.checkup.installation import examine_archive_setting, examine_queue
 from eonlog.cli.checkup.servers import examine_servers
 from eonlog.cli.listening import address_of, listen
-from eonlog.cli.options import archive_after_option, queue_option, store_options
+from eonlog.cli.options import archive_after_option, data_loss_option, queue_option, store_options
 from eonlog.cli.store import reach_redis, service_for
 from eonlog.cli.witnesses import witnesses_in, witnesses_option
 from eonlog.events.redis.connection import connect
@@ -37,7 +37,7 @@ from eonlog.workers.process import run_lanes
 
 log = structlog.get_logger()
 
-_MENDED_WHILE_RUNNING = ("persistence", "memory", "replicas", "disk")
+_MENDED_WHILE_RUNNING = ("saving", "memory", "replicas", "disk")
 
 _Program: TypeAlias = tuple[str, Callable[[Settings], None]]
 _webhook_option = click.option(
@@ -65,6 +65,7 @@ _feed_option = click.option("--feed-days", type=float, help="How long a cursor o
 @archive_after_option
 @_feed_option
 @queue_option
+@data_loss_option
 @store_options
 def serve(settings: Settings, no_workers: bool) -> None:
     """Run the whole service: the API, the workers and, without --redis, a private Redis."""
@@ -87,6 +88,7 @@ def serve(settings: Settings, no_workers: bool) -> None:
 @archive_after_option
 @_feed_option
 @queue_option
+@data_loss_option
 @store_options
 def worker(settings: Settings) -> None:
     """Run the workers alone."""

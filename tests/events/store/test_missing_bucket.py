@@ -17,6 +17,9 @@ class Buckets(AsyncFileSystem):
     async def _exists(self, path, **_):
         return path == "matches"
 
+    async def _ls(self, path, **_):
+        return [f"{path}/token", *([f"{path}/cd"] if path == "matches/eonlog" else [])]
+
 
 @pytest.mark.parametrize(
     ("bucket", "error", "cause"),
@@ -26,3 +29,9 @@ def test_a_missing_bucket_is_not_blamed_on_a_match(bucket, error, cause):
     fsspec.register_implementation("buckets", Buckets, clobber=True)
     with pytest.raises(error, match=cause):
         Archive(f"buckets://{bucket}/eonlog").read("m_1", Head(1, "ab" * 32))
+
+
+def test_an_archive_with_no_match_at_all_is_not_blamed_on_one():
+    fsspec.register_implementation("buckets", Buckets, clobber=True)
+    with pytest.raises(ArchiveUnavailable, match="archive is empty"):
+        Archive("buckets://matches/typo").read("m_1", Head(1, "ab" * 32))

@@ -1,0 +1,180 @@
+"""Shows that every process has the same archive, before a match is moved to it.
+
+The archive has one small file, the token. Each API process and worker tells Redis what it reads there. Whoever wants to
+archive writes a new token, and waits until all have read it, so not even a copy of the archive passes for the archive.
+"""
+
+import secrets
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Literal
+
+import msgspec
+from redis.exceptions import RedisError
+
+from eonlog.events.redis.connection import Command, Redis, write_if
+from eonlog.events.redis.redis_keys import Space
+from eonlog.events.store.archive import Archive, ArchiveUnavailable
+from eonlog.events.store.heartbeats import BEAT_EVERY_SECONDS, SILENT_AFTER_MS
+
+TOKEN_FILE = "token"
+"""`PLACE NONCE`. The place is made with the file, and stays."""
+_READERS = Space("archiving").key("readers")
+_ASKED = Space("archiving").key("asked")
+"""Hash: `token` is the newest that was written, and then when."""
+
+_TOKEN_LASTS_MS = 60_000
+_ANSWER_WITHIN_MS = 20_000
+_FORGOTTEN_AFTER_MS = 24 * 3600 * 1000
+_READ_EVERY_BEATS = 30
+_PRUNE_EVERY_BEATS = 1800
+
+_ADVICE = "Give every process the same --archive: a folder that all hosts mount, or a URL."
+
+
+@dataclass(frozen=True)
+class Reader:
+    role: Literal["API", "worker"]
+    host: str
+    data: str
+    started_at: int
+    seen_at: int
+    token: str | None = None
+    """None until it has looked, and empty if it found none."""
+
+    def __str__(self) -> str:
+        return f"the {self.role} on {self.host} with --data {self.data}"
+
+    def is_running(self, now: int) -> bool:
+        return abs(now - self.seen_at) <= SILENT_AFTER_MS
+
+    def replaces(self, other: "Reader") -> bool:
+        is_alike = (self.role, self.host, self.data) == (other.role, other.host, other.data)
+        return is_alike and self.started_at > other.seen_at
+
+
+@dataclass(frozen=True)
+class ArchiveSharing:
+    redis: Redis
+    archive: Archive
+    now: Callable[[], int]
+
+    def keep_reporting(self, role: Literal["API", "worker"], data: str) -> None:
+        """For a process that serves or works. It is on record before this returns, if Redis can be written to."""
+        now, name = self.now(), secrets.token_hex(8)
+        me = Reader(role, socket.gethostname(), data, now, now)
+        with suppress(RedisError):
+            self._store(name, me)
+        threading.Thread(target=self._report_for_ever, args=(name, me), name="archive-sharing", daemon=True).start()
+
+    def report(self, name: str, me: Reader, must_look: bool = False) -> Reader:
+        if must_look or not me.token or self._asked()[0] not in ("", me.token):
+            try:
+                me = replace(me, token=self._token() or self._first_token())
+            except ArchiveUnavailable:  # It may be read-only here, or away for now.
+                me = replace(me, token=me.token or "")
+        me = replace(me, seen_at=self.now())
+        self._store(name, me)
+        return me
+
+    def is_shown(self) -> bool:
+        """False while a process has yet to answer. `ArchiveUnavailable` if one has another archive."""
+        if not (readers := self.readers()):
+            return True
+        (asked, asked_at), now = self._asked(), self.now()
+        if abs(now - asked_at) > _TOKEN_LASTS_MS:
+            if strangers := self.strangers():  # It leaves their token alone.
+                raise ArchiveUnavailable(refusal(strangers))
+            self._ask(asked, asked_at)
+            return False
+        token, is_overdue = self._token(), now - asked_at > _ANSWER_WITHIN_MS
+        # One that has stopped may come back, and is judged by the place that it had.
+        others = [each for each in readers if each.token != asked and each.is_running(now)]
+        others += [each for each in readers if _place(each.token) != _place(asked) and not each.is_running(now)]
+        has_api = any(each.role == "API" for each in readers)  # It may be about to start, on another host.
+        if token == asked and has_api and not others:
+            return True
+        if (strangers := self.strangers()) or is_overdue:
+            raise ArchiveUnavailable(refusal(strangers or others))
+        return False
+
+    def readers(self) -> list[Reader]:
+        """Those that run, and those that stopped within a day and were not started again."""
+        return list(self._readers()[0].values())
+
+    def strangers(self) -> list[Reader]:
+        """Those that were seen to have another archive than this process. It writes nothing."""
+        token, (asked, asked_at), now = self._token(), self._asked(), self.now()
+        is_overdue = bool(asked) and now - asked_at > _ANSWER_WITHIN_MS
+
+        def is_stranger(reader: Reader) -> bool:
+            if not reader.is_running(now):
+                return not reader.token or _place(reader.token) != _place(token)
+            has_a_copy = is_overdue and asked in (token, reader.token) and reader.token != token
+            return reader.token is not None and (
+                not reader.token or _place(reader.token) != _place(token) or has_a_copy
+            )
+
+        return list(filter(is_stranger, self.readers()))
+
+    def _readers(self) -> tuple[dict[bytes, Reader], list[bytes]]:
+        """And the names of those that were replaced."""
+        stored = {name: msgspec.json.decode(row, type=Reader) for name, row in self.redis.hgetall(_READERS).items()}
+        replaced = [name for name, each in stored.items() if any(other.replaces(each) for other in stored.values())]
+        return {name: each for name, each in stored.items() if name not in replaced}, replaced
+
+    def _report_for_ever(self, name: str, me: Reader) -> None:
+        for beat in count():
+            with suppress(RedisError, OSError):
+                me = self.report(name, me, must_look=beat % _READ_EVERY_BEATS in (0, 1))
+                if beat % _PRUNE_EVERY_BEATS == _READ_EVERY_BEATS:  # By then, those that start beside it have reported.
+                    self._prune()
+            time.sleep(BEAT_EVERY_SECONDS)
+
+    def _prune(self) -> None:
+        (readers, gone), now = self._readers(), self.now()
+        gone += [name for name, each in readers.items() if now - each.seen_at > _FORGOTTEN_AFTER_MS]
+        if gone:
+            self.redis.hdel(_READERS, *gone)
+
+    def _token(self) -> str:
+        return (self.archive.get(TOKEN_FILE) or b"").decode(errors="replace")
+
+    def _first_token(self) -> str:
+        self.archive.put(TOKEN_FILE, (token := _new_token("")).encode())
+        return token
+
+    def _asked(self) -> tuple[str, int]:
+        token, _, at = (self.redis.hget(_ASKED, "token") or b"").decode().rpartition(" ")
+        return token, int(at or 0)
+
+    def _ask(self, last: str, last_at: int) -> None:
+        """Of those that ask at once, one writes the file."""
+        token = _new_token(self._token())
+        write = [("HDEL", _ASKED, "token"), ("HSET", _ASKED, "token", f"{token} {self.now()}")]
+        if write_if(self.redis, _ASKED, "token", f"{last} {last_at}" if last else "", write):
+            self.archive.put(TOKEN_FILE, token.encode())
+
+    def _store(self, name: str, reader: Reader) -> None:
+        # A full Redis runs a script whose first write frees memory, and archiving is how it gets room again.
+        write: list[Command] = [("HDEL", _READERS, name), ("HSET", _READERS, name, msgspec.json.encode(reader))]
+        write_if(self.redis, _READERS, "", "", write)
+
+
+def _place(token: str | None) -> str:
+    return (token or "").partition(" ")[0]
+
+
+def _new_token(last: str) -> str:
+    return f"{_place(last) or secrets.token_hex(8)} {secrets.token_hex(8)}"
+
+
+def refusal(strangers: list[Reader]) -> str:
+    named = ", ".join(dict.fromkeys(map(str, strangers))) or "an API process"
+    has_stopped = "One that has stopped counts for a day, or until it starts again."
+    return f"This archive is not shown to be shared with {named}, so matches stay in Redis. {_ADVICE} {has_stopped}"
