@@ -34,8 +34,6 @@ x-eonlog: &eonlog
     AWS_SESSION_TOKEN:
     AWS_DEFAULT_REGION:
     AWS_ENDPOINT_URL:
-  # The same in every container, so that one which is made anew takes the place of the last in the archive's check.
-  hostname: eonlog
   volumes:
     - eonlog:/var/lib/eonlog
   networks: [default, store]

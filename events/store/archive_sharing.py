@@ -87,12 +87,13 @@ class ArchiveSharing:
         if not (readers := self.readers()):
             return True
         (asked, asked_at), now = self._asked(), self.now()
-        if abs(now - asked_at) > _TOKEN_LASTS_MS:
+        token, is_overdue = self._token(), now - asked_at > _ANSWER_WITHIN_MS
+        was_never_written = is_overdue and asked not in (token, *(each.token for each in readers))  # Its asker died.
+        if was_never_written or abs(now - asked_at) > _TOKEN_LASTS_MS:
             if strangers := self.strangers():  # It leaves their token alone.
                 raise ArchiveUnavailable(refusal(strangers))
             self._ask(asked, asked_at)
             return False
-        token, is_overdue = self._token(), now - asked_at > _ANSWER_WITHIN_MS
         # One that has stopped may come back, and is judged by the place that it had.
         others = [each for each in readers if each.token != asked and each.is_running(now)]
         others += [each for each in readers if _place(each.token) != _place(asked) and not each.is_running(now)]
@@ -125,7 +126,8 @@ class ArchiveSharing:
     def _readers(self) -> tuple[dict[bytes, Reader], list[bytes]]:
         """And the names of those that were replaced."""
         stored = {name: msgspec.json.decode(row, type=Reader) for name, row in self.redis.hgetall(_READERS).items()}
-        replaced = [name for name, each in stored.items() if any(other.replaces(each) for other in stored.values())]
+        stopped = {name: each for name, each in stored.items() if not each.is_running(self.now())}
+        replaced = [name for name, each in stopped.items() if any(other.replaces(each) for other in stored.values())]
         return {name: each for name, each in stored.items() if name not in replaced}, replaced
 
     def _report_for_ever(self, name: str, me: Reader) -> None:

@@ -83,6 +83,21 @@ def test_a_command_is_judged_by_the_processes_that_have_stopped(start, real_redi
     assert [beside.is_shown(), beside.is_shown()] == [False, True]
 
 
+def test_a_worker_that_dies_before_it_writes_its_token_raises_no_alarm(start, monkeypatch):
+    api, worker = start("API", "a", "shared"), start("worker", "b", "shared")
+    with monkeypatch.context() as patch:
+        patch.setattr(Archive, "put", lambda *_: None)
+        assert not worker.sharing.is_shown()
+    assert shows(worker, api, worker)
+
+
+def test_a_host_of_the_same_name_does_not_hide_one_that_runs(start, clock):
+    start("API", "a", "own")
+    clock.advance(1)
+    with pytest.raises(ArchiveUnavailable, match="the API on a"):
+        start("API", "a", "shared").sharing.is_shown()
+
+
 def test_it_can_be_shown_on_a_full_redis(start, real_redis):
     real_redis.config_set("maxmemory", 1)
     try:

@@ -17,7 +17,7 @@ from eonlog.events.store.streams import Append
 from eonlog.loop import on_loop
 from eonlog.projections import match_index
 from eonlog.service.admin.archive_queue import FINISHED
-from eonlog.service.admin.archiving import Tally
+from eonlog.service.admin.archiving import NEWEST_FILE, Tally
 from tests.support.processes import Server, eonlog, eventually
 from tests.support.s3 import s3_server
 from tests.support.world import World
@@ -167,6 +167,20 @@ def test_a_worker_with_another_archive_moves_nothing(real_world, tmp_path):
         move(stray)
 
     assert not is_archived(real_world, match_id)
+
+
+def test_a_restored_store_is_not_split_over_two_archives(real_world, tmp_path):
+    finished_match(real_world)
+    grow_old(real_world)
+    move(real_world)
+    real_world.redis.delete(NEWEST_FILE)
+    finished_match(real_world)
+    grow_old(real_world)
+    stray = World(real_world.redis, tmp_path, real_world.clock, settings={"archive": str(tmp_path / "elsewhere")})
+
+    with pytest.raises(ArchiveUnavailable, match="archived before"):
+        move(stray)
+    assert move(real_world).archived == 1
 
 
 @pytest.mark.parametrize("harm", ["lost", "cut", "swapped"])
