@@ -1,6 +1,7 @@
 """A webhook as a chat service takes it. No word in it is a player's, so nobody can be mentioned or pinged."""
 
 from enum import StrEnum
+from http import HTTPStatus
 from typing import NamedTuple
 
 import orjson
@@ -18,6 +19,12 @@ _SENTENCES = {
     "match.message": "A player has said something in {game}.",
     "tournament.round_started": "A round of your {game} tournament has started.",
 }
+_GONE = {
+    401: "The receiver answered 401: it no longer takes the token in the address.",
+    403: "The receiver answered 403: it does not let this address be posted to.",
+    404: "The receiver answered 404: the webhook or its channel has been deleted, or the address is wrong.",
+    410: "The receiver answered 410: it is gone for good.",
+}
 
 
 class Form(StrEnum):
@@ -25,6 +32,10 @@ class Form(StrEnum):
     DISCORD = "discord"
     SLACK = "slack"
     NTFY = "ntfy"
+
+    def why_gone(self, status: int | None) -> str | None:
+        """If the answer means that no later message can arrive. Of a standard receiver, only 410 does."""
+        return _GONE.get(status or 0) if self is not Form.STANDARD or status == HTTPStatus.GONE else None
 
 
 class Payload(NamedTuple):

@@ -65,6 +65,15 @@ class Outbox:
             self.add(replace(taken.delivery, attempts=taken.delivery.attempts + 1), again_at)
         self.redis.zrem(self._queue(taken.delivery.player), taken.stored)
 
+    def give_back(self, taken: Taken) -> None:
+        """It is first in its queue again, and the attempt does not count."""
+        self.redis.zadd(self._queue(taken.delivery.player), {taken.stored: 0}, xx=True)
+        self.redis.zadd(self._players, {taken.delivery.player: 0}, lt=True)
+
+    def put_off(self, player: str, until: int) -> None:
+        """No worker looks at the player's queue before then, unless a delivery is added."""
+        self.redis.zadd(self._players, {player: until}, xx=True, gt=True)
+
     def bring_forward(self, now: int) -> None:
         """Make due, in their order, the first attempts that were queued before the clock was set back."""
         for player in self.redis.zrange(self._players, 0, -1):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass, replace
+from http import HTTPStatus
 from typing import Any
 
 import msgspec
@@ -13,6 +14,7 @@ from eonlog.service.limits import WEBHOOK_CALLS
 from eonlog.service.limits.allowances import Allowances
 from eonlog.service.webhooks.addresses import AddressGuard
 from eonlog.service.webhooks.forms import Form
+from eonlog.service.webhooks.holds import Holds
 from eonlog.service.webhooks.messages import Delivery, new_secret, trial_notice
 from eonlog.service.webhooks.outbox import TURN_SPACE, Outbox, outboxes
 
@@ -29,9 +31,15 @@ class Webhook:
     secret: str
     events: list[str]
     active: bool = True
-    """False once its receiver has answered 410 Gone."""
+    """False once its receiver has said that it is gone."""
     format: Form = Form.STANDARD
     site: str | None = None
+    gone_status: int = HTTPStatus.GONE.value
+    """The answer that switched it off, if it is off."""
+
+    @property
+    def why_off(self) -> str | None:
+        return None if self.active else self.format.why_gone(self.gone_status)
 
 
 @dataclass(frozen=True)
@@ -86,8 +94,8 @@ class Subscriptions:
 
     def send_trial(self, player: str) -> Delivery:
         self._count_call(player)
-        if not self.require(player).active:
-            raise InvalidRequest("Your webhook is off, since its receiver answered 410. Set it again.")
+        if why := self.require(player).why_off:
+            raise InvalidRequest(f"Your webhook is off. {why} Set it again.")
         delivery = trial_notice(player, self._now())
         Outbox(self._redis, TURN_SPACE).add(delivery, self._now())
         return delivery
@@ -96,12 +104,16 @@ class Subscriptions:
         self._store(player, None)
         self.drop_waiting(player)
 
-    def switch_off(self, player: str, webhook: Webhook) -> None:
+    def switch_off(self, player: str, webhook: Webhook, status: int) -> None:
         """Unless the player has saved another meanwhile."""
 
         def edit(account: Account) -> Account:
             is_same = account.webhook is not None and account.webhook["secret"] == webhook.secret
-            return replace(account, webhook=asdict(replace(webhook, active=False))) if is_same else account
+            return (
+                replace(account, webhook=asdict(replace(webhook, active=False, gone_status=status)))
+                if is_same
+                else account
+            )
 
         self._accounts.change(player, edit)
 
@@ -111,6 +123,9 @@ class Subscriptions:
 
     def waiting(self, player: str) -> int:
         return sum(outbox.waiting(player) for outbox in outboxes(self._redis))
+
+    def held_until(self, webhook: Webhook) -> int | None:
+        return Holds(self._redis).until(webhook.url, webhook.format, self._now())
 
     def note(self, player: str, attempt: Attempt) -> None:
         self._redis.set(_last_attempt_key(player), msgspec.json.encode(attempt), ex=_ATTEMPT_KEPT_SECONDS)

@@ -38,6 +38,9 @@ class _Handler(BaseHTTPRequestHandler):
             for header in receiver.reply_headers.items():
                 self.send_header(*header)
             self.end_headers()
+            self.wfile.write(receiver.reply_body)
+            if self.path == "/endless":
+                receiver.release.wait(60)
 
     do_GET = do_POST
 
@@ -50,7 +53,7 @@ class Receiver(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.port = self.server_address[1]
         self.received, self.statuses, self.release = [], [], threading.Event()
-        self.reply_headers = {}
+        self.reply_headers, self.reply_body = {}, b""
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()

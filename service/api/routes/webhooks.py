@@ -26,8 +26,12 @@ _ATTEMPT = component(
 )
 _FIELDS = {"url": TEXT, "events": list_of(TEXT), "active": FLAG, "waiting": WHOLE, "last_attempt": or_null(_ATTEMPT)}
 _FIELDS |= {"format": TEXT, "site": or_null(TEXT)}
-_WEBHOOK = component("Webhook", record(_FIELDS))
-_WITH_SECRET = component("WebhookWithSecret", record(_FIELDS | {"secret": TEXT}))
+_TROUBLE = {
+    "why_off": TEXT | {"description": "Only while it is not `active`"},
+    "held_until": TIME | {"description": "Only while its receiver has asked to be sent nothing"},
+}
+_WEBHOOK = component("Webhook", record(_FIELDS, _TROUBLE))
+_WITH_SECRET = component("WebhookWithSecret", record(_FIELDS | {"secret": TEXT}, _TROUBLE))
 _QUEUED = component("WebhookQueued", record({"id": TEXT}))
 
 
@@ -76,12 +80,13 @@ def remove_my_webhook(request: Request) -> Reply:
 
 @routes.route("POST", f"{_PATH}/test", roles=_PLAYERS, body=Nothing, replies=_QUEUED, status=202)
 def test_my_webhook(request: Request) -> Reply:
-    """Have a `webhook.test` message sent to my webhook, in one attempt"""
+    """Have a `webhook.test` message sent to my webhook, and not sent again if it fails"""
     return reply({"id": request.service.subscriptions.send_trial(request.caller.require().id).id}, 202)
 
 
 def _describe(subscriptions: Subscriptions, player: str, webhook: Webhook) -> dict[str, Any]:
     attempt = subscriptions.last_attempt(player)
+    trouble = {"why_off": webhook.why_off, "held_until": timestamp(subscriptions.held_until(webhook))}
     return {
         "url": webhook.url,
         "events": webhook.events,
@@ -90,4 +95,5 @@ def _describe(subscriptions: Subscriptions, player: str, webhook: Webhook) -> di
         "active": webhook.active,
         "waiting": subscriptions.waiting(player),
         "last_attempt": attempt and asdict(attempt) | {"at": timestamp(attempt.at)},
+        **{name: value for name, value in trouble.items() if value},
     }

@@ -2,6 +2,7 @@
 
 import { h } from "../kit/dom.js";
 import { zone } from "../kit/pieces.js";
+import { moment } from "../kit/words.js";
 import { request } from "../shell/api.js";
 import { attempt, dialog, notify } from "../shell/frame.js";
 
@@ -23,6 +24,12 @@ export const myWebhook = () =>
   request("GET", "/v1/me")
     .then((me) => (me.has_webhook ? request("GET", PATH) : null))
     .catch(() => null);
+
+function troubleWith({ why_off: whyOff, held_until: heldUntil, last_attempt: last }) {
+  if (whyOff) return `Nothing is sent any more. ${whyOff} Save an address to switch it on again.`;
+  if (heldUntil) return ["The receiver has asked for a pause. Messages wait until ", moment(heldUntil), "."];
+  return last?.error && `The last message failed. ${last.error}`;
+}
 
 export function beingTold(webhook, redraw) {
   const thenDraw = (work) => attempt((event) => work(event).then(redraw));
@@ -46,7 +53,7 @@ export function beingTold(webhook, redraw) {
       h("input", { type: "checkbox", name: "events", value, checked: webhook?.events.includes(value) ?? true }),
       words,
     );
-  const trouble = webhook && (webhook.active ? webhook.last_attempt?.error : "The receiver is gone. Save it again.");
+  const trouble = webhook && troubleWith(webhook);
   return zone(
     "Tell me elsewhere",
     { key: "webhook" },
@@ -68,7 +75,7 @@ export function beingTold(webhook, redraw) {
         h("label.labelled", "Address", h("input", { name: "url", type: "url", required: true, value: webhook?.url })),
       ),
       h("div.row", { role: "group", "aria-label": "Tell me of" }, Object.entries(EVENTS).map(event)),
-      trouble && h("p.refusal", `The last message failed. ${trouble}`),
+      trouble && h("p.refusal", trouble),
       h(
         "div.buttons",
         h("button.button", "Use this address"),
