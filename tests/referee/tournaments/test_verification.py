@@ -64,7 +64,7 @@ def test_verify_works_out_the_standings_that_the_service_shows(honest, tmp_path)
     ]
     assert b"The Cup" not in honest.file.read_bytes()
 
-    told = run("verify", honest.folder, "--html", tmp_path / "page.html").stdout
+    told = run("verify", honest.folder, "--key", honest.key.public_key, "--html", tmp_path / "page.html").stdout
     page = (tmp_path / "page.html").read_text()
     assert "3 of 3 logs pass" in told and "withdrawn" in told and "not checked" not in page
     assert all(each["player"]["id"] in text for each in honest.shown["standings"] for text in (told, page))
