@@ -38,11 +38,13 @@ from eonlog.referee.event_types import EVENT_TYPES, LogKind
 from eonlog.service.accounts.invitations import Invitations
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.accounts.recovery import Recovery
+from eonlog.service.accounts.sign_ups import SignUps
 from eonlog.service.admin.archive_queue import ArchiveQueue
 from eonlog.service.admin.archiving import Archivist
 from eonlog.service.admin.backups.making import BackupMaker
 from eonlog.service.admin.backups.restoring import BackupRestorer
 from eonlog.service.admin.damaged_logs import DamagedLogs
+from eonlog.service.admin.erasure import Erasure
 from eonlog.service.admin.importing import Importer
 from eonlog.service.admin.log_review import LogReview
 from eonlog.service.admin.migrations import migrate
@@ -148,9 +150,10 @@ class Service:
 
     def _wire_accounts(self, resolve: Callable[[str], Sequence[str]]) -> None:
         self.allowances = Allowances(self.redis, self.now, self.settings.limit_factor)
-        self.accounts = Accounts(self.redis, self.operators_log, self.now, self.allowances)
+        self.accounts = Accounts(self.redis, self.operators_log, self.now)
         is_closed = self.settings.sign_up == "invite"
-        self.invitations = Invitations(self.redis, self.accounts, self.operators_log, self.now, is_closed)
+        self.invitations = Invitations(self.redis, self.operators_log, self.now)
+        self.sign_ups = SignUps(self.redis, self.accounts, self.invitations, self.allowances, self.keyring, is_closed)
         self.recovery = Recovery(self.accounts)
         self.address_guard = addresses.AddressGuard(self.settings.networks("webhook_allow"), resolve)
         self.subscriptions = Subscriptions(self.redis, self.accounts, self.address_guard, self.allowances, self.now)
@@ -238,6 +241,8 @@ class Service:
             matches, archive, self.queries, self.quota, self.ledger, self.games, self.packs, self.operators_log
         )
         self.rebuilder = Rebuilder(store, matches, self.schedule, [*self.followers.values()], self.damaged_logs)
+        club = self.tournaments, self.matchmaker, self.reports, self.talk, self.inboxes
+        self.erasure = Erasure(self.redis, self.accounts, self.commands, *club, now)
         self.log_review = LogReview(self.operators_log, self.accounts)
         self.voider = Voider(self.queries, self.ledger, self.operators_log)
         self.importer = Importer(store, matches.imports, self.packs.store, self.games, self.operators_log, now)

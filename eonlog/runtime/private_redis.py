@@ -17,6 +17,7 @@ import structlog
 from redis.exceptions import RedisError
 
 from eonlog.events.redis.connection import connect
+from eonlog.events.store.purging import Purger
 from eonlog.output import Unusable
 from eonlog.runtime.disks import NO_ROOM, full_disk, is_full
 from eonlog.runtime.locks import locked, try_lock
@@ -28,6 +29,8 @@ _LONGEST_SOCKET_PATH = 100
 _SECONDS_BETWEEN_STARTS = 1.0
 _LOG_LINES_QUOTED = 2
 _STOP_SECONDS = 10
+_SECONDS_BETWEEN_PURGE_STEPS = 5.0
+_LONGEST_LAST_PURGE_SECONDS = 60
 
 
 def make_private_folder(folder: Path) -> None:
@@ -54,6 +57,7 @@ class PrivateRedis:
         """The program that was started, until it has loaded the folder."""
         self._log_starts_at = 0
         self._start_at = 0.0
+        self._purger, self._purge_at = Purger(), 0.0
         self.url = f"unix://{quote(str(self._socket))}"
 
     def __enter__(self) -> Self:
@@ -75,6 +79,9 @@ class PrivateRedis:
     def __exit__(self, *_: object) -> None:
         with locked(self._folder / "door.lock"), self._users:
             if try_lock(self._users):
+                give_up_at = time.monotonic() + _LONGEST_LAST_PURGE_SECONDS
+                while self._purge() and time.monotonic() < give_up_at:
+                    time.sleep(0.02)
                 self._stop()
 
     def keep_running(self) -> None:
@@ -91,6 +98,15 @@ class PrivateRedis:
                 cause = folder_trouble(self._folder, error) if isinstance(error, OSError) else error.message
                 log.error("child_keeps_dying", child="redis", cause=cause)
                 self._start_at = time.monotonic() + _SECONDS_BETWEEN_STARTS
+        if time.monotonic() >= self._purge_at:
+            self._purge()
+            self._purge_at = time.monotonic() + _SECONDS_BETWEEN_PURGE_STEPS
+
+    def _purge(self) -> bool:
+        """True while what was erased may still be in its files, and trying on can mend that."""
+        with suppress(RedisError), connect(self.url) as client:
+            return not is_full(self._folder) and self._purger.go_on(client)
+        return False
 
     def _start(self) -> None:
         """Unless it runs."""

@@ -1,16 +1,16 @@
-"""Who may sign up. A closed club admits only those who bring an operator's invitation."""
+"""A closed club admits only those who bring an operator's invitation."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import msgspec
 
-from eonlog.events.redis.connection import Command, Redis, write_if
+from eonlog.events.redis.connection import Command, Redis
 from eonlog.events.redis.redis_keys import ACCOUNTS
 from eonlog.events.store.operators_log import OperatorsLog
-from eonlog.referee.refusals import Forbidden, NotFound
+from eonlog.referee.refusals import NotFound
 from eonlog.service.accounts import codes
-from eonlog.service.accounts.records import Account, Accounts, Role
+from eonlog.service.accounts.records import Account
 from eonlog.service.ids import new_id
 
 INVITATIONS = ACCOUNTS.key("invitations")
@@ -30,17 +30,8 @@ class Invitation:
 @dataclass(frozen=True)
 class Invitations:
     redis: Redis
-    accounts: Accounts
     operators_log: OperatorsLog
     now: Callable[[], int]
-    are_needed: bool
-
-    def sign_up(self, name: str, address: str, code: str | None, by: Account | None) -> tuple[Account, str]:
-        """An operator needs no invitation to sign someone up."""
-        self.accounts.count_sign_up(address)
-        if self.are_needed and not (by and by.role is Role.OPERATOR):
-            self._spend(code)
-        return self.accounts.create(Role.PLAYER, name)
 
     def create(self, operator: Account, uses: int, days: int, reason: str) -> tuple[Invitation, str]:
         code, now = codes.new_code(), self.now()
@@ -69,17 +60,15 @@ class Invitations:
             self.redis.hdel(INVITATIONS, *expired)
         return usable
 
-    def _spend(self, code: str | None) -> None:
+    def spending(self, code: str | None) -> list[Command]:
+        """What takes one use, unless the invitation changes first. Nothing if the code does not work."""
         field = codes.hash_of(code or "")
-        while (row := self.redis.hget(INVITATIONS, field)) and (invitation := _parse(row)).expires_at > self.now():
-            left = replace(invitation, uses_left=invitation.uses_left - 1)
-            write: Command = ("HSET", INVITATIONS, field, msgspec.json.encode(left))
-            if write_if(
-                self.redis, INVITATIONS, field, row, [write if left.uses_left else ("HDEL", INVITATIONS, field)]
-            ):
-                return
-        cause = "That invitation is unknown, spent or expired." if code else "Signing up here takes an invitation."
-        raise Forbidden(f"{cause} Ask an operator for one.", {"invitation": [cause]})
+        row = self.redis.hget(INVITATIONS, field)
+        if not row or (invitation := _parse(row)).expires_at <= self.now():
+            return []
+        left = replace(invitation, uses_left=invitation.uses_left - 1)
+        write: Command = ("HSET", INVITATIONS, field, msgspec.json.encode(left))
+        return [("EXPECT", INVITATIONS, field, row), write if left.uses_left else ("HDEL", INVITATIONS, field)]
 
 
 def _parse(row: bytes) -> Invitation:

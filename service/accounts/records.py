@@ -1,7 +1,8 @@
 """Players, operators and auditors. Names and token hashes live here and never in a log, so they can be erased."""
 
 import secrets
-from collections.abc import Callable, Iterable, Iterator
+from base64 import urlsafe_b64encode
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from hashlib import sha256
@@ -13,10 +14,8 @@ import orjson
 from eonlog.events.redis.connection import Command, Redis, write_if
 from eonlog.events.redis.redis_keys import ACCOUNTS, ACCOUNTS_CHANNEL
 from eonlog.events.store.operators_log import OperatorsLog
-from eonlog.referee.refusals import Forbidden
+from eonlog.referee.refusals import Forbidden, Unauthenticated
 from eonlog.service.ids import new_id
-from eonlog.service.limits import SIGN_UPS
-from eonlog.service.limits.allowances import Allowances
 
 ACCOUNT_RECORDS = ACCOUNTS.key("records")
 """Hash: by id."""
@@ -56,13 +55,18 @@ class Account:
         if self.suspended:
             raise Forbidden("An operator has suspended this account. It can read, leave, resign and erase itself.")
 
+    def without_ways_in(self) -> "Account":
+        """What someone who had its token may have left behind, to come back by or to listen with."""
+        return replace(self, recovery_hash=None, is_recovering=False, webhook=None)
+
     @property
     def token_hashes(self) -> set[str]:
         return {self.token_hash, self.next_token_hash or self.token_hash}
 
 
-def new_token() -> tuple[str, str]:
-    token = f"eon_{secrets.token_urlsafe(32)}"
+def new_token(secret: bytes | None = None) -> tuple[str, str]:
+    """And its hash."""
+    token = f"eon_{urlsafe_b64encode(secret or secrets.token_bytes(32)).decode().rstrip('=')}"
     return token, _hash(token)
 
 
@@ -71,22 +75,16 @@ def _hash(token: str) -> str:
 
 
 class Accounts:
-    def __init__(
-        self, redis: Redis, operators_log: OperatorsLog, now: Callable[[], int], allowances: Allowances
-    ) -> None:
-        self._allowances = allowances
+    def __init__(self, redis: Redis, operators_log: OperatorsLog, now: Callable[[], int]) -> None:
         self._redis = redis
         self._operators_log = operators_log
         self._now = now
         self._by_token: dict[str, Account] = {}
-        self._names: dict[str, str | None] = {}
+        self._by_id: dict[str, Account | None] = {}
         self._generation = 0
         self._checked_at = 0
         self._is_checking = False
         self._version: bytes | None = None
-
-    def count_sign_up(self, address: str) -> None:
-        self._allowances.take("sign_ups", address, SIGN_UPS, "Your address has signed up too many players.")
 
     def create(self, role: Role, name: str) -> tuple[Account, str]:
         token, token_hash = new_token()
@@ -96,6 +94,11 @@ class Accounts:
         if not self._write(account.id, None, account):
             return self.create(role, name)
         return account, token
+
+    def add_player(self, name: str, token_hash: str, along_with: Sequence[Command]) -> Account | None:
+        """None, with nothing written, if an `EXPECT` among those commands fails."""
+        account = Account(new_id(Role.PLAYER[0]), Role.PLAYER, name, self._now(), token_hash)
+        return account if self._write(account.id, None, account, along_with) else None
 
     def authenticate(self, token: str) -> Account | None:
         self.generation()
@@ -118,16 +121,20 @@ class Accounts:
     def get(self, account_id: str) -> Account | None:
         return _parse(self._redis.hget(ACCOUNT_RECORDS, account_id))
 
-    def names(self, account_ids: Iterable[str]) -> dict[str, str | None]:
+    def remembered(self, account_ids: Iterable[str]) -> dict[str, Account | None]:
+        """As they were up to a second ago."""
         self.generation()
-        known, wanted = self._names, list(account_ids)
-        try:
-            return {each: known[each] for each in wanted}
-        except KeyError:
-            missing = [each for each in wanted if each not in known]
-        found = map(_parse, self._redis.hmget(ACCOUNT_RECORDS, missing))
-        known.update({each: row.name if row else None for each, row in zip(missing, found, strict=True)})
+        known, wanted = self._by_id, list(account_ids)
+        if missing := [each for each in wanted if each not in known]:
+            known.update(zip(missing, map(_parse, self._redis.hmget(ACCOUNT_RECORDS, missing)), strict=True))
         return {each: known[each] for each in wanted}
+
+    def names(self, account_ids: Iterable[str]) -> dict[str, str | None]:
+        return {each: account.name if account else None for each, account in self.remembered(account_ids).items()}
+
+    def has_muted(self, account_ids: Iterable[str], player: str | None) -> bool:
+        """Whether any of them has."""
+        return any(account and player in account.muted for account in self.remembered(account_ids).values())
 
     def staff(self) -> Iterator[Account]:
         for role in (Role.OPERATOR, Role.AUDITOR):
@@ -137,21 +144,34 @@ class Accounts:
         for _, row in self._redis.hscan_iter(ACCOUNT_RECORDS, match=f"{role[0]}_*", count=1000):
             yield msgspec.json.decode(row, type=Account)
 
-    def replace_token(self, account_id: str) -> str | None:
+    def replace_token(self, caller: Account) -> tuple[Account, str]:
         token, token_hash = new_token()
-        account = self.change(account_id, lambda old: replace(old, next_token_hash=token_hash, is_recovering=False))
-        if account and account.role is not Role.PLAYER:
+        account = self.change_own(caller, lambda old: replace(old.without_ways_in(), next_token_hash=token_hash))
+        if account.role is not Role.PLAYER:
             self._operators_log.note("token_replaced", {"account": account.id, "role": account.role.value})
-        return token if account else None
+        return account, token
 
-    def erase(self, account_id: str) -> bool:
+    def erase(self, account_id: str, along_with: Sequence[Command] = ()) -> bool:
         while row := self._redis.hget(ACCOUNT_RECORDS, account_id):
             account = msgspec.json.decode(row, type=Account)
-            if self._write(account_id, row, None):
+            if self._write(account_id, row, None, along_with):
                 if account.role is not Role.PLAYER:
                     self._operators_log.note("token_revoked", {"account": account_id, "role": account.role.value})
                 return True
         return False
+
+    def change_own(self, caller: Account, edit: Callable[[Account], Account]) -> Account:
+        """Refused if the caller's token has been retired since it was checked, so that a thief gets no last word."""
+        refusal = Unauthenticated("That token has just been replaced or revoked.")
+
+        def edit_if_current(old: Account) -> Account:
+            if old.token_hash != caller.token_hash:
+                raise refusal
+            return edit(old)
+
+        if (account := self.change(caller.id, edit_if_current)) is None:
+            raise refusal
+        return account
 
     def change(self, account_id: str, edit: Callable[[Account], Account]) -> Account | None:
         while row := self._redis.hget(ACCOUNT_RECORDS, account_id):
@@ -162,7 +182,7 @@ class Accounts:
 
     def distrust(self) -> None:
         """Read every token and name afresh."""
-        self._by_token, self._names = {}, {}
+        self._by_token, self._by_id = {}, {}
         self._generation += 1
 
     def generation(self) -> int:
@@ -177,17 +197,20 @@ class Accounts:
             version = self._redis.get(ACCOUNTS_VERSION)
         finally:
             self._is_checking = False
-        if version != self._version or len(self._by_token) + len(self._names) > _MOST_REMEMBERED:
+        if version != self._version or len(self._by_token) + len(self._by_id) > _MOST_REMEMBERED:
             self._version = version
             self.distrust()
         self._checked_at = now
         return self._generation
 
-    def _write(self, account_id: str, row: bytes | None, account: Account | None) -> bool:
+    def _write(
+        self, account_id: str, row: bytes | None, account: Account | None, along_with: Sequence[Command] = ()
+    ) -> bool:
         """Replace a record and its tokens together, unless it is no longer `row`."""
         before = _parse(row)
         old, new = before.token_hashes if before else set(), account.token_hashes if account else set()
         commands: list[Command] = [
+            *along_with,
             ("HSET", ACCOUNT_RECORDS, account_id, orjson.dumps(asdict(account)))
             if account
             else ("HDEL", ACCOUNT_RECORDS, account_id),
@@ -211,5 +234,4 @@ def _parse(row: bytes | None) -> Account | None:
 def _promoted(account: Account, token_hash: str) -> Account:
     if account.next_token_hash != token_hash:
         return account
-    code = None if account.is_recovering else account.recovery_hash
-    return replace(account, token_hash=token_hash, next_token_hash=None, recovery_hash=code, is_recovering=False)
+    return replace(account.without_ways_in(), token_hash=token_hash, next_token_hash=None)

@@ -15,16 +15,15 @@ _PLAYER = f"{Role.PLAYER[0]}_"
 class Recovery:
     accounts: Accounts
 
-    def issue(self, player: str) -> str:
+    def issue(self, player: Account) -> str:
         """It takes the place of any earlier code, and of a token that one gave and that has not been used."""
-        code = codes.new_code(player.removeprefix(_PLAYER))  # It begins with the id, so that it needs no index.
+        code = codes.new_code(player.id.removeprefix(_PLAYER))  # It begins with the id, so it needs no index.
 
         def keep(old: Account) -> Account:
             pending = None if old.is_recovering else old.next_token_hash
             return replace(old, recovery_hash=codes.hash_of(code), next_token_hash=pending, is_recovering=False)
 
-        if self.accounts.change(player, keep) is None:
-            raise Unauthenticated("This account has been erased.")
+        self.accounts.change_own(player, keep)
         return code
 
     def recover(self, code: str) -> tuple[Account, str]:
@@ -36,7 +35,7 @@ class Recovery:
             if not hmac.compare_digest(old.recovery_hash or "", codes.hash_of(code)):
                 raise unknown
             old.require_good_standing()
-            return replace(old, next_token_hash=token_hash, is_recovering=True)
+            return replace(old, next_token_hash=token_hash, is_recovering=True, webhook=None)
 
         account = self.accounts.change(_PLAYER + codes.letters_of(code)[:ID_LETTERS], trade)
         if account is None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from eonlog.events.redis.connection import Redis
+from eonlog.events.redis.connection import Redis, Script
 from eonlog.events.redis.redis_keys import APPENDS_CHANNEL, Space
 from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.loop import on_loop
@@ -29,6 +29,7 @@ MOST_MUTED = 200
 _KEPT_SECONDS = 30 * 24 * 3600
 _PAGE = 200
 _REPEATS_SOUGHT_IN = 100
+_SAY = Script(__file__, "say")
 
 
 @dataclass(frozen=True)
@@ -59,24 +60,17 @@ class Talk:
         match, player = on_loop(self.queries.find(caller, match_id)).match, caller.require().id
         key = id_from("k", f"{player}\n{idempotency_key}") if idempotency_key else None
         message = _Message(player, caller.require_seat(match), self.now(), text, key)
-        said = self.redis.llen(_messages(match_id))
-        for number, earlier in self._stored(match_id, max(0, said - _REPEATS_SOUGHT_IN), _PAGE) if key else ():
-            if earlier and earlier.key == key:
-                if earlier.text != text:
+        while True:
+            said = self.redis.llen(_messages(match_id))
+            if first := key and self._said_with(match_id, key, said):
+                if first[1].text != text:
                     raise InvalidRequest.about("Idempotency-Key", "This key was used for a different message.")
-                return self._shown(match, [(number, earlier)])[0]
-        if said >= MOST_MESSAGES:
-            raise Forbidden(f"A match holds {MOST_MESSAGES} messages at most.")
-        self.allowances.take("messages", player, MESSAGES_SENT, "You are talking too fast.")
-        # Listed first, so that erasing the account finds whatever was stored.
-        pipeline = self.redis.pipeline(transaction=False)
-        pipeline.sadd(_spoken_in(player), match_id).rpush(_messages(match_id), msgspec.json.encode(message))
-        pipeline.sadd(_speakers(match_id), player)
-        speakers = {player, *map(bytes.decode, self.redis.smembers(_speakers(match_id)))}
-        for each in (_messages(match_id), _speakers(match_id), *map(_spoken_in, speakers)):
-            pipeline.expire(each, _KEPT_SECONDS)
-        number = pipeline.execute()[1]
-        self.redis.publish(APPENDS_CHANNEL, f"{topic_of(match_id)} {number}")
+                return self._shown(match, [first])[0]
+            if said >= MOST_MESSAGES:
+                raise Forbidden(f"A match holds {MOST_MESSAGES} messages at most.")
+            self.allowances.take("messages", player, MESSAGES_SENT, "You are talking too fast.")
+            if self._add(match_id, message, number := said + 1):
+                break
         about, cause = {"match": match_id, "game": match.terms.game.id}, f"{match_id} {number} {message.at}"
         listeners = (
             each for each in map(self.accounts.get, match.players) if each and player not in (each.id, *each.muted)
@@ -122,6 +116,17 @@ class Talk:
                     self.redis.lset(_messages(match_id), number - 1, "null")
             self.redis.srem(_speakers(match_id), player)
         self.redis.delete(_spoken_in(player))
+
+    def _said_with(self, match_id: str, key: str, said: int) -> tuple[int, _Message] | None:
+        recent = self._stored(match_id, max(0, said - _REPEATS_SOUGHT_IN), _PAGE)
+        return next(((number, each) for number, each in recent if each and each.key == key), None)
+
+    def _add(self, match_id: str, message: _Message, number: int) -> bool:
+        """False if another message has that number by now."""
+        speakers = [message.player, *map(bytes.decode, self.redis.smembers(_speakers(match_id)))]
+        keys = [_messages(match_id), _speakers(match_id), *map(_spoken_in, speakers)]
+        words = number, msgspec.json.encode(message), message.player, match_id, _KEPT_SECONDS
+        return bool(_SAY(self.redis, keys, (*words, APPENDS_CHANNEL, f"{topic_of(match_id)} {number}")))
 
     def _stored(self, match_id: str, after: int, most: int) -> list[tuple[int, _Message | None]]:
         rows = self.redis.lrange(_messages(match_id), after, after + most - 1)

@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -19,7 +18,7 @@ from eonlog.referee import commands, signed_moves
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match, Status
 from eonlog.referee.new_match import NewMatch
-from eonlog.referee.refusals import Forbidden, InvalidRequest, Refusal
+from eonlog.referee.refusals import Forbidden, InvalidRequest, MatchFull
 from eonlog.service.accounts.records import Account, Accounts, Role
 from eonlog.service.ids import id_from, new_id
 from eonlog.service.matches.access import Caller
@@ -27,7 +26,7 @@ from eonlog.service.matches.answers import answer_prompt
 from eonlog.service.matches.queries import Queries, game_asked_for, position
 from eonlog.service.matches.quotas import MatchQuota
 from eonlog.service.matches.repeats import earlier_record
-from eonlog.service.matches.titles import Titles
+from eonlog.service.matches.titles import Titles, reason_key
 from eonlog.service.matches.writer import Command, MatchWriter, Written
 
 Signed: TypeAlias = Mapping[str, Any] | None
@@ -111,6 +110,7 @@ class Commands:
 
         def take_seat(draft: Draft, _: History) -> None:
             caller.require_sight(draft.match)
+            self._require_welcome(draft.match, player.id)
             draft.authorship = signed_moves.authorship(signed, public_key, signed_only)
             commands.join(draft, player.id, entropy, seat)
 
@@ -177,7 +177,9 @@ class Commands:
             never_started = match.status is Status.OPEN or match.state is None
             if not (caller.is_operator or (command is commands.cancel and caller.created(match) and never_started)):
                 raise Forbidden("Only an operator may do this. A creator may cancel a match while it is open.")
-            command(draft, reason)
+            if reason and not caller.is_operator and match.status is Status.OPEN:
+                self.titles.keep(reason_key(match_id), reason)  # A player's words must be erasable, and no log is.
+            command(draft, reason if caller.is_operator else "")
 
         written = on_loop(self.run(caller, match_id, intervene))
         if written.records and caller.is_operator:
@@ -190,35 +192,6 @@ class Commands:
         if written.match.finished and caller.created(written.match):
             self.quota.give_back(account.id, match_id)
         return written
-
-    def erase_account(self, caller: Caller) -> None:
-        """Give up the caller's seats, so that nobody waits for them, and then forget the account."""
-        account = caller.require()
-
-        def give_up(draft: Draft, seat: int) -> None:
-            if draft.match.terms.referee >= signed_moves.FIRST_SIGNING_REFEREE:
-                draft.authorship = signed_moves.BY_SERVICE
-            (commands.leave if draft.match.status is Status.OPEN else commands.resign)(draft, seat)
-
-        def decline(draft: Draft, _: History) -> None:
-            if (seat := draft.match.terms.seat_reserved_for(account.id)) is not None:
-                commands.decline(draft, seat)
-
-        for match_id in self.queries.unfinished_matches_of(account.id):
-            with suppress(Refusal, *UNREADABLE):  # It has started, or is a tournament's.
-                on_loop(self.run(caller, match_id, decline))
-            with suppress(Refusal, *UNREADABLE):  # It has just finished, is damaged, or has no seat of theirs.
-                self.as_seat(caller, match_id, give_up)
-
-        def cancel_if_empty(draft: Draft, _: History) -> None:
-            if draft.match.status is Status.OPEN and not draft.match.players:
-                commands.cancel(draft, "Its creator's account was erased.")
-
-        for match_id in self.queries.open_matches_by(account.id):
-            with suppress(*UNREADABLE):
-                on_loop(self.writer.run(match_id, cancel_if_empty))
-        self.titles.erase(self.queries.titled_by(account.id))
-        self.accounts.erase(account.id)
 
     async def run(self, caller: Caller, match_id: str, command: Command) -> Written:
         """A command that checks the caller's rights itself."""
@@ -256,6 +229,13 @@ class Commands:
         if payer is None or payer.role is Role.OPERATOR:
             return await store()
         return await self.quota.within(payer.id, match_id, store)
+
+    def _require_welcome(self, match: Match, player: str) -> None:
+        """The refusal does not say who has muted them, or that anyone has."""
+        if match.status is Status.OPEN and player not in (*match.players, *match.terms.reserved.values()):
+            hosts = filter(None, (match.terms.creator, *match.players))
+            if player != match.terms.creator and self.accounts.has_muted(hosts, player):
+                raise MatchFull("There is no seat for you at this table. Join another match, or create one.")
 
     def _require_players(self, new: NewMatch) -> None:
         for player in filter(None, new.reserved):

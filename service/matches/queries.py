@@ -1,7 +1,7 @@
 """What callers can read of matches."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice
@@ -23,7 +23,7 @@ from eonlog.referee.match import Match, Status
 from eonlog.referee.refusals import Forbidden, InvalidRequest
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.matches.access import Caller
-from eonlog.service.matches.titles import Titles
+from eonlog.service.matches.titles import Titles, reason_key
 from eonlog.service.matches.writer import no_such_match
 
 UNFINISHED = (Status.OPEN, Status.RUNNING, Status.PAUSED)
@@ -102,6 +102,7 @@ class Queries:
         if game is not None:
             game_asked_for(self.games, game)
         mine = ["private"] if caller.is_staff else [caller.id] if caller.id else []
+        muted = caller.account.muted if caller.account else []
         ends = [end for end in (cursor, until and place_at(_milliseconds(until))) if end]
         search = Search(
             scopes=[account] if (account := player or reserved_for or creator) else ["public", *mine],
@@ -112,7 +113,7 @@ class Queries:
             admits=lambda summary: (
                 caller.may_list(summary)
                 and (not player or _seat_in(summary, player) is not None)
-                and (not reserved_for or _keeps_seat_for(summary, reserved_for))
+                and (not reserved_for or (_keeps_seat_for(summary, reserved_for) and summary["creator"] not in muted))
                 and creator in (None, summary["creator"])
             ),
         )
@@ -145,11 +146,12 @@ class Queries:
         found = self.index.search(Search([creator], statuses=[Status.OPEN]))
         return [summary["id"] for summary in found if summary["creator"] == creator]
 
-    def titled_by(self, account_id: str) -> list[str]:
-        """The matches to which the account gave a title."""
+    def words_of(self, account_id: str) -> Iterator[str]:
+        """The keys of the titles and reasons that the account may have given."""
         self.index_follower.catch_up()
-        created = (each for each in self.index.search(Search([account_id])) if each["creator"] == account_id)
-        return [summary["id"] for summary in created if summary.get("title_of") == summary["id"]]
+        for summary in self.index.search(Search([account_id])):
+            if summary["creator"] == account_id:
+                yield from (summary["id"], reason_key(summary["id"]))
 
     def waiting_for(self, player: str) -> list[Match]:
         """The matches in which it is this player's move, newest first."""

@@ -13,7 +13,7 @@ from eonlog.projections.matches import views
 from eonlog.referee.match import Match, Terms
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.matches.access import Caller, invite_of
-from eonlog.service.matches.titles import Titles
+from eonlog.service.matches.titles import Titles, reason_key
 
 _ByViewer: TypeAlias = dict[tuple[int | None, bool], bytes]
 
@@ -24,12 +24,10 @@ _MOST_MADE_AHEAD = 2000
 class _Shown:
     """What has been made of one position. It holds no match, so that it forms no cycle with the one that holds it."""
 
-    def __init__(self, match: Match, names: views.Names, title: str | None, generation: int) -> None:
+    def __init__(self, match: Match, names: views.Names, words: dict[str, str | None], generation: int) -> None:
         self.generation = generation
         self.roster = views.roster_of(match, names)
-        described = views.describe_for_everyone(match, self.roster)
-        described["title"] = title
-        self._for_everyone = orjson.dumps(described)[:-1]
+        self._for_everyone = orjson.dumps(views.describe_for_everyone(match, self.roster) | words)[:-1]
         self._positions: _ByViewer = {}
         self._events: _ByViewer = {}
         self._telling: views.Telling | None = None
@@ -104,7 +102,11 @@ class Renderer:
         shown: _Shown | None = match.memo.get(_Shown)
         if shown is None or shown.generation != generation:
             names = self._accounts.names([*match.players, *match.terms.reserved.values()])
-            shown = match.memo[_Shown] = _Shown(match, names, self._title(match.terms, generation), generation)
+            words = {"title": self._title(match.terms, generation)}
+            was_never_started = match.outcome and match.state is None
+            if was_never_started and (reason := self._titles.of([key := reason_key(match.id)]).get(key)):
+                words["cancel_reason"] = reason
+            shown = match.memo[_Shown] = _Shown(match, names, words, generation)
         return shown
 
     def _title(self, terms: Terms, generation: int) -> str | None:

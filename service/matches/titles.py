@@ -1,12 +1,18 @@
-"""Matches' titles. They are in no log, so that they can be erased with their author."""
+"""Titles, and players' reasons for cancelling. They are in no log, so that they can be erased with their author."""
 
 from collections.abc import Iterable
+from itertools import islice
 
 from eonlog.events.redis.connection import Redis
 from eonlog.events.redis.redis_keys import ACCOUNTS
 
 TITLES = ACCOUNTS.key("titles")
 """Hash: by the match that was given the title. A log names that match in its term `title_of`."""
+
+
+def reason_key(match_id: str) -> str:
+    """Under which its creator's reason for cancelling is kept, as if it were a title."""
+    return f"{match_id} cancelled"
 
 
 class Titles:
@@ -23,5 +29,6 @@ class Titles:
         return {match_id: title.decode() for match_id, title in zip(wanted, found, strict=True) if title}
 
     def erase(self, match_ids: Iterable[str]) -> None:
-        if gone := list(match_ids):
+        left = iter(match_ids)
+        while gone := list(islice(left, 1000)):
             self._redis.hdel(TITLES, *gone)

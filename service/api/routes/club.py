@@ -118,7 +118,7 @@ def list_muted(request: Request) -> Reply:
 
 @routes.route("PUT", "/v1/me/mutes/<player_id>", roles=_PLAYERS, body=Nothing, replies=_MUTED)
 def mute_player(request: Request, player_id: str) -> Reply:
-    """Hide a player's talk from me, and stop the notices of their talk and challenges. They are not told"""
+    """Hide a player's talk and challenges from me, and keep them from my tables. They are not told"""
     return reply({"muted": request.service.talk.mute(request.caller, player_id, True)})
 
 

@@ -100,7 +100,7 @@ def change_player(request: Request, player_id: str) -> Reply:
 
 @routes.route("POST", f"{_PLAYER}/token", roles=_OPERATORS, body=WithReason, replies=ACCOUNT_WITH_TOKEN)
 def give_player_a_token(request: Request, player_id: str) -> Reply:
-    """Make a new token for a player who lost theirs. The old one, and any recovery code, stop working"""
+    """Make a new token for a player who lost theirs. The old one, any recovery code and any webhook stop working"""
     account, token = request.service.moderator.give_token(request.caller, player_id, request.body["reason"])
     return reply(describe_account(account) | {"token": token})
 

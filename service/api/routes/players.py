@@ -28,11 +28,14 @@ class Recovering(Schema):
     code = fields.String(required=True, validate=validate.Length(max=200))
 
 
-@routes.route("POST", "/v1/players", body=SigningUp, replies=ACCOUNT_WITH_TOKEN, status=201)
+@routes.route(
+    "POST", "/v1/players", body=SigningUp, replies=ACCOUNT_WITH_TOKEN, status=201, headers=("Idempotency-Key",)
+)
 def create_player(request: Request) -> Reply:
     """Sign up. The token is shown this once"""
     name, code = request.body["name"], request.body["invitation"]
-    account, token = request.service.invitations.sign_up(name, request.address, code, request.caller.account)
+    key = request.headers.get("idempotency-key")
+    account, token = request.service.sign_ups.sign_up(name, request.address, code, request.caller.account, key)
     return reply(describe_account(account) | {"token": token}, 201)
 
 
@@ -45,37 +48,28 @@ def get_me(request: Request) -> Reply:
 @routes.route("PATCH", "/v1/me", roles=(), body=Naming, replies=ACCOUNT)
 def rename_me(request: Request) -> Reply:
     """Change my name"""
-    return reply(
-        describe_account(
-            request.service.accounts.change(request.caller.require().id, lambda old: replace(old, **request.body))
-        )
-    )
+    account = request.service.accounts.change_own(request.caller.require(), lambda old: replace(old, **request.body))
+    return reply(describe_account(account))
 
 
 @routes.route("DELETE", "/v1/me", roles=(), replies=None, status=204, while_suspended=True)
 def erase_me(request: Request) -> Reply:
-    """Erase my account, after leaving or resigning my unfinished matches"""
-    request.service.tournaments.forget(request.caller)
-    request.service.reports.forget(request.caller.require().id)
-    request.service.matchmaker.give_up(request.caller.require().id)
-    request.service.talk.forget(request.caller.require().id)
-    request.service.commands.erase_account(request.caller)
-    request.service.inboxes.forget(request.caller.require().id)
+    """Erase my account, and leave or resign my unfinished matches"""
+    request.service.erasure.begin(request.caller.require().id)
     return no_content()
 
 
 @routes.route("POST", "/v1/me/token", roles=(), body=Nothing, replies=ACCOUNT_WITH_TOKEN)
 def replace_my_token(request: Request) -> Reply:
-    """Replace my token. Its first use retires the old one"""
-    account_id = request.caller.require().id
-    token = request.service.accounts.replace_token(account_id)
-    return reply(describe_account(request.service.accounts.get(account_id)) | {"token": token})
+    """Replace my token, and end my recovery code and webhook. The new token's first use retires the old one"""
+    account, token = request.service.accounts.replace_token(request.caller.require())
+    return reply(describe_account(account) | {"token": token})
 
 
 @routes.route("POST", "/v1/me/recovery-code", roles=(Role.PLAYER,), body=Nothing, replies=RECOVERY_CODE)
 def make_recovery_code(request: Request) -> Reply:
     """Make a code with which I can get a new token. It is shown this once, and replaces any earlier one"""
-    return reply({"code": request.service.recovery.issue(request.caller.require().id)})
+    return reply({"code": request.service.recovery.issue(request.caller.require())})
 
 
 @routes.route("POST", "/v1/recover", body=Recovering, replies=ACCOUNT_WITH_TOKEN)

@@ -43,12 +43,12 @@ class Moderator:
         return self.accounts.change(player.id, lambda old: replace(old, **changes)) or self._player(player_id)
 
     def give_token(self, caller: Caller, player_id: str, reason: str) -> tuple[Account, str]:
-        """The old token and the recovery code stop working at once, since someone else may have them."""
+        """The old token, the recovery code and the webhook stop working at once, since someone else may have them."""
         player, (token, token_hash) = self._player(player_id), new_token()
         self._note(caller, "token_given", player, reason)
 
         def start_afresh(old: Account) -> Account:
-            return replace(old, token_hash=token_hash, next_token_hash=None, recovery_hash=None, is_recovering=False)
+            return replace(old.without_ways_in(), token_hash=token_hash, next_token_hash=None)
 
         return self.accounts.change(player.id, start_afresh) or self._player(player_id), token
 

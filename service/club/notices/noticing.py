@@ -71,15 +71,15 @@ class Noticing:
 
     def _told_of(self, event: Event, history: History) -> list[tuple[str, Kind]]:
         match, creator = history.match, history.match.terms.creator
-        invited = [*match.terms.reserved.values()]
+        # Of a muted player's challenge they hear neither the start nor the end.
+        invited = [each for each in match.terms.reserved.values() if not self._accounts.has_muted([each], creator)]
         match event["type"]:
             case "match_created" if match.terms.tournament:  # The round's notice tells of it.
                 return []
             case "match_created" if creator is None:
                 return [(player, Kind.PAIRED) for player in invited]
             case "match_created":
-                accounts = filter(None, map(self._accounts.get, invited))
-                return [(each.id, Kind.CHALLENGE) for each in accounts if creator not in (each.id, *each.muted)]
+                return [(player, Kind.CHALLENGE) for player in invited if player != creator]
             case "match_ended":
                 return [(player, Kind.MATCH_ENDED) for player in dict.fromkeys([*match.players, *invited])]
             case "proposal_made":

@@ -1,6 +1,8 @@
 """Which seekers make a table. Nothing here touches Redis."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 _FIRST_REACH = 3.0
@@ -11,6 +13,10 @@ class Seeker(NamedTuple):
     player: str
     skill: float
     waited_seconds: float
+    muted: Collection[str] = ()
+
+    def avoids(self, other: "Seeker") -> bool:
+        return other.player in self.muted or self.player in other.muted
 
     @property
     def reach(self) -> float:
@@ -19,14 +25,27 @@ class Seeker(NamedTuple):
 
 
 def tables(seekers: Sequence[Seeker], seats: int) -> Iterator[list[str]]:
-    """Whoever has waited longest is served first, with those nearest in skill."""
+    """Whoever has waited longest is served first, with those nearest in skill. Nobody meets one whom they muted."""
     free = sorted(seekers, key=lambda seeker: (seeker.skill, seeker.player))
     for seeker in sorted(seekers, key=lambda seeker: -seeker.waited_seconds):
         if len(free) < seats or seeker not in free:
             continue
-        place = free.index(seeker)
-        starts = range(max(0, place - seats + 1), min(place, len(free) - seats) + 1)
-        spread, start = min((free[start + seats - 1].skill - free[start].skill, start) for start in starts)
+        near = _company_for(seeker, free, seats)
+        place = near.index(seeker)
+        starts = range(max(0, place - seats + 1), min(place, len(near) - seats) + 1)
+        spreads = ((near[start + seats - 1].skill - near[start].skill, start) for start in starts)
+        spread, start = min(spreads, default=(math.inf, 0))
         if spread <= seeker.reach:
-            yield [each.player for each in free[start : start + seats]]
-            del free[start : start + seats]
+            yield [each.player for each in near[start : start + seats]]
+            for each in near[start : start + seats]:
+                free.remove(each)
+
+
+def _company_for(seeker: Seeker, free: list[Seeker], seats: int) -> list[Seeker]:
+    """The seeker, and enough others on either side to fill a table, who can all sit together. In order of skill."""
+    place, company = free.index(seeker), [seeker]
+    for side, is_below in ((reversed(free[:place]), True), (iter(free[place + 1 :]), False)):
+        welcome = (each for each in side if not any(map(each.avoids, company)))
+        for each in islice(welcome, seats - 1):
+            company.insert(0 if is_below else len(company), each)
+    return company

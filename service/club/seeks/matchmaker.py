@@ -77,7 +77,10 @@ class Matchmaker:
         for seek in self.board.unpaired():
             alike[seek.terms][seek.player] = seek
         for seeks in alike.values():
-            seekers = [Seeker(each.player, each.skill, (self.now() - each.since) / 1000) for each in seeks.values()]
+            muted = {who: each.muted if each else [] for who, each in self.accounts.remembered(seeks).items()}
+            seekers = [
+                Seeker(who, each.skill, (self.now() - each.since) / 1000, muted[who]) for who, each in seeks.items()
+            ]
             for players in tables(seekers, next(iter(seeks.values())).seats):
                 SystemRandom().shuffle(players)  # Or the weakest would always have the first seat.
                 self._pair([seeks[player] for player in players])

@@ -25,7 +25,7 @@ export function strikeWarning(match, events) {
 
 /** Why a match is paused, or has ended with no result. Nothing if the log gives no reason. */
 export function reasonFor(match, events) {
-  const given = (event) => event?.data?.reason && ["The reason given: ", h("bdi", event.data.reason)];
+  const given = (event, reason = event?.data?.reason) => reason && ["The reason given: ", h("bdi", reason)];
   if (match.paused_by === "operator") return given(events.findLast(({ type }) => type === "match_paused"));
   const cause = events.at(-1)?.type === "match_ended" && events.at(-2);
   if (!cause) return null;
@@ -33,5 +33,5 @@ export function reasonFor(match, events) {
     return cause.timeout && `Time ran out in ${MOST_STRIKES} turns in a row, and no other player was left.`;
   }
   if (match.outcome?.reason !== "cancelled") return null;
-  return cause.type === "match_cancelled" ? given(cause) : cause.effects.at(-1)?.text;
+  return cause.type === "match_cancelled" ? given(cause, match.cancel_reason) : cause.effects.at(-1)?.text;
 }

@@ -1,0 +1,67 @@
+"""Signing up. The account, its invitation's use and the note of its Idempotency-Key are one write."""
+
+import secrets
+from dataclasses import dataclass
+from hashlib import sha256
+
+import orjson
+
+from eonlog.events.redis.connection import Command, Redis
+from eonlog.events.redis.redis_keys import ACCOUNTS
+from eonlog.events.signing.keyring import Keyring
+from eonlog.referee.refusals import Forbidden, InvalidRequest
+from eonlog.service.accounts.invitations import Invitations
+from eonlog.service.accounts.records import Account, Accounts, Role, new_token
+from eonlog.service.limits import SIGN_UPS
+from eonlog.service.limits.allowances import Allowances
+
+_REPEATABLE_FOR_SECONDS = 600
+"""And only from the same address. A repeat gets the token, and the key may be easy to guess."""
+
+
+@dataclass(frozen=True)
+class SignUps:
+    redis: Redis
+    accounts: Accounts
+    invitations: Invitations
+    allowances: Allowances
+    keyring: Keyring
+    need_invitation: bool
+
+    def sign_up(
+        self, name: str, address: str, invitation: str | None, by: Account | None, idempotency_key: str | None
+    ) -> tuple[Account, str]:
+        """An operator needs no invitation to sign someone up."""
+        self.allowances.take("sign_ups", address, SIGN_UPS, "Your address has signed up too many players.")
+        needs_invitation = self.need_invitation and not (by and by.role is Role.OPERATOR)
+        note = ACCOUNTS.key("sign-up", sha256(orjson.dumps([address, idempotency_key])).hexdigest())
+        while True:
+            # Before the note is read, or a twin could spend the last use in between.
+            commands: list[Command] = self.invitations.spending(invitation) if needs_invitation else []
+            if idempotency_key and (first_salt := self.redis.hget(note, "salt")):
+                return self._repeat(first_salt, name)
+            if needs_invitation and not commands:
+                raise _not_invited(invitation)
+            salt = secrets.token_bytes(32)
+            if idempotency_key:
+                noting: list[Command] = [("HSET", note, "salt", salt), ("EXPIRE", note, _REPEATABLE_FOR_SECONDS)]
+                commands = [("EXPECT", note, "salt", ""), *commands, *noting]
+            token, token_hash = self._token(salt)
+            if account := self.accounts.add_player(name, token_hash, commands):
+                return account, token
+
+    def _repeat(self, salt: bytes, name: str) -> tuple[Account, str]:
+        token, _ = self._token(salt)
+        account = self.accounts.authenticate(token)
+        if account is None or account.name != name:
+            raise InvalidRequest.about("Idempotency-Key", "This key was used for a different player. Send a new one.")
+        return account, token
+
+    def _token(self, salt: bytes) -> tuple[str, str]:
+        """It takes the keyring, so that the salt in Redis gives no token away."""
+        return new_token(sha256(self.keyring.signing_key.sign(b"eonlog-sign-up/1\n" + salt).encode()).digest())
+
+
+def _not_invited(code: str | None) -> Forbidden:
+    cause = "That invitation is unknown, spent or expired." if code else "Signing up here takes an invitation."
+    return Forbidden(f"{cause} Ask an operator for one.", {"invitation": [cause]})

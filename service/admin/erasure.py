@@ -1,0 +1,98 @@
+"""Erasing an account. One write shuts it and makes a job of the rest, which workers finish whatever crashes."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from redis.exceptions import RedisError
+
+from eonlog.events.redis.connection import Redis
+from eonlog.events.redis.redis_keys import ACCOUNTS
+from eonlog.events.store.purging import purge_request
+from eonlog.events.store.writer import Contended
+from eonlog.loop import on_loop
+from eonlog.projections.matches.cache import UNREADABLE
+from eonlog.projections.matches.history import History
+from eonlog.referee import commands, signed_moves
+from eonlog.referee.drafting import Draft
+from eonlog.referee.match import Status
+from eonlog.referee.refusals import Refusal
+from eonlog.service.accounts.records import Account, Accounts, Role
+from eonlog.service.club.moderation.reports import Reports
+from eonlog.service.club.notices.inboxes import Inboxes
+from eonlog.service.club.seeks.matchmaker import Matchmaker
+from eonlog.service.club.talk import Talk
+from eonlog.service.club.tournaments.commands import TournamentCommands
+from eonlog.service.matches.access import Caller
+from eonlog.service.matches.commands import Commands
+
+_DUE = ACCOUNTS.key("erasures")
+"""Sorted set: `ACCOUNT SECONDS` for each sweep that is still to come, by its time."""
+_SWEEPS_AFTER_SECONDS = (2, 15, 300)
+"""A request that was admitted before the account was shut may still store something, so it is swept again."""
+
+
+@dataclass(frozen=True)
+class Erasure:
+    redis: Redis
+    accounts: Accounts
+    matches: Commands
+    tournaments: TournamentCommands
+    matchmaker: Matchmaker
+    reports: Reports
+    talk: Talk
+    inboxes: Inboxes
+    now: Callable[[], int]
+
+    def begin(self, account_id: str) -> None:
+        now = self.now()
+        sweeps = [("ZADD", _DUE, now + 1000 * after, f"{account_id} {after}") for after in _SWEEPS_AFTER_SECONDS]
+        if self.accounts.erase(account_id, [*sweeps, purge_request()]):
+            with suppress(RedisError, Contended):  # Rivals need not wait for a worker, but a worker will come.
+                self._sweep(account_id)
+
+    def due(self) -> list[bytes]:
+        return list(self.redis.zrangebyscore(_DUE, "-inf", self.now(), 0, 1))
+
+    def go_on(self) -> bool:
+        """One sweep. True if there may be another."""
+        for sweep in (due := self.due()):
+            self.redis.zadd(_DUE, {sweep: self.now() + 10_000}, xx=True)  # If it fails, others go first.
+            self._sweep(sweep.decode().partition(" ")[0])
+            self.redis.execute_command(*purge_request())
+            self.redis.zrem(_DUE, sweep)
+        return bool(due)
+
+    def _sweep(self, account_id: str) -> None:
+        """Each step is safe to repeat."""
+        caller = Caller(Account(account_id, Role.PLAYER, "", 0, ""))
+        self.tournaments.forget(caller)
+        self.matchmaker.give_up(account_id)
+        self._give_up_seats(caller, account_id)
+        self.matches.titles.erase(self.matches.queries.words_of(account_id))
+        for keeper in (self.reports, self.talk, self.inboxes):
+            keeper.forget(account_id)
+
+    def _give_up_seats(self, caller: Caller, account_id: str) -> None:
+        """So that nobody waits for them."""
+
+        def decline(draft: Draft, _: History) -> None:
+            if (seat := draft.match.terms.seat_reserved_for(account_id)) is not None:
+                commands.decline(draft, seat)
+
+        def give_up(draft: Draft, seat: int) -> None:
+            if draft.match.terms.referee >= signed_moves.FIRST_SIGNING_REFEREE:
+                draft.authorship = signed_moves.BY_SERVICE
+            (commands.leave if draft.match.status is Status.OPEN else commands.resign)(draft, seat)
+
+        def cancel_if_empty(draft: Draft, _: History) -> None:
+            if draft.match.status is Status.OPEN and caller.created(draft.match) and not draft.match.players:
+                commands.cancel(draft, "Its creator's account was erased.")
+
+        for match_id in self.matches.queries.unfinished_matches_of(account_id):
+            with suppress(Refusal, *UNREADABLE):  # It has started, or is a tournament's.
+                on_loop(self.matches.run(caller, match_id, decline))
+            with suppress(Refusal, *UNREADABLE):  # It has just finished, is damaged, or has no seat of theirs.
+                self.matches.as_seat(caller, match_id, give_up)
+            with suppress(Refusal, *UNREADABLE):
+                on_loop(self.matches.run(caller, match_id, cancel_if_empty))
