@@ -32,6 +32,10 @@ class Work:
     """Called once, when it turns out to be heavy. It may raise a refusal."""
     slices: int = 0
 
+    @property
+    def seconds(self) -> float:
+        return self.slices * _SLICE_SECONDS
+
 
 current_work: ContextVar[Work | None] = ContextVar("current_work", default=None)
 

@@ -11,6 +11,7 @@ from eonlog.events.redis.connection import Command, Redis
 from eonlog.events.redis.redis_keys import OPERATORS_LOG, Space, is_match
 from eonlog.events.store.damage import MATCH_CLOSED
 from eonlog.events.store.feed import Note, note_for_head, order_of
+from eonlog.pacing import paced
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.views import summarize
 from eonlog.projections.projection import Copy, Source
@@ -31,6 +32,8 @@ _UNREAD = _SPACE.key("unread")
 """Sorted set: matches that could not be read, by when. Another process may have the game or the key."""
 _READ_AGAIN_AFTER_MS = 60_000
 _READ_AGAIN_AT_ONCE = 10
+MOST_PASSED_OVER = 1000
+_LEAST_READ = 50
 
 _CHANGING = frozenset(name for name, event_type in MATCH_EVENTS.items() if not event_type.routine)
 
@@ -96,6 +99,21 @@ class MatchIndex:
 
     def search(self, search: Search, page_size: int = 100) -> Iterator[Summary]:
         """Newest first."""
+        return (summary for _, summary in self._scan(search, page_size) if summary)
+
+    def page(self, search: Search, limit: int) -> tuple[list[Summary], str | None]:
+        """And the cursor of the next. It looks at only so many matches, so it may be short although more follow."""
+        found: list[Summary] = []
+        cursor = None
+        for looked_at, (place, summary) in enumerate(paced(self._scan(search, max(limit + 1, _LEAST_READ)))):
+            if (summary and len(found) == limit) or looked_at == limit + MOST_PASSED_OVER:
+                return found, cursor
+            found += [summary] if summary else []
+            cursor = place
+        return found, None
+
+    def _scan(self, search: Search, page_size: int) -> Iterator[tuple[str, Summary | None]]:
+        """Each place in the index, with its match if that fits."""
         statuses = search.statuses
         if search.by_end:
             statuses = [_ENDED] if Status.FINISHED in statuses else []
@@ -107,9 +125,9 @@ class MatchIndex:
                 pipeline.zrevrangebylex(INDEX, f"({prefix}{before}", f"[{prefix}{lowest}", 0, page_size)
             found = {entry.decode().split("|", 3)[3] for entries in pipeline.execute() for entry in entries}
             places = sorted(found, reverse=True)[:page_size]
-            for summary in self.summaries([place.partition("|")[2] for place in places]):
-                if summary and summary["status"] in search.statuses and search.admits(summary):
-                    yield summary
+            for place, summary in zip(places, self.summaries([each.partition("|")[2] for each in places]), strict=True):
+                fits = summary and summary["status"] in search.statuses and search.admits(summary)
+                yield place, summary if fits else None
             if len(places) < page_size:
                 return
             before = places[-1]

@@ -188,7 +188,7 @@ class Service:
         self.titles = titles = Titles(self.redis)
         follower = self.followers[index.name]
         self.queries = Queries(matches, index, follower, accounts, games, self.operators_log, titles, self.ledger)
-        self.quota = MatchQuota(self.store, self.now, index, self.settings.limit_factor)
+        self.quota = MatchQuota(self.store, self.now, index, self.allowances)
         self.commands = Commands(
             self.writer, self.queries, matches, games, self.packs, self.quota, accounts, self.operators_log, titles
         )

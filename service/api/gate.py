@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, aclosing, contextmanager, suppress
 from random import getrandbits
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import Any
 
 import structlog
@@ -22,7 +22,7 @@ from eonlog.service.api.cors import PREFLIGHT_HEADERS, cors_headers
 from eonlog.service.api.messages import Reply, Request
 from eonlog.service.api.problems import UNAVAILABLE, problem_for
 from eonlog.service.api.routing import Limit, Route
-from eonlog.service.limits import RateLimited
+from eonlog.service.limits import RateLimited, caller_address, is_local
 from eonlog.service.limits.addresses import Addresses
 from eonlog.service.limits.rates import RequestRates
 from eonlog.service.limits.slots import Slots
@@ -33,6 +33,7 @@ from eonlog.settings import Settings
 log = structlog.get_logger()
 
 _REQUEST_ID = re.compile(r"[A-Za-z0-9._=-]{1,64}")
+_PROXY_HEADERS = frozenset({"x-forwarded-for", "forwarded", "x-real-ip", "x-forwarded-proto", "via"})
 _HANG_UP_SECONDS = 0.05
 _READS = frozenset({"GET", "HEAD", "OPTIONS"})
 _METHODS = _READS | {"POST", "PUT", "PATCH", "DELETE"}
@@ -58,6 +59,8 @@ class Gate:
         given = request.headers.get("x-request-id")
         request.id = given if given and _REQUEST_ID.fullmatch(given) else f"{getrandbits(64):016x}"
         request.address = self._addresses.of(request.peer, request.headers.get("x-forwarded-for"))
+        caller_address.set(request.address)
+        is_local.set(self._addresses.is_on_this_host(request.peer) and _PROXY_HEADERS.isdisjoint(request.headers))
         current_request.set((request.id, parts.get("match_id", "")))
 
     def admit(self, request: Request, route: Route | None) -> Reply | None:
@@ -74,7 +77,7 @@ class Gate:
     def call_view(self, request: Request, route: Route, parts: Mapping[str, Any], body: bytes) -> Any:
         """The reply of a view that blocks, or its error as a problem."""
         try:
-            with self._counting_work(request):
+            with self._counting_work(request, route, thread_time):
                 route.prepare(request, body)
                 return route.view(request, **parts)
         except Exception as error:
@@ -87,7 +90,7 @@ class Gate:
             if kind == "action":
                 pacer.note_action()
                 return await _answer(request, route, parts, body)
-            with self._counting_work(request), ExitStack() as held:
+            with self._counting_work(request, route), ExitStack() as held:
                 if kind in ("stream", "poll"):
                     await self._take_slot(request, held)
                 reply = await _answer(request, route, parts, body)
@@ -112,8 +115,14 @@ class Gate:
         current_request.set(None)
 
     @contextmanager
-    def _counting_work(self, request: Request) -> Iterator[None]:
-        """A request that turns out to be heavy holds one of the caller's slots for such, until its reply begins."""
+    def _counting_work(self, request: Request, route: Route, cpu_time: Callable[[], float] = float) -> Iterator[None]:
+        """A request that turns out to be heavy holds one of the caller's slots for such, until its reply begins.
+
+        It is charged its thread's `cpu_time`. One on the loop has no thread, and is charged its slices of paced work.
+        """
+        rates, began = None if is_local.get() or route.limit is Limit.NONE else self.rates, cpu_time()
+        if rates:
+            rates.admit_work(request.address, request.counted_against)
         with ExitStack() as held:
             work = Work(lambda: held.enter_context(self.heavy.holding(request.address, request.counted_against)))
             current_work.set(work)
@@ -122,6 +131,8 @@ class Gate:
             finally:
                 work.admit_heavy = None  # A thread may work on for a client that has hung up.
                 current_work.set(None)
+                if rates:
+                    rates.charge_work(request.address, request.counted_against, max(cpu_time() - began, work.seconds))
 
     async def _take_slot(self, request: Request, held: ExitStack) -> None:
         try:

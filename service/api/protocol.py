@@ -8,6 +8,7 @@ import asyncio
 from http import HTTPStatus
 from typing import Any
 
+from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 from uvicorn import Config
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
@@ -18,7 +19,8 @@ _DRAIN_SECONDS = 2
 _MOST_URL_BYTES = 4094
 _MOST_HEADERS = 100
 _MOST_HEADER_BYTES = 8190
-_MOST_HEAD_BYTES = _MOST_URL_BYTES + _MOST_HEADERS * (_MOST_HEADER_BYTES + 4)
+_MOST_BYTES_BESIDE_THE_BODY = 65_536
+"""Of one request: its head, and a chunked body's framing and trailers. The parser holds a header until it ends."""
 
 _UNREADABLE = ("malformed_request", "The request is not HTTP that this server can read.", 400)
 _LONG_LINE = ("too_large", "The request's first line is too long.", 414)
@@ -31,9 +33,10 @@ class _Refused(Exception):
 
 class BoundedProtocol(HttpToolsProtocol):
     _refusal = _UNREADABLE
-    _head_bytes: int | None = None
-    """While a request's headers are incomplete."""
     _is_incomplete = False
+    _has_head = False
+    _bytes_beside_the_body = 0
+    _head_to_repeat = b""
     _too_slow: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: Any) -> None:
@@ -45,33 +48,64 @@ class BoundedProtocol(HttpToolsProtocol):
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
-        super().data_received(data)
+        self._unset_keepalive_if_required()
+        self._bytes_beside_the_body += len(data)
+        try:
+            while data := self._parse(data):
+                pass
+        except HttpParserError:
+            self.send_400_response("")
         if self._is_incomplete or self.cycle is None or self.cycle.response_complete:
             self._await_request()
-        if self._head_bytes is not None and not self.transport.is_closing():
-            self._head_bytes += len(data)
-            if self._head_bytes > _MOST_HEAD_BYTES:  # The parser holds on to a header until it ends.
-                self._refusal = _LARGE_HEADERS
-                self.send_400_response("")
+        if self._bytes_beside_the_body > _MOST_BYTES_BESIDE_THE_BODY and not self.transport.is_closing():
+            self._refusal = _LARGE_HEADERS
+            self.send_400_response("")
+
+    def _parse(self, data: bytes) -> bytes:
+        """httptools stops after a head that asks for an upgrade. It then starts again, on one that does not ask."""
+        try:
+            self.parser.feed_data(data)
+        except HttpParserUpgrade as upgrade:
+            self.parser = HttpRequestParser(self)
+            self.parser.set_dangerous_leniencies(lenient_data_after_close=True)  # As uvicorn sets its own.
+            return self._head_to_repeat + data[upgrade.args[0] :]
+        return b""
 
     def on_url(self, url: bytes) -> None:
         super().on_url(url)
-        self._head_bytes, self._is_incomplete = self._head_bytes or 0, True
+        self._is_incomplete = True
         if len(self.url) > _MOST_URL_BYTES:
             self._refusal = _LONG_LINE
             raise _Refused
 
-    def on_headers_complete(self) -> None:
-        self._head_bytes = None
-        if len(self.headers) > _MOST_HEADERS or any(len(a) + len(b) > _MOST_HEADER_BYTES for a, b in self.headers):
+    def on_header(self, name: bytes, value: bytes) -> None:
+        if len(self.headers) == _MOST_HEADERS or len(name) + len(value) > _MOST_HEADER_BYTES:
             self._refusal = _LARGE_HEADERS
             raise _Refused
-        super().on_headers_complete()
+        if not self._has_head:  # A trailer must not pass for a header.
+            super().on_header(name, value)
+
+    def on_headers_complete(self) -> None:
+        if not self.parser.should_upgrade():
+            self._has_head = True
+            super().on_headers_complete()
+        elif (method := self.parser.get_method()) == b"CONNECT":
+            raise _Refused
+        else:
+            first = b"%b %b HTTP/%b" % (method, self.url, self.parser.get_http_version().encode())
+            kept = (b"%b: %b" % header for header in self.headers if header[0] != b"upgrade")
+            self._head_to_repeat = b"\r\n".join([first, *kept, b"", b""])
+
+    def on_body(self, body: bytes) -> None:
+        self._bytes_beside_the_body -= len(body)
+        super().on_body(body)
 
     def on_message_complete(self) -> None:
-        self._is_incomplete = False
-        self._stop_awaiting_request()
-        super().on_message_complete()
+        if self._has_head:
+            self._is_incomplete = self._has_head = False
+            self._bytes_beside_the_body = 0
+            self._stop_awaiting_request()
+            super().on_message_complete()
 
     def send_400_response(self, msg: str) -> None:
         code, detail, status = self._refusal

@@ -76,14 +76,15 @@ class Route:
             request.caller.require(*self.roles)
         if (account := request.caller.account) and self.method != "GET" and not self.while_suspended:
             account.require_good_standing()
-        if self._query_schema:
+        if self.query or request.arguments:
             request.query = _load(self._query_schema, request.arguments)
         if self._body_schema:
             request.body = _load(self._body_schema, parse_body(body))
 
     @cached_property
-    def _query_schema(self) -> Schema | None:
-        return self.query(unknown=EXCLUDE) if self.query else None
+    def _query_schema(self) -> Schema:
+        """A misspelt filter must not pass for none. Pages and probes get all sorts of parameters from elsewhere."""
+        return (self.query or Schema)(unknown=RAISE if self.path.startswith("/v1/") else EXCLUDE)
 
     @cached_property
     def _body_schema(self) -> Schema | None:

@@ -1,8 +1,8 @@
 """How much one caller may ask of the service. docs/limits.md states the figures."""
 
 import math
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Self
 
 from eonlog.referee.refusals import Refusal
 
@@ -16,33 +16,58 @@ class RateLimited(Refusal):
         super().__init__(f"{detail} Try again in {self.retry_after} s.")
 
 
+caller_address: ContextVar[str] = ContextVar("caller_address", default="")
+is_local: ContextVar[bool] = ContextVar("is_local", default=False)
+"""Whether the request came over loopback, and no proxy forwarded it. Tests and bots there get far higher figures."""
+
+
 @dataclass(frozen=True)
 class Rate:
     burst: int
     """How many are allowed at once."""
     per_second: float
     """How fast that allowance comes back."""
+    local: "Rate | None" = None
+    """For a local caller, where it differs."""
 
-    def times(self, factor: float) -> Self:
-        return type(self)(scaled(self.burst, factor), self.per_second * factor)
+    def times(self, factor: float, for_local: bool = False) -> "Rate":
+        rate = self.local if for_local and self.local else self
+        return Rate(scaled(rate.burst, factor), rate.per_second * factor)
+
+
+@dataclass(frozen=True)
+class Count:
+    most: int
+    local: int
+
+    def for_caller(self, factor: float) -> int:
+        return scaled(self.local if is_local.get() else self.most, factor)
 
 
 def scaled(count: int, factor: float) -> int:
     return max(1, round(count * factor))
 
 
-REQUESTS_BY_ACCOUNT = Rate(5000, 2000)
-REQUESTS_WITHOUT_TOKEN = Rate(5000, 1000)
-REQUESTS_BY_ADDRESS = Rate(20_000, 10_000)
-SIGN_UPS = Rate(2000, 1000 / 3600)
-WEBHOOK_CALLS = Rate(100, 0.5)
-TOURNAMENTS = Rate(200, 100 / 3600)
-REPORTS_SENT = Rate(20, 20 / 3600)
-MESSAGES_SENT = Rate(20, 1 / 3)
-SEEKS_MADE = Rate(60, 1)
-ADVICE = Rate(120, 1)
-UNFINISHED_MATCHES = 2000
-STREAMS_BY_ACCOUNT = 500
-STREAMS_BY_ADDRESS = 5000
-HEAVY_BY_ACCOUNT = 4
-HEAVY_BY_ADDRESS = 8
+_MINUTE, _HOUR = 60, 3600
+
+REQUESTS_BY_ACCOUNT = Rate(250, 100, local=Rate(5000, 2000))
+REQUESTS_WITHOUT_TOKEN = Rate(250, 50, local=Rate(5000, 1000))
+REQUESTS_BY_ADDRESS = Rate(1000, 300, local=Rate(20_000, 10_000))
+SIGN_UPS = Rate(100, 50 / _HOUR, local=Rate(2000, 1000 / _HOUR))
+WEBHOOK_CALLS = Rate(10, 6 / _MINUTE, local=Rate(100, 30 / _MINUTE))
+TOURNAMENTS = Rate(10, 5 / _HOUR, local=Rate(200, 100 / _HOUR))
+REPORTS_SENT = Rate(20, 20 / _HOUR)
+MESSAGES_SENT = Rate(20, 20 / _MINUTE)
+SEEKS_MADE = Rate(30, 2 / _MINUTE, local=Rate(60, 1))
+ADVICE = Rate(60, 30 / _MINUTE, local=Rate(120, 1))
+UNFINISHED_MATCHES = Count(100, local=2000)
+STREAMS_BY_ACCOUNT = Count(50, local=500)
+STREAMS_BY_ADDRESS = Count(500, local=5000)
+HEAVY_BY_ACCOUNT = Count(2, local=4)
+HEAVY_BY_ADDRESS = Count(4, local=8)
+
+# A local caller has none of these.
+MATCHES_BY_ACCOUNT = Rate(200, 60 / _HOUR)
+MATCHES_BY_ADDRESS = Rate(500, 300 / _HOUR)
+WORK_MS_BY_CALLER = Rate(2000, 50)
+WORK_MS_BY_ADDRESS = Rate(4000, 100)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from eonlog.events.redis.connection import Redis, Script
 from eonlog.events.redis.redis_keys import Space
-from eonlog.service.limits import Rate, RateLimited
+from eonlog.service.limits import Rate, RateLimited, is_local
 
 LIMITS = Space("limits")
 
@@ -23,7 +23,7 @@ class Allowances:
         """Count one use, or raise `RateLimited`. Its key holds when the allowance is whole again, and expires then."""
         if self.factor is None:
             return
-        rate = rate.times(self.factor)
+        rate = rate.times(self.factor, is_local.get())
         cost = max(1, round(1000 / rate.per_second))
         if wait := _TAKE(self.redis, [LIMITS.key(limit, holder)], (self.now(), cost, cost * (rate.burst - 1))):
             raise RateLimited(limit, detail, wait / 1000)

@@ -8,7 +8,7 @@ from typing import Any
 
 from eonlog.loop import refuse_on_loop
 from eonlog.service import limits
-from eonlog.service.limits import Rate, RateLimited
+from eonlog.service.limits import Rate, RateLimited, is_local
 
 MOST_ENTRIES = 50_000
 """In each table. A caller who is pushed out starts again with a whole allowance."""
@@ -45,6 +45,26 @@ class Buckets:
                 raise RateLimited(self._name, self._detail, full_at - now - self._slack)
             self._full_at[key] = full_at + self._cost
 
+    def charge(self, key: str, more: float) -> None:
+        """After `take`, for a use that turned out to count as so many more. It may leave a debt."""
+        with self._taking:
+            if key in self._full_at:
+                self._full_at[key] += more * self._cost
+
+
+class _RequestBuckets:
+    def __init__(self, factor: float, for_local: bool) -> None:
+        def buckets(name: str, rate: Rate, detail: str) -> Buckets:
+            return Buckets(name, rate.times(factor, for_local), detail)
+
+        self.by_account = buckets("account", limits.REQUESTS_BY_ACCOUNT, "This account has sent too many requests.")
+        self.without_token = buckets(
+            "anonymous",
+            limits.REQUESTS_WITHOUT_TOKEN,
+            "Your address has sent too many requests without a working token.",
+        )
+        self.by_address = buckets("address", limits.REQUESTS_BY_ADDRESS, "Your address has sent too many requests.")
+
 
 class RequestRates:
     def __init__(
@@ -53,33 +73,35 @@ class RequestRates:
         self._owner_of = owner_of
         self._clock = clock
         self._owners: dict[str, str] = {}
-        self._by_account = Buckets(
-            "account", limits.REQUESTS_BY_ACCOUNT.times(factor), "This account has sent too many requests."
-        )
-        self._without_token = Buckets(
-            "anonymous",
-            limits.REQUESTS_WITHOUT_TOKEN.times(factor),
-            "Your address has sent too many requests without a working token.",
-        )
-        self._by_address = Buckets(
-            "address", limits.REQUESTS_BY_ADDRESS.times(factor), "Your address has sent too many requests."
-        )
+        self._public, self._local = _RequestBuckets(factor, False), _RequestBuckets(factor, True)
+        too_much = "requests have taken too much of the server's time."
+        self._work_by_caller = Buckets("work", limits.WORK_MS_BY_CALLER.times(factor), f"Your {too_much}")
+        self._work_by_address = Buckets("work", limits.WORK_MS_BY_ADDRESS.times(factor), f"Your address's {too_much}")
+
+    def admit_work(self, address: str, account: str | None) -> None:
+        """For a request that may be dear, which is known only afterwards."""
+        self._work_by_caller.take(account or address, self._clock())
+        self._work_by_address.take(address, self._clock())
+
+    def charge_work(self, address: str, account: str | None, seconds: float) -> None:
+        self._work_by_caller.charge(account or address, seconds * 1000 - 1)
+        self._work_by_address.charge(address, seconds * 1000 - 1)
 
     def admit(self, address: str, token: str) -> str | None:
         """Counts a request, and gives the account that it was counted against. This is no authentication."""
-        now = self._clock()
+        now, buckets = self._clock(), self._local if is_local.get() else self._public
         owner = self._owners.get(token)
         if owner is None:
             if token:
                 refuse_on_loop()  # Before anything is counted, since this call then starts again.
             # Before the store is asked, so that an invented token buys nothing.
-            self._without_token.take(address, now)
+            buckets.without_token.take(address, now)
             if token and (owner := self._owner_of(token)):
                 _make_room(self._owners)
                 self._owners[token] = owner
         if owner is not None:
-            self._by_account.take(owner, now)
-        self._by_address.take(address, now)  # Last, so that one account's refusals cost its neighbours nothing.
+            buckets.by_account.take(owner, now)
+        buckets.by_address.take(address, now)  # Last, so that one account's refusals cost its neighbours nothing.
         return owner
 
     def forget(self, token: str) -> None:

@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from eonlog.service.limits import RateLimited, scaled
+from eonlog.service.limits import Count, RateLimited
 
 _RETRY_SECONDS = 5
 
 
 class Slots:
-    def __init__(self, limit: str, what: str, by_account: int, by_address: int, factor: float | None) -> None:
+    def __init__(self, limit: str, what: str, by_account: Count, by_address: Count, factor: float | None) -> None:
         self._limit, self._what = limit, what
         self._by_account, self._by_address = by_account, by_address
         self._factor = factor
@@ -35,7 +35,7 @@ class Slots:
                     if not self._held[holder]:
                         del self._held[holder]
 
-    def _require_room(self, holder: str, most: int, who: str) -> None:
-        if self._factor is not None and self._held[holder] >= (most := scaled(most, self._factor)):
+    def _require_room(self, holder: str, count: Count, who: str) -> None:
+        if self._factor is not None and self._held[holder] >= (most := count.for_caller(self._factor)):
             detail = f"{who} has {most} {self._what}, which is the most."
             raise RateLimited(self._limit, detail, _RETRY_SECONDS)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
 import orjson
 
@@ -23,7 +24,9 @@ _CHECK_STORE_EVERY_SECONDS = 25.0
 _END = b"event: end\ndata: {}\n\n"
 _EVENT_FRAME = b'id: %d\nevent: event\ndata: {"event":%b}\n\n'
 _NEWEST_FRAME = b'id: %d\nevent: event\ndata: {"event":%b,"match":%b}\n\n'
+_PROMPT_FRAME = b"event: prompt\ndata: %b\n\n"
 _EVENTS_A_WRITE = 100
+_MATCHES_A_WRITE = 8
 _MOST_EVENTS_ON_LOOP = 8
 
 
@@ -71,20 +74,31 @@ class MatchStreams:
 
     def prompts(self, authenticate: Callable[[], Caller], player: str) -> Stream:
         """A frame for each match that waits for the player, and another whenever its prompt is new or changes."""
-        sent: dict[str, object] = {}
+        sent: dict[str, int] = {}
+        """The hash of each match's last prompt."""
+        unsent: News = {}
+        cursor: str | None = None
 
         async def frames_for(caller: Caller, news: News | None) -> Frames:
-            matches = (await in_thread(self.queries.waiting_for, player)) if news is None else []
-            for match_id, seq in (news or {}).items():
-                matches.append((await self._reach(match_id, seq)).match)
-            render, frames = in_thread if news is None else try_on_loop, []
+            """A few matches at a time, so that a client that does not read holds little memory."""
+            nonlocal cursor
+            unsent.update(news or {})
+            matches: list[Match] = []
+            if news is None or cursor:
+                before = None if news is None else cursor
+                matches, cursor = await in_thread(self.queries.waiting_for, player, _MATCHES_A_WRITE, before)
+            for match_id in list(islice(unsent, _MATCHES_A_WRITE)):
+                matches.append((await self._reach(match_id, unsent.pop(match_id))).match)
+            frames = []
             for match in matches:
                 if not waits_for(match, player):
                     sent.pop(match.id, None)
-                elif (prompt := describe_prompt(match, caller.require_seat(match))) != sent.get(match.id):
+                    continue
+                prompt = hash(orjson.dumps(describe_prompt(match, caller.require_seat(match))))
+                if sent.get(match.id) != prompt:
                     sent[match.id] = prompt
-                    frames.append(b"event: prompt\ndata: %b\n\n" % (await render(self.renderer.match, caller, match)))
-            return Frames(b"".join(frames))
+                    frames.append(_PROMPT_FRAME % await try_on_loop(self.renderer.match, caller, match))
+            return Frames(b"".join(frames), has_more=bool(cursor or unsent))
 
         return self.waiting.stream(player, authenticate, frames_for)
 

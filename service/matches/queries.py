@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import islice
 from typing import Any, TypeAlias
 
 from eonlog.events.exports.writing import Export
@@ -14,7 +14,7 @@ from eonlog.games.kit import ALL, Game, Viewer
 from eonlog.games.registry import Games, UnknownGame
 from eonlog.loop import in_thread, on_loop
 from eonlog.projections.follower import Follower
-from eonlog.projections.match_index import MatchIndex, Search, Summary, accounts_in, place_at, place_of
+from eonlog.projections.match_index import MatchIndex, Search, Summary, accounts_in, place_at
 from eonlog.projections.matches import views
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
@@ -120,8 +120,7 @@ class Queries:
         if ended_since or ended_until:
             search = _by_end(search, (since, until), (ended_since, ended_until), cursor)
         self.index_follower.catch_up()  # So that a caller finds what they have just done, workers or none.
-        found = list(islice(self.index.search(search, limit + 1), limit + 1))
-        page = found[:limit]
+        page, cursor = self.index.page(search, limit)
         names = self.accounts.names({account for summary in page for account in accounts_in(summary)})
         players = describe_players(names)
         titles = self.titles.of(summary.get("title_of") for summary in page)
@@ -133,7 +132,7 @@ class Queries:
                 | ({"voided": True} if is_voided else {})
                 for summary, seq, is_voided in zip(page, self.index.seqs(page), voided, strict=True)
             ],
-            "next": place_of(page[-1], search.by_end) if len(found) > limit else None,
+            "next": cursor,
         }
 
     def unfinished_matches_of(self, account_id: str) -> list[str]:
@@ -153,17 +152,19 @@ class Queries:
             if summary["creator"] == account_id:
                 yield from (summary["id"], reason_key(summary["id"]))
 
-    def waiting_for(self, player: str) -> list[Match]:
-        """The matches in which it is this player's move, newest first."""
-        found = []
-        for match_id in self.unfinished_matches_of(player):
-            try:
-                history = on_loop(self.matches.current(match_id))
-            except UNREADABLE:  # One match that cannot be read must not hide the others.
-                continue
-            if history and waits_for(history.match, player):
-                found.append(history.match)
-        return found
+    def waiting_for(self, player: str, limit: int, cursor: str | None = None) -> tuple[list[Match], str | None]:
+        """A page of the matches in which it is this player's move, newest first, and the next page's cursor."""
+        waiting: dict[str, Match] = {}
+
+        def is_waiting(summary: Summary) -> bool:
+            with suppress(*UNREADABLE):  # One match that cannot be read must not hide the others.
+                if (history := on_loop(self.matches.current(summary["id"]))) and waits_for(history.match, player):
+                    waiting[summary["id"]] = history.match
+            return summary["id"] in waiting
+
+        self.index_follower.catch_up()
+        page, cursor = self.index.page(Search([player], statuses=UNFINISHED, before=cursor, admits=is_waiting), limit)
+        return [waiting[summary["id"]] for summary in page], cursor
 
 
 def game_asked_for(games: Games, game_id: str) -> Game[Any]:

@@ -1,4 +1,4 @@
-"""How many unfinished matches an account may have created, counted in Redis so that it holds across processes."""
+"""How many matches an account may create and leave unfinished, counted in Redis so that it holds across processes."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -12,8 +12,15 @@ from eonlog.events.store.streams import Store
 from eonlog.loop import in_thread, try_on_loop
 from eonlog.projections.match_index import MatchIndex
 from eonlog.referee.match import Status
-from eonlog.service.limits import UNFINISHED_MATCHES, RateLimited, scaled
-from eonlog.service.limits.allowances import LIMITS
+from eonlog.service.limits import (
+    MATCHES_BY_ACCOUNT,
+    MATCHES_BY_ADDRESS,
+    UNFINISHED_MATCHES,
+    RateLimited,
+    caller_address,
+    is_local,
+)
+from eonlog.service.limits.allowances import LIMITS, Allowances
 
 T = TypeVar("T")
 
@@ -32,12 +39,12 @@ def _created_by(account: str) -> str:
 
 
 class MatchQuota:
-    def __init__(self, store: Store, now: Callable[[], int], index: MatchIndex, factor: float | None) -> None:
+    def __init__(self, store: Store, now: Callable[[], int], index: MatchIndex, allowances: Allowances) -> None:
         self._store = store
         self._redis = store.redis
         self._now = now
         self._index = index
-        self._most = scaled(UNFINISHED_MATCHES, factor) if factor else None
+        self._allowances = allowances
 
     async def within(self, account: str, match_id: str, create: Callable[[], Awaitable[T]]) -> T:
         """Takes a place for the match, and then creates it. The match keeps its place, unless that fails."""
@@ -49,24 +56,33 @@ class MatchQuota:
             raise
 
     async def reserve(self, account: str, match_id: str) -> None:
-        if self._most is None:
+        if (factor := self._allowances.factor) is None:
             return
-        count = await self._try_to_reserve(account, match_id)
+        if not is_local.get():
+            await in_thread(self._count_creation, account)
+        most = UNFINISHED_MATCHES.for_caller(factor)
+        count = await self._try_to_reserve(account, match_id, most)
         if count % _PRUNE_EVERY == 0:
             await in_thread(self._prune, account)
-        if not (count or (await self._try_to_reserve(account, match_id))):
-            detail = f"You have created {self._most} matches that are unfinished. Finish or cancel one."
+        if not (count or (await self._try_to_reserve(account, match_id, most))):
+            detail = f"You have created {most} matches that are unfinished. Finish or cancel one."
             raise RateLimited("matches", detail, _RETRY_SECONDS)
 
     def give_back(self, account: str, match_id: str) -> None:
         """At once, where it would otherwise wait for the match index."""
-        if self._most is not None:
+        if self._allowances.factor is not None:
             with suppress(RedisError):
                 self._redis.zrem(_created_by(account), match_id)
 
-    async def _try_to_reserve(self, account: str, match_id: str) -> int:
+    def _count_creation(self, account: str) -> None:
+        """A match that is cancelled gives its place back, but stays in the store for good."""
+        self._allowances.take("creations", account, MATCHES_BY_ACCOUNT, "You have created too many matches.")
+        detail = "Your address has created too many matches."
+        self._allowances.take("creations", caller_address.get(), MATCHES_BY_ADDRESS, detail)
+
+    async def _try_to_reserve(self, account: str, match_id: str, most: int) -> int:
         """How many places the account then holds, or 0 if there was no room."""
-        words = match_id, (await try_on_loop(self._now)), self._most or 0, _KEPT_FOR_MS
+        words = match_id, (await try_on_loop(self._now)), most, _KEPT_FOR_MS
         return int(await self._store.batcher.run(_RESERVE, [_created_by(account)], words))
 
     def _prune(self, account: str) -> None:

@@ -216,7 +216,7 @@ def test_a_job_leaves_nothing_behind_and_one_that_raises_stops_no_other(real_wor
     assert real_world.redis.keys("rq:job:*") + real_world.redis.keys("rq:queue:*") == []
 
 
-@pytest.mark.parametrize("lane", ["bots"])
+@pytest.mark.parametrize("lane", ["bots", "archive"])
 def test_a_worker_runs_our_own_jobs_alone_and_no_callback(real_world, own_signals, tmp_path, monkeypatch, lane):
     called = []
     monkeypatch.setattr(jobs, "spy", lambda *args, **_: called.append(args), raising=False)

@@ -36,7 +36,7 @@ def recovery_code(client: Client) -> None:
 @click.option("--code", prompt="Recovery code", help="[default: it is asked for]")
 @url_option
 def recover(code: str, url: str) -> None:
-    """Trade a recovery code for a new token, and keep that. The old token stops working."""
+    """Trade a recovery code for a new token, and keep that. The old token and your webhook stop working."""
     with open_client(url, None) as client:
         keep_token(client, client.recover(code))
         name = client.me()["name"]  # Only now that the token is safe: its first use spends the code.

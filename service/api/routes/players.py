@@ -4,7 +4,7 @@ from typing import Any
 import orjson
 from marshmallow import Schema, fields, validate
 
-from eonlog.projections.match_index import place_at
+from eonlog.pacing import paced
 from eonlog.projections.matches.views import timestamp
 from eonlog.service.accounts.records import Account, Role
 from eonlog.service.api.messages import Reply, Request, event_stream, no_content, page, reply
@@ -83,13 +83,8 @@ def recover_account(request: Request) -> Reply:
 def list_my_prompts(request: Request) -> Reply:
     """List the matches that wait for me"""
     who = request.caller
-    waiting = {
-        f"{place_at(m.terms.created_at)}|{m.id}": m for m in request.service.queries.waiting_for(who.require().id)
-    }
-    places = [place for place in waiting if place < request.query.get("cursor", "~")]
-    shown = places[: request.query["limit"]]
-    items = [orjson.Fragment(request.service.renderer.match(who, waiting[place])) for place in shown]
-    return page(items, shown[-1] if len(places) > len(shown) else None)
+    matches, cursor = request.service.queries.waiting_for(who.require().id, **request.query)
+    return page([orjson.Fragment(request.service.renderer.match(who, match)) for match in paced(matches)], cursor)
 
 
 @routes.route("GET", "/v1/me/stream", roles=(), replies=TEXT, content_type=EVENT_STREAM, limit=Limit.SLOT)

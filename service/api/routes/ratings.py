@@ -1,9 +1,10 @@
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import count
 from typing import Any
 
 from marshmallow import Schema, fields, validate
 
+from eonlog.pacing import paced
 from eonlog.projections.matches.names import describe_players
 from eonlog.projections.matches.views import timestamp
 from eonlog.projections.ratings.skill import Standing
@@ -63,6 +64,7 @@ STEP = component(
 )
 
 _ROWS_AT_ONCE = 200
+_MOST_PASSED_OVER = 5000
 _CURSOR = {"description": "A reply's `next`"}
 
 
@@ -91,16 +93,20 @@ def get_leaderboard(request: Request, game: str) -> Reply:
     # The cursor holds both numbers, since erased players take up an offset but no rank.
     rank, offset = map(int, request.query["cursor"].split("-"))
     limit = request.query["limit"]
-    rows, wanted = _rows(request.service, game, offset, max(limit + 1, _ROWS_AT_ONCE)), request.query["provisional"]
-    found = list(islice((row for row in rows if wanted in (None, row[2].provisional)), limit + 1))
+    found: list[tuple[str, Standing]] = []
+    cursor = None
+    for at, who, standing in paced(_rows(request.service, game, offset, max(limit + 1, _ROWS_AT_ONCE))):
+        fits = standing is not None and request.query["provisional"] in (None, standing.provisional)
+        if (fits and len(found) == limit) or at == offset + limit + _MOST_PASSED_OVER:
+            cursor = f"{rank + len(found)}-{at}"
+            break
+        if standing and fits:
+            found.append((who, standing))
     # The top of the whole board too, or a newcomer among the provisional could pass for its leader.
     leaders = request.service.ratings.board(game, 0, _ROWS_AT_ONCE)
-    shown = _competitors(request.service, [*leaders, *(who for _, who, _ in found[:limit])])
-    items = [
-        {"rank": place} | shown[who] | _describe(standing)
-        for place, (_, who, standing) in enumerate(found[:limit], rank)
-    ]
-    return page(items, f"{rank + limit}-{found[limit][0]}" if len(found) > limit else None)
+    shown = _competitors(request.service, [*leaders, *(who for who, _ in found)])
+    items = [{"rank": place} | shown[who] | _describe(standing) for place, (who, standing) in enumerate(found, rank)]
+    return page(items, cursor)
 
 
 @routes.route("GET", "/v1/games/<game>/statistics", replies=STATISTICS)
@@ -163,15 +169,14 @@ def _player(service: Service, player_id: str) -> Account:
     return account
 
 
-def _rows(service: Service, game: str, start: int, batch: int) -> Iterator[tuple[int, str, Standing]]:
-    """Each bot, and each player who has not been erased, with its offset."""
+def _rows(service: Service, game: str, start: int, batch: int) -> Iterator[tuple[int, str, Standing | None]]:
+    """Each competitor with its offset. One who has been erased has no standing."""
     for offset in count(start, batch):
         board = service.ratings.board(game, offset, batch)
         names = service.accounts.names(who for who in board if not who.startswith(BOT_PREFIX))
         standings = service.ratings.standings([(game, who) for who in board])
         for at, (who, standing) in enumerate(zip(board, standings, strict=True), offset):
-            if standing and (who.startswith(BOT_PREFIX) or names[who] is not None):
-                yield at, who, standing
+            yield at, who, standing if who.startswith(BOT_PREFIX) or names[who] is not None else None
         if len(board) < batch:
             return
 

@@ -59,3 +59,37 @@ def test_one_connection_may_mix_actions_with_other_requests(server):
     assert all(b"x-request-id: " in reply.lower() for reply in replies)
     receipts = [orjson.loads(replies[number].partition(b"\r\n\r\n")[2])["receipt"] for number in (0, 1, 5, 6)]
     assert receipts == receipts[:1] * 4
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+@pytest.mark.parametrize("in_pieces", [False, True])
+def test_a_request_that_asks_for_an_upgrade_is_served_whole(server, chunked, in_pieces):
+    head = b"POST /v1/players HTTP/1.1\r\nHost: h\r\nConnection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\n"
+    head += b"Transfer-Encoding: chunked\r\n\r\n" if chunked else b"Content-Length: 15\r\n\r\n"
+    body = b'f\r\n{"name": "Ada"}\r\n0\r\n\r\n' if chunked else b'{"name": "Ada"}'
+    sent = (head + body) * 2 + b"GET /healthz HTTP/1.1\r\nHost: h\r\nConnection: close\r\n\r\n"
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        for piece in (bytes([byte]) for byte in sent) if in_pieces else [sent]:
+            connection.sendall(piece)
+        replies = connection.makefile("rb").read().split(b"HTTP/1.1 ")[1:]
+    assert [(reply[:3], b'"name":"Ada"' in reply) for reply in replies] == [(b"201", True)] * 2 + [(b"200", False)]
+
+
+def test_connect_is_refused(server):
+    assert reply_to(server, b"CONNECT h:1 HTTP/1.1\r\nHost: h\r\n\r\n") == (400, "malformed_request")
+
+
+CHUNKED = ACTION + b"Transfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n"
+
+
+@pytest.mark.parametrize("trailers", [b"X: a\r\n" * 100_000, b"X: " + b"a" * 900_000], ids=["many", "endless"])
+def test_trailers_past_the_limit_are_refused(server, trailers):
+    assert reply_to(server, CHUNKED + trailers) == (431, "too_large")
+
+
+def test_a_trailer_is_no_header(server):
+    trailer = f"Authorization: {server.player().headers['Authorization']}\r\n\r\n".encode()
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
+        connection.sendall(CHUNKED + trailer)
+        assert connection.recv(12) == b"HTTP/1.1 401"

@@ -98,8 +98,7 @@ def test_an_operators_new_token_shuts_out_whoever_has_the_old_one_or_the_code(cl
 def test_a_recovery_code_is_spent_by_the_first_use_of_its_token(club):
     ada = club.player()
     replaced, code = (ada.ok("POST", "/v1/me/recovery-code")["code"] for _ in range(2))
-    ada = signed_in(club, ada.ok("POST", "/v1/me/token"))
-    assert ada.ok("GET", "/v1/me")["has_recovery_code"]  # Replacing a token spends no code.
+    assert ada.ok("GET", "/v1/me")["has_recovery_code"]
     for wrong in (replaced, code[:-1], code[:14], "", "é" * 32):
         assert club.spectator.post("/v1/recover", {"code": wrong}).status_code == 401
     as_copied = f" {code.upper().replace('-', ' ').replace('0', 'O')}\n"

@@ -76,3 +76,20 @@ def test_talk_has_a_rate(real_redis, tmp_path):
     match_id, (ada, _) = world.start()
     codes = [ada.post(f"/v1/matches/{match_id}/messages", {"text": "Hi"}).status_code for _ in range(21)]
     assert codes == [201] * 20 + [429]
+
+
+def test_a_message_that_is_sent_twice_at_once_is_stored_once(real_world, monkeypatch):
+    match_id, (ada, bo) = real_world.start()
+    twin, allowances = ada.through(real_world.another_process()), type(real_world.service.allowances)
+
+    def say(player):
+        return player.ok("POST", f"/v1/matches/{match_id}/messages", {"text": "Hi"}, headers={"Idempotency-Key": "k"})
+
+    def let_the_twin_in(*_):
+        """After this request has looked for a repeat, and before it stores."""
+        monkeypatch.undo()
+        say(twin)
+
+    monkeypatch.setattr(allowances, "take", let_the_twin_in)
+    assert say(ada)["seq"] == 1
+    assert len(bo.ok("GET", f"/v1/matches/{match_id}/messages")["items"]) == 1

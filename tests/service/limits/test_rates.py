@@ -2,7 +2,7 @@ from ipaddress import ip_network
 
 import pytest
 
-from eonlog.service.limits import Rate, RateLimited, rates
+from eonlog.service.limits import Rate, RateLimited, is_local, rates
 from eonlog.service.limits.addresses import Addresses
 from eonlog.service.limits.rates import Buckets, RequestRates
 
@@ -45,13 +45,20 @@ def test_the_table_is_bounded_and_keeps_a_busy_caller(monkeypatch):
     assert len(buckets) <= 100
 
 
-def test_an_address_has_a_ceiling_over_all_its_accounts(world):
+@pytest.fixture
+def on_loopback():
+    token = is_local.set(True)
+    yield
+    is_local.reset(token)
+
+
+def test_an_address_has_a_ceiling_over_all_its_accounts(world, on_loopback):
     limited = RequestRates(world.service.accounts.owner_of, 0.001, clock=lambda: 0)
     tokens = [world.player().token for _ in range(5)]
     assert [allowed(lambda token=token: limited.admit("a", token), 9) for token in tokens] == [5, 5, 5, 5, 0]
 
 
-def test_a_bot_at_1500_requests_a_second_meets_no_default(world):
+def test_a_local_bot_at_1500_requests_a_second_meets_no_default(world, on_loopback):
     ticks = iter(range(10**6))
     limited = RequestRates(world.service.accounts.owner_of, 1, clock=lambda: next(ticks) / 1500)
     token = world.player().token

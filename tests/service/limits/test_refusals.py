@@ -1,4 +1,4 @@
-"""At a factor of 0.001: 5 requests, 2 sign-ups, 2 matches, 1 stream an account and 5 an address."""
+"""On loopback, at a factor of 0.001: 5 requests, 2 sign-ups, 2 matches, 1 stream an account and 5 an address."""
 
 import fakeredis
 import pytest
@@ -70,9 +70,9 @@ def test_a_revoked_token_counts_against_the_address_again(process):
     assert_refused(ada.get("/v1/me"), "without a working token")
 
 
-@pytest.mark.parametrize(("trusted", "last"), [("", 429), ("127.0.0.1", 200)])
+@pytest.mark.parametrize(("trusted", "last"), [({"trusted_proxies": "none"}, 429), ({}, 200)])
 def test_forwarded_for_is_believed_only_from_a_trusted_proxy(process, trusted, last):
-    spectator = process(rates=0.001, trusted_proxies=trusted).spectator
+    spectator = process(rates=5 / 250, **trusted).spectator
     assert statuses(spectator, "/v1/keys", 6, headers={"X-Forwarded-For": "192.0.2.1"})[-2:] == [200, 429]
     assert spectator.get("/v1/keys", headers={"X-Forwarded-For": "192.0.2.2"}).status_code == last
 

@@ -101,7 +101,7 @@ def test_a_caller_has_only_so_many_heavy_requests_under_way(world, monkeypatch, 
             return response.status_code
 
     with ExitStack() as others:
-        for _ in range(HEAVY_BY_ACCOUNT - 1):
+        for _ in range(HEAVY_BY_ACCOUNT.local - 1):
             others.enter_context(world.app.gate.heavy.holding("elsewhere", ada.id))
         assert max(ask(ada), ask(ada)) < 300
         others.enter_context(world.app.gate.heavy.holding("elsewhere", ada.id))

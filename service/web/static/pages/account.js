@@ -63,7 +63,7 @@ function carrying(me) {
     if (
       !(await confirmed(
         "Replace your key?",
-        "Every other browser and program that uses the old one is signed out. The part that signs your moves stays the same.",
+        "Every other browser and program that uses the old one is signed out, and your recovery code and webhook end. The part that signs your moves stays the same.",
         "Replace",
       ))
     )
