@@ -102,14 +102,16 @@ class MatchIndex:
         return (summary for _, summary in self._scan(search, page_size) if summary)
 
     def page(self, search: Search, limit: int) -> tuple[list[Summary], str | None]:
-        """And the cursor of the next. It looks at only so many matches, so it may be short although more follow."""
+        """And the place after which more may follow. It passes over only so many matches, so it may be short."""
         found: list[Summary] = []
-        cursor = None
+        passed = None
         for looked_at, (place, summary) in enumerate(paced(self._scan(search, max(limit + 1, _LEAST_READ)))):
-            if (summary and len(found) == limit) or looked_at == limit + MOST_PASSED_OVER:
-                return found, cursor
+            if len(found) == limit and (summary or looked_at == limit + MOST_PASSED_OVER):
+                return found, place_of(found[-1], search.by_end)
+            if looked_at == limit + MOST_PASSED_OVER:
+                return found, passed
             found += [summary] if summary else []
-            cursor = place
+            passed = place
         return found, None
 
     def _scan(self, search: Search, page_size: int) -> Iterator[tuple[str, Summary | None]]:

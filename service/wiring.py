@@ -73,6 +73,7 @@ from eonlog.service.matches.agreements import Agreements
 from eonlog.service.matches.audit_jobs import AuditJobs
 from eonlog.service.matches.audits import Audits
 from eonlog.service.matches.commands import Commands
+from eonlog.service.matches.cursors import Cursors
 from eonlog.service.matches.due_work import DueWork
 from eonlog.service.matches.queries import Queries
 from eonlog.service.matches.quotas import MatchQuota
@@ -187,7 +188,9 @@ class Service:
         self.writer = MatchWriter(self.store, self.keyring, matches, timekeeper, self.metrics)
         self.titles = titles = Titles(self.redis)
         follower = self.followers[index.name]
-        self.queries = Queries(matches, index, follower, accounts, games, self.operators_log, titles, self.ledger)
+        self.queries = Queries(
+            matches, index, follower, accounts, games, self.operators_log, titles, self.ledger, Cursors(self.keyring)
+        )
         self.quota = MatchQuota(self.store, self.now, index, self.allowances)
         self.commands = Commands(
             self.writer, self.queries, matches, games, self.packs, self.quota, accounts, self.operators_log, titles

@@ -23,6 +23,7 @@ from eonlog.referee.match import Match, Status
 from eonlog.referee.refusals import Forbidden, InvalidRequest
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.matches.access import Caller
+from eonlog.service.matches.cursors import Cursors
 from eonlog.service.matches.titles import Titles, reason_key
 from eonlog.service.matches.writer import no_such_match
 
@@ -41,6 +42,7 @@ class Queries:
     operators_log: OperatorsLog
     titles: Titles
     ledger: Ledger
+    cursors: Cursors
 
     async def find(self, caller: Caller, match_id: str) -> History:
         try:
@@ -102,7 +104,7 @@ class Queries:
         if game is not None:
             game_asked_for(self.games, game)
         mine = ["private"] if caller.is_staff else [caller.id] if caller.id else []
-        muted = caller.account.muted if caller.account else []
+        muted, cursor = caller.account.muted if caller.account else [], self.cursors.place_in(cursor)
         ends = [end for end in (cursor, until and place_at(_milliseconds(until))) if end]
         search = Search(
             scopes=[account] if (account := player or reserved_for or creator) else ["public", *mine],
@@ -132,7 +134,7 @@ class Queries:
                 | ({"voided": True} if is_voided else {})
                 for summary, seq, is_voided in zip(page, self.index.seqs(page), voided, strict=True)
             ],
-            "next": cursor,
+            "next": self.cursors.seal(cursor) if cursor and len(page) < limit else cursor,
         }
 
     def unfinished_matches_of(self, account_id: str) -> list[str]:

@@ -21,7 +21,7 @@ def stored_text(redis):
         b"list": lambda key: redis.lrange(key, 0, -1),
         b"zset": lambda key: redis.zrange(key, 0, -1),
     }
-    return repr([readers[redis.type(key)](key) for key in redis.keys()])
+    return repr([readers[redis.type(key)](key) for key in redis.scan_iter()])
 
 
 def leave_words(player, rival, match_id):

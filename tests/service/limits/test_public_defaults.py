@@ -88,7 +88,18 @@ def test_a_page_of_matches_passes_over_only_so_many_and_its_cursor_goes_on(tally
         assert [[each["id"] for each in page] for page in pages(ada, path)] == [[], [], [oldest]]
 
 
-def test_so_does_a_page_of_the_leaderboard(real_world, monkeypatch):
+def test_such_a_cursor_tells_nothing_of_a_private_match(tally_world, monkeypatch):
+    monkeypatch.setattr(match_index, "MOST_PASSED_OVER", 1)
+    ada = tally_world.player()
+    hidden = [ada.ok("POST", "/v1/matches", TABLE | {"visibility": "private"})["id"] for _ in range(3)]
+    path = f"/v1/matches?limit=1&creator={ada.id}"
+    cursor = tally_world.spectator.ok("GET", path)["next"]
+    assert not any(part in cursor for part in (*hidden, str(tally_world.clock())))
+    assert tally_world.spectator.ok("GET", f"{path}&cursor={cursor}") == {"items": [], "next": None}
+    assert list(tally_world.spectator.get(f"{path}&cursor={cursor[:-2]}").json["errors"]) == ["cursor"]
+
+
+def test_a_page_of_the_leaderboard_passes_over_only_so_many(real_world, monkeypatch):
     monkeypatch.setattr(ratings, "_MOST_PASSED_OVER", 1)
     for _ in range(3):
         resigned_match(real_world, moves=True)

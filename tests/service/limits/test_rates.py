@@ -76,7 +76,7 @@ def test_a_local_bot_at_1500_requests_a_second_meets_no_default(world, on_loopba
         ("10.0.0.1", "198.51.100.1:4711", "198.51.100.1"),
         ("::ffff:10.0.0.1", "[2001:db8::1:2:3:4]:4711", "2001:db8::/64"),
         ("2001:db8:0:1::5", None, "2001:db8:0:1::/64"),
-        ("", "198.51.100.1", "local"),
+        ("", "198.51.100.1", "127.0.0.1"),
     ],
 )
 def test_the_caller_is_the_nearest_hop_that_is_no_trusted_proxy(peer, forwarded_for, caller):
