@@ -11,13 +11,17 @@ from typing import Any
 from eonlog.events.records import Event
 from eonlog.games.kit.trail import Trail
 from eonlog.referee.match import Match, PlayerKey, Proposal, ProposalKind, Status
-from eonlog.referee.tournaments.state import Tournament
+from eonlog.referee.tournaments.state import Tournament, is_tournament
 
 
 class LogKind(StrEnum):
     MATCH = "match"
     TOURNAMENT = "tournament"
     OPERATORS = "operators"
+
+    @classmethod
+    def of(cls, stream: str) -> "LogKind":
+        return cls.OPERATORS if stream == cls.OPERATORS else cls.TOURNAMENT if is_tournament(stream) else cls.MATCH
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,6 +169,7 @@ _TOURNAMENT_EVENTS = {
     "check_in_extended": EventType(settle=Tournament.extend_check_in),
     "table_decided": EventType(settle=Tournament.decide),
     "tournament_cancelled": EventType(settle=Tournament.cancel),
+    "tournament_expired": EventType(settle=Tournament.expire),
     "tournament_ended": EventType(settle=Tournament.end),
 }
 
@@ -174,6 +179,7 @@ _OPERATORS_ACTS = (
     "match_paused", "match_resumed", "match_cancelled", "match_voided", "match_imported", "match_closed",
     "invitation_created", "invitation_revoked", "report_closed",
     "player_renamed", "player_suspended", "player_reinstated", "token_given",
+    "tournament_closed", "log_resumed", "damage_closed",
 )  # fmt: skip
 
 EVENT_TYPES = {

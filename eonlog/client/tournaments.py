@@ -3,7 +3,7 @@
 import time
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, TypeAlias, TypedDict, cast
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict, cast
 
 from eonlog.client.calls import Calls, segment
 from eonlog.client.shapes import Account, Clock, Player
@@ -41,6 +41,7 @@ class TournamentSummary(TypedDict):
     system: Literal["swiss", "round_robin"]
     status: Literal["open", "running", "finished"]
     cancelled: bool
+    expired: NotRequired[bool]
     creator: str
     table_size: int
     clock: Clock
@@ -57,6 +58,7 @@ class Tournament(TournamentSummary):
     seq: int
     rounds: list[Round]
     standings: list[Standing]
+    damaged: NotRequired[bool]
 
 
 TournamentOrId: TypeAlias = TournamentSummary | str

@@ -1,10 +1,13 @@
-"""Which matches have a damaged log, and which of those an operator has closed."""
+"""Which logs are damaged, of whatever kind, and which of those an operator has closed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
 import orjson
+import structlog
+from redis.exceptions import RedisError
 
 from eonlog.events.records import CorruptLog
 from eonlog.events.redis import redis_keys
@@ -12,18 +15,23 @@ from eonlog.events.redis.connection import Command, Redis, write_if
 from eonlog.events.store.schedule import MATCH_LANES
 from eonlog.events.store.streams import ARCHIVED, CLOSED
 
+log = structlog.get_logger()
+
 MATCH_CLOSED = "match_closed"
-"""The type of the event in the operators' log, from which a rebuild closes the match again."""
+TOURNAMENT_CLOSED = "tournament_closed"
+"""The types of the events in the operators' log, from which a rebuild closes a log again."""
 
 
 class ClosedMatch(CorruptLog):
+    """Or a closed tournament."""
+
     def __init__(self, match: str) -> None:
         super().__init__(match, 1, "")
         self.args = (f"An operator has closed {match}, since its stored log is damaged.",)
 
 
 def _damaged(partition: int) -> str:
-    """Hash: for each match, where and when damage was found."""
+    """Hash: for each log, where and when damage was found."""
     return redis_keys.in_partition(partition, "damaged")
 
 
@@ -36,43 +44,64 @@ def _closed(partition: int) -> str:
 class Damage:
     redis: Redis
 
-    def note(self, match: str, error: CorruptLog) -> bool:
-        """False if it was known."""
-        entry = {"seq": error.seq, "cause": str(error), "since": self.redis.time()[0] * 1000}
-        return bool(self.redis.hsetnx(_damaged(redis_keys.partition_of(match)), match, orjson.dumps(entry)))
+    def note(self, stream: str, error: CorruptLog) -> None:
+        """For `/v1/status`. A store that is too full to take the note must not hide the damage."""
+        with suppress(RedisError):
+            entry = orjson.dumps({"seq": error.seq, "cause": str(error), "since": self.redis.time()[0] * 1000})
+            if not self.is_closed(stream) and self.redis.hsetnx(
+                _damaged(redis_keys.partition_of(stream)), stream, entry
+            ):
+                log.error("corrupt_log", match=stream, seq=error.seq, cause=str(error))
 
-    def clear(self, match: str) -> None:
-        self.redis.hdel(_damaged(redis_keys.partition_of(match)), match)
+    @contextmanager
+    def noting(self, stream: str) -> Iterator[None]:
+        """Around the reading of a match or a tournament. A closed one raises `ClosedMatch`, whatever its damage."""
+        try:
+            yield
+        except CorruptLog as error:
+            if isinstance(error, ClosedMatch) and error.match != stream:
+                error = CorruptLog(stream, 1, "the match that it was forked from is damaged, and has been closed")
+            elif self.is_closed(stream):
+                error = ClosedMatch(stream)
+            self.note(stream, error)
+            raise error from None
+
+    def cause_in(self, stream: str) -> str | None:
+        entry = self.redis.hget(_damaged(redis_keys.partition_of(stream)), stream)
+        return orjson.loads(entry)["cause"] if entry else None
+
+    def clear(self, stream: str) -> None:
+        self.redis.hdel(_damaged(redis_keys.partition_of(stream)), stream)
 
     def found(self) -> dict[str, dict[str, Any]]:
-        return {match: orjson.loads(entry) for match, entry in self._all(_damaged).items()}
+        return {stream: orjson.loads(entry) for stream, entry in self._all(_damaged).items()}
 
     def closed(self) -> set[str]:
         return set(self._all(_closed))
 
-    def is_closed(self, match: str) -> bool:
-        return bool(self.redis.hexists(_closed(redis_keys.partition_of(match)), match))
+    def is_closed(self, stream: str) -> bool:
+        return bool(self.redis.hexists(_closed(redis_keys.partition_of(stream)), stream))
 
-    def close(self, match: str) -> None:
+    def close(self, stream: str) -> None:
         """Its head is marked, so that no append can follow it, even from a process that has a sound copy."""
-        partition = redis_keys.partition_of(match)
+        partition = redis_keys.partition_of(stream)
         heads = redis_keys.heads(partition)
         while True:
-            head = self.redis.hget(heads, match) or b""
+            head = self.redis.hget(heads, stream) or b""
             ending = f":{ARCHIVED}".encode() if head.endswith(f":{ARCHIVED}".encode()) else b""
             marked = (head or b"0:").removesuffix(ending).removesuffix(CLOSED) + CLOSED + ending
             commands: list[Command] = [
-                ("HSET", heads, match, marked),
-                ("HSET", _closed(partition), match, 1),
-                *(("HDEL", key(partition), match) for key in (_damaged, redis_keys.stuck)),
-                *(("ZREM", redis_keys.due(partition, lane), match) for lane in MATCH_LANES),
-                ("PUBLISH", redis_keys.APPENDS_CHANNEL, f"{match} {2**31}"),  # Streams look, and end.
+                ("HSET", heads, stream, marked),
+                ("HSET", _closed(partition), stream, 1),
+                *(("HDEL", key(partition), stream) for key in (_damaged, redis_keys.stuck)),
+                *(("ZREM", redis_keys.due(partition, lane), stream) for lane in MATCH_LANES),
+                ("PUBLISH", redis_keys.APPENDS_CHANNEL, f"{stream} {2**31}"),  # Streams look, and end.
             ]
-            if write_if(self.redis, heads, match, head, commands):
+            if write_if(self.redis, heads, stream, head, commands):
                 return
 
     def _all(self, key: Callable[[int], str]) -> dict[str, bytes]:
         pipeline = self.redis.pipeline(transaction=False)
-        for partition in redis_keys.PARTITIONS:
+        for partition in redis_keys.ALL_PARTITIONS:
             pipeline.hgetall(key(partition))
-        return {match.decode(): entry for found in pipeline.execute() for match, entry in found.items()}
+        return {stream.decode(): entry for found in pipeline.execute() for stream, entry in found.items()}

@@ -140,12 +140,12 @@ class Matches:
             tail = self.stored(match_id)
             return self._fold(match_id, tail) if tail else None
 
-    def inspect(self, match_id: str) -> int:
-        """Check the stored log of a match that is known to exist, without replaying it. Gives its length."""
-        with self._noting_damage(match_id):
-            if (tail := self.stored(match_id)) is None:
-                raise CorruptLog(match_id, 1, "the store does not have it")
-            self.check(match_id, tail)
+    def inspect(self, stream: str) -> int:
+        """Check the stored log of a match or tournament that is known to exist, with no replay. Gives its length."""
+        with self._noting_damage(stream):
+            if (tail := self.stored(stream) if is_match(stream) else self._store.read(stream)) is None:
+                raise CorruptLog(stream, 1, "the store does not have it")
+            self.check(stream, tail)
             return len(tail.records)
 
     def check(self, stream: str, tail: Tail) -> bool:
@@ -160,24 +160,14 @@ class Matches:
             self._check_signatures(stream, tail.records[-1:] if tail.archived else tail.records)
         return imported
 
-    def note_damage(self, match_id: str, error: CorruptLog) -> None:
-        """For `/v1/status`. A store that is too full to take the note must not hide the damage."""
-        with suppress(RedisError):
-            if not self.damage.is_closed(match_id) and self.damage.note(match_id, error):
-                log.error("corrupt_log", match=match_id, seq=error.seq, cause=str(error))
-
     @contextmanager
     def _noting_damage(self, match_id: str) -> Iterator[None]:
         try:
-            yield
-        except CorruptLog as error:
+            with self.damage.noting(match_id):
+                yield
+        except CorruptLog:
             self.forget(match_id)
-            if isinstance(error, ClosedMatch) and error.match != match_id:
-                error = CorruptLog(match_id, 1, "the match that it was forked from is damaged, and has been closed")
-            elif self.damage.is_closed(match_id):
-                error = ClosedMatch(match_id)
-            self.note_damage(match_id, error)
-            raise error from None
+            raise
 
     def _fold(self, match_id: str, tail: Tail) -> History:
         imported = self.check(match_id, tail)

@@ -1,9 +1,10 @@
 """Reads a tournament from its log."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from eonlog.events.exports.writing import Export
-from eonlog.events.records import Record
+from eonlog.events.records import CorruptLog, Record, chained
 from eonlog.events.signing.endorsements import endorsements_up_to
 from eonlog.events.signing.keyring import Keyring
 from eonlog.events.store.streams import Store
@@ -20,7 +21,22 @@ class TournamentLogs:
     """It checks a log of any kind."""
 
     def read(self, tournament_id: str) -> Tournament | None:
+        """Damage raises `CorruptLog`, and is noted."""
         return replay(self._checked_records(tournament_id))
+
+    def require(self, tournament_id: str) -> Tournament:
+        """For one that is known to have been stored, so that its absence is damage too."""
+        tournament = replay(self._checked_records(tournament_id, has_existed=True))
+        assert tournament
+        return tournament
+
+    def creator_of(self, tournament_id: str) -> str | None:
+        """From the first event alone, for a log that is damaged. None if that event cannot be believed."""
+        with suppress(CorruptLog):
+            for record, event in chained(tournament_id, self.store.page(tournament_id, 0, 1)):
+                if self.keyring.has_signed(tournament_id, record):
+                    return str(event["data"]["creator"])
+        return None
 
     def export(self, tournament_id: str) -> Export | None:
         """It has the form of a match's, with an empty pack."""
@@ -30,9 +46,16 @@ class TournamentLogs:
         endorsements = endorsements_up_to(self.keyring.entries, used)
         return Export(tournament_id, keys, {}, records, (), endorsements) if records else None
 
-    def _checked_records(self, tournament_id: str) -> list[Record]:
-        tail = self.store.read(tournament_id) if is_tournament(tournament_id) else None
-        if tail is None:
+    def _checked_records(self, tournament_id: str, has_existed: bool = False) -> list[Record]:
+        if not is_tournament(tournament_id):
             return []
-        self.matches.check(tournament_id, tail)
-        return tail.records
+        damage = self.matches.damage
+        with damage.noting(tournament_id):
+            # Asked first, so that a tournament which is being created is not taken for one that has lost its head.
+            has_existed = has_existed or bool(self.store.length(tournament_id) or damage.cause_in(tournament_id))
+            if tail := self.store.read(tournament_id):
+                self.matches.check(tournament_id, tail)
+                return tail.records
+            if has_existed:
+                raise CorruptLog(tournament_id, 1, "the store does not have it")
+            return []

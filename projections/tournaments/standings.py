@@ -5,19 +5,17 @@ from dataclasses import asdict
 from typing import Any, TypeAlias
 
 import orjson
-import structlog
 
 from eonlog.events.records import CorruptLog
 from eonlog.events.redis.connection import Command, Redis, write_if
-from eonlog.events.redis.redis_keys import Space, is_match
+from eonlog.events.redis.redis_keys import OPERATORS_LOG, Space, is_match
+from eonlog.events.store.damage import TOURNAMENT_CLOSED, ClosedMatch
 from eonlog.events.store.feed import Note
 from eonlog.projections.match_index import place_of
 from eonlog.projections.projection import Copy, Source
 from eonlog.projections.tournaments.logs import TournamentLogs
 from eonlog.referee.tournaments.standings import standings_of
-from eonlog.referee.tournaments.state import Stage, Table, Tournament, is_tournament
-
-log = structlog.get_logger()
+from eonlog.referee.tournaments.state import EXPIRES_AFTER_MS, Stage, Table, Tournament, is_tournament
 
 Row: TypeAlias = dict[str, Any]
 
@@ -35,6 +33,7 @@ _NEWS = _SPACE.key("news")
 """Hash: for each of those, the last note that concerned it."""
 
 _EVERYONE = "all"
+_PAGE = 200
 
 
 def summarize(tournament: Tournament) -> Row:
@@ -47,6 +46,7 @@ def summarize(tournament: Tournament) -> Row:
         "planned_rounds": tournament.planned_rounds or tournament.terms.rounds,
         "round": len(tournament.started_rounds),
         "entrants": len(tournament.players),
+        **({"expired": True} if tournament.expired else {}),
     }
 
 
@@ -87,17 +87,55 @@ class Standings:
         owners = self._redis.hmget(into(_TABLES), [note.stream for note in at_tables]) if at_tables else []
         for note, owner in zip(at_tables, owners, strict=True):
             if owner:
-                yield from _call_worker(owner.decode(), note, into)
-        for note in {note.stream: note for note in items if is_tournament(note.stream)}.values():
+                yield from _call_worker(owner.decode(), f"{note.stream} {note.seq}", into)
+        for tournament_id, news in self._changed(items, into).items():
             try:
-                tournament = self._logs.read(note.stream)
-            except CorruptLog as damage:  # One must not stop the others. It keeps its last row.
-                log.error("corrupt_log", match=damage.match, seq=damage.seq, cause=str(damage))
-                continue
-            if tournament:
+                tournament = self._logs.require(tournament_id)
+            except ClosedMatch:
+                yield from self._drop(tournament_id, into)
+                yield from _call_worker(tournament_id, "closed", into)  # For the tables that wait.
+            except CorruptLog:  # One must not stop the others.
+                yield from self._keep_last_row(tournament_id, into)
+                yield from _call_worker(tournament_id, news, into)  # It goes on if the log is mended.
+            else:
                 yield from _store(tournament, into)
-                if tournament.stage is not Stage.OPEN and tournament.ended_at is None:
-                    yield from _call_worker(tournament.id, note, into)
+                if tournament.ended_at is None:
+                    due = tournament.at + EXPIRES_AFTER_MS if tournament.stage is Stage.OPEN else 0
+                    yield from _call_worker(tournament.id, news, into, due)
+
+    def _changed(self, items: list[Note], into: Copy) -> dict[str, str]:
+        """The tournaments to read, each with its news."""
+        damage, others = self._logs.matches.damage, set[str]()
+        if any(note.stream == OPERATORS_LOG and note.may_have(TOURNAMENT_CLOSED) for note in items):
+            others |= damage.closed()
+        if _is_rebuild(into):  # A rebuild gets no note of a log that has lost its head.
+            others |= damage.found().keys()
+        news = dict.fromkeys(others, "damaged") | {note.stream: f"{note.stream} {note.seq}" for note in items}
+        return {stream: news[stream] for stream in news if is_tournament(stream)}
+
+    def _keep_last_row(self, tournament_id: str, into: Copy) -> Iterator[Command]:
+        """In a rebuild. The live row is the best that is known."""
+        if _is_rebuild(into) and (row := self.details(tournament_id)):
+            yield from self._drop(tournament_id, into)
+            summary = {name: value for name, value in row.items() if name not in ("seq", "rounds", "standings")}
+            yield from _store_row(summary, row, into)
+
+    def _drop(self, tournament_id: str, into: Copy) -> Iterator[Command]:
+        if stored := self._redis.hget(into(_DETAILS), tournament_id):
+            row = orjson.loads(stored)
+            yield "ZREM", into(_INDEX), *_index_entries(row)
+            yield from (("HDEL", into(key), tournament_id) for key in (_SUMMARIES, _DETAILS))
+            yield from (("HDEL", into(_TABLES), table["match"]) for each in row["rounds"] for table in each["tables"])
+
+    def ids(self) -> Iterator[str]:
+        """Of all that have a row, newest first."""
+        return (summary["id"] for summary in self.all_of(None))
+
+    def all_of(self, account: str | None) -> Iterator[Row]:
+        before = None
+        while page := self.search(account, tuple(Stage), before, _PAGE):
+            yield from page
+            before = place_of(page[-1])
 
     def details(self, tournament_id: str) -> Row | None:
         row = self._redis.hget(_DETAILS, tournament_id)
@@ -124,24 +162,43 @@ class Standings:
         write_if(self._redis, _NEWS, tournament_id, news, [("ZADD", _DUE, until, tournament_id)] if until else done)
 
 
+def _is_rebuild(into: Copy) -> bool:
+    return into(_DETAILS) != _DETAILS
+
+
 def _may_decide_a_table(note: Note) -> bool:
     return is_match(note.stream) and (note.may_have("match_ended") or note.may_have("player_joined"))
 
 
-def _call_worker(tournament_id: str, note: Note, into: Copy) -> Iterator[Command]:
-    yield "HSET", into(_NEWS), tournament_id, f"{note.stream} {note.seq}"
-    yield "ZADD", into(_DUE), 0, tournament_id
+def watch_open_tournaments(redis: Redis) -> Iterator[None]:
+    """A migration. Release 1.1 called no worker to an open tournament, so none would see it expire."""
+    for tournament_id, summary in redis.hscan_iter(_SUMMARIES, count=_PAGE):
+        if orjson.loads(summary)["status"] == Stage.OPEN:
+            redis.zadd(_DUE, {tournament_id: 0})
+        yield
+
+
+def _call_worker(tournament_id: str, news: str, into: Copy, due: int = 0) -> Iterator[Command]:
+    yield "HSET", into(_NEWS), tournament_id, news
+    yield "ZADD", into(_DUE), due, tournament_id
+
+
+def _index_entries(row: Row) -> list[str]:
+    scopes = {_EVERYONE, row["creator"], *(each["player"] for each in row["standings"])}
+    return [f"{scope}|{row['status']}|{place_of(row)}" for scope in scopes]
+
+
+def _store_row(summary: Row, row: Row, into: Copy) -> Iterator[Command]:
+    yield "HSET", into(_SUMMARIES), row["id"], orjson.dumps(summary)
+    yield "HSET", into(_DETAILS), row["id"], orjson.dumps(row)
+    yield from (("ZADD", into(_INDEX), 0, entry) for entry in _index_entries(row))
 
 
 def _store(tournament: Tournament, into: Copy) -> Iterator[Command]:
-    summary, creator = summarize(tournament), tournament.terms.creator
-    yield "HSET", into(_SUMMARIES), tournament.id, orjson.dumps(summary)
-    yield "HSET", into(_DETAILS), tournament.id, orjson.dumps(detail(tournament))
-    place, scopes = place_of(summary), {_EVERYONE, creator, *tournament.players}
-    for scope in scopes.union(tournament.entries):
-        yield "ZREM", into(_INDEX), *(f"{scope}|{stage}|{place}" for stage in Stage)
-        if scope in scopes:
-            yield "ZADD", into(_INDEX), 0, f"{scope}|{tournament.stage}|{place}"
+    summary = summarize(tournament)
+    for scope in {_EVERYONE, tournament.terms.creator, *tournament.entries}:
+        yield "ZREM", into(_INDEX), *(f"{scope}|{stage}|{place_of(summary)}" for stage in Stage)
+    yield from _store_row(summary, detail(tournament), into)
     for each in tournament.rounds:
         if each.tables:
             yield "HDEL", into(_TABLES), *(table.match for table in each.tables)

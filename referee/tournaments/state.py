@@ -10,6 +10,8 @@ import msgspec
 from eonlog.events.records import NO_EVENTS, Event, Head
 
 ID_PREFIX = "t"
+EXPIRES_AFTER_MS = 30 * 24 * 3600 * 1000
+"""An open tournament that has had no event for this long. The service adds the time of its outages."""
 
 
 def is_tournament(stream: str) -> bool:
@@ -104,6 +106,8 @@ class Tournament:
     planned_rounds: int | None = None
     rounds: list[Round] = field(default_factory=list)
     cancelled: bool = False
+    expired: bool = False
+    """It was cancelled because nobody started it."""
     ended_at: int | None = None
 
     @property
@@ -189,6 +193,10 @@ class Tournament:
     def cancel(self, event: Event) -> None:
         require(self.stage is not Stage.FINISHED, "The tournament is finished.")
         self.stage, self.cancelled = Stage.FINISHED, True
+
+    def expire(self, event: Event) -> None:
+        require(self.stage is Stage.OPEN, "Only an open tournament can expire.")
+        self.stage, self.cancelled, self.expired = Stage.FINISHED, True, True
 
     def end(self, event: Event) -> None:
         require(self.cancelled or self.is_between_rounds, "A round is still being played.")

@@ -8,7 +8,7 @@ from eonlog.events.exports.writing import Export
 from eonlog.referee.tournaments import pairing
 from eonlog.referee.tournaments.replay import apply_event, tournament_before
 from eonlog.referee.tournaments.results import PlayedTable, may_close
-from eonlog.referee.tournaments.state import OutOfOrder, Round, Table, Tournament
+from eonlog.referee.tournaments.state import EXPIRES_AFTER_MS, OutOfOrder, Round, Table, Tournament
 from eonlog.referee.verification import seals
 from eonlog.referee.verification.verdict import CheckName, Fault, Verdict
 
@@ -51,7 +51,9 @@ def _refold(export: Export) -> Tournament:
         tournament = tournament_before(export.records[0].event)
         for record in export.records:
             seq, event = record.seq, record.event
-            msgspec.convert(event["at"], int)
+            at = msgspec.convert(event["at"], int)
+            if event["type"] == "tournament_expired" and at < tournament.at + EXPIRES_AFTER_MS:
+                raise OutOfOrder("The tournament was declared expired before its time.")
             _check_length(tournament, event["type"], event["data"])
             apply_event(tournament, event, record.hash)
     except OutOfOrder as error:

@@ -1,9 +1,8 @@
-"""What operators can do about a log that is damaged: have it found, take it away as it is, and close its match."""
+"""What operators can do about a damaged log of any kind: take it away as it is, and close it."""
 
 from base64 import b64encode
 from contextlib import suppress
 from dataclasses import dataclass
-from hashlib import sha256
 from typing import Any
 
 import orjson
@@ -12,25 +11,34 @@ from eonlog.events.canonical import canonical
 from eonlog.events.exports.writing import Export
 from eonlog.events.ledger.entries import Ledger
 from eonlog.events.records import CorruptLog, Head, Record
-from eonlog.events.redis.redis_keys import is_match
+from eonlog.events.redis.redis_keys import OPERATORS_LOG, is_match
 from eonlog.events.signing.endorsements import endorsements_up_to
 from eonlog.events.store.archive import Archive
-from eonlog.events.store.damage import MATCH_CLOSED, ClosedMatch
+from eonlog.events.store.damage import MATCH_CLOSED, TOURNAMENT_CLOSED, ClosedMatch
+from eonlog.events.store.operators_check import DAMAGE_CLOSED
 from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.events.store.streams import ARCHIVED, record_of
 from eonlog.games.registry import Games
 from eonlog.pacing import paced
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.packs import MissingPack, Packs
+from eonlog.projections.tournaments.standings import Standings
+from eonlog.referee.event_types import LogKind
 from eonlog.referee.match import Status
-from eonlog.referee.refusals import Forbidden
+from eonlog.referee.refusals import Forbidden, NotFound
+from eonlog.referee.tournaments.state import is_tournament
 from eonlog.service.accounts.records import Role
 from eonlog.service.matches.access import Caller
 from eonlog.service.matches.queries import Queries
 from eonlog.service.matches.quotas import MatchQuota
-from eonlog.service.matches.writer import no_such_match
+from eonlog.service.matches.titles import Titles
 
-_PAGE = 500
+_CLOSED = {LogKind.MATCH: MATCH_CLOSED, LogKind.TOURNAMENT: TOURNAMENT_CLOSED}
+_SOUND = {
+    LogKind.MATCH: "This match's log is sound. To end the match, cancel it.",
+    LogKind.TOURNAMENT: "This tournament's log is sound. To end the tournament, cancel it.",
+    LogKind.OPERATORS: "The operators' log is sound.",
+}
 
 
 @dataclass
@@ -43,77 +51,94 @@ class DamagedLogs:
     games: Games
     packs: Packs
     operators_log: OperatorsLog
+    standings: Standings
+    titles: Titles
 
-    def as_stored(self, caller: Caller, match_id: str) -> tuple[bytes, bool]:
+    def as_stored(self, caller: Caller, stream: str) -> tuple[bytes, bool]:
         """Unchecked, and from no cache. With True, it is the archive's own file."""
-        account = caller.require(Role.OPERATOR, Role.AUDITOR)
-        head, entries = self.operators_log.store.entries(match_id) if is_match(match_id) else (b"", [])
+        account, store = caller.require(Role.OPERATOR, Role.AUDITOR), self.operators_log.store
+        head, entries = store.entries(_known_name(stream))
         if not (head or entries):
-            raise no_such_match()
-        if head.endswith(f":{ARCHIVED}".encode()):
-            return self.archive.file_of(match_id, self.operators_log.store.head(match_id)), True
-        summary = self.queries.summary(match_id)
-        if not (self.matches.damage.is_closed(match_id) or (summary and summary["status"] == Status.FINISHED)):
+            raise _no_such_log()
+        if is_match(stream) and head.endswith(f":{ARCHIVED}".encode()):
+            return self.archive.file_of(stream, store.head(stream)), True
+        if self._holds_secrets(stream):
             if not caller.is_operator:
                 raise Forbidden("Until a match is finished or closed, only an operator may have its log's secrets.")
-            read = {"account": account.id, "match": match_id, "seq": len(entries), "as": "all", "read": "stored"}
+            read = {"account": account.id, "match": stream, "seq": len(entries), "as": "all", "read": "stored"}
             self.operators_log.note("secrets_read", read)
-        records = [_as_record(match_id, *entry) for entry in paced(entries)]
-        header, *lines = self._export(match_id, [*filter(None, records)]).lines(paced)
+        records = [_as_record(stream, *entry) for entry in paced(entries)]
+        header, *lines = self._export(stream, [*filter(None, records)]).lines(paced)
         sound = iter(lines)
         in_order = (next(sound) if each else _odd_line(*entry) for each, entry in zip(records, entries, strict=True))
         return b"".join((header, *in_order)), False
 
-    def close(self, caller: Caller, match_id: str, reason: str) -> dict[str, Any]:
+    def close(self, caller: Caller, stream: str, reason: str) -> dict[str, Any]:
         """What the operators' log says of it. Asking again finishes a closing that was cut short."""
-        account = caller.require(Role.OPERATOR)
-        cause = self._damage_of(match_id)
-        noted = self.closings().get(match_id)
+        account, kind = caller.require(Role.OPERATOR), LogKind.of(_known_name(stream))
+        cause, noted = self._damage_of(stream), self._closings().get(stream)
         if cause is None and noted is None:
-            raise Forbidden("This match's log is sound. To end the match, cancel it.")
-        summary = self.queries.summary(match_id)
-        self.matches.damage.close(match_id)
+            raise Forbidden(_SOUND[kind])
+        closing = {"account": account.id, "match": stream, "cause": cause, "reason": reason}
+        if kind is LogKind.OPERATORS:  # It is still written to, so it can be damaged and closed again.
+            if cause:
+                self.operators_log.close_damage(closing)
+            return closing if cause or noted is None else noted
+        summary = self.queries.summary(stream)
+        self._shut(stream)
         if summary and summary["creator"]:
-            self.quota.give_back(summary["creator"], match_id)
+            self.quota.give_back(summary["creator"], stream)
         if noted is None:
-            noted = {"account": account.id, "match": match_id, "cause": cause, "reason": reason}
-            self.operators_log.note(MATCH_CLOSED, noted)
-        return noted
-
-    def closings(self) -> dict[str, dict[str, Any]]:
-        """By match. Only events that bear our signature are believed."""
-        found: dict[str, dict[str, Any]] = {}
-        after = 0
-        while records := self.operators_log.read(after, _PAGE):
-            after = records[-1].seq
-            for record in records:
-                if MATCH_CLOSED.encode() in record.body and self._is_ours(record):
-                    event = record.event
-                    found |= {event["data"]["match"]: event["data"]} if event["type"] == MATCH_CLOSED else {}
-        return found
+            self.operators_log.note(_CLOSED[kind], closing)
+        return noted or closing
 
     def close_again(self) -> None:
-        for match_id in self.closings():
-            self.matches.damage.close(match_id)
+        for stream in self._closings().keys() - {OPERATORS_LOG}:
+            self._shut(stream)
 
-    def _is_ours(self, record: Record) -> bool:
-        is_intact = sha256(record.body).hexdigest() == record.hash
-        return is_intact and self.operators_log.keyring.has_signed(self.operators_log.name, record)
+    def _shut(self, stream: str) -> None:
+        if is_tournament(stream):  # Once its row has gone, erasing its creator could not find the title.
+            self.titles.erase([stream])
+        self.matches.damage.close(stream)
 
-    def _damage_of(self, match_id: str) -> str | None:
-        known = self.matches.damage.found().get(match_id)
+    def _closings(self) -> dict[str, dict[str, Any]]:
+        """The newest for each log. Only events that bear our signature are believed."""
+        check, found = self.operators_log.check, dict[str, dict[str, Any]]()
+        for _, record in paced(check.stored()):
+            for event_type in (*_CLOSED.values(), DAMAGE_CLOSED):
+                if data := check.data_of(record, event_type):
+                    found.setdefault(data["match"], {name: data[name] for name in data.keys() - {"fingerprint"}})
+        return found
+
+    def _holds_secrets(self, stream: str) -> bool:
+        if not is_match(stream) or self.matches.damage.is_closed(stream):
+            return False
+        summary = self.queries.summary(stream)
+        return not (summary and summary["status"] == Status.FINISHED)
+
+    def _damage_of(self, stream: str) -> str | None:
+        known = self.matches.damage.cause_in(stream)
         try:
-            if self.matches.load(match_id):
-                return None
+            if stream == OPERATORS_LOG:
+                self.operators_log.check.inspect()
+            elif not (is_match(stream) and self.matches.load(stream)):
+                if not (known or self._has_existed(stream)):
+                    raise _no_such_log()
+                self.matches.inspect(stream)
         except ClosedMatch as error:
-            return str(known["cause"] if known else error)
+            return known or str(error)
         except CorruptLog as error:
             return str(error)
-        if self.queries.summary(match_id) is None and self.ledger.indexes([match_id]) == [None]:
-            raise no_such_match()
-        return f"The stored log of {match_id} is gone."
+        return None
 
-    def _export(self, match_id: str, records: list[Record]) -> Export:
+    def _has_existed(self, stream: str) -> bool:
+        if self.operators_log.store.length(stream) or self.matches.damage.is_closed(stream):
+            return True
+        if is_tournament(stream):
+            return bool(self.standings.details(stream) or self.operators_log.store.head(stream).seq)
+        return self.queries.summary(stream) is not None or self.ledger.indexes([stream]) != [None]
+
+    def _export(self, stream: str, records: list[Record]) -> Export:
         """With as much of an export's header as the damage allows, so that `eonlog verify` can say where it is."""
         pack: dict[str, Any] = {}
         with suppress(LookupError, TypeError, MissingPack):
@@ -121,7 +146,7 @@ class DamagedLogs:
             pack = self.packs.by_hash(self.games[terms["game"]], terms["pack_hash"]).document
         foreign: dict[str, str] = {}
         with suppress(CorruptLog):
-            foreign = self.matches.imports.foreign_keys(match_id, records[-1].head if records else Head(0, "")) or {}
+            foreign = self.matches.imports.foreign_keys(stream, records[-1].head if records else Head(0, "")) or {}
         used = sorted({record.key for record in records})
         keys = {
             key: public_key
@@ -129,14 +154,24 @@ class DamagedLogs:
             if (public_key := foreign.get(key) or self.operators_log.keyring.public_key(key))
         }
         return Export(
-            match_id, keys, pack, records, endorsements=endorsements_up_to(self.operators_log.keyring.entries, used)
+            stream, keys, pack, records, endorsements=endorsements_up_to(self.operators_log.keyring.entries, used)
         )
 
 
-def _as_record(match_id: str, entry_id: bytes, words: list[bytes]) -> Record | None:
+def _no_such_log() -> NotFound:
+    return NotFound("There is no such log. Give the id of a match or a tournament, or `operators`.")
+
+
+def _known_name(stream: str) -> str:
+    if not (is_match(stream) or is_tournament(stream) or stream == OPERATORS_LOG):
+        raise _no_such_log()
+    return stream
+
+
+def _as_record(stream: str, entry_id: bytes, words: list[bytes]) -> Record | None:
     """None unless a line of an export can hold the entry, and be read back as the same bytes."""
     with suppress(ValueError, LookupError, TypeError, CorruptLog):
-        record = record_of(match_id, entry_id, words[1], words[3])
+        record = record_of(stream, entry_id, words[1], words[3])
         is_usual = words[::2] == [b"event", b"seal"] and entry_id == f"{record.event['seq']}-0".encode()
         if is_usual and canonical(record.event) == record.body:
             return record

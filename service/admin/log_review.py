@@ -3,20 +3,16 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from itertools import islice
 from typing import Any
 
-from eonlog.events.records import NO_EVENTS, CorruptLog, Head, Record, chained
-from eonlog.events.redis import redis_keys
+from eonlog.events.records import CorruptLog, Record
 from eonlog.events.store.operators_log import OperatorsLog
-from eonlog.events.store.streams import record_of
-from eonlog.pacing import paced
 from eonlog.projections.matches.views import timestamp
 from eonlog.referee.verification.seals import member
 from eonlog.service.accounts.records import Accounts
 
 MOST_ENTRIES_A_SEARCH = 5000
-_PAGE = 250
 _MOST_FAULTS_LISTED = 20
 _LONGEST_GAP_IN_A_RUN_MS = 10 * 60_000
 _LATEST_TIME = 2**47
@@ -81,12 +77,14 @@ class LogReview:
 
     def check(self) -> dict[str, Any]:
         """The whole log, as it is stored now. It also gives what the log can be searched by."""
-        faults = list(self._faults_of_the_end())
+        faults: dict[int, str] = {}
+        if fault := self.log.check.end().fault:
+            faults[fault.seq] = _sentence(fault.cause)
         events, types, accounts = 0, set(), set()
         for entry in self._entries(None):
             events += 1
             if entry.fault:
-                faults.append((entry.record.seq, entry.fault))
+                faults[entry.record.seq] = entry.fault
             else:
                 types.add(entry.type)
                 accounts.add(entry.data.get("account", ""))
@@ -94,24 +92,21 @@ class LogReview:
             "ok": not faults,
             "events": events,
             "faulty": len(faults),
-            "faults": [{"seq": seq, "detail": detail} for seq, detail in sorted(faults)[:_MOST_FAULTS_LISTED]],
+            "faults": [{"seq": seq, "detail": detail} for seq, detail in sorted(faults.items())[:_MOST_FAULTS_LISTED]],
             "types": sorted(types),
             "accounts": self.accounts.names(sorted(accounts - {""})),
+            **({"closed": self._is_closed()} if faults else {}),
         }
 
-    def _faults_of_the_end(self) -> Iterator[tuple[int, str]]:
-        try:
-            head = self.log.store.head(self.log.name)  # First, so that the log is at least as new.
-        except CorruptLog:
-            yield 1, "The log's head, which says where it ends, cannot be read."
-            return
-        last = next((record.seq for _, record in self._stored(None, page=1)), 0)
-        if last < head.seq:
-            yield last + 1, f"The log has been cut off here. It reached entry {head.seq}."
+    def _is_closed(self) -> bool:
+        """Whether an operator has closed all the damage that there is. Any other is noted."""
+        with suppress(CorruptLog):
+            self.log.check.inspect()
+            return True
+        return False
 
     def _entries(self, before: str | None) -> Iterator[_Entry]:
-        stored = chain(self._stored(before, _PAGE), [("", Record(0, b"", NO_EVENTS.hash, "", ""))])
-        for (entry_id, record), (_, earlier) in paced(pairwise(stored)):
+        for entry_id, record, _, fault in self.log.check.entries(before):
             event = None
             with suppress(ValueError):
                 event = record.event
@@ -119,32 +114,11 @@ class LogReview:
             yield _Entry(
                 entry_id,
                 record,
-                self._fault(record, earlier.head),
+                _sentence(fault.cause) if fault else None,
                 event_type if isinstance(event_type, str) else "",
                 at if isinstance(at, int) and 0 <= at < _LATEST_TIME else None,
                 data if isinstance(data, dict) else {},
             )
-
-    def _stored(self, before: str | None, page: int) -> Iterator[tuple[str, Record]]:
-        """Newest first, by Redis's ids. One whose seal cannot be read comes with an empty one."""
-        name, redis = self.log.name, self.log.store.redis
-        while before != "0-0" and (
-            found := redis.xrevrange(redis_keys.log(name), f"({before}" if before else "+", "-", page)
-        ):
-            for entry_id, words in found:
-                before, body = entry_id.decode(), words.get(b"event", b"")
-                try:
-                    record = record_of(name, entry_id, body, words.get(b"seal", b""))
-                except CorruptLog as error:
-                    record = Record(error.seq, body, "", "", "")
-                yield entry_id.decode(), record
-
-    def _fault(self, record: Record, after: Head) -> str | None:
-        try:
-            next(chained(self.log.name, [record], after))
-        except CorruptLog as error:
-            return f"{error.cause.capitalize()}."
-        return None if self.log.keyring.has_signed(self.log.name, record) else "It is not signed by this service."
 
     def _describe(self, run: list[_Entry]) -> dict[str, Any]:
         newest, oldest = run[0], run[-1]
@@ -162,3 +136,7 @@ class LogReview:
             eyes = sorted({entry.data["as"] for entry in run})
             row["run"] = {"count": len(run), "from_seq": oldest.record.seq, "from_at": timestamp(oldest.at), "as": eyes}
         return row
+
+
+def _sentence(cause: str) -> str:
+    return f"{cause.capitalize()}."

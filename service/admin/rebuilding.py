@@ -1,16 +1,21 @@
 """Makes the schedule and the read models again from the logs, while the service runs."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from eonlog.events.records import CorruptLog
+from eonlog.events.redis.redis_keys import OPERATORS_LOG, OTHER_LOGS
 from eonlog.events.store.damage import ClosedMatch
+from eonlog.events.store.operators_check import OperatorsCheck
 from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE, Schedule
 from eonlog.events.store.streams import Store
 from eonlog.projections.follower import Follower
+from eonlog.projections.match_index import ROWS
 from eonlog.projections.matches.cache import UNREADABLE, Matches
+from eonlog.projections.tournaments.standings import Standings
+from eonlog.referee.tournaments.state import is_tournament
 from eonlog.service.admin.damaged_logs import DamagedLogs
 from eonlog.service.matches.timekeeping import bots_due, clock_due
 
@@ -23,7 +28,7 @@ class Rebuilt:
     matches: int
     rebuilt: list[str] = field(default_factory=list)
     unreadable: dict[str, str] = field(default_factory=dict)
-    """The cause, for each match that cannot be read."""
+    """The cause, for each log that cannot be read, of whatever kind."""
     failed: dict[str, str] = field(default_factory=dict)
     """The cause, for each read model that could not be made."""
 
@@ -35,19 +40,18 @@ class Rebuilder:
     schedule: Schedule
     followers: Sequence[Follower]
     damaged_logs: DamagedLogs
+    standings: Standings
+    operators_check: OperatorsCheck
 
     def rebuild(self, progress: Progress = lambda *_: nullcontext(lambda: None)) -> Rebuilt:
         self.damaged_logs.close_again()
         report = Rebuilt(self.store.count(), ["schedule"])
         with progress("schedule", report.matches) as advance:
             for match_id in self.store.match_ids():
-                try:
+                with _reporting(report, match_id):
                     self._reschedule(match_id)
-                except ClosedMatch:
-                    pass
-                except UNREADABLE as error:
-                    report.unreadable[match_id] = str(error)
                 advance()
+        self._inspect_the_rest(report)
         for follower in self.followers:
             if follower.can_rebuild:
                 try:
@@ -59,8 +63,30 @@ class Rebuilder:
                     report.rebuilt.append(follower.name)
         return report
 
+    def _inspect_the_rest(self, report: Rebuilt) -> None:
+        """A log that has lost its head is known only by its row, or by an earlier note of its damage."""
+        with _reporting(report, OPERATORS_LOG):
+            self.operators_check.inspect()
+        tournaments = filter(is_tournament, dict(self.store.heads([OTHER_LOGS])))
+        noted = self.matches.damage.found().keys() - {OPERATORS_LOG}
+        listed = {match_id.decode() for match_id, _ in self.store.redis.hscan_iter(ROWS, count=500)}
+        headless = filter(self.store.length, listed.difference(self.store.match_ids()))
+        for stream in sorted({*tournaments, *self.standings.ids(), *noted, *headless} - report.unreadable.keys()):
+            with _reporting(report, stream):
+                self.matches.inspect(stream)
+
     def _reschedule(self, match_id: str) -> None:
         history = self.matches.load(match_id)
         if history and not history.match.finished:
             for lane, due in ((CLOCK_LANE, clock_due(history.match)), (BOTS_LANE, bots_due(history.match))):
                 self.schedule.put_off(lane, match_id, history.match.head, due)
+
+
+@contextmanager
+def _reporting(report: Rebuilt, stream: str) -> Iterator[None]:
+    try:
+        yield
+    except ClosedMatch:  # An operator has dealt with it.
+        pass
+    except UNREADABLE as error:
+        report.unreadable[stream] = str(error)

@@ -17,6 +17,7 @@ from eonlog.events.signing.keyring import KeyringError
 from eonlog.events.store.damage import Damage
 from eonlog.events.store.schedule import MATCH_LANES
 from eonlog.events.store.streams import Store
+from eonlog.referee.event_types import LogKind
 from eonlog.service.metrics.counting import BUCKET_NAMES, MICROSECONDS, Metrics, Series, open_streams, totals
 from eonlog.service.metrics.lag import Lag
 
@@ -90,7 +91,9 @@ def _measured(store: Store, lag: Lag) -> Iterator[Metric]:
     backlog = {lane: lag.schedule.backlog(lane, now) for lane in MATCH_LANES}
     yield _gauge("matches", "Matches ever stored", store.count())
     yield _gauge("stuck_matches", "Matches whose job keeps failing", len(lag.schedule.stuck()))
-    yield _gauge("damaged_matches", "Matches whose stored log is damaged", len(Damage(store.redis).found()))
+    damaged = [LogKind.of(stream) for stream in Damage(store.redis).found()]
+    yield _gauge("damaged_matches", "Stored logs that are damaged, of any kind", len(damaged))
+    yield _gauges("damaged_logs", "Those by kind", "kind", {kind.value: damaged.count(kind) for kind in LogKind})
     yield _gauge("streams", "Open streams", open_streams(store.redis, now))
     yield _gauges("workers", "Living workers", "lane", lag.workers_by_lane())
     yield _gauges("queue_backlog", "Matches that are due and unclaimed", "lane", backlog)

@@ -9,11 +9,13 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import connect
 from eonlog.loop import on_loop
 from eonlog.runtime.private_redis import PrivateRedis
 from eonlog.service.accounts.records import Role
 from eonlog.service.lanes import LANES
+from tests.support.cups import Cup
 from tests.support.planting import rewrite
 from tests.support.processes import Server, clean_environment, eventually
 from tests.support.world import User, World
@@ -241,6 +243,36 @@ def test_a_damaged_match_shows_its_verdict_and_its_stored_log_and_can_be_closed(
         expect(visitor.page.locator(".damage .facts")).to_contain_text(re.compile("Olga.*Bad disk"))
     assert edited.body in auditor.download("Download it as stored").read_bytes()
     operator.look("audit-closed")
+
+
+def test_a_damaged_tournament_and_operators_log_show_and_can_be_saved_and_closed(visit, world):
+    cup, token = Cup(world, 2, game="age-of-eon", start=False), token_holder(world, "operator", "Olga")
+    cup.shown()
+    world.staff("auditor")
+    for stream in (cup.id, "operators"):
+        world.redis.xdel(redis_keys.log(stream), "1-0")
+    assert len(world.service.rebuilder.rebuild().unreadable) == 2
+
+    operator = browser_of(visit, token, "/operations")
+    operator.page.locator("#damaged").get_by_role("link", name=cup.id).click()
+    expect(operator.page.locator(".cup-now")).to_contain_text("Its log is damaged")
+    operator.page.go_back()
+    verdict, rows = operator.page.locator(".service-verdict"), operator.page.locator("#damaged tbody tr")
+    expect(verdict).to_contain_text("1 tournament has a damaged log.")
+    expect(verdict).to_contain_text("The operators' log fails its check.")
+    operator.inspect("operations-damaged")
+    for left, (button, held) in enumerate(
+        (("Close this damage", b"token_created"), ("Close the tournament", b"player_entered"))
+    ):
+        with operator.page.expect_download() as saved:
+            rows.first.get_by_role("button", name="Download it as stored").click()
+        assert held in saved.value.path().read_bytes()
+        operator.press(button)
+        operator.page.get_by_label("Reason", exact=True).fill("Bad disk")
+        operator.press("Close it for good")
+        expect(rows).to_have_count(1 - left)
+    expect(verdict).not_to_contain_text(re.compile("damaged|fails its check"))
+    expect(operator.page.locator("#log")).to_contain_text("An operator has closed this damage")
 
 
 def test_a_replay_link_asks_for_the_token_that_it_needs_and_shows_what_a_dispute_turns_on(visit, world):

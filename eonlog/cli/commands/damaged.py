@@ -10,7 +10,10 @@ from eonlog.output import explained, json_option, notice, plain, print_json
 
 @click.group()
 def damaged() -> None:
-    """List, download and close matches whose stored log is damaged. It needs a token of the staff."""
+    """List, download and close stored logs that are damaged. It needs a token of the staff.
+
+    MATCH is the id of a match or a tournament, or `operators` for the operators' log.
+    """
 
 
 @damaged.command("list")
@@ -34,7 +37,7 @@ def list_damaged(as_json: bool, url: str, token: str | None, invite: str | None)
 @click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), required=True)
 @api_options
 def download(match: str, output: Path, url: str, token: str | None, invite: str | None) -> None:
-    """Save a match's log exactly as it is stored."""
+    """Save a log exactly as it is stored. MATCH is as `list` shows it."""
     with open_client(url, token, invite) as client:
         log = client.stored_log(match)
     with explained(f"{output} cannot be written"):
@@ -46,7 +49,11 @@ def download(match: str, output: Path, url: str, token: str | None, invite: str 
 @click.option("--reason", default="", help="For the operators' log.")
 @api_options
 def close(match: str, reason: str, url: str, token: str | None, invite: str | None) -> None:
-    """Take a match out of play and out of the lists, for good. Its log is not touched."""
+    """Close a damaged log, which is not touched. MATCH is as `list` shows it.
+
+    A match or a tournament leaves play and the lists, for good. The operators' log goes on, and the damage that it has
+    now is reported no longer.
+    """
     with open_client(url, token, invite) as client:
         closing = client.close_damaged(match, reason)
     click.echo(plain(f"Closed {closing['match']}. {closing['cause']}"))

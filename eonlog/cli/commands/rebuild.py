@@ -8,6 +8,7 @@ import click
 from eonlog.cli.options import queue_option, store_options
 from eonlog.cli.store import open_existing
 from eonlog.events.redis.connection import connect_queue
+from eonlog.events.redis.redis_keys import is_match
 from eonlog.logs import configure_logs
 from eonlog.output import Unusable, json_option, plain, print_json, progress
 from eonlog.service.lanes import ARCHIVE_LANE, queue_for
@@ -35,7 +36,7 @@ def rebuild(settings: Settings, background: bool, as_json: bool) -> None:
     if as_json:
         print_json(asdict(report))
     else:
-        read = report.matches - len(report.unreadable)
+        read = max(0, report.matches - sum(map(is_match, report.unreadable)))
         click.echo(f"Rebuilt from {read} of {report.matches} matches: {', '.join(report.rebuilt)}.")
         for name, cause in (report.unreadable | report.failed).items():
             click.echo(plain(f"{name}: {cause}"))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
+from itertools import chain
 from typing import Any
 
 from eonlog.events.canonical import digest
@@ -14,6 +15,7 @@ from eonlog.events.redis.connection import Redis
 from eonlog.events.signing.keyring import Keyring
 from eonlog.events.store.archive import Archive, export_in, file_name
 from eonlog.events.store.heartbeats import Heartbeats
+from eonlog.events.store.operators_check import OperatorsCheck
 from eonlog.events.store.streams import Store, Tail
 from eonlog.projections.matches.cache import Matches
 from eonlog.referee.tournaments.state import is_tournament
@@ -61,8 +63,13 @@ class BackupMaker:
             if name not in parts:
                 parts[name] = folder.write_part(name, _fields(redis, key))
         # After the accounts, so that no token is copied that the operators' log does not know.
-        others = (name for name, _ in self.store.heads([redis_keys.OTHER_LOGS]))
-        parts[OTHER_LOGS] = folder.write_part(OTHER_LOGS, streams.rows(others, lambda: None))
+        tournaments = filter(is_tournament, dict(self.store.heads([redis_keys.OTHER_LOGS])))
+        operators = streams.operators_row(OperatorsCheck(self.store, self.keyring))
+        parts[OTHER_LOGS] = folder.write_part(OTHER_LOGS, chain(operators, streams.rows(tournaments, lambda: None)))
+        # A log that has lost its head is in no list of streams.
+        for name, found in self.matches.damage.found().items():
+            if name not in streams.heads:
+                streams.left_out.setdefault(name, found["cause"])
         stopped = not (is_served or had_workers or self._has_workers() or streams.have_changed())
         keys = {entry["id"]: entry["public_key"] for entry in self.keyring.entries}
         damaged = dict(damage_in_tables(folder, streams.heads, [*keys.values()])) | streams.damaged
@@ -131,8 +138,22 @@ class _StreamCopier:
                     waiting += _parents(tail)  # One may have been created while the list was made.
             except CorruptLog as error:
                 self.left_out[stream] = str(error)
-                self._note(stream, error)
+                self._matches.damage.note(stream, error)
             advance()
+
+    def operators_row(self, check: OperatorsCheck) -> Iterator[dict[str, Any]]:
+        """This log goes on after damage, so one bad entry must not keep all the later ones out of every backup."""
+        end = check.end()
+        # Of entries that share a `seq`, the oldest. A restore could store no more.
+        by_seq = {record.seq: record for _, record in check.stored() if 0 < record.seq <= end.head.seq}
+        try:
+            check.inspect()
+        except CorruptLog as error:
+            self.damaged[redis_keys.OPERATORS_LOG] = str(error)
+        if end.head.seq:
+            self.heads[redis_keys.OPERATORS_LOG] = end.head
+            records = [row_of(record) for record in reversed(by_seq.values())]
+            yield {"match": redis_keys.OPERATORS_LOG, "head": end.head, "records": records}
 
     def _up_to_its_stop(self, stream: str, tail: Tail) -> Tail:
         """Of a tournament that has been created since, only that is kept."""
@@ -153,7 +174,7 @@ class _StreamCopier:
             self._matches.check(stream, tail)
         except CorruptLog as error:  # What is left of it is the only evidence, so it is copied all the same.
             self.damaged[stream] = str(error)
-            self._note(stream, error)
+            self._matches.damage.note(stream, error)
         return row | {"records": [row_of(record) for record in tail.records]}
 
     def _copy_file(self, stream: str, head: Head) -> str:
@@ -167,10 +188,6 @@ class _StreamCopier:
         self._copies.put(file_name(stream, head), data)
         self.archived += 1
         return sha256(data).hexdigest()
-
-    def _note(self, stream: str, error: CorruptLog) -> None:
-        if redis_keys.is_match(stream):
-            self._matches.note_damage(stream, error)
 
 
 def _parents(tail: Tail) -> list[str]:

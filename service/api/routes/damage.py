@@ -7,6 +7,8 @@ from eonlog.service.api.routing import Routes
 
 routes = Routes("damage", "Logs that are not as they were written")
 
+_STAFF = (Role.OPERATOR, Role.AUDITOR)
+_LOG = "/v1/logs/<stream>"
 _MATCH = "/v1/matches/<match_id>"
 _CLOSING = component("ClosedMatch", record({"account": TEXT, "match": TEXT, "cause": TEXT, "reason": TEXT}))
 
@@ -17,16 +19,26 @@ class Closing(Schema):
     )
 
 
-@routes.route(
-    "GET", f"{_MATCH}/stored", roles=(Role.OPERATOR, Role.AUDITOR), replies=TEXT, content_type="application/x-ndjson"
-)
+@routes.route("GET", f"{_LOG}/stored", roles=_STAFF, replies=TEXT, content_type="application/x-ndjson")
+def download_log(request: Request, stream: str) -> Reply:
+    """Download a log exactly as it is stored, damaged or not: a match's or a tournament's by its id, or `operators`"""
+    data, is_gzip = request.service.damaged_logs.as_stored(request.caller, stream)
+    return reply(data, content_type="application/gzip" if is_gzip else "application/x-ndjson")
+
+
+@routes.route("POST", f"{_LOG}/close", roles=(Role.OPERATOR,), body=Closing, replies=_CLOSING)
+def close_log(request: Request, stream: str) -> Reply:
+    """Close a damaged log, which is not touched. A match or a tournament ends for good; the operators' log goes on"""
+    return reply(request.service.damaged_logs.close(request.caller, stream, request.body["reason"]))
+
+
+@routes.route("GET", f"{_MATCH}/stored", roles=_STAFF, replies=TEXT, content_type="application/x-ndjson")
 def get_stored_log(request: Request, match_id: str) -> Reply:
     """Download a match's log exactly as it is stored, damaged or not. An archived one comes as its gzip file"""
-    data, is_gzip = request.service.damaged_logs.as_stored(request.caller, match_id)
-    return reply(data, content_type="application/gzip" if is_gzip else "application/x-ndjson")
+    return download_log(request, match_id)
 
 
 @routes.route("POST", f"{_MATCH}/close", roles=(Role.OPERATOR,), body=Closing, replies=_CLOSING)
 def close_match(request: Request, match_id: str) -> Reply:
     """Take a match whose log is damaged out of play and out of the lists, for good. Its log is not touched"""
-    return reply(request.service.damaged_logs.close(request.caller, match_id, request.body["reason"]))
+    return close_log(request, match_id)

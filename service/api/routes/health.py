@@ -1,5 +1,6 @@
 from eonlog.events.store.schedule import CLOCK_LANE, MATCH_LANES
 from eonlog.projections.matches.views import timestamp
+from eonlog.referee.event_types import LogKind
 from eonlog.service.accounts.records import Role
 from eonlog.service.api.lane_status import LANE, READ_MODEL, describe_lanes, describe_read_models
 from eonlog.service.api.messages import Reply, Request, reply
@@ -16,7 +17,10 @@ STUCK = component(
     "StuckMatch",
     record({"match": TEXT, "lane": TEXT, "error": TEXT, "failures": WHOLE, "since": TIME, "retry_at": TIME}),
 )
-DAMAGED = component("DamagedMatch", record({"match": TEXT, "seq": WHOLE, "cause": TEXT, "since": TIME}))
+_NAME = {"description": "The log's name: the id of a match or a tournament, or `operators`"}
+DAMAGED = component(
+    "DamagedMatch", record({"match": TEXT | _NAME, "kind": TEXT, "seq": WHOLE, "cause": TEXT, "since": TIME})
+)
 STATUS = component(
     "ServiceStatus",
     record(
@@ -64,15 +68,15 @@ def get_metrics(request: Request) -> Reply:
 
 @routes.route("GET", "/v1/status", roles=(Role.OPERATOR, Role.AUDITOR), replies=STATUS)
 def get_status(request: Request) -> Reply:
-    """Lanes and their workers, backlog, and matches that are stuck or damaged"""
+    """Lanes and their workers, backlog, stuck matches and damaged logs"""
     service, now = request.service, request.service.now()
     stuck = [
         entry | {"match": match, "since": timestamp(entry["since"]), "retry_at": timestamp(entry["retry_at"])}
         for match, entry in sorted(service.schedule.stuck().items())
     ]
     damaged = [
-        entry | {"match": match, "since": timestamp(entry["since"])}
-        for match, entry in sorted(service.matches.damage.found().items())
+        entry | {"match": stream, "kind": LogKind.of(stream), "since": timestamp(entry["since"])}
+        for stream, entry in sorted(service.matches.damage.found().items())
     ]
     return reply(
         {

@@ -39,7 +39,8 @@ CHECK = component(
     "OperatorsLogCheck",
     record(
         {"ok": FLAG, "events": WHOLE, "faults": list_of(record({"seq": WHOLE, "detail": TEXT})), "faulty": WHOLE}
-        | {"types": list_of(TEXT), "accounts": map_of(or_null(TEXT))}
+        | {"types": list_of(TEXT), "accounts": map_of(or_null(TEXT))},
+        {"closed": FLAG | {"description": "Only with faults: whether an operator has closed them all"}},
     ),
 )
 

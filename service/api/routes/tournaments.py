@@ -89,9 +89,12 @@ _TIEBREAKS = component("Tiebreaks", record({"buchholz": _NUMBER, "sonneborn_berg
 _STANDING = component(
     "Standing", record({"rank": WHOLE, "player": PLAYER, "points": _NUMBER, "tiebreaks": _TIEBREAKS, "withdrawn": FLAG})
 )
-SUMMARY = component("TournamentSummary", record(_SUMMARY))
+_EXPIRED = {"expired": FLAG | {"description": "Only if it was cancelled because nobody started it in 30 days"}}
+_DAMAGED = {"damaged": FLAG | {"description": "Only while its log is damaged. The rest is as it was last read"}}
+SUMMARY = component("TournamentSummary", record(_SUMMARY, _EXPIRED))
 TOURNAMENT = component(
-    "Tournament", record(_SUMMARY | {"seq": WHOLE, "rounds": list_of(_ROUND), "standings": list_of(_STANDING)})
+    "Tournament",
+    record(_SUMMARY | {"seq": WHOLE, "rounds": list_of(_ROUND), "standings": list_of(_STANDING)}, _EXPIRED | _DAMAGED),
 )
 
 

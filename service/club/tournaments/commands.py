@@ -129,13 +129,16 @@ class TournamentCommands:
         account = caller.require()
         for summary in self.queries.all_of(account.id):
             is_own = summary["creator"] == account.id
+            if is_own:
+                self.titles.erase([summary["id"]])
             with suppress(Refusal, CorruptLog):  # It has just finished, is damaged, or they only created it.
                 if is_own and summary["status"] == Stage.OPEN:
                     self.cancel(caller, summary["id"], "Its creator's account was erased.")
                 elif summary["status"] != Stage.FINISHED:
                     self.withdraw(caller, summary["id"])
-            if is_own:
-                self.titles.erase([summary["id"]])
+        # Where nothing says whose a title is, it may be theirs.
+        damaged = self.queries.damaged_without_row()
+        self.titles.erase(each for each in damaged if self.logs.creator_of(each) in (account.id, None))
 
     def _change(self, tournament_id: str, command: Command) -> Tournament:
         return on_loop(self.writer.run(tournament_id, command)).tournament

@@ -1,4 +1,4 @@
-"""The workers' part: pairing rounds, making their tables, and taking down results.
+"""The workers' part: pairing rounds, making their tables, taking down results, and ending what nobody starts.
 
 Each step reads the log, and either appends to it or can be done twice. So a worker may die anywhere, or have a twin.
 """
@@ -10,9 +10,12 @@ from dataclasses import asdict, dataclass
 import structlog
 from redis.exceptions import RedisError
 
+from eonlog.events.records import CorruptLog
+from eonlog.events.store.damage import ClosedMatch
 from eonlog.events.store.uptime import Uptime
 from eonlog.logs import fault
 from eonlog.loop import on_loop
+from eonlog.projections.match_index import Search
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
 from eonlog.projections.tournaments.logs import TournamentLogs
@@ -20,13 +23,15 @@ from eonlog.projections.tournaments.standings import Standings
 from eonlog.referee import commands
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import PLAYER_PREFIX, Status
+from eonlog.referee.outages import time_lost
 from eonlog.referee.tournaments import pairing
 from eonlog.referee.tournaments.results import CALLED_OFF, NO_SHOW, PlayedTable, may_close
-from eonlog.referee.tournaments.state import Stage, Table, Tournament
+from eonlog.referee.tournaments.state import EXPIRES_AFTER_MS, Stage, Table, Tournament
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.club.tournaments.writer import Command, TournamentDraft, TournamentWriter
 from eonlog.service.ids import id_from
 from eonlog.service.matches.commands import Commands
+from eonlog.service.matches.queries import Queries
 from eonlog.service.matches.writer import MatchWriter
 
 log = structlog.get_logger()
@@ -46,6 +51,7 @@ class Director:
     matches: Matches
     match_writer: MatchWriter
     match_commands: Commands
+    match_queries: Queries
     accounts: Accounts
     uptime: Uptime
     now: Callable[[], int]
@@ -58,7 +64,7 @@ class Director:
         due = self.standings.due(self.now(), _AT_ONCE)
         for tournament_id, news in due:
             try:
-                until = self._tend(tournament_id)
+                until = self._tend_or_free(tournament_id)
             except RedisError:
                 raise
             except Exception as error:  # One tournament must not hold up the others.
@@ -71,12 +77,30 @@ class Director:
         log.error("tournament_stuck", tournament=tournament_id, **fault(error))
         return self.now() + _RETRY_MS
 
+    def _tend_or_free(self, tournament_id: str) -> int | None:
+        try:
+            return self._tend(tournament_id)
+        except CorruptLog as error:
+            if error.match != tournament_id:
+                raise
+            if not isinstance(error, ClosedMatch):  # It is listed as damaged, and goes on if it is mended.
+                return self.now() + _RETRY_MS
+        # Its log cannot say which tables it has, but each table names it.
+        self.match_queries.index_follower.catch_up()
+        for summary in self.match_queries.index.search(Search(["public"], statuses=[Status.OPEN])):
+            if summary.get("tournament") == tournament_id:
+                with suppress(*UNREADABLE):
+                    self._cancel_if_open(summary["id"])
+        return None
+
     def _tend(self, tournament_id: str) -> int | None:
         """Do all that can be done now. Gives when to look again, if ever."""
-        while tournament := self.logs.read(tournament_id):
-            if tournament.stage is Stage.OPEN or tournament.ended_at is not None:
-                break
-            if tournament.cancelled:
+        while (tournament := self.logs.require(tournament_id)).ended_at is None:
+            if tournament.stage is Stage.OPEN:
+                if expires_at := self._expires_at(tournament):
+                    return expires_at
+                self._write(tournament, lambda draft: draft.write("tournament_expired"))
+            elif tournament.cancelled:
                 self._wind_up(tournament)
             elif tournament.is_making_tables:
                 self._start_round(tournament)
@@ -94,6 +118,12 @@ class Director:
                 command(draft)
 
         return on_loop(self.writer.run(seen.id, if_unchanged)).tournament
+
+    def _expires_at(self, tournament: Tournament) -> int | None:
+        """None if the time has come. Outages do not count, since nobody could have started it then."""
+        pulse, now = self.uptime.look(), self.now()
+        due = tournament.at + EXPIRES_AFTER_MS + time_lost(self.uptime.outages(pulse, now), tournament.at)
+        return max(due, now + _SILENCE_MS) if pulse.is_silent(now) else due if due > now else None
 
     def _pair_or_end(self, draft: TournamentDraft) -> None:
         tournament = draft.tournament
@@ -165,16 +195,18 @@ class Director:
 
     def _wind_up(self, tournament: Tournament) -> None:
         """Tables in play go on as plain matches, so that cancelling cannot wipe out a loss."""
-
-        def cancel_if_open(draft: Draft, _: History) -> None:
-            if draft.match.status is Status.OPEN:
-                commands.cancel(draft, CALLED_OFF)
-
         for table in tournament.undecided:
             with suppress(*UNREADABLE):
                 self._match_of(tournament, table)  # Or a slow twin could make it afterwards, and leave it open.
-                on_loop(self.match_writer.run(table.match, cancel_if_open))
+                self._cancel_if_open(table.match)
         self._write(tournament, lambda draft: draft.write("tournament_ended"))
+
+    def _cancel_if_open(self, match_id: str) -> None:
+        def cancel(draft: Draft, _: History) -> None:
+            if draft.match.status is Status.OPEN:
+                commands.cancel(draft, CALLED_OFF)
+
+        on_loop(self.match_writer.run(match_id, cancel))
 
     def _match_of(self, tournament: Tournament, table: Table) -> History:
         """It is made if it does not exist. Its id is in the tournament's log, so it cannot be made twice."""

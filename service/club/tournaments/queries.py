@@ -11,11 +11,9 @@ from eonlog.projections.matches.views import timestamp
 from eonlog.projections.tournaments.logs import TournamentLogs
 from eonlog.projections.tournaments.standings import Row, Standings, detail
 from eonlog.referee.refusals import NotFound
-from eonlog.referee.tournaments.state import Stage, Tournament
+from eonlog.referee.tournaments.state import Stage, Tournament, is_tournament
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.matches.titles import Titles
-
-_PAGE = 200
 
 
 def no_such_tournament() -> NotFound:
@@ -34,8 +32,9 @@ class TournamentQueries:
         self.follower.catch_up()  # So that a caller finds what they have just done, workers or none.
         row = self.standings.details(tournament_id)
         if row is None:
+            self.logs.read(tournament_id)  # It raises if the log is damaged or closed.
             raise no_such_tournament()
-        return self._show_whole(row)
+        return self._show_whole(row) | ({"damaged": True} if self.logs.matches.damage.cause_in(tournament_id) else {})
 
     def show(self, tournament: Tournament) -> Row:
         return self._show_whole(detail(tournament))
@@ -53,10 +52,12 @@ class TournamentQueries:
     def all_of(self, account_id: str) -> Iterator[Row]:
         """The summaries of those that the account created or has entered."""
         self.follower.catch_up()
-        before = None
-        while page := self.standings.search(account_id, tuple(Stage), before, _PAGE):
-            yield from page
-            before = place_of(page[-1])
+        return self.standings.all_of(account_id)
+
+    def damaged_without_row(self) -> list[str]:
+        """Those that were damaged before the read model had them, as in a store that was restored."""
+        damaged = filter(is_tournament, self.logs.matches.damage.found())
+        return [each for each in damaged if self.standings.details(each) is None]
 
     def export(self, tournament_id: str) -> Export:
         export = self.logs.export(tournament_id)

@@ -7,7 +7,7 @@ import rfc8785
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from redis.crc import key_slot
 
-from eonlog.events.records import NO_EVENTS, CorruptLog, Head, Sealed, chained
+from eonlog.events.records import NO_EVENTS, Head, Sealed, chained
 from eonlog.events.redis import redis_keys
 from eonlog.events.signing.installation import open_keyring
 from eonlog.events.signing.keyring import Keyring, KeyringError
@@ -98,15 +98,18 @@ def test_writers_that_race_on_one_log_each_get_their_event_in_once(any_redis, ke
     assert sorted(event["data"]["number"] for _, event in chained("operators", logs[0].read())) == list(range(24))
 
 
-def test_the_operators_log_shows_a_lost_end_and_names_a_lost_head(any_redis, keyring):
+def test_the_operators_log_goes_on_after_a_lost_end_and_a_lost_head_and_says_so(any_redis, keyring):
     log = OperatorsLog(Store(any_redis), keyring, lambda: 0, ["act"])
     _, second = log.note("act", {}), log.note("act", {})
     any_redis.xdel("eonlog:{operators}:log", "2-0")
-    assert log.note("act", {}).event["prev"] == second.hash
+    log.note("act", {})
     any_redis.delete(redis_keys.heads(redis_keys.OTHER_LOGS))
-    with pytest.raises(CorruptLog, match="past its head"):
-        log.note("act", {})
-    assert [record.seq for record in log.read()] == [1, 3]
+    log.note("act", {})
+    events = {record.seq: record.event for record in log.read()}
+    types = {seq: event["type"] for seq, event in events.items()}
+    assert types == {1: "act", 3: "log_resumed", 4: "act", 5: "log_resumed", 6: "act"}
+    assert events[3]["prev"] == second.hash
+    assert ("cut off" in events[3]["data"]["cause"], "its head" in events[5]["data"]["cause"]) == (True, True)
 
 
 def test_partitions_spread_evenly_over_a_clusters_slots():

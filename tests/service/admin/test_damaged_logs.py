@@ -10,36 +10,9 @@ from eonlog.events.exports.reading import read_export
 from eonlog.events.redis import redis_keys
 from eonlog.referee.verification import verify
 from eonlog.service.admin.backups.folder import BackupFolder
+from tests.support.harms import HARMS, add_rubbish, edit, lose_the_head
 from tests.support.planting import rewrite
 from tests.support.world import World
-
-
-def edit(world, match_id):
-    """Changes event 3, and gives the records as they were."""
-    records = world.service.store.read(match_id).records
-    edited = replace(records[2], body=records[2].body.replace(b'"at":1', b'"at":2', 1))
-    rewrite(world, match_id, [*records[:2], edited, *records[3:]])
-    return records
-
-
-def lose_the_last_event(world, match_id):
-    world.redis.xdel(redis_keys.log(match_id), f"{world.service.store.head(match_id).seq}-0")
-
-
-def lose_the_stream(world, match_id):
-    world.redis.delete(redis_keys.log(match_id))
-
-
-def lose_the_head(world, match_id):
-    world.redis.hdel(redis_keys.heads(redis_keys.partition_of(match_id)), match_id)
-
-
-def garble_the_head(world, match_id):
-    world.redis.hset(redis_keys.heads(redis_keys.partition_of(match_id)), match_id, "?")
-
-
-def add_rubbish(world, match_id):
-    world.redis.xadd(redis_keys.log(match_id), {b"\xff": b"{\n"}, id="99-7")
 
 
 def listed(user):
@@ -50,9 +23,7 @@ def damaged(user):
     return [each["match"] for each in user.ok("GET", "/v1/status")["damaged"]]
 
 
-@pytest.mark.parametrize(
-    "harm", [edit, lose_the_last_event, lose_the_stream, lose_the_head, garble_the_head, add_rubbish]
-)
+@pytest.mark.parametrize("harm", HARMS)
 def test_damage_to_a_cached_match_is_found_and_its_closing_outlives_rebuilds_and_restores(real_world, tmp_path, harm):
     world, operator = real_world, real_world.staff("operator")
     sound, _ = world.start()
@@ -159,7 +130,7 @@ def test_a_closing_that_we_did_not_sign_closes_nothing(real_world):
 
 
 def test_the_patrol_comes_to_every_match_in_turn(tally_world, monkeypatch):
-    monkeypatch.setattr("eonlog.workers.tasks.patrol._MATCHES_AT_ONCE", 2)
+    monkeypatch.setattr("eonlog.workers.tasks.patrol._LOGS_A_TURN", 2)
     match_ids = [tally_world.start("tally")[0] for _ in range(5)]
     tally_world.run_tasks("lobby", "patrol")
     for match_id in match_ids:
@@ -168,3 +139,21 @@ def test_the_patrol_comes_to_every_match_in_turn(tally_world, monkeypatch):
     tally_world.run_tasks(*["patrol"] * 3)
 
     assert damaged(tally_world.staff("auditor")) == sorted(match_ids)
+
+
+def test_a_rebuild_and_a_backup_name_a_match_that_has_lost_its_head(tally_world, tmp_path):
+    match_id, _ = tally_world.start("tally")
+    tally_world.run_tasks("lobby")
+    lose_the_head(tally_world, match_id)
+
+    assert list(tally_world.service.rebuilder.rebuild().unreadable) == [match_id]
+    assert list(tally_world.service.backup_maker.make(BackupFolder(tmp_path / "backup")).left_out) == [match_id]
+    tally_world.staff("operator").ok("POST", f"/v1/logs/{match_id}/close")
+    assert tally_world.service.rebuilder.rebuild().unreadable == {}
+
+
+@pytest.mark.parametrize("name", ["m_0", "t_0", "ledger"])
+def test_what_is_no_log_is_not_found(tally_world, name):
+    operator = tally_world.staff("operator")
+    replies = operator.get(f"/v1/logs/{name}/stored"), operator.post(f"/v1/logs/{name}/close")
+    assert [(each.status_code, "no such log" in each.json["detail"]) for each in replies] == [(404, True)] * 2

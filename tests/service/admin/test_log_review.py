@@ -64,7 +64,7 @@ def test_a_run_of_steps_is_one_row_and_ends_at_an_export_another_match_or_a_long
 @pytest.mark.parametrize(("limit", "most_read"), [(1, 100), (3, 100), (50, 1), (2, 3)])
 def test_pages_hold_every_row_once_however_they_are_cut(tally_world, monkeypatch, limit, most_read):
     monkeypatch.setattr("eonlog.service.admin.log_review.MOST_ENTRIES_A_SEARCH", most_read)
-    monkeypatch.setattr("eonlog.service.admin.log_review._PAGE", 2)
+    monkeypatch.setattr("eonlog.events.store.operators_check._PAGE", 2)
     operator, match_id = paused_match(tally_world)
     found, path = [], f"/v1/operators-log/rows?limit={limit}&text={match_id}"
     page = operator.ok("GET", path)

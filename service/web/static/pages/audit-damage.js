@@ -4,20 +4,14 @@ import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { zone } from "../kit/pieces.js";
 import { moment } from "../kit/words.js";
-import { send } from "../shell/api.js";
-import { attempt, download } from "../shell/frame.js";
+import { attempt } from "../shell/frame.js";
 import { staff } from "../shell/identity.js";
-import { callAsStaff, facts, isOperator, withReason } from "../shell/staff.js";
+import { facts, isOperator } from "../shell/staff.js";
+import { closeLog, saveAsStored } from "./operations-damage.js";
 
-const CLOSING = "It leaves play and the lists, for good. Its log is not touched, and can still be downloaded.";
-
-export function damageZone({ id, path, access, damage, closing, poll }) {
-  const save = async () => {
-    const blob = await (await send("GET", `${path}/stored`, access)).blob();
-    download(`${id}.stored.jsonl${blob.type === "application/gzip" ? ".gz" : ""}`, blob);
-  };
-  const post = (body) => callAsStaff("POST", `${path}/close`, { body });
-  const close = async () => (await withReason("Close the match", CLOSING, "Close it for good", post)) && poll.refresh();
+export function damageZone({ id, damage, closing, poll }) {
+  const save = () => saveAsStored(id);
+  const close = async () => (await closeLog(id, "match")) && poll.refresh();
   const mayClose = isOperator() && !closing;
   return zone(
     "The stored log",

@@ -1,9 +1,10 @@
-// The figures of `/v1/status`: the lanes, and matches that are stuck or damaged.
+// The figures of `/v1/status`: the lanes, stuck matches and damaged logs.
 
 import { h } from "../kit/dom.js";
 import { stat, zone } from "../kit/pieces.js";
 import { clockTime, duration, moment, plural, titled } from "../kit/words.js";
 import { auditLink, grid } from "../shell/staff.js";
+import { damagedLogs } from "./operations-damage.js";
 import { silenceOf } from "./operations-verdict.js";
 
 export function gauges({ matches, workers, lanes, backlog, stuck, damaged }) {
@@ -43,8 +44,7 @@ function backlogOf({ late, lag_seconds: seconds }, count) {
   return late ? h("b.too-old", `Too old: ${words}`) : words;
 }
 
-export function troubledMatches({ damaged, stuck }) {
-  const damagedRow = (each) => [auditLink(each.match), each.cause, moment(each.since)];
+export function troubles({ damaged, stuck }, changed) {
   const stuckRow = (each) => [
     auditLink(each.match),
     titled(each.lane),
@@ -53,9 +53,9 @@ export function troubledMatches({ damaged, stuck }) {
     moment(each.since),
     moment(each.retry_at),
   ];
-  const list = (title, headings, rows) => rows.length > 0 && zone(title, { key: title }, grid(headings, rows));
+  const headings = ["Match", "Lane", "Error", "Failures", "Since", "Next try"];
   return [
-    list("Damaged logs", ["Match", "Damage", "Found"], damaged.map(damagedRow)),
-    list("Stuck matches", ["Match", "Lane", "Error", "Failures", "Since", "Next try"], stuck.map(stuckRow)),
+    damaged.length > 0 && damagedLogs(damaged, changed),
+    stuck.length > 0 && zone("Stuck matches", { key: "stuck" }, grid(headings, stuck.map(stuckRow))),
   ];
 }

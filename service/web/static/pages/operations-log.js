@@ -8,6 +8,7 @@ import { attempt } from "../shell/frame.js";
 import { ask, asked, filterSelect, gistOf } from "../shell/lookup.js";
 import { Poll } from "../shell/poll.js";
 import { auditLink, callAsStaff, grid, outdated } from "../shell/staff.js";
+import { logLink } from "./operations-damage.js";
 
 const ROWS = 25;
 const CHECK_MILLISECONDS = 10_000;
@@ -88,10 +89,11 @@ export class OperatorsLog {
 
 function findings(check) {
   if (!check) return h("p.log-check.muted", "The whole log has not been checked yet.");
-  const { ok, events, faults, faulty } = check;
+  const { ok, events, faults, faulty, closed } = check;
   if (ok) return h("p.log-check.good", icon("proof"), `Chained and signed: ${plural(events, "entry", "entries")}.`);
   return [
     h("p.log-check.failed", { role: "alert" }, icon("warning"), "This log is not as it was written."),
+    closed && h("p.muted", "An operator has closed this damage, and there has been none since."),
     h(
       "ul.log-faults",
       faults.map(({ seq, detail }) => h("li", h("b", `Entry ${seq}. `), detail)),
@@ -102,10 +104,10 @@ function findings(check) {
 
 function cells({ seq, at, type, data, hash, fault, names, run }) {
   const { account, reason, ...rest } = data;
+  delete rest.fingerprint;
   const person = (id, gone) => [h("bdi", names[id] ?? gone), h("code.muted", id)];
   const about = ([name, value]) => {
-    if (name === "match" && isId(value)) return auditLink(value);
-    if (name === "tournament" && isId(value)) return h("a", { href: `/tournaments/${value}` }, value);
+    if (["match", "tournament"].includes(name) && (isId(value) || value === "operators")) return logLink(value);
     if (name === "player" && isId(value)) return h("a", { href: `/moderation?player=${value}` }, names[value] ?? value);
     return h("span.muted", `${name === "seq" ? "Event" : titled(name)}: ${asText(value)}`);
   };

@@ -36,10 +36,15 @@ function otherFaults(status) {
   const { lanes, stuck, damaged, witnesses } = status;
   const late = status.read_models.filter((each) => each.late);
   const behind = (each) => `${each.name} by ${clockTime(each.lag_seconds)}`;
+  const damagedLogs = (kind, ...words) => {
+    const count = damaged.filter((each) => each.kind === kind).length;
+    return count > 0 && `${plural(count, ...words)} a damaged log.`;
+  };
   return [
     ...lanes.filter((lane) => !takesMatches(lane)).flatMap((lane) => laneFaults(lane, status)),
     late.length > 0 && `Read models are behind: ${joined(late.map(behind))}.`,
-    damaged.length > 0 && `${plural(damaged.length, "match has", "matches have")} a damaged log.`,
+    damagedLogs("match", "match has", "matches have"),
+    damagedLogs("tournament", "tournament has", "tournaments have"),
     stuck.length > 0 && `${plural(stuck.length, "match is", "matches are")} stuck.`,
     ...Object.entries(status.broken_games).map(([game, cause]) => `${game} cannot be loaded: ${cause}`),
     ...witnesses.filter(({ ok }) => !ok).map(({ name, detail }) => `The witness ${name} has not cosigned. ${detail}`),
@@ -50,9 +55,11 @@ function otherFaults(status) {
 export function judge(status, logCheck) {
   if (status.problem) return { level: "bad", words: "The service does not answer", faults: [status.problem.message] };
   const ofPlay = faultsOfPlay(status.value).filter(Boolean);
+  const isLogDamaged =
+    logCheck.value?.closed === false || status.value.damaged.some(({ kind }) => kind === "operators");
   const others = [
     ...otherFaults(status.value),
-    logCheck.value?.ok === false && "The operators' log fails its check.",
+    isLogDamaged && "The operators' log fails its check.",
     logCheck.problem && `The operators' log could not be checked. ${logCheck.problem.message}`,
   ].filter(Boolean);
   if (ofPlay.length) return { level: "bad", words: "Play is held up", faults: [...ofPlay, ...others] };

@@ -11,7 +11,7 @@ import { asked } from "../shell/lookup.js";
 import { Poll } from "../shell/poll.js";
 import { callAsStaff, drawDoor, facts, outdated, staffHead } from "../shell/staff.js";
 import { loadGames } from "../table/boards.js";
-import { gauges, lanes, troubledMatches } from "./operations-health.js";
+import { gauges, lanes, troubles } from "./operations-health.js";
 import { OperatorsLog } from "./operations-log.js";
 import { MatchSearch } from "./operations-search.js";
 import { judge, verdictBanner } from "./operations-verdict.js";
@@ -20,6 +20,7 @@ const status = new Poll(() => callAsStaff("GET", "/v1/status"), draw);
 const checkpoint = new Poll(async () => (await send("GET", "/v1/ledger/checkpoint", { token: null })).text(), draw);
 const log = new OperatorsLog(draw);
 const search = new MatchSearch(draw);
+const lookAgain = () => Promise.all([status, log.check, log.rows].map((poll) => poll.refresh()));
 let isOpen = false;
 
 export async function open() {
@@ -48,7 +49,7 @@ function draw() {
       "div.sheet.operations",
       staffHead(),
       verdictBanner(verdict, status),
-      status.value && [gauges(status.value), troubledMatches(status.value)],
+      status.value && [gauges(status.value), troubles(status.value, lookAgain)],
       h("div.health", status.value && lanes(status.value), ledger()),
       search.draw(),
       log.draw(),

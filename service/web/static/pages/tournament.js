@@ -24,6 +24,7 @@ export async function open(id) {
     await refresh();
   } catch (problem) {
     if (problem.code !== "not_found") throw problem;
+    if (problem.message.includes("has closed")) return deadEnd("This tournament is closed", problem.message);
     return deadEnd("There is no such tournament", "The address may be mistyped.");
   }
   state.game = await loadGame(state.tournament.game);
@@ -99,8 +100,10 @@ function draw() {
 }
 
 function situation() {
-  const { status, cancelled, standings: all, rounds } = state.tournament;
+  const { status, cancelled, expired, damaged, standings: all, rounds } = state.tournament;
   const [mine, round] = [myStanding(), rounds.at(-1)];
+  if (damaged) return ["Its log is damaged", "This is how it last stood. An operator can mend the log, or close it."];
+  if (expired) return ["It has expired", "It was not started within 30 days of the last change to its entries."];
   if (cancelled) return ["It was cancelled", "Matches that had begun go on by themselves."];
   if (status === "finished") {
     const winners = all
@@ -150,6 +153,7 @@ function offers() {
     if (await confirmed("Cancel the tournament?", "No further round is played. This cannot be undone.", "Cancel it"))
       await command("cancel", isMe(creator) ? undefined : staff().token);
   };
+  if (state.tournament.damaged) return null;
   if (status === "finished")
     return h("a.button", { href: `${state.path}/export`, download: true }, icon("download"), "Its signed log");
   return [
