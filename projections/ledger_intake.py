@@ -54,7 +54,7 @@ class LedgerIntake:
                     entries.append(entry)
             except CorruptLog as error:  # It must not hold up the others. `eonlog audit` finds it missing.
                 log.error("ledger_refused_match", match=match_id, cause=str(error))
-                self._matches.note_damage(match_id, error)
+                self._matches.damage.note(match_id, error)
         # A leaf is for good, so no failover may take the end of its log away.
         for partition in {redis_keys.partition_of(entry.match) for entry in entries}:
             self._confirm(redis_keys.heads(partition))

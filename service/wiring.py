@@ -220,7 +220,16 @@ class Service:
             logs, writer, self.tournament_queries, games, packs, self.titles, self.allowances, self.operators_log
         )
         self.director = Director(
-            logs, writer, standings, self.matches, self.writer, self.commands, self.accounts, self.uptime, self.now
+            logs,
+            writer,
+            standings,
+            self.matches,
+            self.writer,
+            self.commands,
+            self.queries,
+            self.accounts,
+            self.uptime,
+            self.now,
         )
 
     def _wire_moderation(self) -> None:
@@ -241,9 +250,26 @@ class Service:
             store, archive, matches, self.games, self.feed, self.feed_followers, now, self.settings.archive_after
         )
         self.damaged_logs = DamagedLogs(
-            matches, archive, self.queries, self.quota, self.ledger, self.games, self.packs, self.operators_log
+            matches,
+            archive,
+            self.queries,
+            self.quota,
+            self.ledger,
+            self.games,
+            self.packs,
+            self.operators_log,
+            self.standings,
+            self.titles,
         )
-        self.rebuilder = Rebuilder(store, matches, self.schedule, [*self.followers.values()], self.damaged_logs)
+        self.rebuilder = Rebuilder(
+            store,
+            matches,
+            self.schedule,
+            [*self.followers.values()],
+            self.damaged_logs,
+            self.standings,
+            self.operators_log.check,
+        )
         club = self.tournaments, self.matchmaker, self.reports, self.talk, self.inboxes
         self.erasure = Erasure(self.redis, self.accounts, self.commands, *club, now)
         self.log_review = LogReview(self.operators_log, self.accounts)

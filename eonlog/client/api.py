@@ -279,11 +279,12 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
 
     def stored_log(self, match: MatchOrId) -> bytes:
         """Exactly as the service stores it, damaged or not. An archived log comes as its gzip file."""
-        return self.request("GET", f"{_path(match)}/stored").content
+        return self.request("GET", f"/v1/logs/{_segment(_id(match))}/stored").content
 
     def close_damaged(self, match: MatchOrId, reason: str = "") -> dict[str, Any]:
-        """Take a match whose log is damaged out of play and out of the lists, for good."""
-        return cast(dict[str, Any], self._json("POST", f"{_path(match)}/close", "cause", json={"reason": reason}))
+        """A match or a tournament leaves play and the lists, for good. The log `operators` goes on."""
+        path = f"/v1/logs/{_segment(_id(match))}/close"
+        return cast(dict[str, Any], self._json("POST", path, "cause", json={"reason": reason}))
 
     # Playing
 

@@ -42,6 +42,8 @@ class Append:
     """For the feed's note. With none, it has the events' types."""
     lost_events: int = 0
     """How many events the stream is known to lack. With any other number missing, the append is refused."""
+    stored_head: bytes | None = None
+    """What the store must have as the head, where damage has made that something other than `after`."""
 
 
 @dataclass(slots=True)
@@ -81,7 +83,7 @@ class Store:
         ]
         args: list[Word] = [
             stream,
-            head_text(after),
+            head_text(after) if append.stored_head is None else append.stored_head,
             head_text(last),
             note_text(stream, after.seq, last, labels),
             "" if append.clock_due is None else append.clock_due,

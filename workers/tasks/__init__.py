@@ -25,7 +25,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
 
 def all_tasks(service: Service, courier: Courier, submitter: Submitter) -> dict[str, Task]:
     notary, archivist = service.notary, service.archivist
-    patrol = Patrol(service.matches, service.match_index)
+    patrol = Patrol(service.matches, service.match_index, service.standings, service.operators_log.check, service.now)
     tasks = [
         *(
             Task(name, follower.follow, is_pending=follower.is_behind, **_SETTINGS.get(name, {}))

@@ -12,6 +12,7 @@ from eonlog.events.redis.clock import RedisClock
 from eonlog.events.redis.connection import Command, Redis, write_if
 from eonlog.events.store.heartbeats import BEAT_EVERY_SECONDS, SILENT_AFTER_MS, Heartbeats
 from eonlog.events.store.uptime import last_pulse
+from eonlog.projections.tournaments.standings import watch_open_tournaments
 from eonlog.service.admin.migrations import from_release_1
 from eonlog.service.metrics.counting import METRICS
 
@@ -21,12 +22,13 @@ _LOCK_MS = 10_000
 _PAUSE_SECONDS = 0.1
 
 
-def _drop_the_roster(redis: Redis) -> Iterator[None]:
+def _from_release_1_1(redis: Redis) -> Iterator[None]:
     redis.delete(METRICS.key("roster"))
     yield
+    yield from watch_open_tournaments(redis)
 
 
-MIGRATIONS: dict[int, Callable[[Redis], Iterator[None]]] = {2: from_release_1.migrate, 3: _drop_the_roster}
+MIGRATIONS: dict[int, Callable[[Redis], Iterator[None]]] = {2: from_release_1.migrate, 3: _from_release_1_1}
 """By the version that each gives. One may be cut short and run again, and yields after each short piece of work."""
 STORE_VERSION = max(MIGRATIONS)
 

@@ -29,6 +29,8 @@ RUNNING = {
     f"GET {M}/export": (403, 403, 403, 403, 200),
     f"GET {M}/stored": (401, 403, 403, 403, 200),
     f"POST {M}/close": (401, 403, 403, 403, 403),
+    "GET /v1/logs/MATCH/stored": (401, 403, 403, 403, 200),
+    "POST /v1/logs/MATCH/close": (401, 403, 403, 403, 403),
     f"POST {M}/join": (401, 409, 200, 403, 403),
     f"POST {M}/actions": (401, 403, 409, 403, 403),
     f"POST {M}/leave": (401, 403, 409, 403, 403),
