@@ -233,7 +233,7 @@ class Service:
         )
 
     def _wire_moderation(self) -> None:
-        self.moderator = Moderator(self.accounts, self.commands, self.queries, self.operators_log)
+        self.moderator = Moderator(self.accounts, self.commands, self.queries, self.operators_log, self.packs.store)
         self.reports = Reports(self.redis, self.accounts, self.queries, self.allowances, self.operators_log, self.now)
 
     def _wire_company(self) -> None:

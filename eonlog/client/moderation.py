@@ -1,6 +1,6 @@
 """The routes of recovery, reports and moderation, as methods."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, cast
 
 from eonlog.client.calls import Calls, segment
@@ -45,8 +45,12 @@ class ModerationCalls(Calls):
     def reinstate(self, player: str, reason: str) -> Account:
         return cast(Account, self._object("PATCH", _player(player), {"suspended": False, "reason": reason}))
 
+    def allow_packs(self, player: str, packs: Sequence[str], reason: str) -> Account:
+        """All the private packs that they may use, each as `GAME/NAME`."""
+        return cast(Account, self._object("PATCH", _player(player), {"packs": list(packs), "reason": reason}))
+
     def give_token(self, player: str, reason: str) -> str:
-        """Their old token and their recovery code stop working."""
+        """Their old token, their recovery code and their webhook stop working."""
         return cast(str, self._json("POST", f"{_player(player)}/token", "token", json={"reason": reason})["token"])
 
     def cancel_open_matches(self, player: str, reason: str) -> list[str]:

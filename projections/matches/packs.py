@@ -1,8 +1,10 @@
 """Packs as matches use them: by name for a new match, by hash ever after."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from time import monotonic
-from typing import Any
+from typing import Any, TypeAlias
 
 from eonlog.events.canonical import digest
 from eonlog.events.store.packs import BUILT_IN, PackStore
@@ -10,6 +12,13 @@ from eonlog.games.kit import Game, Pack
 
 _TRUSTED_FOR_SECONDS = 1.0
 """That a built-in pack is in the store. It is not for good, since a failover may lose it."""
+
+
+MayUse: TypeAlias = Callable[[Pack[Any]], bool]
+
+
+def _is_public(pack: Pack[Any]) -> bool:
+    return not pack.private
 
 
 class MissingPack(LookupError):
@@ -22,11 +31,16 @@ class Packs:
         self.by_hash = lru_cache(maxsize=64)(self._load)
         self._trusted_until: dict[str, float] = {}
 
-    def hashes(self, game: Game[Any]) -> dict[str, str]:
-        """The hash of each pack that a new match may ask for, by name."""
-        return {BUILT_IN: built_in_hash(game), **self.store.names(game.id)}
+    def offered(self, game: Game[Any], may_use: MayUse) -> dict[str, tuple[Pack[Any], str]]:
+        """Each pack that a new match may ask for, and its hash, by name."""
+        packs = {}
+        for name, pack_hash in {BUILT_IN: built_in_hash(game), **self.store.names(game.id)}.items():
+            with suppress(MissingPack):
+                if may_use(pack := self.by_hash(game, pack_hash)):
+                    packs[name] = pack, pack_hash
+        return packs
 
-    def for_new_match(self, game: Game[Any], name: str) -> tuple[Pack[Any], str]:
+    def for_new_match(self, game: Game[Any], name: str, may_use: MayUse = _is_public) -> tuple[Pack[Any], str]:
         if name == BUILT_IN:
             # Stored like any other, since a later release may ship other figures.
             if monotonic() >= self._trusted_until.get(game.id, 0):
@@ -34,10 +48,10 @@ class Packs:
                     self.store.keep(game.standard_pack.document)
                 self._trusted_until[game.id] = monotonic() + _TRUSTED_FOR_SECONDS
             return game.standard_pack, built_in_hash(game)
-        hashes = self.hashes(game)
-        if name not in hashes:
-            raise MissingPack(f"{game.title} has these packs: {', '.join(hashes)}.")
-        return self.by_hash(game, hashes[name]), hashes[name]
+        packs = self.offered(game, may_use)
+        if name not in packs:
+            raise MissingPack(f"{game.title} has these packs for you: {', '.join(packs)}.")
+        return packs[name]
 
     def _load(self, game: Game[Any], pack_hash: str) -> Pack[Any]:
         if pack_hash == built_in_hash(game):

@@ -50,6 +50,8 @@ class Account:
     is_recovering: bool = False
     """The replacement token came from the recovery code, which its first use spends."""
     muted: list[str] = field(default_factory=list)
+    packs: list[str] = field(default_factory=list)
+    """The private packs that an operator lets it use, each as `GAME/NAME`."""
 
     def require_good_standing(self) -> None:
         if self.suspended:

@@ -55,7 +55,7 @@ PROBLEM = component(
 )
 
 _ACCOUNT = {"id": TEXT, "name": TEXT, "role": one_of(*Role), "created_at": TIME}
-_STANDING = {"suspended": FLAG, "has_recovery_code": FLAG, "has_webhook": FLAG}
+_STANDING = {"suspended": FLAG, "has_recovery_code": FLAG, "has_webhook": FLAG, "packs": list_of(TEXT)}
 ACCOUNT = component("Account", record(_ACCOUNT, _STANDING))
 ACCOUNT_WITH_TOKEN = component("AccountWithToken", record(_ACCOUNT | {"token": TEXT}, _STANDING))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from eonlog.games.kit import ALL, PUBLIC, Viewer
+from eonlog.games.kit import ALL, PUBLIC, Pack, Viewer
 from eonlog.projections.match_index import accounts_in
 from eonlog.referee.match import Match
 from eonlog.referee.refusals import Forbidden, InvalidRequest
@@ -62,6 +62,15 @@ class Caller:
 
     def may_list(self, summary: dict[str, Any]) -> bool:
         return summary["visibility"] == "public" or self.is_staff or self.id in accounts_in(summary)
+
+    def may_use(self, pack: Pack[Any]) -> bool:
+        """Whoever creates a match can read its pack's cards, and invite others to."""
+        allowed = self.account.packs if self.account else []
+        return not pack.private or self.is_operator or f"{pack.document['game']}/{pack.name}" in allowed
+
+    def require_use_of(self, pack: Pack[Any]) -> None:
+        if not self.may_use(pack):
+            raise Forbidden("This match's pack is private. An operator can let you create matches with it.")
 
     def require_sight(self, match: Match) -> None:
         if not self.may_see(match):

@@ -86,6 +86,8 @@ class Agreements:
         if not match.finished:
             raise MatchNotRunning("A rematch can be asked for once this match is finished.")
         player = caller.require()
+        if not self.rematch_of(match):
+            caller.require_use_of(match.terms.pack)
         return self.commands.create_once(_rematch_id(match), self._again(match, player.id), player)
 
     def rematch_of(self, match: Match) -> str | None:

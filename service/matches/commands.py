@@ -55,7 +55,7 @@ class Commands:
 
     async def create(self, caller: Caller, request: dict[str, Any], idempotency_key: str | None) -> Match:
         creator = caller.require(Role.PLAYER, Role.OPERATOR)
-        new = await try_on_loop(self._new_match, request, creator.id)
+        new = await try_on_loop(self._new_match, request, caller)
         return await self._create(creator, new, request.get("title"), idempotency_key)
 
     def arrange(self, match_id: str, request: dict[str, Any], tournament: str | None = None) -> Match:
@@ -64,7 +64,7 @@ class Commands:
         `request` is as for `POST /v1/matches`, without a title, and needs only `game` and `seats`. A seat may be
         reserved for an account that has been erased since.
         """
-        return self.create_once(match_id, replace(self._new_match(request, None), tournament=tournament))
+        return self.create_once(match_id, replace(self._new_match(request, Caller()), tournament=tournament))
 
     def create_once(self, match_id: str, new: NewMatch, payer: Account | None = None) -> Match:
         """The match that has this id, whoever was first to create it. It counts against the quota of `payer`."""
@@ -75,15 +75,15 @@ class Commands:
             raise CorruptLog(match_id, 1, "it has events, but no head")
         return history.match
 
-    def _new_match(self, request: dict[str, Any], creator: str | None) -> NewMatch:
+    def _new_match(self, request: dict[str, Any], creator: Caller) -> NewMatch:
         request = _UNASKED | request
         game = game_asked_for(self.games, request["game"])
         try:
-            pack, pack_hash = self.packs.for_new_match(game, request["pack"])
+            pack, pack_hash = self.packs.for_new_match(game, request["pack"], creator.may_use)
         except MissingPack as missing:
             raise InvalidRequest.about("pack", str(missing)) from None
         seats, options, clock = request["seats"], request["options"], _clock(game, request)
-        new = NewMatch(game, pack, pack_hash, seats, options, clock, request["visibility"], creator)
+        new = NewMatch(game, pack, pack_hash, seats, options, clock, request["visibility"], creator.id)
         return replace(new, rated=request["rated"], takebacks=request["takebacks"])
 
     def fork(self, caller: Caller, match_id: str, request: dict[str, Any], idempotency_key: str | None) -> Match:
@@ -91,6 +91,7 @@ class Commands:
         history = on_loop(self.queries.find(caller, match_id))
         if not history.match.finished:
             raise Forbidden("A match can be forked once it is finished: a fork shows every hand.")
+        caller.require_use_of(history.match.terms.pack)
         parent = position(history, request["at"])
         new = NewMatch.fork_of(parent, request["seats"], _clock(parent.terms.game, request), creator.id)
         new = replace(new, takebacks=request.get("takebacks", False))

@@ -74,12 +74,23 @@ def reinstate(client: Client, player: str, reason: str) -> None:
     notice(plain(f"{player} ({client.reinstate(player, reason)['name']}) may play again."))
 
 
+@moderate.command("allow-packs")
+@_player_argument
+@click.argument("packs", nargs=-1, metavar="[GAME/NAME]...")
+@_reason_option
+@_as_staff
+def allow_packs(client: Client, player: str, packs: tuple[str, ...], reason: str) -> None:
+    """Let a player create matches with these private packs, and with no others."""
+    client.allow_packs(player, packs, reason)
+    notice(plain(f"{player} may use these private packs: {', '.join(packs) or 'none'}."))
+
+
 @moderate.command("new-token")
 @_player_argument
 @_reason_option
 @_as_staff
 def new_token(client: Client, player: str, reason: str) -> None:
-    """Print a new token for a player who lost theirs. Their old one, and their recovery code, stop working."""
+    """Print a new token for a player who lost theirs. Their old one, recovery code and webhook stop working."""
     click.echo(plain(client.give_token(player, reason)))
 
 

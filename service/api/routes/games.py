@@ -3,7 +3,6 @@ from typing import Any
 
 from eonlog.games.kit import Game
 from eonlog.games.registry import UnknownGame
-from eonlog.projections.matches.packs import MissingPack, Packs
 from eonlog.referee.refusals import NotFound
 from eonlog.service.api.messages import Reply, Request, page_of, reply
 from eonlog.service.api.openapi import options_schema
@@ -37,26 +36,21 @@ GAME = component(
 @routes.route("GET", "/v1/games", query=Paging, replies=paged("GamePage", GAME))
 def list_games(request: Request) -> Reply:
     """List the games"""
-    return page_of([_describe(request.service.packs, game) for game in request.service.games.values()], **request.query)
+    return page_of([_describe(request, game) for game in request.service.games.values()], **request.query)
 
 
 @routes.route("GET", "/v1/games/<game>", replies=GAME)
 def get_game(request: Request, game: str) -> Reply:
     """Get a game, with the catalogue of its standard pack"""
     try:
-        return reply(_describe(request.service.packs, request.service.games[game]))
+        return reply(_describe(request, request.service.games[game]))
     except UnknownGame as unknown:
         raise NotFound(str(unknown)) from None
 
 
-def _describe(stored: Packs, game: Game[Any]) -> dict[str, Any]:
-    packs = []
-    for name, pack_hash in stored.hashes(game).items():
-        try:
-            private = bool(stored.by_hash(game, pack_hash).document.get("private"))
-        except MissingPack:
-            continue
-        packs.append({"name": name, "hash": pack_hash, "private": private})
+def _describe(request: Request, game: Game[Any]) -> dict[str, Any]:
+    offered = request.service.packs.offered(game, request.caller.may_use)
+    packs = [{"name": name, "hash": pack_hash, "private": pack.private} for name, (pack, pack_hash) in offered.items()]
     return {
         "id": game.id,
         "title": game.title,

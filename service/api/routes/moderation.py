@@ -50,6 +50,11 @@ class WithReason(Schema):
 class PlayerChange(WithReason):
     name = fields.String(validate=Naming().fields["name"].validators)
     suspended = Flag()
+    packs = fields.List(
+        fields.String(validate=validate.Length(1, 200)),
+        validate=validate.Length(max=100),
+        metadata={"description": "All the private packs that they may use, each as GAME/NAME"},
+    )
 
 
 class PlayerSearch(Paging):
@@ -94,7 +99,7 @@ def find_players(request: Request) -> Reply:
 
 @routes.route("PATCH", _PLAYER, roles=_OPERATORS, body=PlayerChange, replies=ACCOUNT)
 def change_player(request: Request, player_id: str) -> Reply:
-    """Rename, suspend or reinstate a player"""
+    """Rename, suspend or reinstate a player, or say which private packs they may use"""
     return reply(describe_account(request.service.moderator.change(request.caller, player_id, **request.body)))
 
 

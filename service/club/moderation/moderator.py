@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.events.store.packs import PackStore
 from eonlog.projections.matches.cache import UNREADABLE
 from eonlog.referee import commands as referee
 from eonlog.referee.drafting import Draft
@@ -23,6 +24,7 @@ class Moderator:
     commands: Commands
     queries: Queries
     operators_log: OperatorsLog
+    packs: PackStore
 
     def find(self, name: str) -> list[Account]:
         """The players with that id, or with that text in their name in any case. Newest first."""
@@ -32,10 +34,15 @@ class Moderator:
         return sorted(fitting, key=lambda each: (each.created_at, each.id), reverse=True)
 
     def change(self, caller: Caller, player_id: str, reason: str, **changes: Any) -> Account:
-        """`name` and `suspended`. The log has neither name, since it can never be erased."""
+        """`name`, `suspended` and `packs`. The log has neither name, since it can never be erased."""
         player = self._player(player_id)
         if not changes:
-            raise InvalidRequest("Send `name`, `suspended` or both.")
+            raise InvalidRequest("Send at least one of `name`, `suspended` and `packs`.")
+        for game, _, name in (each.partition("/") for each in changes.get("packs", ())):
+            if name not in self.packs.names(game):
+                raise InvalidRequest.about("packs", f"No pack {name!r} has been added for {game!r}. Give GAME/NAME.")
+        if changes.get("packs", player.packs) != player.packs:
+            self._note(caller, "packs_allowed", player, reason, packs=changes["packs"])
         if changes.get("name", player.name) != player.name:
             self._note(caller, "player_renamed", player, reason)
         if changes.get("suspended", player.suspended) != player.suspended:
@@ -72,8 +79,8 @@ class Moderator:
             raise NotFound("There is no such player.")
         return account
 
-    def _note(self, caller: Caller, event_type: str, player: Account, reason: str) -> None:
-        noted = {"account": caller.require(Role.OPERATOR).id, "player": player.id, "reason": reason}
+    def _note(self, caller: Caller, event_type: str, player: Account, reason: str, **more: Any) -> None:
+        noted = {"account": caller.require(Role.OPERATOR).id, "player": player.id, "reason": reason, **more}
         self.operators_log.note(event_type, noted)
 
 

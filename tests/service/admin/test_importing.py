@@ -148,7 +148,7 @@ def test_a_fork_brings_its_ancestors_and_its_pack_and_can_be_forked_here(world):
     take_in(world, grandchild)
     assert [summary["id"] for summary in listed(world.spectator)] == [grandchild.match]
     assert exported(world.spectator, grandchild.match) == grandchild
-    assert "theirs" not in world.service.packs.hashes(game)
+    assert "theirs" not in world.service.packs.store.names(game.id)
     assert take_in(world, root), "an ancestor can still come in whole"
 
     request = {"at": 6, "seats": ["bot:random"] * 2}

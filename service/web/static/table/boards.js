@@ -43,4 +43,7 @@ async function withCover(game) {
 /** The game, with the address of its picture as `cover`. */
 export const loadGame = (id) => request("GET", `/v1/games/${id}`, { token: null }).then(withCover);
 
-export const loadGames = async () => Promise.all((await everyItem("/v1/games", { token: null })).map(withCover));
+// A token also lists the private packs that its player may use. One that has stopped working must not hide the games.
+const listGames = () => everyItem("/v1/games").catch(() => everyItem("/v1/games", { token: null }));
+
+export const loadGames = async () => Promise.all((await listGames()).map(withCover));
