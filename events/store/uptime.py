@@ -9,7 +9,7 @@ import orjson
 import structlog
 from redis.exceptions import RedisError
 
-from eonlog.events.redis.connection import Redis, Word, write_if
+from eonlog.events.redis.connection import Redis, Word, confirm_everywhere, write_if
 from eonlog.events.redis.redis_keys import Space
 
 log = structlog.get_logger()
@@ -100,6 +100,7 @@ class Uptime:
 
     def beat(self) -> None:
         """It is a write, so it also stops while the store can only be read."""
+        confirm_everywhere(self._redis)  # First, since the primary keeps a write that no replica confirms.
         before = self.look()
         now, seen_at = self._now(), before.seen_at or 0
         if self._is_starting and now - seen_at > _BEAT_EVERY_SECONDS * 1000:  # So no other process is beating.
