@@ -1,40 +1,40 @@
 """The part of `eonlog verify` that is about tournaments, and standings as commands print them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from eonlog.cli.columns import in_columns
-from eonlog.events.signing.endorsements import with_endorsed
+from eonlog.cli.trust import Trust
 from eonlog.games.kit import plural
 from eonlog.referee.tournaments.results import PlayedTable
 from eonlog.referee.tournaments.standings import standings_of
 from eonlog.referee.tournaments.verification import verify_tournament
 
 PLAYED = "played"
-"""In a match's report, until it has come through here: its `PlayedTable`."""
+"""In a match's report, until it has come through here: its `PlayedTable`, if its log is sound."""
 UNCHECKED = "unchecked"
 """In a tournament's report, until then: its `Export`."""
 
 
 def with_tournaments_checked(
-    reports: Iterable[dict[str, Any]], keys: Sequence[str], allow_unfinished: bool
+    reports: Iterable[dict[str, Any]], trust: Trust, allow_unfinished: bool
 ) -> Iterator[dict[str, Any]]:
     """The matches' reports as they come, and then those of the tournaments, which need the matches."""
     played: dict[str, PlayedTable] = {}
-    waiting = []
+    waiting, untrusted_in = [], {}
     for report in reports:
-        if (table := report.pop(PLAYED, None)) and report["ok"]:
-            played[report["match"]] = table
+        if table := report.pop(PLAYED, None):
+            played[report["match"]], untrusted_in[report["match"]] = table, report.get("untrusted_keys", [])
         if UNCHECKED in report:
             waiting.append(report)
         else:
             yield report
     for report in waiting:
         export = report.pop(UNCHECKED)
-        trusted = with_endorsed(keys, export.endorsements) or None
-        verdict, tournament = verify_tournament(export, played, keys=trusted, allow_unfinished=allow_unfinished)
+        keys = trust.keys_for(export)
+        verdict, tournament = verify_tournament(export, played, keys=keys, allow_unfinished=allow_unfinished)
         report |= {"tournament": export.match, **verdict.describe(), "fault": verdict.fault, "events": verdict.events}
-        report["keys_from"] = "--key" if keys else "file"
+        report["keys_from"] = trust.source
         if tournament:
             report |= {"game": tournament.terms.game, "status": tournament.stage, "cancelled": tournament.cancelled}
             report["rounds"] = len(tournament.started_rounds)
@@ -42,6 +42,10 @@ def with_tournaments_checked(
                 each.describe() | {"player": {"id": each.player}, "withdrawn": each.player in tournament.withdrawn}
                 for each in standings_of(tournament)
             ]
+            # Its results are only as good as the keys of the matches that decided them.
+            decided = (table.match for each in tournament.rounds for table in each.tables if table.result)
+            if untrusted := {*trust.untrusted_in(export), *(key for match in decided for key in untrusted_in[match])}:
+                report |= trust.refusal(report["file"], sorted(untrusted))
         yield report
 
 

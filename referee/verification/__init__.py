@@ -28,7 +28,7 @@ def verify(
 ) -> Verdict:
     """`keys` are the public keys to trust, in base64, alone or by id. Without them, the export's own are used.
 
-    `player_keys` are the public keys with which these players must have joined.
+    `player_keys` are the public keys with which these players must have joined, and signed every command.
     """
     given = export.keys if keys is None else keys
     trusted = seals.by_id(given.values() if isinstance(given, Mapping) else given)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,13 +14,20 @@ from eonlog.referee.verification.seals import member
 from eonlog.referee.verification.verdict import CheckName, Fault
 
 _GIVES_SEAT_TO_BOT = {StandInSeated.stored_as: True, PlayerResigned.stored_as: True, PlayerReturned.stored_as: False}
+_FOR_THE_ERASED = "It is in the service's name, as for an erased account."
 
 
 @dataclass
 class _Holder:
     player: str
     key: PlayerKey | None
+    is_named: bool
+    """The verifier was given this player's key, so nothing stands in their name without it."""
     has_bot: bool = False
+
+    @property
+    def must_sign(self) -> bool:
+        return self.is_named or bool(self.key and self.key.signed_only)
 
 
 def check_players(records: Sequence[Record], expected_keys: Mapping[str, str], *, whole: bool) -> bool:
@@ -46,11 +54,21 @@ def check_players(records: Sequence[Record], expected_keys: Mapping[str, str], *
     return bool(signed_at)
 
 
+def players_in(records: Sequence[Record]) -> set[str]:
+    """Whoever joins in a log that has yet to be checked."""
+    players = set()
+    for record in records:
+        with suppress(ValueError):
+            if member(record.event, "type") == "player_joined":
+                players.add(str(member(record.event, "data", "player")))
+    return players
+
+
 def _joiner(event: Event, can_sign: bool, expected_keys: Mapping[str, str]) -> _Holder:
     player, key = str(event["data"].get("player")), signed_moves.key_in(event) if can_sign else None
     if player in expected_keys and (key and key.public_key) != expected_keys[player]:
         raise signed_moves.Flaw(f"{player} joins with {'another' if key else 'no'} key, not the one that was given.")
-    return _Holder(player, key)
+    return _Holder(player, key, player in expected_keys)
 
 
 def _check_event(event: Event, holder: _Holder, records: Sequence[Record], signed_at: dict[str, int]) -> None:
@@ -58,10 +76,14 @@ def _check_event(event: Event, holder: _Holder, records: Sequence[Record], signe
         signed_moves.judge(event, holder.player, holder.key, records, signed_at.get(holder.player, 0))
         if "signed" in event["data"]:
             signed_at[holder.player] = event["seq"]
-    elif event.get("type") == "action_taken" and holder.key and holder.key.signed_only and not holder.has_bot:
-        raise signed_moves.Flaw("The seat is `signed_only`, and a bot acts in it although none stands in.")
+        elif holder.is_named:
+            cause = f"The command lacks the signature of {holder.player}, whose key was given."
+            raise signed_moves.Flaw(f"{cause} {_FOR_THE_ERASED}" if event["data"].get("by") == "service" else cause)
+    elif event.get("type") == "action_taken" and holder.must_sign and not holder.has_bot:
+        raise signed_moves.Flaw("The seat's moves must be signed, and a bot acts in it although none stands in.")
     for index in range(2):  # The referee's effects come first.
         holder.has_bot = _GIVES_SEAT_TO_BOT.get(str(member(event, "effects", index, "type")), holder.has_bot)
+    holder.has_bot |= event.get("type") == "player_left"  # The seat is free, and may be filled with a bot.
 
 
 @dataclass

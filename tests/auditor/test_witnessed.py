@@ -48,6 +48,7 @@ def verify(world, panel, tmp_path):
         (tmp_path / "log.jsonl").write_bytes(world.spectator.get(f"/v1/matches/{match_id}/export").data)
         (tmp_path / "proof").write_bytes(proof or world.spectator.get(f"/v1/ledger/proof/{match_id}").data)
         line = ["verify", tmp_path / "log.jsonl", "--json", "--proof", tmp_path / "proof", "--witnesses", panel.file]
+        line += ["--keyring", world.service.keyring.path]
         report = json.loads(run(*line, *arguments, status=status).stdout)
         assert {"ledger", "witnesses"} <= {check["name"] for check in report["checks"]}
         return {name: seq - report["events"] for name, seq in failures(report["checks"]).items()}

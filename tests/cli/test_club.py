@@ -57,7 +57,7 @@ def test_a_tournament_is_run_from_the_command_line(open_club, tmp_path):
     ]
     run("tournament", "table", cup, status=1)
     run("tournament", "export", cup, tmp_path / "logs")
-    assert "2 of 2 logs pass" in said("verify", tmp_path / "logs")
+    assert "2 of 2 logs pass" in said("verify", tmp_path / "logs", "--keyring", world.service.keyring.path)
     assert "is a tournament's log" in run("replay", tmp_path / "logs" / f"{cup}.jsonl", status=2).stderr
     assert json.loads(said("sql", "SELECT count(*) AS n FROM matches", tmp_path / "logs", "--json")) == {"n": 1}
 

@@ -26,7 +26,7 @@ def modules_after(code, *args, cwd=None):
     ("args", "unused"),
     [
         (["--help"], UNUSED_OFFLINE | {"eonlog.games", "eonlog.events", "eonlog.client", "msgspec"}),
-        (["verify", LOG], UNUSED_OFFLINE | {"eonlog.client", "cryptography"}),
+        (["verify", LOG, "--any-key"], UNUSED_OFFLINE | {"eonlog.client", "cryptography"}),
         (["log", LOG], UNUSED_OFFLINE),
         (["replay", LOG], UNUSED_OFFLINE),
         (["pack", "export", "age-of-eon", "mine"], UNUSED_OFFLINE),

@@ -47,7 +47,9 @@ def test_a_sound_log(tmp_path, page):
         assert said in text
     assert f"Passed {WORDINGS['rules'].claim}" in text
     assert not any(word in text for word in ("Failed", "Not checked", "anyone could have made the file"))
-    run("verify", path, "--html", page)
+    run("verify", path, "--html", page, status=2)
+    assert ("Anyone could have made this record" in Read(page).text, "Passed" in Read(page).text) == (True, False)
+    run("verify", path, "--any-key", "--html", page)
     assert "anyone could have made the file" in Read(page).text
 
 
@@ -65,7 +67,7 @@ def test_a_tournament_with_its_matches(real_world, tmp_path, page):
     cup = Cup(real_world, 2, game="age-of-eon")
     cup.finish()
     folder = cup.save(tmp_path / "logs")
-    run("verify", folder, "--html", page)
+    run("verify", folder, "--keyring", real_world.service.keyring.path, "--html", page)
     text = Read(page).text
     assert "All 2 records pass" in text
     assert f"The standings of {cup.id} Rank Player Points 1 {cup.creator.id} 1" in text
@@ -87,7 +89,7 @@ def test_an_unreadable_file_or_a_stray_receipt_is_never_a_pass(tmp_path, page):
 def test_players_text_stays_text_and_the_page_fetches_nothing(tmp_path, page):
     play = Play.new("age-of-eon")
     play.run(commands.join, "p_<i>", '</td><img src="x" onerror="y">\u202e')
-    run("verify", saved(play.export(), tmp_path, "<script>.jsonl"), "--allow-unfinished", "--html", page)
+    run("verify", saved(play.export(), tmp_path, "<script>.jsonl"), "--allow-unfinished", "--any-key", "--html", page)
     read = Read(page)
     assert '</td><img src="x" onerror="y">\\u202e' in read.text
     assert not read.tags & {"script", "img", "i", "link"}
@@ -106,7 +108,7 @@ def test_every_check_has_plain_words_and_an_unknown_one_is_still_shown():
     assert set(CheckName) <= set(WORDINGS)
     fault = {"name": "new", "ok": False, "seq": 3, "detail": "Why."}
     report = {"file": "a", "match": "m_a", "ok": False, "checks": [fault], "fault": fault}
-    page = verification_page([report, report], [], has_key=True)
+    page = verification_page([report, report], [], [], has_key=True)
     assert (page.headline, page.checks[-1].name, page.checks[-1].result) == (
         "2 of 2 records fail",
         "new",

@@ -41,8 +41,9 @@ def test_a_sound_log_lists_each_seats_entropy(log, tmp_path):
     assert "own word" not in output
 
 
-def test_without_a_key_it_says_whose_word_the_keys_are(log):
-    assert "the file's own word" in run("verify", "-", input=gzip.compress(log.to_bytes())).stdout
+def test_with_any_key_it_says_whose_word_the_keys_are(log):
+    assert "the file's own word" in run("verify", "-", "--any-key", input=gzip.compress(log.to_bytes())).stdout
+    assert "not both" in run("verify", "-", "--any-key", *TRUST, status=2).stderr
 
 
 def test_the_first_bad_event_is_named(log, tmp_path):
@@ -65,9 +66,9 @@ def test_receipts_and_unfinished_logs(log, tmp_path):
     receipts = tmp_path / "receipts"
     receipts.write_text("".join(json.dumps(log.records[at].receipt(log.match)) + "\n" for at in (5, 20)))
     cut = saved(replace(log, records=log.records[:15]), tmp_path, "cut")
-    run("verify", saved(log, tmp_path), "--receipt", receipts)
+    run("verify", saved(log, tmp_path), "--receipt", receipts, *TRUST)
     assert "event 15 fails the check `ending`" in run("verify", cut, status=1).stdout
-    assert "unfinished" in run("verify", cut, "--allow-unfinished").stdout
+    assert "unfinished" in run("verify", cut, "--allow-unfinished", *TRUST).stdout
     assert "event 21 fails" in run("verify", cut, "--allow-unfinished", "--receipt", receipts, status=1).stdout
 
 
@@ -96,7 +97,7 @@ def test_receipts_of_other_matches_are_named_and_blame_no_event(log, tmp_path):
     assert output.startswith("OK")
     assert "FAILED" not in output
     assert output.endswith(f"MISSING {other.match}: its log is not among the files, for 3 receipts.\n")
-    reports = run("verify", saved(log, tmp_path), "--receipt", receipts, "--json", status=1).stdout.splitlines()
+    reports = run("verify", saved(log, tmp_path), "--receipt", receipts, "--json", *TRUST, status=1).stdout.splitlines()
     assert [(each["match"], each["ok"]) for each in map(json.loads, reports[:2])] == [
         (log.match, True),
         (other.match, False),
@@ -109,11 +110,11 @@ def test_the_report_says_who_signed_and_what_was_done_without_them(tmp_path):
     path, events = saved(log, tmp_path), events_of(log)
     signed = sum(event["seat"] == 0 and "signed" in event["data"] for event in events)
     timeouts = [event["seq"] for event in events if event["type"] == "timed_out"]
-    report = json.loads(run("verify", path, "--json", "--player-key", f"p_0={key.public_key}").stdout)
+    report = json.loads(run("verify", path, "--json", *TRUST, "--player-key", f"p_0={key.public_key}").stdout)
     assert {"public_key": key.public_key, "signed": signed, "unsigned": 0}.items() <= report["seats"][0].items()
     assert report["timeouts"] == [{"seq": seq, "seat": 0} for seq in timeouts]
     assert (report["stand_ins"], report["service_acts"]) == (report["timeouts"][-1:], [])
-    output = run("verify", path).stdout
+    output = run("verify", path, *TRUST).stdout
     assert f"key {key.id}, signed only: {signed} signed, 0 unsigned" in output
     assert f"stand-ins: seat 0 at event {timeouts[-1]}\n" in output
 
@@ -121,13 +122,30 @@ def test_the_report_says_who_signed_and_what_was_done_without_them(tmp_path):
 def test_player_keys(tmp_path):
     forgery = forged("a_leave_by_the_service_and_a_keyless_join", "epoch")
     path, given = saved(forgery.export, tmp_path), f"p_0={forgery.player_keys['p_0']}"
-    output = run("verify", path).stdout
+    output = run("verify", path, *TRUST).stdout
     assert "acts of the service: seat 0 at event 3 (player_left)" in output
     assert "no key: 2 commands on the server's word" in output
-    assert "event 4 fails the check `players`" in run("verify", path, "--player-key", given, status=1).stdout
+    assert "event 3 fails the check `players`" in run("verify", path, "--player-key", given, status=1).stdout
     for wrong in ("p_0", "p_0=abc", given[3:]):
         assert "is not a player's id" in run("verify", path, "--player-key", wrong, status=2).stderr
     assert "two keys" in run("verify", path, "--player-key", given, "--player-key", f"p_0={OTHER}", status=2).stderr
+
+
+def test_a_player_key_applies_to_the_files_in_which_that_player_sits(tmp_path, monkeypatch):
+    monkeypatch.setattr("eonlog.cli.commands.verify.usable_cores", lambda: 1)
+    others = Play.new("eons", seed=1)
+    others.run(commands.join, "p_other")
+    others.run(commands.cancel, "")
+    mine, theirs = saved(signed_log("epoch"), tmp_path), saved(others.export(), tmp_path)
+    given = (*TRUST, "--player-key", f"p_0={key_of('p_0').public_key}")
+    run("verify", mine, theirs, *given)
+    assert "no join by 'p_0'" in run("verify", theirs, *given, status=1).stdout
+    assert "MISSING p_0" in run("verify", theirs, theirs, *given, "--html", tmp_path / "page.html", status=1).stdout
+    assert "no record has them" in (tmp_path / "page.html").read_text()
+    last = json.loads(run("verify", theirs, theirs, *given, "--json", status=1).stdout.splitlines()[-1])
+    assert (last["player"], last["ok"], last["fault"]["name"]) == ("p_0", False, "players")
+    resigned_for = saved(forged("a_resignation_invented_in_an_ordinary_seat", "epoch").export, tmp_path, "forged")
+    assert "lacks the signature of p_0" in run("verify", resigned_for, theirs, *given, status=1).stdout
 
 
 @pytest.mark.parametrize("term", ["rules", "referee"])
@@ -159,7 +177,7 @@ def test_entropy_cannot_drive_the_terminal(tmp_path):
     play.run(commands.join, "p_\x1b[2J", "\x1b]0;owned\x07\x9b2J\nOK")
     path = saved(play.export(), tmp_path)
     for form in ((), ("--json",)):
-        output = run("verify", path, "--allow-unfinished", *form, color=True).stdout
+        output = run("verify", path, "--allow-unfinished", *TRUST, *form, color=True).stdout
         assert "owned" in output
         assert not re.search("[\x1b\x07\x9b]|\nOK", output)
 

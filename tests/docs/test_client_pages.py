@@ -31,7 +31,7 @@ def test_move_by_move(server, tmp_path):
     printed = run_python(pointed_at(server.url, MOVE_BY_MOVE), tmp_path)
     assert printed.startswith("illegal_action {'action':")
     assert "Ada resigns." in printed
-    assert eonlog("verify", tmp_path / "match.jsonl").returncode == 0
+    assert eonlog("verify", tmp_path / "match.jsonl", "--data", server.data).returncode == 0
 
 
 @pytest.mark.slow
@@ -87,5 +87,5 @@ def test_the_bot_finishes_its_matches_through_kills_and_doubles_no_action(tmp_pa
     files = [tmp_path / f"{number}.jsonl" for number in range(3)]
     for each, log in zip(files, logs, strict=True):
         each.write_bytes(log)
-    verified = eonlog("verify", *files, "--receipt", file)
+    verified = eonlog("verify", *files, "--receipt", file, "--data", server.data)
     assert verified.returncode == 0, verified.stdout + verified.stderr

@@ -20,7 +20,7 @@ def test_the_readmes_match_is_played_and_verified(server, tmp_path):
     done = subprocess.run(
         ["bash", "-e", "-c", playing + checking],
         cwd=tmp_path,
-        env=clean_environment(EONLOG_URL=server.url),
+        env=clean_environment(EONLOG_URL=server.url, EONLOG_DATA=str(server.data)),
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,

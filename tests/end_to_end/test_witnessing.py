@@ -36,7 +36,7 @@ def test_a_witness_cosigns_a_served_ledger_and_its_absence_stops_nothing(tmp_pat
         assert witness.returncode == 0
         (tmp_path / "log").write_bytes(ada.get(f"/v1/matches/{match_id}/export").content)
         (tmp_path / "proof").write_bytes(ada.get(f"/v1/ledger/proof/{match_id}").content)
-        verified = eonlog("verify", tmp_path / "log", "--proof", tmp_path / "proof", "--witnesses", listed)
+        verified = server.run("verify", tmp_path / "log", "--proof", tmp_path / "proof", "--witnesses", listed)
         assert (verified.returncode, "cosigned by eonlog/witness/" in verified.stdout) == (0, True), verified
 
         finish_match()

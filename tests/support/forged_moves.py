@@ -214,10 +214,36 @@ def a_forced_leave(game):
 def a_leave_by_the_service_and_a_keyless_join(game):
     play = SignedPlay.new(game)
     play.run(commands.join, "p_0")
-    play.forge(BY_SERVICE, commands.leave, 0)
-    join = play.forge({}, commands.join, "p_0")
+    leave = play.forge(BY_SERVICE, commands.leave, 0)
+    play.forge({}, commands.join, "p_0")
     play.fill_seats().forge({}, *play.next_move())
-    return _ended(play, join, p_0=key_of("p_0").public_key)
+    return _ended(play, leave, p_0=key_of("p_0").public_key)
+
+
+def _in_ordinary_seats(game):
+    play = SignedPlay.new(game)
+    play.signed_only = False
+    return play.fill_seats().play(2)
+
+
+@forgery
+def a_move_invented_in_an_ordinary_seat(game):
+    play = _in_ordinary_seats(game)
+    return _ended(play, play.forge({}, *play.next_move()), p_0=key_of("p_0").public_key)
+
+
+@forgery
+def a_resignation_invented_in_an_ordinary_seat(game):
+    play = _in_ordinary_seats(game)
+    written = play.forge({}, commands.resign, 0)
+    return Forged(play.export(), written[0].event["seq"], {"p_0": key_of("p_0").public_key})
+
+
+@forgery
+def a_resignation_in_the_services_name(game):
+    play = _playing(game)
+    written = play.forge(BY_SERVICE, commands.resign, 0)
+    return Forged(play.export(), written[0].event["seq"], {"p_0": key_of("p_0").public_key})
 
 
 @forgery

@@ -5,7 +5,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.games.age_of_eon.arranging import battle
-from tests.support.processes import eonlog
 from tests.web.board_checks import lay_out
 from tests.web.double_clicks import every_click_doubled
 
@@ -39,7 +38,7 @@ def move_on_the_board(player, match):
     player.confirm()
 
 
-def test_a_newcomer_plays_a_whole_match_on_the_board(visit):
+def test_a_newcomer_plays_a_whole_match_on_the_board(visit, server):
     ada = visit()
     page = ada.page
     page.goto("/")
@@ -79,7 +78,7 @@ def test_a_newcomer_plays_a_whole_match_on_the_board(visit):
     export = ada.download("Export")
     joined = json.loads(export.read_text().splitlines()[2])["event"]
     assert len(joined["data"]["entropy"]) == 48
-    verified = eonlog("verify", export, "--receipt", receipts)
+    verified = server.run("verify", export, "--receipt", receipts)
     assert verified.returncode == 0, verified.stdout + verified.stderr
 
     ada.watch(ada.match_id)

@@ -55,7 +55,10 @@ class Checker:
             export, games, keys=keys, receipts=receipts, allow_unfinished=allow_unfinished, player_keys=player_keys
         )
         files = [export.to_bytes(), *([json.dumps(receipts).encode()] if receipts else [])]
-        trusted = [*(keys or ()), *(f"{player}={key}" for player, key in (player_keys or {}).items())]
+        trusted = [
+            *(export.keys.values() if keys is None else keys),
+            *(f"{player}={key}" for player, key in (player_keys or {}).items()),
+        ]
         found = self.check(*files, trusted=trusted, allowUnfinished=allow_unfinished)
         assert_agreement(verdict.checks, found["checks"], found["strays"])
         return verdict
@@ -139,9 +142,10 @@ def test_a_stacked_deck_and_a_changed_entropy_fail_at_the_shuffle(checker, game_
     other = next(index for index, card in enumerate(pile) if card != pile[0])
     pile[0], pile[other] = pile[other], pile[0]
     rerolled[1]["data"]["entropy"] = rerolled[1]["effects"][0]["public"]["entropy"] = "the operator's choice"
-    assert checker.check(honest.to_bytes())["ok"]
+    assert checker.check(honest.to_bytes(), trusted=[KEY.public_key])["ok"]
     for forged in (stacked, rerolled):
-        assert failures(checker.check(resigned(honest, forged).to_bytes())["checks"]) == {"shuffles": event["seq"]}
+        found = checker.check(resigned(honest, forged).to_bytes(), trusted=[KEY.public_key])
+        assert failures(found["checks"]) == {"shuffles": event["seq"]}
     assert failures(verify(resigned(honest, stacked), GAMES).checks) == {"rules": event["seq"]}
 
 
@@ -206,13 +210,21 @@ def savings(data):
 def test_both_read_a_file_alike_however_it_was_saved(checker):
     passed = []
     for name, data in savings(short_log("age-of-eon").to_bytes()).items():
-        found = checker.check(data)
+        found = checker.check(data, trusted=[KEY.public_key])
         try:
             assert_agreement(verify(read_export(data), GAMES).checks, found["checks"])
         except UnreadableExport:
             assert found["refused"].startswith("file "), name
         passed += [name] * found.get("ok", False)
     assert passed == ["gzip", "notepad", "powershell", "jq", "array", "whole numbers"]
+
+
+def test_with_no_trusted_key_a_forged_log_fails_and_none_passes(checker):
+    data = short_log("age-of-eon").to_bytes()
+    found = checker.check(data)
+    assert found["ok"] is None
+    assert [check["name"] for check in found["checks"] if not check["ok"]] == ["signatures"]
+    assert checker.check(data.replace(b"Maintenance", b"Lunch"))["ok"] is False
 
 
 def test_a_newer_referee_is_neither_passed_nor_failed(checker):

@@ -16,12 +16,12 @@ from eonlog.cli.reports.page import html_option, write_page
 from eonlog.cli.reports.verification import verification_page
 from eonlog.cli.saved_logs import STDIN, check_keys, check_player_keys, logs_in, read_file
 from eonlog.cli.tournament_reports import PLAYED, UNCHECKED, tournament_lines, with_tournaments_checked
+from eonlog.cli.trust import Trust
 from eonlog.cli.witnesses import quorum_of, quorum_option, witnesses_option
 from eonlog.events.exports.reading import read_export, read_receipts
 from eonlog.events.exports.writing import Export
 from eonlog.events.ledger.witnessing.proofs import InclusionProof
 from eonlog.events.ledger.witnessing.quorum import Quorum
-from eonlog.events.signing.endorsements import with_endorsed
 from eonlog.events.signing.signatures import key_id
 from eonlog.games.kit import plural
 from eonlog.games.registry import GAMES_ON_DEMAND
@@ -32,22 +32,29 @@ from eonlog.referee.match import Match
 from eonlog.referee.new_match import EVENT_LIMIT
 from eonlog.referee.tournaments.results import PlayedTable
 from eonlog.referee.tournaments.state import is_tournament
-from eonlog.referee.verification.players import authors_of
+from eonlog.referee.verification.players import authors_of, players_in
 
 _OWN_WORD = (
-    "No --key was given, so the keys are the file's own word: whoever made the file could have signed it. "
+    "With --any-key, the keys are the file's own word: whoever made the file could have signed it. "
     "Pass the service's public key, from GET /v1/keys."
 )
+_PASS_A_KEY = (
+    "Get the public key from the service itself, at GET /v1/keys, and pass it as --key. "
+    "On the service's own host, pass its --data. To check a log whoever signed it, pass --any-key."
+)
+_HELD_TO_KEYS = "held_to_keys"
+"""In a report, until it is printed: the players whose --player-key applied to its file."""
 
 
 @dataclass(frozen=True)
 class _Examiner:
-    keys: Sequence[str]
+    trust: Trust
     receipts: Sequence[dict[str, Any]]
     allow_unfinished: bool
     player_keys: Mapping[str, str]
     proofs: Sequence[InclusionProof]
     quorum: Quorum | None
+    is_only_file: bool
 
     def __call__(self, name: str) -> dict[str, Any]:
         report: dict[str, Any] = {"file": plain(name)}
@@ -58,26 +65,30 @@ class _Examiner:
         if is_tournament(export.match):
             return report | {UNCHECKED: export}
         receipts = [receipt for receipt in self.receipts if receipt["match"] == export.match]
-        keys = with_endorsed(self.keys, export.endorsements)
+        keys = self.trust.keys_for(export)
+        due = self.player_keys.keys() if self.is_only_file else self.player_keys.keys() & players_in(export.records)
+        report[_HELD_TO_KEYS] = set(due)
         verdict = verification.verify(
             export,
             GAMES_ON_DEMAND,
-            keys=keys or None,
+            keys=keys,
             receipts=receipts,
             allow_unfinished=self.allow_unfinished,
-            player_keys=self.player_keys,
+            player_keys={player: self.player_keys[player] for player in due},
         )
         if verdict.needs_upgrade and verdict.fault:
             cause = f"Eonlog cannot check {plain(name)}. {verdict.fault['detail']} Upgrade Eonlog."
             return report | {"match": export.match, "ok": False, "checks": [], "error": cause, "needs_upgrade": True}
         if self.proofs:
-            report["ledger"] = check_place(verdict, export, self.proofs, keys or export.keys.values(), self.quorum)
+            report["ledger"] = check_place(verdict, export, self.proofs, keys, self.quorum)
         report |= {"match": export.match, **verdict.describe(), "fault": verdict.fault, "events": verdict.events}
-        report |= {"keys_from": "--key" if self.keys else "file", "receipts": len(receipts)}
+        report |= {"keys_from": self.trust.source, "receipts": len(receipts)}
         if verdict.final:
             report |= _facts(verdict.final, export) | {"keys": sorted({record.key for record in export.records})}
-            if verdict.final.terms.tournament:
+            if verdict.ok and verdict.final.terms.tournament:
                 report[PLAYED] = PlayedTable.of(verdict.final, export.records)
+        if verdict.ok and (untrusted := self.trust.untrusted_in(export)):
+            report |= self.trust.refusal(name, untrusted)
         return report
 
 
@@ -104,6 +115,9 @@ def _facts(match: Match, export: Export) -> dict[str, Any]:
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--key", "keys", metavar="BASE64", multiple=True, callback=check_keys, help="Trust this key. Repeatable.")
+@click.option("--data", metavar="DIR", help="With no --key, trust its keyring.  [default: ~/.local/share/eonlog]")
+@click.option("--keyring", metavar="FILE", help="[default: keyring.json in the data folder]")
+@click.option("--any-key", is_flag=True, help="Take each file's own word for its keys.")
 @click.option(
     "--receipt",
     "receipt_files",
@@ -118,7 +132,7 @@ def _facts(match: Match, export: Export) -> dict[str, Any]:
     metavar="PLAYER=BASE64",
     multiple=True,
     callback=check_player_keys,
-    help="The key with which this player must have joined. Repeatable.",
+    help="The key with which this player must have signed every command. Repeatable.",
 )
 @click.option("--allow-unfinished", is_flag=True, help="Accept a log that has not reached its end.")
 @html_option
@@ -131,6 +145,9 @@ def _facts(match: Match, export: Export) -> dict[str, Any]:
 def verify(
     files: tuple[str, ...],
     keys: tuple[str, ...],
+    data: str | None,
+    keyring: str | None,
+    any_key: bool,
     receipt_files: tuple[str, ...],
     player_keys: dict[str, str],
     allow_unfinished: bool,
@@ -142,8 +159,8 @@ def verify(
 ) -> None:
     """Check exported logs, with no server. A folder stands for the logs in it, and - for standard input.
 
-    Exits with 1 if a check fails, or else with 2 if a file cannot be read or needs a newer Eonlog.
-    --json prints one line a file.
+    Exits with 1 if a check fails, or else with 2 if a file cannot be read, needs a newer Eonlog, or is signed by a key
+    that is not trusted. --json prints one line a file.
     """
     names = [name for given in files for name in logs_in(given)]
     receipts = [receipt for name in receipt_files for receipt in read_file(name, read_receipts)]
@@ -152,16 +169,17 @@ def verify(
     is_asked = click.get_current_context().get_parameter_source("witnesses") is ParameterSource.COMMANDLINE
     if (is_asked or quorum) and not proofs:
         raise Unusable("--witnesses needs --proof, which holds their cosignatures. Save GET /v1/ledger/proof/MATCH.")
-    examiner = _Examiner(keys, receipts, allow_unfinished, player_keys, proofs, wanted)
-    failed, unreadable, matches = 0, 0, set()
+    trust = Trust.chosen(keys, any_key, data, keyring)
+    examiner = _Examiner(trust, receipts, allow_unfinished, player_keys, proofs, wanted, is_only_file=len(names) == 1)
+    counts, matches, seated = Counter[str](), set(), set[str]()
     # In a terminal, the reports are themselves the sign of progress.
     shows_bar = len(names) > 1 and sys.stderr.isatty() and not sys.stdout.isatty()
     stdout, for_page = sys.stdout, []
     with progress("Verifying", len(names)) if shows_bar else nullcontext(lambda: None) as advance:
         reports = in_parallel(examiner, names, 1 if STDIN in names else min(usable_cores(), len(names)))
-        for report in with_tournaments_checked(reports, keys, allow_unfinished):
-            unreadable += "error" in report
-            failed += "error" not in report and not report["ok"]
+        for report in with_tournaments_checked(reports, trust, allow_unfinished):
+            counts[_result(report)] += 1
+            seated |= report.pop(_HELD_TO_KEYS, set())
             matches.add(report.get("match"))
             if "error" in report:
                 notice(f"Error: {report['error']}")
@@ -172,23 +190,43 @@ def verify(
             if html_file:
                 for_page.append(report)
             advance()
-    # If no file could be read, nothing says that the receipts are not for those files.
-    strays = [receipt for receipt in receipts if receipt["match"] not in matches] if matches != {None} else []
+    # If no file could be read, nothing says that the receipts and the players are not those files'.
+    is_any_read = counts["unreadable"] < len(names) or matches != {None}
+    strays = [receipt for receipt in receipts if receipt["match"] not in matches] if is_any_read else []
+    absent = sorted(player_keys.keys() - seated) if is_any_read else []
     if as_json:
-        for receipt in strays:
-            click.echo(json_text(_stray(receipt)))
+        for missing in (*map(_stray, strays), *map(_absent, absent)):
+            click.echo(json_text(missing))
     else:
         for match, count in Counter(receipt["match"] for receipt in strays).items():
             click.echo(plain(f"MISSING {match[:40]}: its log is not among the files, for {plural(count, 'receipt')}."))
+        for player in absent:
+            click.echo(plain(f"MISSING {player[:40]}: a key was given for this player, who sits in none of the files."))
     say = notice if as_json else click.echo
     if len(names) > 1:
-        say(f"{len(names) - failed - unreadable} of {len(names)} logs pass, {failed} failed, {unreadable} unreadable.")
-    if not keys and unreadable < len(names):
+        others = f"{counts['failed']} failed, {counts['unreadable']} unreadable"
+        others += f", {counts['untrusted']} under an untrusted key" if counts["untrusted"] else ""
+        say(f"{counts['passed']} of {len(names)} logs pass, {others}.")
+    if counts["untrusted"]:
+        notice(_PASS_A_KEY)
+    if any_key and counts["unreadable"] < len(names):
         say(_OWN_WORD)
     if html_file:
         lacking = sorted({receipt["match"] for receipt in strays})
-        write_page(html_file, verification_page(for_page, lacking, has_key=bool(keys)))
-    sys.exit(1 if failed or strays else 2 if unreadable else 0)
+        write_page(html_file, verification_page(for_page, lacking, absent, has_key=not any_key))
+    sys.exit(1 if counts["failed"] or strays or absent else 0 if counts["passed"] == len(names) else 2)
+
+
+def _result(report: dict[str, Any]) -> str:
+    if "error" in report:
+        return "untrusted" if "untrusted_keys" in report else "unreadable"
+    return "passed" if report["ok"] else "failed"
+
+
+def _absent(player: str) -> dict[str, Any]:
+    detail = f"A key was given for {player!r:.40}, who sits in none of the files."
+    fault = verification.Fault(verification.CheckName.PLAYERS, 1, detail).describe()
+    return {"file": None, "match": None, "player": plain(player), "ok": False, "checks": [fault], "fault": fault}
 
 
 def _stray(receipt: dict[str, Any]) -> dict[str, Any]:

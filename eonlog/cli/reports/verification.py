@@ -92,14 +92,20 @@ GENERAL_LIMITS = (
 )
 
 
-def verification_page(reports: Sequence[Report], lacking: Sequence[str], *, has_key: bool) -> Page:
-    """`lacking` are the matches for which there is a receipt and no file."""
+def verification_page(
+    reports: Sequence[Report], lacking: Sequence[str], absent: Sequence[str], *, has_key: bool
+) -> Page:
+    """`lacking` are the matches with a receipt and no file, and `absent` the players with a key and no seat."""
     checked = [report for report in reports if "error" not in report]
     obstacles = [report["error"] for report in reports if "error" in report]
     failures = [problem for report in checked for problem in _problems(report)]
     failures += [
         Problem(f"Match {match}", "There is a receipt for this match, and no record of it.", "It is in no file given.")
         for match in lacking
+    ]
+    failures += [
+        Problem(f"Player {player}", "A key was given for this player, and no record has them.", "They sit in no file.")
+        for player in absent
     ]
     result = Result.FAILED if failures else Result.UNKNOWN if obstacles else Result.PASSED
     passed = sum(report["ok"] for report in checked)
@@ -117,7 +123,7 @@ def verification_page(reports: Sequence[Report], lacking: Sequence[str], *, has_
     return Page(
         title=f"Check of a {_kind(reports[0])}'s record" if len(reports) == 1 else f"Check of {len(reports):,} records",
         result=result,
-        headline=_headline(result, len(reports), len(checked) - passed),
+        headline=_headline(result, reports, len(checked) - passed),
         summary=summary,
         facts=facts,
         failures=failures,
@@ -129,9 +135,12 @@ def verification_page(reports: Sequence[Report], lacking: Sequence[str], *, has_
     )
 
 
-def _headline(result: Result, files: int, failed: int) -> str:
+def _headline(result: Result, reports: Sequence[Report], failed: int) -> str:
+    files = len(reports)
     if result is Result.PASSED:
         return "The record passes every check" if files == 1 else f"All {files:,} records pass every check"
+    if result is Result.UNKNOWN and any("untrusted_keys" in report for report in reports):
+        return f"Anyone could have made {'this record' if files == 1 else 'some of these records'}"
     if result is Result.UNKNOWN:
         return "The record could not be checked" if files == 1 else "Some records could not be checked"
     if not failed:

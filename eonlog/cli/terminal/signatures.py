@@ -30,7 +30,8 @@ def check_seat(client: Client, match: Match, *, is_new: bool) -> None:
 
 def key_option(client: Client, match: Match) -> list[str]:
     """For `eonlog verify`."""
-    return ["--player-key", f"{client.me()['id']}={client.public_key}"] if client.signs_in(match) else []
+    own = ["--player-key", f"{client.me()['id']}={client.public_key}"] if client.signs_in(match) else []
+    return [*(word for key in client.public_keys() for word in ("--key", key)), *own]
 
 
 class Lookout:

@@ -64,7 +64,7 @@ def test_a_mix_of_signed_and_unsigned_moves_across_a_rotation(game):
     resignation, _ = play.send(BY_SERVICE, commands.resign, 1)
     new_key, log = SigningKey(b"n" * 32), play.export()
     log = replace(log, records=log.records[:5] + [signed(sealed, new_key) for sealed in play.events[5:]])
-    assert_passes(log, keys=[KEY.public_key, new_key.public_key], player_keys=PLAYER_KEYS)
+    assert_passes(log, keys=[KEY.public_key, new_key.public_key])
     authors = authors_of(log.records)
     assert (authors.signed["p_0"], authors.unsigned["p_0"]) == (4, 3)
     assert authors.service_acts == [{"seq": resignation.event["seq"], "seat": 1, "type": "player_resigned"}]
@@ -81,6 +81,23 @@ def test_seats_that_sign_at_once_name_the_same_event(game):
     for authorship, move in [(play.authorship_for(*move), move) for move in moves]:
         assert play.send(authorship, *move)[0].event["data"]["signed"]["seq"] == seen
     assert_passes(play.export(), allow_unfinished=True)
+
+
+def test_a_bot_may_fill_a_seat_that_its_signer_left():
+    play = SignedPlay.new("epoch")
+    play.run(commands.join, "p_0")
+    play.run(commands.leave, 0)
+    play.forge({}, commands.fill, "random")
+    play.forge({}, commands.act, 0, play.match.seats[0].question.id, play.match.prompt(0).default, "bot")
+    assert_passes(play.export(), allow_unfinished=True, player_keys={"p_0": PLAYER_KEYS["p_0"]})
+
+
+def test_a_named_players_move_cannot_be_put_down_to_a_bot():
+    forgery = forged("a_move_invented_in_an_ordinary_seat", "epoch")
+    events = events_of(forgery.export)
+    events[forgery.seq - 1]["data"]["by"] = "bot"
+    verdict = verify(resigned(forgery.export, events), GAMES, player_keys=forgery.player_keys)
+    assert failures(verdict.checks) == {"players": forgery.seq}
 
 
 def test_a_fork_is_signed_afresh_and_its_ancestors_are_checked_too():

@@ -21,6 +21,8 @@ import { checkShuffles } from "./shuffles.js";
 /** The newest referee and rules whose logs this code knows. */
 export const KNOWN = { referee: 3, rules: 2 };
 
+const NEED_A_TRUSTED_KEY = ["signatures", "parents", "receipts", "ledger"];
+
 /** A check that does not apply, or that an earlier fault kept from finishing, has neither passed nor failed. */
 class Verdict {
   checks = [];
@@ -55,8 +57,9 @@ class Verdict {
 }
 
 /**
- * `keys` are the service's public keys; without them, the export's own are used. `playerKeys` are those with which
- * these players must have joined. `witnesses` have `name` and `publicKey`, and need a `proof`.
+ * `keys` are the service's public keys. Without them the export's own can show that it is forged, but never that it
+ * is true, so `ok` is then false or null. `playerKeys` are those with which these players must have signed every
+ * command. `witnesses` have `name` and `publicKey`, and need a `proof`.
  */
 export async function checkExport(log, options = {}) {
   const { receipts = [], playerKeys = {}, proof, witnesses = [], allowUnfinished } = options;
@@ -81,13 +84,20 @@ export async function checkExport(log, options = {}) {
       throw new Fault(records.length, `${names.length} of the ${needed} witnesses needed have cosigned.`);
     });
   }
-  const { checks, fault } = verdict;
+  const { fault } = verdict;
+  const checks = options.keys ? verdict.checks : verdict.checks.map(withoutTrust);
   const authors = [];
   for (const author of fault ? [] : verdict.authors) {
     authors.push({ ...author, fingerprint: author.publicKey && (await keyId(author.publicKey)) });
   }
   const signedBy = fault ? [] : [...new Set(records.map(({ key }) => key))];
-  return { match, events: records.length, ok: !fault, checks, authors, signedBy };
+  const ok = fault ? false : options.keys ? true : null;
+  return { match, events: records.length, ok, checks, authors, signedBy };
+}
+
+function withoutTrust(check) {
+  if (!check.ok || !NEED_A_TRUSTED_KEY.includes(check.name)) return check;
+  return { name: check.name, ok: null, detail: "It holds under the file's own key, which proves nothing." };
 }
 
 /** No check looks past an event that another has found bad. */

@@ -39,6 +39,14 @@ async function check() {
 
 const refusal = (words) => h("p.refusal", icon("warning"), " ", words);
 
+const askForKey = (ids) =>
+  h(
+    "p",
+    "Nobody vouches for the key ",
+    h("code", ids.join(" ")),
+    ". Get the public key from the service itself, at /v1/keys, and paste it under \u201cKeys that you trust\u201d.",
+  );
+
 async function findings() {
   // A verdict on the files before would be taken for one on the file that was refused.
   if (state.refused.length) return state.refused.map(refusal);
@@ -49,11 +57,10 @@ async function findings() {
   if (state.quorum && !trusted.witnesses.length) return refusal("A quorum needs the keys of the witnesses.");
   const found = await checkDropped(state.files, { ...trusted, quorum: Number(state.quorum) || undefined });
   if (!found) return h("p.empty", "Give a match's export to begin.");
-  const ownWord = "No key was given, so the keys are the file's own word: whoever made the file could have signed it.";
   return [
     h("p", h("code", found.match), `, ${plural(found.events, "event")}`),
-    ownVerdict(found),
-    !trusted.keys && refusal(ownWord),
+    h("div.stack", { class: { untrusted: !trusted.keys } }, ownVerdict(found)),
+    found.ok === null && askForKey(found.signedBy),
     found.strays > 0 && refusal(`Not checked: ${plural(found.strays, "receipt")} for another match.`),
     h(
       "p.aside",

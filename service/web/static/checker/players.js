@@ -62,7 +62,8 @@ function joiner({ data }, canSign, expectedKeys) {
     if (!("signed" in data)) throw new Flaw("A join with a public key must be signed.");
     Object.assign(holder, { publicKey, signedOnly });
   }
-  if (expectedKeys.has(holder.player) && holder.publicKey !== expectedKeys.get(holder.player)) {
+  holder.isNamed = expectedKeys.has(holder.player);
+  if (holder.isNamed && holder.publicKey !== expectedKeys.get(holder.player)) {
     throw new Flaw(`${holder.player} joins with ${holder.publicKey ? "another" : "no"} key, not with their own.`);
   }
   return holder;
@@ -72,13 +73,19 @@ async function checkEvent(event, holder, author, records) {
   if (isCommand(event)) {
     await judge(event, holder, records, author.signedAt);
     if ("signed" in event.data) author.signedAt = event.seq;
-  } else if (event.type === "action_taken" && holder.signedOnly && !holder.hasBot) {
-    throw new Flaw("The seat is `signed_only`, and a bot acts in it although none stands in.");
+    else if (holder.isNamed) {
+      const byService = event.data.by === "service" ? " It is in the service's name, as for an erased account." : "";
+      throw new Flaw(`The command lacks the signature of ${holder.player}, whose key was given.${byService}`);
+    }
+  } else if (event.type === "action_taken" && (holder.signedOnly || holder.isNamed) && !holder.hasBot) {
+    throw new Flaw("The seat's moves must be signed, and a bot acts in it although none stands in.");
   }
   // The referee's effects come first.
   for (const type of [0, 1].map((index) => event.effects?.[index]?.type)) {
     if (isKeyOf(GIVES_SEAT_TO_BOT, type)) holder.hasBot = GIVES_SEAT_TO_BOT[type];
   }
+  // The seat is free, and may be filled with a bot.
+  if (event.type === "player_left") holder.hasBot = true;
 }
 
 async function judge(event, { player, publicKey, signedOnly }, records, signedAt) {

@@ -19,8 +19,14 @@ const MEANINGS = {
   result: "The result on this page is the one in the log.",
 };
 
+const HEADLINES = {
+  true: "These checks passed",
+  false: "This log fails a check",
+  null: "Anyone could have made this log",
+};
+
 export function headline(ok, words) {
-  return h("p.verdict", { class: { failed: !ok } }, icon(ok ? "proof" : "warning"), words);
+  return h("p.verdict", { class: { failed: ok === false, unproved: ok === null } }, icon(ok ? "proof" : "warning"), words);
 }
 
 /** A check whose `ok` is null could not be made. */
@@ -55,7 +61,7 @@ export function ownVerdict({ ok, checks, authors, signedBy }, nameOf = (player) 
     ),
   ];
   return [
-    headline(ok, ok ? "These checks passed" : "This log fails a check"),
+    headline(ok, HEADLINES[ok]),
     checkList(checks),
     ok && h("dl.facts", h("dt", "Server's key"), h("dd", h("code", signedBy.join(" "))), authors.map(author)),
   ];
