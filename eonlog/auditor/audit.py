@@ -140,8 +140,6 @@ class Audit:
         found = check.run(self.client, note, self.wait, self.sleep)
         if isinstance(found, Fault):
             self.state.record(found).acknowledged = False  # No run passes without its quorum.
-        elif found.forged:
-            self.notices.append(found.explain())
         self.completed.add("witnesses")
 
     def _fetch_ledger(self) -> tuple[str, list[Leaf]]:

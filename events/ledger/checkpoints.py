@@ -56,19 +56,30 @@ def read_checkpoint(note: str) -> Checkpoint:
 
 
 def open_checkpoint(note: str, public_keys: Iterable[str]) -> Checkpoint:
-    """What a note says, if one of these keys signed it. Others' signatures, such as a witness's, are passed over."""
-    parts = _parse(note)
-    known = {note_key_id(parts["origin"], public_key): public_key for public_key in public_keys}
-    for line in parts["signatures"].splitlines():
+    """For an Eonlog ledger, whose keys are named by its origin."""
+    origin = read_checkpoint(note).origin
+    return open_note(note, [(origin, public_key) for public_key in public_keys])
+
+
+def open_note(note: str, keys: Iterable[tuple[str, str]]) -> Checkpoint:
+    """What a note says, if one of these keys, each a name and a public key, signed it, and no line in their name is
+    false. Others' signatures, such as a witness's, are passed over."""
+    text, lines = split_note(note)
+    known = {(name, note_key_id(name, public_key)): public_key for name, public_key in keys}
+    is_vouched_for = False
+    for line in lines:
         _, name, encoded = line.split(" ")
         try:
             signature = b64decode(encoded, validate=True)
         except ValueError:
             raise BadCheckpoint("a signature is not base64") from None
-        public_key = known.get(signature[:4]) if name == parts["origin"] else None
-        if public_key and is_signed(public_key, parts["text"].encode(), b64encode(signature[4:]).decode()):
-            return read_checkpoint(note)
-    raise BadCheckpoint("it is not signed by a trusted key")
+        if public_key := known.get((name, signature[:4])):
+            if not is_signed(public_key, text.encode(), b64encode(signature[4:]).decode()):
+                raise BadCheckpoint("it has a false signature in the name of a trusted key")
+            is_vouched_for = True
+    if not is_vouched_for:
+        raise BadCheckpoint("it is not signed by a trusted key")
+    return read_checkpoint(note)
 
 
 def _parse(note: str) -> re.Match[str]:

@@ -15,7 +15,7 @@ from tests.support.auditors import Auditor
 from tests.support.command_line import run
 from tests.support.forgery import failures
 from tests.support.ledgers import GAMES, entered
-from tests.support.witnesses import Panel
+from tests.support.witnesses import UNKNOWN_KIND, Panel, falsified
 
 
 @pytest.fixture
@@ -140,7 +140,29 @@ def test_a_forged_cosignature_does_not_count(world, panel, newcomer, verify, mon
         monkeypatch.setattr(world.service.cosignatures, "best_from", lambda _, forged=forged: forged)
         assert verify(match_id) == {"witnesses": 0}
     assert only_fault(newcomer(), "--witnesses", str(panel.file)).endswith("A false cosignature: c.")
-    assert "false cosignature" in newcomer().run("--witnesses", str(panel.file), "--quorum", "2")["notices"][-1]
+    assert only_fault(newcomer(), "--witnesses", str(panel.file), "--quorum", "2").endswith("A false cosignature: c.")
+
+
+def test_a_false_line_beside_a_true_one_spoils_a_proof(world, panel, verify):
+    [match_id] = entered(world, 1)
+    panel.ask()
+    proof = world.spectator.get(f"/v1/ledger/proof/{match_id}").text
+    by_log, *_, by_witness = proof.rpartition("\n\n")[2].splitlines(True)
+    assert verify(match_id, proof=(proof + falsified(by_log)).encode()) == {"ledger": 0, "witnesses": 0}
+    assert verify(match_id, "--quorum", 1, proof=(proof + falsified(by_witness)).encode()) == {"witnesses": 0}
+
+
+def test_a_key_of_an_unknown_kind_is_passed_over_and_never_counts(world, panel, verify, tmp_path):
+    [match_id] = entered(world, 1)
+    panel.file.write_text(f"{UNKNOWN_KIND}\n{panel.file.read_text()}")
+    panel.ask()
+    assert panel.answers() == dict.fromkeys("abc", "cosigned")
+    assert verify(match_id, status=0) == {}
+    line = ["verify", tmp_path / "log.jsonl", "--proof", tmp_path / "proof", "--witnesses", panel.file]
+    refusal = run(*line, "--quorum", 4, status=2).stderr
+    assert ("counts towards no quorum" in refusal, "names only 3" in refusal) == (True, True)
+    panel.file.write_text(UNKNOWN_KIND)
+    assert "names no witness" in run(*line, status=2).stderr
 
 
 def test_one_witness_counts_once(world, panel, verify):
@@ -207,7 +229,8 @@ def test_bad_input_is_named(panel, tmp_path):
         f"{key} https://user:secret@witness.example": "no query or password",
         f"{key} http://witness.example:port": "needs a URL",
         f"{line}\n{line}": "same key",
-        f"{panel.logs[0].text} http://a.test": "not a witness's",
+        f"{panel.logs[0].key.text} http://a.test": "not a witness's",
+        f"{key[:-44]}C{key[-43:]} http://a.test": "not a witness's",
         "#" * 70_000: "64 KiB",
     }.items():
         path.write_text(text)

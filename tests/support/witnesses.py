@@ -1,12 +1,20 @@
 """Witnesses in this process, and a world's submitter wired to them."""
 
 import time
+from base64 import b64encode
 
-from eonlog.auditor.witness.cosigner import Cosigner
+from eonlog.auditor.witness.cosigner import Cosigner, TrustedLog
 from eonlog.auditor.witness.folder import WitnessFolder
-from eonlog.events.ledger.witnessing.cosignatures import Signer, VerifierKey
 from eonlog.workers.witnesses.posting import Unreachable
 from eonlog.workers.witnesses.submitter import Submitter
+
+UNKNOWN_KIND = f"future.example+0badcafe+{b64encode(bytes([6]) + bytes(1312)).decode()} http://future.test"
+"""A line of a witnesses' file, with a key as long as one of ML-DSA-44."""
+
+
+def falsified(line):
+    """A signature line with the same name and key id."""
+    return line[:-20] + ("A" if line[-20] != "A" else "B") + line[-19:]
 
 
 class Panel:
@@ -25,7 +33,7 @@ class Panel:
         return Cosigner(WitnessFolder(self.folder / name, name), self.logs, lambda: time.time() - self.lag)
 
     def tell_key(self, world=None):
-        self.logs.append(VerifierKey.parse((world or self.world).spectator.get("/v1/ledger/key").text[:-1], Signer.LOG))
+        self.logs.append(TrustedLog.parse((world or self.world).spectator.get("/v1/ledger/key").text[:-1]))
 
     def submitter_for(self, world):
         return Submitter(self.file, world.service.ledger, world.service.cosignatures, world.clock, self._post)

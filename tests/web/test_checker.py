@@ -28,7 +28,7 @@ from tests.support.forgery import change, events_of, failures, first, places, re
 from tests.support.ledgers import entered
 from tests.support.logs import GAME_IDS, GAMES, KEY, Play, agreed_logs, short_log
 from tests.support.signing import SignedPlay, signed_log
-from tests.support.witnesses import Panel
+from tests.support.witnesses import UNKNOWN_KIND, Panel, falsified
 from tests.web.conftest import missing
 
 pytestmark = pytest.mark.slow
@@ -255,3 +255,8 @@ def test_each_place_in_the_ledger_and_its_witnesses_across_a_rotation(checker, r
     *start, by_log, by_a, by_b = proofs[0].splitlines(True)
     assert failed(logs[0], b"".join([*start, by_a, by_b])) == ["ledger"]
     assert failed(logs[0], b"".join([*start, by_log, by_a[:40] + by_b[40:]]), a) == ["witnesses"]
+    assert failed(logs[0], proofs[0] + falsified(by_log.decode()).encode()) == ["ledger"]
+    assert failed(logs[0], proofs[0] + falsified(by_b.decode()).encode(), a, b, quorum=1) == ["witnesses"]
+    assert failed(logs[0], proofs[0], a, UNKNOWN_KIND) == []
+    assert failed(logs[0], proofs[0], a, UNKNOWN_KIND, quorum=2) == ["witnesses"]
+    assert "No witness's key" in checker.check(logs[0], proofs[0], trusted=[first_key, UNKNOWN_KIND])["refused"]

@@ -54,6 +54,7 @@ class Submitter:
         self._post = post
         self._enrolled: list[Witness] | None = None
         self._complaint = ""
+        self._passed_over: set[str] = set()
         self._threads: dict[Witness, threading.Thread] = {}
 
     def is_pending(self) -> bool:
@@ -76,12 +77,18 @@ class Submitter:
     def _listed(self) -> list[Witness]:
         """The file is read each time, so that a witness can be added with no restart."""
         try:
-            listed, self._complaint = read_witnesses(self._witness_file) if self._witness_file else [], ""
+            listed = read_witnesses(self._witness_file, self._warn_once) if self._witness_file else []
+            self._complaint = ""
         except BadWitnessFile as error:
             if str(error) != self._complaint:
                 log.error("witnesses_unreadable", cause=str(error))
             listed, self._complaint = self._enrolled or [], str(error)
         return listed
+
+    def _warn_once(self, cause: str) -> None:
+        if cause not in self._passed_over:
+            self._passed_over.add(cause)
+            log.warning("witness_passed_over", cause=cause)
 
     def _due(self) -> list[Witness]:
         idle = [each for each in self._enrolled or () if not ((busy := self._threads.get(each)) and busy.is_alive())]

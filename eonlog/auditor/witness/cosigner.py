@@ -1,16 +1,17 @@
 """Cosigns a checkpoint only if it extends the last one cosigned for its origin."""
 
+import re
 import threading
 import time
 from collections.abc import Callable, Sequence
 from http import HTTPStatus
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import structlog
 
 from eonlog.auditor.witness.folder import WitnessFolder
 from eonlog.events.ledger import merkle
-from eonlog.events.ledger.checkpoints import BadCheckpoint, Checkpoint, open_checkpoint, read_checkpoint
+from eonlog.events.ledger.checkpoints import BadCheckpoint, Checkpoint, open_note, read_checkpoint
 from eonlog.events.ledger.witnessing.cosignatures import Signer, VerifierKey, cosign
 from eonlog.events.ledger.witnessing.proofs import Submission
 
@@ -23,10 +24,20 @@ class Reply(NamedTuple):
     content_type: str = "text/plain; charset=utf-8"
 
 
+class TrustedLog(NamedTuple):
+    origin: str
+    key: VerifierKey
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """`KEY=ORIGIN`, or a key alone whose name is the origin. A name holds no +, and the rest of a key no =."""
+        parts = re.fullmatch(r"([^+]*\+[^=]*)=([^\x00-\x1f]+)", text)
+        key = VerifierKey.parse(parts[1] if parts else text, Signer.LOG)
+        return cls(parts[2] if parts else key.name, key)
+
+
 class Cosigner:
-    def __init__(
-        self, folder: WitnessFolder, logs: Sequence[VerifierKey], now: Callable[[], float] = time.time
-    ) -> None:
+    def __init__(self, folder: WitnessFolder, logs: Sequence[TrustedLog], now: Callable[[], float] = time.time) -> None:
         self.key = VerifierKey(folder.name, Signer.WITNESS, folder.key.public_key)
         self._folder = folder
         self._logs = logs
@@ -39,10 +50,10 @@ class Cosigner:
         except ValueError as error:
             return Reply(HTTPStatus.BAD_REQUEST, f"The request is refused: {error}.\n")
         origin = read_checkpoint(shown.note).origin
-        if not (trusted := [key.public_key for key in self._logs if key.name == origin]):
+        if not (trusted := [(key.name, key.public_key) for signs, key in self._logs if signs == origin]):
             return Reply(HTTPStatus.NOT_FOUND, "This witness does not know the origin.\n")
         try:
-            checkpoint = open_checkpoint(shown.note, trusted)
+            checkpoint = open_note(shown.note, trusted)
         except BadCheckpoint as error:
             return Reply(HTTPStatus.FORBIDDEN, f"The checkpoint is refused: {error}.\n")
         try:

@@ -9,22 +9,22 @@ from pathlib import Path
 import click
 
 from eonlog.auditor.state import UnusableState
-from eonlog.auditor.witness.cosigner import Cosigner
+from eonlog.auditor.witness.cosigner import Cosigner, TrustedLog
 from eonlog.auditor.witness.folder import WitnessFolder
 from eonlog.auditor.witness.server import serve_witness
 from eonlog.cli.listening import address_of, listen
-from eonlog.events.ledger.witnessing.cosignatures import NAME, BadVerifierKey, Signer, VerifierKey
+from eonlog.events.ledger.witnessing.cosignatures import NAME, BadVerifierKey
 from eonlog.files import make_folder
 from eonlog.logs import configure_logs
 from eonlog.output import Unusable, notice, plain
 from eonlog.runtime.locks import try_lock
 
 
-def _log_keys(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[VerifierKey]:
+def _log_keys(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[TrustedLog]:
     keys = []
     for text in given:
         try:
-            keys.append(VerifierKey.parse(text.strip(), Signer.LOG))
+            keys.append(TrustedLog.parse(text.strip()))
         except BadVerifierKey as error:
             raise click.BadParameter(f"'{plain(text[:120])}' {error}. Give what GET /v1/ledger/key answers.") from None
     return keys
@@ -40,11 +40,11 @@ def _name(_: click.Context, __: click.Parameter, given: str | None) -> str | Non
 @click.option(
     "--log",
     "logs",
-    metavar="VERIFIER_KEY...",
+    metavar="VERIFIER_KEY[=ORIGIN]...",
     multiple=True,
     required=True,
     callback=_log_keys,
-    help="A ledger's key, from GET /v1/ledger/key. Give as many as you witness.",
+    help="A ledger's key, from GET /v1/ledger/key. Give as many as you witness. Add the origin if it is not the name.",
 )
 @click.argument("more_logs", metavar="", nargs=-1, callback=_log_keys)
 @click.option(
@@ -59,7 +59,7 @@ def _name(_: click.Context, __: click.Parameter, given: str | None) -> str | Non
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8100, show_default=True, help="0 takes any free port.")
 def witness(
-    logs: list[VerifierKey], more_logs: list[VerifierKey], folder: Path, name: str | None, host: str, port: int
+    logs: list[TrustedLog], more_logs: list[TrustedLog], folder: Path, name: str | None, host: str, port: int
 ) -> None:
     """Cosign other services' ledgers, and never two histories of one. It needs no Redis.
 

@@ -11,12 +11,16 @@ from eonlog.events.signing.signatures import SigningKey, is_signed
 NAME = r"[^\s+\x00-\x1f\x7f\ud800-\udfff]{1,200}"
 """A pattern for the name of a log's or a witness's key."""
 
-_VERIFIER_KEY = re.compile(rf"({NAME})\+([0-9a-fA-F]{{8}})\+([A-Za-z0-9+/]{{44}})")
-_COSIGNATURE_BYTES = 4 + 8 + 64
+_BASE64 = r"(?:[A-Za-z0-9+/]{4})+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
+_VERIFIER_KEY = re.compile(rf"({NAME})\+([0-9a-fA-F]{{8}})\+({_BASE64})")
 
 
 class BadVerifierKey(ValueError):
     """Its message completes a sentence whose subject is the key."""
+
+
+class UnknownKind(BadVerifierKey):
+    """It is well formed, and for another algorithm than Ed25519."""
 
 
 class Signer(IntEnum):
@@ -36,10 +40,14 @@ class VerifierKey(NamedTuple):
         if not (parts := _VERIFIER_KEY.fullmatch(text)):
             raise BadVerifierKey("is not an Ed25519 verifier key, of the form NAME+ID+BASE64")
         material = b64decode(parts[3])
+        key = cls(parts[1], signer, b64encode(material[1:]).decode())
+        has_its_id = key.id.hex() == parts[2].lower()
+        # With that id it is of our kind, and a slip in its first letters must not have it passed over.
+        if material[0] not in list(Signer) and not has_its_id:
+            raise UnknownKind(f"is of the type {material[0]}, and Eonlog knows only Ed25519")
         if material[0] != signer:
             raise BadVerifierKey(f"is not a {signer.name.lower()}'s: its type is {material[0]}, not {signer.value}")
-        key = cls(parts[1], signer, b64encode(material[1:]).decode())
-        if key.id.hex() != parts[2].lower():
+        if not has_its_id or len(material) != 33:
             raise BadVerifierKey("is mistyped: its id does not go with its name and its key")
         return key
 
@@ -71,13 +79,14 @@ def lines_naming(witness: VerifierKey, lines: list[str]) -> list[str]:
 
 
 def cosignature_by(witness: VerifierKey, text: str, lines: list[str]) -> Cosignature | None:
-    """The witness's latest true cosignature of a checkpoint's text, among these lines."""
+    """The witness's latest cosignature of a checkpoint's text. None if any of these lines in its name is false."""
     found = []
-    for line in lines:
-        if len(material := _material(witness, line)) == _COSIGNATURE_BYTES:
-            time = int.from_bytes(material[4:12])
-            if is_signed(witness.public_key, _cosigned_text(text, time), b64encode(material[12:]).decode()):
-                found.append(Cosignature(line, time))
+    for line in lines_naming(witness, lines):
+        material = _material(witness, line)
+        time, signature = int.from_bytes(material[4:12]), b64encode(material[12:]).decode()
+        if not is_signed(witness.public_key, _cosigned_text(text, time), signature):
+            return None
+        found.append(Cosignature(line, time))
     return max(found, key=lambda each: each.time, default=None)
 
 

@@ -1,6 +1,6 @@
 """The file that names witnesses, and whether enough of them have cosigned a checkpoint."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from eonlog.events.ledger.checkpoints import split_note
 from eonlog.events.ledger.witnessing.cosignatures import (
     BadVerifierKey,
     Signer,
+    UnknownKind,
     VerifierKey,
     cosignature_by,
     lines_naming,
@@ -30,8 +31,11 @@ class Witness(NamedTuple):
     """Its prefix, with no slash at the end."""
 
 
-def read_witnesses(path: Path) -> list[Witness]:
-    """One a line: a verifier key and a URL. Blank lines, and those that start with #, are passed over."""
+def read_witnesses(path: Path, warn: Callable[[str], None] = lambda _: None) -> list[Witness]:
+    """One a line: a verifier key and a URL. Blank lines, and those that start with #, are passed over.
+
+    So is a key of an unknown kind, of which `warn` is told.
+    """
     try:
         with path.open("rb") as file:
             data = file.read(_MOST_BYTES + 1)
@@ -45,7 +49,11 @@ def read_witnesses(path: Path) -> list[Witness]:
     witnesses: dict[str, Witness] = {}
     for number, words in enumerate(map(str.split, lines), 1):
         if words and not words[0].startswith("#"):
-            witness = _witness(words, f"Line {number} of {path}")
+            try:
+                witness = _witness(words, f"Line {number} of {path}")
+            except UnknownKind as error:
+                warn(f"Line {number} of {path} is passed over, and counts towards no quorum: its key {error}.")
+                continue
             if witness.key.public_key in witnesses:  # It would count twice towards a quorum.
                 raise BadWitnessFile(f"Line {number} of {path} has the same key as an earlier line.")
             witnesses[witness.key.public_key] = witness
@@ -59,6 +67,8 @@ def _witness(words: list[str], place: str) -> Witness:
         raise BadWitnessFile(f"{place} must hold a witness's verifier key, a space, and its URL.")
     try:
         key = VerifierKey.parse(words[0], Signer.WITNESS)
+    except UnknownKind:
+        raise
     except BadVerifierKey as error:
         raise BadWitnessFile(f"{place} has a key that {error}.") from None
     try:
@@ -79,12 +89,12 @@ class Count:
     cosigned: list[str]
     missing: list[str]
     forged: list[str]
-    """A line names the witness, and is not its signature."""
+    """A line names the witness, and is not its signature. That spoils the whole note."""
     stale: list[str]
 
     @property
     def is_enough(self) -> bool:
-        return len(self.cosigned) >= self.needed
+        return len(self.cosigned) >= self.needed and not self.forged
 
     def explain(self) -> str:
         groups = {"No cosignature": self.missing, "A false cosignature": self.forged, "Too old": self.stale}

@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from eonlog.auditor.state import UnusableState
 from eonlog.auditor.witness import folder as folders
-from eonlog.auditor.witness.cosigner import Cosigner
+from eonlog.auditor.witness.cosigner import Cosigner, TrustedLog
 from eonlog.auditor.witness.folder import WitnessFolder
 from eonlog.auditor.witness.server import MOST_BYTES, WitnessApp
 from eonlog.events.ledger import merkle
@@ -22,6 +22,7 @@ from eonlog.events.ledger.witnessing.cosignatures import Signer, VerifierKey
 from eonlog.events.signing.signatures import SigningKey
 from tests.support.command_line import run
 from tests.support.logs import KEY
+from tests.support.witnesses import falsified
 
 ORIGIN, TIME = "club.example/ledger", 1_798_761_600
 LOG = VerifierKey(ORIGIN, Signer.LOG, KEY.public_key)
@@ -41,7 +42,7 @@ def request(old, leaves, *, key=KEY, origin=ORIGIN, proof=None):
 
 
 def start(folder):
-    return Cosigner(WitnessFolder(folder, "witness.example"), [LOG], lambda: TIME)
+    return Cosigner(WitnessFolder(folder, "witness.example"), [TrustedLog(ORIGIN, LOG)], lambda: TIME)
 
 
 @pytest.fixture
@@ -63,7 +64,10 @@ def test_a_cosignature_is_as_c2sp_defines_it(witness):
     Ed25519PublicKey.from_public_bytes(public_key).verify(signature[12:], text.encode())
 
 
+*START, SIGNATURE = request(3, "abcd").decode().splitlines(True)
 REFUSED = {
+    "a false line after a true one": ("".join([*START, SIGNATURE, falsified(SIGNATURE)]).encode(), 403),
+    "a false line before a true one": ("".join([*START, falsified(SIGNATURE), SIGNATURE]).encode(), 403),
     "an unknown origin": (request(0, "abc", origin="other.example"), 404),
     "an unknown key": (request(3, "abcd", key=SigningKey(b"x" * 32)), 403),
     "an old size past the new": (request(3, "ab"), 400),
@@ -94,6 +98,19 @@ def test_a_first_checkpoint_needs_no_proof_and_an_empty_one_the_empty_root(tmp_p
     assert witness.add_checkpoint(request(0, "ab", proof=[bytes(32)])).status == 422
     assert witness.add_checkpoint(f"old 0\n\n{Checkpoint(ORIGIN, 0, bytes(32)).signed(KEY)}".encode()).status == 422
     assert [witness.add_checkpoint(request(0, leaves)).status for leaves in ("", "", "ab")] == [200] * 3
+
+
+def test_a_logs_origin_need_not_be_the_name_of_its_key(tmp_path):
+    key = VerifierKey("key=name.example", Signer.LOG, KEY.public_key)
+    witness = Cosigner(WitnessFolder(tmp_path), [TrustedLog.parse(f"{key.text}=a tree of a+b=c")])
+
+    def status(origin, signer=key):
+        text = Checkpoint(origin, 1, root("a")).text
+        signature = b64encode(signer.id + b64decode(KEY.sign(text.encode()))).decode()
+        return witness.add_checkpoint(f"old 0\n\n{text}\n— {signer.name} {signature}\n".encode()).status
+
+    assert [status(key.name), status("a tree of a+b=c", LOG), status("a tree of a+b=c")] == [404, 403, 200]
+    assert TrustedLog.parse(key.text) == (key.name, key)
 
 
 def test_of_rival_branches_sent_together_one_is_cosigned(witness):

@@ -6,6 +6,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from eonlog.events.ledger.checkpoints import BadCheckpoint, Checkpoint, open_checkpoint
 from eonlog.events.signing.signatures import SigningKey
+from tests.support.witnesses import falsified
 
 KEY, OTHER = SigningKey(bytes(32)), SigningKey(bytes([1]) * 32)
 CHECKPOINT = Checkpoint("example.org/log", 12, bytes(range(32)))
@@ -37,6 +38,7 @@ def test_unknown_signatures_are_passed_over():
         NOTE.replace("\n12\n", "\n012\n"),
         NOTE.replace("— example.org", "— example.com"),
         NOTE.replace("\n\n", "\nadded line\n\n"),
+        NOTE + falsified(NOTE.splitlines(True)[-1]),
         NOTE[:-1],
         NOTE[:-3] + "\n",
     ],

@@ -79,7 +79,7 @@ export async function checkExport(log, options = {}) {
     await verdict.run("witnesses", async () => {
       if (!verdict.passed("ledger")) throw new Fault(records.length, "No proof shows a checkpoint that holds this log.");
       const needed = options.quorum ?? new Set(witnesses.map(({ publicKey }) => publicKey)).size;
-      const names = await cosignersOf(proof, witnesses);
+      const names = await cosignersOf(log, proof, witnesses);
       if (names.length >= needed) return `That ledger is cosigned by ${names.join(", ")}.`;
       throw new Fault(records.length, `${names.length} of the ${needed} witnesses needed have cosigned.`);
     });

@@ -35,7 +35,14 @@ export function readTrusted(text) {
       throw new BadInput(`Line ${index + 1} is not a public key in base64, PLAYER=KEY, or a witness's verifier key.`);
     }
   }
-  return { keys: keys.length ? keys : undefined, playerKeys: Object.fromEntries(players), witnesses };
+  const known = witnesses.filter(({ publicKey }) => publicKey);
+  if (witnesses.length && !known.length) throw new BadInput("No witness's key is of a kind that this checker knows.");
+  return {
+    keys: keys.length ? keys : undefined,
+    playerKeys: Object.fromEntries(players),
+    witnesses: known,
+    passedOver: witnesses.filter(({ publicKey }) => !publicKey).map(({ name }) => name),
+  };
 }
 
 /** `files` are as `readDropped` gives them. Receipts for other matches are passed over, and counted. */

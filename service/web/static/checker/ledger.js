@@ -19,20 +19,22 @@ export function readProof(saved) {
   const parts = PROOF.exec(lines.map((line) => `${line.trimEnd()}\n`).join(""))?.groups;
   if (!parts) throw new Unreadable(`is not a whole proof in the format ${PROOF_FORMAT}`);
   const signatures = parts.lines.match(/.+/g).map((line) => line.split(" "));
+  if (signatures.some(([, , encoded]) => !decoded(encoded))) throw new Unreadable("has a signature that is not base64");
   return {
     ...parts,
     index: Number(parts.index),
     size: Number(parts.size),
     hashes: (parts.hashes.match(/.+/g) ?? []).map(fromBase64),
-    signatures: signatures.map(([, name, encoded]) => ({ name, bytes: decoded(encoded) ?? new Uint8Array() })),
+    signatures: signatures.map(([, name, encoded]) => ({ name, bytes: decoded(encoded) })),
   };
 }
 
-/** `NAME+ID+BASE64` as a name and a public key, if it is a witness's. */
+/** `NAME+ID+BASE64` as a name and a public key, if it is a witness's. One of an unknown kind has only its name. */
 export function readWitness(verifierKey) {
-  const [, name, material] = /^([^\s+]+)\+[0-9a-f]{8}\+(\S{44})$/i.exec(verifierKey) ?? [];
-  const bytes = decoded(material, 33);
-  return bytes?.[0] === WITNESS ? { name, publicKey: toBase64(bytes.slice(1)) } : null;
+  const [, name, material] = /^([^\s+]+)\+[0-9a-f]{8}\+(\S+)$/i.exec(verifierKey) ?? [];
+  const bytes = decoded(material);
+  if (bytes && ![LOG, WITNESS].includes(bytes[0])) return { name };
+  return bytes?.[0] === WITNESS && bytes.length === 33 ? { name, publicKey: toBase64(bytes.slice(1)) } : null;
 }
 
 /** What follows the key id, in each signature line that names this key. */
@@ -62,21 +64,27 @@ export async function checkPlace({ match, records }, proof, keys) {
   if ((await rootOf(`${match}\n${seq}\n${records.at(-1).hash}\n`, proof)) !== proof.root) {
     throw new Fault(seq, "The proof does not lead from this log's last event to its checkpoint's root.");
   }
+  const found = [];
   for (const publicKey of keys.values()) {
     for (const sig of await signaturesBy(proof, proof.origin, LOG, publicKey)) {
-      if (await isSigned(publicKey, proof.text, toBase64(sig))) return;
+      found.push(await isSigned(publicKey, proof.text, toBase64(sig)));
     }
   }
+  if (found.includes(false)) throw new Fault(seq, "The checkpoint has a false signature in the name of a trusted key.");
+  if (found.length) return;
   throw new Fault(seq, "The checkpoint is not signed by a trusted key. After a rotation, give the newer key too.");
 }
 
 /** The names of those of these witnesses who have cosigned the proof's checkpoint. Each key counts once. */
-export async function cosignersOf(proof, witnesses) {
+export async function cosignersOf({ records }, proof, witnesses) {
   const names = new Map();
   for (const { name, publicKey } of witnesses) {
     for (const bytes of await signaturesBy(proof, name, WITNESS, publicKey)) {
       const text = `cosignature/v1\ntime ${BigInt(`0x0${toHex(bytes.slice(0, 8))}`)}\n${proof.text}`;
-      if (await isSigned(publicKey, text, toBase64(bytes.slice(8)))) names.set(publicKey, name);
+      if (!(await isSigned(publicKey, text, toBase64(bytes.slice(8))))) {
+        throw new Fault(records.length, `The checkpoint has a false cosignature in the name of ${name}.`);
+      }
+      names.set(publicKey, name);
     }
   }
   return [...names.values()];

@@ -61,6 +61,7 @@ async function findings() {
     h("p", h("code", found.match), `, ${plural(found.events, "event")}`),
     h("div.stack", { class: { untrusted: !trusted.keys } }, ownVerdict(found)),
     found.ok === null && askForKey(found.signedBy),
+    trusted.passedOver.map((name) => refusal(`Not counted: the witness ${name}, whose key is of an unknown kind.`)),
     found.strays > 0 && refusal(`Not checked: ${plural(found.strays, "receipt")} for another match.`),
     h(
       "p.aside",
