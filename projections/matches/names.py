@@ -1,6 +1,7 @@
 """Tells apart players whose names look alike, or look like a bot's or the staff's."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
@@ -10,32 +11,46 @@ Names: TypeAlias = Mapping[str, str | None]
 """Players' names by id. They are in no log; a player who is erased or unknown has none."""
 
 _TAG_LETTERS = 6
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_DECORATED = re.compile(r"(?:LATIN LETTER SMALL CAPITAL|NEGATIVE \w+ LATIN CAPITAL LETTER) ([A-Z])")
 _STAFF = ("operator", "auditor", "admin", "administrator", "moderator", "staff", "eonlog")
 _NOT_PLAYERS = ("bot", "seat", "erased", *_STAFF)
 
 
 @lru_cache(maxsize=4096)
-def _look(name: str) -> str:
-    """Equal for names that Unicode's table of confusable characters says can pass for each other."""
-    from disarm import skeleton_key  # Here, since most workers and commands never show a name.
+def _looks(name: str) -> frozenset[str]:
+    """Names that share one can pass for each other, or differ only in case.
 
-    return skeleton_key(name, digit_policy="tr39").replace("i", "l").replace("rn", "m")
+    There are two because a letter's capital may resemble another letter: Greek nu is N, and v.
+    """
+    from eonlog.projections.matches.confusables import skeleton  # Here, since most processes never show a name.
+
+    spellings = skeleton(name), unicodedata.normalize("NFKD", name)
+    looks = (_undecorated(skeleton(_undecorated(each).casefold())).casefold() for each in spellings)
+    return frozenset(look.replace("i", "l").replace("rn", "m") for look in looks)
+
+
+def _undecorated(text: str) -> str:
+    """With no accents, and with plain letters for small capitals and boxed ones, which Unicode's table leaves apart."""
+    letters = ((each, _DECORATED.fullmatch(unicodedata.name(each, ""))) for each in _ACCENTS.sub("", text))
+    return "".join(decorated[1] if decorated else each for each, decorated in letters)
 
 
 @lru_cache(maxsize=4096)
 def _passes_for_no_player(name: str) -> bool:
-    words = set(re.findall(r"[^\W\d_]+", _look(name)))
-    return "#" in _look(name) or not words.isdisjoint(map(_look, _NOT_PLAYERS))  # A `#` could imitate a tag.
+    shown = " ".join(_looks(name))
+    words = set(re.findall(r"[^\W\d_]+", shown))
+    return "#" in shown or any(words & _looks(each) for each in _NOT_PLAYERS)  # A `#` could imitate a tag.
 
 
 def tags_for(names: Names) -> dict[str, str]:
     """For those among these players who need one: the end of their id, which they cannot choose."""
-    looks = {player: _look(name).replace(" ", "") for player, name in names.items() if name}
-    shared = Counter(looks.values())
+    looks = {player: {look.replace(" ", "") for look in _looks(name)} for player, name in names.items() if name}
+    shared = Counter(look for own in looks.values() for look in own)
     return {
         player: player[-_TAG_LETTERS:]
-        for player, look in looks.items()
-        if shared[look] > 1 or _passes_for_no_player(names[player] or "")
+        for player, own in looks.items()
+        if any(shared[look] > 1 for look in own) or _passes_for_no_player(names[player] or "")
     }
 
 

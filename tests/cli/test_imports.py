@@ -42,7 +42,8 @@ def test_a_command_leaves_what_it_does_not_run_unloaded(args, unused, tmp_path):
 def test_the_service_starts_without_what_it_seldom_needs():
     parts = "eonlog.cli.commands.serve, eonlog.service.api.routes.health, eonlog.workers.jobs"
     # redis-py imports the top of `cryptography`, which is small.
-    seldom = {"cryptography.hazmat", "disarm", "fsspec", "httpcore", "httpx", "prometheus_client", "rustworkx"}
+    seldom = {"cryptography.hazmat", "fsspec", "httpcore", "httpx", "prometheus_client", "rustworkx"}
+    seldom.add("eonlog.projections.matches.confusables")
     assert not seldom & modules_after(f"import {parts}")
 
 

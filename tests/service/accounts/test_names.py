@@ -1,6 +1,9 @@
+from importlib.resources import files
+
 import pytest
 
 from eonlog.cli.terminal.narration import seat_name
+from eonlog.projections.matches import confusables
 from eonlog.projections.matches.names import tags_for
 
 
@@ -35,6 +38,38 @@ def test_two_who_look_alike_are_tagged(other):
         "p_aaaaaa111111": "111111",
         "p_bbbbbb222222": "222222",
     }
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("\u529b", "\u30ab"),  # The kanji for strength, and the katakana ka.
+        ("\u53e3\u4e8c", "\u30ed\u30cb"),
+        ("\u0412\u043e\u0432\u0430", "\u0432\u043e\u0432\u0430"),
+        ("\u039d\u03b9\u03ba\u03bf\u03c2", "\u039d\u0399\u039a\u039f\u03a3"),
+        ("Noa", "\u039doa"),
+        ("Eva", "E\u03bda"),
+        ("Marn", "MAM"),
+        ("\u0141ukasz", "Lukasz"),
+        ("Ada", "\u1d00\u1d05\u1d00"),
+        ("Ada", "\U0001f170da\u2800"),
+    ],
+    ids=ascii,
+)
+def test_names_in_any_script_or_case_look_alike(pair):
+    assert len(tags_for(dict(zip(("p_1", "p_2"), pair, strict=True)))) == 2
+
+
+def test_each_pair_in_unicodes_table_looks_alike():
+    lines = files(confusables).joinpath("table.txt").read_text().splitlines()
+    rows = [[chr(int(each, 16)) for each in line.split()] for line in lines if not line.startswith("#")]
+    assert len(rows) > 5000
+    assert [letter for letter, *looks in rows if len(tags_for({"p_1": letter, "p_2": "".join(looks)})) < 2] == []
+
+
+def test_names_that_only_share_a_lookalike_of_another_case_are_not_tagged():
+    names = ["Ivan", "Inan", "Han", "Nan", "Yma", "Uma", "\u738b\u660e", "\u738b\u670b", "\u30ab", "\u30ac"]
+    assert tags_for({f"p_{number}": name for number, name in enumerate(names)}) == {}
 
 
 def test_one_who_looks_like_a_bot_or_staff_or_a_tag_is_tagged():
