@@ -258,3 +258,13 @@ def test_a_legacy_code_page_is_refused_and_converting_it_keeps_the_hash(folder, 
     assert "iconv -f WINDOWS-1252 -t UTF-8" in fault.cause
     path.write_bytes(subprocess.check_output(["iconv", "-f", code_page, "-t", "UTF-8", path]))
     assert read_pack(FORMAT, folder).document == before
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in FOLDER.iterdir()))
+@pytest.mark.parametrize(
+    ("code_page", "word"), [("cp1250", "Żółć"), ("cp1251", "Меч"), ("mac_roman", "Café"), ("shift_jis", "騎士")]
+)
+def test_no_file_of_a_pack_may_be_in_a_legacy_code_page(folder, name, code_page, word):
+    (folder / name).write_bytes((folder / name).read_bytes() + f"# {word}\n".encode(code_page))
+    with pytest.raises((FaultyPack, UnreadablePack), match=f"{name}: Line .* legacy code page.*`iconv "):
+        read_pack(FORMAT, folder)
