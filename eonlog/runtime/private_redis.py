@@ -100,7 +100,8 @@ class PrivateRedis:
                 self._start_at = time.monotonic() + _SECONDS_BETWEEN_STARTS
         if time.monotonic() >= self._purge_at:
             self._purge()
-            self._purge_at = time.monotonic() + _SECONDS_BETWEEN_PURGE_STEPS
+            # So that erasing accounts, one after another, cannot keep a large store rewriting.
+            self._purge_at = time.monotonic() + max(_SECONDS_BETWEEN_PURGE_STEPS, 10 * self._purger.seconds_a_rewrite)
 
     def _purge(self) -> bool:
         """True while what was erased may still be in its files, and trying on can mend that."""

@@ -19,6 +19,7 @@ class Purger:
     def __init__(self) -> None:
         self._begun: tuple[bytes, str] | None = None
         """The request, and the run of the server that is rewriting for it."""
+        self.seconds_a_rewrite = 0
 
     def go_on(self, redis: Redis) -> bool:
         """One step, which does not wait. True while there is more to do."""
@@ -28,6 +29,7 @@ class Purger:
         if info["aof_rewrite_in_progress"] or info["aof_rewrite_scheduled"]:
             return True
         begun, self._begun = self._begun, None
+        self.seconds_a_rewrite = info["aof_last_rewrite_time_sec"]
         if begun is None:
             redis.bgrewriteaof()
             self._begun = asked, info["run_id"]

@@ -66,6 +66,11 @@ class Account:
         return {self.token_hash, self.next_token_hash or self.token_hash}
 
 
+def is_staff_id(account_id: str | None) -> bool:
+    """An id begins with its role's first letter."""
+    return account_id is not None and account_id[0] != Role.PLAYER[0]
+
+
 def new_token(secret: bytes | None = None) -> tuple[str, str]:
     """And its hash."""
     token = f"eon_{urlsafe_b64encode(secret or secrets.token_bytes(32)).decode().rstrip('=')}"

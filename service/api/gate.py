@@ -18,6 +18,7 @@ from eonlog.loop import try_on_loop
 from eonlog.pacing import Work, current_work, pacer
 from eonlog.referee.refusals import Refusal
 from eonlog.service import limits
+from eonlog.service.accounts.records import is_staff_id
 from eonlog.service.api.cors import PREFLIGHT_HEADERS, cors_headers
 from eonlog.service.api.messages import Reply, Request
 from eonlog.service.api.problems import UNAVAILABLE, problem_for
@@ -115,12 +116,15 @@ class Gate:
         current_request.set(None)
 
     @contextmanager
-    def _counting_work(self, request: Request, route: Route, cpu_time: Callable[[], float] = float) -> Iterator[None]:
+    def _counting_work(
+        self, request: Request, route: Route, cpu_time: Callable[[], float] = lambda: 0
+    ) -> Iterator[None]:
         """A request that turns out to be heavy holds one of the caller's slots for such, until its reply begins.
 
         It is charged its thread's `cpu_time`. One on the loop has no thread, and is charged its slices of paced work.
         """
-        rates, began = None if is_local.get() or route.limit is Limit.NONE else self.rates, cpu_time()
+        is_free = is_local.get() or route.limit is Limit.NONE or is_staff_id(request.counted_against)
+        rates, began = None if is_free else self.rates, cpu_time()
         if rates:
             rates.admit_work(request.address, request.counted_against)
         with ExitStack() as held:

@@ -50,6 +50,8 @@ class MatchQuota:
         """Takes a place for the match, and then creates it. The match keeps its place, unless that fails."""
         await self.reserve(account, match_id)
         try:
+            if not is_local.get() and self._allowances.factor:
+                await in_thread(self._count_creation, account)
             return await create()
         except Exception:
             await in_thread(self.give_back, account, match_id)
@@ -58,8 +60,6 @@ class MatchQuota:
     async def reserve(self, account: str, match_id: str) -> None:
         if (factor := self._allowances.factor) is None:
             return
-        if not is_local.get():
-            await in_thread(self._count_creation, account)
         most = UNFINISHED_MATCHES.for_caller(factor)
         count = await self._try_to_reserve(account, match_id, most)
         if count % _PRUNE_EVERY == 0:

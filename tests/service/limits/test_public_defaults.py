@@ -69,6 +69,8 @@ def test_dear_requests_use_up_a_callers_time_but_stop_no_action_and_no_neighbour
     assert allowed(lambda: ada.get("/v1/matches"), 6) == 4
     assert "time" in ada.get("/v1/matches").json["detail"]
     assert (ada.act(match_id, prompt).status_code, bo.get("/v1/matches").status_code) == (200, 200)
+    auditor = public.staff("auditor")
+    assert allowed(lambda: auditor.get("/v1/matches", headers=OUTSIDE), 12) == 12
 
 
 def pages(user, path):
