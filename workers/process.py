@@ -71,9 +71,14 @@ def run_lanes(settings: Settings, lanes: Sequence[str]) -> None:
         service.metrics.try_to_flush()
 
 
+class _Worker(SimpleWorker):
+    def subscribe(self) -> None:
+        """Nothing sends RQ's commands, and the thread that would wait for them dies if a connection times out."""
+
+
 def stock_worker(queue: Queue, heartbeat: str = "") -> SimpleWorker:
     """Its name begins with its heartbeat's, by which whoever waits for an audit can tell that it has died."""
-    worker = SimpleWorker(
+    worker = _Worker(
         [queue_for(AUDITS, queue.connection), queue],
         f"{heartbeat}:{secrets.token_hex(4)}",
         connection=queue.connection,
