@@ -6,6 +6,8 @@ from eonlog.client import Client
 from eonlog.events.redis import redis_keys
 from tests.client.wiring import Line
 from tests.support.command_line import run
+from tests.support.cups import Cup
+from tests.support.harms import lose_the_head
 
 
 def test_an_operator_lists_downloads_and_closes_a_damaged_match(real_world, monkeypatch, tmp_path):
@@ -24,3 +26,22 @@ def test_an_operator_lists_downloads_and_closes_a_damaged_match(real_world, monk
 
     assert orjson.loads(run("damaged", "list", "--json").stdout) == {"items": []}
     assert match_id not in run("matches").stdout
+
+
+def test_the_same_commands_serve_a_tournament_and_the_operators_log(real_world, monkeypatch, tmp_path):
+    monkeypatch.setattr("eonlog.cli.remote.Client", partial(Client, transport=Line(real_world)))
+    monkeypatch.setenv("EONLOG_TOKEN", real_world.staff("operator").token)
+    cup = Cup(real_world, 2, game="age-of-eon")
+    cup.shown()
+    for name in (cup.id, "operators"):
+        lose_the_head(real_world, name)
+    real_world.run_tasks("patrol")
+    assert "its log is damaged" in run("tournament", "show", cup.id).stdout
+
+    for name in (cup.id, "operators"):
+        assert f"{name} is damaged" in run("damaged", "list").stdout
+        run("damaged", "download", name, "-o", tmp_path / name)
+        assert f'"match":"{name}"' in (tmp_path / name).read_text().splitlines()[1]
+        assert f"Closed {name}" in run("damaged", "close", name).stdout
+
+    assert orjson.loads(run("damaged", "list", "--json").stdout) == {"items": []}

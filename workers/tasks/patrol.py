@@ -5,18 +5,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from eonlog.events.records import CorruptLog
-from eonlog.events.redis.redis_keys import OPERATORS_LOG, is_match
+from eonlog.events.redis.redis_keys import OPERATORS_LOG, PARTITIONS, is_match
 from eonlog.events.store.operators_check import OperatorsCheck
+from eonlog.events.store.streams import ARCHIVED
 from eonlog.projections.match_index import MatchIndex, Search
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.tournaments.standings import Standings
 from eonlog.service.matches.queries import UNFINISHED
 
 _EVENTS_A_TURN = 2000
-"""Of matches. The other two kinds of log get a quarter as many each."""
+"""Of unfinished matches. Every other round gets a quarter as many."""
 _LOGS_A_TURN = 25
 _REST_MS = 10_000
-"""Between rounds of the logs that never leave the patrol, so that an idle service is mostly left in peace."""
+"""Between those other rounds, so that an idle service is mostly left in peace."""
 _UNFINISHED = Search(("public", "private"), statuses=UNFINISHED)
 
 
@@ -57,13 +58,16 @@ class Patrol:
     ) -> None:
         self._matches = matches
         self._damage = matches.damage
+        self._store = operators_check.store
         self._index = index
         self._operators_check = operators_check
         self._now = now
         self._of_matches = _Round(self._check_matches, _EVENTS_A_TURN)
+        quarter = _EVENTS_A_TURN // 4
         self._of_others = [
-            _Round(lambda: self._check(standings.ids(), _EVENTS_A_TURN // 4), _EVENTS_A_TURN // 4, _REST_MS),
-            _Round(self._check_operators_log, _EVENTS_A_TURN // 4, _REST_MS),
+            _Round(lambda: self._check_unarchived(quarter), quarter, _REST_MS),
+            _Round(lambda: self._check(standings.ids(), quarter), quarter, _REST_MS),
+            _Round(self._check_operators_log, quarter, _REST_MS),
         ]
         self._last_retried = ""
 
@@ -79,6 +83,10 @@ class Patrol:
 
     def _check_matches(self) -> Iterator[int]:
         return self._check((each["id"] for each in self._index.search(_UNFINISHED, _LOGS_A_TURN)), _EVENTS_A_TURN)
+
+    def _check_unarchived(self, events_a_turn: int) -> Iterator[int]:
+        for match_id, head in self._store.heads(PARTITIONS):
+            yield from [1] if head.endswith(f":{ARCHIVED}") else self._check([match_id], events_a_turn)
 
     def _check(self, streams: Iterable[str], events_a_turn: int) -> Iterator[int]:
         for stream in streams:

@@ -162,10 +162,10 @@ def _command(client: Client, *words: str) -> str:
 
 
 def _status(summary: Any) -> str:
+    if summary.get("damaged"):
+        return "its log is damaged, and this is how it last stood"
     if summary["status"] == "running" and summary["round"]:
         return f"round {summary['round']}" + (f" of {summary['planned_rounds']}" if summary["planned_rounds"] else "")
-    if summary.get("damaged"):
-        return "damaged"
     if summary.get("expired"):
         return "expired"
     return "cancelled" if summary["cancelled"] else str(summary["status"])

@@ -157,3 +157,15 @@ def test_what_is_no_log_is_not_found(tally_world, name):
     operator = tally_world.staff("operator")
     replies = operator.get(f"/v1/logs/{name}/stored"), operator.post(f"/v1/logs/{name}/close")
     assert [(each.status_code, "no such log" in each.json["detail"]) for each in replies] == [(404, True)] * 2
+
+
+def test_the_patrol_comes_to_a_finished_match_too(tally_world):
+    match_id, players = tally_world.start("tally")
+    players[0].ok("POST", f"/v1/matches/{match_id}/resign")
+    tally_world.run_tasks()
+    edit(tally_world, match_id)
+
+    tally_world.clock.advance(10)
+    tally_world.run_tasks("patrol")
+
+    assert damaged(tally_world.staff("auditor")) == [match_id]
