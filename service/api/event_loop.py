@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import aclosing
+from contextlib import ExitStack, aclosing
 from functools import lru_cache
 from typing import Any, TypeAlias
 from urllib.parse import parse_qsl, quote
@@ -40,11 +40,20 @@ class LoopApp:
         if body is None:
             return
         route, parts = self._find(scope["method"], scope["path"])
+        peer = scope["client"][0] if scope.get("client") else ""
         if route is None or not route.runs_on_loop:
-            await self._give_to_flask(scope, headers, query, body, send)
+            with ExitStack() as turn:
+                if line := self._app.gate.line_for_threads(peer, headers):
+                    await line.acquire()
+                    turn.callback(line.release)
+
+                async def end_turn_and_send(message: Message) -> None:
+                    turn.close()  # A client that reads slowly must not hold up its neighbours.
+                    await send(message)
+
+                await self._give_to_flask(scope, headers, query, body, end_turn_and_send)
             return
         arguments = dict(reversed(parse_qsl(query, keep_blank_values=True))) if query else {}
-        peer = scope["client"][0] if scope.get("client") else ""
         request = Request(self._app.service, scope["method"], headers, arguments, peer)
         if route.kind(request) not in ("stream", "poll"):
             await self._respond(request, route, parts, body, send)

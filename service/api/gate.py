@@ -26,7 +26,7 @@ from eonlog.service.api.routing import Limit, Route
 from eonlog.service.limits import RateLimited, caller_address, is_local
 from eonlog.service.limits.addresses import Addresses
 from eonlog.service.limits.rates import RequestRates
-from eonlog.service.limits.slots import Slots
+from eonlog.service.limits.slots import Lines, Slots
 from eonlog.service.live.waiting import Stream
 from eonlog.service.metrics.counting import Metrics
 from eonlog.settings import Settings
@@ -52,6 +52,7 @@ class Gate:
         self.heavy = Slots(
             "heavy", "heavy requests under way", limits.HEAVY_BY_ACCOUNT, limits.HEAVY_BY_ADDRESS, factor
         )
+        self._lines = Lines()
         self._origins = settings.origins
         self._logs_all = settings.access_log
         self._refusal_logged_at = float("-inf")
@@ -61,8 +62,16 @@ class Gate:
         request.id = given if given and _REQUEST_ID.fullmatch(given) else f"{getrandbits(64):016x}"
         request.address = self._addresses.of(request.peer, request.headers.get("x-forwarded-for"))
         caller_address.set(request.address)
-        is_local.set(self._addresses.is_on_this_host(request.peer) and _PROXY_HEADERS.isdisjoint(request.headers))
+        is_local.set(self._is_local(request.peer, request.headers))
         current_request.set((request.id, parts.get("match_id", "")))
+
+    def line_for_threads(self, peer: str, headers: Mapping[str, str]) -> asyncio.Semaphore | None:
+        if self.rates is None or self._is_local(peer, headers):
+            return None
+        return self._lines.of(self._addresses.of(peer, headers.get("x-forwarded-for")))
+
+    def _is_local(self, peer: str, headers: Mapping[str, str]) -> bool:
+        return self._addresses.is_on_this_host(peer) and _PROXY_HEADERS.isdisjoint(headers)
 
     def admit(self, request: Request, route: Route | None) -> Reply | None:
         """A reply, if the request goes no further."""

@@ -69,5 +69,6 @@ HEAVY_BY_ADDRESS = Count(4, local=8)
 # A local caller has none of these.
 MATCHES_BY_ACCOUNT = Rate(200, 60 / _HOUR)
 MATCHES_BY_ADDRESS = Rate(500, 300 / _HOUR)
+THREADS_BY_ADDRESS = 2
 WORK_MS_BY_CALLER = Rate(2000, 50)
 WORK_MS_BY_ADDRESS = Rate(4000, 100)

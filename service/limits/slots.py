@@ -1,13 +1,25 @@
 """Streams, long polls and heavy requests, each of which holds a slot in this process while it lasts."""
 
+import asyncio
 import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from weakref import WeakValueDictionary
 
-from eonlog.service.limits import Count, RateLimited
+from eonlog.service.limits import THREADS_BY_ADDRESS, Count, RateLimited
 
 _RETRY_SECONDS = 5
+
+
+class Lines:
+    """Lets only a few requests of one address into the threads at a time. The rest wait on the loop, and hold none."""
+
+    def __init__(self) -> None:
+        self._lines: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+
+    def of(self, address: str) -> asyncio.Semaphore:
+        return self._lines.get(address) or self._lines.setdefault(address, asyncio.Semaphore(THREADS_BY_ADDRESS))
 
 
 class Slots:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from http import HTTPStatus
-from typing import Any
 
 import msgspec
 
@@ -84,12 +83,13 @@ class Subscriptions:
         found = ((player, _READ_SUBSCRIBER(row).webhook) for player, row in zip(players, rows, strict=True) if row)
         return {player: webhook for player, webhook in found if webhook}
 
-    def save(self, player: str, url: str, events: Sequence[str], form: Form, site: str | None) -> Webhook:
+    def save(self, player: Account, url: str, events: Sequence[str], form: Form, site: str | None) -> Webhook:
         """With a new secret. Raises `RefusedAddress`."""
-        self._count_call(player)
+        self._count_call(player.id)
         self._guard.check(url)
         webhook = Webhook(url, new_secret(), list(dict.fromkeys(events)), format=form, site=site)
-        self._store(player, asdict(webhook))
+        self._accounts.change_own(player, lambda account: replace(account, webhook=asdict(webhook)))
+        self._redis.delete(_last_attempt_key(player.id))
         return webhook
 
     def send_trial(self, player: str) -> Delivery:
@@ -101,7 +101,8 @@ class Subscriptions:
         return delivery
 
     def remove(self, player: str) -> None:
-        self._store(player, None)
+        self._accounts.change(player, lambda account: replace(account, webhook=None))
+        self._redis.delete(_last_attempt_key(player))
         self.drop_waiting(player)
 
     def switch_off(self, player: str, webhook: Webhook, status: int) -> None:
@@ -137,7 +138,3 @@ class Subscriptions:
     def _count_call(self, player: str) -> None:
         """Setting and testing make the server call out."""
         self._allowances.take("webhooks", player, WEBHOOK_CALLS, "You have set or tested your webhook too often.")
-
-    def _store(self, player: str, webhook: dict[str, Any] | None) -> None:
-        self._accounts.change(player, lambda account: replace(account, webhook=webhook))
-        self._redis.delete(_last_attempt_key(player))

@@ -21,6 +21,7 @@ def test_an_operator_lists_downloads_and_closes_a_damaged_match(real_world, monk
 
     assert f"{match_id} is damaged at event 2" in run("damaged", "list").stdout
     run("damaged", "download", match_id, "-o", tmp_path / "stored.jsonl")
+    assert (tmp_path / "stored.jsonl").stat().st_mode & 0o077 == 0
     assert "FAILED" in run("verify", tmp_path / "stored.jsonl", status=1).stdout
     assert f"Closed {match_id}" in run("damaged", "close", match_id, "--reason", "Bad disk").stdout
 

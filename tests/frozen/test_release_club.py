@@ -34,6 +34,7 @@ def verified_standings(release, server, tournament_id, folder):
     """Each player's points, as `verify` works them out from the logs."""
     exported = eonlog("tournament", "export", tournament_id, folder, "--url", server.url)
     assert exported.returncode == 0, exported.stderr
+    assert {path.stat().st_mode & 0o077 for path in folder.iterdir()} == {0}
     return {row["player"]["id"]: row["points"] for row in verify(release, folder)[-1]["standings"]}
 
 

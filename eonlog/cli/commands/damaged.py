@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from eonlog.cli.remote import api_options, open_client
+from eonlog.files import write_output
 from eonlog.output import explained, json_option, notice, plain, print_json
 
 
@@ -41,7 +42,7 @@ def download(match: str, output: Path, url: str, token: str | None, invite: str 
     with open_client(url, token, invite) as client:
         log = client.stored_log(match)
     with explained(f"{output} cannot be written"):
-        output.write_bytes(log)
+        write_output(output, log)
 
 
 @damaged.command()

@@ -14,6 +14,7 @@ from eonlog.cli.remote import as_player, open_client, service_options
 from eonlog.cli.terminal.narration import short_time
 from eonlog.cli.tournament_reports import standings_lines
 from eonlog.client import DEFAULT_URL, Client, Tournament
+from eonlog.files import make_folder, write_whole
 from eonlog.games.kit import plural, slug
 from eonlog.output import explained, json_option, notice, plain, print_json
 from eonlog.projections.matches.names import label_of
@@ -153,8 +154,8 @@ def export(tournament_id: str, folder: Path, url: str, token: str | None) -> Non
 
 def _save(folder: Path, stream: str, log: bytes) -> None:
     with explained(f"{folder} cannot be written"):
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / f"{slug(stream).replace('-', '_')}.jsonl").write_bytes(log)
+        make_folder(folder)
+        write_whole(folder / f"{slug(stream).replace('-', '_')}.jsonl", log)
 
 
 def _command(client: Client, *words: str) -> str:

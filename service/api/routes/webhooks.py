@@ -54,14 +54,14 @@ class NewWebhook(Schema):
 @routes.route("PUT", _PATH, roles=_PLAYERS, body=NewWebhook, replies=_WITH_SECRET)
 def set_my_webhook(request: Request) -> Reply:
     """Set my webhook. Its new secret is shown this once"""
-    player, body = request.caller.require().id, request.body
+    player, body = request.caller.require(), request.body
     try:
         webhook = request.service.subscriptions.save(
             player, body["url"], body["events"], Form(body["format"]), body["site"]
         )
     except RefusedAddress as refusal:
         raise InvalidRequest.about("url", str(refusal)) from None
-    return reply(_describe(request.service.subscriptions, player, webhook) | {"secret": webhook.secret})
+    return reply(_describe(request.service.subscriptions, player.id, webhook) | {"secret": webhook.secret})
 
 
 @routes.route("GET", _PATH, roles=_PLAYERS, replies=_WEBHOOK)

@@ -39,7 +39,12 @@ def test_what_a_thief_makes_before_the_new_tokens_first_use_ends_then(world):
 
 @pytest.mark.parametrize(
     ("method", "path", "body"),
-    [("POST", "/v1/me/recovery-code", {}), ("POST", "/v1/me/token", {}), ("PATCH", "/v1/me", {"name": "Thief"})],
+    [
+        ("POST", "/v1/me/recovery-code", {}),
+        ("POST", "/v1/me/token", {}),
+        ("PATCH", "/v1/me", {"name": "Thief"}),
+        ("PUT", "/v1/me/webhook", HOOK),
+    ],
 )
 def test_a_process_that_still_believes_the_old_token_lets_it_change_nothing(world, method, path, body):
     thief = world.player().through(world.another_process())
