@@ -13,13 +13,13 @@ _REFUSED = Script(__file__, "refused")
 _OF_BOTH = (
     "PING", "EXISTS K", "DEL K", "EXPIRE K 1", "GET K", "SET K v", "HGET K f", "HGETALL K", "HMGET K f", "HSET K f v",
     "HDEL K f", "HINCRBY K f 1", "ZADD K 0 m", "ZREM K m", "ZRANGE K 0 0", "ZRANGEBYSCORE K 0 0", "ZCARD K",
-    "ZREMRANGEBYSCORE K 0 0", "XADD K * f v", "SUBSCRIBE C",
+    "ZREMRANGEBYSCORE K 0 0", "XADD K * f v",
 )  # fmt: skip
 _OF_THE_STORE = (
-    *_OF_BOTH, "TIME", "EVALSHA s 0", "TYPE K", "UNLINK K", "RENAME K K", "PERSIST K", "PEXPIRE K 1", "HEXISTS K f",
-    "HLEN K", "HSCAN K 0", "HSETNX K f v", "ZCOUNT K 0 0", "ZREVRANGEBYLEX K + -", "ZREMRANGEBYRANK K 0 0", "XLEN K",
-    "XRANGE K - +", "XREVRANGE K + -", "XTRIM K MINID 0", "XDEL K 0", "PUBLISH C m", "XINFO STREAM K", "ZSCORE K m",
-    "ZINCRBY K 1 m", "SADD K m", "SMEMBERS K", "RPUSH K v", "LLEN K", "LRANGE K 0 0",
+    *_OF_BOTH, "SUBSCRIBE C", "PUBLISH C m", "TIME", "EVALSHA s 0", "TYPE K", "UNLINK K", "RENAME K K", "PERSIST K",
+    "PEXPIRE K 1", "HEXISTS K f", "HLEN K", "HSCAN K 0", "HSETNX K f v", "ZCOUNT K 0 0", "ZREVRANGEBYLEX K + -",
+    "ZREMRANGEBYRANK K 0 0", "ZSCORE K m", "ZINCRBY K 1 m", "XLEN K", "XRANGE K - +", "XREVRANGE K + -",
+    "XTRIM K MINID 0", "XDEL K 0", "XINFO STREAM K", "SADD K m", "SMEMBERS K", "RPUSH K v", "LLEN K", "LRANGE K 0 0",
 )  # fmt: skip
 _OF_THE_QUEUE = (*_OF_BOTH, "MULTI", "EXEC", "RPUSH K v", "LLEN K", "LREM K 1 v", "BLMOVE K K LEFT RIGHT 1", "SADD K m")
 
@@ -43,7 +43,7 @@ def refused_in_store(redis: Redis, waits_for_replicas: bool) -> list[str]:
 
 def refused_in_queue(redis: Redis) -> list[str]:
     try:
-        return _refused(redis, _OF_THE_QUEUE, ("rq:queue:any", "rq:job:any", "rq:worker:any"), ("rq:pubsub:any",))
+        return _refused(redis, _OF_THE_QUEUE, ("rq:queue:any", "rq:job:any", "rq:worker:any"), ())
     except ResponseError:  # A queue needs neither scripts nor Redis 7, and without them the server cannot be asked.
         return []
 

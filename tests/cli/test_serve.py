@@ -136,7 +136,7 @@ def test_what_the_http_parser_refuses_is_a_problem_and_the_log_is_json_without_t
     assert exchange(limited, b"GET / HTTP/1.1\r\nHost: a\r\n" + b"A: b\r\n" * 200 + b"\r\n") == (431, "too_large")
     log = limited.log.read_text()
     (entry,) = [entry for entry in map(orjson.loads, log.splitlines()) if entry.get("request") == request_id]
-    assert (entry["match"], entry["status"], entry["route"]) == ("m_absent", 404, "/v1/matches/<match_id>")
+    assert (entry["match"], entry["status"], entry["route"]) == ("m_absent", 422, "/v1/matches/<match_id>")
     assert token not in log
 
 

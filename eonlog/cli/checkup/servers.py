@@ -46,7 +46,7 @@ def judge_permissions(name: str, refused: list[str]) -> Finding:
     if not refused:
         return Finding(name, Level.OK, "Redis lets this user do all that is needed.")
     named = ", ".join(refused[:_REFUSALS_NAMED]) + (", and more" if refused[_REFUSALS_NAMED:] else "")
-    advice = "Give it the permissions in deploy/eonlog.acl: the keys and the channels of eonlog:* and rq:*."
+    advice = "Give it the permissions in deploy/eonlog.acl: the keys eonlog:* and rq:*, and the channels eonlog:*."
     return Finding(name, Level.FAILED, f"The Redis user's ACL does not allow {named}. {advice}")
 
 

@@ -32,6 +32,19 @@ def test_a_match_plays_and_the_read_models_follow(servers, tmp_path):
     assert abs(world.redis.time()[0] - time.time()) < 60
 
 
+def test_a_command_of_two_words_finds_its_key(servers):
+    client, keys = connect(servers.url), [redis_keys.in_partition(each, "stream") for each in redis_keys.PARTITIONS]
+    for key in keys:
+        client.xadd(key, {"field": "value"})
+    for node in servers.nodes:
+        node.client.config_resetstat()
+
+    assert [client.xinfo_stream(key)["length"] for key in keys] == [1] * len(keys)
+    assert (
+        sum(node.client.info("commandstats")["cmdstat_xinfo|stream"]["rejected_calls"] for node in servers.nodes) == 0
+    )
+
+
 def test_a_publish_reaches_a_subscriber_on_any_node(servers):
     client = connect(servers.url)
     for node in primaries(client):
