@@ -131,9 +131,10 @@ def _going_on(kind: Callable[[Caller], object], caller: Caller) -> Iterator[None
 def worst_of_each_kind(plan: Plan) -> None:
     with scratch() as folder, Server(folder / "data", rate_limits="1") as server:
         busy_token, addresses = _store_much(server), count(1)
-        api = processes(server.process.pid, API)
 
         def measure(kind: Callable[[Caller], object]) -> Figures:
+            server.stop()  # A process seldom gives memory back, so each measure has a new one.
+            server.start()
             token = server.player().headers["Authorization"].removeprefix("Bearer ")
             caller = Caller(server.port, f"2001:db8:{next(addresses):x}::1", token, busy_token, threading.Event())
             # The others' sign-ups would run out, were they not given back.
@@ -144,7 +145,7 @@ def worst_of_each_kind(plan: Plan) -> None:
                 assert driver.stdout and driver.stdout.readline() == "begin\n"
                 with _going_on(kind, caller):
                     p99 = orjson.loads(driver.stdout.readline())["p99"]
-                    return {"p99 ms": p99, "MiB": memory_bytes(api) / 2**20}
+                    return {"p99 ms": p99, "MiB": memory_bytes(processes(server.process.pid, API)) / 2**20}
 
         quiet = {"quiet": lambda: measure(lambda caller: caller.has_to_stop.wait())}
         rounds = Rounds(plan.rounds, quiet | {kind.__name__: partial(measure, kind) for kind in KINDS})

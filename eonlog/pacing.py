@@ -4,6 +4,7 @@ Left alone, a busy thread keeps that lock for 5 ms each time, and an action need
 call `give_way`, which cuts them into short slices. All threads take their slices in turn, with gaps between.
 """
 
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -55,6 +56,10 @@ class Pacer:
         self._action_at = float("-inf")
         # Apart, so that the loading of an ordinary match does not wait out the gaps of heavy work.
         self._next_free = {False: 0.0, True: 0.0}
+
+    def turn_on(self) -> None:
+        self.is_on = True
+        sys.setswitchinterval(_SLICE_SECONDS)  # For what no loop of ours cuts into slices.
 
     def note_action(self) -> None:
         self._action_at = self._clock()

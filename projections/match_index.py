@@ -33,7 +33,8 @@ _UNREAD = _SPACE.key("unread")
 _READ_AGAIN_AFTER_MS = 60_000
 _READ_AGAIN_AT_ONCE = 10
 MOST_PASSED_OVER = 1000
-_LEAST_READ = 50
+_LEAST_READ, _MOST_READ = 50, 120
+"""Rows at a time. Parsing a reply holds up the event loop."""
 
 _CHANGING = frozenset(name for name, event_type in MATCH_EVENTS.items() if not event_type.routine)
 
@@ -105,7 +106,9 @@ class MatchIndex:
         """And the place after which more may follow. It passes over only so many matches, so it may be short."""
         found: list[Summary] = []
         passed = None
-        for looked_at, (place, summary) in enumerate(paced(self._scan(search, max(limit + 1, _LEAST_READ)))):
+        for looked_at, (place, summary) in enumerate(
+            paced(self._scan(search, min(max(limit + 1, _LEAST_READ), _MOST_READ)))
+        ):
             if len(found) == limit and (summary or looked_at == limit + MOST_PASSED_OVER):
                 return found, place_of(found[-1], search.by_end)
             if looked_at == limit + MOST_PASSED_OVER:

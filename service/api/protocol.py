@@ -35,7 +35,7 @@ class BoundedProtocol(HttpToolsProtocol):
     _refusal = _UNREADABLE
     _is_incomplete = False
     _has_head = False
-    _bytes_beside_the_body = 0
+    _bytes_beside_the_body = _trailer_bytes = 0
     _head_to_repeat = b""
     _too_slow: asyncio.TimerHandle | None = None
 
@@ -79,11 +79,14 @@ class BoundedProtocol(HttpToolsProtocol):
             raise _Refused
 
     def on_header(self, name: bytes, value: bytes) -> None:
-        if len(self.headers) == _MOST_HEADERS or len(name) + len(value) > _MOST_HEADER_BYTES:
+        size = len(name) + len(value)
+        if self._has_head:  # A trailer must not pass for a header. All of them together have the room of one.
+            size = self._trailer_bytes = self._trailer_bytes + size
+        else:
+            super().on_header(name, value)
+        if len(self.headers) > _MOST_HEADERS or size > _MOST_HEADER_BYTES:
             self._refusal = _LARGE_HEADERS
             raise _Refused
-        if not self._has_head:  # A trailer must not pass for a header.
-            super().on_header(name, value)
 
     def on_headers_complete(self) -> None:
         if not self.parser.should_upgrade():
@@ -103,7 +106,7 @@ class BoundedProtocol(HttpToolsProtocol):
     def on_message_complete(self) -> None:
         if self._has_head:
             self._is_incomplete = self._has_head = False
-            self._bytes_beside_the_body = 0
+            self._bytes_beside_the_body = self._trailer_bytes = 0
             self._stop_awaiting_request()
             super().on_message_complete()
 

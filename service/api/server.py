@@ -43,7 +43,7 @@ def run_api(settings: Settings, listening: socket.socket) -> None:
     use_uvloop()
     service = Service.open(settings)
     server = Server(App(service))
-    pacer.is_on = True
+    pacer.turn_on()
     service.archivist.sharing.keep_reporting("API", str(settings.data_folder))
     service.uptime.keep_beating()
     collect_steadily()

@@ -13,13 +13,13 @@ _RETRY_SECONDS = 5
 
 
 class Lines:
-    """Lets only a few requests of one address into the threads at a time. The rest wait on the loop, and hold none."""
+    """Lets only a few of one caller's requests into the threads at a time. The rest wait on the loop, and hold none."""
 
     def __init__(self) -> None:
         self._lines: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
 
-    def of(self, address: str) -> asyncio.Semaphore:
-        return self._lines.get(address) or self._lines.setdefault(address, asyncio.Semaphore(THREADS_BY_ADDRESS))
+    def of(self, caller: str) -> asyncio.Semaphore:
+        return self._lines.get(caller) or self._lines.setdefault(caller, asyncio.Semaphore(THREADS_BY_ADDRESS))
 
 
 class Slots:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
@@ -10,9 +10,11 @@ import orjson
 
 from eonlog.games.kit import Viewer
 from eonlog.loop import in_thread, try_on_loop
+from eonlog.pacing import paced
 from eonlog.projections.matches.history import History
 from eonlog.projections.matches.views import describe_prompt
 from eonlog.referee.match import Match
+from eonlog.service.limits.slots import Lines
 from eonlog.service.live.waiting import Frames, Stream, Waiting
 from eonlog.service.live.watcher import News
 from eonlog.service.matches.access import Caller
@@ -36,6 +38,7 @@ class MatchStreams:
     writer: MatchWriter
     queries: Queries
     renderer: Renderer
+    _catching_up: Lines = field(default_factory=Lines)
 
     async def wait_for_event(self, caller: Caller, match_id: str, after: int, seconds: float) -> History:
         """The match, as soon as it has an event after that one, is finished, or the time is up."""
@@ -85,8 +88,8 @@ class MatchStreams:
             unsent.update(news or {})
             matches: list[Match] = []
             if news is None or cursor:
-                before = None if news is None else cursor
-                matches, cursor = await in_thread(self.queries.waiting_for, player, _MATCHES_A_WRITE, before)
+                async with self._catching_up.of(player):
+                    matches, cursor = await in_thread(self._waiting_for, caller, None if news is None else cursor)
             for match_id in list(islice(unsent, _MATCHES_A_WRITE)):
                 matches.append((await self._reach(match_id, unsent.pop(match_id))).match)
             frames = []
@@ -101,6 +104,13 @@ class MatchStreams:
             return Frames(b"".join(frames), has_more=bool(cursor or unsent))
 
         return self.waiting.stream(player, authenticate, frames_for)
+
+    def _waiting_for(self, caller: Caller, cursor: str | None) -> tuple[list[Match], str | None]:
+        """They are rendered here, so that the loop finds that done."""
+        matches, cursor = self.queries.waiting_for(caller.require().id, _MATCHES_A_WRITE, cursor)
+        for match in paced(matches):
+            self.renderer.match(caller, match)
+        return matches, cursor
 
     async def _reach(self, match_id: str, seq: int) -> History:
         """The match with at least that event. However many watch it, one of them reads the store.

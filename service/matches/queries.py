@@ -13,6 +13,7 @@ from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.games.kit import ALL, Game, Viewer
 from eonlog.games.registry import Games, UnknownGame
 from eonlog.loop import in_thread, on_loop
+from eonlog.pacing import paced
 from eonlog.projections.follower import Follower
 from eonlog.projections.match_index import MatchIndex, Search, Summary, accounts_in, place_at
 from eonlog.projections.matches import views
@@ -132,7 +133,7 @@ class Queries:
                 _show_summary(summary, caller, players, titles.get(summary.get("title_of")))
                 | {"seq": seq}
                 | ({"voided": True} if is_voided else {})
-                for summary, seq, is_voided in zip(page, self.index.seqs(page), voided, strict=True)
+                for summary, seq, is_voided in paced(zip(page, self.index.seqs(page), voided, strict=True))
             ],
             "next": self.cursors.seal(cursor) if cursor and len(page) < limit else cursor,
         }
