@@ -106,9 +106,8 @@ class MatchIndex:
         """And the place after which more may follow. It passes over only so many matches, so it may be short."""
         found: list[Summary] = []
         passed = None
-        for looked_at, (place, summary) in enumerate(
-            paced(self._scan(search, min(max(limit + 1, _LEAST_READ), _MOST_READ)))
-        ):
+        rows = self._scan(search, min(max(limit + 1, _LEAST_READ), _MOST_READ))
+        for looked_at, (place, summary) in enumerate(paced(rows)):
             if len(found) == limit and (summary or looked_at == limit + MOST_PASSED_OVER):
                 return found, place_of(found[-1], search.by_end)
             if looked_at == limit + MOST_PASSED_OVER:
