@@ -11,7 +11,7 @@ from eonlog.events.store.damage import Damage
 from eonlog.events.store.operators_check import DAMAGE_CLOSED, LOG_RESUMED, End, OperatorsCheck, fingerprint
 from eonlog.events.store.streams import Append, Store
 from eonlog.events.store.writer import Change, Writer
-from eonlog.loop import in_thread, on_loop
+from eonlog.loop import in_thread, on_loop, try_on_loop
 
 _Acts: TypeAlias = list[tuple[str, dict[str, Any]]]
 
@@ -48,7 +48,8 @@ class OperatorsLog(Writer[End, _Acts, list[Record]]):
 
     async def draft(self, state: End, command: _Acts) -> Change[list[Record]]:
         head, records = state.head, []
-        at = max(self._now(), state.last.event["at"] if state.last and self.check.is_ours(state.last) else 0)
+        now = await try_on_loop(self._now)  # The clock asks Redis once a second.
+        at = max(now, state.last.event["at"] if state.last and self.check.is_ours(state.last) else 0)
         for act in [(LOG_RESUMED, {"cause": state.fault.cause}), *command] if state.fault else command:
             records.append(self.keyring.sign(Sealed.of(new_event(self.name, head, at, secrets.token_hex(16), *act))))
             head = records[-1].head
