@@ -29,9 +29,11 @@ function placeFor(element, width, height) {
   const lefts = [centred, box.left - width - GAP, box.right + GAP, GAP, rightmost].map((left) => clamp(left, GAP, rightmost));
   const tops = [above, box.bottom + GAP, ...range(Math.ceil(clientHeight / STEP)).map((row) => row * STEP)];
   const judged = (left, top) => {
-    const hidden = ({ box: each, harm }) =>
-      (harm * shared(left, width, each.left, each.right) * shared(top, height, each.top, each.bottom)) /
-      (each.width * each.height);
+    const hidden = ({ box: each, harm }) => {
+      const area = shared(left, width, each.left, each.right) * shared(top, height, each.top, each.bottom);
+      // Touching a target at all is worse than covering a lesser control.
+      return area && harm - 1 + (harm * area) / (each.width * each.height);
+    };
     const distance = Math.abs(left - centred) + Math.abs(top + height / 2 - (box.top + box.height / 2 - GAP));
     return { left, top, harm: others.reduce((sum, each) => sum + hidden(each), 0), distance };
   };
