@@ -42,16 +42,7 @@ class LoopApp:
         route, parts = self._find(scope["method"], scope["path"])
         peer = scope["client"][0] if scope.get("client") else ""
         if route is None or not route.runs_on_loop:
-            with ExitStack() as turn:
-                if line := self._app.gate.line_for_threads(peer, headers):
-                    await line.acquire()
-                    turn.callback(line.release)
-
-                async def end_turn_and_send(message: Message) -> None:
-                    turn.close()  # A client that reads slowly must not hold up its neighbours.
-                    await send(message)
-
-                await self._give_to_flask(scope, headers, query, body, end_turn_and_send)
+            await self._give_to_flask(scope, peer, headers, query, body, send)
             return
         arguments = dict(reversed(parse_qsl(query, keep_blank_values=True))) if query else {}
         request = Request(self._app.service, scope["method"], headers, arguments, peer)
@@ -97,14 +88,23 @@ class LoopApp:
         await send({"type": "http.response.body"})
 
     async def _give_to_flask(
-        self, scope: Message, headers: dict[str, str], query: str, body: bytes, send: Send
+        self, scope: Message, peer: str, headers: dict[str, str], query: str, body: bytes, send: Send
     ) -> None:
         async def receive() -> Message:
             return {"type": "http.request", "body": body}
 
+        async def end_turn_and_send(message: Message) -> None:
+            turn.close()  # A client that reads slowly must not hold up its neighbours.
+            await send(message)
+
         headers.pop("transfer-encoding", None)
         headers["content-length"] = str(len(body))
-        await self._in_threads(scope | {"headers": _encoded(headers), "query_string": query.encode()}, receive, send)
+        scope = scope | {"headers": _encoded(headers), "query_string": query.encode()}
+        with ExitStack() as turn:
+            if line := self._app.gate.line_for_threads(peer, headers):
+                await line.acquire()
+                turn.callback(line.release)
+            await self._in_threads(scope, receive, end_turn_and_send)
 
 
 def _headers_of(sent: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
