@@ -22,8 +22,9 @@ _RANGES = {
     "processes": (1, 256),
     "archive_after": (0, 10**10),
     "feed_days": (0, 3650),
+    "backup_days": (0, 3650),
 }
-_KINDS: dict[Any, str] = {bool: "true or false", int: "a whole number", float: "a number"}
+_KINDS: dict[Any, str] = {bool: "true or false", int: "a whole number", float: "a number", float | None: "a number"}
 _ORIGIN = re.compile(r"\*|[a-z][a-z0-9+.-]*://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?")
 
 
@@ -58,6 +59,10 @@ class Settings:
     """A folder or an fsspec URL. With none, `archive` in the data folder."""
     archive_after: int = 7 * 24 * 3600
     """Seconds from a match's end."""
+    backup_to: str | None = field(default=None, repr=False)
+    """A folder or an fsspec URL, at which the workers keep a backup up to date."""
+    backup_days: float | None = None
+    """How far back a backup can be restored. With none, what the backup itself records, or 14 for a new one."""
     feed_days: float = 7
     """How long a cursor of the feed lasts."""
     webhook_allow: str = ""
@@ -74,14 +79,14 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, (least, most) in _RANGES.items():
-            if not least <= getattr(self, name) <= most:
+            if getattr(self, name) is not None and not least <= getattr(self, name) <= most:
                 raise _wrong(name, f"must be from {least} to {most}, not {getattr(self, name)}")
         if self.min_replicas not in ("auto", *range(101)):
             raise _wrong("min_replicas", f"must be `auto` or a whole number from 0 to 100, not {self.min_replicas!r}")
         if self.sign_up not in ("open", "invite"):
             raise _wrong("sign_up", f"must be `open` or `invite`, not {self.sign_up!r}")
-        for name in ("data", "host"):
-            if not getattr(self, name).strip():
+        for name in ("data", "host", "backup_to"):
+            if getattr(self, name) is not None and not getattr(self, name).strip():
                 raise _wrong(name, "may not be empty")
         for name in ("redis", "queue_redis"):
             try:

@@ -43,6 +43,7 @@ from eonlog.service.admin.archive_queue import ArchiveQueue
 from eonlog.service.admin.archiving import Archivist
 from eonlog.service.admin.backups.making import BackupMaker
 from eonlog.service.admin.backups.restoring import BackupRestorer
+from eonlog.service.admin.backups.status import BackupStatus
 from eonlog.service.admin.damaged_logs import DamagedLogs
 from eonlog.service.admin.erasure import Erasure
 from eonlog.service.admin.importing import Importer
@@ -275,5 +276,6 @@ class Service:
         self.log_review = LogReview(self.operators_log, self.accounts)
         self.voider = Voider(self.queries, self.ledger, self.operators_log)
         self.importer = Importer(store, matches.imports, self.packs.store, self.games, self.operators_log, now)
+        self.backup_status = BackupStatus(self.redis, now)
         self.backup_maker = BackupMaker(store, archive, matches, self.keyring, self.heartbeats, now)
         self.backup_restorer = BackupRestorer(self.redis, archive, self.keyring, self.ledger, self.notary)

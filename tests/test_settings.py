@@ -17,6 +17,8 @@ from eonlog.settings import Settings, SettingsError
         ("ARCHIVE_AFTER", "7d", "a whole number"),
         ("ARCHIVE_AFTER", "-1", "from 0"),
         ("FEED_DAYS", "a week", "a number"),
+        ("BACKUP_DAYS", "a week", "a number"),
+        ("BACKUP_DAYS", "-1", "from 0 to 3650"),
         ("FEED_DAYS", "nan", "from 0 to 3650"),
         *[("RATE_LIMITS", factor, "`off` or a factor") for factor in ("0", "-1", "nan", "inf", "on")],
         ("TRUSTED_PROXIES", "10.0.0.0/8, proxy", "not 'proxy'"),

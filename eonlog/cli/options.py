@@ -25,6 +25,9 @@ data_loss_option = click.option(
 archive_after_option = click.option(
     "--archive-after", type=int, metavar="SECONDS", help="From a match's end to its archiving.  [default: 7 days]"
 )
+backup_days_option = click.option(
+    "--backup-days", type=float, help="How far back the backup can be restored.  [default: as before, or 14]"
+)
 
 
 def store_options(command: Callable[..., None]) -> Callable[..., None]:

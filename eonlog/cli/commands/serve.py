@@ -19,7 +19,7 @@ from eonlog.cli.checkup.folders import examine_data_folder
 from eonlog.cli.checkup.installation import examine_archive_setting, examine_queue
 from eonlog.cli.checkup.servers import examine_servers
 from eonlog.cli.listening import address_of, listen
-from eonlog.cli.options import archive_after_option, data_loss_option, queue_option, store_options
+from eonlog.cli.options import archive_after_option, backup_days_option, data_loss_option, queue_option, store_options
 from eonlog.cli.store import reach_redis, service_for
 from eonlog.cli.witnesses import witnesses_in, witnesses_option
 from eonlog.events.redis.connection import connect
@@ -43,6 +43,7 @@ _Program: TypeAlias = tuple[str, Callable[[Settings], None]]
 _webhook_option = click.option(
     "--webhook-allow", metavar="NETWORKS", help="Private networks that webhooks may reach, separated by commas."
 )
+_backup_option = click.option("--backup-to", metavar="DIR|URL", help="Keep a backup there, at most 10 s behind.")
 _feed_option = click.option("--feed-days", type=float, help="How long a cursor of the feed lasts.  [default: 7]")
 
 
@@ -63,12 +64,17 @@ _feed_option = click.option("--feed-days", type=float, help="How long a cursor o
 @_webhook_option
 @witnesses_option
 @archive_after_option
+@_backup_option
+@backup_days_option
 @_feed_option
 @queue_option
 @data_loss_option
 @store_options
 def serve(settings: Settings, no_workers: bool) -> None:
     """Run the whole service: the API, the workers and, without --redis, a private Redis."""
+    # The variable is let pass, since the API and the workers commonly share one environment.
+    if no_workers and click.get_current_context().params["backup_to"]:
+        raise Unusable("The workers make the backup, so give --backup-to to `eonlog worker`, or drop --no-workers.")
     # The supervisor holds the socket, so that connections wait, and are not refused, while an API process restarts.
     with _only_serve_in(settings), listen(settings.host, settings.port) as listening:
         apis = [("api", partial(run_api, listening=listening))] * settings.processes
@@ -86,6 +92,8 @@ def serve(settings: Settings, no_workers: bool) -> None:
 @_webhook_option
 @witnesses_option
 @archive_after_option
+@_backup_option
+@backup_days_option
 @_feed_option
 @queue_option
 @data_loss_option
