@@ -11,6 +11,7 @@ from eonlog.events.ledger.witnessing.store import CosignatureStore
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.clock import RedisClock
 from eonlog.events.redis.connection import TIMEOUT_SECONDS, Redis, connect, connect_queue
+from eonlog.events.redis.private_socket import private_url
 from eonlog.events.redis.replicas import Replicas
 from eonlog.events.signing.installation import open_keyring
 from eonlog.events.store.archive import Archive
@@ -38,10 +39,13 @@ from eonlog.referee.event_types import EVENT_TYPES, LogKind
 from eonlog.service.accounts.invitations import Invitations
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.accounts.recovery import Recovery
+from eonlog.service.accounts.revocation_file import RevocationFile
+from eonlog.service.accounts.revocations import Revocations
 from eonlog.service.accounts.sign_ups import SignUps
 from eonlog.service.admin.archive_queue import ArchiveQueue
 from eonlog.service.admin.archiving import Archivist
 from eonlog.service.admin.backups.making import BackupMaker
+from eonlog.service.admin.backups.reapplying import Reapplier
 from eonlog.service.admin.backups.restoring import BackupRestorer
 from eonlog.service.admin.backups.status import BackupStatus
 from eonlog.service.admin.damaged_logs import DamagedLogs
@@ -129,7 +133,9 @@ class Service:
             raise SettingsError("A restore into this store has not finished. Wait for it, or run it again.")
         open_keyring(redis, settings.keyring_path)  # First, so that a host with another store's keys migrates nothing.
         migrate(redis)
-        return cls(settings, redis)
+        service = cls(settings, redis)
+        service.revocations.open()
+        return service
 
     def _wire_storage(self) -> None:
         settings, redis = self.settings, self.redis
@@ -152,9 +158,12 @@ class Service:
 
     def _wire_accounts(self, resolve: Callable[[str], Sequence[str]]) -> None:
         self.allowances = Allowances(self.redis, self.now, self.settings.limit_factor)
-        self.accounts = Accounts(self.redis, self.operators_log, self.now)
+        folder = self.settings.data_folder
+        is_private = self.settings.redis in (None, private_url(folder))
+        self.revocations = Revocations(self.redis, RevocationFile(folder), is_private, self.now)
+        self.accounts = Accounts(self.redis, self.operators_log, self.revocations, self.now)
         is_closed = self.settings.sign_up == "invite"
-        self.invitations = Invitations(self.redis, self.operators_log, self.now)
+        self.invitations = Invitations(self.redis, self.operators_log, self.revocations, self.now)
         self.sign_ups = SignUps(self.redis, self.accounts, self.invitations, self.allowances, self.keyring, is_closed)
         self.recovery = Recovery(self.accounts)
         self.address_guard = addresses.AddressGuard(self.settings.networks("webhook_allow"), resolve)
@@ -273,6 +282,10 @@ class Service:
         )
         club = self.tournaments, self.matchmaker, self.reports, self.talk, self.inboxes
         self.erasure = Erasure(self.redis, self.accounts, self.commands, *club, now)
+        beside_keyring = RevocationFile(self.settings.keyring_path.parent)
+        self.reapplier = Reapplier(
+            self.revocations, beside_keyring, self.accounts, self.invitations, self.erasure, self.operators_log
+        )
         self.log_review = LogReview(self.operators_log, self.accounts)
         self.voider = Voider(self.queries, self.ledger, self.operators_log)
         self.importer = Importer(store, matches.imports, self.packs.store, self.games, self.operators_log, now)

@@ -8,15 +8,14 @@ import signal
 import subprocess
 import time
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 from typing import Self
-from urllib.parse import quote
 
 import structlog
 from redis.exceptions import RedisError
 
 from eonlog.events.redis.connection import connect
+from eonlog.events.redis.private_socket import private_socket, private_url
 from eonlog.events.store.purging import Purger
 from eonlog.output import Unusable
 from eonlog.runtime.disks import NO_ROOM, full_disk, is_full
@@ -25,7 +24,6 @@ from eonlog.runtime.redis_program import RedisProgram, find_programs
 
 log = structlog.get_logger()
 
-_LONGEST_SOCKET_PATH = 100
 _SECONDS_BETWEEN_STARTS = 1.0
 _LOG_LINES_QUOTED = 2
 _STOP_SECONDS = 10
@@ -51,14 +49,16 @@ class PrivateRedis:
         make_private_folder(data_folder)
         self._folder = data_folder / "redis"
         make_private_folder(self._folder)
-        self._socket = _socket_path(self._folder)
+        self._socket = private_socket(data_folder)
+        if self._socket.parent != self._folder:
+            _make_place_for(self._socket)
         self._process: subprocess.Popen[bytes] | None = None
         self._unproven: RedisProgram | None = None
         """The program that was started, until it has loaded the folder."""
         self._log_starts_at = 0
         self._start_at = 0.0
         self._purger, self._purge_at = Purger(), 0.0
-        self.url = f"unix://{quote(str(self._socket))}"
+        self.url = private_url(data_folder)
 
     def __enter__(self) -> Self:
         try:
@@ -225,14 +225,10 @@ class PrivateRedis:
             self._process.wait()
 
 
-def _socket_path(folder: Path) -> Path:
-    path = folder / "redis.sock"
-    if len(os.fsencode(path)) <= _LONGEST_SOCKET_PATH and str(path).isprintable():  # It goes into a URL.
-        return path
-    # Not under TMPDIR, on which two commands for one data folder might disagree.
-    elsewhere = Path(f"/tmp/eonlog-{os.getuid()}")
+def _make_place_for(socket: Path) -> None:
+    """For one that cannot be in the data folder."""
+    elsewhere = socket.parent
     make_private_folder(elsewhere)
     status = elsewhere.lstat()
     if status.st_uid != os.getuid() or status.st_mode & 0o077:
         raise Unusable(f"{elsewhere} is open to other users. Remove it, or choose a data folder with a shorter path.")
-    return elsewhere / f"{sha256(os.fsencode(folder)).hexdigest()[:16]}.sock"

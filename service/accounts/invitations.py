@@ -1,16 +1,17 @@
 """A closed club admits only those who bring an operator's invitation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import msgspec
 
-from eonlog.events.redis.connection import Command, Redis
+from eonlog.events.redis.connection import Command, Redis, write_if
 from eonlog.events.redis.redis_keys import ACCOUNTS
 from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.referee.refusals import NotFound
 from eonlog.service.accounts import codes
 from eonlog.service.accounts.records import Account
+from eonlog.service.accounts.revocations import Revocation, Revocations
 from eonlog.service.ids import new_id
 
 INVITATIONS = ACCOUNTS.key("invitations")
@@ -31,6 +32,7 @@ class Invitation:
 class Invitations:
     redis: Redis
     operators_log: OperatorsLog
+    revocations: Revocations
     now: Callable[[], int]
 
     def create(self, operator: Account, uses: int, days: int, reason: str) -> tuple[Invitation, str]:
@@ -38,7 +40,8 @@ class Invitations:
         invitation = Invitation(new_id("i"), now, now + days * _DAY_MS, uses)
         noted = {"account": operator.id, "invitation": invitation.id, "uses": uses, "reason": reason}
         self.operators_log.note("invitation_created", noted)
-        self.redis.hset(INVITATIONS, codes.hash_of(code), msgspec.json.encode(invitation))
+        field = codes.hash_of(code)
+        write_if(self.redis, INVITATIONS, field, "", [("HSET", INVITATIONS, field, msgspec.json.encode(invitation))])
         return invitation, code
 
     def usable(self) -> list[Invitation]:
@@ -50,25 +53,45 @@ class Invitations:
         if field is None:
             raise NotFound("There is no such invitation. It may be spent, expired or revoked.")
         self.operators_log.note("invitation_revoked", {"account": operator.id, "invitation": invitation_id})
-        self.redis.hdel(INVITATIONS, field)
+        self._limit(field, 0)
+
+    def reapply(self, known: Mapping[str, Revocation], *, end_all: bool) -> int:
+        """For a restore. Gives the number that it ends."""
+        ended = 0
+        for field, invitation in self._usable().items():
+            if end_all or invitation.id in known:
+                most = 0 if end_all else known[invitation.id].uses_left or 0
+                self._limit(field, most)
+                ended += not most
+        return ended
+
+    def _limit(self, field: bytes, most: int) -> None:
+        while (row := self.redis.hget(INVITATIONS, field)) and _parse(row).uses_left > most:
+            write_if(self.redis, INVITATIONS, field, row, self._leaving(field, _parse(row), most))
+        self.revocations.file_new()
 
     def _usable(self) -> dict[bytes, Invitation]:
         """It drops those that have expired."""
-        stored = {field: _parse(row) for field, row in self.redis.hscan_iter(INVITATIONS, count=1000)}
-        usable = {field: each for field, each in stored.items() if each.expires_at > self.now()}
-        if expired := stored.keys() - usable.keys():
-            self.redis.hdel(INVITATIONS, *expired)
+        usable = {}
+        for field, row in self.redis.hscan_iter(INVITATIONS, count=1000):
+            if (invitation := _parse(row)).expires_at > self.now():
+                usable[field] = invitation
+            else:
+                write_if(self.redis, INVITATIONS, field, row, [("HDEL", INVITATIONS, field)])
         return usable
 
     def spending(self, code: str | None) -> list[Command]:
         """What takes one use, unless the invitation changes first. Nothing if the code does not work."""
-        field = codes.hash_of(code or "")
+        field = codes.hash_of(code or "").encode()
         row = self.redis.hget(INVITATIONS, field)
         if not row or (invitation := _parse(row)).expires_at <= self.now():
             return []
-        left = replace(invitation, uses_left=invitation.uses_left - 1)
-        write: Command = ("HSET", INVITATIONS, field, msgspec.json.encode(left))
-        return [("EXPECT", INVITATIONS, field, row), write if left.uses_left else ("HDEL", INVITATIONS, field)]
+        return [("EXPECT", INVITATIONS, field, row), *self._leaving(field, invitation, invitation.uses_left - 1)]
+
+    def _leaving(self, field: bytes, invitation: Invitation, uses: int) -> list[Command]:
+        row = msgspec.json.encode(replace(invitation, uses_left=uses))
+        write: Command = ("HSET", INVITATIONS, field, row) if uses else ("HDEL", INVITATIONS, field)
+        return [write, *self.revocations.recording(Revocation(invitation.id, gone=not uses, uses_left=uses))]
 
 
 def _parse(row: bytes) -> Invitation:

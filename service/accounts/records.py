@@ -3,6 +3,7 @@
 import secrets
 from base64 import urlsafe_b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from hashlib import sha256
@@ -15,6 +16,7 @@ from eonlog.events.redis.connection import Command, Redis, write_if
 from eonlog.events.redis.redis_keys import ACCOUNTS, ACCOUNTS_CHANNEL
 from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.referee.refusals import Forbidden, Unauthenticated
+from eonlog.service.accounts.revocations import Access, Revocation, Revocations
 from eonlog.service.ids import new_id
 
 ACCOUNT_RECORDS = ACCOUNTS.key("records")
@@ -65,6 +67,25 @@ class Account:
     def token_hashes(self) -> set[str]:
         return {self.token_hash, self.next_token_hash or self.token_hash}
 
+    @property
+    def access(self) -> Access:
+        webhook_hash = _hash(self.webhook["secret"]) if self.webhook else None
+        codes = self.token_hash, self.next_token_hash, self.recovery_hash
+        return Access(*codes, self.is_recovering, self.suspended, webhook_hash, tuple(self.packs))
+
+    def with_only(self, access: Access) -> "Account":
+        """A later webhook or pack is not given: a record has no URL, and a restored store may lack the pack."""
+        return replace(
+            self,
+            token_hash=access.token_hash,
+            next_token_hash=access.next_token_hash,
+            recovery_hash=access.recovery_hash,
+            is_recovering=access.is_recovering,
+            suspended=access.suspended,
+            webhook=self.webhook if self.access.webhook_hash == access.webhook_hash else None,
+            packs=[pack for pack in self.packs if pack in access.packs],
+        )
+
 
 def is_staff_id(account_id: str | None) -> bool:
     """An id begins with its role's first letter."""
@@ -82,9 +103,12 @@ def _hash(token: str) -> str:
 
 
 class Accounts:
-    def __init__(self, redis: Redis, operators_log: OperatorsLog, now: Callable[[], int]) -> None:
+    def __init__(
+        self, redis: Redis, operators_log: OperatorsLog, revocations: Revocations, now: Callable[[], int]
+    ) -> None:
         self._redis = redis
         self._operators_log = operators_log
+        self._revocations = revocations
         self._now = now
         self._by_token: dict[str, Account] = {}
         self._by_id: dict[str, Account | None] = {}
@@ -147,6 +171,11 @@ class Accounts:
         for role in (Role.OPERATOR, Role.AUDITOR):
             yield from self.of_role(role)
 
+    def staff_ids(self) -> set[str]:
+        """Also of those whose record is damaged."""
+        rows = self._redis.hscan_iter(ACCOUNT_RECORDS, match=f"[^{Role.PLAYER[0]}]_*", count=1000)
+        return {account_id.decode() for account_id, _ in rows}
+
     def of_role(self, role: Role) -> Iterator[Account]:
         for _, row in self._redis.hscan_iter(ACCOUNT_RECORDS, match=f"{role[0]}_*", count=1000):
             yield msgspec.json.decode(row, type=Account)
@@ -160,9 +189,8 @@ class Accounts:
 
     def erase(self, account_id: str, along_with: Sequence[Command] = ()) -> bool:
         while row := self._redis.hget(ACCOUNT_RECORDS, account_id):
-            account = msgspec.json.decode(row, type=Account)
             if self._write(account_id, row, None, along_with):
-                if account.role is not Role.PLAYER:
+                if (account := _parse_if_sound(row)) and account.role is not Role.PLAYER:
                     self._operators_log.note("token_revoked", {"account": account_id, "role": account.role.value})
                 return True
         return False
@@ -185,6 +213,16 @@ class Accounts:
             account = edit(msgspec.json.decode(row, type=Account))
             if self._write(account_id, row, account):
                 return account
+        return None
+
+    def reapply(self, account_id: str, access: Access) -> Account | None:
+        """For a restore, which has the record already. Gives the account as it was, if this changes it."""
+        while row := self._redis.hget(ACCOUNT_RECORDS, account_id):
+            before = _parse_if_sound(row)
+            if before is None or (account := before.with_only(access)) == before:
+                break
+            if self._write(account_id, row, account, is_recorded=True):
+                return before
         return None
 
     def distrust(self) -> None:
@@ -211,10 +249,17 @@ class Accounts:
         return self._generation
 
     def _write(
-        self, account_id: str, row: bytes | None, account: Account | None, along_with: Sequence[Command] = ()
+        self,
+        account_id: str,
+        row: bytes | None,
+        account: Account | None,
+        along_with: Sequence[Command] = (),
+        *,
+        is_recorded: bool = False,
     ) -> bool:
         """Replace a record and its tokens together, unless it is no longer `row`."""
-        before = _parse(row)
+        before, access = _parse_if_sound(row), account.access if account else None
+        revokes = row and not is_recorded and (before is None or before.access != access)
         old, new = before.token_hashes if before else set(), account.token_hashes if account else set()
         commands: list[Command] = [
             *along_with,
@@ -224,6 +269,8 @@ class Accounts:
             *(("HSET", ACCOUNT_TOKENS, token_hash, account_id) for token_hash in new - old),
             *(("HDEL", ACCOUNT_TOKENS, token_hash) for token_hash in old - new),
         ]
+        if revokes:
+            commands += self._revocations.recording(Revocation(account_id, gone=not account, access=access))
         if before:
             commands.append(("SET", ACCOUNTS_VERSION, secrets.token_hex(8)))
         if old - new:
@@ -231,11 +278,19 @@ class Accounts:
         written = write_if(self._redis, ACCOUNT_RECORDS, account_id, row or "", commands)
         if before:
             self.distrust()
+        if written and revokes:
+            self._revocations.file_new()
         return written
 
 
 def _parse(row: bytes | None) -> Account | None:
     return msgspec.json.decode(row, type=Account) if row else None
+
+
+def _parse_if_sound(row: bytes | None) -> Account | None:
+    with suppress(msgspec.DecodeError):
+        return _parse(row)
+    return None
 
 
 def _promoted(account: Account, token_hash: str) -> Account:

@@ -48,6 +48,8 @@ class SignUps:
                 commands = [("EXPECT", note, "salt", ""), *commands, *noting]
             token, token_hash = self._token(salt)
             if account := self.accounts.add_player(name, token_hash, commands):
+                if needs_invitation:
+                    self.invitations.revocations.file_new()
                 return account, token
 
     def _repeat(self, salt: bytes, name: str) -> tuple[Account, str]:

@@ -51,6 +51,13 @@ class Erasure:
             with suppress(RedisError, Contended):  # Rivals need not wait for a worker, but a worker will come.
                 self._sweep(account_id)
 
+    def repeat(self, account_id: str) -> bool:
+        """For a restore, which may have brought back the account, or only what was not swept yet. True if the first."""
+        was_back = self.accounts.erase(account_id)
+        self._sweep(account_id)
+        self.redis.execute_command(*purge_request())
+        return was_back
+
     def due(self) -> list[bytes]:
         return list(self.redis.zrangebyscore(_DUE, "-inf", self.now(), 0, 1))
 

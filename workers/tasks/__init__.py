@@ -45,6 +45,7 @@ def all_tasks(service: Service, courier: Courier, submitter: Submitter) -> dict[
         Task("seeks", service.matchmaker.tend, is_pending=service.seeks.is_in_use),
         Task(ADVICE_TASK, service.advice.answer_some, EXPERTS_LANE, is_pending=service.advice.is_asked),
         Task("erasures", service.erasure.go_on, is_pending=service.erasure.due),
+        Task("revocations", service.revocations.file_new, every=10),
         Task("old-reports", service.reports.drop_old, every=3600),
         Task("tidying", partial(tidy, service), every=30),
     ]
