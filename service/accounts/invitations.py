@@ -1,6 +1,7 @@
 """A closed club admits only those who bring an operator's invitation."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import msgspec
@@ -71,13 +72,14 @@ class Invitations:
         self.revocations.file_new()
 
     def _usable(self) -> dict[bytes, Invitation]:
-        """It drops those that have expired."""
+        """It drops those that have expired, or are damaged."""
         usable = {}
         for field, row in self.redis.hscan_iter(INVITATIONS, count=1000):
-            if (invitation := _parse(row)).expires_at > self.now():
-                usable[field] = invitation
-            else:
-                write_if(self.redis, INVITATIONS, field, row, [("HDEL", INVITATIONS, field)])
+            with suppress(msgspec.DecodeError):
+                if (invitation := _parse(row)).expires_at > self.now():
+                    usable[field] = invitation
+                    continue
+            write_if(self.redis, INVITATIONS, field, row, [("HDEL", INVITATIONS, field)])
         return usable
 
     def spending(self, code: str | None) -> list[Command]:

@@ -78,6 +78,14 @@ def test_a_webhook_or_pack_that_was_taken_away_is_gone_and_others_stay(world):
     assert (done.accounts_changed, done.suspended) == (2, 1)
 
 
+def test_an_invitation_keeps_only_the_uses_that_it_had_left(world):
+    operator, club = world.staff("operator"), in_folder(world, world.folder, sign_up="invite")
+    code, before = operator.ok("POST", "/v1/invitations", {"uses": 3})["code"], cut(world)
+    club.spectator.ok("POST", "/v1/players", {"name": "Ada", "invitation": code})
+    restore(world, before)
+    assert [each.uses_left for each in world.service.invitations.usable()] == [2]
+
+
 def test_the_last_change_wins_when_the_clock_steps_back(world):
     ada, before = world.player(), cut(world)
     suspend(world, ada, True)
@@ -113,13 +121,15 @@ def test_an_erasure_that_was_pending_at_the_cut_is_finished(world, monkeypatch):
     assert_all_is_gone(world, match_id)
 
 
-def test_a_damaged_account_can_be_ended(world, tmp_path):
+def test_a_damaged_account_or_invitation_can_be_ended(world, tmp_path):
     operator, ada = world.staff("operator"), world.player()
     before = cut(world)
     ada.request("DELETE", "/v1/me")
     before[ACCOUNT_RECORDS] = dict.fromkeys(before[ACCOUNT_RECORDS], b"{")
+    before[INVITATIONS] = {b"hash": b"{"}
     restore(in_folder(world, tmp_path / "new"), before, cut(world))
     assert world.redis.hmget(ACCOUNT_RECORDS, [operator.id, ada.id]) == [None, None]
+    assert not world.redis.exists(INVITATIONS)
 
 
 @pytest.mark.parametrize("mend", [lambda w: w.run_tasks("revocations"), lambda w: w.service.revocations.open()])
