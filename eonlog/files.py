@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+DRAFT = ".draft-"
+
 
 def make_folder(folder: Path) -> None:
     """With any parents that it lacks. A folder that is there already stays as its owner set it."""
@@ -19,7 +21,7 @@ def make_folder(folder: Path) -> None:
 @contextmanager
 def draft_of(path: Path, data: bytes) -> Iterator[Path]:
     """A file with that data, on disk beside `path`, ready to be moved or linked into place."""
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=DRAFT)
     try:
         with os.fdopen(descriptor, "wb") as file:
             file.write(data)

@@ -5,9 +5,10 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ProcessPoolExecutor
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from itertools import islice
 from typing import Any, TypeVar
 
 from eonlog.output import Unusable
@@ -16,7 +17,8 @@ Item = TypeVar("Item")
 Done = TypeVar("Done")
 
 _AHEAD = 4
-"""Items that may wait for each process."""
+"""Items that may wait for each process or thread."""
+_THREADS = 8
 
 _work: Callable[[Any], Any]
 """In each process of a pool, what it does with an item."""
@@ -52,6 +54,19 @@ def in_parallel(work: Callable[[Item], Done], items: Iterable[Item], processes: 
         raise ProcessKilled("One of this command's processes was killed, perhaps for want of memory.") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def in_threads(work: Callable[[Item], Done], items: Iterable[Item]) -> Iterator[Done]:
+    """For work that mostly waits, as for a disk or a bucket. The results are in the items' order."""
+    with ThreadPoolExecutor(_THREADS) as pool:
+        for batch in in_batches(items, _AHEAD * _THREADS):
+            yield from pool.map(work, batch)
+
+
+def in_batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    left = iter(items)
+    while batch := list(islice(left, size)):
+        yield batch
 
 
 def _adopt(work: Callable[[Any], Any]) -> None:

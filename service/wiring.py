@@ -94,6 +94,9 @@ from eonlog.service.webhooks.queueing import EndingWebhooks, Seating, TurnWebhoo
 from eonlog.service.webhooks.subscriptions import Subscriptions
 from eonlog.settings import Settings, SettingsError
 
+_NOTES_KEPT_FOR_BACKUP_MS = 3_600_000
+"""A backup that finds its place in the feed gone must copy everything again."""
+
 
 class Service:
     """Redis, the time, chance and the resolver are passed in, so that tests need no server and never sleep."""
@@ -125,12 +128,17 @@ class Service:
         self._wire_admin()
 
     @classmethod
-    def open(cls, settings: Settings) -> Self:
+    def open(cls, settings: Settings, *, even_if_retired: bool = False) -> Self:
         if not settings.redis:
             raise SettingsError("Set EONLOG_REDIS to a Redis URL, or run `eonlog serve`, which starts its own.")
         redis = connect(settings.redis, min_replicas=settings.min_replicas)
         if redis.exists(redis_keys.RESTORING):
             raise SettingsError("A restore into this store has not finished. Wait for it, or run it again.")
+        if redis.exists(redis_keys.RETIRED) and not even_if_retired:
+            raise SettingsError(
+                "`eonlog backup --final` has retired this store, so that no two go on with one ledger. "
+                "Restore that backup into a new store, and use the new one."
+            )
         open_keyring(redis, settings.keyring_path)  # First, so that a host with another store's keys migrates nothing.
         migrate(redis)
         service = cls(settings, redis)
@@ -142,7 +150,7 @@ class Service:
         self.keyring = open_keyring(redis, settings.keyring_path)
         self.replicas = Replicas(redis, settings.min_replicas)
         self.store = Store(redis)
-        self.feed = Feed(redis, settings.feed_ms)
+        self.feed = Feed(redis, max(settings.feed_ms, _NOTES_KEPT_FOR_BACKUP_MS if settings.backup_to else 0))
         self.schedule = Schedule(redis)
         self.heartbeats = Heartbeats(redis)
         self.packs = Packs(PackStore(redis))
@@ -290,5 +298,7 @@ class Service:
         self.voider = Voider(self.queries, self.ledger, self.operators_log)
         self.importer = Importer(store, matches.imports, self.packs.store, self.games, self.operators_log, now)
         self.backup_status = BackupStatus(self.redis, now)
-        self.backup_maker = BackupMaker(store, archive, matches, self.keyring, self.heartbeats, now)
-        self.backup_restorer = BackupRestorer(self.redis, archive, self.keyring, self.ledger, self.notary)
+        self.backup_maker = BackupMaker(store, archive, matches, self.keyring, now)
+        self.backup_restorer = BackupRestorer(
+            self.redis, archive, self.keyring, self.ledger, self.notary, self.reapplier, now
+        )

@@ -25,6 +25,7 @@ from eonlog.service.lanes import ARCHIVE_LANE, AUDITS, queue_for
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from eonlog.workers import jobs, quick_worker
+from eonlog.workers.backups import BackupKeeper
 from eonlog.workers.dispatcher import Dispatcher
 from eonlog.workers.resolver import resolve_when_woken
 
@@ -45,6 +46,10 @@ def run_lanes(settings: Settings, lanes: Sequence[str]) -> None:
         service.uptime.expect_beats()
     if ARCHIVE_LANE in lanes:  # One speaks for all of this worker's processes.
         service.archivist.sharing.keep_reporting("worker", str(settings.data_folder))
+        if settings.backup_to:  # In threads of their own, so that no long job can hold up a cut.
+            keeper = BackupKeeper(service, settings.backup_to)
+            _start_thread(keeper.keep_cutting)
+            _start_thread(keeper.keep_pruning)
     jobs.workplace.set(workplace := jobs.Workplace(service))
     queue_redis = connect_queue(settings.redis or "", settings.queue_redis, 3 * quick_worker.WAIT_SECONDS)
     for lane in lanes:

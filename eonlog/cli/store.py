@@ -8,7 +8,7 @@ from redis.exceptions import RedisError
 
 from eonlog.events.redis.connection import BadRedisUrl
 from eonlog.events.signing.keyring import KeyringError
-from eonlog.events.store.archive import ArchiveUnavailable
+from eonlog.events.store.places import Unavailable
 from eonlog.logs import without_secrets
 from eonlog.output import Unusable, explained
 from eonlog.runtime.private_redis import PrivateRedis
@@ -26,25 +26,25 @@ def reach_redis(settings: Settings) -> Iterator[tuple[Settings, PrivateRedis | N
         with ExitStack() as stack:
             private = None if settings.redis else stack.enter_context(PrivateRedis(settings.data_folder))
             yield replace(settings, redis=private.url, min_replicas=0) if private else settings, private
-    except (ArchiveUnavailable, BadRedisUrl, KeyringError, SettingsError, WrongStoreVersion) as error:
-        raise Unusable(str(error)) from None
+    except (Unavailable, BadRedisUrl, KeyringError, SettingsError, WrongStoreVersion) as error:
+        raise Unusable(without_secrets(str(error))) from None
     except RedisError as error:
         raise Unusable(without_secrets(f"Redis cannot be used: {error}")) from None
 
 
 @contextmanager
-def open_service(settings: Settings) -> Iterator[Service]:
+def open_service(settings: Settings, *, even_if_retired: bool = False) -> Iterator[Service]:
     with reach_redis(settings) as (reachable, _):
-        yield service_for(reachable)
+        yield service_for(reachable, even_if_retired=even_if_retired)
 
 
-def open_existing(settings: Settings) -> AbstractContextManager[Service]:
+def open_existing(settings: Settings, *, even_if_retired: bool = False) -> AbstractContextManager[Service]:
     """For commands that, given a mistyped --data, would otherwise report a fine job done on nothing."""
     if not settings.keyring_path.exists():
         raise Unusable(f"There is no keyring at {settings.keyring_path}. Pass the service's --data or --keyring.")
-    return open_service(settings)
+    return open_service(settings, even_if_retired=even_if_retired)
 
 
-def service_for(reachable: Settings) -> Service:
+def service_for(reachable: Settings, *, even_if_retired: bool = False) -> Service:
     with explained(f"The keyring {reachable.keyring_path} cannot be used"):
-        return Service.open(reachable)
+        return Service.open(reachable, even_if_retired=even_if_retired)

@@ -9,15 +9,15 @@ import orjson
 from eonlog.events.canonical import canonical
 from eonlog.events.exports.writing import Ancestor, Export
 from eonlog.events.records import CorruptLog, Head, Record
-from eonlog.events.redis.connection import Redis
-from eonlog.events.redis.redis_keys import IMPORTS
+from eonlog.events.redis.connection import Redis, write_all
+from eonlog.events.redis.redis_keys import TABLES
 from eonlog.events.signing.keyring import Keyring
 from eonlog.events.signing.signatures import is_signed
 from eonlog.pacing import paced
 
-RECORDS = IMPORTS.key("records")
+RECORDS = TABLES["imports"]
 """Hash: `MATCH:HASH` of an imported match's last event, to the signed record of its import."""
-ANCESTORS = IMPORTS.key("ancestors")
+ANCESTORS = TABLES["import-ancestors"]
 """Hash: the same, to an imported fork's ancestors. They stop in mid-play, so they are no matches of this store."""
 
 
@@ -35,10 +35,11 @@ class Imports:
                 {"match": parent.match, "records": [[r.body.decode(), r.hash, r.key, r.sig] for r in parent.records]}
                 for parent in export.parents
             ]
-            self.redis.hset(ANCESTORS, field, orjson.dumps(logs))
+            write_all(self.redis, [("HSET", ANCESTORS, field, orjson.dumps(logs))])
         noted = {"match": export.match, "seq": head.seq, "hash": head.hash, "keys": dict(keys), "at": at}
         key = self.keyring.signing_key
-        self.redis.hset(RECORDS, field, orjson.dumps({"import": noted, "key": key.id, "sig": key.sign(_text(noted))}))
+        record = orjson.dumps({"import": noted, "key": key.id, "sig": key.sign(_text(noted))})
+        write_all(self.redis, [("HSET", RECORDS, field, record)])
 
     def foreign_keys(self, match: str, head: Head) -> dict[str, str] | None:
         """None, unless this installation imported the log that ends here."""

@@ -11,8 +11,8 @@ import msgspec
 from eonlog.events.ledger import merkle
 from eonlog.events.ledger.checkpoints import BadCheckpoint, Checkpoint, leaf_of, read_checkpoint
 from eonlog.events.records import CorruptLog
-from eonlog.events.redis.connection import Command, Redis, write_if
-from eonlog.events.redis.redis_keys import LEDGER
+from eonlog.events.redis.connection import Command, Redis, write_all, write_if
+from eonlog.events.redis.redis_keys import LEDGER, RETIRED, TABLES
 
 # All of these are hashes.
 HEAD = LEDGER.key("head")
@@ -20,8 +20,8 @@ HEAD = LEDGER.key("head")
 ENTRIES = LEDGER.key("entries")
 INDEXES = LEDGER.key("indexes")
 NODES = LEDGER.key("nodes")
-UNRATED = LEDGER.key("unrated")
-VOIDED = LEDGER.key("voided")
+UNRATED = TABLES["ledger-unrated"]
+VOIDED = TABLES["ledger-voided"]
 
 _MOST_AT_ONCE = 200
 
@@ -70,6 +70,9 @@ class Ledger:
         except ValueError:
             raise DamagedLedger("its head cannot be read") from None
 
+    def is_retired(self) -> bool:
+        return bool(self._redis.exists(RETIRED))
+
     def note(self) -> str | None:
         """The newest checkpoint, as it was signed."""
         stored = self._redis.hget(HEAD, "checkpoint")
@@ -92,7 +95,7 @@ class Ledger:
 
     def hashes(self, spans: Sequence[range]) -> list[bytes]:
         """The hash of each subtree, in one read. A proof's spans take O(log n) nodes in all."""
-        known = self._nodes([node for span in spans for node in merkle.nodes_over(span)])
+        known = self.nodes([node for span in spans for node in merkle.nodes_over(span)])
         return [merkle.hash_of(span, known) for span in spans]
 
     def root(self, size: int) -> bytes:
@@ -123,12 +126,12 @@ class Ledger:
 
     def mark_unrated(self, match_ids: Iterable[str]) -> None:
         """The flag goes into a match's entry when it ends. An entry that is already made does not change."""
-        if flags := dict.fromkeys(match_ids, 1):
-            self._redis.hset(UNRATED, mapping=flags)
+        if flags := [("HSET", UNRATED, match_id, 1) for match_id in match_ids]:
+            write_all(self._redis, flags)
 
     def void(self, match_id: str) -> None:
         """Take a match out of the ratings. Its entry and its leaf stay."""
-        self._redis.hset(VOIDED, match_id, 1)
+        write_all(self._redis, [("HSET", VOIDED, match_id, 1)])
 
     def are_voided(self, match_ids: Sequence[str]) -> list[bool]:
         return [bool(flag) for flag in self._redis.hmget(VOIDED, match_ids)] if match_ids else []
@@ -147,20 +150,20 @@ class Ledger:
         ]
         if not fresh:
             return True
-        edge = self._nodes(merkle.nodes_over(range(tree.size)))
+        edge = self.nodes(merkle.nodes_over(range(tree.size)))
         commands: list[Command] = []
         for index, entry in enumerate(fresh, tree.size):
             grown = merkle.grow(edge, index, leaf_of(entry.match, entry.seq, entry.hash))
             commands += [
                 ("HSET", ENTRIES, index, msgspec.json.encode(entry)),
                 ("HSET", INDEXES, entry.match, index),
-                *(("HSET", NODES, _field(node), b64encode(value)) for node, value in grown),
+                *(("HSET", NODES, field_of(node), b64encode(value)) for node, value in grown),
             ]
         commands.append(("HSET", HEAD, "tree", Tree(tree.origin, tree.size + len(fresh)).text))
         return write_if(self._redis, HEAD, "tree", tree.text, commands)
 
-    def _nodes(self, nodes: Sequence[merkle.Node]) -> dict[merkle.Node, bytes]:
-        found = self._redis.hmget(NODES, [_field(node) for node in nodes]) if nodes else []
+    def nodes(self, nodes: Sequence[merkle.Node]) -> dict[merkle.Node, bytes]:
+        found = self._redis.hmget(NODES, [field_of(node) for node in nodes]) if nodes else []
         try:
             return {node: b64decode(value) for node, value in zip(nodes, found, strict=True)}
         except (TypeError, ValueError):
@@ -174,5 +177,5 @@ def stored_checkpoint(note: str) -> Checkpoint:
         raise DamagedLedger("its checkpoint cannot be read") from None
 
 
-def _field(node: merkle.Node) -> str:
+def field_of(node: merkle.Node) -> str:
     return f"{node.level}:{node.number}"

@@ -6,6 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 import structlog
+from redis.exceptions import ReadOnlyError
 
 from eonlog.events.ledger import merkle
 from eonlog.events.ledger.checkpoints import BadCheckpoint, Checkpoint, open_checkpoint, read_checkpoint
@@ -106,6 +107,8 @@ class Notary:
             log.error("ledger_rolled_back", origin=origin, signed=remembered.size, stored=tree.size)
             self._rename(tree, "rolled_back")
             return None
+        if self._ledger.is_retired():
+            raise ReadOnlyError("This store is retired, and another may go on with its ledger.")
         self._confirm(HEAD)
         # After a failover, what the replicas confirmed may not be what was read.
         if self._ledger.tree() != tree or self._ledger.root(tree.size) != checkpoint.root:

@@ -1,7 +1,7 @@
 """Connections to Redis, Sentinel and Cluster, and the scripts that run there."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha1
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -157,17 +157,38 @@ class Script:
 
 
 _GUARDED = Script(__file__, "guarded")
+_TABLES = frozenset(redis_keys.TABLES.values())
+_MOST_CHANGES_KEPT = 100_000
 
 
 def write_if(client: Redis, key: str, field: Word, expected: Word, commands: Iterable[Command]) -> bool:
     """Run the commands as one, if a hash's field is as expected (empty for none). All their keys share its hash tag."""
     keys: dict[Any, None] = {key: None}
     words: list[Word] = []
-    for command in commands:
+    for command in _with_notes(commands):
         words += len(command), *command
         # A script that met an undeclared key while its slot is being moved would stop half done.
         keys |= dict.fromkeys(_keys_of(command))
     return bool(_GUARDED(client, list(keys), [field, expected, *words]))
+
+
+def write_all(client: Redis, commands: Sequence[Command], *, even_if_full: bool = False) -> None:
+    """As `write_if`, with no condition."""
+    never = f"{commands[0][1]!s}:never"
+    # A full Redis lets a script run whose first write is a deletion.
+    write_if(client, never, "", "", [("DEL", never), *commands] if even_if_full else commands)
+
+
+def note_of_change(key: str, fields: Iterable[Word]) -> Command:
+    note = b"\n".join(each if isinstance(each, bytes) else str(each).encode() for each in (key, *fields))
+    return "XADD", redis_keys.changes(key), "MAXLEN", "~", _MOST_CHANGES_KEPT, "*", "note", note
+
+
+def _with_notes(commands: Iterable[Command]) -> Iterator[Command]:
+    for command in commands:
+        yield command
+        if command[1] in _TABLES and command[0] in ("HSET", "HSETNX", "HDEL"):
+            yield note_of_change(str(command[1]), command[2:] if command[0] == "HDEL" else command[2::2])
 
 
 def _keys_of(command: Command) -> Sequence[Word]:

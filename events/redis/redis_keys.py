@@ -87,13 +87,40 @@ ACCOUNTS = Space("accounts")
 PACKS = Space("packs")
 LEDGER = Space("ledger")
 IMPORTS = Space("imports")
-"""The records in these spaces cannot be rebuilt."""
+TALK = Space("talk")
+RECORD_SPACES = (ACCOUNTS, PACKS, LEDGER, IMPORTS, TALK)
+"""What these hold is in no log, and cannot be rebuilt."""
+
+TABLES = {
+    "accounts": ACCOUNTS.key("records"),
+    "revocations": ACCOUNTS.key("revocations"),
+    "titles": ACCOUNTS.key("titles"),
+    "invitations": ACCOUNTS.key("invitations"),
+    "reports": ACCOUNTS.key("reports"),
+    "pack-names": PACKS.key("names"),
+    "packs": PACKS.key("documents"),
+    "ledger-unrated": LEDGER.key("unrated"),
+    "ledger-voided": LEDGER.key("voided"),
+    "imports": IMPORTS.key("records"),
+    "import-ancestors": IMPORTS.key("ancestors"),
+}
+"""The hashes that backups copy. Write to them only by `write_if` or `write_all`, which note each changed row."""
+
+
+def changes(key: str) -> str:
+    """Stream: a note of each change to the records in this key's space. It tells a backup what is new."""
+    return f"{key.partition('}')[0]}}}:changes"
+
 
 INSTALLATION = Space("installation").key("first-key")
 VERSION = Space("installation").key("version")
 """Hash: the store's `version`, and a record of each migration."""
 RESTORING = Space("installation").key("restoring")
 """String: names the backup that is being restored, until that is done."""
+IDENTITY = Space("installation").key("identity")
+"""Hash: the store's `id`, by which a backup knows it, and the cut that it was `restored_from`."""
+RETIRED = Space("installation").key("retired")
+"""String: names the backup that `backup --final` made. The store is never served again."""
 WORKERS = Space("workers").key("alive")
 LANES_SEEN = Space("workers").key("lanes-seen")
 """Hash: when each lane last had a heartbeat. It outlives the lane's workers."""

@@ -1,4 +1,4 @@
-"""The matches' feed, for readers who keep their own place in it.
+"""The feed, for readers who keep their own place in it.
 
 Such a reader may come back after a trim, a failover or a restore. So its place in a partition is a bookmark, which
 names a note by its id and its contents. While that note is there, none before it was taken back, and none after it
@@ -14,7 +14,7 @@ from zlib import crc32
 from redis.exceptions import TryAgainError
 
 from eonlog.events.redis import redis_keys
-from eonlog.events.redis.connection import Redis
+from eonlog.events.redis.connection import Redis, write_all
 from eonlog.events.redis.redis_keys import PARTITIONS
 from eonlog.events.store.feed import Entry, Note, note_for_head, note_in, order_of
 
@@ -37,35 +37,38 @@ class Bookmarked(NamedTuple):
     bookmark: Bookmark
     note: Note | None
     """None for an entry that no append wrote."""
+    fields: dict[bytes, bytes]
 
 
 @dataclass(frozen=True)
 class Bookmarks:
     redis: Redis
+    keys: Sequence[str] = tuple(map(redis_keys.feed, PARTITIONS))
+    """Of each partition's stream of notes."""
 
     def ends(self) -> tuple[Bookmark, ...]:
         """Of each partition's newest note. A feed that has none is given an entry, which no other store can have."""
         while True:
             pipeline = self.redis.pipeline(transaction=False)
-            for partition in PARTITIONS:
-                pipeline.xrevrange(redis_keys.feed(partition), count=1)
+            for key in self.keys:
+                pipeline.xrevrange(key, count=1)
             newest = pipeline.execute()
             if all(newest):
                 return tuple(_bookmark_of(entries[0]) for entries in newest)
-            for partition, entries in zip(PARTITIONS, newest, strict=True):
+            for key, entries in zip(self.keys, newest, strict=True):
                 if not entries:
-                    pipeline.xadd(redis_keys.feed(partition), {"note": secrets.token_hex(8)})
-            pipeline.execute()
+                    write_all(self.redis, [("XADD", key, "*", "note", secrets.token_hex(8))], even_if_full=True)
 
     def read(self, spans: Sequence[tuple[int, Bookmark, Bookmark]], most: int) -> list[list[Bookmarked]]:
         """For each partition and two bookmarks in it, the entries from the first bookmark's own up to the second's."""
         pipeline = self.redis.pipeline(transaction=False)
         for partition, first, last in spans:
             # Confirmed even if it is empty, so that a primary that has been replaced cannot declare a bookmark gone.
-            span = redis_keys.feed(partition), first.id, last.id
+            span = self.keys[partition], first.id, last.id
             pipeline.execute_command("XRANGE", *span, "COUNT", most, confirmed=True)
         pages = [
-            [Bookmarked(_bookmark_of(entry), note_in(entry)) for entry in entries] for entries in pipeline.execute()
+            [Bookmarked(_bookmark_of(entry), note_in(entry), entry[1]) for entry in entries]
+            for entries in pipeline.execute()
         ]
         if any(not page or page[0].bookmark != first for page, (_, first, _) in zip(pages, spans, strict=True)):
             raise BookmarkGone

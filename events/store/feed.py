@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, NotRequired, TypeAlias, TypedDict
 from eonlog.events.records import Head
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import Redis
-from eonlog.events.redis.redis_keys import ALL_PARTITIONS, PARTITIONS
+from eonlog.events.redis.redis_keys import ALL_PARTITIONS
 
 _NOTES_A_PARTITION = 200
 _STREAMS_AT_ONCE = 800
@@ -22,6 +22,8 @@ HELD_BACK_AT_LEAST_MS = 24 * 3600 * 1000
 
 OFFER_TO = "offer:"
 """With a player's id, among a note's types: the events make that player an offer."""
+FORK = "fork"
+"""Among a note's types: the events begin a match that needs another's log."""
 
 # Among the types of notes that earlier releases left.
 OFFER = "offer"
@@ -76,7 +78,7 @@ class Feed:
 
     redis: Redis
     keep_ms: int = 0
-    """For how long a note of a match is kept for readers outside, of whose cursors the service knows nothing."""
+    """For how long a note is kept for readers outside, of whose cursors the service knows nothing."""
     _listed: dict[tuple[str, int], list[str]] = field(default_factory=dict, compare=False, repr=False)
     """The streams of the partition that a listing is in, so that each batch need not fetch them again."""
 
@@ -127,9 +129,7 @@ class Feed:
         too_old = max(0, self._now() - self.keep_ms), _LAST_NUMBER
         pipeline = self.redis.pipeline(transaction=False)
         for partition in ALL_PARTITIONS:
-            line = min((order_of(_ids(cursor)[partition]) for cursor in cursors), default=(0, 0))
-            if partition in PARTITIONS:
-                line = min(line, too_old)
+            line = min(too_old, min((order_of(_ids(cursor)[partition]) for cursor in cursors), default=(0, 0)))
             if overflow and partition in overflow:
                 line = max(line, (overflow[partition], _LAST_NUMBER))
             pipeline.xrevrange(redis_keys.feed(partition), "{}-{}".format(*line), count=1)

@@ -8,13 +8,13 @@ import orjson
 
 from eonlog.events.canonical import canonical
 from eonlog.events.redis import redis_keys
-from eonlog.events.redis.connection import Redis
+from eonlog.events.redis.connection import Redis, write_all
 
 BUILT_IN = "standard"
 
-DOCUMENTS = redis_keys.PACKS.key("documents")
+DOCUMENTS = redis_keys.TABLES["packs"]
 """Hash: by a pack's hash."""
-NAMES = redis_keys.PACKS.key("names")
+NAMES = redis_keys.TABLES["pack-names"]
 """Hash: `GAME/NAME` to a pack's hash."""
 
 
@@ -30,7 +30,7 @@ class PackStore:
         """Store a document without naming it, and give its hash."""
         body = canonical(document)
         pack_hash = sha256(body).hexdigest()
-        self.redis.hset(DOCUMENTS, pack_hash, body)
+        write_all(self.redis, [("HSET", DOCUMENTS, pack_hash, body)])
         return pack_hash
 
     def add(self, document: dict[str, Any]) -> str:
@@ -38,7 +38,7 @@ class PackStore:
         if document["name"].casefold() == BUILT_IN:
             raise PackError(f'The name "{BUILT_IN}" is taken by the built-in pack. Give yours another in pack.toml.')
         pack_hash = self.keep(document)
-        self.redis.hset(NAMES, f"{document['game']}/{document['name']}", pack_hash)
+        write_all(self.redis, [("HSET", NAMES, f"{document['game']}/{document['name']}", pack_hash)])
         return pack_hash
 
     def has(self, pack_hash: str) -> bool:

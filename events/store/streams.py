@@ -9,7 +9,7 @@ from typing import TypeAlias
 from eonlog.events.records import NO_EVENTS, CorruptLog, Head, Record
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.batching import Batcher
-from eonlog.events.redis.connection import Redis, Script, Word, write_if
+from eonlog.events.redis.connection import Command, Redis, Script, Word, write_if
 from eonlog.events.store.feed import note_text
 from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE, EXPERTS_LANE
 from eonlog.loop import in_thread, on_loop
@@ -134,8 +134,10 @@ class Store:
         """Drop the stream and keep the head, which no append can follow. False if the log does not end there."""
         heads = redis_keys.heads(redis_keys.partition_of(stream))
         # A full Redis lets a script run whose first write frees memory.
-        commands = [("DEL", redis_keys.log(stream)), ("HSET", heads, stream, archived_head_text(head))]
+        commands: list[Command] = [("DEL", redis_keys.log(stream)), ("HSET", heads, stream, archived_head_text(head))]
         commands.append(("ZREM", redis_keys.due(redis_keys.partition_of(stream), EXPERTS_LANE), stream))
+        # It is no note of an append, so followers pass it by. A backup copies the file.
+        commands.append(("XADD", redis_keys.feed(redis_keys.partition_of(stream)), "*", ARCHIVED, stream))
         return write_if(self.redis, heads, stream, head_text(head), commands)
 
     def heads(self, partitions: Iterable[int] = redis_keys.ALL_PARTITIONS) -> Iterator[tuple[str, str]]:

@@ -1,13 +1,13 @@
 """Talk among a match's players. It is in no log, so that it can expire, and be erased with its author."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
 
-from eonlog.events.redis.connection import Redis, Script
-from eonlog.events.redis.redis_keys import APPENDS_CHANNEL, Space
+from eonlog.events.redis.connection import Command, Redis, Script, note_of_change, write_all
+from eonlog.events.redis.redis_keys import APPENDS_CHANNEL, TALK
 from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.loop import on_loop
 from eonlog.projections.matches.names import describe_players
@@ -22,7 +22,8 @@ from eonlog.service.limits.allowances import Allowances
 from eonlog.service.matches.access import Caller
 from eonlog.service.matches.queries import Queries
 
-TALK = Space("talk")
+MESSAGES = TALK.key("messages", "")
+"""With a match's id, a list. A note of a change to it says how many messages at its start are unchanged."""
 
 MOST_MESSAGES = 5000
 MOST_MUTED = 200
@@ -111,10 +112,9 @@ class Talk:
     def forget(self, player: str) -> None:
         """A message's number is its place, so each leaves a gap."""
         for match_id in map(bytes.decode, self.redis.smembers(_spoken_in(player))):
-            for number, message in self._stored(match_id, 0, 2 * MOST_MESSAGES):
-                if message and message.player == player:
-                    self.redis.lset(_messages(match_id), number - 1, "null")
-            self.redis.srem(_speakers(match_id), player)
+            key, stored = _messages(match_id), self._stored(match_id, 0, 2 * MOST_MESSAGES)
+            gaps = [("LSET", key, number - 1, "null") for number, each in stored if each and each.player == player]
+            write_all(self.redis, [("SREM", _speakers(match_id), player), *gaps, note_of_change(key, [0])])
         self.redis.delete(_spoken_in(player))
 
     def _said_with(self, match_id: str, key: str, said: int) -> tuple[int, _Message] | None:
@@ -124,9 +124,10 @@ class Talk:
     def _add(self, match_id: str, message: _Message, number: int) -> bool:
         """False if another message has that number by now."""
         speakers = [message.player, *map(bytes.decode, self.redis.smembers(_speakers(match_id)))]
-        keys = [_messages(match_id), _speakers(match_id), *map(_spoken_in, speakers)]
+        _, changes, *note = note_of_change(_messages(match_id), [number - 1])
+        keys = [str(changes), _messages(match_id), _speakers(match_id), *map(_spoken_in, speakers)]
         words = number, msgspec.json.encode(message), message.player, match_id, _KEPT_SECONDS
-        return bool(_SAY(self.redis, keys, (*words, APPENDS_CHANNEL, f"{topic_of(match_id)} {number}")))
+        return bool(_SAY(self.redis, keys, (*words, APPENDS_CHANNEL, f"{topic_of(match_id)} {number}", *note)))
 
     def _stored(self, match_id: str, after: int, most: int) -> list[tuple[int, _Message | None]]:
         rows = self.redis.lrange(_messages(match_id), after, after + most - 1)
@@ -146,8 +147,23 @@ class Talk:
         ]
 
 
+def commands_to_restore(match_id: str, messages: Sequence[bytes], until: int, after: int) -> Iterator[Command]:
+    """They add to so many messages, and all of it then lasts until that time."""
+    keys = [_messages(match_id), _speakers(match_id)]
+    if not after:
+        yield "DEL", keys[0]
+    for message in messages:
+        yield "RPUSH", keys[0], message
+    for player in {each.player for row in messages if (each := msgspec.json.decode(row, type=_Message | None))}:
+        yield "SADD", keys[1], player
+        yield "SADD", _spoken_in(player), match_id
+        yield "EXPIRE", _spoken_in(player), _KEPT_SECONDS
+    for key in keys:
+        yield "PEXPIREAT", key, until
+
+
 def _messages(match_id: str) -> str:
-    return TALK.key("messages", match_id)
+    return MESSAGES + match_id
 
 
 def _speakers(match_id: str) -> str:

@@ -1,12 +1,12 @@
 """Titles, and players' reasons for cancelling. They are in no log, so that they can be erased with their author."""
 
 from collections.abc import Iterable
-from itertools import islice
 
-from eonlog.events.redis.connection import Redis
-from eonlog.events.redis.redis_keys import ACCOUNTS
+from eonlog.events.redis.connection import Redis, write_all
+from eonlog.events.redis.redis_keys import TABLES
+from eonlog.parallel import in_batches
 
-TITLES = ACCOUNTS.key("titles")
+TITLES = TABLES["titles"]
 """Hash: by the match that was given the title. A log names that match in its term `title_of`."""
 
 
@@ -21,7 +21,7 @@ class Titles:
 
     def keep(self, match_id: str, title: str) -> None:
         """Before the match is created, so that nobody sees it without its title. The first one stays."""
-        self._redis.hsetnx(TITLES, match_id, title)
+        write_all(self._redis, [("HSETNX", TITLES, match_id, title)])
 
     def of(self, match_ids: Iterable[str | None]) -> dict[str | None, str]:
         wanted = list(set(filter(None, match_ids)))
@@ -29,6 +29,6 @@ class Titles:
         return {match_id: title.decode() for match_id, title in zip(wanted, found, strict=True) if title}
 
     def erase(self, match_ids: Iterable[str]) -> None:
-        left = iter(match_ids)
-        while gone := list(islice(left, 1000)):
-            self._redis.hdel(TITLES, *gone)
+        for some in in_batches(match_ids, 1000):
+            if gone := [*filter(None, self.of(some))]:
+                write_all(self._redis, [("HDEL", TITLES, *gone)])

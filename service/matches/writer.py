@@ -8,7 +8,7 @@ from typing import TypeAlias
 from eonlog.events.records import Record
 from eonlog.events.redis import redis_keys
 from eonlog.events.signing.keyring import Keyring
-from eonlog.events.store.feed import OFFER_TO
+from eonlog.events.store.feed import FORK, OFFER_TO
 from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
 from eonlog.events.store.streams import Append, Store, pack_records
 from eonlog.events.store.writer import Change, Writer
@@ -124,6 +124,8 @@ class MatchWriter(Writer[History, Command, Written]):
                 wake_ups.append((redis_keys.wake_channel(lane), str(redis_keys.partition_of(match.id))))
         labels = [event["type"] for event in events]
         labels += (OFFER_TO + player for player in offered_players(draft.before, match, events))
+        if not draft.before.seq and match.terms.parent:
+            labels.append(FORK)
         exempt_from_limit()
         return Append(match.id, draft.before.head, records, clock_due, bots_due, match.players, wake_ups, labels)
 

@@ -1,96 +1,152 @@
 """`eonlog backup` and `eonlog restore`."""
 
 import sys
+import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
-from pathlib import Path
+from datetime import datetime
 
 import click
+from redis.exceptions import RedisError
 
-from eonlog.cli.options import store_options
+from eonlog.cli.options import backup_days_option, store_options
 from eonlog.cli.store import open_existing, reach_redis
+from eonlog.cli.times import read_time
 from eonlog.events.redis.connection import connect
 from eonlog.events.signing.keyring import Keyring, KeyringError
-from eonlog.events.store.archive import ArchiveUnavailable
-from eonlog.logs import configure_logs
-from eonlog.output import Unusable, json_option, plain, print_json, progress
+from eonlog.events.store.places import Unavailable
+from eonlog.logs import configure_logs, without_secrets
+from eonlog.output import Unusable, json_option, plain, print_json, progress, progress_in_terminal
+from eonlog.projections.matches.views import timestamp
 from eonlog.runtime.locks import try_lock
-from eonlog.service.admin.backups.folder import MATCHES, BackupFolder, BadBackup
+from eonlog.service.admin.backups.cuts import Header
+from eonlog.service.admin.backups.files import ARCHIVE, Backup
+from eonlog.service.admin.backups.pruning import prune
+from eonlog.service.admin.backups.reading import choose
 from eonlog.service.admin.backups.restoring import require_empty
+from eonlog.service.admin.backups.rows import BadBackup
 from eonlog.service.admin.migrations import migrate
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 
-_folder_argument = click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+_location_argument = click.argument("location", metavar="DIR|URL")
 
 
 @click.command()
-@_folder_argument
+@_location_argument
+@click.option("--final", is_flag=True, help="Retire this store, so that a restore can keep the ledger's origin.")
+@backup_days_option
 @json_option
 @store_options
-def backup(settings: Settings, folder: Path, as_json: bool) -> None:
-    """Copy all that cannot be rebuilt into a new folder. The service may keep running."""
+def backup(settings: Settings, location: str, final: bool, as_json: bool) -> None:
+    """Make a backup, or bring the one that is there up to date. The service may keep running."""
     configure_logs()
-    with open_existing(settings) as service, _plain_errors(), progress("backup", service.store.count()) as advance:
-        manifest = service.backup_maker.make(BackupFolder(folder), is_served=_is_served(settings), advance=advance)
-    matches, accounts = manifest.parts[MATCHES].lines, manifest.parts["accounts"].lines
+    with open_existing(settings, even_if_retired=True) as service, _plain_errors():
+        is_stopped = not _is_running(settings, service)
+        if final and not is_stopped:
+            raise Unusable("The service is running. Stop it on every host, wait 5 seconds, and run this again.")
+        try:
+            made = _back_up(service, Backup(location, service.keyring), final)
+        except (BadBackup, Unavailable) as error:
+            with suppress(RedisError):
+                service.backup_status.failed(location, str(error), automatic=False)
+            raise
+        faults = made.left_out | made.damaged
+        with suppress(RedisError):
+            service.backup_status.succeeded(location, made.at, automatic=False, faults=len(faults))
     if as_json:
-        counts = {"matches": matches, "archived": manifest.archived, "accounts": accounts}
-        print_json(counts | {"stopped": manifest.stopped, "left_out": manifest.left_out, "damaged": manifest.damaged})
+        shown = ("matches", "archived", "accounts", "final", "left_out", "damaged")
+        print_json({"at": timestamp(made.at), "stopped": is_stopped} | {name: getattr(made, name) for name in shown})
     else:
-        state = "stopped" if manifest.stopped else "running"
-        click.echo(
-            f"Backed up a {state} service. Matches: {matches} ({manifest.archived} archived). Accounts: {accounts}."
-        )
+        click.echo(f"Backed up to {timestamp(made.at)}. {_counts(made.matches, made.archived, made.accounts)}")
+        if made.final:
+            click.echo("This store is retired. One restore of this backup keeps the ledger's origin.")
         click.echo(plain(f"A restore also needs the keyring, {settings.keyring_path}, which no backup holds."))
-        for match_id, cause in manifest.left_out.items():
-            click.echo(plain(f"{match_id} is left out: {cause}"))
-        for name, cause in manifest.damaged.items():
+        for name, cause in made.left_out.items():
+            click.echo(plain(f"{name} is left out: {cause}"))
+        for name, cause in made.damaged.items():
             click.echo(plain(f"{name} is copied, but is damaged: {cause}"))
-    sys.exit(1 if manifest.left_out or manifest.damaged else 0)
+    sys.exit(1 if faults else 0)
+
+
+def _back_up(service: Service, target: Backup, final: bool) -> Header:
+    maker = service.backup_maker
+    with progress_in_terminal("backup", None) as advance:
+        made = maker.update(target, days=service.settings.backup_days, advance=advance)
+        prune(target, service.now())
+        if final:  # Only now that the target is known to work.
+            maker.retire_for(target)
+            made = maker.update(target, advance=advance)
+    return made
 
 
 @click.command()
-@_folder_argument
-@click.option("--new-origin", is_flag=True, help="The service ran on after this backup of it stopped.")
+@_location_argument
+@click.option("--until", metavar="TIME", callback=read_time, help="Go back to this time, such as 2027-01-31T18:00:00Z.")
+@click.option("--check", is_flag=True, help="Only prove that it restores, in a Redis that is then thrown away.")
+@click.option("--new-origin", is_flag=True, help="Start a new ledger origin, even if the backup is final.")
 @json_option
 @store_options
-def restore(settings: Settings, folder: Path, new_origin: bool, as_json: bool) -> None:
+def restore(
+    settings: Settings, location: str, until: datetime | None, check: bool, new_origin: bool, as_json: bool
+) -> None:
     """Put a backup into an empty store, of any kind. It needs the service's keyring."""
     configure_logs()
     if not settings.keyring_path.exists():
         raise Unusable(f"A restore needs the service's keyring. Copy it to {settings.keyring_path}, or pass --keyring.")
-    if not settings.redis and _is_served(settings):
+    if not (check or settings.redis) and _is_served(settings):
         raise Unusable(f"A service is running in {settings.data_folder}. Restore into an empty data folder.")
     with _plain_errors():
-        manifest = BackupFolder(folder).check(Keyring(settings.keyring_path))
-    unreadable: dict[str, str] = {}
-    with reach_redis(settings) as (reachable, _), _plain_errors():
-        redis = connect(reachable.redis or "", min_replicas=settings.min_replicas)
-        require_empty(redis, manifest)
+        source = Backup(location, Keyring(settings.keyring_path))
+        chosen = choose(source, round(until.timestamp() * 1000) if until else None)
+    unreadable = chosen.cut.left_out | chosen.cut.damaged
+    with ExitStack() as stack, _plain_errors():
+        if check:
+            scratch, files = stack.enter_context(tempfile.TemporaryDirectory()), f"{source.place.location}/{ARCHIVE}"
+            settings = Settings(data=scratch, keyring=str(settings.keyring_path), archive=files)
+        reachable, _ = stack.enter_context(reach_redis(settings))
+        redis = connect(reachable.redis or "", min_replicas=reachable.min_replicas)
+        require_empty(redis, chosen)
         service = Service(reachable, redis)
         migrate(redis)
-        with progress("restore", manifest.parts[MATCHES].lines) as advance:
+        advance = stack.enter_context(progress("restore", chosen.logs))
 
-            def rebuild() -> None:
-                report = service.rebuilder.rebuild(progress)
-                unreadable.update(report.unreadable | report.failed)
+        def rebuild() -> None:
+            report = service.rebuilder.rebuild(progress)
+            unreadable.update(report.unreadable | report.failed)
 
-            done = service.backup_restorer.restore(
-                BackupFolder(folder), manifest, rebuild=rebuild, new_origin=new_origin, advance=advance
-            )
-    unreadable |= manifest.left_out | manifest.damaged
+        may_keep_origin = not (check or new_origin or until)
+        done = service.backup_restorer.restore(
+            chosen, rebuild=rebuild, may_keep_origin=may_keep_origin, copies_archive=not check, advance=advance
+        )
+    at, counts = timestamp(chosen.cut.at), _counts(done.matches, done.archived, done.accounts)
     if as_json:
-        print_json(asdict(done) | {"unreadable": unreadable})
+        untried = {"new_origin": None, "revocations": None} if check else {}
+        print_json(asdict(done) | untried | {"at": at, "unreadable": unreadable})
+    elif check:
+        click.echo(f"The backup restores, to {at}. {counts}")
     else:
-        click.echo(f"Restored. Matches: {done.matches} ({done.archived} archived). Accounts: {done.accounts}.")
+        click.echo(f"Restored to {at}. {counts}")
         if done.new_origin:
+            if chosen.cut.final and may_keep_origin:
+                click.echo("The backup is final, but it has been restored before, or could not be marked as restored.")
             click.echo(f"Unfinished matches, which are now unrated: {done.unfinished}.")
             click.echo(f"The ledger has a new origin. Auditors need `eonlog audit --accept-origin {done.new_origin}`.")
-        for match_id, cause in unreadable.items():
-            click.echo(plain(f"{match_id}: {cause}"))
+        click.echo("\n".join(done.revocations.sentences()))
+    for name, cause in {} if as_json else unreadable.items():
+        click.echo(plain(f"{name}: {cause}"))
     sys.exit(1 if unreadable else 0)
+
+
+def _counts(matches: int, archived: int, accounts: int) -> str:
+    return f"Matches: {matches} ({archived} archived). Accounts: {accounts}."
+
+
+def _is_running(settings: Settings, service: Service) -> bool:
+    now, pulse = service.now(), service.uptime.look()
+    has_api = pulse.seen_at is not None and not pulse.is_silent(now)
+    return _is_served(settings) or has_api or bool(service.heartbeats.alive(now))
 
 
 def _is_served(settings: Settings) -> bool:
@@ -105,7 +161,7 @@ def _is_served(settings: Settings) -> bool:
 def _plain_errors() -> Iterator[None]:
     try:
         yield
-    except (BadBackup, ArchiveUnavailable, KeyringError) as error:
-        raise Unusable(str(error)) from None
+    except (BadBackup, Unavailable, KeyringError) as error:
+        raise Unusable(without_secrets(str(error))) from None
     except OSError as error:
-        raise Unusable(f"{error.filename or 'The backup'} cannot be used: {error.strerror}.") from None
+        raise Unusable(f"{error.filename or 'The temporary folder'} cannot be used: {error.strerror}.") from None

@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from itertools import groupby, islice
 from typing import Any
 
@@ -12,34 +12,22 @@ import click
 from eonlog.cli.columns import in_columns
 from eonlog.cli.remote import api_options, open_client
 from eonlog.cli.terminal.narration import seat_name, short_time
+from eonlog.cli.times import read_time
 from eonlog.client import Client, EonlogError, Forbidden, Unauthenticated
 from eonlog.output import json_option, notice, plain, print_json
 
-_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _PLAYER_ID = re.compile("p_[a-z0-9]+")
 _PAGE = 200
-
-
-def _read_time(_: click.Context, __: click.Parameter, text: str | None) -> datetime | None:
-    if text is None:
-        return None
-    try:
-        if age := re.fullmatch(r"(\d+) ?([smhdw])", text.strip()):
-            return datetime.now(UTC) - timedelta(**{_UNITS[age[2]]: int(age[1])})
-        time = datetime.fromisoformat(text.strip())
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        raise click.BadParameter("Give an age such as 90m or 7d, or a time such as 2027-01-31T18:00.") from None
 
 
 @click.command()
 @click.option("--game", help="Only this game's.")
 @click.option("--status", type=click.Choice(["open", "running", "paused", "finished"]))
 @click.option("--player", metavar="ID|NAME", help="Only those in which this player sits.")
-@click.option("--since", metavar="TIME", callback=_read_time, help="Created then or later: 2027-01-31T18:00, or 2h.")
-@click.option("--until", metavar="TIME", callback=_read_time, help="Created before then.")
-@click.option("--ended-since", metavar="TIME", callback=_read_time, help="Ended then or later.")
-@click.option("--ended-until", metavar="TIME", callback=_read_time, help="Ended before then.")
+@click.option("--since", metavar="TIME", callback=read_time, help="Created then or later: 2027-01-31T18:00, or 2h.")
+@click.option("--until", metavar="TIME", callback=read_time, help="Created before then.")
+@click.option("--ended-since", metavar="TIME", callback=read_time, help="Ended then or later.")
+@click.option("--ended-until", metavar="TIME", callback=read_time, help="Ended before then.")
 @click.option("--stuck", is_flag=True, help="Only those whose job keeps failing. For operators and auditors.")
 @click.option("--limit", type=click.IntRange(0), default=50, show_default=True, help="The most to list; 0 for all.")
 @json_option

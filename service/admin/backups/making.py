@@ -1,40 +1,37 @@
-"""Makes a backup while the service runs. Whatever is named is copied after what names it, so none is missing."""
+"""Brings a backup up to date, by adding one cut. The service may be running, and so may a twin."""
 
+import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from hashlib import sha256
-from itertools import chain
-from typing import Any
+from dataclasses import dataclass, replace
 
-from eonlog.events.canonical import digest
-from eonlog.events.ledger import entries
-from eonlog.events.records import NO_EVENTS, CorruptLog, Head
+from eonlog.events.records import Head
 from eonlog.events.redis import redis_keys
-from eonlog.events.redis.connection import Redis
+from eonlog.events.redis.connection import Redis, write_all
 from eonlog.events.signing.keyring import Keyring
-from eonlog.events.store.archive import Archive, export_in, file_name
-from eonlog.events.store.heartbeats import Heartbeats
-from eonlog.events.store.operators_check import OperatorsCheck
-from eonlog.events.store.streams import Store, Tail
+from eonlog.events.store.archive import Archive, file_name
+from eonlog.events.store.bookmarks import BookmarkGone
+from eonlog.events.store.streams import Store
 from eonlog.projections.matches.cache import Matches
-from eonlog.referee.tournaments.state import is_tournament
-from eonlog.service.admin.backups.checking import damage_in_tables
-from eonlog.service.admin.backups.folder import (
-    ARCHIVE,
-    FORMAT,
-    MATCHES,
-    OTHER_LOGS,
-    TABLES,
-    BackupFolder,
-    BadBackup,
-    Manifest,
-    Part,
-    row_of,
-    text_of,
-)
+from eonlog.service.admin.backups import records
+from eonlog.service.admin.backups.changes import Changes, changes_since, present_ends
+from eonlog.service.admin.backups.cuts import Cut, Header, LedgerEnd
+from eonlog.service.admin.backups.files import CUTS, Backup, RowWriter, Span
+from eonlog.service.admin.backups.ledger import LEDGER, LedgerCopier
+from eonlog.service.admin.backups.logs import LogCopier
+from eonlog.service.admin.backups.rows import LEDGER_HEAD, LOG, BadBackup, Row
 
-_PAGE = 500
+USUAL_DAYS = 14
+
+
+def store_id(redis: Redis) -> str:
+    while not (stored := redis.hget(redis_keys.IDENTITY, "id")):
+        write_all(redis, [("HSETNX", redis_keys.IDENTITY, "id", secrets.token_hex(8))], even_if_full=True)
+    return str(stored.decode())
+
+
+class _StartAfresh(Exception):
+    """The store has gone back on what the backup has, as after a failover that lost writes."""
 
 
 @dataclass(frozen=True)
@@ -43,154 +40,163 @@ class BackupMaker:
     archive: Archive
     matches: Matches
     keyring: Keyring
-    heartbeats: Heartbeats
     now: Callable[[], int]
 
-    def make(
-        self, folder: BackupFolder, *, is_served: bool = False, advance: Callable[[], None] = lambda: None
-    ) -> Manifest:
-        """`is_served` is for a caller who knows that the service runs."""
-        folder.path.mkdir(parents=True, exist_ok=True, mode=0o700)
-        if any(folder.path.iterdir()):
-            raise BadBackup(f"{folder.path} is not empty. Give each backup a folder of its own.")
-        redis, started_at, had_workers = self.store.redis, self.now(), self._has_workers()
-        parts = _copy_ledger(redis, folder)
-        streams = _StreamCopier(self.store, self.archive, self.matches, Archive(str(folder.path / ARCHIVE)))
-        # A tournament's log names the results of its matches, so it is copied as far as it went before they were.
-        streams.stop_at_present_heads(filter(is_tournament, dict(self.store.heads([redis_keys.OTHER_LOGS]))))
-        parts[MATCHES] = folder.write_part(MATCHES, streams.rows(self.store.match_ids(), advance))
-        for name, key in TABLES.items():
-            if name not in parts:
-                parts[name] = folder.write_part(name, _fields(redis, key))
-        # After the accounts, so that no token is copied that the operators' log does not know.
-        tournaments = filter(is_tournament, dict(self.store.heads([redis_keys.OTHER_LOGS])))
-        operators = streams.operators_row(OperatorsCheck(self.store, self.keyring))
-        parts[OTHER_LOGS] = folder.write_part(OTHER_LOGS, chain(operators, streams.rows(tournaments, lambda: None)))
-        # A log that has lost its head is in no list of streams.
-        for name, found in self.matches.damage.found().items():
-            if name not in streams.heads:
-                streams.left_out.setdefault(name, found["cause"])
-        stopped = not (is_served or had_workers or self._has_workers() or streams.have_changed())
-        keys = {entry["id"]: entry["public_key"] for entry in self.keyring.entries}
-        damaged = dict(damage_in_tables(folder, streams.heads, [*keys.values()])) | streams.damaged
-        # An operator has dealt with those that are closed.
-        closed = self.matches.damage.closed()
-        left_out = {name: cause for name, cause in streams.left_out.items() if name not in closed}
-        damaged = {name: cause for name, cause in damaged.items() if name not in closed and name not in left_out}
-        manifest = Manifest(FORMAT, started_at, stopped, keys, parts, streams.archived, left_out, damaged)
-        folder.seal(manifest, self.keyring)
-        return manifest
-
-    def _has_workers(self) -> bool:
-        return bool(self.heartbeats.alive(self.now()))
-
-
-def _fields(redis: Redis, key: str) -> Iterator[tuple[str, str]]:
-    return ((text_of(field), text_of(value)) for field, value in redis.hscan_iter(key, count=_PAGE))
-
-
-def _copy_ledger(redis: Redis, folder: BackupFolder) -> dict[str, Part]:
-    """As it was when its head was read: it only grows, so what came later can be told, and is left out."""
-    head = {text_of(field): text_of(value) for field, value in redis.hgetall(entries.HEAD).items()}
-    size = int(head.get("tree", "0").rpartition(" ")[2])
-
-    def was_there(name: str, field: str, value: str) -> bool:
-        if name == "ledger-nodes":
-            level, number = map(int, field.split(":"))
-            return (number + 1) << level <= size
-        return int(field if name == "ledger-entries" else value) < size
-
-    parts = {"ledger-head": folder.write_part("ledger-head", head.items())}
-    for name in ("ledger-entries", "ledger-indexes", "ledger-nodes"):
-        parts[name] = folder.write_part(name, (row for row in _fields(redis, TABLES[name]) if was_there(name, *row)))
-    return parts
-
-
-class _StreamCopier:
-    def __init__(self, store: Store, archive: Archive, matches: Matches, copies: Archive) -> None:
-        self._store = store
-        self._matches = matches
-        self._archive = archive
-        self._copies = copies
-        self.heads: dict[str, Head] = {}
-        self.damaged: dict[str, str] = {}
-        self._stops: dict[str, int] = {}
-        self.archived = 0
-        self.left_out: dict[str, str] = {}
-
-    def stop_at_present_heads(self, streams: Iterable[str]) -> None:
-        for stream in streams:
-            with suppress(CorruptLog):  # Copying it will say so.
-                self._stops[stream] = self._store.head(stream).seq
-
-    def rows(self, streams: Iterable[str], advance: Callable[[], None]) -> Iterator[dict[str, Any]]:
-        # All are listed before any is read, so a fork's parent has finished by the time that it is copied.
-        waiting = list(streams)
-        while waiting:
-            stream = waiting.pop()
-            if stream in self.heads or stream in self.left_out:
-                continue
+    def update(
+        self,
+        backup: Backup,
+        *,
+        days: float | None = None,
+        try_faults_again: bool = True,
+        advance: Callable[[], None] = lambda: None,
+    ) -> Header:
+        """Gives the newest cut, with the time up to which the backup is now known to hold everything."""
+        backup_id, whole = backup.begin()["id"], False
+        while True:
+            last = backup.newest()
+            header = self._next_header(backup, last, days, whole)
+            # Only one backup is final, or two restores could each keep the origin.
+            header = replace(header, final=self.store.redis.get(redis_keys.RETIRED) == backup_id.encode())
             try:
-                if tail := self._store.read(stream):
-                    tail = self._up_to_its_stop(stream, tail)
-                    yield self._row(stream, tail)
-                    self.heads[stream] = tail.head
-                    waiting += _parents(tail)  # One may have been created while the list was made.
-            except CorruptLog as error:
-                self.left_out[stream] = str(error)
-                self._matches.damage.note(stream, error)
-            advance()
+                if made := _Cutting(self, backup, last, header, advance).run(try_faults_again):
+                    return made
+                whole = False
+            except (BookmarkGone, _StartAfresh):
+                whole = True
 
-    def operators_row(self, check: OperatorsCheck) -> Iterator[dict[str, Any]]:
-        """This log goes on after damage, so one bad entry must not keep all the later ones out of every backup."""
-        end = check.end()
-        # Of entries that share a `seq`, the oldest. A restore could store no more.
-        by_seq = {record.seq: record for _, record in check.stored() if 0 < record.seq <= end.head.seq}
-        try:
-            check.inspect()
-        except CorruptLog as error:
-            self.damaged[redis_keys.OPERATORS_LOG] = str(error)
-        if end.head.seq:
-            self.heads[redis_keys.OPERATORS_LOG] = end.head
-            records = [row_of(record) for record in reversed(by_seq.values())]
-            yield {"match": redis_keys.OPERATORS_LOG, "head": end.head, "records": records}
+    def retire_for(self, backup: Backup) -> None:
+        """Its next cut is final."""
+        redis, backup_id = self.store.redis, backup.begin()["id"]
+        write_all(redis, [("SET", redis_keys.RETIRED, backup_id, "NX")], even_if_full=True)
+        if redis.get(redis_keys.RETIRED) != backup_id.encode():
+            raise BadBackup("This store was retired for another backup, and only one can be final. Leave out --final.")
 
-    def _up_to_its_stop(self, stream: str, tail: Tail) -> Tail:
-        """Of a tournament that has been created since, only that is kept."""
-        stop = self._stops.get(stream, 1) if is_tournament(stream) else tail.head.seq
-        return Tail(records[-1].head, records) if stop < tail.head.seq and (records := tail.records[:stop]) else tail
-
-    def have_changed(self) -> bool:
-        return any(
-            stream not in self.left_out and head.partition(":")[0] != str(self.heads.get(stream, NO_EVENTS).seq)
-            for stream, head in self._store.heads()
+    def _next_header(self, backup: Backup, last: Header | None, days: float | None, whole: bool) -> Header:
+        redis = self.store.redis
+        store, kept = store_id(redis), str(float(USUAL_DAYS if days is None else days))
+        if last is None:
+            return Header(1, secrets.token_hex(8), "", self.now(), store, kept, whole=True)
+        # Or an empty store, started where one was lost, would bury the backup of the lost one.
+        if last.store != store and redis.hget(redis_keys.IDENTITY, "restored_from") != last.id.encode():
+            raise BadBackup(
+                f"{backup.name} is the backup of another store. Restore it, or give this one a folder of its own."
+            )
+        kept = last.days if days is None else kept
+        return Header(
+            last.number + 1, secrets.token_hex(8), last.id, self.now(), store, kept, whole or last.store != store
         )
 
-    def _row(self, stream: str, tail: Tail) -> dict[str, Any]:
-        row: dict[str, Any] = {"match": stream, "head": tail.head}
-        if tail.archived:
-            return row | {"archived": self._copy_file(stream, tail.head)}
-        try:
-            self._matches.check(stream, tail)
-        except CorruptLog as error:  # What is left of it is the only evidence, so it is copied all the same.
-            self.damaged[stream] = str(error)
-            self._matches.damage.note(stream, error)
-        return row | {"records": [row_of(record) for record in tail.records]}
 
-    def _copy_file(self, stream: str, head: Head) -> str:
-        """A damaged file is left out, since a restore would put it in place of a sound one."""
-        data = self._archive.file_of(stream, head)
-        export = export_in(data, stream)
-        self._matches.check(stream, Tail(head, list(export.records), archived=True))
-        created = export.records[0].event
-        if export.match != stream or digest(export.pack) != created["data"]["pack_hash"]:
-            raise CorruptLog(stream, 1, "its file in the archive has the header of another log")
-        self._copies.put(file_name(stream, head), data)
-        self.archived += 1
-        return sha256(data).hexdigest()
+class _Cutting:
+    def __init__(
+        self, maker: BackupMaker, backup: Backup, last: Header | None, header: Header, advance: Callable[[], None]
+    ) -> None:
+        self._maker = maker
+        self._redis = maker.store.redis
+        self._backup = backup
+        self._header = header
+        self._advance = advance
+        self._last = None if header.whole else last
+        self._rows = RowWriter(backup.place, CUTS, header.number)
+        self._logs = LogCopier(maker.store, maker.archive, maker.matches, maker.keyring, backup.place)
+        self._damaged = self._logs.damaged
+        self._ledger = LedgerCopier(self._redis, maker.keyring, self._damaged)
+
+    def run(self, try_faults_again: bool) -> Header | None:
+        """None if a twin was first."""
+        last = self._last
+        if last is None:
+            # What changes during the full copy is then copied again, which makes it consistent.
+            bookmarks, ledger = present_ends(self._redis), LedgerEnd()
+            self._copy_everything()
+        elif not self._ledger.extends(last.ledger):
+            raise _StartAfresh
+        else:
+            bookmarks, ledger = last.bookmarks, last.ledger
+            self._logs.left_out |= last.left_out
+            self._damaged |= last.damaged
+            if try_faults_again:
+                self._copy_what_is_mended(last)
+        at = self._maker.now()
+        header = self._copy_changes(changes_since(self._redis, bookmarks), ledger, at)
+        if last and _says_the_same(header, last) and 0 <= at - last.at < max(last.slack_ms, _QUIET_MS):
+            return replace(last, at=at)
+        return self._backup.create(Span(header.number, header.number).name, header, self._rows)
+
+    def _copy_everything(self) -> None:
+        self._logs.files = dict(_archived_files(self._backup))
+        streams = {name for name, _ in self._maker.store.heads()} | {redis_keys.OPERATORS_LOG}
+        for row in self._logs.whole(streams):
+            self._add([row])
+            self._advance()
+        self._add(records.all_rows(self._redis))
+        # A log that has lost its head is in no list of streams.
+        for name, found in self._maker.matches.damage.found().items():
+            if name not in streams and not self._maker.store.head(name).seq:
+                self._logs.left_out.setdefault(name, found["cause"])
+
+    def _copy_what_is_mended(self, last: Header) -> None:
+        """A copy that is still damaged must not take the place of a sound beginning."""
+        names = {*last.left_out, *last.damaged}
+        self._add(row for row in self._logs.afresh(names) if row and row.key not in self._damaged)
+        for name in names:
+            self._add(row for row in records.rows_named(self._redis, name) if row.value and not records.check(row)[1])
+        if self._damaged.pop(LEDGER, None):
+            self._add(self._ledger.rows(range(last.ledger.size)))
+
+    def _copy_changes(self, changes: Changes, ledger: LedgerEnd, at: int) -> Header:
+        self._add(self._logs.afresh(changes.archived))
+        for row in self._logs.ends(changes.logs):
+            self._add([row])
+            self._advance()
+        self._add(changes.records)
+        end = self._ledger.end_of(changes.ledger_head)
+        if end.size < ledger.size:
+            raise _StartAfresh
+        self._add(self._ledger.rows(range(ledger.size, end.size)))
+        self._ledger.check_head(head := changes.ledger_head, end.size)
+        if end.head != ledger.head:  # A new origin has no checkpoint at first.
+            self._add(Row(LEDGER_HEAD, name, head.get(name)) for name in sorted({*head, "checkpoint"}))
+        closed = self._maker.matches.damage.closed() if self._damaged or self._logs.left_out else set()
+        # An operator has dealt with those that are closed.
+        left_out = {name: cause for name, cause in self._logs.left_out.items() if name not in closed}
+        return replace(
+            self._header,
+            at=at,
+            bookmarks=changes.bookmarks,
+            ledger=end,
+            matches=self._maker.store.count() - sum(map(redis_keys.is_match, left_out)),
+            archived=len(self._logs.archived) + (self._last.archived if self._last else 0),
+            accounts=self._redis.hlen(redis_keys.TABLES["accounts"]),
+            left_out=left_out,
+            damaged={name: cause for name, cause in self._damaged.items() if name not in {*closed, *left_out}},
+        )
+
+    def _add(self, rows: Iterable[Row | None]) -> None:
+        for row in filter(None, rows):
+            name, cause = records.check(row)
+            if cause:
+                self._damaged[name] = cause
+            else:
+                self._damaged.pop(name, None)
+            self._rows.add(row)
 
 
-def _parents(tail: Tail) -> list[str]:
-    with suppress(ValueError, LookupError, TypeError):
-        return [str(tail.records[0].event["data"]["parent"]["match"])]
-    return []
+_QUIET_MS = 60_000
+"""While nothing is new, cuts are at least so far apart. They still come, since pruning keeps only what has a cut."""
+
+
+def _says_the_same(new: Header, old: Header) -> bool:
+    return all(
+        getattr(new, each) == getattr(old, each)
+        for each in ("bookmarks", "ledger", "left_out", "damaged", "days", "final")
+    )
+
+
+def _archived_files(backup: Backup) -> Iterator[tuple[str, str]]:
+    """Those that earlier cuts name, with their hashes, so that a new full copy need not fetch them again."""
+    with suppress(BadBackup):
+        for cut in backup.cuts(backup.listing()):
+            for row in backup.rows(cut) if isinstance(cut, Cut) else ():
+                if row.kind == LOG and "archived" in row.value:
+                    yield file_name(row.key, Head(*row.value["head"])), row.value["archived"]

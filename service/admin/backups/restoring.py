@@ -1,14 +1,11 @@
-"""Puts a checked backup into an empty store. Until it is done no service starts there, and it can be run again."""
+"""Puts a chosen cut into an empty store. Until it is done no service starts there, and it can be run again."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any
 
 import msgspec
 
-from eonlog.events.ledger import entries
 from eonlog.events.ledger.entries import Ledger
 from eonlog.events.ledger.notary import Notary
 from eonlog.events.records import Head, Record
@@ -20,20 +17,22 @@ from eonlog.events.signing.keyring import Keyring
 from eonlog.events.store.archive import Archive, file_name
 from eonlog.events.store.heartbeats import Heartbeats
 from eonlog.events.store.streams import Store, archived_head_text, head_text, seal_of
-from eonlog.service.accounts.records import ACCOUNT_TOKENS, Account
+from eonlog.parallel import in_batches, in_threads
+from eonlog.service.accounts.records import ACCOUNT_RECORDS, ACCOUNT_TOKENS, Account
 from eonlog.service.admin.archiving import NEWEST_FILE
-from eonlog.service.admin.backups.folder import (
-    ARCHIVE,
-    MATCHES,
-    TABLES,
-    BackupFolder,
-    BadBackup,
-    Manifest,
-    bytes_of,
-    record_from,
-)
+from eonlog.service.admin.backups import ledger
+from eonlog.service.admin.backups.files import BackupUnavailable
+from eonlog.service.admin.backups.making import store_id
+from eonlog.service.admin.backups.reading import Chosen, file_of
+from eonlog.service.admin.backups.reapplying import Reapplied, Reapplier
+from eonlog.service.admin.backups.rows import LEDGER_HEAD, LOG, TALK, BadBackup, Row, bytes_of, record_from
+from eonlog.service.club import talk
 
+_TABLES = redis_keys.TABLES | ledger.KEYS
 _COMMANDS_AT_ONCE = 500
+_ROWS_AT_ONCE = 200
+_RESTORED = "restored"
+"""A folder of the backup. Its file for a final cut names the store that went on with the origin."""
 
 
 @dataclass(frozen=True)
@@ -44,18 +43,20 @@ class Restored:
     accounts: int
     new_origin: str | None
     """With one, the unfinished matches are unrated."""
+    revocations: Reapplied
 
 
-def require_empty(redis: Redis, manifest: Manifest) -> None:
+def require_empty(redis: Redis, chosen: Chosen) -> None:
     """A store that holds only an interrupted restore of this same backup counts as empty."""
     if Heartbeats(redis).alive(RedisClock(redis)()):
         raise BadBackup("A service is running on this store. Restore into an empty one, and start the service after.")
-    if redis.get(redis_keys.RESTORING) == _name_of(manifest).encode():
+    if redis.get(redis_keys.RESTORING) == chosen.cut.store.encode():
         return
-    # A service that was started and never used has made a ledger's head, and no more.
-    held = [name for name, key in TABLES.items() if key != entries.HEAD and redis.exists(key)]
-    held += ["an operators' log"] * redis.exists(redis_keys.log(redis_keys.OPERATORS_LOG))
+    # A service that was started and never used has made a ledger's head and has named its data folder.
+    held = [name for name, key in _TABLES.items() if name not in (LEDGER_HEAD, "revocations") and redis.exists(key)]
+    held += ["other logs"] * redis.exists(redis_keys.heads(redis_keys.OTHER_LOGS))
     held += ["matches"] * bool(Store(redis).count())
+    held += ["a retired service"] * redis.exists(redis_keys.RETIRED)
     if held:
         raise BadBackup(f"The store is not empty: it holds {', '.join(held)}. Restore into a new one.")
 
@@ -67,61 +68,102 @@ class BackupRestorer:
     keyring: Keyring
     ledger: Ledger
     notary: Notary
+    reapplier: Reapplier
+    now: Callable[[], int]
 
     def restore(
         self,
-        folder: BackupFolder,
-        manifest: Manifest,
+        chosen: Chosen,
         *,
         rebuild: Callable[[], object],
-        new_origin: bool = False,
+        may_keep_origin: bool = True,
+        copies_archive: bool = True,
         advance: Callable[[], None] = lambda: None,
     ) -> Restored:
         """`rebuild` makes the schedule and the read models."""
         redis = self.redis
-        require_empty(redis, manifest)
-        redis.set(redis_keys.RESTORING, _name_of(manifest))
-        unfinished: list[str] = []
-        _run(redis, self._stream_commands(folder, manifest, unfinished, advance))
-        _run(redis, _table_commands(folder, manifest))
+        require_empty(redis, chosen)
+        redis.set(redis_keys.RESTORING, chosen.cut.store)
+        _run(redis, _commands_to_clear(redis))
+        writer = _Writer(advance)
+        for rows in in_batches(chosen.rows.standing(self.now()), _ROWS_AT_ONCE):
+            archived = [row for row in rows if row.kind == LOG and "archived" in row.value and copies_archive]
+            list(in_threads(lambda row: self.archive.put(*file_of(chosen.backup, row)), archived))
+            _run(redis, (command for row in rows for command in writer.commands(row)))
         redis.set(NEWEST_KEY, self.keyring.signing_key.id)
-        origin = None
-        if new_origin or not manifest.stopped:
-            self.ledger.mark_unrated(unfinished)  # They may have been played on, and their secrets shown.
+        origin, is_final = None, may_keep_origin and chosen.cut.final and self._take_origin(chosen)
+        if not is_final:
+            self.ledger.mark_unrated(writer.unfinished)  # They may have been played on, and their secrets shown.
             origin = self.notary.start_new_origin()
         rebuild()
+        reapplied = self.reapplier.apply(chosen.revocations, backup_at=chosen.cut.at, is_final=is_final)
+        if chosen.newest:  # So that the same backup can go on from here.
+            redis.hset(redis_keys.IDENTITY, "restored_from", chosen.newest.id)
         redis.delete(redis_keys.RESTORING)
-        parts = manifest.parts
-        return Restored(parts[MATCHES].lines, manifest.archived, len(unfinished), parts["accounts"].lines, origin)
+        counts = Store(redis).count(), writer.archived, len(writer.unfinished), redis.hlen(ACCOUNT_RECORDS)
+        return Restored(*counts, origin, reapplied)
 
-    def _stream_commands(
-        self, folder: BackupFolder, manifest: Manifest, unfinished: list[str], advance: Callable[[], None]
-    ) -> Iterator[Command]:
-        copies = Archive(str(folder.path / ARCHIVE))
-        for row in folder.streams(manifest):
-            stream, head = row["match"], Head(*row["head"])
-            heads, log = redis_keys.heads(redis_keys.partition_of(stream)), redis_keys.log(stream)
-            if "archived" in row:
-                self.archive.put(file_name(stream, head), copies.file_of(stream, head))
-                yield "HSET", heads, stream, archived_head_text(head)
-                yield "SET", NEWEST_FILE, file_name(stream, head)
-            else:
-                records = [record_from(each) for each in row["records"]]
-                yield "DEL", log
-                for record in records:
-                    yield "XADD", log, f"{record.seq}-0", "event", record.body, "seal", seal_of(record)
-                yield "HSET", heads, stream, head_text(head)
-                if redis_keys.is_match(stream) and not _has_ended(records):
-                    unfinished.append(stream)
-            advance()
+    def _take_origin(self, chosen: Chosen) -> bool:
+        """Only one store can, and only if the backup can record that."""
+        with suppress(BackupUnavailable):
+            return chosen.backup.place.create(f"{_RESTORED}/{chosen.cut.store}", store_id(self.redis).encode())
+        return False
 
 
-def _name_of(manifest: Manifest) -> str:
-    return f"{manifest.at} {manifest.parts[MATCHES].sha256}"
+class _Writer:
+    """Rows may overlap, since a full copy is followed by all that changed while it was made."""
+
+    def __init__(self, advance: Callable[[], None]) -> None:
+        self._advance = advance
+        self._ends: dict[tuple[str, str], int] = {}
+        self.unfinished: set[str] = set()
+        self.archived = 0
+
+    def commands(self, row: Row) -> Iterator[Command]:
+        if row.kind == LOG:
+            yield from self._of_log(row)
+        elif row.kind == TALK:
+            known = self._ends.get((TALK, row.key), 0)
+            messages = row.value["messages"][max(0, known - (row.after or 0)) :]
+            self._ends[TALK, row.key] = known + len(messages)
+            yield from talk.commands_to_restore(row.key, [*map(bytes_of, messages)], row.value["until"], known)
+        else:
+            yield "HSET", _TABLES[row.kind], bytes_of(row.key), bytes_of(row.value)
+            if row.kind == "accounts":
+                yield from (("HSET", ACCOUNT_TOKENS, each, bytes_of(row.key)) for each in _token_hashes(row.value))
+
+    def _of_log(self, row: Row) -> Iterator[Command]:
+        stream, head, known = row.key, Head(*row.value["head"]), self._ends.get((LOG, row.key))
+        if known is None:
+            self._advance()
+        elif head.seq <= known:
+            return
+        self._ends[LOG, stream] = head.seq
+        heads = redis_keys.heads(redis_keys.partition_of(stream))
+        if "archived" in row.value:
+            self.archived += 1
+            yield "HSET", heads, stream, archived_head_text(head)
+            yield "SET", NEWEST_FILE, file_name(stream, head)
+            return
+        # The head first, so that a restore which is run again finds the stream.
+        yield "HSET", heads, stream, head_text(head)
+        records = [record for record in map(record_from, row.value["records"]) if record.seq > (known or 0)]
+        for record in {each.seq: each for each in records}.values():
+            yield "XADD", redis_keys.log(stream), f"{record.seq}-0", "event", record.body, "seal", seal_of(record)
+        (self.unfinished.add if redis_keys.is_match(stream) and not _has_ended(records) else self.unfinished.discard)(
+            stream
+        )
 
 
-def _run(redis: Redis, commands: Iterator[Command]) -> None:
-    while batch := list(islice(commands, _COMMANDS_AT_ONCE)):
+def _commands_to_clear(redis: Redis) -> Iterator[Command]:
+    """Of what an interrupted restore wrote, which may have been of a later cut."""
+    yield from (("DEL", redis_keys.log(stream)) for stream, _ in Store(redis).heads())
+    yield from (("DEL", redis_keys.heads(partition)) for partition in redis_keys.ALL_PARTITIONS)
+    yield from (("DEL", key) for key in (*_TABLES.values(), ACCOUNT_TOKENS))
+
+
+def _run(redis: Redis, commands: Iterable[Command]) -> None:
+    for batch in in_batches(commands, _COMMANDS_AT_ONCE):
         pipeline = redis.pipeline(transaction=False)
         for command in batch:
             pipeline.execute_command(*command)
@@ -134,20 +176,9 @@ def _has_ended(records: list[Record]) -> bool:
     return False
 
 
-def _table_commands(folder: BackupFolder, manifest: Manifest) -> Iterator[Command]:
-    for name, key in TABLES.items():
-        yield "DEL", key
-        # A backup by an earlier release lacks the tables that came later.
-        for field, value in folder.rows(name) if name in manifest.parts else ():
-            yield "HSET", key, bytes_of(field), bytes_of(value)
-    for account_id, row in folder.rows("accounts"):
-        for token_hash in _token_hashes(row):
-            yield "HSET", ACCOUNT_TOKENS, token_hash, account_id
-
-
-def _token_hashes(row: Any) -> set[str]:
-    """The index of tokens is made from the records, since two copies made a moment apart could disagree."""
+def _token_hashes(row: str) -> set[str]:
+    """The index of tokens is made from the records, so that the two cannot disagree."""
     try:
         return msgspec.json.decode(bytes_of(row), type=Account).token_hashes
-    except msgspec.DecodeError:
+    except (msgspec.DecodeError, UnicodeError):
         return set()

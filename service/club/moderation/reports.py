@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from eonlog.events.redis.connection import Redis, write_if
-from eonlog.events.redis.redis_keys import ACCOUNTS
+from eonlog.events.redis.connection import Redis, write_all, write_if
+from eonlog.events.redis.redis_keys import TABLES
 from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.loop import on_loop
 from eonlog.referee.refusals import InvalidRequest, NotFound
@@ -17,7 +17,7 @@ from eonlog.service.limits.allowances import Allowances
 from eonlog.service.matches.access import Caller
 from eonlog.service.matches.queries import Queries
 
-REPORTS = ACCOUNTS.key("reports")
+REPORTS = TABLES["reports"]
 """Hash: by `REPORTER ID`."""
 
 _KEPT_FOR_MS = 180 * 24 * 3600 * 1000
@@ -64,7 +64,7 @@ class Reports:
                 raise InvalidRequest.about("Idempotency-Key", "This key was used for a different report.")
             return first
         self.allowances.take("reports", reporter, REPORTS_SENT, "You have sent too many reports.")
-        self.redis.hsetnx(REPORTS, report.field, msgspec.json.encode(report))
+        write_all(self.redis, [("HSETNX", REPORTS, report.field, msgspec.json.encode(report))])
         return report
 
     def search(self, *, status: str | None = None, player: str | None = None) -> list[Report]:
@@ -104,7 +104,7 @@ class Reports:
 
     def _drop(self, reports: list[Report]) -> None:
         if reports:
-            self.redis.hdel(REPORTS, *(report.field for report in reports))
+            write_all(self.redis, [("HDEL", REPORTS, report.field) for report in reports])
 
 
 def status_of(report: Report) -> str:

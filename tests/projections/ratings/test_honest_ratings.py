@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, replace
 
-import fakeredis
 import pytest
 
 from eonlog.events.ledger.entries import Entry
@@ -11,7 +10,7 @@ from eonlog.loop import on_loop
 from eonlog.projections.ratings.results import Result
 from eonlog.projections.ratings.skill import Standing, counts, rate, seat_result
 from eonlog.referee.new_match import NewMatch
-from eonlog.service.admin.backups.folder import BackupFolder
+from tests.support.backups import back_up, restored_copy
 from tests.support.ledgers import entries_of, let_everyone_move, resigned_match
 from tests.support.tally import TALLY
 from tests.support.world import World
@@ -170,11 +169,8 @@ def test_voiding_gives_the_figures_of_a_history_without_the_match_through_rebuil
     noted = [record.event["data"] for record in world.service.operators_log.read() if b"match_voided" in record.body]
     assert noted == [{"account": operator.id, "match": match_id, "reason": "Collusion"}]
 
-    folder = BackupFolder(tmp_path / "backup")
-    manifest = world.service.backup_maker.make(folder)
-    restored = World(fakeredis.FakeRedis(), world.folder, world.clock, games=Games([TALLY]))
-    restored.service.backup_restorer.restore(folder, manifest, rebuild=restored.service.rebuilder.rebuild)
-    assert board(restored) == without
+    back_up(world, tmp_path / "backup")
+    assert board(restored_copy(world, tmp_path / "backup")) == without
 
 
 def test_pausing_against_a_bot_and_staying_away_is_a_loss(world):

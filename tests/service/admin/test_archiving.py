@@ -11,7 +11,7 @@ import pytest
 from eonlog.events.records import NO_EVENTS, Sealed
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import connect
-from eonlog.events.store import archive
+from eonlog.events.store import places
 from eonlog.events.store.archive import Archive, ArchiveUnavailable
 from eonlog.events.store.streams import Append
 from eonlog.loop import on_loop
@@ -124,8 +124,8 @@ def test_rebuild_finds_what_is_still_to_archive(real_world):
 def test_nothing_is_deleted_when_the_archive_gives_back_other_bytes(real_world, monkeypatch):
     match_id, _ = finished_match(real_world)
     grow_old(real_world)
-    put = archive._Folder.put
-    monkeypatch.setattr(archive._Folder, "put", lambda self, name, data: put(self, name, data[:-9]))
+    put = places._Folder.put
+    monkeypatch.setattr(places._Folder, "put", lambda self, name, data, is_new: put(self, name, data[:-9], is_new))
 
     with pytest.raises(ArchiveUnavailable, match="as it was written"):
         move(real_world)

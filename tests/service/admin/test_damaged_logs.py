@@ -2,17 +2,15 @@ import gzip
 from base64 import b64decode
 from dataclasses import replace
 
-import fakeredis
 import orjson
 import pytest
 
 from eonlog.events.exports.reading import read_export
 from eonlog.events.redis import redis_keys
 from eonlog.referee.verification import verify
-from eonlog.service.admin.backups.folder import BackupFolder
+from tests.support.backups import back_up, restored_copy
 from tests.support.harms import HARMS, add_rubbish, edit, lose_the_head
 from tests.support.planting import rewrite
-from tests.support.world import World
 
 
 def listed(user):
@@ -49,12 +47,10 @@ def test_damage_to_a_cached_match_is_found_and_its_closing_outlives_rebuilds_and
     in_feed = operator.through(world.another_process()).ok("GET", "/v1/feed?from=start")["items"]
     assert {item["match"] for item in in_feed if item["event"]} == {sound}
 
-    folder = BackupFolder(tmp_path / "backup")
-    manifest = world.service.backup_maker.make(folder)
-    assert (manifest.left_out, manifest.damaged) == ({}, {})
-    keyring = {"keyring": str(world.service.keyring.path)}
-    restored = World(fakeredis.FakeRedis(), tmp_path / "restored", world.clock, settings=keyring)
-    restored.service.backup_restorer.restore(folder, manifest, rebuild=restored.service.rebuilder.rebuild)
+    made = back_up(world, tmp_path / "backup", final=True)
+    assert (made.left_out, made.damaged) == ({}, {})
+    restored = restored_copy(world, tmp_path / "backup")
+    world.redis.delete(redis_keys.RETIRED)
     for each in (world, restored):
         for _ in ("as it is", "rebuilt"):
             each.run_tasks()
@@ -147,7 +143,7 @@ def test_a_rebuild_and_a_backup_name_a_match_that_has_lost_its_head(tally_world,
     lose_the_head(tally_world, match_id)
 
     assert list(tally_world.service.rebuilder.rebuild().unreadable) == [match_id]
-    assert list(tally_world.service.backup_maker.make(BackupFolder(tmp_path / "backup")).left_out) == [match_id]
+    assert list(back_up(tally_world, tmp_path / "backup").left_out) == [match_id]
     tally_world.staff("operator").ok("POST", f"/v1/logs/{match_id}/close")
     assert tally_world.service.rebuilder.rebuild().unreadable == {}
 

@@ -1,15 +1,13 @@
 from dataclasses import replace
 
-import fakeredis
 import orjson
 import pytest
 
 from eonlog.events.redis import redis_keys
 from eonlog.events.store.streams import head_text
-from eonlog.service.admin.backups.folder import BackupFolder
+from tests.support.backups import back_up, restored_copy
 from tests.support.harms import HARMS, edit
 from tests.support.planting import rewrite
-from tests.support.world import World
 
 LOG = "operators"
 KEY, HEADS, CLOSE = redis_keys.log(LOG), redis_keys.heads(redis_keys.OTHER_LOGS), f"/v1/logs/{LOG}/close"
@@ -66,7 +64,7 @@ def test_damage_shows_until_it_is_closed_and_stops_no_operator(real_world, opera
     assert damaged_after_patrol(operator) == [(LOG, "operators")]
     assert 'eonlog_damaged_logs{kind="operators"} 1' in operator.get("/metrics").text
     assert list(service.rebuilder.rebuild().unreadable) == [LOG]
-    assert list(service.backup_maker.make(BackupFolder(tmp_path / "before")).damaged) == [LOG]
+    assert list(back_up(world, tmp_path / "backup").damaged) == [LOG]
     assert operator.ok("GET", "/v1/operators-log/check")["closed"] is False
 
     closing = operator.ok("POST", CLOSE, {"reason": "Bad disk"})
@@ -78,12 +76,9 @@ def test_damage_shows_until_it_is_closed_and_stops_no_operator(real_world, opera
     assert (check["ok"], check["closed"]) == (False, True)
     assert (damaged_after_patrol(operator), service.rebuilder.rebuild().unreadable) == ([], {})
 
-    folder = BackupFolder(tmp_path / "after")
-    manifest = service.backup_maker.make(folder)
-    assert (manifest.damaged, manifest.left_out) == ({}, {})
-    settings = {"keyring": str(service.keyring.path)}
-    restored = World(fakeredis.FakeRedis(), tmp_path / "restored", world.clock, settings=settings)
-    restored.service.backup_restorer.restore(folder, manifest, rebuild=restored.service.rebuilder.rebuild)
+    made = back_up(world, tmp_path / "backup", final=True)
+    assert (made.damaged, made.left_out) == ({}, {})
+    restored = restored_copy(world, tmp_path / "backup")
     assert operator.through(restored).ok("GET", "/v1/operators-log/rows?type=damage_closed")["items"]
     assert damaged_after_patrol(operator.through(restored)) == []
 

@@ -1,4 +1,3 @@
-import fakeredis
 import pytest
 
 from eonlog.events.exports.reading import read_export
@@ -6,8 +5,8 @@ from eonlog.events.redis import redis_keys
 from eonlog.games.registry import Games
 from eonlog.loop import on_loop
 from eonlog.referee.tournaments.verification import verify_tournament
-from eonlog.service.admin.backups.folder import BackupFolder
 from eonlog.service.matches.access import Caller
+from tests.support.backups import back_up, restored_copy
 from tests.support.cups import Cup
 from tests.support.harms import HARMS, edit, lose_the_head, lose_the_stream
 from tests.support.planting import rewrite
@@ -36,12 +35,8 @@ def listed(user, query=""):
 
 
 def restored_from(world, tmp_path):
-    folder = BackupFolder(tmp_path / "backup")
-    manifest = world.service.backup_maker.make(folder)
-    settings = {"keyring": str(world.service.keyring.path)}
-    restored = World(fakeredis.FakeRedis(), tmp_path / "restored", world.clock, settings=settings, games=Games([TALLY]))
-    restored.service.backup_restorer.restore(folder, manifest, rebuild=restored.service.rebuilder.rebuild)
-    return restored, manifest
+    made = back_up(world, tmp_path / "backup")
+    return restored_copy(world, tmp_path / "backup"), made
 
 
 @pytest.mark.parametrize("harm", [*HARMS, lose_everything])

@@ -24,9 +24,9 @@ def test_players_hear_each_other_and_no_log_holds_it(tally_world, table):
     assert heard(ada, f"{path}?after={first['seq']}&wait=30") == ["You too"]
     assert "Good luck" not in str(tally_world.events(path.split("/")[3]))
     assert [each["type"] for each in bo.ok("GET", "/v1/me/notices")["items"]] == ["message"]
-    assert {0 < tally_world.redis.ttl(key) <= 30 * 86400 for key in tally_world.redis.scan_iter("eonlog:{talk}*")} == {
-        True
-    }
+    redis, notes = tally_world.redis, b"eonlog:{talk}:changes"
+    assert {key for key in redis.scan_iter("eonlog:{talk}*") if not 0 < redis.ttl(key) <= 30 * 86400} == {notes}
+    assert not any(each in str(redis.xrange(notes)) for each in ("luck", ada.id))
 
 
 def test_a_repeat_is_said_once(table):

@@ -13,10 +13,10 @@ from redis.exceptions import RedisError
 
 from eonlog.events.redis import redis_keys
 from eonlog.games.registry import Games
-from eonlog.service.admin.backups.folder import BackupFolder
 from eonlog.service.admin.migrations import migrate
 from eonlog.service.feed.cursor import Cursor
 from eonlog.service.limits import RateLimited
+from tests.support.backups import back_up, restore_into
 from tests.support.feeds import Reading
 from tests.support.logs import KEY, short_log
 from tests.support.tally import TALLY
@@ -166,16 +166,14 @@ def test_replies_fit_their_schemas_and_no_other_route_gains_the_code(world, audi
 def test_a_restore_makes_every_cursor_expire_and_the_start_gives_what_was_restored(world, auditor, tmp_path):
     before_any_event = from_now(auditor).cursor
     kept, players = world.start()
-    folder = BackupFolder(tmp_path / "backup")
-    world.service.backup_maker.make(folder)
+    back_up(world, tmp_path / "backup")
     restored_events = listed(auditor, kept)
     world.play(kept, players, moves=2)
     cursors = [before_any_event, page(auditor, limit=2)["cursor"], read(auditor).cursor]
 
     world.redis.flushall()
-    target = world.another_process().service
-    target.backup_restorer.restore(folder, folder.check(target.keyring), rebuild=target.rebuilder.rebuild)
-    auditor = auditor.through(world.another_process())
+    restore_into(world.another_process(), tmp_path / "backup")
+    auditor = world.another_process().staff("auditor")
 
     assert [ask(auditor, each).status_code for each in cursors] == [410] * 3
     assert read(auditor).events == restored_events

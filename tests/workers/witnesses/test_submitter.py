@@ -1,6 +1,5 @@
 import threading
 
-import fakeredis
 import pytest
 
 from eonlog.cli.checkup.witnesses import examine_witnesses
@@ -8,14 +7,13 @@ from eonlog.events.ledger.checkpoints import read_checkpoint
 from eonlog.events.ledger.witnessing.proofs import InclusionProof
 from eonlog.events.ledger.witnessing.quorum import read_witnesses
 from eonlog.events.signing.rotation import rotate_key
-from eonlog.service.admin.backups.folder import BackupFolder
 from eonlog.workers.witnesses.posting import Unreachable, post
+from tests.support.backups import back_up, empty_beside, restore_into
 from tests.support.ledgers import entered
 from tests.support.metrics import samples
 from tests.support.processes import eventually
 from tests.support.receiver import Receiver
 from tests.support.witnesses import Panel, cosigners
-from tests.support.world import World
 
 WITNESSED = "/v1/ledger/checkpoint?witnessed=true"
 
@@ -166,10 +164,8 @@ def test_a_second_worker_with_a_shorter_file_causes_no_flood(world, panel):
 def test_cosignatures_survive_a_restore_where_the_origin_does(world, panel, tmp_path, new_origin):
     entered(world, 1)
     panel.ask()
-    manifest = world.service.backup_maker.make(backup := BackupFolder(tmp_path / "backup"))
-    settings = {"keyring": str(world.service.keyring.path)}
-    target = World(fakeredis.FakeRedis(), tmp_path / "target", world.clock, settings=settings)
-    target.service.backup_restorer.restore(backup, manifest, rebuild=lambda: None, new_origin=new_origin)
+    back_up(world, tmp_path / "backup", final=not new_origin)
+    restore_into(target := empty_beside(world, tmp_path / "target"), tmp_path / "backup", rebuild=lambda: None)
     reply = target.spectator.get(WITNESSED)
     assert reply.status_code == 404 if new_origin else reply.text == world.spectator.get(WITNESSED).text
 
