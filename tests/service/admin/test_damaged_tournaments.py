@@ -100,7 +100,7 @@ def test_closing_frees_its_tables_and_outlives_rebuilds_and_restores(club, tmp_p
             for reply in (player.get(cup.path), player.post(f"{cup.path}/withdraw")):
                 assert (reply.status_code, "has closed" in reply.json["detail"]) == (404, True)
             assert cup.id not in dict(world.service.standings.due(world.clock() * 2, 10))
-            assert (damaged(operator.through(world)), world.service.rebuilder.rebuild().unreadable) == ([], {})
+            assert (damaged(world.staff("operator")), world.service.rebuilder.rebuild().unreadable) == ([], {})
 
 
 def test_it_comes_as_stored_and_goes_on_once_it_is_mended(club):

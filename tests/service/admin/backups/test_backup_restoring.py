@@ -46,9 +46,7 @@ def test_a_worker_that_outlives_a_final_backup_signs_nothing(source):
     assert Ledger(source.world.redis).checkpoint().size == 2
 
 
-def test_final_needs_a_stopped_service_and_retires_its_store(
-    source, real_redis, real_redis_url, tmp_path
-):
+def test_final_needs_a_stopped_service_and_retires_its_store(source, real_redis, real_redis_url, tmp_path):
     source.back_up()
     target, _ = source.restore(real_redis)
 
@@ -105,9 +103,7 @@ def test_restore_refuses_before_it_writes(source, real_redis, real_redis_url, tm
     assert (real_redis.dbsize(), (tmp_path / "target").exists()) == (0, False)
 
 
-def test_a_file_url_is_a_folder_and_a_used_store_is_refused(
-    source, real_redis, real_redis_url, tmp_path
-):
+def test_a_file_url_is_a_folder_and_a_used_store_is_refused(source, real_redis, real_redis_url, tmp_path):
     source.back_up()
     assert source.command("restore", f"file://{source.folder}", "--redis", real_redis_url).exit_code == 0
     assert source.command("backup", f"file://{tmp_path}/second", "--redis", real_redis_url).exit_code == 0
@@ -131,10 +127,11 @@ def test_check_restores_and_writes_nothing(source, tmp_path):
 
 
 def test_check_fails_for_a_backup_whose_match_would_not_load(source):
+    match_id, _ = source.world.start(pack="house")
     source.world.redis.delete(redis_keys.TABLES["packs"])
     assert source.back_up().damaged == {}
     ran = source.command("restore", source.folder, "--check")
-    assert ran.exit_code == 1 and source.running in ran.stdout
+    assert ran.exit_code == 1 and match_id in ran.stdout
 
 
 def test_an_interrupted_restore_serves_nothing_and_can_be_run_again_to_another_time(source, real_redis, real_redis_url):
