@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from eonlog.events.redis.connection import Command, Redis, write_if
-from eonlog.events.redis.redis_keys import ACCOUNTS
+from eonlog.events.redis.connection import Command, Redis, write_all, write_if
+from eonlog.events.redis.redis_keys import TABLES
 from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.referee.refusals import NotFound
 from eonlog.service.accounts import codes
@@ -15,7 +15,7 @@ from eonlog.service.accounts.records import Account
 from eonlog.service.accounts.revocations import Revocation, Revocations
 from eonlog.service.ids import new_id
 
-INVITATIONS = ACCOUNTS.key("invitations")
+INVITATIONS = TABLES["invitations"]
 """Hash: by the hash of the code."""
 
 _DAY_MS = 24 * 3600 * 1000
@@ -41,8 +41,7 @@ class Invitations:
         invitation = Invitation(new_id("i"), now, now + days * _DAY_MS, uses)
         noted = {"account": operator.id, "invitation": invitation.id, "uses": uses, "reason": reason}
         self.operators_log.note("invitation_created", noted)
-        field = codes.hash_of(code)
-        write_if(self.redis, INVITATIONS, field, "", [("HSET", INVITATIONS, field, msgspec.json.encode(invitation))])
+        write_all(self.redis, [("HSET", INVITATIONS, codes.hash_of(code), msgspec.json.encode(invitation))])
         return invitation, code
 
     def usable(self) -> list[Invitation]:

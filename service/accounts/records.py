@@ -13,13 +13,13 @@ import msgspec
 import orjson
 
 from eonlog.events.redis.connection import Command, Redis, write_if
-from eonlog.events.redis.redis_keys import ACCOUNTS, ACCOUNTS_CHANNEL
+from eonlog.events.redis.redis_keys import ACCOUNTS, ACCOUNTS_CHANNEL, TABLES
 from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.referee.refusals import Forbidden, Unauthenticated
 from eonlog.service.accounts.revocations import Access, Revocation, Revocations
 from eonlog.service.ids import new_id
 
-ACCOUNT_RECORDS = ACCOUNTS.key("records")
+ACCOUNT_RECORDS = TABLES["accounts"]
 """Hash: by id."""
 ACCOUNT_TOKENS = ACCOUNTS.key("tokens")
 """Hash: a token's hash to its account's id."""

@@ -12,12 +12,12 @@ import structlog
 from redis.exceptions import ResponseError
 
 from eonlog.events.redis.connection import Command, Redis, write_if
-from eonlog.events.redis.redis_keys import ACCOUNTS
+from eonlog.events.redis.redis_keys import ACCOUNTS, RETIRED, TABLES
 from eonlog.service.accounts.revocation_file import RevocationFile
 
 log = structlog.get_logger()
 
-REVOCATIONS = ACCOUNTS.key("revocations")
+REVOCATIONS = TABLES["revocations"]
 """Hash: the newest record of each id."""
 _UNFILED = ACCOUNTS.key("unfiled")
 """Hash: those of them that may not be in the file yet."""
@@ -116,7 +116,7 @@ class Revocations:
     def open(self) -> None:
         """As a process starts: note in the store, and so in its backups, whether this folder sees all revocations."""
         seal = None
-        if self.is_private:
+        if self.is_private and not self.redis.exists(RETIRED):  # A retired store may go on in any other folder.
             with suppress(OSError):
                 seal = self.file.make_seal()
         else:

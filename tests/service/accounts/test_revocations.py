@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from eonlog.events.redis.redis_keys import RETIRED
 from eonlog.service.accounts.invitations import INVITATIONS
 from eonlog.service.accounts.records import ACCOUNT_RECORDS, ACCOUNT_TOKENS
 from eonlog.service.accounts.revocation_file import RevocationFile
@@ -208,6 +209,11 @@ def moved_to_another_folder(world, spare):
     in_folder(world, spare).service.revocations.open()
 
 
+def retired(world, _):
+    world.redis.set(RETIRED, 1)
+    world.service.revocations.open()
+
+
 def revoked_on_another_host(world, spare):
     suspend(in_folder(world, spare, **ELSEWHERE), world.player())
 
@@ -221,6 +227,7 @@ def revoked_on_another_host(world, spare):
         line_damaged,
         used_with_another_redis,
         moved_to_another_folder,
+        retired,
         revoked_on_another_host,
     ],
 )
