@@ -12,6 +12,7 @@ from redis.exceptions import OutOfMemoryError, RedisError
 from eonlog.events.redis.redis_keys import Space
 from eonlog.events.signing.keyring import KeyringError
 from eonlog.logs import fault
+from eonlog.service.admin.backups.cuts import DamagedBackup
 from eonlog.service.admin.backups.files import Backup
 from eonlog.service.admin.backups.pruning import prune
 from eonlog.service.admin.backups.rows import BadBackup
@@ -34,6 +35,7 @@ class BackupKeeper:
         self._backup = Backup(location, service.keyring)
         self._faults_tried_at = float("-inf")
         self._renewed_at = 0.0
+        self._is_damaged = False
         self._prune_every = CUT_EVERY_SECONDS
         self._causes: dict[str, str | None] = {}
 
@@ -50,7 +52,14 @@ class BackupKeeper:
             self._status.failed(self._location, cause, automatic=True)
 
     def prune(self) -> None:
-        self._status.pruning_failed(self._attempt("pruning_failed", lambda: prune(self._backup, self._service.now())))
+        self._status.pruning_failed(self._attempt("pruning_failed", self._prune))
+
+    def _prune(self) -> None:
+        try:
+            prune(self._backup, self._service.now())
+        except DamagedBackup:
+            self._is_damaged = True
+            raise
 
     def _update(self) -> None:
         if self._status.has_succeeded(self._location) and self._backup.manifest() is None:
@@ -62,8 +71,13 @@ class BackupKeeper:
             self._faults_tried_at = time.monotonic()
         self._renewed_at = time.monotonic()
         newest = self._service.backup_maker.update(
-            self._backup, days=self._service.settings.backup_days, try_faults_again=tries_faults, advance=self._renew
+            self._backup,
+            days=self._service.settings.backup_days,
+            whole=self._is_damaged,
+            try_faults_again=tries_faults,
+            advance=self._renew,
         )
+        self._is_damaged &= not newest.whole
         self._prune_every = min(max(newest.slack_ms / 2000, CUT_EVERY_SECONDS), 3 * _SELDOM_SECONDS)
         faults = len(newest.left_out) + len(newest.damaged)
         self._status.succeeded(self._location, newest.at, automatic=True, faults=faults)

@@ -17,10 +17,10 @@ from eonlog.events.redis.connection import connect
 from eonlog.events.signing.keyring import Keyring, KeyringError
 from eonlog.events.store.places import Unavailable
 from eonlog.logs import configure_logs, without_secrets
-from eonlog.output import Unusable, json_option, plain, print_json, progress, progress_in_terminal
+from eonlog.output import Unusable, json_option, notice, plain, print_json, progress, progress_in_terminal
 from eonlog.projections.matches.views import timestamp
 from eonlog.runtime.locks import try_lock
-from eonlog.service.admin.backups.cuts import Header
+from eonlog.service.admin.backups.cuts import DamagedBackup, Header
 from eonlog.service.admin.backups.files import ARCHIVE, Backup
 from eonlog.service.admin.backups.pruning import prune
 from eonlog.service.admin.backups.reading import choose
@@ -36,18 +36,20 @@ _location_argument = click.argument("location", metavar="DIR|URL")
 @click.command()
 @_location_argument
 @click.option("--final", is_flag=True, help="Retire this store, so that a restore can keep the ledger's origin.")
+@click.option("--whole", is_flag=True, help="Copy everything again, which mends a damaged backup.")
 @backup_days_option
 @json_option
 @store_options
-def backup(settings: Settings, location: str, final: bool, as_json: bool) -> None:
+def backup(settings: Settings, location: str, final: bool, whole: bool, as_json: bool) -> None:
     """Make a backup, or bring the one that is there up to date. The service may keep running."""
     configure_logs()
     with open_existing(settings, even_if_retired=True) as service, _plain_errors():
         is_stopped = not _is_running(settings, service)
         if final and not is_stopped:
             raise Unusable("The service is running. Stop it on every host, wait 5 seconds, and run this again.")
+        target = Backup(location, service.keyring)
         try:
-            made = _back_up(service, Backup(location, service.keyring), final)
+            made = _back_up(service, target, final, whole)
         except (BadBackup, Unavailable) as error:
             with suppress(RedisError):
                 service.backup_status.failed(location, str(error), automatic=False)
@@ -59,7 +61,8 @@ def backup(settings: Settings, location: str, final: bool, as_json: bool) -> Non
         shown = ("matches", "archived", "accounts", "final", "left_out", "damaged")
         print_json({"at": timestamp(made.at), "stopped": is_stopped} | {name: getattr(made, name) for name in shown})
     else:
-        click.echo(f"Backed up to {timestamp(made.at)}. {_counts(made.matches, made.archived, made.accounts)}")
+        click.echo(plain(f"The backup at {target.name} has everything up to {timestamp(made.at)}."))
+        click.echo(_counts(made.matches, made.archived, made.accounts))
         if made.final:
             click.echo("This store is retired. One restore of this backup keeps the ledger's origin.")
         click.echo(plain(f"A restore also needs the keyring, {settings.keyring_path}, which no backup holds."))
@@ -70,11 +73,18 @@ def backup(settings: Settings, location: str, final: bool, as_json: bool) -> Non
     sys.exit(1 if faults else 0)
 
 
-def _back_up(service: Service, target: Backup, final: bool) -> Header:
+def _back_up(service: Service, target: Backup, final: bool, whole: bool) -> Header:
     maker = service.backup_maker
+    if final:
+        maker.require_unretired_but_for(target)
     with progress_in_terminal("backup", None) as advance:
-        made = maker.update(target, days=service.settings.backup_days, advance=advance)
-        prune(target, service.now())
+        made = maker.update(target, days=service.settings.backup_days, whole=whole, advance=advance)
+        try:
+            prune(target, service.now())
+        except DamagedBackup as damage:
+            notice(plain(f"{damage} So everything is copied again."))
+            made = maker.update(target, whole=True, advance=advance)
+            prune(target, service.now())
         if final:  # Only now that the target is known to work.
             maker.retire_for(target)
             made = maker.update(target, advance=advance)

@@ -46,8 +46,8 @@ class Header:
     store: str
     days: str
     """How long the backup keeps its cuts. It is text, since canonical JSON has no fractions."""
-    whole: bool
-    """It needs no earlier cut."""
+    start: int
+    """The number of the earliest cut that it needs."""
     final: bool = False
     bookmarks: list[Bookmark] = field(default_factory=list)
     ledger: LedgerEnd = field(default_factory=LedgerEnd)
@@ -61,6 +61,10 @@ class Header:
     parts: list[Part] = field(default_factory=list)
     sifted_at: int = 0
     """Of a base: when its lasting parts were last rid of the rows that later ones replace."""
+
+    @property
+    def whole(self) -> bool:
+        return self.start == self.number
 
     @property
     def kept_ms(self) -> int:
@@ -106,8 +110,13 @@ def signed_text(described: dict[str, Any]) -> bytes:
     return f"{described['format']}\n".encode() + canonical(described)
 
 
-def changed(name: str) -> BadBackup:
-    return BadBackup(f"The backup is damaged: {name} is cut short or changed.")
+class DamagedBackup(BadBackup):
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"The backup is damaged: {cause}.")
+
+
+def changed(name: str) -> DamagedBackup:
+    return DamagedBackup(f"{name} is cut short or changed")
 
 
 def lacks_key(keyring: Keyring, key: str) -> BadBackup:

@@ -5,14 +5,16 @@ import json
 import re
 import secrets
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
+from itertools import pairwise
 from typing import NamedTuple
 
 from eonlog.events.signing.keyring import Keyring
 from eonlog.events.store.places import Place, Unavailable
 from eonlog.logs import without_secrets
-from eonlog.service.admin.backups.cuts import FORMAT, Cut, Header, Part, changed, cuts_in, signed
+from eonlog.service.admin.backups.cuts import FORMAT, Cut, DamagedBackup, Header, Part, changed, cuts_in, signed
 from eonlog.service.admin.backups.rows import BadBackup, Row, packed, rows_in
 
 MANIFEST = "manifest.json"
@@ -22,6 +24,8 @@ BASES, CUTS, PARTS = "bases", "cuts", "parts"
 _PART_BYTES = 8 << 20
 _MOST_BYTES_WITH_HEADER = 128 << 10
 _SPAN = re.compile(r"(\d{12})-(\d{12})\.jsonl\.gz")
+_NO_PLACE = re.compile(r"\s*$|memory://|[a-z][a-z0-9]+:(?!//|:)")
+"""A URL that lacks a slash would pass for a folder's name."""
 _BASE = re.compile(r"\d{12}\.jsonl\.gz")
 
 
@@ -49,15 +53,41 @@ class Listing(NamedTuple):
     def files(self) -> list[tuple[str, Span | None]]:
         return [*([(base_name(self.base), None)] if self.base else []), *((span.name, span) for span in self.spans)]
 
+    def needed(self) -> list[Span]:
+        """Without those whose cuts are all in others."""
+        needed: list[Span] = []
+        for span in self.spans:
+            if not needed or span.last > needed[-1].last:
+                needed.append(span)
+        return needed
+
+
+class End(NamedTuple):
+    newest: Header | None
+    """Of those that can be read."""
+    number: int
+    """The highest that is taken."""
+    is_broken: bool
+    """It is plain that a cut which follows could not be restored, unless it is whole."""
+
 
 def base_name(generation: int) -> str:
     return f"{BASES}/{generation:012}.jsonl.gz"
 
 
+def backup_place(location: str) -> Place:
+    """It reaches for nothing."""
+    if _NO_PLACE.match(location):
+        advice = "Give a folder, or a URL such as file:///srv/backup or s3://bucket/backup."
+        raise BackupUnavailable(f"{without_secrets(location)!r} is no place for a backup. {advice}")
+    place = Place(location, "backup", BackupUnavailable)
+    place.check()
+    return place
+
+
 class Backup:
     def __init__(self, location: str, keyring: Keyring) -> None:
-        self.place = Place(location, "backup", BackupUnavailable)
-        self.place.check()
+        self.place = backup_place(location)
         self.name = without_secrets(self.place.location)
         self.keyring = keyring
 
@@ -87,14 +117,24 @@ class Backup:
 
     def listing(self) -> Listing:
         # The spans first: one that is merged meanwhile is then in the base that is listed.
-        spans = self._spans()
+        found = filter(None, map(_SPAN.fullmatch, self.place.names(CUTS)))
+        spans = sorted((Span(int(each[1]), int(each[2])) for each in found), key=lambda span: (span.first, -span.last))
         bases = [int(name.partition(".")[0]) for name in self.place.names(BASES) if _BASE.fullmatch(name)]
         return Listing(max(bases, default=0), spans)
 
-    def newest(self) -> Header | None:
-        """Pruning leaves the newest cut's file as it is."""
-        span = max(self._spans(), key=lambda each: each.last, default=None)
-        return self.cuts_of(span)[-1].header if span else None
+    def end(self) -> End:
+        listing = self.listing()
+        needed = listing.needed()
+        for tried, (name, span) in enumerate(reversed(listing._replace(spans=needed).files())):
+            with suppress(DamagedBackup):
+                newest = self.cuts_in(self.read(name), name, span)[-1].header
+                chain = [each for each in needed if each.last >= newest.start]
+                has_gap = any(later.first > earlier.last + 1 for earlier, later in pairwise(chain))
+                has_start = listing.base or (chain and chain[0].first <= newest.start)
+                return End(
+                    newest, needed[-1].last if needed else newest.number, bool(tried or has_gap or not has_start)
+                )
+        return End(None, needed[-1].last if needed else 0, True)
 
     def cuts(self, listing: Listing) -> Iterator[Cut | BadBackup]:
         """Oldest first. In place of those that cannot be read, it gives the cause and goes on."""
@@ -107,7 +147,7 @@ class Backup:
                 for cut in self.cuts_in(self.read(name), name, span):
                     if cut.header.number > done:
                         if not cut.header.whole and cut.header.previous != last_id:
-                            yield BadBackup(f"The backup is damaged: the cut before {cut.header.number} is missing.")
+                            yield DamagedBackup(f"the cut before number {cut.header.number} is missing")
                         done, last_id = cut.header.number, cut.header.id
                         yield cut
             except BadBackup as damage:
@@ -141,7 +181,7 @@ class Backup:
 
     def read(self, name: str) -> bytes:
         if (data := self.place.get(name)) is None:
-            raise BadBackup(f"The backup is damaged: {name} is missing.")
+            raise DamagedBackup(f"{name} is missing")
         return data
 
     def create(self, name: str, header: Header, rows: "RowWriter") -> Header | None:
@@ -149,10 +189,6 @@ class Backup:
         lines = rows.finish()
         header = replace(header, parts=[*header.parts, *rows.parts])
         return header if self.place.create(name, signed(Cut(header, lines), self.keyring)) else None
-
-    def _spans(self) -> list[Span]:
-        found = filter(None, map(_SPAN.fullmatch, self.place.names(CUTS)))
-        return sorted((Span(int(each[1]), int(each[2])) for each in found), key=lambda span: (span.first, -span.last))
 
 
 class RowWriter:

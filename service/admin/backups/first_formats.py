@@ -41,7 +41,7 @@ class FullCopy:
             raise lacks_key(backup.keyring, missing[0])
         name = f"{manifest.at} {manifest.parts['matches'].sha256}"
         self.header = Header(
-            1, name, "", manifest.at, name, "0", True, left_out=manifest.left_out, damaged=manifest.damaged
+            1, name, "", manifest.at, name, "0", 1, left_out=manifest.left_out, damaged=manifest.damaged
         )
 
     def rows(self) -> Iterator[Row]:

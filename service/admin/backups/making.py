@@ -1,7 +1,7 @@
 """Brings a backup up to date, by adding one cut. The service may be running, and so may a twin."""
 
 import secrets
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -16,7 +16,7 @@ from eonlog.projections.matches.cache import Matches
 from eonlog.service.admin.backups import records
 from eonlog.service.admin.backups.changes import Changes, changes_since, present_ends
 from eonlog.service.admin.backups.cuts import Cut, Header, LedgerEnd
-from eonlog.service.admin.backups.files import CUTS, Backup, RowWriter, Span
+from eonlog.service.admin.backups.files import ARCHIVE, CUTS, Backup, End, RowWriter, Span
 from eonlog.service.admin.backups.ledger import LEDGER, LedgerCopier
 from eonlog.service.admin.backups.logs import LogCopier
 from eonlog.service.admin.backups.rows import LEDGER_HEAD, LOG, BadBackup, Row
@@ -47,43 +47,51 @@ class BackupMaker:
         backup: Backup,
         *,
         days: float | None = None,
+        whole: bool = False,
         try_faults_again: bool = True,
         advance: Callable[[], None] = lambda: None,
     ) -> Header:
-        """Gives the newest cut, with the time up to which the backup is now known to hold everything."""
-        backup_id, whole = backup.begin()["id"], False
+        """Gives the newest cut, with the time up to which the backup is now known to hold everything.
+
+        With `whole`, it trusts nothing that the backup has.
+        """
+        backup_id, starts_afresh = backup.begin()["id"], whole
         while True:
-            last = backup.newest()
-            header = self._next_header(backup, last, days, whole)
+            end = backup.end()
+            header = self._next_header(backup, end, days, starts_afresh)
             # Only one backup is final, or two restores could each keep the origin.
             header = replace(header, final=self.store.redis.get(redis_keys.RETIRED) == backup_id.encode())
             try:
-                if made := _Cutting(self, backup, last, header, advance).run(try_faults_again):
+                if made := _Cutting(self, backup, end.newest, header, advance).run(try_faults_again, not whole):
                     return made
-                whole = False
+                starts_afresh = whole
             except (BookmarkGone, _StartAfresh):
-                whole = True
+                starts_afresh = True
 
     def retire_for(self, backup: Backup) -> None:
         """Its next cut is final."""
         redis, backup_id = self.store.redis, backup.begin()["id"]
         write_all(redis, [("SET", redis_keys.RETIRED, backup_id, "NX")], even_if_full=True)
-        if redis.get(redis_keys.RETIRED) != backup_id.encode():
+        self.require_unretired_but_for(backup)
+
+    def require_unretired_but_for(self, backup: Backup) -> None:
+        retired_for = self.store.redis.get(redis_keys.RETIRED)
+        if retired_for and retired_for.decode() != (backup.manifest() or {}).get("id"):
             raise BadBackup("This store was retired for another backup, and only one can be final. Leave out --final.")
 
-    def _next_header(self, backup: Backup, last: Header | None, days: float | None, whole: bool) -> Header:
-        redis = self.store.redis
+    def _next_header(self, backup: Backup, end: End, days: float | None, whole: bool) -> Header:
+        redis, last, number = self.store.redis, end.newest, end.number + 1
         store, kept = store_id(redis), str(float(USUAL_DAYS if days is None else days))
         if last is None:
-            return Header(1, secrets.token_hex(8), "", self.now(), store, kept, whole=True)
+            return Header(number, secrets.token_hex(8), "", self.now(), store, kept, number)
         # Or an empty store, started where one was lost, would bury the backup of the lost one.
         if last.store != store and redis.hget(redis_keys.IDENTITY, "restored_from") != last.id.encode():
             raise BadBackup(
                 f"{backup.name} is the backup of another store. Restore it, or give this one a folder of its own."
             )
-        kept = last.days if days is None else kept
+        start = number if whole or end.is_broken or last.store != store else last.start
         return Header(
-            last.number + 1, secrets.token_hex(8), last.id, self.now(), store, kept, whole or last.store != store
+            number, secrets.token_hex(8), last.id, self.now(), store, last.days if days is None else kept, start
         )
 
 
@@ -102,12 +110,13 @@ class _Cutting:
         self._damaged = self._logs.damaged
         self._ledger = LedgerCopier(self._redis, maker.keyring, self._damaged)
 
-    def run(self, try_faults_again: bool) -> Header | None:
+    def run(self, try_faults_again: bool, trusts_files: bool) -> Header | None:
         """None if a twin was first."""
         last = self._last
         if last is None:
             # What changes during the full copy is then copied again, which makes it consistent.
             bookmarks, ledger = present_ends(self._redis), LedgerEnd()
+            self._logs.files = _archived_files(self._backup) if trusts_files else {}
             self._copy_everything()
         elif not self._ledger.extends(last.ledger):
             raise _StartAfresh
@@ -117,14 +126,13 @@ class _Cutting:
             self._damaged |= last.damaged
             if try_faults_again:
                 self._copy_what_is_mended(last)
-        at = self._maker.now()
-        header = self._copy_changes(changes_since(self._redis, bookmarks), ledger, at)
+        changes, at = changes_since(self._redis, bookmarks), self._maker.now()
+        header = self._copy_changes(changes, ledger, at)
         if last and _says_the_same(header, last) and 0 <= at - last.at < max(last.slack_ms, _QUIET_MS):
             return replace(last, at=at)
         return self._backup.create(Span(header.number, header.number).name, header, self._rows)
 
     def _copy_everything(self) -> None:
-        self._logs.files = dict(_archived_files(self._backup))
         streams = {name for name, _ in self._maker.store.heads()} | {redis_keys.OPERATORS_LOG}
         for row in self._logs.whole(streams):
             self._add([row])
@@ -193,10 +201,14 @@ def _says_the_same(new: Header, old: Header) -> bool:
     )
 
 
-def _archived_files(backup: Backup) -> Iterator[tuple[str, str]]:
+def _archived_files(backup: Backup) -> dict[str, str]:
     """Those that earlier cuts name, with their hashes, so that a new full copy need not fetch them again."""
-    with suppress(BadBackup):
-        for cut in backup.cuts(backup.listing()):
+    named: dict[str, str] = {}
+    for cut in backup.cuts(backup.listing()):
+        with suppress(BadBackup):
             for row in backup.rows(cut) if isinstance(cut, Cut) else ():
                 if row.kind == LOG and "archived" in row.value:
-                    yield file_name(row.key, Head(*row.value["head"])), row.value["archived"]
+                    named[file_name(row.key, Head(*row.value["head"]))] = row.value["archived"]
+    folders = {name.partition("/")[0] for name in named}
+    present = {f"{folder}/{name}" for folder in folders for name in backup.place.names(f"{ARCHIVE}/{folder}")}
+    return {name: digest for name, digest in named.items() if name in present}

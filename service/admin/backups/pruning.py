@@ -3,10 +3,9 @@
 Whatever it deletes is held by a file that it has seen whole, and can be named by no file that is still to come.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 
-from eonlog.service.admin.backups.cuts import Cut, Header, Part, signed
+from eonlog.service.admin.backups.cuts import DamagedBackup, Header, Part, signed
 from eonlog.service.admin.backups.files import BASES, CUTS, PARTS, Backup, Listing, RowWriter, Span, base_name
 from eonlog.service.admin.backups.rows import BadBackup, Sieve
 
@@ -15,25 +14,23 @@ _MOST_BYTES_JOINED = 4 << 20
 
 
 def prune(backup: Backup, now: int) -> None:
-    if newest := backup.newest():
+    """`DamagedBackup` if it meets damage that no whole cut has made good."""
+    if newest := backup.end().newest:
         try:
             _merge(backup, backup.listing(), newest, now)
-            _join(backup, backup.listing())
+            _join(backup, backup.listing(), newest)
         finally:
             _sweep(backup, backup.listing())
-
-
-def _sound(backup: Backup, listing: Listing) -> Iterator[Cut]:
-    for cut in backup.cuts(listing):
-        if isinstance(cut, BadBackup):
-            raise cut
-        yield cut
 
 
 def _merge(backup: Backup, listing: Listing, newest: Header, now: int) -> None:
     """Up to the first cut that is young enough, so that the backup holds no state from before it."""
     sieve, kept, sifted_at = Sieve(), list[Part](), now
-    for count, cut in enumerate(_sound(backup, listing)):
+    damage: BadBackup | None = None
+    for count, cut in enumerate(backup.cuts(listing)):
+        if isinstance(cut, BadBackup):
+            damage = cut
+            continue
         end = cut.header
         is_last = end.number >= newest.number or now - newest.kept_ms + newest.slack_ms <= end.at <= now
         if is_last and not count:
@@ -41,22 +38,26 @@ def _merge(backup: Backup, listing: Listing, newest: Header, now: int) -> None:
         if end.whole:
             # Lasting parts are most of a base, and hold no names, so they are sifted only now and then.
             sifted_at = end.sifted_at if 0 <= now - end.sifted_at < newest.kept_ms // 2 else now
-            sieve, kept = Sieve(), [part for part in end.parts if part.is_lasting and sifted_at != now]
-        for row in backup.rows(cut, lasting=not (end.whole and kept)):
-            sieve.add(row)
-        if is_last:
+            sieve, kept, damage = Sieve(), [part for part in end.parts if part.is_lasting and sifted_at != now], None
+        try:
+            for row in () if damage else backup.rows(cut, lasting=not (end.whole and kept)):
+                sieve.add(row)
+        except DamagedBackup as found:
+            damage = found
+        if is_last and not damage:
             written = RowWriter(backup.place, BASES, listing.base + 1)
             for row in sieve.standing(now):
                 written.add(row)
-            backup.create(
-                base_name(listing.base + 1), replace(end, whole=True, parts=kept, sifted_at=sifted_at), written
-            )
+            base = replace(end, start=end.number, parts=kept, sifted_at=sifted_at)
+            backup.create(base_name(listing.base + 1), base, written)
             return
+    if damage:
+        raise damage
 
 
-def _join(backup: Backup, listing: Listing) -> None:
+def _join(backup: Backup, listing: Listing, newest: Header) -> None:
     """So that a restore, and each look for the newest cut, need not go through a file for every few seconds."""
-    single = [span for span in _needed(listing.spans)[:-1] if span.first == span.last]
+    single = [span for span in listing.needed()[:-1] if newest.start <= span.first == span.last]
     while len(single) >= JOINED_AT_ONCE:
         first, joined = single[0].first, bytearray()
         for count, span in enumerate(single, 1):
@@ -71,7 +72,7 @@ def _join(backup: Backup, listing: Listing) -> None:
 def _sweep(backup: Backup, listing: Listing) -> None:
     name = base_name(listing.base)
     base = backup.cuts_in(backup.read(name), name, None)[0].header if listing.base else None
-    merged, needed = base.number if base else 0, _needed(listing.spans)
+    merged, needed = base.number if base else 0, listing.needed()
     spare = set(listing.spans).difference(needed)
     for span in needed[:-1]:
         held = [each for each in spare if span.first <= each.first and each.last <= span.last]
@@ -95,12 +96,3 @@ def _sweep(backup: Backup, listing: Listing) -> None:
             backup.place.delete(f"{PARTS}/{name}")
     for folder in (CUTS, BASES, PARTS):
         backup.place.drop_drafts(folder)
-
-
-def _needed(spans: list[Span]) -> list[Span]:
-    """Without those whose cuts are all in others."""
-    needed: list[Span] = []
-    for span in spans:
-        if not needed or span.last > needed[-1].last:
-            needed.append(span)
-    return needed

@@ -7,10 +7,12 @@ from eonlog.events.records import Head
 from eonlog.events.store.archive import file_name
 from eonlog.parallel import in_threads
 from eonlog.projections.matches.views import timestamp
-from eonlog.service.admin.backups.cuts import FORMAT, Header
+from eonlog.service.admin.backups.cuts import FORMAT, Cut, DamagedBackup, Header
 from eonlog.service.admin.backups.files import ARCHIVE, MANIFEST, Backup
 from eonlog.service.admin.backups.first_formats import FIRST_FORMATS, FullCopy
 from eonlog.service.admin.backups.rows import LOG, BadBackup, Row, Sieve, bytes_of
+
+_MEND = " If the store is still there, `eonlog backup --whole` mends it."
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,8 @@ def choose(backup: Backup, until: int | None = None) -> Chosen:
     """`BadBackup` unless all that it needs is whole, and this keyring's."""
     manifest = backup.manifest()
     if manifest is None:
-        raise BadBackup(f"{backup.name} is no backup, or one that was cut short: it has no {MANIFEST}.")
+        cause = f"It has no {MANIFEST}." if backup.place.names() else "There is nothing there."
+        raise BadBackup(f"{backup.name} is no backup. {cause}")
     if manifest["format"] not in (FORMAT, *FIRST_FORMATS):
         raise BadBackup(f"The backup's format is {manifest['format']!r}; this version reads up to {FORMAT}.")
     survey = _Survey(until)
@@ -43,6 +46,9 @@ def choose(backup: Backup, until: int | None = None) -> Chosen:
         copy = FullCopy(backup, manifest)
         survey.take(copy.header, copy.rows())
         return survey.chosen(backup)
+    if until is not None:  # The last that is early enough, also where the clock has been ahead and has come back.
+        headers = (cut.header for cut in backup.cuts(backup.listing()) if isinstance(cut, Cut))
+        survey.last_number = max((each.number for each in headers if each.at <= until), default=0)
     for cut in backup.cuts(backup.listing()):
         try:
             if isinstance(cut, BadBackup):
@@ -65,10 +71,13 @@ class _Survey:
         self._damage: BadBackup | None = None
         self._is_done = False
         self._is_whole = True
+        self.last_number: int | None = None
         self._cut: Header | None = None
 
     def is_past(self, header: Header) -> bool:
-        return self._is_done or (self._until is not None and header.at > self._until)
+        if self.last_number is not None:
+            return header.number > self.last_number
+        return self._until is not None and header.at > self._until
 
     def take(self, header: Header, rows: Iterator[Row]) -> None:
         self._oldest, self._is_done = self._oldest or header, self.is_past(header)
@@ -95,15 +104,18 @@ class _Survey:
             advice = (
                 f" What it had before can be restored, with --until {timestamp(self._cut.at)}." if self._cut else ""
             )
-            raise BadBackup(f"{self._damage}{advice}")
+            mend = _MEND if isinstance(self._damage, DamagedBackup) else ""
+            raise BadBackup(f"{self._damage}{mend}{advice}")
         if self._oldest is None:
             raise BadBackup(f"{backup.name} has no cut yet: its first copy was cut short, or is still being made.")
         if self._cut is None:
             raise BadBackup(
                 f"The backup does not reach so far back. Its oldest cut is of {timestamp(self._oldest.at)}."
             )
-        for _ in in_threads(lambda row: file_of(backup, row)[0], filter(None, self._logs.values())):
-            pass
+        try:
+            list(in_threads(lambda row: bool(file_of(backup, row)), filter(None, self._logs.values())))
+        except DamagedBackup as damage:
+            raise BadBackup(f"{damage}{_MEND}") from None
         return Chosen(
             backup, self._cut, self._newest if self._is_whole else None, self._revocations, len(self._logs), self._sieve
         )

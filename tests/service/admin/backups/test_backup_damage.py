@@ -10,8 +10,10 @@ import pytest
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.redis_keys import TABLES
 from eonlog.service.admin.backups import files
+from eonlog.service.admin.backups.pruning import prune
 from eonlog.service.admin.backups.rows import BadBackup
-from tests.support.backups import back_up, stored
+from eonlog.workers.backups import BackupKeeper
+from tests.support.backups import back_up, backup_of, stored
 
 
 def test_any_file_that_is_lost_cut_or_changed_is_refused(source, monkeypatch):
@@ -120,3 +122,39 @@ def test_damage_to_what_is_already_copied_does_not_reach_the_backup(source):
     source.say("Later")
     source.back_up()
     assert stored(source.restore()[0])["matches"] == expected
+
+
+@pytest.mark.parametrize("harm", ["the first cut", "a middle cut", "the newest cut", "an archived file"])
+def test_a_damaged_backup_is_mended_by_a_whole_cut(source, harm):
+    for text in ("One", "Two", "Three"):
+        source.say(text)
+        source.back_up(days=1)
+    first, middle, newest = sorted(source.folder.glob("cuts/*"))
+    {"the first cut": first, "a middle cut": middle}.get(harm, source.folder / "none").unlink(missing_ok=True)
+    if spoilt := {"the newest cut": newest, "an archived file": next(source.folder.glob("archive/*/*"))}.get(harm):
+        spoilt.write_bytes(b"x")
+    with pytest.raises(BadBackup, match="`eonlog backup --whole` mends it"):
+        source.choose()
+
+    assert source.back_up(whole=harm == "an archived file").whole
+
+    source.say("Four")
+    assert not source.back_up().whole
+    assert stored(source.restore()[0])["talk"] == stored(source.world)["talk"]
+    source.world.clock.advance(2 * 24 * 3600)
+    prune(backup_of(source.world, source.folder), source.world.clock())
+    assert source.choose().newest.number == 5
+
+
+def test_a_worker_makes_a_whole_cut_when_pruning_meets_damage(source):
+    keeper = BackupKeeper(source.world.service, str(source.folder))
+    for text in ("One", "Two", "Three"):
+        source.say(text)
+        keeper.cut()
+    sorted(source.folder.glob("cuts/*"))[1].write_bytes(b"x")
+    source.world.clock.advance(15 * 24 * 3600)
+
+    keeper.prune()
+    keeper.cut()
+
+    assert source.choose().cut.start == 4

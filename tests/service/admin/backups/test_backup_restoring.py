@@ -186,3 +186,18 @@ def test_what_moderation_keeps_comes_back(tally_world, tmp_path):
     assert bo.through(target).ok("GET", "/v1/me")["suspended"]
     assert target.spectator.ok("POST", "/v1/recover", code)["id"] == ada.id
     assert target.spectator.post("/v1/players", {"name": "Cy", "invitation": invitation}).status_code == 201
+
+
+@pytest.mark.parametrize("location", ["s3:/bucket/x", "file:/srv/x", "file:x", "memory://x", " "])
+def test_a_mistyped_url_is_not_taken_for_a_folder(source, location):
+    with pytest.raises(BackupUnavailable, match="is no place for a backup"):
+        back_up(source.world, location)
+
+
+def test_until_finds_the_cuts_after_a_clock_that_was_ahead(source):
+    source.back_up()
+    for seconds in (30 * 86400, -30 * 86400):
+        source.world.clock.advance(seconds)
+        source.say("Tick")
+        made = source.back_up()
+    assert source.choose(made.at + 1).cut.number == 3
