@@ -87,6 +87,7 @@ def _back_up(service: Service, target: Backup, final: bool, whole: bool) -> Head
             prune(target, service.now())
         if final:  # Only now that the target is known to work.
             maker.retire_for(target)
+            service.revocations.open()  # This folder will not see what the next store revokes.
             made = maker.update(target, advance=advance)
     return made
 
