@@ -19,7 +19,7 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends redis-server tini \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --home-dir /var/lib/eonlog --shell /usr/sbin/nologin eonlog \
-    && install --directory --owner eonlog --group eonlog --mode 0700 /var/lib/eonlog
+    && install --directory --owner eonlog --group eonlog --mode 0700 /var/lib/eonlog /var/backups/eonlog
 COPY --from=build /opt/eonlog /opt/eonlog
 ENV PATH=/opt/eonlog/bin:$PATH EONLOG_DATA=/var/lib/eonlog EONLOG_HOST=0.0.0.0
 USER 10001:10001

@@ -95,3 +95,24 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: A stored log is not as it was written. `eonlog damaged list` names it.
+
+      - alert: EonlogNoBackup
+        expr: max(eonlog_backup_set_up) == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: No backup is set up, so a lost disk loses everything. Give the workers --backup-to.
+
+      - alert: EonlogBackupLate
+        expr: max(eonlog_backup_age_seconds) and max(eonlog_backup_late) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: The backup's age is {{ $value | humanizeDuration }}. GET /v1/status has its target and last error.
+
+      - alert: EonlogBackupFaulty
+        expr: max(eonlog_backup_failing) > 0 or max(eonlog_backup_faults) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Backing up or pruning fails, or the backup lacks a sound copy of a log. GET /v1/status says which.

@@ -15,13 +15,14 @@ x-eonlog: &eonlog
     EONLOG_REDIS: ${EONLOG_REDIS:-redis://redis:6379}
     EONLOG_KEYRING: ${EONLOG_KEYRING:-/var/lib/eonlog/keyring.json}
     EONLOG_ARCHIVE: ${EONLOG_ARCHIVE:-/var/lib/eonlog/archive}
+    # A volume of its own, or a URL such as s3://BUCKET/eonlog. Set it to nothing to keep no backup.
+    EONLOG_BACKUP_TO: ${EONLOG_BACKUP_TO-/var/backups/eonlog}
     # A proxy on the host arrives from the network's gateway. Were it not believed, all callers would be one address.
     EONLOG_TRUSTED_PROXIES: ${EONLOG_TRUSTED_PROXIES:-${COMPOSE_SUBNET:-172.30.83}.1}
     EONLOG_ACCESS_LOG:
     EONLOG_ALLOW_DATA_LOSS:
     EONLOG_ARCHIVE_AFTER:
     EONLOG_BACKUP_DAYS:
-    EONLOG_BACKUP_TO:
     EONLOG_CORS_ORIGINS:
     EONLOG_FEED_DAYS:
     EONLOG_MIN_REPLICAS:
@@ -38,6 +39,8 @@ x-eonlog: &eonlog
     AWS_ENDPOINT_URL:
   volumes:
     - eonlog:/var/lib/eonlog
+    # To outlive this disk, set COMPOSE_BACKUP to a folder on another, which user 10001 owns.
+    - ${COMPOSE_BACKUP:-backup}:/var/backups/eonlog
   networks: [default, store]
   depends_on:
     redis:
@@ -100,6 +103,7 @@ networks:
     internal: true
 
 volumes:
+  backup:
   eonlog:
   redis:
   prometheus:

@@ -25,6 +25,7 @@ data_loss_option = click.option(
 archive_after_option = click.option(
     "--archive-after", type=int, metavar="SECONDS", help="From a match's end to its archiving.  [default: 7 days]"
 )
+backup_to_option = click.option("--backup-to", metavar="DIR|URL", help="Where the workers keep a backup up to date.")
 backup_days_option = click.option(
     "--backup-days", type=float, help="How far back the backup can be restored.  [default: as before, or 14]"
 )

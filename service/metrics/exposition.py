@@ -36,6 +36,13 @@ _HISTOGRAMS = {
     "http_request_duration_seconds": ("Time until the reply began", "kind"),
     "timer_lateness_seconds": ("Time from when a timeout, resolution or bot's move was due until it was done", "lane"),
 }
+_BACKUP = {
+    "set_up": "Whether the workers keep a backup, or one was made by hand",
+    "age_seconds": "Time since the newest moment that the backup holds, or +Inf if there is none",
+    "late": "Whether it is older than it should be",
+    "failing": "Whether the last try to back up, or to prune the backup, failed",
+    "faults": "Logs that are damaged in the backup, or left out",
+}
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,12 @@ class _Collected:
 
 
 def exposition(
-    metrics: Metrics, store: Store, lag: Lag, rehearse: Callable[[], None], cosignatures: CosignatureStore
+    metrics: Metrics,
+    store: Store,
+    lag: Lag,
+    rehearse: Callable[[], None],
+    cosignatures: CosignatureStore,
+    backup: Callable[[], Mapping[str, float]],
 ) -> bytes:
     """The same from every process. While Redis is down it says only that."""
     try:
@@ -55,6 +67,7 @@ def exposition(
             metrics.flush()
         families = [*_counted(totals(store.redis)), *_measured(store, lag), _writable(rehearse)]
         families += _witnesses(cosignatures, lag.now())
+        families += (_gauge(f"backup_{name}", _BACKUP[name], value) for name, value in backup().items())
     except RedisError:
         families = []
     up = _gauge("store_up", "Whether Redis answers", bool(families))

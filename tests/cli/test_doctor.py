@@ -3,6 +3,7 @@ import pytest
 from click.testing import CliRunner
 
 from eonlog.cli import main
+from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import connect
 from eonlog.service.lanes import LANES
 from eonlog.service.wiring import Service
@@ -23,6 +24,7 @@ def service(node, tmp_path):
     service = Service.open(Settings(data=str(tmp_path), redis=node.url))
     for lane in LANES:
         service.heartbeats.beat([lane], "test", service.now() + 600_000)
+    service.backup_status.succeeded("s3://club/eonlog", service.now(), automatic=False, faults=0)
     return service
 
 
@@ -108,6 +110,44 @@ def test_a_host_with_another_archive_than_the_workers_fails(node, service, tmp_p
     assert world.service.store.read(match_id).archived
     assert examine(node.url, tmp_path) == (0, {})
     assert examine(node.url, tmp_path, "--archive", str(tmp_path / "other")) == (1, {"archived": "failed"})
+
+
+def test_only_a_late_backup_of_the_workers_fails(node, service, tmp_path):
+    backups, long_ago = service.backup_status, service.now() - 2 * 86400_000
+    service.redis.delete(*service.redis.keys("eonlog:{workers}:backup:*"))
+    assert examine(node.url, tmp_path) == (0, {"backup": "warning"})
+    backups.succeeded("s3://club/eonlog", long_ago, automatic=False, faults=0)
+    assert examine(node.url, tmp_path) == (0, {"backup": "warning"})
+    backups.succeeded("s3://club/eonlog", long_ago, automatic=True, faults=0)
+    assert examine(node.url, tmp_path) == (1, {"backup": "failed"})
+
+
+def test_a_backup_on_the_datas_disk_is_warned_of_and_one_of_an_unknown_kind_fails(node, service, tmp_path):
+    assert examine(node.url, tmp_path, "--backup-to", str(tmp_path / "new")) == (0, {"backup_place": "warning"})
+    assert examine(node.url, tmp_path, "--backup-to", "/dev/backup") == (0, {})
+    assert examine(node.url, tmp_path, "--backup-to", "nonsense://club") == (1, {"backup_place": "failed"})
+    service.backup_status.succeeded(str(tmp_path), service.now(), automatic=True, faults=0)
+    assert examine(node.url, tmp_path) == (0, {"backup_place": "warning"})
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (["worker", "--backup-to", "nonsense://key:hunter2@club"], "nonsense"),
+        (["worker", "--backup-to", " "], "may not be empty"),
+        (["serve", "--no-workers", "--backup-to", "somewhere"], "give --backup-to to `eonlog worker`"),
+    ],
+)
+@pytest.mark.slow
+def test_no_process_starts_with_a_target_that_would_get_no_backup(node, tmp_path, line, cause):
+    ran = eonlog(*line, "--redis", node.url, "--data", tmp_path)
+    assert (ran.returncode, cause in ran.stderr, "hunter2" in ran.stderr) == (2, True, False), ran.stderr
+
+
+@pytest.mark.parametrize("mark", [redis_keys.RETIRED, redis_keys.RESTORING])
+def test_a_store_that_may_not_be_served_fails(node, service, tmp_path, mark):
+    service.redis.set(mark, "a backup")
+    assert examine(node.url, tmp_path) == (1, {"store": "failed"})
 
 
 def test_an_unused_store_is_left_untouched_and_a_dead_one_fails(node, tmp_path):

@@ -20,6 +20,11 @@ tests:
       - {series: eonlog_stuck_matches, values: 0x20}
       - {series: eonlog_witnesses_failing, values: 0x20}
       - {series: eonlog_damaged_matches, values: 0x20}
+      - {series: eonlog_backup_set_up, values: 1x20}
+      - {series: eonlog_backup_age_seconds, values: 4x20}
+      - {series: eonlog_backup_late, values: 0x20}
+      - {series: eonlog_backup_failing, values: 0x20}
+      - {series: eonlog_backup_faults, values: 0x20}
     promql_expr_test:
       - {expr: ALERTS, eval_time: 20m, exp_samples: []}
 
@@ -44,7 +49,19 @@ tests:
       - {series: eonlog_stuck_matches, values: 1x20}
       - {series: eonlog_witnesses_failing, values: 1x20}
       - {series: eonlog_damaged_matches, values: 1x20}
+      - {series: eonlog_backup_set_up, values: 0x20}
+      - {series: eonlog_backup_age_seconds, values: 600x20}
+      - {series: eonlog_backup_late, values: 1x20}
+      - {series: eonlog_backup_failing, values: 1x20}
+      - {series: eonlog_backup_faults, values: 0x20}
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 20m
-        exp_samples: [{labels: "{}", value: 13}]
+        exp_samples: [{labels: "{}", value: 16}]
+    alert_rule_test:
+      - alertname: EonlogBackupLate
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: The backup's age is 10m 0s. GET /v1/status has its target and last error.

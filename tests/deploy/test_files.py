@@ -85,6 +85,18 @@ def test_compose_gives_the_api_and_the_workers_one_keyring_and_archive():
     assert [Path(volume["source"]).is_file() for volume in mounted] == [True] * 3
 
 
+def test_compose_backs_up_to_a_volume_of_its_own_or_to_the_folder_that_is_named(tmp_path):
+    def backup_of(settings):
+        (tmp_path / ".env").write_text(settings)
+        worker = compose_services("--env-file", tmp_path / ".env")["services"]["worker"]
+        target = Settings.from_environment(worker["environment"]).backup_to
+        return [(each["type"], each["source"]) for each in worker["volumes"] if each["target"] == target]
+
+    assert backup_of("") == [("volume", "backup")]
+    assert backup_of("COMPOSE_BACKUP=/mnt/other") == [("bind", "/mnt/other")]
+    assert backup_of("EONLOG_BACKUP_TO=") == []
+
+
 def test_the_image_gets_every_layer_and_does_not_run_as_root():
     dockerfile = (DEPLOY / "Dockerfile").read_text()
     copied = {name for names in re.findall(r"^COPY (?!--)(.+) \S+$", dockerfile, re.M) for name in names.split()}
@@ -102,7 +114,9 @@ def test_systemd_accepts_the_units(tmp_path):
         assert name not in run(tool("systemd-analyze"), "verify", tmp_path / name).stderr  # A typo only warns.
     variables = dict(re.findall(r"^(\w+)=(.*)$", (DEPLOY / "systemd/eonlog.env").read_text(), re.M))
     assert set(variables) <= VARIABLES
-    assert Settings.from_environment(variables).redis
+    settings = Settings.from_environment(variables)
+    assert settings.redis
+    assert f"\nReadWritePaths=-{settings.backup_to}\n" in (DEPLOY / "systemd/eonlog-worker.service").read_text()
 
 
 def test_redis_with_our_configuration_passes_every_check(tmp_path):

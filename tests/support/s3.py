@@ -1,13 +1,20 @@
 """SeaweedFS as a real S3 server on loopback. `micromamba install -c conda-forge seaweedfs` provides its `weed`."""
 
 import json
+import os
+import shutil
 import subprocess
 from contextlib import contextmanager, suppress
+
+import pytest
 
 from tests.support.processes import clean_environment, eventually
 from tests.support.topologies import lasting_port
 
 KEY, SECRET = "dummy-key", "dummy-secret"
+_ADMINISTRATOR = "dummy-administrator"
+
+needs_s3 = pytest.mark.skipif(not (shutil.which("weed") or os.environ.get("CI")), reason="needs SeaweedFS's `weed`")
 
 
 @contextmanager
@@ -16,8 +23,12 @@ def s3_server(folder):
     import s3fs
 
     folder.mkdir()
-    identity = {"name": "test", "credentials": [{"accessKey": KEY, "secretKey": SECRET}], "actions": ["Admin"]}
-    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
+    # The service is no administrator, for whom SeaweedFS would make a missing bucket.
+    identities = [
+        {"name": key, "credentials": [{"accessKey": key, "secretKey": SECRET}], "actions": actions}
+        for key, actions in ((_ADMINISTRATOR, ["Admin"]), (KEY, ["Read", "Write", "List"]))
+    ]
+    (folder / "s3.json").write_text(json.dumps({"identities": identities}))
     parts = ("master", "volume", "filer", "s3")
     ports = {f"{part}.port{kind}": lasting_port() for part in parts for kind in ("", ".grpc")}
     options = ports | {"dir": folder, "ip": "127.0.0.1", "ip.bind": "127.0.0.1", "master.telemetry": "false"}
@@ -33,7 +44,7 @@ def s3_server(folder):
         "NO_PROXY": "127.0.0.1",
         "no_proxy": "127.0.0.1",
     }
-    files = s3fs.S3FileSystem(key=KEY, secret=SECRET, endpoint_url=endpoint, config_kwargs={"proxies": {}})
+    files = s3fs.S3FileSystem(key=_ADMINISTRATOR, secret=SECRET, endpoint_url=endpoint, config_kwargs={"proxies": {}})
 
     def is_up():
         with suppress(Exception):

@@ -79,6 +79,14 @@ def test_the_verdict_follows_the_lanes(visit, server, world):
     expect(verdict.locator("h2")).to_have_text("Play is held up")
 
     with server.worker():
+        expect(verdict).to_contain_text(re.compile("needs attention.*No backup is set up"))
+        auditor.look("operations-no-backup")
+        backups, backup = world.service.backup_status, page.locator("#backup")
+        backups.succeeded("s3://key:secret@club/eonlog", world.clock() - 3 * 86400_000, automatic=False, faults=0)
+        backups.failed("s3://key:secret@club/eonlog", MARKUP, automatic=False)
+        expect(backup.locator("dd")).to_have_text(["Late", "3 days", "By hand", "s3://***@club/eonlog", MARKUP])
+        auditor.inspect("operations-late-backup")
+        backups.succeeded("s3://key:secret@club/eonlog", world.clock(), automatic=False, faults=0)
         expect(verdict.locator("h2")).to_have_text("All is well")
         expect(states).to_have_text(["Running"] * len(LANES))
         auditor.look("operations-well")

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
+from pathlib import Path
 
 from eonlog.cli.checkup import Finding, Level
 from eonlog.runtime.disks import full_disk, is_full, is_in_memory
@@ -11,10 +12,14 @@ from eonlog.settings import Settings
 _LITTLE_ROOM = 64 * 2**20
 
 
+def nearest_existing(folder: Path) -> Path:
+    return next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+
+
 def examine_data_folder(settings: Settings) -> Iterator[Finding]:
     """It makes nothing, and judges a folder that is yet to be made by the one that will hold it."""
     folder = settings.data_folder
-    nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+    nearest = nearest_existing(folder)
     free = shutil.disk_usage(nearest).free
     if is_full(nearest):
         yield Finding("disk", Level.FAILED, full_disk(folder))

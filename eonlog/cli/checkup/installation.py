@@ -9,6 +9,8 @@ from pathlib import Path
 from redis.exceptions import RedisError
 
 from eonlog.cli.checkup import Finding, Level
+from eonlog.cli.checkup.backups import examine_backup
+from eonlog.cli.checkup.folders import nearest_existing
 from eonlog.cli.checkup.servers import judge_permissions
 from eonlog.cli.checkup.witnesses import examine_witnesses
 from eonlog.events.records import CorruptLog
@@ -52,7 +54,7 @@ def examine_archive_setting(settings: Settings) -> Finding:
             return Finding("archive", Level.FAILED, f"--archive: {error}")
         return Finding("archive", Level.OK, f"Its {protocol}:// URL is of a kind that can be read.")
     folder = Path(os.path.expanduser(path or place)).absolute()  # noqa: PTH111 (it leaves an unknown ~user alone)
-    nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+    nearest = nearest_existing(folder)
     if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
         return Finding("archive", Level.FAILED, f"--archive: {nearest} is not a folder that this user may write to.")
     return Finding("archive", Level.OK, f"{folder} can be written to.")
@@ -71,6 +73,7 @@ def examine_service(service: Service) -> Iterator[Finding]:
     yield _stuck(service)
     yield from examine_witnesses(service.cosignatures, service.now())
     yield _damaged(service)
+    yield from examine_backup(service.backup_status.report(), service.settings)
 
 
 def _keys(service: Service) -> Finding:

@@ -8,10 +8,11 @@ import click
 from redis.exceptions import RedisError
 
 from eonlog.cli.checkup import Finding, Level
+from eonlog.cli.checkup.backups import examine_backup_setting
 from eonlog.cli.checkup.folders import examine_data_folder
 from eonlog.cli.checkup.installation import examine_archive_setting, examine_queue, examine_service
 from eonlog.cli.checkup.servers import examine_servers
-from eonlog.cli.options import data_loss_option, queue_option, store_options
+from eonlog.cli.options import backup_to_option, data_loss_option, queue_option, store_options
 from eonlog.cli.store import reach_redis
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import connect
@@ -21,16 +22,18 @@ from eonlog.output import Unusable, json_option, plain, print_json
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 
+_RETIRED = "`eonlog backup --final` has retired it, so it serves no more. Restore that backup into an empty store."
 _COLOURS = {Level.OK: "green", Level.WARNING: "yellow", Level.FAILED: "red"}
 
 
 @click.command()
 @json_option
+@backup_to_option
 @queue_option
 @data_loss_option
 @store_options
 def doctor(settings: Settings, as_json: bool) -> None:
-    """Check Redis, the keys, the workers and their lag. Exits with 1 if a check fails."""
+    """Check Redis, the keys, the workers, their lag and the backup. Exits with 1 if a check fails."""
     if not settings.redis and not settings.data_folder.exists():
         raise Unusable(f"There is no data folder at {settings.data_folder}. Pass the --data or --redis of `serve`.")
     with reach_redis(settings) as (reachable, _):
@@ -55,7 +58,12 @@ def _examine(settings: Settings) -> Iterator[Finding]:
         yield from examine_servers(redis, settings)
         yield examine_queue(settings)
         yield examine_archive_setting(settings)
-        if redis.exists(redis_keys.INSTALLATION):
+        yield from examine_backup_setting(settings)
+        if redis.exists(redis_keys.RETIRED):
+            yield Finding("store", Level.FAILED, _RETIRED)
+        elif redis.exists(redis_keys.RESTORING):
+            yield Finding("store", Level.FAILED, "A restore into it has not finished. Wait for it, or run it again.")
+        elif redis.exists(redis_keys.INSTALLATION):
             yield from examine_service(Service(settings, redis))
         else:  # Opening the service would tie this store to a keyring.
             yield Finding("keys", Level.WARNING, "Eonlog has never run on this Redis, so it has no keys or workers.")

@@ -15,11 +15,19 @@ import click
 import structlog
 
 from eonlog.cli.checkup import Level
+from eonlog.cli.checkup.backups import examine_backup_setting
 from eonlog.cli.checkup.folders import examine_data_folder
 from eonlog.cli.checkup.installation import examine_archive_setting, examine_queue
 from eonlog.cli.checkup.servers import examine_servers
 from eonlog.cli.listening import address_of, listen
-from eonlog.cli.options import archive_after_option, backup_days_option, data_loss_option, queue_option, store_options
+from eonlog.cli.options import (
+    archive_after_option,
+    backup_days_option,
+    backup_to_option,
+    data_loss_option,
+    queue_option,
+    store_options,
+)
 from eonlog.cli.store import reach_redis, service_for
 from eonlog.cli.witnesses import witnesses_in, witnesses_option
 from eonlog.events.redis.connection import connect
@@ -43,7 +51,6 @@ _Program: TypeAlias = tuple[str, Callable[[Settings], None]]
 _webhook_option = click.option(
     "--webhook-allow", metavar="NETWORKS", help="Private networks that webhooks may reach, separated by commas."
 )
-_backup_option = click.option("--backup-to", metavar="DIR|URL", help="Keep a backup there, at most 10 s behind.")
 _feed_option = click.option("--feed-days", type=float, help="How long a cursor of the feed lasts.  [default: 7]")
 
 
@@ -64,7 +71,7 @@ _feed_option = click.option("--feed-days", type=float, help="How long a cursor o
 @_webhook_option
 @witnesses_option
 @archive_after_option
-@_backup_option
+@backup_to_option
 @backup_days_option
 @_feed_option
 @queue_option
@@ -92,7 +99,7 @@ def serve(settings: Settings, no_workers: bool) -> None:
 @_webhook_option
 @witnesses_option
 @archive_after_option
-@_backup_option
+@backup_to_option
 @backup_days_option
 @_feed_option
 @queue_option
@@ -145,11 +152,13 @@ def _check(settings: Settings, runs_workers: bool) -> None:
     with connect(settings.redis or "") as redis:
         findings = [*examine_servers(redis, settings), *examine_data_folder(settings)]
     if runs_workers:
-        findings += examine_queue(settings), examine_archive_setting(settings)
+        findings += examine_queue(settings), examine_archive_setting(settings), *examine_backup_setting(settings)
     for finding in findings:
         if finding.level is Level.FAILED and finding.name not in _MENDED_WHILE_RUNNING:
             raise Unusable(without_secrets(finding.detail))
     service = service_for(settings)
+    if runs_workers and not settings.backup_to:
+        service.backup_status.switched_off()
     for finding in findings:
         if finding.level is not Level.OK:
             log.warning("check_failed", check=finding.name, detail=finding.detail)

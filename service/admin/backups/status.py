@@ -1,9 +1,11 @@
 """How the backups are doing, as those who make them last said. It is kept in Redis, so that every process knows."""
 
+import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,65 @@ _PRUNING = Space("workers").key("backup", "pruning-error")
 # A storage URL's password may hold slashes, and its query a signature.
 _URL_SECRETS = re.compile(r"(?<=://)\S+(?=@)|(?<=\S\?)[^\s=]+=\S+")
 
+_AUTOMATIC_LATE_SECONDS = 60
+_FIRST_COPY_LATE_SECONDS = 3600
+_BY_HAND_LATE_SECONDS = 26 * 3600
+"""A daily job has two hours to spare."""
+_ADVICE = "Give `eonlog serve` or `eonlog worker` --backup-to DIR or URL."
+
+
+class State(StrEnum):
+    NONE = "none"
+    FIRST_COPY = "first_copy"
+    CURRENT = "current"
+    LATE = "late"
+
+
+@dataclass(frozen=True)
+class BackupReport:
+    state: State
+    automatic: bool = False
+    target: str | None = None
+    at: int | None = None
+    age_seconds: float | None = None
+    faults: int = 0
+    error: str | None = None
+    pruning_error: str | None = None
+
+    @property
+    def summary(self) -> str:
+        if self.state is State.NONE:
+            return f"No backup is set up, so a lost disk loses everything. {_ADVICE}"
+        if self.state is State.FIRST_COPY:
+            return f"The first copy to {self.target} is not finished."
+        if self.age_seconds is None:
+            return f"No backup to {self.target} has succeeded."
+        how = "" if self.automatic else ", made by hand,"
+        late = "late: it is " if self.state is State.LATE else ""
+        return f"The backup at {self.target}{how} is {late}{_span(self.age_seconds)} old."
+
+    @property
+    def problems(self) -> list[str]:
+        """In sentences, for `eonlog doctor` and the operations page."""
+        found = [
+            self.state in (State.NONE, State.LATE) and self.summary,
+            self.error and f"The last try to back up failed: {self.error.rstrip('.')}.",
+            self.faults and f"Logs that are damaged in the backup, or left out: {self.faults}. See `eonlog damaged`.",
+            self.pruning_error and f"What is too old stays in the backup: {self.pruning_error.rstrip('.')}.",
+        ]
+        return [each for each in found if isinstance(each, str) and each]
+
+    @property
+    def figures(self) -> dict[str, float]:
+        """For the metrics, which take no token, and so get neither the target nor a cause."""
+        return {
+            "set_up": self.state is not State.NONE,
+            "age_seconds": math.inf if self.age_seconds is None else self.age_seconds,
+            "late": self.state is State.LATE,
+            "failing": bool(self.error or self.pruning_error),
+            "faults": self.faults,
+        }
+
 
 @dataclass(frozen=True)
 class BackupStatus:
@@ -31,9 +92,14 @@ class BackupStatus:
         """A worker will keep a backup there."""
         self._note(_AUTOMATIC, target)
 
+    def switched_off(self) -> None:
+        """A worker starts with no target. If another still has one, that says so again within seconds."""
+        with suppress(ResponseError):
+            self.redis.hdel(_AUTOMATIC, "target")
+
     def succeeded(self, target: str, at: int, *, automatic: bool, faults: int) -> None:
         """The backup holds all up to `at`, but for `faults` logs that are damaged or left out."""
-        success = {"target": _shown(target), "at": at, "faults": faults}
+        success = {"target": shown(target), "at": at, "faults": faults}
         self._note(_AUTOMATIC if automatic else _BY_HAND, target, success=success, failure=None)
 
     def failed(self, target: str, cause: str, *, automatic: bool) -> None:
@@ -49,20 +115,35 @@ class BackupStatus:
 
     def has_succeeded(self, target: str) -> bool:
         """Whether the workers' last backup was made there."""
-        return bool(self._read(_AUTOMATIC).get("success", {}).get("target") == _shown(target))
+        return bool(self._read(_AUTOMATIC).get("success", {}).get("target") == shown(target))
+
+    def report(self) -> BackupReport:
+        """Of the workers' backup if they keep one, or else of the last that was made by hand."""
+        automatic = "target" in (noted := self._read(_AUTOMATIC))
+        if not automatic and not (noted := self._read(_BY_HAND)):
+            return BackupReport(State.NONE)
+        target, success, error, now = noted["target"], noted.get("success"), noted["failure"], self.now()
+        pruning_error = (self.redis.get(_PRUNING) or b"").decode() or None
+        if not success or (automatic and success["target"] != target):
+            patience = _AUTOMATIC_LATE_SECONDS if error else _FIRST_COPY_LATE_SECONDS
+            state = State.FIRST_COPY if automatic and now - noted["since"] <= patience * 1000 else State.LATE
+            return BackupReport(state, automatic, target, error=error)
+        age = max(0, now - success["at"]) / 1000
+        state = State.LATE if age > (_AUTOMATIC_LATE_SECONDS if automatic else _BY_HAND_LATE_SECONDS) else State.CURRENT
+        return BackupReport(state, automatic, **success, age_seconds=age, error=error, pruning_error=pruning_error)
 
     def _read(self, key: str) -> dict[str, Any]:
         return {name.decode(): orjson.loads(value) for name, value in self.redis.hgetall(key).items()}
 
     def _note(self, key: str, target: str, **fields: Any) -> None:
-        if self._read(key).get("target") != _shown(target):
-            fields = {"target": _shown(target), "since": self.now(), "failure": None} | fields
+        if self._read(key).get("target") != shown(target):
+            fields = {"target": shown(target), "since": self.now(), "failure": None} | fields
         with suppress(ResponseError):  # A store that is too full to take the note needs its backup all the more.
             if fields:
                 self.redis.hset(key, mapping={name: orjson.dumps(value) for name, value in fields.items()})
 
 
-def _shown(target: str) -> str:
+def shown(target: str) -> str:
     """The same for every way to spell a folder, and after a password has changed."""
     path = target.removeprefix("file://").removeprefix("local://")
     return _blanked(target).rstrip("/") if "://" in path else str(Path(path).expanduser().absolute())
@@ -70,3 +151,10 @@ def _shown(target: str) -> str:
 
 def _blanked(text: str) -> str:
     return without_secrets(_URL_SECRETS.sub("***", text))
+
+
+def _span(seconds: float) -> str:
+    for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.0f} {unit}"
+    return f"{seconds:.0f} s"

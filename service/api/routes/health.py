@@ -2,6 +2,7 @@ from eonlog.events.store.schedule import CLOCK_LANE, MATCH_LANES
 from eonlog.projections.matches.views import timestamp
 from eonlog.referee.event_types import LogKind
 from eonlog.service.accounts.records import Role
+from eonlog.service.api.backup_status import BACKUP, describe_backup
 from eonlog.service.api.lane_status import LANE, READ_MODEL, describe_lanes, describe_read_models
 from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.problems import UNAVAILABLE, cause_of_outage, problem
@@ -33,6 +34,7 @@ STATUS = component(
             "damaged": list_of(DAMAGED),
             "broken_games": map_of(TEXT),
             "witnesses": list_of(WITNESS),
+            "backup": BACKUP,
             "lanes": list_of(LANE),
             "read_models": list_of(READ_MODEL),
             "unwritable": or_null(TEXT) | {"description": "Why an action could not be stored now. Null if it could"},
@@ -62,13 +64,20 @@ def get_metrics(request: Request) -> Reply:
     from eonlog.service.metrics.exposition import CONTENT_TYPE, exposition  # Here, since many are never scraped.
 
     service = request.service
-    text = exposition(service.metrics, service.store, service.lag, service.writer.rehearse, service.cosignatures)
+    text = exposition(
+        service.metrics,
+        service.store,
+        service.lag,
+        service.writer.rehearse,
+        service.cosignatures,
+        lambda: service.backup_status.report().figures,
+    )
     return reply(text, content_type=CONTENT_TYPE)
 
 
 @routes.route("GET", "/v1/status", roles=(Role.OPERATOR, Role.AUDITOR), replies=STATUS)
 def get_status(request: Request) -> Reply:
-    """Lanes and their workers, backlog, stuck matches and damaged logs"""
+    """Lanes and their workers, backlog, stuck matches, damaged logs and the backup"""
     service, now = request.service, request.service.now()
     stuck = [
         entry | {"match": match, "since": timestamp(entry["since"]), "retry_at": timestamp(entry["retry_at"])}
@@ -88,6 +97,7 @@ def get_status(request: Request) -> Reply:
             "damaged": damaged,
             "broken_games": service.games.broken,
             "witnesses": describe_witnesses(service.cosignatures),
+            "backup": describe_backup(service.backup_status.report()),
             "lanes": describe_lanes(service.lag),
             "read_models": describe_read_models(service.lag),
             "unwritable": _why_unwritable(request),

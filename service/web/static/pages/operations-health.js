@@ -1,9 +1,9 @@
-// The figures of `/v1/status`: the lanes, stuck matches and damaged logs.
+// The figures of `/v1/status`: the lanes, the backup, stuck matches and damaged logs.
 
 import { h } from "../kit/dom.js";
 import { stat, zone } from "../kit/pieces.js";
 import { clockTime, duration, moment, plural, titled } from "../kit/words.js";
-import { auditLink, grid } from "../shell/staff.js";
+import { auditLink, facts, grid } from "../shell/staff.js";
 import { damagedLogs } from "./operations-damage.js";
 import { silenceOf } from "./operations-verdict.js";
 
@@ -42,6 +42,24 @@ function backlogOf({ late, lag_seconds: seconds }, count) {
   if (!count) return count === 0 && "none";
   const words = `${plural(count, "match", "matches")}, for up to ${clockTime(seconds)}`;
   return late ? h("b.too-old", `Too old: ${words}`) : words;
+}
+
+const BACKUP_STATES = { none: "Not set up", first_copy: "First copy", current: "Up to date", late: "Late" };
+
+export function backup({ state, automatic, target, at, age_seconds: age, error }) {
+  const tone = { good: state === "current", bad: state === "none" || state === "late" };
+  return zone(
+    "Backup",
+    { key: "backup", id: "backup" },
+    facts([
+      ["State", h("span.chip", { class: tone }, BACKUP_STATES[state] ?? titled(state))],
+      ["Age", at && h("span", { title: moment(at) }, duration(Math.round(age)))],
+      ["Made", target && (automatic ? "By the workers" : "By hand")],
+      ["Kept at", target && h("code", target)],
+      ["Last error", error && h("span.fault", error)],
+    ]),
+    !automatic && h("p.hint", "The workers keep one up to date if given ", h("code", "--backup-to DIR|URL"), "."),
+  );
 }
 
 export function troubles({ damaged, stuck }, changed) {

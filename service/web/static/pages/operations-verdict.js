@@ -48,6 +48,7 @@ function otherFaults(status) {
     stuck.length > 0 && `${plural(stuck.length, "match is", "matches are")} stuck.`,
     ...Object.entries(status.broken_games).map(([game, cause]) => `${game} cannot be loaded: ${cause}`),
     ...witnesses.filter(({ ok }) => !ok).map(({ name, detail }) => `The witness ${name} has not cosigned. ${detail}`),
+    ...status.backup.problems,
   ];
 }
 

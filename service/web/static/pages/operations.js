@@ -11,7 +11,7 @@ import { asked } from "../shell/lookup.js";
 import { Poll } from "../shell/poll.js";
 import { callAsStaff, drawDoor, facts, outdated, staffHead } from "../shell/staff.js";
 import { loadGames } from "../table/boards.js";
-import { gauges, lanes, troubles } from "./operations-health.js";
+import { backup, gauges, lanes, troubles } from "./operations-health.js";
 import { OperatorsLog } from "./operations-log.js";
 import { MatchSearch } from "./operations-search.js";
 import { judge, verdictBanner } from "./operations-verdict.js";
@@ -50,7 +50,7 @@ function draw() {
       staffHead(),
       verdictBanner(verdict, status),
       status.value && [gauges(status.value), troubles(status.value, lookAgain)],
-      h("div.health", status.value && lanes(status.value), ledger()),
+      h("div.health", status.value && [lanes(status.value), backup(status.value.backup)], ledger()),
       search.draw(),
       log.draw(),
     ),
