@@ -17,11 +17,17 @@ _ADMINISTRATOR = "dummy-administrator"
 needs_s3 = pytest.mark.skipif(not (shutil.which("weed") or os.environ.get("CI")), reason="needs SeaweedFS's `weed`")
 
 
+def files_at(endpoint):
+    """The server's files, as its administrator sees them."""
+    import s3fs
+
+    options = {"endpoint_url": endpoint, "config_kwargs": {"proxies": {}}, "use_listings_cache": False}
+    return s3fs.S3FileSystem(key=_ADMINISTRATOR, secret=SECRET, **options)
+
+
 @contextmanager
 def s3_server(folder):
     """Gives the environment of a process that may use the bucket `matches`, and looks nowhere else for credentials."""
-    import s3fs
-
     folder.mkdir()
     # The service is no administrator, for whom SeaweedFS would make a missing bucket.
     identities = [
@@ -44,7 +50,7 @@ def s3_server(folder):
         "NO_PROXY": "127.0.0.1",
         "no_proxy": "127.0.0.1",
     }
-    files = s3fs.S3FileSystem(key=_ADMINISTRATOR, secret=SECRET, endpoint_url=endpoint, config_kwargs={"proxies": {}})
+    files = files_at(endpoint)
 
     def is_up():
         with suppress(Exception):
