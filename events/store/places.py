@@ -1,5 +1,6 @@
 """Files by name, in a folder or at an fsspec URL. The archive and the backups are kept in such places."""
 
+import errno
 import os
 import time
 from collections.abc import Iterator
@@ -69,7 +70,9 @@ class _Remote:
             advice = "Install eonlog[s3]." if url.startswith("s3") else str(error)
             raise ImportError(f"its URL needs a package that is missing. {advice}") from None
         self._limit = {"timeout": _REMOTE_SECONDS} if kind.async_impl else {}
-        self._files, self._root = fsspec.url_to_fs(url, use_listings_cache=False)
+        # Or s3fs first asks for each file's size: a second request, whose refusal gives no reason.
+        options = {"max_concurrency": 1} if url.startswith("s3") else {}
+        self._files, self._root = fsspec.url_to_fs(url, use_listings_cache=False, **options)
 
     def make(self) -> None:
         """`put` makes the folders that it needs."""
@@ -92,7 +95,16 @@ class _Remote:
     def put(self, name: str, data: bytes, is_new: bool) -> None:
         if not self._files.async_impl:  # Object stores have no folders.
             self._files.makedirs(self._path(name).rpartition("/")[0], exist_ok=True)
-        self._files.pipe_file(self._path(name), data, mode="create" if is_new else "overwrite", **self._limit)
+        try:
+            self._files.pipe_file(self._path(name), data, mode="create" if is_new else "overwrite", **self._limit)
+        except OSError as error:  # s3fs knows the refusal of a file that exists only in Amazon's own words.
+            if (
+                is_new
+                and error.errno in (errno.EINVAL, errno.EIO)
+                and self._files.exists(self._path(name), **self._limit)
+            ):
+                raise FileExistsError from None
+            raise
 
     def delete(self, name: str) -> None:
         self._files.rm_file(self._path(name), **self._limit)
@@ -167,5 +179,6 @@ class Place:
         try:
             yield
         except Exception as error:  # Each of fsspec's back ends has errors of its own.
-            cause = str(error).removesuffix(".") or type(error).__name__
+            unsaid = "it does not answer" if isinstance(error, TimeoutError) else type(error).__name__
+            cause = str(error).removesuffix(".") or unsaid
             raise self._unavailable(f"The {self._noun} cannot be used: {cause}.") from error

@@ -38,7 +38,7 @@ def s3_server(folder):
     parts = ("master", "volume", "filer", "s3")
     ports = {f"{part}.port{kind}": lasting_port() for part in parts for kind in ("", ".grpc")}
     options = ports | {"dir": folder, "ip": "127.0.0.1", "ip.bind": "127.0.0.1", "master.telemetry": "false"}
-    options |= {"s3": "true", "s3.config": folder / "s3.json", "s3.port.iceberg": 0, "master.volumeSizeLimitMB": 16}
+    options |= {"s3": "true", "s3.config": folder / "s3.json", "s3.port.iceberg": 0, "master.volumeSizeLimitMB": 256}
     options |= {"volume.max": 32, "filer.localSocket": "filer.sock", "s3.localSocket": "s3.sock"}
     endpoint = f"http://127.0.0.1:{ports['s3.port']}"
     environment = {name: value for name, value in clean_environment().items() if not name.startswith("AWS_")} | {
@@ -55,12 +55,14 @@ def s3_server(folder):
     def is_up():
         with suppress(Exception):
             files.makedirs("matches", exist_ok=True, timeout=5)
-            files.pipe_file("matches/first", b"", timeout=5)
+            files.pipe_file("matches/first", b"first", timeout=5)
             return True
 
     with (folder / "weed.log").open("w") as log:
         line = ["weed", "server", *(f"-{name}={value}" for name, value in options.items())]
-        process = subprocess.Popen(line, cwd=folder, stdout=log, stderr=log)
+        # A second volume would be made only 15 s after the start, and writes would wait for it.
+        one_volume = environment | {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
+        process = subprocess.Popen(line, cwd=folder, env=one_volume, stdout=log, stderr=log)
     try:
         eventually(is_up, 90)
         yield environment

@@ -27,7 +27,7 @@ _AUTOMATIC_LATE_SECONDS = 60
 _FIRST_COPY_LATE_SECONDS = 3600
 _BY_HAND_LATE_SECONDS = 26 * 3600
 """A daily job has two hours to spare."""
-_ADVICE = "Give `eonlog serve` or `eonlog worker` --backup-to DIR or URL."
+_ADVICE = "Start the workers with --backup-to and a folder or a URL."
 
 
 class State(StrEnum):

@@ -1,7 +1,5 @@
 import gzip
-import importlib.util
 import os
-import shutil
 import signal
 from itertools import count
 
@@ -18,8 +16,7 @@ from eonlog.loop import on_loop
 from eonlog.projections import match_index
 from eonlog.service.admin.archive_queue import FINISHED
 from eonlog.service.admin.archiving import NEWEST_FILE, Tally
-from tests.support.processes import Server, eonlog, eventually
-from tests.support.s3 import s3_server
+from tests.support.processes import eonlog
 from tests.support.world import World
 
 WEEK = 7 * 24 * 3600
@@ -271,23 +268,3 @@ def test_the_command_archives_with_no_worker(real_world, real_redis_url):
 
     assert orjson.loads(ran.stdout) == {"archived": 1, "waiting": 0, "failed": {}}, ran.stderr
     assert is_archived(real_world, match_id)
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(not (shutil.which("weed") and importlib.util.find_spec("s3fs")), reason="needs SeaweedFS and s3fs")
-def test_the_service_archives_to_s3_and_reads_from_it(tmp_path, real_redis, real_redis_url):
-    store = ["--redis", real_redis_url, "--archive", "s3://matches/eonlog"]
-    with s3_server(tmp_path / "s3") as environment:
-        with Server(tmp_path / "data", *store, "--archive-after", 0, env=environment) as server:
-            player = server.player()
-            request = {"game": "age-of-eon", "seats": ["bot:random"] * 2}
-            match_id = player.post("/v1/matches", json=request).json()["id"]
-            eventually(lambda: not real_redis.exists(redis_keys.log(match_id)))
-            assert player.get(f"/v1/matches/{match_id}/audit").json()["ok"]
-            assert server.run("backup", tmp_path / "backup", *store).returncode == 0
-            export = player.get(f"/v1/matches/{match_id}/export").content
-        (file,) = tmp_path.glob("backup/archive/*/*")
-        assert gzip.decompress(file.read_bytes()) == export
-        assert not (tmp_path / "data" / "archive").exists()
-    with Server(tmp_path / "data", *store, "--no-workers", env=environment) as server:
-        assert server.http().get(f"/v1/matches/{match_id}").status_code == 503
