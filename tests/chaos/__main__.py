@@ -10,12 +10,14 @@ from pathlib import Path
 import click
 
 from tests.chaos.faults import CLOCK_JUMPS, FAULTS
+from tests.chaos.loss import run_loss
 from tests.chaos.run import RECEIPTS_BETWEEN_FAULTS, run_chaos
 from tests.support.network import Network
 from tests.support.surroundings import Certificate, JumpingClock, take_own_namespaces
 from tests.support.topologies import TOPOLOGIES, Setup
 
-_NAMES = sorted({fault.__name__ for faults in FAULTS.values() for fault in faults})
+_LOSS = "lose_everything"
+_NAMES = sorted({_LOSS, *(fault.__name__ for faults in FAULTS.values() for fault in faults)})
 
 
 @click.command()
@@ -47,12 +49,20 @@ def main(topologies, seed, rounds, short, min_replicas, server, tls, only, minut
         clock = JumpingClock(folder) if JumpingClock.library and CLOCK_JUMPS[0] in FAULTS[topology] else None
         setup = Setup(server, Certificate(folder) if tls else None, clock, small_disks, network)
         choices = {"short": short, "min_replicas": min_replicas, "setup": setup, "only": only, "minutes": minutes}
-        report = run_chaos(topology, folder, seed, rounds, **choices, receipts=receipts, say=click.echo)
-        click.echo(report.summary())
-        for problem in report.problems:
+        problems = []
+        if only != (_LOSS,):
+            report = run_chaos(topology, folder, seed, rounds, **choices, receipts=receipts, say=click.echo)
+            click.echo(report.summary())
+            problems += report.problems
+        if _LOSS in only or not (only or short):
+            for store in (None, topology) if topology == "single" else (topology,):
+                click.echo(f"  lose everything{'' if store else ', with the private Redis'}")
+                plain = Setup(server, setup.certificate)
+                problems += run_loss(store, folder / f"loss-{store or 'private'}", seed, setup=plain, say=click.echo)
+        for problem in problems:
             click.echo(f"  FAILED: {problem}")
-        failed |= bool(report.problems)
-        if not report.problems:
+        failed |= bool(problems)
+        if not problems:
             shutil.rmtree(folder)
     sys.exit(failed)
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from random import Random
+from typing import NamedTuple
 
 import httpx
 import orjson
@@ -22,6 +23,16 @@ _CLOCK = {"seconds": 2, "bank": 2}
 _SECONDS_BETWEEN_MOVES = 0.03
 
 
+class Write(NamedTuple):
+    """A request that changed something, and when it was acknowledged."""
+
+    at: float
+    method: str
+    path: str
+    token: str | None
+    reply: dict
+
+
 @dataclass
 class Evidence:
     matches: dict = field(default_factory=dict)
@@ -32,6 +43,7 @@ class Evidence:
     """For each match, the `seq` and hash of every frame of its stream, over all reconnections."""
     seen: set = field(default_factory=set)
     """The match and `seq` of every read."""
+    writes: list = field(default_factory=list)
     retries: Counter = field(default_factory=Counter)
     surprises: list = field(default_factory=list)
 
@@ -83,6 +95,9 @@ class Crowd:
                 if response.status_code == 503:
                     self._count("503")
                 elif response.status_code < 300 or response.status_code == 409:
+                    if method != "GET" and response.is_success:
+                        reply = orjson.loads(response.content or b"{}")
+                        self.evidence.writes.append(Write(time.time(), method, path, token, reply))
                     return response
                 else:
                     self.evidence.surprises.append(f"{method} {path} gave {response.status_code}: {response.text}")

@@ -1,5 +1,6 @@
 """What goes wrong. Each fault also mends what an operator or an init system would, and no more."""
 
+import os
 import signal
 import time
 from contextlib import ExitStack
@@ -14,7 +15,7 @@ from eonlog.projections.match_index import MatchIndex
 from eonlog.projections.ratings.tables import RATINGS
 from eonlog.service.admin.archive_queue import ARCHIVING
 from eonlog.service.wiring import Service
-from tests.chaos.clients import Crowd
+from tests.chaos.clients import PATIENCE_SECONDS, Crowd
 from tests.chaos.parts import Part
 from tests.support.processes import eventually
 from tests.support.topologies import Single, patiently
@@ -23,6 +24,7 @@ _PAST_EVERY_TIMEOUT = TIMEOUT_SECONDS + 1
 _BALLAST = 4 << 20
 _HOUR = 3600
 _TRIES = 10
+_LONGER_THAN_BETWEEN_CUTS = 5
 
 
 @dataclass
@@ -34,6 +36,7 @@ class Stage:
     random: Random
     service: Service
     store_arguments: list
+    backup: Path
 
     def busy_key(self):
         """The log of a match that is being played."""
@@ -237,6 +240,50 @@ def kill_rebuild_midway(stage):
     raise AssertionError("rebuild was never caught midway")
 
 
+def _files_in(folder):
+    return {os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names}
+
+
+def wait_for_a_cut(backup):
+    before = _cuts_in(backup)
+    eventually(lambda: _cuts_in(backup) - before, PATIENCE_SECONDS)
+
+
+def _cuts_in(backup):
+    return _files_in(backup / "cuts")
+
+
+def kill_midway_through_a_cut(backup, parts):
+    """As soon as it begins a file. Whichever twin has the turn, its supervisor starts it again."""
+    eventually(lambda: _cuts_in(backup), PATIENCE_SECONDS)
+    pids = [pid for part in parts for pid in eventually(lambda part=part: part.processes_of("archive"))]
+    before, give_up_at = _files_in(backup), time.monotonic() + PATIENCE_SECONDS
+    while _files_in(backup) <= before:
+        assert time.monotonic() < give_up_at, "the backup stood still"
+        time.sleep(0.001)
+    for pid in pids:
+        os.kill(pid, signal.SIGKILL)
+
+
+def take_away(backup):
+    """As a disk that is not mounted for a while."""
+    elsewhere = backup.rename(backup.with_name("elsewhere"))
+    time.sleep(_LONGER_THAN_BETWEEN_CUTS)
+    assert not backup.exists(), f"a backup was begun afresh, with {_files_in(backup)}"
+    elsewhere.rename(backup)
+
+
+def kill_the_backup_midway(stage):
+    kill_midway_through_a_cut(stage.backup, stage.workers)
+    wait_for_a_cut(stage.backup)
+
+
+def take_the_backup_away(stage):
+    eventually(lambda: _cuts_in(stage.backup), PATIENCE_SECONDS)
+    take_away(stage.backup)
+    wait_for_a_cut(stage.backup)
+
+
 def kill_a_replica(stage):
     _kill(stage.servers.replica_of(stage.busy_primary()))
 
@@ -318,6 +365,7 @@ _OF_PROCESSES = [kill_an_api, kill_an_apis_children, freeze_an_api, restart_an_a
 _OF_PROCESSES += [kill_a_worker, kill_every_lane, freeze_a_worker, restart_a_worker]
 _EVERYWHERE = [*_OF_PROCESSES, kill_redis, freeze_redis, drop_replies, empty_the_queue, fill_the_memory]
 _EVERYWHERE += [fill_the_disk, kill_archive_midway, kill_rebuild_midway, kill_every_process, *_PARTITIONS_EVERYWHERE]
+_EVERYWHERE += [kill_the_backup_midway, take_the_backup_away]
 _WITH_ELECTIONS = [kill_a_replica, partition_a_replica, fail_over, split_the_brain]
 # Sentinel and Cluster time their own failovers by the time of day, so there a jump would test them and not the service.
 CLOCK_JUMPS = [jump_an_hour_and_back, jump_a_month]

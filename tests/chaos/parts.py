@@ -31,10 +31,13 @@ class Part:
 
         eventually(is_up, PATIENCE_SECONDS + 30)
 
+    def processes_of(self, lane):
+        (name,) = (f"eonlog-{name} " for name, lanes in PROCESSES.items() if lane in lanes)
+        return [pid for pid, line in descendants(self.process.pid).items() if line.startswith(name)]
+
     @contextmanager
     def without_lane(self, lane):
-        (name,) = (f"eonlog-{name} " for name, lanes in PROCESSES.items() if lane in lanes)
-        frozen = [pid for pid, line in descendants(self.process.pid).items() if line.startswith(name)]
+        frozen = self.processes_of(lane)
         self._signal(frozen, signal.SIGSTOP)
         try:
             yield

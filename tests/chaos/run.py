@@ -6,11 +6,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from random import Random
 
+from eonlog.cli.store import open_service
 from eonlog.events.exports.reading import read_export
 from eonlog.service.accounts.records import Role
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
-from tests.chaos import checks
+from tests.chaos import checks, restores
 from tests.chaos.clients import PATIENCE_SECONDS, Crowd, Evidence
 from tests.chaos.faults import CLOCK_JUMPS, FAULTS, PARTITIONS, SHORT_FAULTS, Stage, fill_the_disk, jump_the_clock
 from tests.chaos.feed_readers import FeedReaders, check_readings
@@ -78,12 +79,12 @@ def run_chaos(
             Part(folder / f"api-{port}", *serve, "--host", host.address, "--port", port, host=host)
             for host, port in places
         ]
-        workers = [Part(folder / f"worker-{number}", "worker", *running, host=setup.new_host()) for number in (1, 2)]
+        workers = [Part(folder / f"worker-{number}", "worker", *running, "--backup-to", folder / "backup", host=setup.new_host()) for number in (1, 2)]
         for part in (*apis, *workers):
             stack.callback(part.kill)
             part.start()
         crowd = stack.enter_context(Crowd([f"http://{host.address}:{port}" for host, port in places], seed))
-        stage = Stage(servers, apis, workers, crowd, random, service, store)
+        stage = Stage(servers, apis, workers, crowd, random, service, store, folder / "backup")
         _wait_until_all_is_well(stage, service)
         readers = stack.enter_context(FeedReaders(crowd, service.accounts.create(Role.AUDITOR, "Reader")[1]))
         crowd.start()
@@ -152,6 +153,7 @@ def _inspect(stage, service, readers, store_arguments):
 
     for part in (*stage.apis, *stage.workers):
         part.kill()
+    problems += _check_backup(stage, exports, store_arguments)
     live = checks.read_models(service.redis)
     for key in checks.READ_MODELS:
         service.redis.delete(key)
@@ -159,3 +161,17 @@ def _inspect(stage, service, readers, store_arguments):
         problems.append(f"rebuild failed: {rebuilt.stdout}{rebuilt.stderr}")
     problems += checks.check_rebuilt(live, checks.read_models(service.redis))
     return exports, problems
+
+
+def _check_backup(stage, exports, store_arguments):
+    """The workers kept it through every fault. Brought up to date, it restores to the same logs and ledger."""
+    if (updated := eonlog("backup", stage.backup, *store_arguments)).returncode:
+        return [f"backup failed: {updated.stdout}{updated.stderr}"]
+    data, keyring = str(stage.servers.folder / "restored"), str(stage.servers.folder / "keyring.json")
+    restores.restore(stage.backup, ["--data", data, "--keyring", keyring])
+    with open_service(Settings(data=data, keyring=keyring)) as restored:
+        matches = restored.matches
+        logs = {each: matches.export(matches.load(each)).records for each in restored.store.match_ids()}
+        problems = [f"restored, {problem}" for problem in checks.check_ledger(restored.redis, exports)]
+    wanted = {each: export.records for each, export in exports.items()}
+    return problems + [f"{each} was restored otherwise" for each in logs | wanted if logs.get(each) != wanted.get(each)]
