@@ -6,6 +6,7 @@ import sysconfig
 import click
 
 from benchmarks import (
+    backups,
     capacity,
     fairness,
     feed,
@@ -39,6 +40,8 @@ MEASURES = {
     "reading": reading.against_eventsourcing,
     "long": reading.long_matches,
     "stored": scale.many_stored_matches,
+    "backup-running": backups.while_playing,
+    "backup-sizes": backups.by_size_of_store,
     "tables": tables.ten_times_the_matches,
     "streams": throughput.with_idle_streams,
     "resolution": latency.resolution,

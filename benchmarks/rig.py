@@ -3,8 +3,9 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -13,7 +14,7 @@ from typing import Any, TypeAlias
 import orjson
 
 from benchmarks.installing import THIS_PROGRAM
-from tests.support.processes import Server, descendants, free_port
+from tests.support.processes import EONLOG, Server, descendants, free_port
 
 NODE = Path(__file__).parent / "node"
 MATCHES_AT_ONCE = 32
@@ -41,10 +42,10 @@ def scratch() -> Iterator[Path]:
 
 
 @contextmanager
-def eonlog(data: Path | None = None, program: Path = THIS_PROGRAM) -> Iterator[Any]:
+def eonlog(data: Path | None = None, program: Path = THIS_PROGRAM, options: Sequence[str | Path] = ()) -> Iterator[Any]:
     """`eonlog serve` with its defaults, and its rate limits on but raised."""
-    options = {"command": [program], "processes": None, "rate_limits": RAISED_LIMITS}
-    with scratch() as folder, Server(data or folder / "data", **options) as server:
+    how = {"command": [program], "processes": None, "rate_limits": RAISED_LIMITS}
+    with scratch() as folder, Server(data or folder / "data", *options, **how) as server:
         yield server
 
 
@@ -82,6 +83,18 @@ def memory_bytes(pids: list[int]) -> int:
     """As PSS, which divides each page among the processes that share it. Forked ones share most of theirs."""
     lines = (line for pid in pids for line in Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines())
     return 1024 * sum(int(line.split()[1]) for line in lines if line.startswith("Pss:"))
+
+
+def run_timed(*arguments: str | Path) -> Figures:
+    """An `eonlog` command. The memory is the peak of all its processes together, looked at ten times a second."""
+    began, peak = time.perf_counter(), 0
+    with subprocess.Popen([*EONLOG, *arguments], stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            with suppress(OSError, subprocess.TimeoutExpired):  # One of them has just ended, or it still runs.
+                peak = max(peak, memory_bytes(processes(process.pid)))
+                process.wait(0.1)
+    assert process.returncode == 0
+    return {"s": time.perf_counter() - began, "MiB": peak / 2**20}
 
 
 def start_driver(

@@ -38,6 +38,15 @@ def _store_copy(service: Service, played: Export) -> Export:
     return replace(played, match=match_id, records=records)
 
 
+def move_to_archive(service: Service, exports: list[Export]) -> None:
+    """As a worker does, but with no check and no sync to disk."""
+    for export in exports:
+        path = service.settings.data_folder / "archive" / file_name(export.match, head := export.records[-1].head)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(gzip.compress(export.to_bytes(), 1))
+        assert service.store.mark_archived(export.match, head)
+
+
 def _fill(data: Path, count: int) -> None:
     """Whole matches, which pass through every projection and then go to the archive."""
     played = [Play.new(BASELINE, seed=seed).fill_seats().play().export() for seed in range(_PLAYED)]
@@ -49,11 +58,7 @@ def _fill(data: Path, count: int) -> None:
             for name in (*service.followers, "tidying"):
                 while tasks[name].run():
                     pass
-            for copy in copies:
-                path = data / "archive" / file_name(copy.match, head := copy.records[-1].head)
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(gzip.compress(copy.to_bytes(), 1))
-                assert service.store.mark_archived(copy.match, head)
+            move_to_archive(service, copies)
             service.redis.unlink(FINISHED)
         events, used = sum(len(each.records) for each in played) / _PLAYED, service.redis.info()["used_memory"]
         print(f"  {count:,} matches of {events:.0f} events: {used / 2**20:.0f} MiB in Redis", flush=True)

@@ -1,20 +1,16 @@
 """Whether `eonlog tables` takes time in step with the matches, and no more memory."""
 
 import gzip
-import subprocess
-import time
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from benchmarks.rig import Figures, Plan, Rounds, memory_bytes, processes, scratch
+from benchmarks.rig import Figures, Plan, Rounds, run_timed, scratch
 from eonlog.events.exports.writing import Export
 from eonlog.events.records import NO_EVENTS, Sealed
 from eonlog.parallel import in_parallel, usable_cores
 from tests.support.logs import Play
-from tests.support.processes import EONLOG
 
 _PLAYED = 20
 _EVENTS = 25
@@ -38,15 +34,7 @@ def _save_as(folder: Path, played: list[Export], number: int) -> None:
 
 
 def _convert(source: Path, out: Path) -> Figures:
-    """The memory is the peak of all its processes together, looked at ten times a second."""
-    began, peak = time.perf_counter(), 0
-    with subprocess.Popen([*EONLOG, "tables", source, "--out", out], stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            with suppress(OSError):  # One of them has just ended.
-                peak = max(peak, memory_bytes(processes(process.pid)))
-            time.sleep(0.1)
-    assert process.returncode == 0
-    return {"s": time.perf_counter() - began, "MiB": peak / 2**20}
+    return run_timed("tables", source, "--out", out)
 
 
 def ten_times_the_matches(plan: Plan) -> None:

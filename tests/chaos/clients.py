@@ -24,8 +24,9 @@ _SECONDS_BETWEEN_MOVES = 0.03
 
 
 class Write(NamedTuple):
-    """A request that changed something, and when it was acknowledged."""
+    """A request that changed something, with when it was first sent and when it was acknowledged."""
 
+    sent_at: float
     at: float
     method: str
     path: str
@@ -85,7 +86,7 @@ class Crowd:
     def call(self, random, method, path, token=None, headers=None, **kwargs):
         """Send it, to either API process, until there is an answer."""
         headers = (headers or {}) | ({"Authorization": f"Bearer {token}"} if token else {})
-        give_up_at = time.monotonic() + PATIENCE_SECONDS
+        sent_at, give_up_at = time.time(), time.monotonic() + PATIENCE_SECONDS
         while not self.leaving and time.monotonic() < give_up_at and len(self.evidence.surprises) < 20:
             try:
                 response = self._http.request(method, random.choice(self.urls) + path, headers=headers, **kwargs)
@@ -97,7 +98,7 @@ class Crowd:
                 elif response.status_code < 300 or response.status_code == 409:
                     if method != "GET" and response.is_success:
                         reply = orjson.loads(response.content or b"{}")
-                        self.evidence.writes.append(Write(time.time(), method, path, token, reply))
+                        self.evidence.writes.append(Write(sent_at, time.time(), method, path, token, reply))
                     return response
                 else:
                     self.evidence.surprises.append(f"{method} {path} gave {response.status_code}: {response.text}")

@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from random import Random
 
+LEAVER = "Gone soon"
+"""The name of those who erase their accounts."""
 _CUP = {"title": "The Cup", "game": "age-of-eon", "system": "swiss", "rounds": 3, "check_in_seconds": 2}
 _PLAYERS = 8
 _SECONDS_BETWEEN_STEPS = 0.2
@@ -38,7 +40,7 @@ class Club:
         return self._crowd.call(random, "POST", path, token, json=body).json()
 
     def _come_and_go(self, random):
-        token = self._post(random, "/v1/players", name="Gone")["token"]
+        token = self._post(random, "/v1/players", name=LEAVER)["token"]
         time.sleep(5)  # So that a cut has the account.
         self._crowd.call(random, "DELETE", "/v1/me", token)
 

@@ -241,7 +241,7 @@ def kill_rebuild_midway(stage):
 
 
 def _files_in(folder):
-    return {os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names}
+    return {Path(parent, name) for parent, _, names in os.walk(folder) for name in names}
 
 
 def wait_for_a_cut(backup):

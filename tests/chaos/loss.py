@@ -13,7 +13,7 @@ from eonlog.service.accounts.records import Role
 from eonlog.settings import Settings
 from tests.chaos import checks, restores
 from tests.chaos.clients import PATIENCE_SECONDS, Crowd
-from tests.chaos.club import Club
+from tests.chaos.club import LEAVER, Club
 from tests.chaos.faults import kill_midway_through_a_cut, take_away, wait_for_a_cut
 from tests.chaos.parts import Part
 from tests.support.processes import Server, eventually
@@ -36,6 +36,11 @@ class Loss:
         if self.away[0] < moment < self.away[1]:
             moment = self.away[0]
         return [write for write in self.crowd.evidence.writes if write.at <= moment - MOST_SECONDS_LOST]
+
+    def sent_after(self, moment):
+        """Sign-ups and talk, which are in no log. A restore to that moment must have none of them."""
+        writes = self.crowd.evidence.writes
+        return [write for write in writes if write.sent_at > moment and write.path.endswith(("/players", "/messages"))]
 
 
 def _erased(writes):
@@ -102,19 +107,19 @@ def _play_and_lose(topology, folder, seed, setup):
 def _restore_and_check(loss, folder, place, until, cluster):
     data, keyring = place / "data", folder / "keyring.json"
     url = cluster.url if cluster else None
-    restored = restores.restore(
-        folder / "backup", ["--data", data, "--keyring", keyring, *(["--redis", url] if url else [])], until
-    )
+    store = ["--data", data, "--keyring", keyring, *(["--redis", url] if url else [])]
+    restored = restores.restore(folder / "backup", store, until)
     options = ["--keyring", keyring, *(cluster.arguments() if cluster else [])]
     with (
         open_service(Settings(data=str(data), keyring=str(keyring), redis=url)) as service,
         Server(data, "--no-workers", *options) as server,
-        server.http(service.accounts.create(Role.AUDITOR, "Checker")[1]) as http,
+        server.http(service.accounts.create(Role.OPERATOR, "Checker")[1]) as http,
     ):
         exports, due = restores.save_logs(service, http, place / "logs"), loss.due_by(until or loss.at)
         problems = [*restores.check_verified(place / "logs", keyring), *restores.check_one_cut(service, exports)]
         problems += restores.check_nothing_later(exports, until or loss.at)
-        problems += restores.check_acknowledged(due, service, http, exports, _erased(loss.crowd.evidence.writes))
+        lasting = [write for write in due if write.method == "POST" and write.reply.get("name") != LEAVER]
+        problems += restores.check_writes(lasting, loss.sent_after(until or loss.at), service, http, exports)
         problems += restores.check_still_erased(_erased(loss.due_by(loss.at)), service)
         if service.ledger.tree().origin == loss.origin:
             problems.append("the ledger kept its origin")

@@ -71,26 +71,29 @@ def check_nothing_later(exports, until):
             yield f"{stream} has an event from {late:.3f} s after --until"
 
 
-def check_acknowledged(writes, service, http, exports, erased):
-    """`erased` has the tokens whose accounts may be gone."""
-    for write in writes:
-        headers, reply = {"Authorization": f"Bearer {write.token}"}, write.reply
-        stream = write.path.split("/")[3] if write.path.count("/") > 2 else reply.get("id")
-        records = exports[stream].records if stream in exports else []
-        if write.path == "/v1/players":
-            is_kept = reply["token"] in erased or service.accounts.authenticate(reply["token"])
-        elif write.path.endswith("/messages"):
-            heard = http.get(write.path, headers=headers).json().get("items", ())
-            is_kept = (reply["seq"], reply["text"]) in [(each["seq"], each["text"]) for each in heard]
-        elif receipt := reply.get("receipt"):
-            is_kept = receipt in [record.receipt(stream) for record in records[receipt["seq"] - 1 : receipt["seq"]]]
-        elif write.path.startswith("/v1/tournaments/") and (wanted := _EVENT_OF.get(write.path.rpartition("/")[2])):
-            player, events = service.accounts.owner_of(write.token), [record.event for record in records]
-            is_kept = any(e["type"] == wanted and e["data"].get("player", player) == player for e in events)
-        else:
-            is_kept = write.method == "DELETE" or records
-        if not is_kept:
-            yield f"{write.method} {write.path} was acknowledged, and is lost"
+def check_writes(due, too_late, service, http, exports):
+    """The store has the writes that are due, and none of those that came too late."""
+    for write in due:
+        if not _has(write, service, http, exports):
+            yield f"{write.path} was acknowledged, and is lost"
+    yield from (f"{write.path} came later, and is there" for write in too_late if _has(write, service, http, exports))
+
+
+def _has(write, service, http, exports):
+    reply, last_word = write.reply, write.path.rpartition("/")[2]
+    if last_word == "players":
+        return service.accounts.authenticate(reply["token"])
+    if last_word == "messages":
+        heard = http.get(write.path, headers={"Authorization": f"Bearer {write.token}"}).json().get("items", ())
+        return (reply["seq"], reply["text"]) in [(each["seq"], each["text"]) for each in heard]
+    stream = write.path.split("/")[3] if write.path.count("/") > 2 else reply["id"]
+    records = exports[stream].records if stream in exports else []
+    if receipt := reply.get("receipt"):
+        return receipt in [record.receipt(stream) for record in records[receipt["seq"] - 1 : receipt["seq"]]]
+    if is_tournament(stream) and last_word in _EVENT_OF:
+        player, events = service.accounts.owner_of(write.token), [record.event for record in records]
+        return any(e["type"] == _EVENT_OF[last_word] and e["data"].get("player", player) == player for e in events)
+    return records
 
 
 def check_still_erased(tokens, service):

@@ -79,7 +79,12 @@ def run_chaos(
             Part(folder / f"api-{port}", *serve, "--host", host.address, "--port", port, host=host)
             for host, port in places
         ]
-        workers = [Part(folder / f"worker-{number}", "worker", *running, "--backup-to", folder / "backup", host=setup.new_host()) for number in (1, 2)]
+        workers = [
+            Part(
+                folder / f"worker-{number}", "worker", *running, "--backup-to", folder / "backup", host=setup.new_host()
+            )
+            for number in (1, 2)
+        ]
         for part in (*apis, *workers):
             stack.callback(part.kill)
             part.start()
