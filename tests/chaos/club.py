@@ -66,7 +66,6 @@ class Club:
                 self._post(random, f"{match}/messages", one, text=f"Good luck {random.random()}")
             if number == 0:
                 self._post(random, f"{path}/withdraw", other)
-            elif number > 1:
-                self._post(random, f"{match}/join", other)
-                self._post(random, f"{match}/resign", one)
+            elif number > 1 and "receipt" in self._post(random, f"{match}/join", other):
+                self._post(random, f"{match}/resign", other)
             time.sleep(_SECONDS_BETWEEN_STEPS)
