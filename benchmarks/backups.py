@@ -28,11 +28,11 @@ from tests.support.logs import Play
 
 _AT_ONCE = 100
 _MATCHES_AN_ACCOUNT = 10
-_SECONDS_FOR_THREE_CUTS = 12
+_SECONDS_FOR_FOUR_CUTS = 12
 
 
 def while_playing(plan: Plan) -> None:
-    longer = replace(plan, seconds=max(plan.seconds, _SECONDS_FOR_THREE_CUTS))
+    longer = replace(plan, seconds=max(plan.seconds, _SECONDS_FOR_FOUR_CUTS))
 
     def without() -> Figures:
         with eonlog() as server:
