@@ -4,6 +4,7 @@ import json
 import shutil
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import replace
 from random import Random
 
 from eonlog.client import random_answer
@@ -21,9 +22,13 @@ def differences(release, server, expected):
     return changes(release, expected, release.ask(server, expected))
 
 
-def assert_catches_up(release, server):
+def assert_catches_up(release, server, new_origin=None):
     expected = deepcopy(release.answered("caught_up"))
+    if new_origin:  # The same leaves and proofs, in a checkpoint of another name.
+        tree = expected.pop("auditor /v1/ledger/checkpoint")["body"].splitlines()[1:3]
     for question, answer in expected.items():
+        if new_origin and " /v1/ledger/" in question:
+            answer["body"].pop("checkpoint", None)
         for match in answer["body"]["items"] if " /v1/matches?" in question else ():
             if match["status"] != "finished":
                 match.pop("seq", None)  # Workers credit the time since the release as an outage, which is an event.
@@ -31,6 +36,9 @@ def assert_catches_up(release, server):
         eventually(lambda: not differences(release, server, expected), 30)
     found = differences(release, server, expected)
     assert not found, "\n".join(found)
+    if new_origin:
+        with server.http(release.token("auditor")) as http:
+            assert http.get("/v1/ledger/checkpoint").text.splitlines()[:3] == [new_origin, *tree]
 
 
 def report(result):
@@ -57,6 +65,12 @@ def restore(release, parent):
     restored.mkdir()
     shutil.copy(release.unpack("data", parent / "lost") / "keyring.json", restored)
     return restored, report(eonlog("restore", release.unpack("backup", parent), "--data", restored, "--json"))
+
+
+def with_new_staff(release, data):
+    """A restore of an earlier format ends every staff token."""
+    made = {role: eonlog("token", "create", "--role", role, "--data", data) for role in ("operator", "auditor")}
+    return replace(release, new_tokens={role: result.stdout.strip() for role, result in made.items()})
 
 
 def play_on(release, server, name, match_id):

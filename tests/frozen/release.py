@@ -4,7 +4,7 @@ import json
 import lzma
 import tarfile
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +19,8 @@ class Release:
     folder: Path
     webhook_port: int
     """The stored webhook names it. It is below the ports that systems hand out by themselves."""
+    new_tokens: dict[str, str] = field(default_factory=dict, compare=False)
+    """For the staff of a restored service."""
 
     def __str__(self):
         return self.version
@@ -78,7 +80,7 @@ class Release:
                     operator.request("POST", f"/v1/matches/{match['id']}/{command}", json={})
 
     def token(self, name):
-        return self.contents["accounts"][name]["token"]
+        return self.new_tokens.get(name) or self.contents["accounts"][name]["token"]
 
     def client(self, server, name):
         """It signs its moves if that player has a key."""

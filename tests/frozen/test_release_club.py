@@ -1,12 +1,13 @@
 """A club carries on with what it stored. That it all reads as it did is test_release_data.py's to show."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import pytest
 
 from eonlog import Client
 from eonlog.client import Forbidden, InvalidRequest, Unauthenticated
-from tests.frozen.checks import assert_catches_up, audit, changes, differences, play_on, restore, verify
+from tests.frozen.checks import assert_catches_up, audit, changes, differences, play_on, restore, verify, with_new_staff
 from tests.frozen.release import RELEASES, without_workers
 from tests.frozen.witness import witnessing
 from tests.support.processes import eonlog, eventually
@@ -23,7 +24,11 @@ def data(release, tmp_path):
 
 @pytest.fixture(params=["upgraded", "restored"])
 def upgraded_or_restored(request, release, tmp_path):
-    return release.unpack("data", tmp_path) if request.param == "upgraded" else restore(release, tmp_path)[0]
+    """The release with its staff's present tokens, its data folder, and a restore's new origin."""
+    if request.param == "upgraded":
+        return release, release.unpack("data", tmp_path), None
+    data, done = restore(release, tmp_path)
+    return with_new_staff(release, data), data, done["new_origin"]
 
 
 def id_of(release, name):
@@ -38,7 +43,8 @@ def verified_standings(release, server, tournament_id, folder):
     return {row["player"]["id"]: row["points"] for row in verify(release, folder)[-1]["standings"]}
 
 
-def test_the_running_tournament_plays_on_to_its_end_and_verifies(release, upgraded_or_restored, tmp_path):
+def test_the_running_tournament_plays_on_to_its_end_and_verifies(upgraded_or_restored, tmp_path):
+    release, data, _ = upgraded_or_restored
     cup = release.contents["tournaments"]["running"]
     left = release.answered("logs")[f"nobody /v1/tournaments/{cup['id']}"]["body"]
     assert (left["status"], left["round"], left["planned_rounds"]) == ("running", 2, 3)
@@ -48,7 +54,7 @@ def test_the_running_tournament_plays_on_to_its_end_and_verifies(release, upgrad
             return [play_on(release, server, name, table) for table in player.my_tables(cup["id"])]
 
     # The server stops first, which frees the players of a tournament that hangs.
-    with ThreadPoolExecutor(len(cup["players"])) as pool, release.with_workers(upgraded_or_restored) as server:
+    with ThreadPoolExecutor(len(cup["players"])) as pool, release.with_workers(data) as server:
         for played in pool.map(attend, cup["players"], timeout=200):
             assert played[-1]["outcome"]["reason"] == "rules"
         with release.client(server, "Ada") as ada:
@@ -96,9 +102,10 @@ def test_an_offer_that_no_worker_had_seen_is_told_to_its_recipient_alone(release
             assert [offer["status"] for offer in bo.match(match)["view"]["offers"]] == ["open"]
 
 
-def test_the_suspension_reports_invitations_and_recovery_code_still_work(release, upgraded_or_restored):
+def test_the_suspension_reports_invitations_and_recovery_code_still_work(upgraded_or_restored):
+    release, data, is_restored = upgraded_or_restored
     codes = release.contents["invitations"]
-    with without_workers(upgraded_or_restored, "--sign-up", "invite") as server:
+    with without_workers(data, "--sign-up", "invite") as server:
         with release.client(server, "suspended") as offender, release.client(server, "operator") as operator:
             with pytest.raises(Forbidden):
                 offender.create_match("epoch", ["open", "open"])
@@ -110,8 +117,9 @@ def test_the_suspension_reports_invitations_and_recovery_code_still_work(release
             with Client(server.url) as newcomer:
                 with pytest.raises(Forbidden):
                     newcomer.sign_up("Flo", invitation=codes["revoked"])
-                newcomer.sign_up("Flo", invitation=codes["usable"])
-            assert [each["uses_left"] for each in operator.invitations()] == [4]
+                with pytest.raises(Forbidden) if is_restored else nullcontext():  # A restore ends them all.
+                    newcomer.sign_up("Flo", invitation=codes["usable"])
+            assert [each["uses_left"] for each in operator.invitations()] == ([] if is_restored else [4])
 
         with Client(server.url) as eve:
             eve.recover(release.contents["recovery_code"])
@@ -140,15 +148,19 @@ def test_a_take_back_that_was_proposed_can_be_accepted(release, data):
         assert cy.reply(match, True)["view"] == earlier["view"] != match["view"]
 
 
-def test_the_witness_cosigns_the_ledger_as_it_grows_and_old_proofs_hold(release, upgraded_or_restored, tmp_path):
+def test_the_witness_cosigns_the_ledger_as_it_grows_and_old_proofs_hold(upgraded_or_restored, tmp_path):
+    release, data, new_origin = upgraded_or_restored
     witnesses, log, proof = (tmp_path / name for name in ("witnesses.txt", "signed.jsonl", "signed.tlog-proof"))
+    with without_workers(data) as server, server.http() as http:
+        ledger_key = http.get("/v1/ledger/key").text.strip()
+    assert ledger_key.startswith(f"{new_origin}+") if new_origin else ledger_key == release.contents["ledger_key"]
     with (
-        witnessing(release.unpack("witness", tmp_path), [release.contents["ledger_key"]], witnesses),
-        release.with_workers(upgraded_or_restored, "--witnesses", witnesses) as server,
+        witnessing(release.unpack("witness", tmp_path), [ledger_key], witnesses),
+        release.with_workers(data, "--witnesses", witnesses) as server,
         release.client(server, "Cy") as cy,
     ):
         assert witnesses.read_text().split()[0] == release.contents["witness_key"]
-        assert_catches_up(release, server)
+        assert_catches_up(release, server, new_origin)
         assert audit(release, server, tmp_path / "audit-state.json", "--witnesses", witnesses, "--wait", 30)["ok"]
         log.write_bytes(cy.export(release.match_id("signed")))
     proof.write_text(release.answered("logs")[f"nobody /v1/ledger/proof/{release.match_id('signed')}"]["body"])

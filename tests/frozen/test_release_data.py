@@ -8,7 +8,17 @@ from copy import deepcopy
 import pytest
 from standardwebhooks import Webhook
 
-from tests.frozen.checks import assert_catches_up, audit, changes, differences, play_on, report, restore, verify
+from tests.frozen.checks import (
+    assert_catches_up,
+    audit,
+    changes,
+    differences,
+    play_on,
+    report,
+    restore,
+    verify,
+    with_new_staff,
+)
 from tests.frozen.release import RELEASES, StoredReceiver, without_workers
 from tests.support.feeds import Reading
 from tests.support.processes import Server, eonlog, eventually
@@ -156,14 +166,38 @@ def test_an_audits_state_still_catches_another_service(server, audit_state):
     assert "keys" in {fault["check"] for fault in json.loads(result.stdout)["faults"]}
 
 
-def test_the_backup_restores_to_the_same_service(release, audit_state, tmp_path):
+def test_the_backup_restores_to_the_same_service_with_a_new_origin_and_no_staff(release, audit_state, tmp_path):
     restored, done = restore(release, tmp_path)
-    assert (done["matches"], done["new_origin"]) == (len(release.contents["matches"]), None)
+    assert done["matches"] == len(release.contents["matches"]) and done["new_origin"]
+    assert done["revocations"]["ended_all_staff_tokens"] and done["revocations"]["staff_tokens"] == 2
 
-    held = logs(release)
+    held, renewed = logs(release), with_new_staff(release, restored)
     held["Bo /v1/me/webhook"]["body"]["waiting"] = 0  # No backup holds the messages that wait.
+    ended = {question: held.pop(question) for question in ("operator /v1/me", "auditor /v1/me")}
+    acts = held.pop(asked := "auditor /v1/operators-log")["body"]["items"]
+    if invitations := held.get("operator /v1/invitations"):
+        invitations["body"]["items"] = []
+    # The old origin's key, cosignatures and proofs have ended with it.
+    held = {question: answer for question, answer in held.items() if " /v1/ledger/" not in question}
     with without_workers(restored) as server:
-        assert differences(release, server, held) == []
-    with release.with_workers(restored) as server:
-        assert_catches_up(release, server)
-        assert audit(release, server, audit_state)["ok"]
+        now = renewed.ask(server, [asked])[asked]["body"]["items"]
+        assert changes(release, acts, now[: len(acts)]) == []
+        since = ["ledger_origin_started", *["token_revoked"] * 2, "revocations_reapplied", *["token_created"] * 2]
+        assert [each["event"]["type"] for each in now[len(acts) :]] == since
+        assert [answer["status"] for answer in release.ask(server, ended).values()] == [401, 401]
+        assert differences(renewed, server, held) == []
+    with renewed.with_workers(restored) as server:
+        assert_catches_up(renewed, server, done["new_origin"])
+        assert audit(renewed, server, audit_state, "--accept-origin", done["new_origin"])["ok"]
+
+
+def test_what_was_revoked_after_the_upgrade_stays_so_when_the_releases_backup_is_restored(release, data, tmp_path):
+    with without_workers(data) as server, server.http(release.token("Zoe")) as zoe:
+        assert zoe.delete("/v1/me").status_code == 204
+    shutil.rmtree(data / "redis")
+    done = report(eonlog("restore", release.unpack("backup", tmp_path), "--data", data, "--json"))["revocations"]
+    # The release itself recorded none, so there may be others.
+    assert (done["erased"], done["ended_all_staff_tokens"]) == (1, True)
+    with without_workers(data) as server:
+        answers = release.ask(server, [f"{name} /v1/me" for name in ("Ada", "Zoe", "operator")])
+    assert [answer["status"] for answer in answers.values()] == [200, 401, 401]
