@@ -134,6 +134,7 @@ def test_a_backup_on_the_datas_disk_is_warned_of_and_one_of_an_unknown_kind_fail
     ("line", "cause"),
     [
         (["worker", "--backup-to", "nonsense://key:hunter2@club"], "nonsense"),
+        (["worker", "--backup-to", "s3:/club"], "--backup-to"),
         (["worker", "--backup-to", " "], "may not be empty"),
         (["serve", "--no-workers", "--backup-to", "somewhere"], "give --backup-to to `eonlog worker`"),
     ],

@@ -13,13 +13,14 @@ from tests.support.s3 import files_at, needs_s3, s3_server
 
 pytestmark = [pytest.mark.slow, needs_s3]
 
+# Few writers, since SeaweedFS lets one through each second.
 RACE = """
 from concurrent.futures import ThreadPoolExecutor
 from eonlog.events.store.places import Place
 
 place = Place("s3://matches/race", "backup")
-for name in "abcdefgh":
-    won = list(ThreadPoolExecutor(8).map(lambda writer: place.create(name, bytes([writer])), range(8)))
+for name in "abc":
+    won = list(ThreadPoolExecutor(3).map(lambda writer: place.create(name, bytes([writer])), range(3)))
     assert (won.count(True), place.get(name)) == (1, bytes([won.index(True)])), won
     assert not place.create(name, b"later")
 """

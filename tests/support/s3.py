@@ -41,7 +41,8 @@ def s3_server(folder):
     options |= {"s3": "true", "s3.config": folder / "s3.json", "s3.port.iceberg": 0, "master.volumeSizeLimitMB": 256}
     options |= {"volume.max": 32, "filer.localSocket": "filer.sock", "s3.localSocket": "s3.sock"}
     endpoint = f"http://127.0.0.1:{ports['s3.port']}"
-    environment = {name: value for name, value in clean_environment().items() if not name.startswith("AWS_")} | {
+    without_aws = {name: value for name, value in clean_environment().items() if not name.startswith("AWS_")}
+    environment = without_aws | {
         "AWS_ACCESS_KEY_ID": KEY,
         "AWS_SECRET_ACCESS_KEY": SECRET,
         "AWS_ENDPOINT_URL": endpoint,
@@ -61,7 +62,7 @@ def s3_server(folder):
     with (folder / "weed.log").open("w") as log:
         line = ["weed", "server", *(f"-{name}={value}" for name, value in options.items())]
         # A second volume would be made only 15 s after the start, and writes would wait for it.
-        one_volume = environment | {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
+        one_volume = without_aws | {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
         process = subprocess.Popen(line, cwd=folder, env=one_volume, stdout=log, stderr=log)
     try:
         eventually(is_up, 90)

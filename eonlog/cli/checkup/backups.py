@@ -6,7 +6,9 @@ from pathlib import Path
 
 from eonlog.cli.checkup import Finding, Level
 from eonlog.cli.checkup.folders import nearest_existing
-from eonlog.events.store.places import Place, Unavailable
+from eonlog.events.store.places import Unavailable
+from eonlog.service.admin.backups.files import backup_place
+from eonlog.service.admin.backups.rows import BadBackup
 from eonlog.service.admin.backups.status import BackupReport, State, shown
 from eonlog.settings import Settings
 
@@ -15,8 +17,8 @@ def examine_backup_setting(settings: Settings) -> Iterator[Finding]:
     """It reaches for nothing, since a target that is merely away must not keep play from starting."""
     if settings.backup_to:
         try:
-            Place(settings.backup_to, "backup").check()
-        except Unavailable as error:
+            backup_place(settings.backup_to)
+        except (BadBackup, Unavailable) as error:
             yield Finding("backup_place", Level.FAILED, f"--backup-to: {error}")
         else:
             yield _place(shown(settings.backup_to), settings.data_folder)
