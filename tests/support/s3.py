@@ -56,14 +56,13 @@ def s3_server(folder):
     def is_up():
         with suppress(Exception):
             files.makedirs("matches", exist_ok=True, timeout=5)
-            files.pipe_file("matches/first", b"first", timeout=5)
+            for name in ("first", "second"):  # After its first write, it holds the others until it is 15 s old.
+                files.pipe_file(f"matches/{name}", b"data", timeout=5)
             return True
 
     with (folder / "weed.log").open("w") as log:
         line = ["weed", "server", *(f"-{name}={value}" for name, value in options.items())]
-        # A second volume would be made only 15 s after the start, and writes would wait for it.
-        one_volume = without_aws | {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
-        process = subprocess.Popen(line, cwd=folder, env=one_volume, stdout=log, stderr=log)
+        process = subprocess.Popen(line, cwd=folder, env=without_aws, stdout=log, stderr=log)
     try:
         eventually(is_up, 90)
         yield environment

@@ -8,7 +8,6 @@ from eonlog.cli.checkup import Finding, Level
 from eonlog.cli.checkup.folders import nearest_existing
 from eonlog.events.store.places import Unavailable
 from eonlog.service.admin.backups.files import backup_place
-from eonlog.service.admin.backups.rows import BadBackup
 from eonlog.service.admin.backups.status import BackupReport, State, shown
 from eonlog.settings import Settings
 
@@ -18,7 +17,7 @@ def examine_backup_setting(settings: Settings) -> Iterator[Finding]:
     if settings.backup_to:
         try:
             backup_place(settings.backup_to)
-        except (BadBackup, Unavailable) as error:
+        except Unavailable as error:
             yield Finding("backup_place", Level.FAILED, f"--backup-to: {error}")
         else:
             yield _place(shown(settings.backup_to), settings.data_folder)
