@@ -111,3 +111,15 @@ def test_after_a_dead_disk_the_backups_later_cuts_count_and_all_staff_tokens_end
         assert ask(server, past.operator, "GET", "me").status_code == 401
         assert not admits(server, past.unused)
         assert ok(server, server.token("operator"), "GET", "invitations")["items"] == []
+
+
+def test_a_final_backup_keeps_staff_tokens_once_and_its_old_folder_no_longer_vouches_for_them(tmp_path):
+    old, new, backup = Server(tmp_path / "old"), Server(tmp_path / "new"), tmp_path / "backup"
+    operator = old.token("operator")
+    run(old, "backup", backup, "--final")
+    keyring = "--keyring", old.data / "keyring.json"
+    assert "all other tokens keep working" in run(new, "restore", backup, *keyring)
+    run(new, "token", "revoke", operator, *keyring)
+    shutil.rmtree(old.data / "redis")
+    run(old, "restore", backup)
+    assert run(old, "token", "list") == ""
