@@ -207,8 +207,8 @@ def test_twins_and_rebuilds_at_once_agree(world, signed):
 
 def test_a_twin_that_is_first_keeps_its_place(world, monkeypatch):
     ledger, twin = Ledger(world.redis), Ledger(world.redis)
-    read_nodes = ledger._nodes
-    monkeypatch.setattr(ledger, "_nodes", lambda nodes: twin.append([Entry("m_a", 1, "a", {})]) or read_nodes(nodes))
+    read_nodes = ledger.nodes
+    monkeypatch.setattr(ledger, "nodes", lambda nodes: twin.append([Entry("m_a", 1, "a", {})]) or read_nodes(nodes))
     ledger.append([Entry("m_b", 1, "b", {}), Entry("m_a", 1, "a", {})])
     assert matches_in(world) == ["m_a", "m_b"]
     assert twin.root(2) == merkle.root_of([b"m_a\n1\na\n", b"m_b\n1\nb\n"])

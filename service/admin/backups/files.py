@@ -21,7 +21,8 @@ MANIFEST = "manifest.json"
 ARCHIVE = "archive"
 BASES, CUTS, PARTS = "bases", "cuts", "parts"
 
-_PART_BYTES = 8 << 20
+_PART_BYTES = 4 << 20
+"""Before it is packed. A slow link must carry it within the time that a remote request is given."""
 _MOST_BYTES_WITH_HEADER = 128 << 10
 _SPAN = re.compile(r"(\d{12})-(\d{12})\.jsonl\.gz")
 _NO_PLACE = re.compile(r"\s*$|memory://|[a-z][a-z0-9]+:(?!//|:)")

@@ -19,8 +19,7 @@ _MEND = " If the store is still there, `eonlog backup --whole` mends it."
 class Chosen:
     backup: Backup
     cut: Header
-    newest: Header | None
-    """None if any cut is damaged."""
+    newest: Header
     revocations: list[tuple[bytes, bytes]]
     """Those of every cut, later ones too."""
     logs: int
@@ -70,7 +69,6 @@ class _Survey:
         self._newest: Header | None = None
         self._damage: BadBackup | None = None
         self._is_done = False
-        self._is_whole = True
         self.last_number: int | None = None
         self._cut: Header | None = None
 
@@ -80,7 +78,7 @@ class _Survey:
         return self._until is not None and header.at > self._until
 
     def take(self, header: Header, rows: Iterator[Row]) -> None:
-        self._oldest, self._is_done = self._oldest or header, self.is_past(header)
+        self._oldest, self._newest, self._is_done = self._oldest or header, header, self.is_past(header)
         if header.whole and not self._is_done:
             self._sieve, self._logs, self._damage = Sieve(), {}, None
         is_wanted = not (self._is_done or self._damage)
@@ -91,10 +89,9 @@ class _Survey:
                 self._sieve.add(row)
                 if row.kind == LOG and (row.after is None or row.key not in self._logs):
                     self._logs[row.key] = row if "archived" in row.value else None
-        self._cut, self._newest = header if is_wanted else self._cut, header
+        self._cut = header if is_wanted else self._cut
 
     def meet(self, damage: BadBackup) -> None:
-        self._is_whole = False
         self._is_done |= self._cut is not None and self._cut.at == self._until
         if not self._is_done:
             self._damage = self._damage or damage
@@ -106,7 +103,7 @@ class _Survey:
             )
             mend = _MEND if isinstance(self._damage, DamagedBackup) else ""
             raise BadBackup(f"{self._damage}{mend}{advice}")
-        if self._oldest is None:
+        if self._oldest is None or self._newest is None:
             raise BadBackup(f"{backup.name} has no cut yet: its first copy was cut short, or is still being made.")
         if self._cut is None:
             raise BadBackup(
@@ -116,6 +113,4 @@ class _Survey:
             list(in_threads(lambda row: bool(file_of(backup, row)), filter(None, self._logs.values())))
         except DamagedBackup as damage:
             raise BadBackup(f"{damage}{_MEND}") from None
-        return Chosen(
-            backup, self._cut, self._newest if self._is_whole else None, self._revocations, len(self._logs), self._sieve
-        )
+        return Chosen(backup, self._cut, self._newest, self._revocations, len(self._logs), self._sieve)

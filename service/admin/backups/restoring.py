@@ -95,12 +95,11 @@ class BackupRestorer:
         if not is_final:
             self.ledger.mark_unrated(writer.unfinished)  # They may have been played on, and their secrets shown.
             origin = self.notary.start_new_origin()
+        counts = Store(redis).count(), writer.archived, len(writer.unfinished), redis.hlen(ACCOUNT_RECORDS)
         rebuild()
         reapplied = self.reapplier.apply(chosen.revocations, backup_at=chosen.cut.at, is_final=is_final)
-        if chosen.newest:  # So that the same backup can go on from here.
-            redis.hset(redis_keys.IDENTITY, "restored_from", chosen.newest.id)
+        redis.hset(redis_keys.IDENTITY, "restored_from", chosen.newest.id)  # So that this backup can go on from here.
         redis.delete(redis_keys.RESTORING)
-        counts = Store(redis).count(), writer.archived, len(writer.unfinished), redis.hlen(ACCOUNT_RECORDS)
         return Restored(*counts, origin, reapplied)
 
     def _take_origin(self, chosen: Chosen) -> bool:

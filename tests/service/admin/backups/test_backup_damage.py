@@ -140,10 +140,12 @@ def test_a_damaged_backup_is_mended_by_a_whole_cut(source, harm):
 
     source.say("Four")
     assert not source.back_up().whole
-    assert stored(source.restore()[0])["talk"] == stored(source.world)["talk"]
+    heir, _ = source.restore()
+    assert stored(heir)["talk"] == stored(source.world)["talk"]
+    assert back_up(heir, source.folder).number == 6
     source.world.clock.advance(2 * 24 * 3600)
     prune(backup_of(source.world, source.folder), source.world.clock())
-    assert source.choose().newest.number == 5
+    assert source.choose().cut.number == 6
 
 
 def test_a_worker_makes_a_whole_cut_when_pruning_meets_damage(source):
