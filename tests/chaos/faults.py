@@ -185,8 +185,10 @@ def jump_the_clock(stage, seconds):
 
 def jump_an_hour_and_back(stage):
     jump_the_clock(stage, _HOUR)
-    time.sleep(2)
+    wait_for_a_cut(stage.backup)
     jump_the_clock(stage, -_HOUR)
+    for _ in range(2):  # The first may have begun before the jump.
+        wait_for_a_cut(stage.backup)
 
 
 def jump_a_month(stage):
