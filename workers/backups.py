@@ -99,10 +99,13 @@ class BackupKeeper:
     def _take_turns(self, job: str, work: Callable[[], None], every: Callable[[], float]) -> NoReturn:
         while True:
             with suppress(RedisError):
+                began = time.monotonic()
                 if self._hold(job, every(), nx=True):
                     work()
-                    time.sleep(max(0, self._service.redis.pttl(self._turn(job))) / 1000)
+                    time.sleep(max(0, began + every() + 0.05 - time.monotonic()))  # Until just after the turn.
                     continue
+                # Once Redis's clock is set back, a turn would last until it had caught up.
+                self._service.redis.pexpire(self._turn(job), round(1000 * every()), lt=True)
             time.sleep(_LOOK_EVERY_SECONDS)
 
     def _renew(self) -> None:
