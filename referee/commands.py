@@ -58,7 +58,8 @@ def _seat_for(match: Match, player: str, wanted: int | None) -> int:
 def leave(draft: Draft, seat: int) -> None:
     if draft.match.status is not Status.OPEN:
         raise MatchNotRunning("A seat can be left only before the match starts. Once it runs, resign instead.")
-    if draft.match.seq >= MOST_EVENTS_BEFORE_LEAVING_STOPS:  # Or coming and going could grow a log without end.
+    # Or coming and going could grow a log without end.
+    if draft.match.counted_events >= MOST_EVENTS_BEFORE_LEAVING_STOPS:
         raise Forbidden("Seats in this match have changed hands too often. Its creator can cancel it.")
     draft.write("player_left", seat, {"player": draft.match.seats[seat].player}, [effects.SeatLeft(seat)])
 

@@ -21,7 +21,7 @@ def clock_due(match: Match) -> int | None:
     if needs_resolving(match):
         return match.at
     deadlines = filter(None, map(match.deadline, range(len(match.seats))))
-    return min([match.at + ABANDONED_AFTER_MS, *deadlines, *proposals.consents_due(match).values()])
+    return min([match.active_at + ABANDONED_AFTER_MS, *deadlines, *proposals.consents_due(match).values()])
 
 
 def has_deadline(match: Match) -> bool:
@@ -110,7 +110,7 @@ def choose_bot_move(match: Match, ask: Ask = ask_bot) -> BotMove | None:
     if not seats:
         return None
     # From the position, so that a doubled job chooses the same; from the seed, so that no player can foresee it.
-    random = Random(match.terms.derive(f"bots {match.seq}"))
+    random = Random(match.terms.derive(f"bots {match.counted_events}"))
     random.shuffle(seats)
     # Optional prompts first: an offer to a bot that is ready would lapse if the others closed the phase.
     for seat in sorted(seats, key=match.waiting_for().__contains__):

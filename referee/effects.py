@@ -130,6 +130,14 @@ class ClockSetBack(_Ruling):
         return f"The service's clock was set back by {self.milliseconds // 1000:,} s. Nobody loses time by it."
 
 
+class SecretsRead(_Ruling):
+    def apply(self, match: Match) -> None:
+        """A look changes nothing in play."""
+
+    def tell(self, words: Words) -> str:
+        return "An operator looks at this match's secrets."
+
+
 class StandInSeated(_Ruling):
     seat: int
     level: str

@@ -10,7 +10,7 @@ from typing import Any
 
 from eonlog.events.records import Event
 from eonlog.games.kit.trail import Trail
-from eonlog.referee.match import Match, PlayerKey, Proposal, ProposalKind, Status
+from eonlog.referee.match import Look, Match, PlayerKey, Proposal, ProposalKind, Status
 from eonlog.referee.tournaments.state import Tournament, is_tournament
 
 
@@ -96,6 +96,10 @@ def _stop_asking(match: Match, event: Event) -> None:
         match.proposal = None if lapses else proposal
 
 
+def _keep_look(match: Match, event: Event) -> None:
+    match.looks = (*match.looks, Look(match.seq, match.at, event["data"]["account"]))
+
+
 def _keep_outcome(match: Match, event: Event) -> None:
     match.outcome = event["data"]["outcome"]
 
@@ -149,6 +153,7 @@ MATCH_EVENTS = {
     "move_taken_back": EventType(
         routine=True, wrong_data="The take-back is not the one that was agreed: `{place}` differs."
     ),
+    "secrets_read": EventType(routine=True, settle=_keep_look, repeated_by="look"),
     "match_paused": EventType(repeated_by="pause"),
     "match_resumed": EventType(repeated_by="resume", signed_as=SignedAs("resume")),
     "match_cancelled": EventType(repeated_by="cancel"),

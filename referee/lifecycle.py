@@ -35,7 +35,7 @@ def end_if_over(draft: Draft) -> None:
     match = draft.match
     if ending := match.terms.game.ending(match.state):
         end(draft, ending.value)
-    elif match.seq + 1 >= match.terms.data["event_limit"]:
+    elif match.counted_events + 1 >= match.terms.data["event_limit"]:
         end(draft, "turn_limit")
 
 

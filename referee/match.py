@@ -140,6 +140,14 @@ class Timeout(NamedTuple):
     """With this one, if it is one."""
 
 
+class Look(NamedTuple):
+    """A `secrets_read` event."""
+
+    seq: int
+    at: int
+    account: str
+
+
 @dataclass(slots=True)
 class Seat:
     timer: Timer
@@ -202,13 +210,16 @@ class Match:
     """The present pause, or else the last one, is the players' own."""
     trail: Trail | None = field(default=None, compare=False, repr=False)
     """What a take-back lays the table again from. Only a started match with `takebacks` has one."""
+    looks: tuple[Look, ...] = ()
+    active_at: int = 0
+    """The time of the last event that is not a look. Silences and outages count from it."""
 
     def copy(self, *, share_state: bool = False) -> "Match":
         state = self.state if share_state else clone(self.state)
         return Match(
             self.terms, [seat.copy() for seat in self.seats], state, self.status, self.seq, self.hash,
             self.at, self.chance_uses, self.paused_at, self.time_paused, self.outcome, self.ahead,
-            signed_at=self.signed_at, timeouts=self.timeouts,
+            signed_at=self.signed_at, timeouts=self.timeouts, looks=self.looks, active_at=self.active_at,
             proposal=self.proposal, pause_is_agreed=self.pause_is_agreed, trail=self.trail,
         )  # fmt: skip
 
@@ -219,6 +230,11 @@ class Match:
     @property
     def head(self) -> Head:
         return Head(self.seq, self.hash)
+
+    @property
+    def counted_events(self) -> int:
+        """How many events count toward a limit."""
+        return self.seq - len(self.looks)
 
     @property
     def finished(self) -> bool:

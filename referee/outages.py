@@ -30,7 +30,7 @@ def correct_clocks(draft: Draft, now: int, outages: Sequence[Span]) -> None:
     match = draft.match
     set_clock_back(draft, match.at - match.ahead - now)
     if not draft.events:
-        if now + match.ahead - match.at < _LEAST_CREDIT_MS:
+        if now + match.ahead - match.active_at < _LEAST_CREDIT_MS:
             outages = [(start, until) for start, until in outages if until < now]
         began = match.terms.created_at
         credit(draft, [(max(start + match.ahead, began), until + match.ahead) for start, until in outages])
@@ -41,8 +41,8 @@ def credit(draft: Draft, outages: Iterable[Span]) -> None:
     match = draft.match
     is_timing = match.status is Status.RUNNING and any(seat.question and not seat.bot for seat in match.seats)
     shortest = 0 if match.terms.referee >= 3 else OUTAGE_AFTER_MS
-    counted = [(start, until) for start, until in outages if until - start > shortest and until > match.at]
-    lost = time_lost(counted, match.at)
+    counted = [(start, until) for start, until in outages if until - start > shortest and until > match.active_at]
+    lost = time_lost(counted, match.active_at)
     if is_protected(match) and is_timing and lost >= _least_credit(match):
         data = {"outages": [{"from": start, "until": until} for start, until in counted]}
         draft.write("outage_credited", None, data, [effects.OutageCredited(lost)])

@@ -74,6 +74,8 @@ def close_event(match: Match, event: Event, event_hash: str) -> None:
     """What is left once an event's effects are applied: the head, the questions and the clocks."""
     match.seq, match.hash = event["seq"], event_hash
     match.chance_uses += event.get("draws", 0)
+    if event["type"] != "secrets_read":
+        match.active_at = match.at
     kind = MATCH_EVENTS[event["type"]]
     answered = event["seat"] if kind.answers else None
     if "signed" in event["data"]:

@@ -80,6 +80,7 @@ from eonlog.service.matches.audits import Audits
 from eonlog.service.matches.commands import Commands
 from eonlog.service.matches.cursors import Cursors
 from eonlog.service.matches.due_work import DueWork
+from eonlog.service.matches.looks import Looks
 from eonlog.service.matches.queries import Queries
 from eonlog.service.matches.quotas import MatchQuota
 from eonlog.service.matches.rendering import Renderer
@@ -206,8 +207,9 @@ class Service:
         self.writer = MatchWriter(self.store, self.keyring, matches, timekeeper, self.metrics)
         self.titles = titles = Titles(self.redis)
         follower = self.followers[index.name]
+        self.looks = Looks(matches, self.writer, self.operators_log)
         self.queries = Queries(
-            matches, index, follower, accounts, games, self.operators_log, titles, self.ledger, Cursors(self.keyring)
+            matches, index, follower, accounts, games, self.looks, titles, self.ledger, Cursors(self.keyring)
         )
         self.quota = MatchQuota(self.store, self.now, index, self.allowances)
         self.commands = Commands(

@@ -147,6 +147,7 @@ class Match(MatchSummary):
     proposal: Proposal | None
     paused_by: NotRequired[Literal["players", "operator"]]
     rematch: NotRequired[str]
+    looks: int
     cancel_reason: NotRequired[str]
     banks: NotRequired[list[int]]
     invite: NotRequired[str]

@@ -15,14 +15,16 @@ for offset = 1, count do
   at = at + 2
 end
 write('HSET', heads, stream, new_head)
-write('HDEL', stuck, stream)
 write('XADD', feed, '*', 'note', note)
 
 local function schedule(key, time)
   if time == '' then write('ZREM', key, stream) else write('ZADD', key, time, stream) end
 end
-schedule(clock_due, clock_at)
-schedule(bots_due, bots_at)
+if clock_at ~= 'kept' then
+  write('HDEL', stuck, stream)
+  schedule(clock_due, clock_at)
+  schedule(bots_due, bots_at)
+end
 
 for channel = at, #ARGV, 2 do
   write('PUBLISH', ARGV[channel], ARGV[channel + 1])

@@ -44,6 +44,8 @@ class Append:
     """How many events the stream is known to lack. With any other number missing, the append is refused."""
     stored_head: bytes | None = None
     """What the store must have as the head, where damage has made that something other than `after`."""
+    keeps_schedule: bool = False
+    """The log stays due, or stuck, as it was."""
 
 
 @dataclass(slots=True)
@@ -86,7 +88,7 @@ class Store:
             head_text(after) if append.stored_head is None else append.stored_head,
             head_text(last),
             note_text(stream, after.seq, last, labels),
-            "" if append.clock_due is None else append.clock_due,
+            "kept" if append.keeps_schedule else "" if append.clock_due is None else append.clock_due,
             "" if append.bots_due is None else append.bots_due,
             after.seq,
             after.seq - append.lost_events,

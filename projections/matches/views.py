@@ -82,6 +82,7 @@ def describe_for_everyone(match: Match, roster: Roster) -> dict[str, Any]:
             {"seat": seat, "deadline": timestamp(match.shown_deadline(seat))} for seat in match.waiting_for()
         ],
         "outcome": match.outcome,
+        "looks": len(match.looks),
         "proposal": match.proposal and _describe_proposal(match, match.proposal),
     }
     if match.status is Status.PAUSED:

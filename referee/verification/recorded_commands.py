@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from eonlog.events.records import Event
 from eonlog.games.kit import Answer, IllegalAnswer
-from eonlog.referee import commands, duties, outages, proposals
+from eonlog.referee import commands, duties, looks, outages, proposals
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import ProposalKind, Status
 from eonlog.referee.verification.seals import member
@@ -143,7 +143,7 @@ def credit_outages(draft: Draft, event: Event) -> None:
     times = [draft.match.terms.created_at, *(time for span in spans for time in span), draft.now]
     if any(type(time) is not int for time in times) or times != sorted(times):
         raise Fault(CheckName.CLOCKS, event["seq"], "The outages overlap, or do not lie within the match so far.")
-    lost = outages.time_lost(spans, draft.match.at)
+    lost = outages.time_lost(spans, draft.match.active_at)
     outages.credit(draft, spans)
     if not draft.events or draft.events[0].event["data"]["outages"] != listed:
         cause = "No such credit was due: it is for outages since the event before, while a clock ran."
@@ -161,6 +161,10 @@ def set_clock_back(draft: Draft, event: Event) -> None:
         raise Fault(CheckName.CLOCKS, event["seq"], cause)
 
 
+def look(draft: Draft, event: Event) -> None:
+    looks.mark(draft, _data(event, "account", str))
+
+
 def resolve(draft: Draft, event: Event) -> None:
     if draft.match.status is Status.RUNNING and (awaited := draft.match.waiting_for()):
         raise Fault(CheckName.RULES, event["seq"], f"The phase was resolved while it waited for seat {awaited[0]}.")
@@ -171,6 +175,6 @@ def abandon(draft: Draft, event: Event) -> None:
     """Every other end is written by the command that brings it about."""
     if member(event, "data", "outcome", "reason") != "abandoned":
         raise Fault(CheckName.RULES, event["seq"], "By the rules, the match was not over.")
-    if draft.now < draft.match.at + duties.ABANDONED_AFTER_MS:
+    if draft.now < draft.match.active_at + duties.ABANDONED_AFTER_MS:
         raise Fault(CheckName.CLOCKS, event["seq"], "The match was declared abandoned before its time.")
     commands.abandon(draft)

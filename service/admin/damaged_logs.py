@@ -65,8 +65,8 @@ class DamagedLogs:
         if self._holds_secrets(stream):
             if not caller.is_operator:
                 raise Forbidden("Until a match is finished or closed, only an operator may have its log's secrets.")
-            read = {"account": account.id, "match": stream, "seq": len(entries), "as": "all", "read": "stored"}
-            self.operators_log.note("secrets_read", read)
+            self.queries.looks.at_stored_log(account.id, stream, len(entries))
+            _, entries = store.entries(stream)  # With the mark.
         records = [_as_record(stream, *entry) for entry in paced(entries)]
         header, *lines = self._export(stream, [*filter(None, records)]).lines(paced)
         sound = iter(lines)

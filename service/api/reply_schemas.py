@@ -173,6 +173,7 @@ MATCH = component(
             "invite": TEXT,
             "receipt": RECEIPT,
             "rematch": TEXT,
+            "looks": WHOLE | {"description": "Its `secrets_read` events: looks by operators at its secrets"},
             "cancel_reason": TEXT | {"description": "Its creator's, until their account is erased"},
             "paused_by": one_of("players", "operator"),
             "unchanged": TEXT | {"description": "In the reply to a pause, resume or cancel that had nothing to do"},

@@ -51,12 +51,13 @@ class MatchStreams:
         )
 
     def events(self, authenticate: Callable[[], Caller], match_id: str, after: int, eyes: str | None) -> Stream:
-        """`eyes` is checked before every write, since a seat can change hands."""
+        """`eyes` is checked before every write, since a seat can change hands, and a mark can run out."""
         history: History
+        noted_at: Match | None = None
         checked_at = 0.0
 
         async def frames_for(caller: Caller, news: News | None) -> Frames:
-            nonlocal after, checked_at, history
+            nonlocal after, checked_at, history, noted_at
             if news:
                 history, checked_at = await self._reach(match_id, news[match_id]), time.monotonic()
             elif news is None or time.monotonic() - checked_at > _CHECK_STORE_EVERY_SECONDS:
@@ -65,6 +66,12 @@ class MatchStreams:
             match, data = history.match, b""
             caller.require_sight(match)
             viewer = caller.viewer(match, eyes)
+            # A stream that has nothing to send shows nothing, so one that is left open adds no marks.
+            if eyes is not None and (noted_at is None or after < match.seq):
+                history, match, viewer = await self.queries.looks.choose_viewer(
+                    caller, history, eyes, "stream", noted_at
+                )
+                noted_at = match
             if after < match.seq:
                 upto = min(match.seq, after + _EVENTS_A_WRITE)
                 run = in_thread if upto - after > _MOST_EVENTS_ON_LOOP else try_on_loop

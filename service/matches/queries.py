@@ -9,8 +9,7 @@ from typing import Any, TypeAlias
 
 from eonlog.events.exports.writing import Export
 from eonlog.events.ledger.entries import Ledger
-from eonlog.events.store.operators_log import OperatorsLog
-from eonlog.games.kit import ALL, Game, Viewer
+from eonlog.games.kit import Game
 from eonlog.games.registry import Games, UnknownGame
 from eonlog.loop import in_thread, on_loop
 from eonlog.pacing import paced
@@ -25,6 +24,7 @@ from eonlog.referee.refusals import Forbidden, InvalidRequest
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.matches.access import Caller
 from eonlog.service.matches.cursors import Cursors
+from eonlog.service.matches.looks import Looks
 from eonlog.service.matches.titles import Titles, reason_key
 from eonlog.service.matches.writer import no_such_match
 
@@ -40,7 +40,7 @@ class Queries:
     index_follower: Follower
     accounts: Accounts
     games: Games
-    operators_log: OperatorsLog
+    looks: Looks
     titles: Titles
     ledger: Ledger
     cursors: Cursors
@@ -66,25 +66,17 @@ class Queries:
         if not (caller.is_staff or (summary and caller.may_list(summary))):
             raise no_such_match() from None
 
-    def choose_viewer(self, caller: Caller, match: Match, eyes: str | None, read: str) -> Viewer:
-        """An operator's look at the secrets of an unfinished match is in the operators' log before it is shown."""
-        viewer = caller.viewer(match, eyes)
-        if caller.sees_beyond_own_seat(match, viewer):
-            data = {"account": caller.id, "match": match.id, "seq": match.seq, "as": eyes, "read": read}
-            self.operators_log.note("secrets_read", data)
-        return viewer
-
     def export(self, caller: Caller, match_id: str) -> Export:
         was_cached = self.matches.cached(match_id) is not None
         history = on_loop(self.find(caller, match_id))
-        if was_cached and (history.match.finished or caller.is_operator):
-            self.matches.inspect(match_id)  # A copy from before an edit in the store would hide that edit.
-        exported = self.matches.export(history)
-        match = history.at(len(exported.records))
-        if caller.sees_beyond_own_seat(match, ALL) and not caller.is_operator:
+        match = history.match
+        if not (match.finished or caller.is_operator):
             raise Forbidden("A match can be exported once it is finished: its log holds every secret.")
-        self.choose_viewer(caller, match, "all", "export")
-        return exported
+        if was_cached:
+            self.matches.inspect(match_id)  # A copy from before an edit in the store would hide that edit.
+        if not match.finished:
+            history, _, _ = on_loop(self.looks.choose_viewer(caller, history, "all", "export"))
+        return self.matches.export(history)
 
     def search_matches(
         self,

@@ -47,7 +47,11 @@ class Timekeeper:
             return None
         if proposals.consents_due(match):
             return None
-        pulse, now, silent_since = self.uptime.pulse(_TRUSTED_AFTER_SILENCE_MS), self.now(), match.at - match.ahead
+        pulse, now, silent_since = (
+            self.uptime.pulse(_TRUSTED_AFTER_SILENCE_MS),
+            self.now(),
+            match.active_at - match.ahead,
+        )
         lost = outages.time_lost(self.uptime.outages(pulse, now), silent_since)
         due = silent_since + duties.ABANDONED_AFTER_MS + lost
         # By the draft's time too, in case the clock has jumped since it was made.
@@ -55,9 +59,9 @@ class Timekeeper:
 
     def _corrected(self, match: Match, trusted_for_ms: int) -> Draft:
         pulse, now = self.uptime.pulse(trusted_for_ms), self.now()
-        draft, last_event_at = Draft(match, now + match.ahead, self.sources), match.at - match.ahead
+        draft, active_at = Draft(match, now + match.ahead, self.sources), match.active_at - match.ahead
         # Nearly always the pulse is alive, and the last outage is long over.
-        if now < last_event_at or pulse.is_silent(now) or (pulse.past and pulse.past[-1][1] > last_event_at):
+        if now + match.ahead < match.at or pulse.is_silent(now) or (pulse.past and pulse.past[-1][1] > active_at):
             outages.correct_clocks(draft, now, self.uptime.outages(pulse, now))
         return draft
 

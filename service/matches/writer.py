@@ -112,6 +112,8 @@ class MatchWriter(Writer[History, Command, Written]):
     def _append_of(self, history: History, draft: Draft, now: int) -> Append:
         match, events = draft.match, [sealed.event for sealed in draft.events]
         records = [self._keyring.sign(sealed) for sealed in draft.events]
+        if len(match.looks) > len(draft.before.looks):  # It wakes no worker, and no stream but the match's own.
+            return Append(match.id, draft.before.head, records, keeps_schedule=True)
         clock_due, bots_due = timekeeping.clock_due(match, now), timekeeping.bots_due(match, now)
         due = {CLOCK_LANE: clock_due, BOTS_LANE: bots_due}
         wake_ups: list[tuple[str, str | bytes]] = []

@@ -11,7 +11,7 @@ from eonlog.events.signing.signatures import SigningKey
 from eonlog.games.kit import Clock
 from eonlog.games.registry import installed_games
 from eonlog.projections.matches.exported import history_of
-from eonlog.referee import commands, duties, outages, proposals
+from eonlog.referee import commands, duties, looks, outages, proposals
 from eonlog.referee.local import LocalMatch
 from eonlog.referee.match import ProposalKind
 from eonlog.referee.new_match import NewMatch
@@ -123,6 +123,7 @@ def agreed_logs():
     play = Play.new("epoch", ("player:p_0", "player:p_1", "open"), clock=None, takebacks=True)
     play.run(commands.fill, "random")
     play.fill_seats().play(12).agree(0, ProposalKind.TAKE_BACK).agree(1, ProposalKind.PAUSE)
+    play.run(looks.mark, "o_0")
     play.run(proposals.resume, 0)
     play.play(until=lambda: 1 in play.asked_players()).run(proposals.propose, 0, ProposalKind.CALL_OFF)
     play.now = proposals.consents_due(play.match)[1]

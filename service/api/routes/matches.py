@@ -30,9 +30,9 @@ async def get_match(request: Request, match_id: str) -> Reply:
     else:
         history = await service.queries.find(request.caller, match_id)
     caller = await try_on_loop(request.authenticate)  # It may have been revoked meanwhile.
-    head = history.match
-    match = (await in_thread(position, history, query["at"])) if "at" in query else head
-    viewer = await try_on_loop(service.queries.choose_viewer, caller, head, query["eyes"], "match")
+    earlier = (await in_thread(position, history, query["at"])) if "at" in query else None
+    _, head, viewer = await service.looks.choose_viewer(caller, history, query["eyes"], "match")
+    match = earlier or head
     rematch = (await in_thread(service.agreements.rematch_of, match)) if match.finished else None
     return reply(await try_on_loop(service.renderer.match, caller, match, viewer, None, rematch))
 
@@ -40,12 +40,12 @@ async def get_match(request: Request, match_id: str) -> Reply:
 @routes.route("GET", f"{_MATCH}/events", query=EventsQuery, replies=paged("EventPage", EVENT), headers=_INVITE)
 def list_events(request: Request, match_id: str) -> Reply:
     """List a match's events, as the viewer may see them"""
-    history = on_loop(request.service.queries.find(request.caller, match_id))
-    match = history.match
-    viewer = request.service.queries.choose_viewer(request.caller, match, request.query["eyes"], "events")
+    service, caller = request.service, request.caller
+    history = on_loop(service.queries.find(caller, match_id))
+    history, match, viewer = on_loop(service.looks.choose_viewer(caller, history, request.query["eyes"], "events"))
     after = max(request.query.get("after", 0), request.query["cursor"])
     upto = min(match.seq, after + request.query["limit"])
-    events = request.service.renderer.events(match, history.records[after:upto], viewer)
+    events = service.renderer.events(match, history.records[after:upto], viewer)
     return page(events, str(upto) if upto < match.seq else None)
 
 
@@ -60,13 +60,10 @@ def list_events(request: Request, match_id: str) -> Reply:
 )
 async def stream_match(request: Request, match_id: str) -> Reply:
     """Follow a match as Server-Sent Events, from its first event unless told otherwise"""
-    service, caller, eyes = request.service, request.caller, request.query["eyes"]
+    service, eyes = request.service, request.query["eyes"]
     last_seen = request.headers.get("last-event-id") or str(request.query.get("after", 0))
     if not (last_seen.isascii() and last_seen.isdigit() and len(last_seen) < 11):
         raise InvalidRequest.about("Last-Event-ID", "Send the id of the last frame that you got.")
-    if eyes is not None:
-        history = await service.queries.find(caller, match_id)
-        await try_on_loop(service.queries.choose_viewer, caller, history.match, eyes, "stream")
     return event_stream(service.streams.events(request.authenticate, match_id, int(last_seen), eyes))
 
 
