@@ -44,6 +44,8 @@ class Draft:
         self.events: list[Sealed] = []
         self.authorship: Mapping[str, Any] = {}
         """A signature, or `signed_moves.BY_SERVICE`. Set it before the command, whose event then has it in `data`."""
+        self.labels: list[str] = []
+        """For the feed's note of these events."""
         self.players_event: Event | None = None
         """The event that records a player's command."""
 

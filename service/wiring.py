@@ -42,6 +42,7 @@ from eonlog.service.accounts.recovery import Recovery
 from eonlog.service.accounts.revocation_file import RevocationFile
 from eonlog.service.accounts.revocations import Revocations
 from eonlog.service.accounts.sign_ups import SignUps
+from eonlog.service.acts import Acts
 from eonlog.service.admin.archive_queue import ArchiveQueue
 from eonlog.service.admin.archiving import Archivist
 from eonlog.service.admin.backups.making import BackupMaker
@@ -156,6 +157,7 @@ class Service:
         self.heartbeats = Heartbeats(redis)
         self.packs = Packs(PackStore(redis))
         self.operators_log = OperatorsLog(self.store, self.keyring, self.now, EVENT_TYPES[LogKind.OPERATORS])
+        self.acts = Acts(self.operators_log, self.feed)
         self.archive = Archive(settings.archive or str(settings.data_folder / "archive"))
         self.matches = Matches(self.store, self.keyring, self.games, self.packs, self.archive.records)
         self.ledger = Ledger(redis)
@@ -170,9 +172,9 @@ class Service:
         folder = self.settings.data_folder
         is_private = self.settings.redis in (None, private_url(folder))
         self.revocations = Revocations(self.redis, RevocationFile(folder), is_private, self.now)
-        self.accounts = Accounts(self.redis, self.operators_log, self.revocations, self.now)
+        self.accounts = Accounts(self.redis, self.acts, self.revocations, self.now)
         is_closed = self.settings.sign_up == "invite"
-        self.invitations = Invitations(self.redis, self.operators_log, self.revocations, self.now)
+        self.invitations = Invitations(self.redis, self.acts, self.revocations, self.now)
         self.sign_ups = SignUps(self.redis, self.accounts, self.invitations, self.allowances, self.keyring, is_closed)
         self.recovery = Recovery(self.accounts)
         self.address_guard = addresses.AddressGuard(self.settings.networks("webhook_allow"), resolve)
@@ -198,6 +200,7 @@ class Service:
             EndingWebhooks(feed, Outbox(redis, ENDING_SPACE), *for_webhooks),
         ]
         self.followers = {projection.name: Follower(redis, projection) for projection in projections}
+        self.followers[self.acts.name] = self.acts.follower
         self.feed_followers = [follower for follower in self.followers.values() if follower.source is feed]
         self.lag = Lag(self.now, self.schedule, self.heartbeats, [*self.followers.values()])
 
@@ -213,7 +216,7 @@ class Service:
         )
         self.quota = MatchQuota(self.store, self.now, index, self.allowances)
         self.commands = Commands(
-            self.writer, self.queries, matches, games, self.packs, self.quota, accounts, self.operators_log, titles
+            self.writer, self.queries, matches, games, self.packs, self.quota, accounts, self.acts, titles
         )
         self.agreements = Agreements(self.commands, self.queries, self.store, self.packs, accounts)
         self.due_work = DueWork(self.writer, matches, self.schedule, self.metrics, timekeeper)
@@ -237,7 +240,7 @@ class Service:
         follower, writer = self.followers[standings.name], TournamentWriter(logs, self.now)
         self.tournament_queries = TournamentQueries(logs, standings, follower, self.accounts, self.titles)
         self.tournaments = TournamentCommands(
-            logs, writer, self.tournament_queries, games, packs, self.titles, self.allowances, self.operators_log
+            logs, writer, self.tournament_queries, games, packs, self.titles, self.allowances, self.acts
         )
         self.director = Director(
             logs,
@@ -253,8 +256,8 @@ class Service:
         )
 
     def _wire_moderation(self) -> None:
-        self.moderator = Moderator(self.accounts, self.commands, self.queries, self.operators_log, self.packs.store)
-        self.reports = Reports(self.redis, self.accounts, self.queries, self.allowances, self.operators_log, self.now)
+        self.moderator = Moderator(self.accounts, self.commands, self.queries, self.acts, self.packs.store)
+        self.reports = Reports(self.redis, self.accounts, self.queries, self.allowances, self.acts, self.now)
 
     def _wire_company(self) -> None:
         redis, accounts, allowances, now = self.redis, self.accounts, self.allowances, self.now
@@ -280,6 +283,7 @@ class Service:
             self.operators_log,
             self.standings,
             self.titles,
+            self.acts,
         )
         self.rebuilder = Rebuilder(
             store,
@@ -291,16 +295,16 @@ class Service:
             self.operators_log.check,
         )
         club = self.tournaments, self.matchmaker, self.reports, self.talk, self.inboxes
-        self.erasure = Erasure(self.redis, self.accounts, self.commands, *club, now)
+        self.erasure = Erasure(self.redis, self.accounts, self.acts, self.commands, *club, now)
         beside_keyring = RevocationFile(self.settings.keyring_path.parent)
         self.reapplier = Reapplier(
             self.revocations, beside_keyring, self.accounts, self.invitations, self.erasure, self.operators_log
         )
         self.log_review = LogReview(self.operators_log, self.accounts)
         self.voider = Voider(self.queries, self.ledger, self.operators_log)
-        self.importer = Importer(store, matches.imports, self.packs.store, self.games, self.operators_log, now)
+        self.importer = Importer(store, matches.imports, self.packs.store, self.games, self.acts, now)
         self.backup_status = BackupStatus(self.redis, now)
         self.backup_maker = BackupMaker(store, archive, matches, self.keyring, now)
         self.backup_restorer = BackupRestorer(
-            self.redis, archive, self.keyring, self.ledger, self.notary, self.reapplier, now
+            self.redis, archive, self.keyring, self.ledger, self.notary, self.acts, self.reapplier, now
         )

@@ -94,6 +94,7 @@ RECORD_SPACES = (ACCOUNTS, PACKS, LEDGER, IMPORTS, TALK)
 TABLES = {
     "accounts": ACCOUNTS.key("records"),
     "revocations": ACCOUNTS.key("revocations"),
+    "new-names": ACCOUNTS.key("new-names"),
     "titles": ACCOUNTS.key("titles"),
     "invitations": ACCOUNTS.key("invitations"),
     "reports": ACCOUNTS.key("reports"),
@@ -152,7 +153,7 @@ _HARMLESS_TO_LOSE = (
     # Counts, heartbeats and caches.
     *(Space(name).key() for name in ("limits", "metrics", "workers", "advice")),
     # Read models. Each is stored with its position, so what a failover loses is folded again.
-    *(Space(name).key() for name in ("lobby", "ratings", "standings")),
+    *(Space(name).key() for name in ("lobby", "ratings", "standings", "acts")),
     # Leases and retries. The append that makes work due is waited for.
     *(in_partition(partition, name) for partition in ALL_PARTITIONS for name in ("due:", "stuck")),
 )

@@ -1,10 +1,11 @@
 """The log of what staff have done. It is chained, signed and stored like a match."""
 
 import secrets
-from collections.abc import Callable, Container
-from typing import Any, TypeAlias
+from collections.abc import Callable, Container, Iterator, Sequence
+from itertools import takewhile
+from typing import Any, NamedTuple
 
-from eonlog.events.records import CorruptLog, Record, Sealed, new_event
+from eonlog.events.records import CorruptLog, Head, Record, Sealed, new_event
 from eonlog.events.redis.redis_keys import OPERATORS_LOG
 from eonlog.events.signing.keyring import Keyring
 from eonlog.events.store.damage import Damage
@@ -13,7 +14,20 @@ from eonlog.events.store.streams import Append, Store
 from eonlog.events.store.writer import Change, Writer
 from eonlog.loop import in_thread, on_loop, try_on_loop
 
-_Acts: TypeAlias = list[tuple[str, dict[str, Any]]]
+_RECENT = 250
+
+
+class Act(NamedTuple):
+    type: str
+    data: dict[str, Any]
+    effects: Sequence[dict[str, Any]] = ()
+    """What it does, each with a `type`."""
+
+
+class _Acts(NamedTuple):
+    acts: Sequence[Act]
+    after: Head | None = None
+    """With one, they are written only if the log still ends there."""
 
 
 class OperatorsLog(Writer[End, _Acts, list[Record]]):
@@ -28,14 +42,28 @@ class OperatorsLog(Writer[End, _Acts, list[Record]]):
 
     def note(self, event_type: str, data: dict[str, Any]) -> Record:
         """Append after whatever is there. A damaged log goes on, since operators must be able to act."""
-        assert event_type in self._event_types, event_type
-        return on_loop(self.run(self.name, [(event_type, data)]))[-1]
+        return on_loop(self.run(self.name, _Acts([Act(event_type, data)])))[-1]
+
+    def end(self) -> Head:
+        return self.check.end().head
+
+    def note_after(self, end: Head, acts: Sequence[Act]) -> list[Record]:
+        """As one append. Nothing, if the log has moved on."""
+        return on_loop(self.run(self.name, _Acts(acts, end)))
+
+    def since(self, after: int) -> Iterator[Record]:
+        """Newest first, and unchecked."""
+        return takewhile(lambda record: record.seq > after, (record for _, record in self.check.stored()))
+
+    def has(self, act: Act, after: int | None = None) -> bool:
+        """Whether it has been noted after that `seq`, or else lately."""
+        newer = self.since(self.end().seq - _RECENT if after is None else after)
+        return any(self.check.data_of(record, act.type) == act.data for record in newer)
 
     def close_damage(self, data: dict[str, Any]) -> None:
         """The damage that there is now is reported no longer. Any more of it will be."""
-        on_loop(self.run(self.name, []))  # A damaged end then has an entry, which the fingerprint can name.
+        on_loop(self.run(self.name, _Acts([])))  # A damaged end then has an entry, which the fingerprint can name.
         self.note(DAMAGE_CLOSED, data | {"fingerprint": fingerprint(self.check.entries())})
-        Damage(self.store.redis).clear(self.name)
 
     def last(self) -> Record | None:
         return self.store.last(self.name)
@@ -47,11 +75,15 @@ class OperatorsLog(Writer[End, _Acts, list[Record]]):
         return await in_thread(self._end)
 
     async def draft(self, state: End, command: _Acts) -> Change[list[Record]]:
-        head, records = state.head, []
+        head, records = state.head, list[Record]()
+        if command.after not in (None, head):
+            return Change(None, list)
         now = await try_on_loop(self._now)  # The clock asks Redis once a second.
         at = max(now, state.last.event["at"] if state.last and self.check.is_ours(state.last) else 0)
-        for act in [(LOG_RESUMED, {"cause": state.fault.cause}), *command] if state.fault else command:
-            records.append(self.keyring.sign(Sealed.of(new_event(self.name, head, at, secrets.token_hex(16), *act))))
+        assert all(act.type in self._event_types for act in command.acts), command.acts
+        for act in [Act(LOG_RESUMED, {"cause": state.fault.cause}), *command.acts] if state.fault else command.acts:
+            event = new_event(self.name, head, at, secrets.token_hex(16), act.type, act.data)
+            records.append(self.keyring.sign(Sealed.of(event | {"effects": [*act.effects]})))
             head = records[-1].head
         lost = state.head.seq - state.length
         append = Append(self.name, state.head, records, lost_events=lost, stored_head=state.stored_head)

@@ -11,8 +11,9 @@ _GROUP = 4
 _MISREAD = str.maketrans("oil", "011")
 
 
-def new_code(beginning: str = "") -> str:
-    letters = beginning + "".join(secrets.choice(ALPHABET) for _ in range(_SECRET_LETTERS))
+def new_code(beginning: str = "", secret: bytes | None = None) -> str:
+    source = (secret or secrets.token_bytes(_SECRET_LETTERS))[:_SECRET_LETTERS]
+    letters = beginning + "".join(ALPHABET[byte % len(ALPHABET)] for byte in source)
     return "-".join(letters[at : at + _GROUP] for at in range(0, len(letters), _GROUP))
 
 

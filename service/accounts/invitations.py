@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import msgspec
 
-from eonlog.events.redis.connection import Command, Redis, write_all, write_if
+from eonlog.events.records import Event
+from eonlog.events.redis.connection import Command, Redis, write_if
 from eonlog.events.redis.redis_keys import TABLES
-from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.events.store.operators_log import Act
 from eonlog.referee.refusals import NotFound
 from eonlog.service.accounts import codes
 from eonlog.service.accounts.records import Account
-from eonlog.service.accounts.revocations import Revocation, Revocations
-from eonlog.service.ids import new_id
+from eonlog.service.accounts.revocations import REVOCATIONS, Revocation, Revocations
+from eonlog.service.acts import Acts
+from eonlog.service.ids import id_from
 
 INVITATIONS = TABLES["invitations"]
 """Hash: by the hash of the code."""
@@ -32,28 +35,52 @@ class Invitation:
 @dataclass(frozen=True)
 class Invitations:
     redis: Redis
-    operators_log: OperatorsLog
+    acts: Acts
     revocations: Revocations
     now: Callable[[], int]
 
+    def __post_init__(self) -> None:
+        self.acts.on("invitation_made", self._make)
+        self.acts.on("invitation_ended", lambda effect, _: self._limit(effect["code_hash"].encode(), 0))
+
     def create(self, operator: Account, uses: int, days: int, reason: str) -> tuple[Invitation, str]:
-        code, now = codes.new_code(), self.now()
-        invitation = Invitation(new_id("i"), now, now + days * _DAY_MS, uses)
-        noted = {"account": operator.id, "invitation": invitation.id, "uses": uses, "reason": reason}
-        self.operators_log.note("invitation_created", noted)
-        write_all(self.redis, [("HSET", INVITATIONS, codes.hash_of(code), msgspec.json.encode(invitation))])
-        return invitation, code
+        def make(secret: bytes) -> tuple[Invitation, str]:
+            code, now = codes.new_code(secret=secret), self.now()
+            field = codes.hash_of(code)
+            made = Invitation(id_from("i", field), now, now + days * _DAY_MS, uses)
+            noted = {"account": operator.id, "invitation": made.id, "uses": uses, "reason": reason}
+            effect = {"type": "invitation_made", "code_hash": field, "invitation": asdict(made)}
+
+            def decide() -> list[Act]:
+                is_made = self.redis.hexists(INVITATIONS, field) or self.redis.hexists(REVOCATIONS, made.id)
+                return [] if is_made else [Act("invitation_created", noted, [effect])]
+
+            self.acts.perform(decide)
+            return _parse(row) if (row := self.redis.hget(INVITATIONS, field)) else made, code
+
+        return self.acts.with_secret(["invitation", operator.id, uses, days, reason], make)
+
+    def _make(self, effect: dict[str, Any], _: Event) -> None:
+        made, field = Invitation(**effect["invitation"]), effect["code_hash"]
+        if made.expires_at > self.now():
+            unless_used: Command = "EXPECT", REVOCATIONS, made.id, ""
+            write: Command = "HSET", INVITATIONS, field, msgspec.json.encode(made)
+            write_if(self.redis, INVITATIONS, field, "", [unless_used, write])
 
     def usable(self) -> list[Invitation]:
         """Newest first."""
         return sorted(self._usable().values(), key=lambda each: (each.created_at, each.id), reverse=True)
 
     def revoke(self, operator: Account, invitation_id: str) -> None:
-        field = next((field for field, each in self._usable().items() if each.id == invitation_id), None)
-        if field is None:
-            raise NotFound("There is no such invitation. It may be spent, expired or revoked.")
-        self.operators_log.note("invitation_revoked", {"account": operator.id, "invitation": invitation_id})
-        self._limit(field, 0)
+        noted = {"account": operator.id, "invitation": invitation_id}
+
+        def decide() -> list[Act]:
+            field = next((field for field, each in self._usable().items() if each.id == invitation_id), None)
+            if field is None:
+                raise NotFound("There is no such invitation. It may be spent, expired or revoked.")
+            return [Act("invitation_revoked", noted, [{"type": "invitation_ended", "code_hash": field.decode()}])]
+
+        self.acts.perform(decide)
 
     def reapply(self, known: Mapping[str, Revocation], *, end_all: bool) -> int:
         """For a restore. Gives the number that it ends."""

@@ -1,4 +1,4 @@
-"""Players, operators and auditors. Names and token hashes live here and never in a log, so they can be erased."""
+"""Players, operators and auditors. Names live here and never in a log, so they can be erased."""
 
 import secrets
 from base64 import urlsafe_b64encode
@@ -6,23 +6,28 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
 import msgspec
 import orjson
 
-from eonlog.events.redis.connection import Command, Redis, write_if
+from eonlog.events.records import Event
+from eonlog.events.redis.connection import Command, Redis, write_all, write_if
 from eonlog.events.redis.redis_keys import ACCOUNTS, ACCOUNTS_CHANNEL, TABLES
-from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.events.store.operators_log import Act
 from eonlog.referee.refusals import Forbidden, Unauthenticated
-from eonlog.service.accounts.revocations import Access, Revocation, Revocations
-from eonlog.service.ids import new_id
+from eonlog.service.accounts.revocations import REVOCATIONS, Access, Revocation, Revocations
+from eonlog.service.acts import Acts, order_of
+from eonlog.service.ids import id_from, new_id
 
 ACCOUNT_RECORDS = TABLES["accounts"]
 """Hash: by id."""
 ACCOUNT_TOKENS = ACCOUNTS.key("tokens")
 """Hash: a token's hash to its account's id."""
+_NEW_NAMES = TABLES["new-names"]
+"""Hash: by an account's id, the name that an operator's act is about to give it, since no log may hold a name."""
 ACCOUNTS_VERSION = ACCOUNTS.key("version")
 """String: changes whenever a record does."""
 
@@ -54,6 +59,10 @@ class Account:
     muted: list[str] = field(default_factory=list)
     packs: list[str] = field(default_factory=list)
     """The private packs that an operator lets it use, each as `GAME/NAME`."""
+    suspension: dict[str, Any] | None = None
+    """Its `reason`, and when it came as `at`. One of release 1.1 has none, nor one that a restore has applied again."""
+    last_act: tuple[int, int] = (0, 0)
+    """The newest of the operators' acts that it has had, so that none is applied twice, or after a later one."""
 
     def require_good_standing(self) -> None:
         if self.suspended:
@@ -82,6 +91,7 @@ class Account:
             recovery_hash=access.recovery_hash,
             is_recovering=access.is_recovering,
             suspended=access.suspended,
+            suspension=self.suspension if access.suspended else None,
             webhook=self.webhook if self.access.webhook_hash == access.webhook_hash else None,
             packs=[pack for pack in self.packs if pack in access.packs],
         )
@@ -103,11 +113,9 @@ def _hash(token: str) -> str:
 
 
 class Accounts:
-    def __init__(
-        self, redis: Redis, operators_log: OperatorsLog, revocations: Revocations, now: Callable[[], int]
-    ) -> None:
+    def __init__(self, redis: Redis, acts: Acts, revocations: Revocations, now: Callable[[], int]) -> None:
         self._redis = redis
-        self._operators_log = operators_log
+        self._acts = acts
         self._revocations = revocations
         self._now = now
         self._by_token: dict[str, Account] = {}
@@ -116,15 +124,59 @@ class Accounts:
         self._checked_at = 0
         self._is_checking = False
         self._version: bytes | None = None
+        acts.on("account_made", self._make)
+        acts.on("account_changed", self._apply_change)
+        acts.on("account_revoked", lambda effect, _: self.erase(effect["account"]))
 
     def create(self, role: Role, name: str) -> tuple[Account, str]:
+        if role is not Role.PLAYER:
+            return self._acts.with_secret(["token", role, name], partial(self._create_staff, role, name))
         token, token_hash = new_token()
-        account = Account(new_id(role[0]), role, name, self._now(), token_hash)
-        if role is not Role.PLAYER:  # Noted first: no token may exist that the log does not know.
-            self._operators_log.note("token_created", {"account": account.id, "role": role.value})
-        if not self._write(account.id, None, account):
-            return self.create(role, name)
-        return account, token
+        account = self.add_player(name, token_hash, ())
+        return (account, token) if account else self.create(role, name)
+
+    def _create_staff(self, role: Role, name: str, secret: bytes) -> tuple[Account, str]:
+        token, token_hash = new_token(secret)
+        account = Account(id_from(role[0], token_hash), role, name, self._now(), token_hash)
+
+        def decide() -> list[Act]:
+            if self._has_existed(account.id):
+                return []
+            self.hold_name(account.id, name)
+            data = {"account": account.id, "role": role.value}
+            return [Act("token_created", data, [{"type": "account_made", **data, "token_hash": token_hash}])]
+
+        self._acts.perform(decide)
+        return self.get(account.id) or account, token
+
+    def hold_name(self, account_id: str, name: str) -> None:
+        """For the act that is about to give it."""
+        write_all(self._redis, [("HSET", _NEW_NAMES, account_id, name)])
+
+    def _has_existed(self, account_id: str) -> bool:
+        return any(self._redis.hexists(table, account_id) for table in (ACCOUNT_RECORDS, REVOCATIONS))
+
+    def _make(self, effect: dict[str, Any], event: Event) -> None:
+        account_id, role = effect["account"], Role(effect["role"])
+        name = (self._redis.hget(_NEW_NAMES, account_id) or role.encode()).decode()
+        unless_revoked: list[Command] = [("EXPECT", REVOCATIONS, account_id, ""), ("HDEL", _NEW_NAMES, account_id)]
+        self._write(
+            account_id, None, Account(account_id, role, name, event["at"], effect["token_hash"]), unless_revoked
+        )
+
+    def _apply_change(self, effect: dict[str, Any], event: Event) -> None:
+        account_id, fields = effect["account"], effect["fields"] | {"last_act": order_of(event)}
+        while (row := self._redis.hget(ACCOUNT_RECORDS, account_id)) and (old := _parse(row)):
+            if old.last_act >= fields["last_act"]:
+                return
+            if "suspended" in fields:
+                reason = {"reason": event["data"]["reason"], "at": event["at"]}
+                fields["suspension"] = reason if fields["suspended"] else None
+            if "name" in fields:
+                fields["name"] = (self._redis.hget(_NEW_NAMES, account_id) or old.name.encode()).decode()
+            taken: list[Command] = [("HDEL", _NEW_NAMES, account_id)] if "name" in fields else []
+            has_new_token = fields.keys() & {"token_hash", "next_token_hash"}
+            self._write(account_id, row, replace(old.without_ways_in() if has_new_token else old, **fields), taken)
 
     def add_player(self, name: str, token_hash: str, along_with: Sequence[Command]) -> Account | None:
         """None, with nothing written, if an `EXPECT` among those commands fails."""
@@ -181,32 +233,39 @@ class Accounts:
             yield msgspec.json.decode(row, type=Account)
 
     def replace_token(self, caller: Account) -> tuple[Account, str]:
+        if caller.role is not Role.PLAYER:
+            return self._acts.with_secret(["replacement", caller.id], partial(self._replace_staff_token, caller))
         token, token_hash = new_token()
-        account = self.change_own(caller, lambda old: replace(old.without_ways_in(), next_token_hash=token_hash))
-        if account.role is not Role.PLAYER:
-            self._operators_log.note("token_replaced", {"account": account.id, "role": account.role.value})
-        return account, token
+        return self.change_own(caller, lambda old: replace(old.without_ways_in(), next_token_hash=token_hash)), token
+
+    def _replace_staff_token(self, caller: Account, secret: bytes) -> tuple[Account, str]:
+        token, token_hash = new_token(secret)
+
+        def decide() -> list[Act]:
+            if _still_current(caller, self.get(caller.id)).next_token_hash == token_hash:
+                return []
+            data = {"account": caller.id, "role": caller.role.value}
+            return [Act("token_replaced", data, [changing(caller.id, next_token_hash=token_hash)])]
+
+        self._acts.perform(decide)
+        return self.get(caller.id) or caller, token
+
+    def revoke(self, staff_id: str, effect_type: str = "account_revoked") -> bool:
+        """False if there is no such account."""
+        data = {"account": staff_id, "role": next(role.value for role in Role if role[0] == staff_id[0])}
+        act = Act("token_revoked", data, [{"type": effect_type, "account": staff_id}])
+        return bool(self._acts.perform(lambda: [act] if self._redis.hexists(ACCOUNT_RECORDS, staff_id) else []))
 
     def erase(self, account_id: str, along_with: Sequence[Command] = ()) -> bool:
+        """It is in no log. For staff, use `revoke`."""
         while row := self._redis.hget(ACCOUNT_RECORDS, account_id):
             if self._write(account_id, row, None, along_with):
-                if (account := _parse_if_sound(row)) and account.role is not Role.PLAYER:
-                    self._operators_log.note("token_revoked", {"account": account_id, "role": account.role.value})
                 return True
         return False
 
     def change_own(self, caller: Account, edit: Callable[[Account], Account]) -> Account:
-        """Refused if the caller's token has been retired since it was checked, so that a thief gets no last word."""
-        refusal = Unauthenticated("That token has just been replaced or revoked.")
-
-        def edit_if_current(old: Account) -> Account:
-            if old.token_hash != caller.token_hash:
-                raise refusal
-            return edit(old)
-
-        if (account := self.change(caller.id, edit_if_current)) is None:
-            raise refusal
-        return account
+        changed = self.change(caller.id, lambda old: edit(_still_current(caller, old)))
+        return changed or _still_current(caller, None)
 
     def change(self, account_id: str, edit: Callable[[Account], Account]) -> Account | None:
         while row := self._redis.hget(ACCOUNT_RECORDS, account_id):
@@ -263,6 +322,7 @@ class Accounts:
         old, new = before.token_hashes if before else set(), account.token_hashes if account else set()
         commands: list[Command] = [
             *along_with,
+            *([] if account else [("HDEL", _NEW_NAMES, account_id)]),
             ("HSET", ACCOUNT_RECORDS, account_id, orjson.dumps(asdict(account)))
             if account
             else ("HDEL", ACCOUNT_RECORDS, account_id),
@@ -281,6 +341,18 @@ class Accounts:
         if written and revokes:
             self._revocations.file_new()
         return written
+
+
+def changing(account_id: str, **fields: Any) -> dict[str, Any]:
+    """An act's effect. A `name` is given as None, and is the one that `hold_name` has."""
+    return {"type": "account_changed", "account": account_id, "fields": fields}
+
+
+def _still_current(caller: Account, stored: Account | None) -> Account:
+    """Refused if the caller's token has been retired since it was checked, so that a thief gets no last word."""
+    if stored is None or stored.token_hash != caller.token_hash:
+        raise Unauthenticated("That token has just been replaced or revoked.")
+    return stored
 
 
 def _parse(row: bytes | None) -> Account | None:

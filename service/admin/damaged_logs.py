@@ -10,13 +10,13 @@ import orjson
 from eonlog.events.canonical import canonical
 from eonlog.events.exports.writing import Export
 from eonlog.events.ledger.entries import Ledger
-from eonlog.events.records import CorruptLog, Head, Record
+from eonlog.events.records import CorruptLog, Event, Head, Record
 from eonlog.events.redis.redis_keys import OPERATORS_LOG, is_match
 from eonlog.events.signing.endorsements import endorsements_up_to
 from eonlog.events.store.archive import Archive
 from eonlog.events.store.damage import MATCH_CLOSED, TOURNAMENT_CLOSED, ClosedMatch
 from eonlog.events.store.operators_check import DAMAGE_CLOSED
-from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.events.store.operators_log import Act, OperatorsLog
 from eonlog.events.store.streams import ARCHIVED, record_of
 from eonlog.games.registry import Games
 from eonlog.pacing import paced
@@ -28,6 +28,7 @@ from eonlog.referee.match import Status
 from eonlog.referee.refusals import Forbidden, NotFound
 from eonlog.referee.tournaments.state import is_tournament
 from eonlog.service.accounts.records import Role
+from eonlog.service.acts import Acts
 from eonlog.service.matches.access import Caller
 from eonlog.service.matches.queries import Queries
 from eonlog.service.matches.quotas import MatchQuota
@@ -53,6 +54,10 @@ class DamagedLogs:
     operators_log: OperatorsLog
     standings: Standings
     titles: Titles
+    acts: Acts
+
+    def __post_init__(self) -> None:
+        self.acts.on("log_closed", self._close)
 
     def as_stored(self, caller: Caller, stream: str) -> tuple[bytes, bool]:
         """Unchecked, and from no cache. With True, it is the archive's own file."""
@@ -74,23 +79,30 @@ class DamagedLogs:
         return b"".join((header, *in_order)), False
 
     def close(self, caller: Caller, stream: str, reason: str) -> dict[str, Any]:
-        """What the operators' log says of it. Asking again finishes a closing that was cut short."""
+        """What the operators' log says of it."""
         account, kind = caller.require(Role.OPERATOR), LogKind.of(_known_name(stream))
-        cause, noted = self._damage_of(stream), self._closings().get(stream)
-        if cause is None and noted is None:
-            raise Forbidden(_SOUND[kind])
-        closing = {"account": account.id, "match": stream, "cause": cause, "reason": reason}
-        if kind is LogKind.OPERATORS:  # It is still written to, so it can be damaged and closed again.
-            if cause:
+
+        def decide() -> list[Act]:
+            cause, is_closed = self._damage_of(stream), stream in self._closings()
+            if not (cause or is_closed):
+                raise Forbidden(_SOUND[kind])
+            closing = {"account": account.id, "match": stream, "cause": cause, "reason": reason}
+            if kind is not LogKind.OPERATORS:
+                return [] if is_closed else [Act(_CLOSED[kind], closing, [{"type": "log_closed"}])]
+            if cause:  # It is still written to, so it can be damaged and closed again.
                 self.operators_log.close_damage(closing)
-            return closing if cause or noted is None else noted
-        summary = self.queries.summary(stream)
-        self._shut(stream)
-        if summary and summary["creator"]:
+            self.matches.damage.clear(stream)
+            return []
+
+        self.acts.perform(decide)
+        return self._closings()[stream]
+
+    def _close(self, _: dict[str, Any], event: Event) -> None:
+        """The row goes once the log is shut, so its creator is paid back first."""
+        stream = event["data"]["match"]
+        if (summary := self.queries.summary(stream)) and summary["creator"]:
             self.quota.give_back(summary["creator"], stream)
-        if noted is None:
-            self.operators_log.note(_CLOSED[kind], closing)
-        return noted or closing
+        self._shut(stream)
 
     def close_again(self) -> None:
         for stream in self._closings().keys() - {OPERATORS_LOG}:

@@ -17,7 +17,8 @@ from eonlog.referee import commands, signed_moves
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Status
 from eonlog.referee.refusals import Refusal
-from eonlog.service.accounts.records import Account, Accounts, Role
+from eonlog.service.accounts.records import Account, Accounts, Role, is_staff_id
+from eonlog.service.acts import Acts
 from eonlog.service.club.moderation.reports import Reports
 from eonlog.service.club.notices.inboxes import Inboxes
 from eonlog.service.club.seeks.matchmaker import Matchmaker
@@ -25,6 +26,9 @@ from eonlog.service.club.talk import Talk
 from eonlog.service.club.tournaments.commands import TournamentCommands
 from eonlog.service.matches.access import Caller
 from eonlog.service.matches.commands import Commands
+
+ERASED = "account_erased"
+"""The type of an act's effect, which has the `account`."""
 
 _DUE = ACCOUNTS.key("erasures")
 """Sorted set: `ACCOUNT SECONDS` for each sweep that is still to come, by its time."""
@@ -36,6 +40,7 @@ _SWEEPS_AFTER_SECONDS = (2, 15, 300)
 class Erasure:
     redis: Redis
     accounts: Accounts
+    acts: Acts
     matches: Commands
     tournaments: TournamentCommands
     matchmaker: Matchmaker
@@ -44,7 +49,17 @@ class Erasure:
     inboxes: Inboxes
     now: Callable[[], int]
 
+    def __post_init__(self) -> None:
+        self.acts.on(ERASED, lambda effect, _: self._begin(effect["account"]))
+
     def begin(self, account_id: str) -> None:
+        """By the account itself."""
+        if is_staff_id(account_id):
+            self.accounts.revoke(account_id, ERASED)
+        else:
+            self._begin(account_id)
+
+    def _begin(self, account_id: str) -> None:
         now = self.now()
         sweeps = [("ZADD", _DUE, now + 1000 * after, f"{account_id} {after}") for after in _SWEEPS_AFTER_SECONDS]
         if self.accounts.erase(account_id, [*sweeps, purge_request()]):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from eonlog.events.records import CorruptLog, Record
-from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.events.store.operators_log import Act
 from eonlog.events.store.packs import BUILT_IN
 from eonlog.games.kit import Answer, Clock, Game
 from eonlog.games.registry import Games
@@ -20,6 +20,7 @@ from eonlog.referee.match import Match, Status
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Forbidden, InvalidRequest, MatchFull
 from eonlog.service.accounts.records import Account, Accounts, Role
+from eonlog.service.acts import Acts
 from eonlog.service.ids import id_from, new_id
 from eonlog.service.matches.access import Caller
 from eonlog.service.matches.answers import answer_prompt
@@ -50,7 +51,7 @@ class Commands:
     packs: Packs
     quota: MatchQuota
     accounts: Accounts
-    operators_log: OperatorsLog
+    acts: Acts
     titles: Titles
 
     async def create(self, caller: Caller, request: dict[str, Any], idempotency_key: str | None) -> Match:
@@ -181,15 +182,17 @@ class Commands:
             if reason and not caller.is_operator and match.status is Status.OPEN:
                 self.titles.keep(reason_key(match_id), reason)  # A player's words must be erasable, and no log is.
             command(draft, reason if caller.is_operator else "")
+            if draft.events and caller.is_operator:
+                event = draft.events[0].event
+                noted = {"account": account.id, "match": match_id, "seq": event["seq"]}
+                draft.labels.append(label(Act(event["type"], noted | ({"reason": reason} if reason else {}))))
 
-        written = on_loop(self.run(caller, match_id, intervene))
-        if written.records and caller.is_operator:
-            event = written.records[0].event
-            noted = {"account": account.id, "match": match_id, "seq": event["seq"]}
-            self.operators_log.note(event["type"], noted | ({"reason": reason} if reason else {}))
-        elif caller.is_operator and _is_new_reason(written, command, reason):
+        with self.acts.in_another_log(caller.is_operator) as label:
+            written = on_loop(self.run(caller, match_id, intervene))
+        if caller.is_operator and not written.records and _is_new_reason(written, command, reason):
             noted = {"account": account.id, "match": match_id, "seq": written.match.seq, "reason": reason}
-            self.operators_log.note("command_repeated", noted | {"command": command.__name__})
+            repeat = Act("command_repeated", noted | {"command": command.__name__})
+            self.acts.perform(lambda: [] if self.acts.log.has(repeat) else [repeat])
         if written.match.finished and caller.created(written.match):
             self.quota.give_back(account.id, match_id)
         return written

@@ -124,7 +124,7 @@ class MatchWriter(Writer[History, Command, Written]):
         for lane, at in due.items():
             if at and at <= now + SWEEP_MS:
                 wake_ups.append((redis_keys.wake_channel(lane), str(redis_keys.partition_of(match.id))))
-        labels = [event["type"] for event in events]
+        labels = [event["type"] for event in events] + draft.labels
         labels += (OFFER_TO + player for player in offered_players(draft.before, match, events))
         if not draft.before.seq and match.terms.parent:
             labels.append(FORK)

@@ -16,6 +16,7 @@ from eonlog.workers.webhooks.courier import Courier
 from eonlog.workers.witnesses.submitter import Submitter
 
 _SETTINGS: dict[str, dict[str, Any]] = {
+    "acts": {"every": 2},
     "archive": {"every": 2},
     "webhook-turns": {"every": 1, "lane": WEBHOOKS_LANE},
     "webhook-endings": {"every": 1, "lane": WEBHOOKS_LANE},

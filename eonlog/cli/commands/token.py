@@ -48,8 +48,9 @@ def list_tokens(settings: Settings, as_json: bool) -> None:
 def revoke(settings: Settings, holder: str) -> None:
     """Revoke a token, by the id that `list` shows or by the token itself."""
     with open_service(settings) as service:
+        service.acts.catch_up()
         account = service.accounts.get(plain(holder)) or service.accounts.authenticate(holder)
         if account is None or account.role is Role.PLAYER:
             raise Unusable("No operator or auditor has that id or token. `eonlog token list` shows them.")
-        service.accounts.erase(account.id)
+        service.accounts.revoke(account.id)
     notice(f"Revoked the token of {account.id}.")

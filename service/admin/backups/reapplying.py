@@ -62,7 +62,7 @@ class Reapplier:
         done.invitations = self.invitations.reapply(known, end_all=done.ended_all_staff_tokens)
         for account_id in self.accounts.staff_ids():
             if done.ended_all_staff_tokens or (account_id in known and known[account_id].gone):
-                done.staff_tokens += self.accounts.erase(account_id)
+                done.staff_tokens += self.accounts.revoke(account_id)
         self.operators_log.note("revocations_reapplied", {"backup_at": backup_at, **asdict(done)})
         return done
 

@@ -19,6 +19,7 @@ from eonlog.events.store.heartbeats import Heartbeats
 from eonlog.events.store.streams import Store, archived_head_text, head_text, seal_of
 from eonlog.parallel import in_batches, in_threads
 from eonlog.service.accounts.records import ACCOUNT_RECORDS, ACCOUNT_TOKENS, Account
+from eonlog.service.acts import Acts
 from eonlog.service.admin.archiving import NEWEST_FILE
 from eonlog.service.admin.backups import ledger
 from eonlog.service.admin.backups.files import BackupUnavailable
@@ -68,6 +69,7 @@ class BackupRestorer:
     keyring: Keyring
     ledger: Ledger
     notary: Notary
+    acts: Acts
     reapplier: Reapplier
     now: Callable[[], int]
 
@@ -97,6 +99,7 @@ class BackupRestorer:
             origin = self.notary.start_new_origin()
         counts = Store(redis).count(), writer.archived, len(writer.unfinished), redis.hlen(ACCOUNT_RECORDS)
         rebuild()
+        self.acts.apply_all()
         reapplied = self.reapplier.apply(chosen.revocations, backup_at=chosen.cut.at, is_final=is_final)
         redis.hset(redis_keys.IDENTITY, "restored_from", chosen.newest.id)  # So that this backup can go on from here.
         redis.delete(redis_keys.RESTORING)

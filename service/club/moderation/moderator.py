@@ -1,18 +1,20 @@
-"""What operators can do about a player. Each change is in the operators' log before it is made."""
+"""What operators can do about a player."""
 
 import unicodedata
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.events.store.operators_log import Act
 from eonlog.events.store.packs import PackStore
 from eonlog.projections.matches.cache import UNREADABLE
 from eonlog.referee import commands as referee
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Status
 from eonlog.referee.refusals import InvalidRequest, NotFound
-from eonlog.service.accounts.records import Account, Accounts, Role, new_token
+from eonlog.service.accounts.records import Account, Accounts, Role, changing, new_token
+from eonlog.service.acts import Acts
 from eonlog.service.matches.access import Caller
 from eonlog.service.matches.commands import Commands
 from eonlog.service.matches.queries import Queries
@@ -23,7 +25,7 @@ class Moderator:
     accounts: Accounts
     commands: Commands
     queries: Queries
-    operators_log: OperatorsLog
+    acts: Acts
     packs: PackStore
 
     def find(self, name: str) -> list[Account]:
@@ -35,29 +37,39 @@ class Moderator:
 
     def change(self, caller: Caller, player_id: str, reason: str, **changes: Any) -> Account:
         """`name`, `suspended` and `packs`. The log has neither name, since it can never be erased."""
-        player = self._player(player_id)
+        self._player(player_id)
         if not changes:
             raise InvalidRequest("Send at least one of `name`, `suspended` and `packs`.")
         for game, _, name in (each.partition("/") for each in changes.get("packs", ())):
             if name not in self.packs.names(game):
                 raise InvalidRequest.about("packs", f"No pack {name!r} has been added for {game!r}. Give GAME/NAME.")
-        if changes.get("packs", player.packs) != player.packs:
-            self._note(caller, "packs_allowed", player, reason, packs=changes["packs"])
-        if changes.get("name", player.name) != player.name:
-            self._note(caller, "player_renamed", player, reason)
-        if changes.get("suspended", player.suspended) != player.suspended:
-            self._note(caller, "player_suspended" if changes["suspended"] else "player_reinstated", player, reason)
-        return self.accounts.change(player.id, lambda old: replace(old, **changes)) or self._player(player_id)
+
+        def decide() -> Iterator[Act]:
+            player = self._player(player_id)
+            new = {name: value for name, value in changes.items() if value != getattr(player, name)}
+            if "packs" in new:
+                act = _act(caller, "packs_allowed", player_id, reason, packs=new["packs"])
+                yield act._replace(data=act.data | {"packs": new["packs"]})
+            if "name" in new:
+                self.accounts.hold_name(player_id, new["name"])
+                yield _act(caller, "player_renamed", player_id, reason, name=None)
+            if "suspended" in new:
+                event_type = "player_suspended" if new["suspended"] else "player_reinstated"
+                yield _act(caller, event_type, player_id, reason, suspended=new["suspended"])
+
+        self.acts.perform(lambda: [*decide()])
+        return self._player(player_id)
 
     def give_token(self, caller: Caller, player_id: str, reason: str) -> tuple[Account, str]:
         """The old token, the recovery code and the webhook stop working at once, since someone else may have them."""
-        player, (token, token_hash) = self._player(player_id), new_token()
-        self._note(caller, "token_given", player, reason)
 
-        def start_afresh(old: Account) -> Account:
-            return replace(old.without_ways_in(), token_hash=token_hash, next_token_hash=None)
+        def give(secret: bytes) -> tuple[Account, str]:
+            token, token_hash = new_token(secret)
+            act = _act(caller, "token_given", player_id, reason, token_hash=token_hash, next_token_hash=None)
+            self.acts.perform(lambda: [] if self._player(player_id).token_hash == token_hash else [act])
+            return self._player(player_id), token
 
-        return self.accounts.change(player.id, start_afresh) or self._player(player_id), token
+        return self.acts.with_secret(["player's token", caller.id, player_id, reason], give)
 
     def cancel_open_matches(self, caller: Caller, player_id: str, reason: str) -> list[str]:
         """Those that the player created, and that have not started."""
@@ -79,9 +91,10 @@ class Moderator:
             raise NotFound("There is no such player.")
         return account
 
-    def _note(self, caller: Caller, event_type: str, player: Account, reason: str, **more: Any) -> None:
-        noted = {"account": caller.require(Role.OPERATOR).id, "player": player.id, "reason": reason, **more}
-        self.operators_log.note(event_type, noted)
+
+def _act(caller: Caller, event_type: str, player_id: str, reason: str, **fields: Any) -> Act:
+    data = {"account": caller.require(Role.OPERATOR).id, "player": player_id, "reason": reason}
+    return Act(event_type, data, [changing(player_id, **fields)])
 
 
 def _folded(text: str) -> str:

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import msgspec
 
+from eonlog.events.records import Event
 from eonlog.events.redis.connection import Redis, write_all, write_if
 from eonlog.events.redis.redis_keys import TABLES
-from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.events.store.operators_log import Act
 from eonlog.loop import on_loop
 from eonlog.referee.refusals import InvalidRequest, NotFound
 from eonlog.service.accounts.records import Accounts, Role
+from eonlog.service.acts import Acts
 from eonlog.service.ids import id_from, new_id
 from eonlog.service.limits import REPORTS_SENT
 from eonlog.service.limits.allowances import Allowances
@@ -32,6 +35,8 @@ class Report:
     match: str | None
     text: str
     closed_at: int | None = None
+    closed_by: str | None = None
+    closed_reason: str | None = None
 
     @property
     def field(self) -> str:
@@ -44,8 +49,11 @@ class Reports:
     accounts: Accounts
     queries: Queries
     allowances: Allowances
-    operators_log: OperatorsLog
+    acts: Acts
     now: Callable[[], int]
+
+    def __post_init__(self) -> None:
+        self.acts.on("report_closed", self._close)
 
     def send(self, caller: Caller, idempotency_key: str | None, *, player: str, match: str | None, text: str) -> Report:
         reporter, reported = caller.require(Role.PLAYER).id, self.accounts.get(player)
@@ -79,18 +87,28 @@ class Reports:
 
     def close(self, caller: Caller, report_id: str, reason: str) -> Report:
         operator = caller.require(Role.OPERATOR)
-        report = next((each for each in self.search() if each.id == report_id), None)
-        if report is None:
+
+        def find() -> Report:
+            if report := next((each for each in self.search() if each.id == report_id), None):
+                return report
             raise NotFound("There is no such report.")
-        if report.closed_at:
-            return report
-        noted = {"account": operator.id, "report": report.id, "player": report.player, "reason": reason}
-        self.operators_log.note("report_closed", noted)
-        closed = replace(report, closed_at=self.now())
-        # Guarded, so that it cannot bring back a report whose author has just been erased.
-        write = "HSET", REPORTS, report.field, msgspec.json.encode(closed)
-        write_if(self.redis, REPORTS, report.field, msgspec.json.encode(report), [write])
-        return closed
+
+        def decide() -> list[Act]:
+            report = find()
+            noted = {"account": operator.id, "report": report.id, "player": report.player, "reason": reason}
+            return [] if report.closed_at else [Act("report_closed", noted, [{"type": "report_closed"}])]
+
+        self.acts.perform(decide)
+        return find()
+
+    def _close(self, _: dict[str, Any], event: Event) -> None:
+        """The entry does not name the reporter, who may be erased."""
+        data = event["data"]
+        for field, row in self.redis.hscan_iter(REPORTS, match=f"* {data['report']}", count=1000):
+            if not (report := _parse(row)).closed_at:
+                closed = replace(report, closed_at=event["at"], closed_by=data["account"], closed_reason=data["reason"])
+                # Guarded, so that it cannot bring back a report whose author has just been erased.
+                write_if(self.redis, REPORTS, field, row, [("HSET", REPORTS, field, msgspec.json.encode(closed))])
 
     def forget(self, reporter: str) -> None:
         self._drop(self._stored(f"{reporter} *"))

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from eonlog.events.records import CorruptLog
-from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.events.store.operators_log import Act
 from eonlog.events.store.packs import BUILT_IN
 from eonlog.games.kit import Clock, Game
 from eonlog.games.registry import Games
@@ -18,6 +18,7 @@ from eonlog.referee.refusals import Forbidden, InvalidRequest, MatchFull, MatchN
 from eonlog.referee.tournaments.pairing import rounds_for
 from eonlog.referee.tournaments.state import ID_PREFIX, Stage, System, Terms, Tournament
 from eonlog.service.accounts.records import Role
+from eonlog.service.acts import Acts
 from eonlog.service.club.tournaments.queries import TournamentQueries
 from eonlog.service.club.tournaments.writer import Command, TournamentDraft, TournamentWriter
 from eonlog.service.ids import id_from, new_id
@@ -41,7 +42,7 @@ class TournamentCommands:
     packs: Packs
     titles: Titles
     allowances: Allowances
-    operators_log: OperatorsLog
+    acts: Acts
 
     def create(self, caller: Caller, request: dict[str, Any], idempotency_key: str | None) -> Tournament:
         creator, title = caller.require(Role.PLAYER, Role.OPERATOR), request["title"]
@@ -117,12 +118,12 @@ class TournamentCommands:
             if tournament.stage is Stage.FINISHED:
                 raise MatchNotRunning("The tournament is finished.")
             draft.write("tournament_cancelled", by=account.id)
+            if caller.is_operator:
+                noted = {"account": account.id, "tournament": tournament_id, "reason": reason}
+                draft.labels.append(label(Act("tournament_cancelled", noted)))
 
-        written = on_loop(self.writer.run(tournament_id, call_off))
-        if written.events and caller.is_operator:
-            noted = {"account": account.id, "tournament": tournament_id, "reason": reason}
-            self.operators_log.note("tournament_cancelled", noted)
-        return written.tournament
+        with self.acts.in_another_log(caller.is_operator) as label:
+            return self._change(tournament_id, call_off)
 
     def forget(self, caller: Caller) -> None:
         """For an account that is being erased. Nobody else could start its open tournaments, so they are cancelled."""

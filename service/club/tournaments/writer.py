@@ -22,6 +22,8 @@ class TournamentDraft:
     tournament: Tournament
     now: int
     events: list[Sealed] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    """For the feed's note of these events."""
 
     def write(self, event_type: str, **data: Any) -> None:
         tournament, at = self.tournament, max(self.now, self.tournament.at)
@@ -60,4 +62,5 @@ class TournamentWriter(Writer[Tournament, Command, TournamentDraft]):
         after, draft = tournament.head, TournamentDraft(tournament, self._now())
         command(draft)
         records = [self._logs.keyring.sign(sealed) for sealed in draft.events]
-        return Change(Append(tournament.id, after, records) if records else None, lambda: draft)
+        labels = [sealed.event["type"] for sealed in draft.events] + draft.labels
+        return Change(Append(tournament.id, after, records, labels=labels) if records else None, lambda: draft)

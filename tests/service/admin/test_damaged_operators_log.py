@@ -57,7 +57,7 @@ def test_damage_shows_until_it_is_closed_and_stops_no_operator(real_world, opera
 
     if acts_first:
         other = world.staff("operator")
-        assert service.accounts.erase(other.id)
+        assert service.accounts.revoke(other.id)
         assert other.get("/v1/me").status_code == 401
         newest = operator.ok("GET", "/v1/operators-log/rows")["items"][0]
         assert (newest["type"], newest["fault"]) == ("token_revoked", None)

@@ -35,7 +35,7 @@ def test_rows_come_newest_first_with_names_and_can_be_filtered(tally_world):
     assert [row["data"]["reason"] for row in rows(operator, "type=match_paused")] == ["Again", "A Dispute"]
     assert [row["seq"] for row in rows(operator, "text=a+dis")] == [2]
     assert [row["seq"] for row in rows(operator, f"text={match_id}")] == [4, 3, 2]
-    tally_world.service.accounts.erase(other.id)
+    tally_world.service.accounts.revoke(other.id)
     assert operator.ok("GET", "/v1/operators-log/check") == {
         "ok": True,
         "events": 6,
