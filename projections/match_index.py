@@ -78,7 +78,7 @@ class MatchIndex:
         again = self._redis.zrangebyscore(into(_UNREAD), "-inf", now - _READ_AGAIN_AFTER_MS, 0, _READ_AGAIN_AT_ONCE)
         changed = [*{note.stream for note in items if _may_change_summary(note)}.union(map(bytes.decode, again))]
         if any(note.stream == OPERATORS_LOG and note.may_have(MATCH_CLOSED) for note in items):
-            changed = [*self._matches.damage.closed().union(changed)]
+            changed = [*self._matches.closed_as_of(items).union(changed)]
         # The other projections of this process are about to need the same ones, unless this is a rebuild.
         histories = self._matches.all_readable(changed, keep=all(note.types is not None for note in items))
         for (match_id, history), before in zip(histories, self.summaries(changed, into(ROWS)), strict=True):

@@ -13,8 +13,8 @@ from eonlog.events.records import NO_EVENTS, CorruptLog, Head, Record, chained
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.redis_keys import OPERATORS_LOG
 from eonlog.events.signing.keyring import Keyring
-from eonlog.events.store.damage import Damage
-from eonlog.events.store.feed import order_of
+from eonlog.events.store.damage import MATCH_CLOSED, TOURNAMENT_CLOSED, Damage
+from eonlog.events.store.feed import Note, order_of
 from eonlog.events.store.streams import Store, head_text, record_of
 from eonlog.pacing import paced
 
@@ -80,6 +80,16 @@ class OperatorsCheck:
         """None unless it is an event of that type which bears our signature."""
         is_one = event_type.encode() in record.body and self.is_ours(record) and record.event["type"] == event_type
         return record.event["data"] if is_one else None
+
+    def closed_as_of(self, notes: Iterable[Note]) -> set[str]:
+        """All closed logs. A follower may meet a closing's note before its request has applied it, so this does."""
+        damage = Damage(self.store.redis)
+        for note in (each for each in notes if each.stream == OPERATORS_LOG and each.types):
+            with suppress(CorruptLog):
+                for record in self.store.page(OPERATORS_LOG, note.after, max(1, note.seq - note.after)):
+                    if data := self.data_of(record, MATCH_CLOSED) or self.data_of(record, TOURNAMENT_CLOSED):
+                        damage.close(data["match"])
+        return damage.closed()
 
     def end(self) -> End:
         redis, heads = self.store.redis, redis_keys.heads(redis_keys.OTHER_LOGS)

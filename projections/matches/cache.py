@@ -17,6 +17,7 @@ from eonlog.events.redis.redis_keys import is_match
 from eonlog.events.signing.endorsements import endorsements_up_to
 from eonlog.events.signing.keyring import Keyring, KeyringError
 from eonlog.events.store.damage import ClosedMatch, Damage
+from eonlog.events.store.operators_check import OperatorsCheck
 from eonlog.events.store.streams import Store, Tail
 from eonlog.games.kit.game import UnknownEffect
 from eonlog.games.registry import Games, UnknownGame
@@ -88,6 +89,7 @@ class Matches:
         self._read_archived = read_archived
         self.imports = Imports(store.redis, keyring)
         self.damage = Damage(store.redis)
+        self.closed_as_of = OperatorsCheck(store, keyring).closed_as_of
         self._unfinished = _Shelf(MOST_EVENTS_OF_UNFINISHED)
         self._finished = _Shelf(MOST_EVENTS_OF_FINISHED)
 

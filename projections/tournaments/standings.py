@@ -107,7 +107,7 @@ class Standings:
         """The tournaments to read, each with its news."""
         damage, others = self._logs.matches.damage, set[str]()
         if any(note.stream == OPERATORS_LOG and note.may_have(TOURNAMENT_CLOSED) for note in items):
-            others |= damage.closed()
+            others |= self._logs.matches.closed_as_of(items)
         if _is_rebuild(into):  # A rebuild gets no note of a log that has lost its head.
             others |= damage.found().keys()
         news = dict.fromkeys(others, "damaged") | {note.stream: f"{note.stream} {note.seq}" for note in items}

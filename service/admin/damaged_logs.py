@@ -94,15 +94,14 @@ class DamagedLogs:
             self.matches.damage.clear(stream)
             return []
 
+        summary = self.queries.summary(stream)
         self.acts.perform(decide)
+        if summary and summary["creator"]:
+            self.quota.give_back(summary["creator"], stream)
         return self._closings()[stream]
 
     def _close(self, _: dict[str, Any], event: Event) -> None:
-        """The row goes once the log is shut, so its creator is paid back first."""
-        stream = event["data"]["match"]
-        if (summary := self.queries.summary(stream)) and summary["creator"]:
-            self.quota.give_back(summary["creator"], stream)
-        self._shut(stream)
+        self._shut(event["data"]["match"])
 
     def close_again(self) -> None:
         for stream in self._closings().keys() - {OPERATORS_LOG}:
