@@ -63,7 +63,7 @@ class ModerationCalls(Calls):
         return cast(Match, self._object("POST", f"/v1/matches/{segment(_id(match))}/void", {"reason": reason}))
 
     def reports(self, *, status: str | None = None, player: str | None = None) -> Iterator[dict[str, Any]]:
-        """Newest first. `status` is `open` or `closed`."""
+        """Newest first. `status` is `open` or `closed`. `talk` is the server's copy, and `text` the reporter's."""
         return self.items("/v1/reports", status=status, player=player)
 
     def close_report(self, report: str, reason: str) -> dict[str, Any]:

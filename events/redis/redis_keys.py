@@ -98,6 +98,7 @@ TABLES = {
     "titles": ACCOUNTS.key("titles"),
     "invitations": ACCOUNTS.key("invitations"),
     "reports": ACCOUNTS.key("reports"),
+    "reported-talk": ACCOUNTS.key("reported-talk"),
     "pack-names": PACKS.key("names"),
     "packs": PACKS.key("documents"),
     "ledger-unrated": LEDGER.key("unrated"),

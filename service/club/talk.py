@@ -1,8 +1,8 @@
 """Talk among a match's players. It is in no log, so that it can expire, and be erased with its author."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -41,6 +41,14 @@ class _Message:
     text: str
     key: str | None
     """Stands for its request's Idempotency-Key."""
+
+
+class Said(NamedTuple):
+    seq: int
+    player: str
+    seat: int
+    at: int
+    text: str
 
 
 def topic_of(match_id: str) -> str:
@@ -87,7 +95,7 @@ class Talk:
         muted, heard = reader.muted if reader else [], list[tuple[int, _Message]]()
         if after > self.redis.llen(_messages(match_id)):  # What the reader had has expired, and numbers began again.
             after = 0
-        while not heard and (stored := self._stored(match_id, after, _PAGE)):
+        while not heard and (stored := _stored(self.redis, match_id, after, _PAGE)):
             heard = [(number, each) for number, each in stored if each and each.player not in muted]
             after = stored[-1][0]
         if heard and caller.is_operator:
@@ -112,13 +120,13 @@ class Talk:
     def forget(self, player: str) -> None:
         """A message's number is its place, so each leaves a gap."""
         for match_id in map(bytes.decode, self.redis.smembers(_spoken_in(player))):
-            key, stored = _messages(match_id), self._stored(match_id, 0, 2 * MOST_MESSAGES)
+            key, stored = _messages(match_id), _stored(self.redis, match_id, 0, 2 * MOST_MESSAGES)
             gaps = [("LSET", key, number - 1, "null") for number, each in stored if each and each.player == player]
             write_all(self.redis, [("SREM", _speakers(match_id), player), *gaps, note_of_change(key, [0])])
         self.redis.delete(_spoken_in(player))
 
     def _said_with(self, match_id: str, key: str, said: int) -> tuple[int, _Message] | None:
-        recent = self._stored(match_id, max(0, said - _REPEATS_SOUGHT_IN), _PAGE)
+        recent = _stored(self.redis, match_id, max(0, said - _REPEATS_SOUGHT_IN), _PAGE)
         return next(((number, each) for number, each in recent if each and each.key == key), None)
 
     def _add(self, match_id: str, message: _Message, number: int) -> bool:
@@ -129,22 +137,18 @@ class Talk:
         words = number, msgspec.json.encode(message), message.player, match_id, _KEPT_SECONDS
         return bool(_SAY(self.redis, keys, (*words, APPENDS_CHANNEL, f"{topic_of(match_id)} {number}", *note)))
 
-    def _stored(self, match_id: str, after: int, most: int) -> list[tuple[int, _Message | None]]:
-        rows = self.redis.lrange(_messages(match_id), after, after + most - 1)
-        return [*enumerate((msgspec.json.decode(row, type=_Message | None) for row in rows), after + 1)]
-
     def _shown(self, match: Match, messages: list[tuple[int, _Message]]) -> list[dict[str, Any]]:
         players = describe_players(self.accounts.names({*match.players, *(each.player for _, each in messages)}))
-        return [
-            {
-                "seq": number,
-                "player": players[each.player],
-                "seat": each.seat,
-                "at": timestamp(each.at),
-                "text": each.text,
-            }
-            for number, each in messages
-        ]
+        return [describe(_said(*each), players) for each in messages]
+
+
+def said_in(redis: Redis, match_id: str) -> list[Said]:
+    """All of it, whoever has muted whom."""
+    return [_said(number, each) for number, each in _stored(redis, match_id, 0, MOST_MESSAGES) if each]
+
+
+def describe(said: Said, players: Mapping[str, Any]) -> dict[str, Any]:
+    return said._asdict() | {"player": players[said.player], "at": timestamp(said.at)}
 
 
 def commands_to_restore(match_id: str, messages: Sequence[bytes], until: int, after: int) -> Iterator[Command]:
@@ -160,6 +164,15 @@ def commands_to_restore(match_id: str, messages: Sequence[bytes], until: int, af
         yield "EXPIRE", _spoken_in(player), _KEPT_SECONDS
     for key in keys:
         yield "PEXPIREAT", key, until
+
+
+def _stored(redis: Redis, match_id: str, after: int, most: int) -> list[tuple[int, _Message | None]]:
+    rows = redis.lrange(_messages(match_id), after, after + most - 1)
+    return [*enumerate((msgspec.json.decode(row, type=_Message | None) for row in rows), after + 1)]
+
+
+def _said(number: int, message: _Message) -> Said:
+    return Said(number, message.player, message.seat, message.at, message.text)
 
 
 def _messages(match_id: str) -> str:

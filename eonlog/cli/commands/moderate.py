@@ -1,6 +1,6 @@
 """`eonlog moderate`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
 from typing import Any
 
@@ -118,22 +118,33 @@ def void(client: Client, match: str, reason: str) -> None:
 @json_option
 @_as_staff
 def reports(client: Client, status: str, player: str | None, as_json: bool) -> None:
-    """List what players have reported, newest first."""
+    """List what players have reported, newest first. Under each is the server's own copy of the talk."""
 
     def row(each: Any) -> list[str]:
-        about, by = (f"{each[who]['id']} {each[who]['name'] or '(erased)'}" for who in ("player", "reporter"))
         return [
             each["id"],
             short_time(each["created_at"]),
             each["status"],
-            about,
-            by,
+            _named(each["player"]),
+            _named(each["reporter"]),
             each["match"] or "",
             each["text"],
         ]
 
     found = client.reports(status=None if status == "all" else status, player=player)
-    _list(found, as_json, ["REPORT", "SENT", "STATUS", "ABOUT", "BY", "MATCH", "TEXT"], row, "No report fits.")
+    headings = ["REPORT", "SENT", "STATUS", "ABOUT", "BY", "MATCH", "THE REPORTER WROTE"]
+    _list(found, as_json, headings, row, "No report fits.", _under_report)
+
+
+def _under_report(report: dict[str, Any]) -> Iterator[str]:
+    if (talk := report["talk"]) is not None:
+        yield "The server's copy of the talk:" if talk else "The server had no message of theirs in that match."
+        for said in talk:
+            yield f"{said['seq']:>4}  {short_time(said['at'])}  {_named(said['player'])}: {said['text']}"
+
+
+def _named(player: dict[str, Any]) -> str:
+    return f"{player['id']} {player['name'] or '(erased)'}"
 
 
 @moderate.command()
@@ -178,11 +189,21 @@ def revoke(client: Client, invitation: str) -> None:
     notice(plain(f"{invitation} is revoked."))
 
 
-def _list(items: Iterable[Any], as_json: bool, headings: list[str], row: Callable[[Any], list[str]], none: str) -> None:
+def _list(
+    items: Iterable[Any],
+    as_json: bool,
+    headings: list[str],
+    row: Callable[[Any], list[str]],
+    none: str,
+    under: Callable[[Any], Iterable[str]] = lambda _: (),
+) -> None:
     found = list(items)
     if as_json:
         print_json({"items": found})
     elif found:
-        click.echo("\n".join(in_columns([headings, *map(row, found)])))
+        heading, *lines = in_columns([headings, *map(row, found)])
+        click.echo(heading)
+        for item, line in zip(found, lines, strict=True):
+            click.echo("\n    ".join([line, *map(plain, under(item))]))
     else:
         notice(none)

@@ -21,8 +21,8 @@ _MESSAGES = "/v1/matches/<match_id>/messages"
 _SEEK = component(
     "Seek", record({"match": or_null(TEXT)}, {"game": TEXT, "seats": WHOLE, "clock": or_null(CLOCK), "since": TIME})
 )
-_MESSAGE = component("Message", record({"seq": WHOLE, "player": PLAYER, "seat": WHOLE, "at": TIME, "text": TEXT}))
-_MESSAGE_PAGE = component("MessagePage", record({"items": list_of(_MESSAGE), "after": WHOLE}))
+MESSAGE = component("Message", record({"seq": WHOLE, "player": PLAYER, "seat": WHOLE, "at": TIME, "text": TEXT}))
+_MESSAGE_PAGE = component("MessagePage", record({"items": list_of(MESSAGE), "after": WHOLE}))
 _KIND = TEXT | {"description": f"Today one of {', '.join(inboxes.Kind)}"}
 _NOTICE = component("Notice", record({"type": _KIND, "game": TEXT, "at": TIME}, {"match": TEXT, "tournament": TEXT}))
 _NOTICE_PAGE = component("NoticePage", record({"items": list_of(_NOTICE), "cursor": TEXT}))
@@ -89,7 +89,7 @@ def stop_seeking(request: Request) -> Reply:
     return reply(request.service.matchmaker.give_up(request.caller.require().id))
 
 
-@routes.route("POST", _MESSAGES, roles=(), body=NewMessage, replies=_MESSAGE, status=201, headers=("Idempotency-Key",))
+@routes.route("POST", _MESSAGES, roles=(), body=NewMessage, replies=MESSAGE, status=201, headers=("Idempotency-Key",))
 def send_message(request: Request, match_id: str) -> Reply:
     """Say something to the other players of a match"""
     key = request.headers.get("idempotency-key")

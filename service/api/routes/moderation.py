@@ -1,8 +1,8 @@
-from collections.abc import Sequence
 from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validate
 
+from eonlog.pacing import paced
 from eonlog.projections.matches.names import describe_players
 from eonlog.projections.matches.views import timestamp
 from eonlog.service.accounts.invitations import Invitation
@@ -22,9 +22,11 @@ from eonlog.service.api.reply_schemas import (
     paged,
     record,
 )
+from eonlog.service.api.routes.club import MESSAGE
 from eonlog.service.api.routes.players import describe_account
 from eonlog.service.api.routing import Routes
 from eonlog.service.api.schemas import Flag, Intervention, Naming, Paging, Whole
+from eonlog.service.club import talk
 from eonlog.service.club.moderation.reports import Report, status_of
 
 routes = Routes("moderation", "Reports, and what operators do about accounts")
@@ -81,7 +83,8 @@ REPORT = component(
     "Report",
     record(
         {"id": TEXT, "created_at": TIME, "status": one_of("open", "closed"), "reporter": PLAYER, "player": PLAYER}
-        | {"match": or_null(TEXT), "text": TEXT}
+        | {"match": or_null(TEXT), "text": TEXT | {"description": "What the reporter typed"}},
+        {"talk": or_null(list_of(MESSAGE)) | {"description": "For operators: the server's own copy, if it made one"}},
     ),
 )
 _INVITATION = {"id": TEXT, "created_at": TIME, "expires_at": TIME, "uses_left": WHOLE}
@@ -129,7 +132,7 @@ def cancel_players_open_matches(request: Request, player_id: str) -> Reply:
 def report_player(request: Request) -> Reply:
     """Report a player to the operators"""
     report = request.service.reports.send(request.caller, request.headers.get("idempotency-key"), **request.body)
-    return reply(_describe_reports(request, [report])[0], 201)
+    return reply(_describe_report(request, report), 201)
 
 
 @routes.route("GET", "/v1/reports", roles=_OPERATORS, query=ReportSearch, replies=paged("ReportPage", REPORT))
@@ -138,14 +141,15 @@ def list_reports(request: Request) -> Reply:
     query = request.query
     found = request.service.reports.search(status=query["status"], player=query["player"])
     end = query["cursor"] + query["limit"]
-    return page(_describe_reports(request, found[query["cursor"] : end]), str(end) if end < len(found) else None)
+    shown = [_describe_report(request, each) for each in paced(found[query["cursor"] : end])]
+    return page(shown, str(end) if end < len(found) else None)
 
 
 @routes.route("POST", "/v1/reports/<report_id>/close", roles=_OPERATORS, body=WithReason, replies=REPORT)
 def close_report(request: Request, report_id: str) -> Reply:
     """Mark a report as dealt with"""
     report = request.service.reports.close(request.caller, report_id, request.body["reason"])
-    return reply(_describe_reports(request, [report])[0])
+    return reply(_describe_report(request, report))
 
 
 @routes.route("POST", "/v1/invitations", roles=_OPERATORS, body=NewInvitation, replies=INVITATION_WITH_CODE, status=201)
@@ -168,14 +172,16 @@ def revoke_invitation(request: Request, invitation_id: str) -> Reply:
     return no_content()
 
 
-def _describe_reports(request: Request, reports: Sequence[Report]) -> list[dict[str, Any]]:
-    names = request.service.accounts.names(who for each in reports for who in (each.reporter, each.player))
-    players = describe_players(names)
-    return [
-        {"id": each.id, "created_at": timestamp(each.created_at), "status": status_of(each)}
-        | {"reporter": players[each.reporter], "player": players[each.player], "match": each.match, "text": each.text}
-        for each in reports
-    ]
+def _describe_report(request: Request, report: Report) -> dict[str, Any]:
+    """Its author, who may send it again, is shown no more than they sent."""
+    is_operator = request.caller.is_operator
+    copy = request.service.reports.talk_of(report) if is_operator else None
+    named = {report.reporter, report.player, *(each.player for each in copy or ())}
+    players = describe_players(request.service.accounts.names(named))
+    shown = {"id": report.id, "created_at": timestamp(report.created_at), "status": status_of(report)}
+    sent = {"reporter": players[report.reporter], "player": players[report.player]}
+    for_operators = {"talk": None if copy is None else [talk.describe(each, players) for each in copy]}
+    return shown | sent | {"match": report.match, "text": report.text} | (for_operators if is_operator else {})
 
 
 def _describe_invitation(invitation: Invitation) -> dict[str, Any]:

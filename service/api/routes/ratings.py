@@ -90,7 +90,7 @@ class HistoryQuery(_Limited):
 def get_leaderboard(request: Request, game: str) -> Reply:
     """List a game's players and bots, best first"""
     _require_game(request.service, game)
-    # The cursor holds both numbers, since erased players take up an offset but no rank.
+    # The cursor holds both numbers, since erased and suspended players take up an offset but no rank.
     rank, offset = map(int, request.query["cursor"].split("-"))
     limit = request.query["limit"]
     found: list[tuple[str, Standing]] = []
@@ -170,13 +170,14 @@ def _player(service: Service, player_id: str) -> Account:
 
 
 def _rows(service: Service, game: str, start: int, batch: int) -> Iterator[tuple[int, str, Standing | None]]:
-    """Each competitor with its offset. One who has been erased has no standing."""
+    """Each competitor with its offset. One who is erased or suspended has no standing."""
     for offset in count(start, batch):
         board = service.ratings.board(game, offset, batch)
-        names = service.accounts.names(who for who in board if not who.startswith(BOT_PREFIX))
+        accounts = service.accounts.remembered(who for who in board if not who.startswith(BOT_PREFIX))
+        hidden = {who for who, account in accounts.items() if account is None or account.suspended}
         standings = service.ratings.standings([(game, who) for who in board])
         for at, (who, standing) in enumerate(zip(board, standings, strict=True), offset):
-            yield at, who, standing if who.startswith(BOT_PREFIX) or names[who] is not None else None
+            yield at, who, None if who in hidden else standing
         if len(board) < batch:
             return
 

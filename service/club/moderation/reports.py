@@ -14,6 +14,8 @@ from eonlog.loop import on_loop
 from eonlog.referee.refusals import InvalidRequest, NotFound
 from eonlog.service.accounts.records import Accounts, Role
 from eonlog.service.acts import Acts
+from eonlog.service.club.moderation import evidence
+from eonlog.service.club.talk import Said, said_in
 from eonlog.service.ids import id_from, new_id
 from eonlog.service.limits import REPORTS_SENT
 from eonlog.service.limits.allowances import Allowances
@@ -34,6 +36,8 @@ class Report:
     player: str
     match: str | None
     text: str
+    speakers: list[str] | None = None
+    """Those in its copy of the talk. None if it has no copy."""
     closed_at: int | None = None
     closed_by: str | None = None
     closed_reason: str | None = None
@@ -60,8 +64,7 @@ class Reports:
         if reported is None or reported.role is not Role.PLAYER or player == reporter:
             raise InvalidRequest.about("player", "Give the id of another player.")
         try:
-            if match is not None:
-                on_loop(self.queries.find(caller, match))
+            seated = on_loop(self.queries.find(caller, match)).match.players if match else ()
         except NotFound as unknown:
             raise InvalidRequest.about("match", str(unknown)) from None
         report_id = id_from("r", f"{reporter}\n{idempotency_key}") if idempotency_key else new_id("r")
@@ -72,15 +75,23 @@ class Reports:
                 raise InvalidRequest.about("Idempotency-Key", "This key was used for a different report.")
             return first
         self.allowances.take("reports", reporter, REPORTS_SENT, "You have sent too many reports.")
-        write_all(self.redis, [("HSETNX", REPORTS, report.field, msgspec.json.encode(report))])
+        copy: list[Said] = []
+        if match and reporter in seated:  # Talk is private: only one who can read it may hand it to the operators.
+            copy = evidence.choose(said_in(self.redis, match), player, text)
+            report = replace(report, speakers=evidence.speakers_in(copy))
+        write = "HSET", REPORTS, report.field, msgspec.json.encode(report)
+        write_if(self.redis, REPORTS, report.field, "", [write, *evidence.storing(report.id, copy)])
         return report
+
+    def talk_of(self, report: Report) -> list[Said] | None:
+        return None if report.speakers is None else evidence.read(self.redis, report.id, report.speakers)
 
     def search(self, *, status: str | None = None, player: str | None = None) -> list[Report]:
         """Newest first."""
         oldest = self.now() - _KEPT_FOR_MS
         found = (
             report
-            for report in self._stored("*")
+            for report in self._stored()
             if report.created_at > oldest and status in (None, status_of(report)) and player in (None, report.player)
         )
         return sorted(found, key=lambda report: (report.created_at, report.id), reverse=True)
@@ -110,19 +121,25 @@ class Reports:
                 # Guarded, so that it cannot bring back a report whose author has just been erased.
                 write_if(self.redis, REPORTS, field, row, [("HSET", REPORTS, field, msgspec.json.encode(closed))])
 
-    def forget(self, reporter: str) -> None:
-        self._drop(self._stored(f"{reporter} *"))
+    def forget(self, account_id: str) -> None:
+        """What they said stays in the reports that are about them, or erasing would be a way to destroy evidence."""
+        for report in self._stored():
+            if report.reporter == account_id:
+                self._drop([report])
+            elif account_id != report.player and account_id in (report.speakers or ()):
+                write_all(self.redis, evidence.dropping(report.id, [account_id]))
 
     def drop_old(self) -> None:
         oldest = self.now() - _KEPT_FOR_MS
-        self._drop([report for report in self._stored("*") if report.created_at <= oldest])
+        self._drop([report for report in self._stored() if report.created_at <= oldest])
 
-    def _stored(self, pattern: str) -> list[Report]:
-        return [*map(_parse, dict(self.redis.hscan_iter(REPORTS, match=pattern, count=1000)).values())]
+    def _stored(self) -> list[Report]:
+        return [*map(_parse, dict(self.redis.hscan_iter(REPORTS, count=1000)).values())]
 
     def _drop(self, reports: list[Report]) -> None:
-        if reports:
-            write_all(self.redis, [("HDEL", REPORTS, report.field) for report in reports])
+        for report in reports:
+            talk = evidence.dropping(report.id, report.speakers or ())
+            write_all(self.redis, [("HDEL", REPORTS, report.field), *talk])
 
 
 def status_of(report: Report) -> str:

@@ -168,6 +168,19 @@ def test_a_matchs_length_leaves_out_the_wait_for_players_and_pauses(world):
     assert world.spectator.ok("GET", f"/v1/players/{leaver.id}")["ratings"] == []
 
 
+def test_a_suspended_player_is_off_the_board_until_reinstated(world):
+    players, operator = [world.player(f"Player {number}") for number in range(4)], world.staff("operator")
+    enter(world, random_results([player.id for player in players], 40, seed=1))
+    before, path = board(world), f"/v1/players/{players[0].id}"
+    operator.ok("PATCH", path, {"suspended": True, "reason": "Cheating"})
+    kept = [row for row in before if row["bot"] or row["player"]["id"] != players[0].id]
+    assert len(kept) == len(before) - 1
+    expected = [row | {"rank": rank} for rank, row in enumerate(kept, 1)]
+    assert pages(world, "/v1/games/age-of-eon/leaderboard?limit=2") == expected
+    operator.ok("PATCH", path, {"suspended": False, "reason": "Appeal"})
+    assert board(world) == before
+
+
 def test_an_erased_player_leaves_the_board_and_changes_nobodys_rating(world):
     players = [world.player(f"Player {number}") for number in range(7)]
     enter(world, random_results([player.id for player in players], 120, seed=1))

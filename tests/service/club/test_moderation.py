@@ -8,6 +8,7 @@ from tests.support.world import User, World
 
 OPEN_MATCH = {"game": "tally", "seats": ["open", "open"]}
 WHY = {"reason": "Spam"}
+UNREAD = {"talk": None}
 
 
 @pytest.fixture
@@ -149,14 +150,14 @@ def test_a_report_is_read_closed_and_erased_with_its_author(club):
         {"player": bo.id, "match": match_id, "text": "Rude"},
     )
     sent, again = (ada.ok("POST", "/v1/reports", body, headers={"Idempotency-Key": "a"}) for _ in range(2))
-    assert operator.ok("GET", "/v1/reports")["items"] == [sent] == [again]
+    assert operator.ok("GET", "/v1/reports")["items"] == [sent | UNREAD | {"talk": []}] and sent == again
     assert (sent["reporter"]["id"], sent["player"]["id"], sent["match"], sent["text"]) == (ada.id, *body.values())
     for who, wrong in ((eve, "match"), (bo, "player")):
         assert list(who.post("/v1/reports", body).json["errors"]) == [wrong]
     assert ada.post("/v1/reports", body | {"text": "x" * 2001}).status_code == 422
 
     assert operator.ok("POST", f"/v1/reports/{sent['id']}/close", {"reason": "Warned"})["status"] == "closed"
-    kept = eve.ok("POST", "/v1/reports", {"player": bo.id, "text": "Slow"})
+    kept = eve.ok("POST", "/v1/reports", {"player": bo.id, "text": "Slow"}) | UNREAD
     assert operator.ok("GET", "/v1/reports?status=open")["items"] == [kept]
     ada.request("DELETE", "/v1/me")
     assert operator.ok("GET", "/v1/reports")["items"] == [kept]

@@ -111,7 +111,9 @@ function reports() {
         " ",
         h("span.hint", "from ", who(report.reporter), `, ${ago(report.created_at)}`),
       ),
+      h("h3.hint", "What the reporter wrote"),
       h("blockquote.own-words", { dir: "auto" }, report.text),
+      evidence(report),
       h(
         "div.buttons",
         report.player.name && button("Look at the player", () => choose(report.player.id)),
@@ -132,6 +134,25 @@ function reports() {
     list.items.length ? h("ul", list.items.map(row)) : h("p.empty", `There is no ${list.query.status} report.`),
     more(list),
   );
+}
+
+/** The server's copy of the talk. Messages are numbered, so a gap shows where some are left out. */
+function evidence({ talk, player }) {
+  if (!talk) return h("p.hint", "The server has no copy of any talk for this report.");
+  if (!talk.length) return h("p.hint", "The server had no message of this player's in that match.");
+  const line = (said, index) => [
+    said.seq > (talk[index - 1]?.seq ?? 0) + 1 && h("li.hint", "(Messages are left out here.)"),
+    h(
+      "li.own-words",
+      { class: { reported: said.player.id === player.id } },
+      h("time.hint", moment(said.at)),
+      " ",
+      h("b", h("bdi", nameOf(said.player) ?? `Erased player ${said.seat}`), ": "),
+      h("bdi", said.text),
+    ),
+  ];
+  const title = "What was said, as the server copied it";
+  return [h("h3.hint", title), h("ol.evidence", { tabindex: 0, "aria-label": title }, talk.map(line))];
 }
 
 function players() {

@@ -22,6 +22,12 @@ export async function reportPlayer(people, { match, invite, text = "" } = {}) {
       "form.stack",
       { onsubmit },
       h("p.muted", "Only the operators read this. The player is not told."),
+      h(
+        "p.muted",
+        match
+          ? "If you sit in this match, the server adds its own copy of the talk."
+          : "If it is about table talk, report from that match, so that the server adds its own copy.",
+      ),
       h("label.labelled", h("span", "Player"), h("select", { name: "player" }, choices)),
       h("label.labelled", "What happened", words),
       h("button.button.primary", "Send the report"),
