@@ -4,9 +4,11 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from eonlog.auditor import fetching, listing, matches, operators_log
 from eonlog.auditor.keeping import KeptLogs
+from eonlog.auditor.looks import LookCheck
 from eonlog.auditor.state import Fault, Leaf, State, now
 from eonlog.auditor.witnessed import WitnessCheck
 from eonlog.client import Client, errors
@@ -51,6 +53,10 @@ class Audit:
     """The checks, by the names that their faults have, which this run has taken to their end."""
     _listing: listing.Listing = field(default_factory=listing.Listing)
 
+    @cached_property
+    def looks(self) -> LookCheck:
+        return LookCheck(self.state)
+
     def check_ledger(self) -> bool:
         """The keys, the ledger and the operators' log. False if there is no sound list of matches to go on with."""
         try:
@@ -74,7 +80,8 @@ class Audit:
         new = [leaf for leaf in state.leaves if leaf.match in unverified]
         unlisted = [leaf for leaf in old if leaf.match in self._listing.unlisted]
         lacking = [leaf for leaf in old if self.kept and self.kept.lacks(leaf.match)]
-        return list(dict.fromkeys([*new, *unlisted, *lacking, *in_turn]))
+        looked_at = [leaf for leaf in old if leaf.match in state.looks]
+        return list(dict.fromkeys([*new, *unlisted, *lacking, *looked_at, *in_turn]))
 
     def check_matches(self, leaves: Sequence[Leaf], advance: Callable[[], None]) -> None:
         unverified = dict.fromkeys(self.state.unverified)
@@ -84,6 +91,8 @@ class Audit:
                 match = finding.leaf.match
                 if finding.fault:
                     self.state.record(finding.fault)
+                elif not finding.unchecked:
+                    self.looks.compare(finding, is_new=self.everything or match in unverified)
                 if finding.unchecked:
                     self.unchecked.append(finding.unchecked)
                     unverified[match] = None
@@ -98,7 +107,7 @@ class Audit:
         finally:
             self.state.unverified = list(unverified)
         if not self.unchecked:
-            self.completed |= {"match", "deleted", "replaced"}
+            self.completed |= {"match", "deleted", "replaced", "looks"}
         if self.kept:
             self._keep_imported(self.kept)
 
@@ -226,7 +235,9 @@ class Audit:
 
     def _check_operators_log(self, reading: operators_log.Reading, is_restored: bool) -> None:
         saved = self.state.operators_log
-        if loss := operators_log.check(reading, self.state):
+        if is_restored:  # The looks that it lost are gone from both logs.
+            self.state.looks.clear()
+        if loss := operators_log.check(reading, self.state, self.looks.take_in):
             if is_restored:
                 self.notices.append(loss)
             else:

@@ -54,6 +54,19 @@ class _Import(msgspec.Struct):
     keys: list[str]
 
 
+class _Look(msgspec.Struct):
+    match: str
+    account: str = ""
+    mark: int | None = None
+    damaged: bool = False
+
+
+class LookEntry(msgspec.Struct):
+    seq: int
+    at: Annotated[int, msgspec.Meta(ge=0, lt=2**47)]
+    data: _Look
+
+
 def keys(client: Client) -> list[Key]:
     return _shaped(client.items("/v1/keys", limit=PAGE), Key)
 
@@ -65,6 +78,10 @@ def operators_log(client: Client, after: int, most: int | None = None) -> list[L
 def imported_keys(record: LogRecord) -> list[str]:
     """The key ids in a `match_imported`."""
     return _shaped([record.event.get("data")], _Import)[0].keys
+
+
+def looks_in(records: Iterable[LogRecord]) -> list[LookEntry]:
+    return _shaped((record.event for record in records if record.event.get("type") == "secrets_read"), LookEntry)
 
 
 def finished_matches(client: Client, ended_since: datetime | None = None) -> list[Listed]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from eonlog.auditor.state import Fault, Leaf
 from eonlog.client import Client, errors
@@ -9,6 +10,8 @@ from eonlog.events.exports.reading import UnreadableExport, read_export
 from eonlog.events.exports.writing import Export
 from eonlog.games.registry import Games, installed_games
 from eonlog.parallel import in_parallel, usable_cores
+from eonlog.projections.matches.views import describe_looks
+from eonlog.referee.looks import FIRST_MARKING_REFEREE
 from eonlog.referee.match import REFEREE
 from eonlog.referee.verification import verify
 from eonlog.referee.verification.seals import by_id, member
@@ -25,6 +28,8 @@ class Finding:
     """Why it could be neither passed nor failed."""
     log: bytes | None = None
     """The export, if it ends as the ledger says."""
+    looks: list[dict[str, Any]] | None = None
+    """Those that its log marks, if it is sound and new enough to mark them."""
 
 
 @dataclass
@@ -56,6 +61,8 @@ class Judge:
         verdict = verify(export, games, keys=self._keys_for(export))
         if failed := verdict.fault:
             return Finding(leaf, Fault("match", verdict.explain(), match, failed["seq"]), log=log)
+        if verdict.final and verdict.final.terms.referee >= FIRST_MARKING_REFEREE:
+            return Finding(leaf, log=log, looks=describe_looks(verdict.final))
         return Finding(leaf, log=log)
 
     def _keys_for(self, export: Export) -> list[str]:

@@ -1,6 +1,6 @@
 """The audit's check of the operators' log: all that is new, and one page of the rest in turn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from eonlog.auditor import fetching
@@ -38,14 +38,18 @@ def read(client: Client, state: State, everything: bool) -> Reading:
     return Reading(Stretch(0, fetching.operators_log(client, 0)))
 
 
-def check(reading: Reading, state: State) -> str | None:
-    """Records the log's flaws and its new head. Says so, if the log no longer holds the saved head."""
+def check(reading: Reading, state: State, take_in: Callable[[list[LogRecord]], None]) -> str | None:
+    """Records the log's flaws and its new head. Says so, if the log no longer holds the saved head.
+
+    `take_in` is given the sound events that no earlier run has read, or all of them if the whole log was read.
+    """
     newest, older, saved = reading.newest, reading.older, state.operators_log
     imported = set(state.imported_keys or ()) if newest.after else set()
-    for stretch in (older, newest):
-        for record in _sound_records(stretch, state):
-            if record.event.get("type") == "match_imported":
-                imported.update(fetching.imported_keys(record))
+    sound_older, sound_newest = list(_sound_records(older, state)), list(_sound_records(newest, state))
+    for record in (*sound_older, *sound_newest):
+        if record.event.get("type") == "match_imported":
+            imported.update(fetching.imported_keys(record))
+    take_in([record for record in sound_newest if not (newest.after and record.hash == saved.hash)])
     # Pages overlap by one event, so that the link between them is checked too.
     reached = older.after + len(older.records) - 1
     state.operators_log_recheck_from = reached if older.after < reached < newest.after else 0

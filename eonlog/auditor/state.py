@@ -38,6 +38,14 @@ class Fault(msgspec.Struct):
         return (self.check, self.match, self.detail) == (other.check, other.match, other.detail)
 
 
+class NotedLook(msgspec.Struct, array_like=True):
+    entry: int
+    """Its `seq` in the operators' log."""
+    account: str
+    mark: int | None
+    """The event of the match that it names."""
+
+
 class ListPlace(msgspec.Struct):
     """How far the list of finished matches has been read."""
 
@@ -58,6 +66,8 @@ class State(msgspec.Struct):
     imported_keys: list[str] | None = None
     """The ids of the keys that the operators' log names for imports. None until the whole log has been read."""
     list_place: ListPlace = msgspec.field(default_factory=ListPlace)
+    looks: dict[str, list[NotedLook]] = {}
+    """By match: those that the operators' log has, and that have not been compared with the match's log yet."""
     faults: list[Fault] = []
     recheck_from: int = 0
     unverified: list[str] = []

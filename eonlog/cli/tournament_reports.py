@@ -21,10 +21,14 @@ def with_tournaments_checked(
 ) -> Iterator[dict[str, Any]]:
     """The matches' reports as they come, and then those of the tournaments, which need the matches."""
     played: dict[str, PlayedTable] = {}
-    waiting, untrusted_in = [], {}
+    waiting, untrusted_in, looked, unmarked = [], {}, {}, set()
     for report in reports:
         if table := report.pop(PLAYED, None):
             played[report["match"]], untrusted_in[report["match"]] = table, report.get("untrusted_keys", [])
+        if report.get("looked"):
+            looked[report["match"]] = report["looked"]
+        if report.get("marks_looks") is False:
+            unmarked.add(report["match"])
         if UNCHECKED in report:
             waiting.append(report)
         else:
@@ -42,6 +46,9 @@ def with_tournaments_checked(
                 each.describe() | {"player": {"id": each.player}, "withdrawn": each.player in tournament.withdrawn}
                 for each in standings_of(tournament)
             ]
+            tables = [table.match for each in tournament.rounds for table in each.tables]
+            report["looked"] = [look for match in tables for look in looked.get(match, ())]
+            report |= {"looks": len(report["looked"]), "marks_looks": unmarked.isdisjoint(tables)}
             # Its results are only as good as the keys of the matches that decided them.
             decided = (table.match for each in tournament.rounds for table in each.tables if table.result)
             if untrusted := {*trust.untrusted_in(export), *(key for match in decided for key in untrusted_in[match])}:

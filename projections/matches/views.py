@@ -105,6 +105,12 @@ def _describe_proposal(match: Match, proposal: Proposal) -> dict[str, Any]:
     return described | {"to": proposal.to, "undoes": undone.events, "cards_seen": undone.cards_seen}
 
 
+def describe_looks(match: Match) -> list[dict[str, Any]]:
+    return [
+        {"match": match.id, "seq": seq, "account": account, "at": timestamp(at)} for seq, at, account in match.looks
+    ]
+
+
 def describe_for_viewer(match: Match, viewer: Viewer) -> dict[str, Any]:
     return {
         "you": viewer.seat,

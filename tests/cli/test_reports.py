@@ -77,6 +77,27 @@ def test_a_tournament_with_its_matches(real_world, tmp_path, page):
     assert run("sql", "--csv", "SELECT count(*) AS n FROM matches", folder).stdout.split() == ["n", "1"]
 
 
+def test_a_look_at_a_tournaments_table_is_in_the_reports_of_both(real_world, tmp_path, page):
+    cup, operator = Cup(real_world, 2, game="age-of-eon"), real_world.staff("operator")
+    [table] = cup.tables()
+    cup.sit(table)
+    seq = operator.match(table["match"], "?as=all")["seq"]
+    cup.finish()
+    line = ["verify", cup.save(tmp_path / "logs"), "--keyring", real_world.service.keyring.path]
+    reports = [json.loads(each) for each in run(*line, "--json").stdout.splitlines()]
+    assert [(each["looks"], each["looked"][0]["seq"]) for each in reports] == [(1, seq)] * 2
+    told = run(*line, "--html", page).stdout
+    assert told.count(f"{operator.id} looked at the secrets of {table['match']}") == 2
+    assert f"{table['match']} {seq} {operator.id}" in Read(page).text
+    assert all("Someone who reads Redis or a backup leaves no mark" in text for text in (told, Read(page).text))
+
+
+def test_a_match_that_is_too_old_to_mark_looks_is_not_said_to_have_had_none(tmp_path, page):
+    path = saved(Play.new("age-of-eon", referee=2).fill_seats().export(), tmp_path)
+    assert "looks: unknown" in run("verify", path, "--allow-unfinished", "--any-key", "--html", page).stdout
+    assert "Looks by operators Unknown" in Read(page).text
+
+
 def test_an_unreadable_file_or_a_stray_receipt_is_never_a_pass(tmp_path, page):
     run("verify", tmp_path / "none", "--html", page, status=2)
     assert "could not be checked" in Read(page).text
@@ -135,5 +156,5 @@ def test_an_audit_shows_what_passed_failed_and_was_not_reached(real_world, tmp_p
 
 
 def test_the_services_password_is_left_out():
-    report = {"faults": [], "incomplete": [], "notices": [], "size": 0, "verified": 0, "rechecked": 0}
+    report = {"faults": [], "incomplete": [], "notices": [], "looks": [], "size": 0, "verified": 0, "rechecked": 0}
     assert audit_page(report, "https://ada:se@cret@eon.example/a", (), 0).facts["Service"] == "https://eon.example/a"

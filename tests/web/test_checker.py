@@ -61,6 +61,9 @@ class Checker:
         ]
         found = self.check(*files, trusted=trusted, allowUnfinished=allow_unfinished)
         assert_agreement(verdict.checks, found["checks"], found["strays"])
+        if verdict.ok:
+            marks = [look.seq for look in verdict.final.looks]
+            assert found["looks"] == (marks if verdict.final.terms.referee >= 3 else None)
         return verdict
 
 

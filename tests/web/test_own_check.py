@@ -12,10 +12,15 @@ from tests.web.visitor import MARKUP
 pytestmark = pytest.mark.slow
 
 
-def test_a_player_checks_their_match_with_the_server_and_without_it(visit, tmp_path):
+def test_a_player_checks_their_match_with_the_server_and_without_it(visit, server, tmp_path):
     ada = visit(MARKUP)
     page, match_id = ada.page, ada.watch(ada.create("epoch", ["open", "bot:random"]))
     ada.press("Sit")
+    expect(page.locator(".match")).to_have_attribute("data-status", "running")
+    with server.http(server.token("operator")) as operator:
+        operator.get(f"/v1/matches/{match_id}?as=all").raise_for_status()
+    expect(page.locator(".chip.looks")).to_have_text("1 look by an operator")
+    ada.inspect("looked-at")
     ada.press("Resign")
     page.get_by_role("dialog").get_by_role("button", name="Resign").click()
     expect(page.locator(".check-mark")).to_have_text("Checked in this browser")
@@ -27,6 +32,7 @@ def test_a_player_checks_their_match_with_the_server_and_without_it(visit, tmp_p
     expect(page.locator(".own-checks .check:not(.failed, .skipped) b")).to_have_text(own)
     expect(page.locator(".server-checks .check b")).to_have_text(["Actions", "Rules", "Clocks"])
     expect(page.locator(".own-checks .facts")).to_contain_text(f"{MARKUP}2 signed commands, 0 unsigned")
+    expect(page.locator(".own-checks .looks")).to_contain_text("during play: 1 look, at event")
     ada.inspect("own-checks")
     export, proof = ada.download("Export"), ada.download("Save the proof")
     with page.expect_download() as started:
@@ -59,6 +65,7 @@ def test_a_player_checks_their_match_with_the_server_and_without_it(visit, tmp_p
     page.get_by_label("One a line").fill(key)
     expect(page.locator(".verdict")).to_have_text("These checks passed")
     expect(page.get_by_role("status")).not_to_contain_text("Nobody vouches")
+    expect(page.locator(".looks")).to_contain_text("during play: 1 look, at event")
     ada.inspect("checker")
     page.get_by_label("One a line").fill("A" * 43 + "=")
     expect(page.locator(".check.failed").first).to_contain_text("not among the trusted keys")

@@ -17,6 +17,7 @@ from eonlog.auditor.state import State, UnusableState, load_state, save_state
 from eonlog.auditor.witnessed import WitnessCheck
 from eonlog.cli.remote import open_client
 from eonlog.cli.reports.auditing import audit_page
+from eonlog.cli.reports.looks import WHAT_IS_COVERED, look_line
 from eonlog.cli.reports.page import html_option, write_page
 from eonlog.cli.witnesses import quorum_of, quorum_option, witnesses_option
 from eonlog.client import DEFAULT_URL
@@ -181,6 +182,7 @@ def _report(path: Path, state: State, run: Audit | None, obstacles: list[str]) -
         "rechecked": run.rechecked if run else 0,
         "kept": run.kept.added if run and run.kept else 0,
         "faults": msgspec.to_builtins(state.open_faults),
+        "looks": run.looks.listed if run else [],
         "notices": run.notices if run else [],
         "incomplete": incomplete,
         "state": str(path),
@@ -190,6 +192,10 @@ def _report(path: Path, state: State, run: Audit | None, obstacles: list[str]) -
 def _print(report: dict[str, Any]) -> None:
     for line in report["notices"]:
         click.echo(plain(line))
+    for look in report["looks"]:
+        click.echo(plain(f"LOOK {look_line(look)}"))
+    if report["looks"]:
+        click.echo(WHAT_IS_COVERED)
     if report["kept"]:
         click.echo(f"Logs newly kept: {report['kept']}.")
     for fault in report["faults"]:

@@ -12,6 +12,7 @@ import click
 from click.core import ParameterSource
 
 from eonlog.auditor.placing import check_place
+from eonlog.cli.reports.looks import WHAT_IS_COVERED, look_line
 from eonlog.cli.reports.page import html_option, write_page
 from eonlog.cli.reports.verification import verification_page
 from eonlog.cli.saved_logs import STDIN, check_keys, check_player_keys, logs_in, read_file
@@ -27,7 +28,9 @@ from eonlog.games.kit import plural
 from eonlog.games.registry import GAMES_ON_DEMAND
 from eonlog.output import Unusable, json_option, json_text, notice, plain, progress
 from eonlog.parallel import in_parallel, usable_cores
+from eonlog.projections.matches.views import describe_looks
 from eonlog.referee import verification
+from eonlog.referee.looks import FIRST_MARKING_REFEREE
 from eonlog.referee.match import Match
 from eonlog.referee.new_match import EVENT_LIMIT
 from eonlog.referee.tournaments.results import PlayedTable
@@ -109,7 +112,9 @@ def _facts(match: Match, export: Export) -> dict[str, Any]:
     ]
     terms = {name: match.terms.data.get(name) for name in ("game", "rules", "event_limit", "parent")}
     by_service = {"timeouts": authors.timeouts, "stand_ins": authors.stand_ins, "service_acts": authors.service_acts}
-    return terms | {"outcome": match.outcome, "seats": seats} | by_service
+    looks: dict[str, Any] = {"looks": len(match.looks), "looked": describe_looks(match)}
+    looks["marks_looks"] = match.terms.referee >= FIRST_MARKING_REFEREE
+    return terms | {"outcome": match.outcome, "seats": seats} | by_service | looks
 
 
 @click.command()
@@ -251,9 +256,18 @@ def _by_seat(events: Sequence[dict[str, Any]]) -> str:
     return "; ".join(f"seat {seat} at event {', '.join(places)}" for seat, places in sorted(told.items()))
 
 
+def _looks_lines(report: dict[str, Any]) -> Iterator[str]:
+    if report["marks_looks"]:
+        yield f"        looks: {report['looks']}. {WHAT_IS_COVERED}"
+    else:
+        yield "        looks: unknown, since play began before they were marked in a match's log"
+    yield from (f"          {look_line(look)}" for look in report["looked"])
+
+
 def _lines(report: dict[str, Any]) -> Iterator[str]:
     if "tournament" in report:
         yield from tournament_lines(report)
+        yield from _looks_lines(report) if report["ok"] else ()
         return
     about = f"{report['file']}: {report['match']}, {plural(report['events'], 'event')}"
     if report["ok"]:
@@ -283,5 +297,6 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     for name, title in (("timeouts", "timeouts"), ("stand_ins", "stand-ins"), ("service_acts", "acts of the service")):
         if report[name]:
             yield f"        {title}: {_by_seat(report[name])}"
+    yield from _looks_lines(report)
     if not (last and last["entropy"]):
         yield "        The deal was fixed before play. With no entropy from a last joiner, the operator could pick it."

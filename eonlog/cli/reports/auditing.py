@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from eonlog.cli.reports.looks import looks_listing
 from eonlog.cli.reports.page import Check, Listing, Page, Problem, Result, Wording, wording_of
 from eonlog.cli.reports.verification import GENERAL_LIMITS
 
@@ -38,6 +39,10 @@ WORDINGS = {
     "match": Wording(
         "Each match that was looked at is unchanged, and its cards, moves, clocks and scores follow the rules.",
         "This match's record is damaged, or does not follow the rules.",
+    ),
+    "looks": Wording(
+        "Each look at secrets that the operators' diary has is also in the record of its match, if that has finished.",
+        "An operator looked at this match's secrets during play, and its record does not show it.",
     ),
     "operators_log": Wording(
         "The diary of what the service's operators did has not been changed.",
@@ -77,7 +82,10 @@ def audit_page(report: Mapping[str, Any], url: str, completed: Collection[str], 
         failures=[_problem(fault) for fault in faults],
         obstacles=report["incomplete"],
         checks=list(_checks({fault["check"] for fault in faults}, completed)),
-        listings=[Listing("Also noted", ["Note"], [[notice] for notice in report["notices"]])],
+        listings=[
+            looks_listing(report["looks"]),
+            Listing("Also noted", ["Note"], [[notice] for notice in report["notices"]]),
+        ],
         limits=[*_limits(completed), *GENERAL_LIMITS],
         command="eonlog audit --url URL --token TOKEN --key KEY",
     )

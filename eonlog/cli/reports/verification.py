@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
+from eonlog.cli.reports.looks import WHAT_IS_COVERED, looks_listing
 from eonlog.cli.reports.page import Check, Listing, Page, Problem, Result, Wording, wording_of
 from eonlog.games.kit import joined, plural
 from eonlog.games.registry import GAMES_ON_DEMAND
@@ -85,7 +86,7 @@ _ENDINGS = {
 }
 
 GENERAL_LIMITS = (
-    ("That nobody looked.", "Whoever runs the service can see every card, and could have told a player."),
+    ("That nobody looked.", f"Whoever runs the service can see every card, and tell a player. {WHAT_IS_COVERED}"),
     ("That the players played fair.", "They could have agreed on the result, or had help."),
     ("When things happened.", "All times are the service's word. So are the choices that its bots made."),
     ("That Eonlog has the rules right.", "The match was checked against the game's rules as Eonlog has them."),
@@ -115,6 +116,9 @@ def verification_page(
     )
     if not has_key:
         summary += " It was not told the service's key, so it cannot say who made the record."
+    looked = [look for report in checked if report["ok"] and "match" in report for look in report["looked"]]
+    if looked:
+        summary += f" An operator looked at secrets during play: {plural(len(looked), 'look')}, listed below."
     if len(reports) == 1:
         facts, listings = _facts(reports[0]), [_seats(reports[0])]
     else:
@@ -129,7 +133,11 @@ def verification_page(
         failures=failures,
         obstacles=obstacles,
         checks=list(_checks(checked)),
-        listings=[*listings, *(_standings(each) for each in checked if each["ok"] and "standings" in each)],
+        listings=[
+            looks_listing(looked),
+            *listings,
+            *(_standings(each) for each in checked if each["ok"] and "standings" in each),
+        ],
         limits=[*_limits(checked, has_key), *GENERAL_LIMITS],
         command="eonlog verify FILE --key KEY",
     )
@@ -179,9 +187,14 @@ def _facts(report: Report) -> dict[str, str]:
         facts |= {
             "Game": _game(report),
             "Result": _outcome(report),
+            "Looks by operators": _looks(report),
             "Signed with the key": ", ".join(report.get("keys", ())),
         }
     return {name: str(value) for name, value in facts.items() if value}
+
+
+def _looks(report: Report) -> str:
+    return f"{report['looks']:,}" if report["marks_looks"] else "Unknown: play began before they were marked"
 
 
 def _game(report: Report) -> str:
@@ -223,12 +236,12 @@ def _standings(report: Report) -> Listing:
 
 def _matches(reports: Sequence[Report]) -> Listing:
     rows = [
-        [report[_kind(report)], _game(report), _outcome(report), "Passed"]
+        [report[_kind(report)], _game(report), _outcome(report), _looks(report), "Passed"]
         if report["ok"]
-        else [report[_kind(report)], "", "", f"Failed at event {report['fault']['seq']}"]
+        else [report[_kind(report)], "", "", "", f"Failed at event {report['fault']['seq']}"]
         for report in sorted(reports, key=lambda report: report["ok"])
     ]
-    return Listing("The records", ["Of", "Game", "Result", "Check"], rows)
+    return Listing("The records", ["Of", "Game", "Result", "Looks", "Check"], rows)
 
 
 def _limits(reports: Sequence[Report], has_key: bool) -> Iterator[tuple[str, str]]:

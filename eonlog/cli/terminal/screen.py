@@ -90,6 +90,8 @@ class Screen:
         for name, score, parts in zip(names, outcome["scores"], outcome["breakdown"], strict=False):
             detail = ", ".join(f"{part.replace('_', ' ')} {points}" for part, points in parts.items() if points)
             lines.append(f"  {name}: {plural(score, 'point')}" + (f" ({detail})" if detail else ""))
+        if looks := match.get("looks"):
+            lines.append(f"An operator looked at this match's secrets while it ran: {plural(looks, 'look')}.")
         return "\n".join(lines)
 
     def _card(self, card: Mapping[str, Any]) -> list[str]:

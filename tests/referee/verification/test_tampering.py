@@ -12,9 +12,10 @@ from eonlog.events.canonical import digest
 from eonlog.events.exports.reading import read_export
 from eonlog.events.signing.signatures import SigningKey
 from eonlog.games.kit.chance import Chance
-from eonlog.referee import commands, duties
+from eonlog.games.kit.effects import store
+from eonlog.referee import commands, duties, looks
 from eonlog.referee.drafting import chance_of
-from eonlog.referee.effects import OutageCredited
+from eonlog.referee.effects import OutageCredited, SecretsRead, StandInSeated
 from eonlog.referee.verification import verify
 from tests.support.forgery import another, change, edited, events_of, failures, first, places, rechained, resigned
 from tests.support.logs import GAME_IDS, GAMES, KEY, Play, eventful, short_log
@@ -344,6 +345,44 @@ class TestReceipts:
         fault = verify(log, GAMES, receipts=[receipt | {field: another(receipt[field])}]).fault
         assert (fault["name"], fault["seq"]) == ("receipts", 6)
         assert cause in fault["detail"]
+
+
+class TestLooks:
+    @pytest.fixture
+    def log(self, game):
+        """Its event 5 is a look."""
+        play = Play.new(game).fill_seats()
+        play.run(looks.mark, "o_0")
+        play.run(commands.resign, 0)
+        return play.export()
+
+    def test_one_removed_or_inserted_without_the_key(self, log):
+        *before, look, resignation, end = log.records
+        assert caught(replace(log, records=[*before, resignation, end])) == {"chain": 5}
+        assert caught(replace(log, records=[*before, look, resignation, look, end])) == {"chain": 7}
+
+    @pytest.mark.parametrize("accounts", [[], ["o_1"], ["o_0", "o_1"]], ids=["removed", "renamed", "inserted"])
+    def test_one_removed_renamed_or_inserted_with_the_key(self, log, events, accounts):
+        events[4:5] = [events[4] | {"data": {"account": account}} for account in accounts]
+        receipt = log.records[5].receipt(log.match)
+        assert caught(resigned(log, events), receipts=[receipt]) == {"receipts": 6}
+
+    def test_one_that_changes_the_table(self, log, events):
+        events[4]["effects"].append(store(StandInSeated(1, "random")))
+        assert caught(resigned(log, events)) == {"rules": 5}
+
+    def test_one_with_no_operator(self, log, events):
+        events[4]["data"] = {}
+        assert caught(resigned(log, events)) == {"actions": 5}
+
+    def test_a_second_within_ten_minutes(self, log, events):
+        events.insert(5, dict(events[4]))
+        assert caught(resigned(log, events)) == {"actions": 6}
+
+    def test_one_under_referee_2(self, game):
+        play = Play.new(game, referee=2).fill_seats()
+        play.run(lambda draft: draft.write("secrets_read", None, {"account": "o_0"}, [SecretsRead()]))
+        assert caught(play.export(), allow_unfinished=True) == {"actions": 5}
 
 
 class TestForks:

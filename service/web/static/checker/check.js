@@ -21,6 +21,7 @@ import { checkShuffles } from "./shuffles.js";
 /** The newest referee and rules whose logs this code knows. */
 export const KNOWN = { referee: 3, rules: 2 };
 
+const FIRST_MARKING_REFEREE = 3;
 const NEED_A_TRUSTED_KEY = ["signatures", "parents", "receipts", "ledger"];
 
 /** A check that does not apply, or that an earlier fault kept from finishing, has neither passed nor failed. */
@@ -59,7 +60,8 @@ class Verdict {
 /**
  * `keys` are the service's public keys. Without them the export's own can show that it is forged, but never that it
  * is true, so `ok` is then false or null. `playerKeys` are those with which these players must have signed every
- * command. `witnesses` have `name` and `publicKey`, and need a `proof`.
+ * command. `witnesses` have `name` and `publicKey`, and need a `proof`. In the result, `looks` are the events that mark
+ * an operator's looks, or null if the log fails or is too old to have any.
  */
 export async function checkExport(log, options = {}) {
   const { receipts = [], playerKeys = {}, proof, witnesses = [], allowUnfinished } = options;
@@ -92,7 +94,9 @@ export async function checkExport(log, options = {}) {
   }
   const signedBy = fault ? [] : [...new Set(records.map(({ key }) => key))];
   const ok = fault ? false : options.keys ? true : null;
-  return { match, events: records.length, ok, checks, authors, signedBy };
+  const looks = fault ? [] : records.filter(({ event }) => event.type === "secrets_read").map(({ event }) => event.seq);
+  const marksLooks = !fault && records[0].event.data?.referee >= FIRST_MARKING_REFEREE;
+  return { match, events: records.length, ok, checks, authors, signedBy, looks: marksLooks ? looks : null };
 }
 
 function withoutTrust(check) {

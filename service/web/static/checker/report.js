@@ -49,8 +49,18 @@ export function checkList(checks) {
   return h("ul", checks.map(row));
 }
 
+function looksNote(looks) {
+  if (!looks) return h("p.looks.muted", "This match began before operators' looks were marked in a log.");
+  const covered = "Looks are counted through the API only. Someone who reads Redis or a backup leaves no mark.";
+  const places = `${looks.length === 1 ? "event" : "events"} ${looks.join(", ")}`;
+  const found = looks.length
+    ? h("b", `An operator looked at this match's secrets during play: ${plural(looks.length, "look")}, at ${places}.`)
+    : "No look by an operator is marked.";
+  return h("p.looks", found, " ", h("span.muted", covered));
+}
+
 /** What `checkExport` found. `nameOf` gives a player's name by their id. */
-export function ownVerdict({ ok, checks, authors, signedBy }, nameOf = (player) => player) {
+export function ownVerdict({ ok, checks, authors, signedBy, looks }, nameOf = (player) => player) {
   const author = ({ player, fingerprint, signed, unsigned, imposed }) => [
     h("dt", h("bdi", nameOf(player))),
     h(
@@ -63,6 +73,7 @@ export function ownVerdict({ ok, checks, authors, signedBy }, nameOf = (player) 
   return [
     headline(ok, HEADLINES[ok]),
     checkList(checks),
+    ok !== false && looksNote(looks),
     ok && h("dl.facts", h("dt", "Server's key"), h("dd", h("code", signedBy.join(" "))), authors.map(author)),
   ];
 }

@@ -23,7 +23,7 @@ export function inspector(audited) {
     audited.changed();
   };
   const secrets = showsSecrets
-    ? h("p.hint", "Secrets are shown. Each new look goes into the operators' log, for as long as this page is open.")
+    ? h("p.hint", "Secrets are shown. While this page is open, that goes into the operators' log and the players see it.")
     : h(
         "div.buttons",
         h("button.button.small", { onclick: showSecrets }, icon("eye"), "Show secrets (this is logged)"),

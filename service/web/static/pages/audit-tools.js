@@ -15,7 +15,7 @@ const WARNINGS = {
 };
 const EVENT_OF = { pause: "match_paused", resume: "match_resumed", cancel: "match_cancelled" };
 const EXPORT_WARNING =
-  "Its log holds every hand and the seed. The export goes into the operators' log, under your name.";
+  "Its log holds every hand and the seed. The export goes into the operators' log, and its players see that you looked.";
 
 export function tools(audited) {
   const { match, id } = audited;

@@ -15,6 +15,7 @@ import { asPlayerOrStaff } from "../shell/staff.js";
 import { HintButton } from "../table/advice.js";
 import { loadGame } from "../table/boards.js";
 import { LiveMatch } from "../table/live-match.js";
+import { looksChip } from "../table/looks.js";
 import { panel } from "../table/panel.js";
 import { possibleProposals, proposalDialog } from "../table/proposals.js";
 import { reasonFor, strikeWarning } from "../table/rulings.js";
@@ -193,6 +194,7 @@ class MatchPage {
       match.tournament && h("a.chip", { href: `/tournaments/${match.tournament}` }, icon("crown"), "Tournament"),
       match.parent &&
         h("a.chip", { href: `/matches/${match.parent.match}/replay?at=${match.parent.seq}` }, icon("fork"), "Fork"),
+      looksChip(match),
       this.#live.watch.chip(match),
       h(
         "div.match-tools",

@@ -36,7 +36,7 @@ export function controls(playback, table, game, advice) {
       h("input", slider, { oninput: ({ target }) => playback.visit(target.valueAsNumber) }),
       steps(playback, seq),
       settings(playback),
-      !head.outcome && isOperator() && h("p.hint", "Each look at this match's secrets goes into the operators' log."),
+      !head.outcome && isOperator() && h("p.hint", "Each look at this match's secrets is logged, and its players see it."),
       h(
         "div.buttons.fill",
         h("button.button.small", { disabled: !mayFork, onclick: fork }, icon("fork"), "Play on from here"),

@@ -40,7 +40,7 @@ export class LiveMatch {
   get recent() {
     const { events } = this;
     const standing = events.slice(Math.max(0, events.findLastIndex(({ type }) => type === "move_taken_back")));
-    const told = standing.filter((event) => narration(event).length);
+    const told = standing.filter((event) => narration(event).length && event.type !== "secrets_read");
     const mine = this.seat ? told.findLastIndex((event) => event.seat === this.match.you) : -1;
     return mine < 0 || mine === told.length - 1 ? told.slice(-1) : told.slice(mine + 1).slice(-MOST_RECENT_EVENTS);
   }

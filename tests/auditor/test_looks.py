@@ -1,0 +1,56 @@
+"""`eonlog audit` lists looks, and holds each match's log to the operators'."""
+
+import pytest
+
+from eonlog.cli import remote
+from eonlog.referee import looks
+from tests.support.auditors import Auditor
+
+
+@pytest.fixture
+def auditor(real_world, tmp_path, monkeypatch):
+    auditor = Auditor(real_world, tmp_path / "audit.json")
+    monkeypatch.setattr(remote, "Client", auditor.client)
+    return auditor
+
+
+def finish(world, match_id, player):
+    player.ok("POST", f"/v1/matches/{match_id}/resign")
+    world.run_tasks("ledger")
+
+
+def test_a_look_is_listed_while_its_match_runs_and_when_it_is_verified(real_world, auditor, tmp_path):
+    match_id, (ada, _) = real_world.start()
+    operator = real_world.staff("operator")
+    for eyes in ("all", "0"):
+        operator.match(match_id, f"?as={eyes}")
+    look = {"match": match_id, "seq": 5, "account": operator.id, "at": "2027-01-01T00:00:00.000Z"}
+    assert [auditor.run()["looks"] for _ in range(2)] == [[look], []]
+    finish(real_world, match_id, ada)
+    told = auditor.invoke("--html", str(tmp_path / "audit.html")).stdout
+    assert f"LOOK {operator.id} looked at the secrets of {match_id} at 2027-01-01 00:00:00 UTC (event 5)" in told
+    assert f"<td>{match_id}</td><td>5</td><td>{operator.id}</td>" in (tmp_path / "audit.html").read_text()
+    assert auditor.run()["looks"] == []
+
+
+@pytest.mark.parametrize("audited_in_play", [True, False])
+def test_a_look_that_the_service_kept_out_of_the_match_is_caught(real_world, auditor, monkeypatch, audited_in_play):
+    match_id, (ada, _) = real_world.start()
+    with monkeypatch.context() as patch:
+        patch.setattr(looks, "mark", lambda *_: None)
+        real_world.staff("operator").match(match_id, "?as=all")
+    if audited_in_play:
+        auditor.run()
+    finish(real_world, match_id, ada)
+    assert auditor.faults() == [("looks", match_id, None)]
+
+
+def test_a_mark_that_is_no_look_is_caught_even_in_a_match_that_was_verified_before(real_world, auditor):
+    match_id, (ada, _) = real_world.start()
+    finish(real_world, match_id, ada)
+    auditor.run()
+    note = real_world.service.operators_log.note
+    note("secrets_read", {"account": "o_1", "match": match_id, "damaged": True})
+    assert [look["seq"] for look in auditor.run("--recheck", "0")["looks"]] == [None]
+    note("secrets_read", {"account": "o_1", "match": match_id, "mark": 5})
+    assert auditor.faults("--recheck", "0") == [("looks", match_id, 5)]
