@@ -77,7 +77,7 @@ def against_eventsourcing(plan: Plan) -> None:
             bodies = read_theirs()
             match = match_before(bodies[0], game, game.standard_pack)
             for body in bodies:
-                apply_event(match, body, body["prev"])
+                apply_event(match, body, body["prev"], b"")
             return len(bodies)
 
         works: dict[str, Callable[[], int]] = {

@@ -76,8 +76,14 @@ groups:
         annotations:
           summary: A read model is more than a minute behind.
 
+      - alert: EonlogMatchesHeld
+        expr: max(eonlog_held_matches) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: A game's rules have raised, and a match is held. Mend them, and run `eonlog moderate resume-held`.
+
       - alert: EonlogMatchesStuck
-        expr: max(eonlog_stuck_matches) > 0
+        expr: max(eonlog_stuck_matches - eonlog_held_matches) > 0
         for: 5m
         labels: {severity: warning}
         annotations:

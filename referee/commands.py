@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from eonlog.games.kit import Answer, Effect, IllegalAnswer
 from eonlog.referee import effects, lifecycle, proposals
-from eonlog.referee.drafting import Draft, Sources
+from eonlog.referee.drafting import Attempt, Draft, Sources
 from eonlog.referee.match import OPEN_SEAT, Match, Status
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Forbidden, IllegalAction, InvalidRequest, MatchFull, MatchNotRunning, StalePrompt
@@ -15,10 +15,16 @@ MOST_EVENTS_BEFORE_LEAVING_STOPS = 200
 
 
 def create(new: NewMatch, match_id: str, seed: bytes, now: int, sources: Sources) -> Draft:
+    draft = announce(new, match_id, seed, now, sources)
+    lifecycle.start_if_full(draft)
+    return draft
+
+
+def announce(new: NewMatch, match_id: str, seed: bytes, now: int, sources: Sources) -> Draft:
+    """The first half of `create`, for a caller that needs the draft even if the deal fails."""
     data = new.data(seed)
     draft = Draft(blank_match(new.game, new.pack, match_id, now, seed, data, new.parent), now, sources)
     draft.write("match_created", None, data, [effects.SeedCommitted(seed.hex())])
-    lifecycle.start_if_full(draft)
     return draft
 
 
@@ -102,8 +108,11 @@ def act(draft: Draft, seat: int, prompt_id: str, answer: Answer, by: Literal["pl
         raise Forbidden("You have resigned from this match.")
     if (by == "bot") != (place.bot is not None):
         raise StalePrompt("A bot stands in for you. Take your seat back with `return`, then answer your prompt.")
-    prompt = match.prompt(seat)
-    if prompt is None or place.question is None or place.question.id != prompt_id:
+    prompt = None
+    if place.question and place.question.id == prompt_id:
+        with draft.running_rules(Attempt("action_taken", seat)):
+            prompt = match.prompt(seat)
+    if prompt is None:
         raise StalePrompt("That is not your current prompt. Fetch the match, and answer the prompt that it shows.")
     try:
         answer = prompt.fit(answer)
@@ -114,15 +123,20 @@ def act(draft: Draft, seat: int, prompt_id: str, answer: Answer, by: Literal["pl
 
 def time_out(draft: Draft, seat: int) -> None:
     match = draft.match
-    place, deadline, prompt = match.seats[seat], match.deadline(seat), match.prompt(seat)
-    if deadline is None or draft.now < deadline or not (prompt and prompt.default and place.question):
+    place, deadline = match.seats[seat], match.deadline(seat)
+    if deadline is None or draft.now < deadline or place.question is None:
         raise StalePrompt(f"Seat {seat} has not reached a deadline.")
+    with draft.running_rules(Attempt("timed_out", seat)):
+        prompt = match.prompt(seat)
+        if prompt is None or prompt.default is None:
+            raise LookupError(f"The rules give seat {seat}, which is waited for, no prompt with a default.")
+        default = prompt.fit(prompt.default)
     strike = not prompt.lapses and place.struck_in_turn != prompt.turn
     rulings: list[Effect[Match]] = [effects.TimeRanOut(seat, strike)]
     if strike and place.strikes + 1 >= STRIKES_FOR_A_STAND_IN:
         rulings.append(effects.StandInSeated(seat, draft.sources.stand_in_level(match)))
     data = {"prompt": place.question.id, "deadline": deadline}
-    _play(draft, "timed_out", seat, data, prompt.fit(prompt.default), rulings)
+    _play(draft, "timed_out", seat, data, default, rulings)
     if not draft.match.finished and not _has_a_player(draft.match):
         lifecycle.end(draft, "abandoned")
 
@@ -138,7 +152,8 @@ def resolve(draft: Draft) -> None:
     if match.waiting_for():
         raise StalePrompt("The phase still waits for a seat.")
     game = match.terms.game
-    draft.write("phase_resolved", None, {"phase": game.phase(match.state)}, rule=game.resolve)
+    with draft.running_rules(Attempt("phase_resolved")):
+        draft.write("phase_resolved", None, {"phase": game.phase(match.state)}, rule=game.resolve)
     lifecycle.end_if_over(draft)
 
 
@@ -147,6 +162,8 @@ def resign(draft: Draft, seat: int) -> None:
     if match.seats[seat].resigned:
         return
     lifecycle.require(match, Status.RUNNING, Status.PAUSED)
+    if match.hold and match.hold.ending:
+        raise MatchNotRunning("Play is over. The match gets its result when an operator resumes it.")
     draft.write("player_resigned", seat, {}, [effects.PlayerResigned(seat, draft.sources.stand_in_level(match))])
     if len(lifecycle.contenders_in(draft.match)) <= 1 or not _has_a_player(draft.match):
         lifecycle.end(draft, "resignation")
@@ -170,9 +187,16 @@ def pause(draft: Draft, reason: str) -> None:
 
 
 def resume(draft: Draft, reason: str) -> None:
-    if draft.match.status is not Status.RUNNING:
-        lifecycle.require(draft.match, Status.PAUSED)
-        draft.write("match_resumed", None, {"reason": reason}, [effects.ClocksRestarted(reason)])
+    """It also brings about the start or the end that a hold has put off."""
+    if draft.match.status is Status.RUNNING:
+        return
+    lifecycle.require(draft.match, Status.PAUSED)
+    hold = draft.match.hold
+    draft.write("match_resumed", None, {"reason": reason}, [effects.ClocksRestarted(reason)])
+    if hold and hold.during == "match_started":
+        lifecycle.start_if_full(draft)
+    elif hold and hold.ending:
+        lifecycle.end(draft, hold.ending)
 
 
 def cancel(draft: Draft, reason: str) -> None:
@@ -184,6 +208,8 @@ def cancel(draft: Draft, reason: str) -> None:
 
 
 def abandon(draft: Draft) -> None:
+    if draft.match.hold:
+        raise MatchNotRunning(lifecycle.HELD)
     lifecycle.require(draft.match, Status.OPEN, Status.RUNNING, Status.PAUSED)
     lifecycle.end(draft, "abandoned")
 
@@ -191,8 +217,9 @@ def abandon(draft: Draft) -> None:
 def _play(
     draft: Draft, event_type: str, seat: int, data: dict[str, Any], answer: Answer, rulings: list[Effect[Match]]
 ) -> None:
-    decide = draft.match.terms.game.decide
-    draft.write(event_type, seat, data | answer.describe(), rulings, lambda table: decide(table, seat, answer))
+    decide, move = draft.match.terms.game.decide, answer.describe()
+    with draft.running_rules(Attempt(event_type, seat, move)):
+        draft.write(event_type, seat, data | move, rulings, lambda table: decide(table, seat, answer))
     lifecycle.end_if_over(draft)
 
 

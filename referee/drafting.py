@@ -1,9 +1,10 @@
 """Writes the events of one command against a working copy of a match."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from eonlog.events.records import Event, Sealed, new_event
 from eonlog.games.kit import Effect, Table
@@ -12,7 +13,7 @@ from eonlog.games.kit.effects import store
 from eonlog.referee.clocks import ask_of, urgency_of
 from eonlog.referee.event_types import MATCH_EVENTS
 from eonlog.referee.match import Match
-from eonlog.referee.replay import close_event
+from eonlog.referee.replay import close_event, replay
 from eonlog.referee.signed_moves import command_in
 
 _chance_key = lru_cache(maxsize=4096)(chance_key)
@@ -23,6 +24,15 @@ def chance_of(match: Match) -> Chance:
     return Chance(_chance_key(match.terms.seed, match.terms.id, entropies), match.chance_uses)
 
 
+class Attempt(NamedTuple):
+    """An event for which a game's rules are being run."""
+
+    event_type: str
+    seat: int | None = None
+    answer: dict[str, Any] | None = None
+    ending: str | None = None
+
+
 @dataclass(frozen=True)
 class Sources:
     """What the referee takes from outside, so that an audit can hand it what was recorded."""
@@ -30,6 +40,8 @@ class Sources:
     salt: Callable[[], str]
     chance: Callable[[Match], Chance] = chance_of
     stand_in_level: Callable[[Match], str] = lambda match: match.terms.game.stand_in_level
+    crash: Callable[[Match, Attempt], None] = lambda match, attempt: None
+    """It raises where the rules once did, whether or not they have been mended since."""
 
 
 class Draft:
@@ -48,6 +60,22 @@ class Draft:
         """For the feed's note of these events."""
         self.players_event: Event | None = None
         """The event that records a player's command."""
+        self.failed: Attempt | None = None
+        """Set once a game's rules have raised."""
+
+    @contextmanager
+    def running_rules(self, attempt: Attempt) -> Iterator[None]:
+        """Whatever is raised in here is the fault of the game's rules."""
+        try:
+            self.sources.crash(self.match, attempt)
+            yield
+        except Exception:
+            self.failed = attempt
+            raise
+
+    def drop_unfinished_event(self) -> None:
+        """Rules that raise may leave the working copy half changed."""
+        self.match = replay(self.before, self.events)
 
     def write(
         self,
@@ -79,7 +107,7 @@ class Draft:
             if asks := self._new_asks(seat if MATCH_EVENTS[event_type].answers else None):
                 event["asks"] = asks
         sealed = Sealed.of(event)
-        close_event(match, event, sealed.hash)
+        close_event(match, event, sealed.hash, sealed.body)
         self.events.append(sealed)
 
     def _new_asks(self, answered: int | None) -> list[dict[str, Any]]:

@@ -16,7 +16,7 @@ EXPERT = "expert"
 
 def clock_due(match: Match) -> int | None:
     """When the match next needs a resolution, a timeout, a presumed consent or abandoning."""
-    if match.finished:
+    if match.finished or match.hold:
         return None
     if needs_resolving(match):
         return match.at

@@ -5,13 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from eonlog.games.kit import Effect, Secret, Words, effects_in, joined
-from eonlog.referee.match import Match, ProposalKind, Status, Timeout
+from eonlog.referee.match import Hold, Match, ProposalKind, Rewind, Status, Timeout
+from eonlog.referee.past import RULING_PREFIX, lay_table
 
 
 class _Ruling(Effect[Match]):
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
-        cls.stored_as = f"referee.{cls.stored_as}"
+        cls.stored_as = RULING_PREFIX + cls.stored_as
 
 
 class SeedCommitted(_Ruling):
@@ -186,12 +187,31 @@ class ClocksStopped(_Ruling):
         return _with_reason("An operator pauses the match", self.reason)
 
 
+class MatchHeld(_Ruling):
+    during: str
+    seat: int | None
+    ending: str | None
+    error: Secret[str]
+    answer: Secret[dict[str, Any] | None]
+    """The move on which the rules failed, for whoever mends them."""
+
+    def apply(self, match: Match) -> None:
+        ClocksStopped("").apply(match)
+        match.hold = Hold(match.seq + 1, match.at, self.during, self.seat, self.ending, self.error)
+        match.holds = (*match.holds, match.hold)
+        if match.proposal and not match.proposal.waiting_for:  # It could not be carried out.
+            match.proposal = None
+
+    def tell(self, words: Words) -> str:
+        return "The game's rules run into a fault, so the match is held. No clock runs until an operator resumes it."
+
+
 class ClocksRestarted(_Ruling):
     reason: str
 
     def apply(self, match: Match) -> None:
         match.time_paused = match.at - match.play_time
-        match.status, match.paused_at = Status.RUNNING, None
+        match.status, match.paused_at, match.hold = Status.RUNNING, None, None
 
     def tell(self, words: Words) -> str:
         return _with_reason("An operator resumes the match", self.reason)
@@ -256,13 +276,27 @@ class MoveTakenBack(_Ruling):
 
     def apply(self, match: Match) -> None:
         assert match.trail is not None
-        match.proposal, match.trail = None, match.trail.back_to(self.to)
+        match.trail = match.trail.back_to(self.to)
         match.state = match.trail.table(match.terms.game)
-        for seat in match.seats:  # So that each is asked anew, with a fresh allowance and at no cost to its bank.
-            seat.question, seat.timer.turn = None, None
+        _drop_questions(match)
 
     def tell(self, words: Words) -> str:
         return f"{words.seat(self.seat)} takes a move back. The table is as it was after event {self.to}."
+
+
+class TableRewound(_Ruling):
+    to: int
+    reason: str
+
+    def apply(self, match: Match) -> None:
+        lay_table(match, self.to)
+        _drop_questions(match)
+        match.rewinds = (*match.rewinds, Rewind(match.seq + 1, match.at, self.to, self.reason))
+        if match.hold and match.hold.ending != "resignation":  # Play is no longer over, but a resignation stands.
+            match.hold = match.hold._replace(ending=None)
+
+    def tell(self, words: Words) -> str:
+        return _with_reason(f"An operator rewinds the table to how it was after event {self.to}", self.reason)
 
 
 class PauseAgreed(_Ruling):
@@ -298,6 +332,7 @@ class ResultDeclared(_Ruling):
 
     def apply(self, match: Match) -> None:
         match.status, match.proposal, match.trail = Status.FINISHED, None, None
+        match.past = match.hold = None
         for seat in match.seats:
             seat.question = None
 
@@ -311,6 +346,13 @@ class ResultDeclared(_Ruling):
             return f"{how}, with no winner."
         verb = "wins" if len(self.winners) == 1 else "share the win"
         return f"{how}. {joined(map(words.seat, self.winners))} {verb}."
+
+
+def _drop_questions(match: Match) -> None:
+    """So that each seat is asked anew, with a fresh allowance and at no cost to its bank."""
+    match.proposal = None
+    for seat in match.seats:
+        seat.question, seat.timer.turn = None, None
 
 
 def _with_reason(sentence: str, reason: str) -> str:

@@ -67,7 +67,8 @@ def _keep_key(match: Match, event: Event) -> None:
         match.seats[event["seat"]].key = PlayerKey(data["public_key"], data.get("signed_only", False))
 
 
-def _begin_trail(match: Match, event: Event) -> None:
+def _begin_past(match: Match, event: Event) -> None:
+    match.past = ()
     if match.terms.takebacks:
         match.trail = Trail.begin(match.seq, match.state)
 
@@ -88,7 +89,7 @@ def _open_proposal(match: Match, event: Event) -> None:
 def _stop_asking(match: Match, event: Event) -> None:
     """A seat that resigns is asked no longer. That must not carry a proposal which could not be made now."""
     if proposal := match.proposal and match.proposal.without(event["seat"]):
-        lacks_consent = match.terms.rated and not match.other_people(proposal.seat)
+        lacks_consent = match.rated and not match.other_people(proposal.seat)
         is_held_up = not proposal.waiting_for and match.status is Status.PAUSED and not match.pause_is_agreed
         lapses = (
             proposal.seat == event["seat"] or is_held_up or (lacks_consent and proposal.kind is ProposalKind.CALL_OFF)
@@ -115,7 +116,7 @@ MATCH_EVENTS = {
     "player_left": EventType(repeated_by="leave", signed_as=SignedAs("leave", service_may=True), names_player=True),
     "seat_declined": EventType(repeated_by="decline", names_player=True),
     "seats_filled": EventType(repeated_by="fill"),
-    "match_started": EventType(settle=_begin_trail),
+    "match_started": EventType(settle=_begin_past),
     "action_taken": EventType(
         routine=True,
         answers=True,
@@ -154,6 +155,7 @@ MATCH_EVENTS = {
         routine=True, wrong_data="The take-back is not the one that was agreed: `{place}` differs."
     ),
     "secrets_read": EventType(routine=True, settle=_keep_look, repeated_by="look"),
+    "match_rewound": EventType(repeated_by="rewind"),
     "match_paused": EventType(repeated_by="pause"),
     "match_resumed": EventType(repeated_by="resume", signed_as=SignedAs("resume")),
     "match_cancelled": EventType(repeated_by="cancel"),

@@ -1,9 +1,17 @@
 """How a match starts and ends, for the commands that bring either about."""
 
+from typing import Any
+
 from eonlog.referee import effects
-from eonlog.referee.drafting import Draft
+from eonlog.referee.drafting import Attempt, Draft
 from eonlog.referee.match import Match, Status
 from eonlog.referee.refusals import MatchNotRunning
+
+WITHOUT_WINNERS = ("abandoned", "cancelled")
+HELD = (
+    "The game's rules ran into a fault, so the match is held until an operator resumes it. "
+    "No clock runs until then, and nobody gets a strike."
+)
 
 
 def require(match: Match, *allowed: Status) -> None:
@@ -15,7 +23,7 @@ def require(match: Match, *allowed: Status) -> None:
             Status.PAUSED: f"The match is paused. {resumer} can resume it.",
             Status.FINISHED: "The match is finished.",
         }
-        raise MatchNotRunning(advice[match.status])
+        raise MatchNotRunning(HELD if match.hold else advice[match.status])
 
 
 def start_if_full(draft: Draft) -> None:
@@ -23,7 +31,8 @@ def start_if_full(draft: Draft) -> None:
     if not any(seat.vacant for seat in match.seats):
         # A fork's table is already laid.
         set_up = (lambda _: None) if match.terms.parent else match.terms.game.set_up
-        draft.write("match_started", None, {}, [effects.PlayBegan()], set_up)
+        with draft.running_rules(Attempt("match_started")):
+            draft.write("match_started", None, {}, [effects.PlayBegan()], set_up)
         end_if_over(draft)
 
 
@@ -42,16 +51,27 @@ def end_if_over(draft: Draft) -> None:
 def end(draft: Draft, reason: str) -> None:
     match = draft.match
     contenders = contenders_in(match)
-    winners: list[int] = []
-    scores = [0] * len(match.seats)
-    breakdown: list[dict[str, int]] = [{} for _ in match.seats]
-    if match.state is not None:
-        result = match.terms.game.score(match.state, contenders)
-        scores, breakdown = list(result.scores), [dict(parts) for parts in result.breakdown]
+    outcome = _blank_outcome(match, reason)
+    with draft.running_rules(Attempt("match_ended", ending=reason)):
+        if match.state is not None:
+            result = match.terms.game.score(match.state, contenders)
+            outcome |= {"scores": list(result.scores), "breakdown": [dict(parts) for parts in result.breakdown]}
+            if reason not in WITHOUT_WINNERS:
+                outcome["winners"] = sorted(result.winners)
         if reason == "resignation" and len(contenders) == 1:
-            winners = contenders
-        elif reason not in ("abandoned", "cancelled"):
-            winners = sorted(result.winners)
-    outcome = {"reason": reason, "winners": winners, "scores": scores, "breakdown": breakdown}
-    data = {"outcome": outcome, "seed": match.terms.seed.hex()}
-    draft.write("match_ended", None, data, [effects.ResultDeclared(reason, tuple(winners))])
+            outcome["winners"] = contenders
+        _declare(draft, {"outcome": outcome})
+
+
+def end_unscored(draft: Draft, reason: str) -> None:
+    """For an end with no winner, where the rules cannot give the scores."""
+    _declare(draft, {"outcome": _blank_outcome(draft.match, reason), "unscored": True})
+
+
+def _blank_outcome(match: Match, reason: str) -> dict[str, Any]:
+    return {"reason": reason, "winners": [], "scores": [0] * len(match.seats), "breakdown": [{} for _ in match.seats]}
+
+
+def _declare(draft: Draft, data: dict[str, Any]) -> None:
+    declared = effects.ResultDeclared(data["outcome"]["reason"], tuple(data["outcome"]["winners"]))
+    draft.write("match_ended", None, data | {"seed": draft.match.terms.seed.hex()}, [declared])

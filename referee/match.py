@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from eonlog.events.records import NO_EVENTS, Head
 from eonlog.games.kit import Clock, Game, Pack, Prompt, Setup, clone
@@ -70,6 +70,8 @@ class Terms:
     data: dict[str, Any]
     """That event's `data`, as stored."""
     ancestors: int = 0
+    forked_table: Any = field(default=None, compare=False, repr=False)
+    """The game's state from which a fork goes on. It is never changed."""
     imported: bool = False
     """It was played on another installation, so the ids in its log are nobody's here."""
     memo: dict[Any, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
@@ -148,6 +150,30 @@ class Look(NamedTuple):
     account: str
 
 
+class Hold(NamedTuple):
+    """A pause that a crash in the game's rules brought about."""
+
+    seq: int
+    at: int
+    during: str
+    """The type of the event that could not be written."""
+    seat: int | None
+    ending: str | None
+    """The reason for which the match ends once it is resumed, if it was the scoring that failed."""
+    error: str
+
+
+class Rewind(NamedTuple):
+    seq: int
+    at: int
+    to: int
+    reason: str
+
+
+Past: TypeAlias = "tuple[bytes, Past] | tuple[()]"
+"""An event's stored bytes, and those before it."""
+
+
 @dataclass(slots=True)
 class Seat:
     timer: Timer
@@ -213,6 +239,12 @@ class Match:
     looks: tuple[Look, ...] = ()
     active_at: int = 0
     """The time of the last event that is not a look. Silences and outages count from it."""
+    past: "Past | None" = field(default=None, compare=False, repr=False)
+    """What a rewind lays the table again from: the events since play began, while it lasts."""
+    rewinds: tuple[Rewind, ...] = ()
+    holds: tuple[Hold, ...] = ()
+    hold: Hold | None = None
+    """The one that has not been lifted."""
 
     def copy(self, *, share_state: bool = False) -> "Match":
         state = self.state if share_state else clone(self.state)
@@ -221,6 +253,7 @@ class Match:
             self.at, self.chance_uses, self.paused_at, self.time_paused, self.outcome, self.ahead,
             signed_at=self.signed_at, timeouts=self.timeouts, looks=self.looks, active_at=self.active_at,
             proposal=self.proposal, pause_is_agreed=self.pause_is_agreed, trail=self.trail,
+            past=self.past, rewinds=self.rewinds, holds=self.holds, hold=self.hold,
         )  # fmt: skip
 
     @property
@@ -239,6 +272,11 @@ class Match:
     @property
     def finished(self) -> bool:
         return self.status is Status.FINISHED
+
+    @property
+    def rated(self) -> bool:
+        """As far as its own log says."""
+        return self.terms.rated and not self.rewinds
 
     @property
     def play_time(self) -> int:

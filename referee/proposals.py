@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from eonlog.games.kit.effects import StoredEffect
 from eonlog.referee import effects, lifecycle
-from eonlog.referee.drafting import Draft
+from eonlog.referee.drafting import Attempt, Draft
 from eonlog.referee.match import Match, Proposal, ProposalKind, Status
 from eonlog.referee.refusals import Forbidden, MatchNotRunning, StalePrompt
 
@@ -123,7 +123,7 @@ def _against_the_seat(match: Match, seat: int, kind: ProposalKind) -> str | None
         return "Another proposal is open. It must be answered or withdrawn first."
     if match.seats[seat].proposals >= MOST_PROPOSALS_A_SEAT:
         return f"You have made {MOST_PROPOSALS_A_SEAT} proposals in this match, which is the most that a seat may."
-    if kind is ProposalKind.CALL_OFF and match.terms.rated and not match.other_people(seat):
+    if kind is ProposalKind.CALL_OFF and match.rated and not match.other_people(seat):
         return "A rated match is called off only with another person's consent. You can resign."
     return None
 
@@ -141,7 +141,8 @@ def _carry_out(draft: Draft, proposal: Proposal) -> None:
     if proposal.to is not None:
         # The empty rule has every seat asked afresh.
         ruling = effects.MoveTakenBack(proposal.seat, proposal.to)
-        draft.write("move_taken_back", proposal.seat, data | {"to": proposal.to}, [ruling], lambda _: None)
+        with draft.running_rules(Attempt("move_taken_back", proposal.seat)):
+            draft.write("move_taken_back", proposal.seat, data | {"to": proposal.to}, [ruling], lambda _: None)
     elif proposal.kind is ProposalKind.PAUSE:
         draft.write("match_paused", None, data | {"reason": ""}, [effects.PauseAgreed()])
     else:

@@ -5,14 +5,14 @@ from typing import Any
 
 import msgspec
 
-from eonlog.events.records import FORMAT_VERSION, Event, Record
+from eonlog.events.records import FORMAT_VERSION, Event, Record, Sealed
 from eonlog.games.kit import Clock, Game, Pack, Setup, Viewer, Words, clone
 from eonlog.games.kit.effects import narrate, restore
-from eonlog.games.kit.trail import Trail
 from eonlog.referee.clocks import Question, Timer, prompt_id
 from eonlog.referee.effects import RULINGS
 from eonlog.referee.event_types import MATCH_EVENTS
 from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT, REFEREE, Match, Seat, Terms
+from eonlog.referee.past import extend_trail
 
 ANSWERS = frozenset(name for name, kind in MATCH_EVENTS.items() if kind.answers)
 
@@ -35,8 +35,10 @@ def blank_match(
         Seat(Timer(clock.bank * 1000 if clock else 0), bot=None if kind == OPEN_SEAT else kind.removeprefix(BOT_PREFIX))
         for kind in data["seats"]
     ]
-    terms = Terms(match_id, game, pack, setup, clock, seed, at, data, parent.terms.ancestors + 1 if parent else 0)
-    return Match(terms, seats, clone(parent.state) if parent else None, at=at)
+    ancestors, table = (parent.terms.ancestors + 1, clone(parent.state)) if parent else (0, None)
+    return Match(
+        Terms(match_id, game, pack, setup, clock, seed, at, data, ancestors, table), seats, clone(table), at=at
+    )
 
 
 def match_before(created: Event, game: Game[Any], pack: Pack[Any], parent: Match | None = None) -> Match:
@@ -47,8 +49,8 @@ def match_before(created: Event, game: Game[Any], pack: Pack[Any], parent: Match
     return blank_match(game, pack, created["match"], created["at"], seed, created["data"], parent)
 
 
-def apply_event(match: Match, event: Event, event_hash: str) -> None:
-    """Move a match, in place, past its next event."""
+def apply_event(match: Match, event: Event, event_hash: str, body: bytes) -> None:
+    """Move a match, in place, past its next event, whose stored bytes are `body`."""
     if event["v"] != FORMAT_VERSION or event["type"] not in MATCH_EVENTS:
         raise Unreplayable(f"event {event['seq']} is of an unknown kind: {event['type']!r}, version {event['v']!r}")
     match.at = event["at"]
@@ -58,19 +60,19 @@ def apply_event(match: Match, event: Event, event_hash: str) -> None:
             restore(ruling, effect).apply(match)
         else:
             evolve(match.state, effect)
-    close_event(match, event, event_hash)
+    close_event(match, event, event_hash, body)
     match.memo.clear()
 
 
-def replay(match: Match, records: Iterable[Record]) -> Match:
+def replay(match: Match, records: Iterable[Record | Sealed]) -> Match:
     """A copy of the match, moved past these records."""
     match = match.copy()
     for record in records:
-        apply_event(match, record.event, record.hash)
+        apply_event(match, record.event, record.hash, record.body)
     return match
 
 
-def close_event(match: Match, event: Event, event_hash: str) -> None:
+def close_event(match: Match, event: Event, event_hash: str, body: bytes) -> None:
     """What is left once an event's effects are applied: the head, the questions and the clocks."""
     match.seq, match.hash = event["seq"], event_hash
     match.chance_uses += event.get("draws", 0)
@@ -84,16 +86,11 @@ def close_event(match: Match, event: Event, event_hash: str) -> None:
     if kind.settle:
         kind.settle(match, event)
     if match.trail:
-        _extend_trail(match, match.trail, event)
+        match.trail = extend_trail(match.trail, event, match.state)
+    if match.past is not None:
+        match.past = body, match.past
     for ask in event.get("asks", ()):
         _ask(match, ask, answered=ask["seat"] == answered)
-
-
-def _extend_trail(match: Match, trail: Trail, event: Event) -> None:
-    played = [effect for effect in event["effects"] if effect["type"] not in RULINGS]
-    mover = event["seat"] if event["type"] == "action_taken" and event["data"]["by"] == "player" else None
-    if (played or mover is not None) and trail.seq < match.seq:
-        match.trail = trail.then(match.seq, mover, played, match.state)
 
 
 def _ask(match: Match, ask: Mapping[str, Any], *, answered: bool) -> None:

@@ -135,6 +135,7 @@ class MatchSummary(TypedDict):
     ended_at: NotRequired[str | None]
     parent: NotRequired[dict[str, Any]]
     imported: NotRequired[bool]
+    held: NotRequired[bool]
     voided: NotRequired[bool]
 
 
@@ -146,6 +147,7 @@ class Match(MatchSummary):
     prompt: Prompt | None
     proposal: Proposal | None
     paused_by: NotRequired[Literal["players", "operator"]]
+    rewinds: NotRequired[list[dict[str, Any]]]
     rematch: NotRequired[str]
     looks: int
     cancel_reason: NotRequired[str]

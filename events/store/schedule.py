@@ -75,13 +75,16 @@ class Schedule:
                 places = {match: now + rank * _MS_BETWEEN_VISITS for rank, match in enumerate(later)}
                 self.redis.zadd(key, places, xx=True, lt=True)
 
-    def put_off(self, lane: str, match: str, head: Head, until: int | None) -> None:
-        """For a job that found nothing to do. If the match has moved on since, its append has scheduled it."""
+    def put_off(self, lane: str, match: str, head: Head, until: int | None, hold: bytes = b"") -> None:
+        """For a job that found nothing to do. If the match has moved on since, its append has scheduled it.
+
+        `hold` is a held match's entry among the stuck ones.
+        """
         partition = redis_keys.partition_of(match)
-        due = redis_keys.due(partition, lane)
+        due, stuck = redis_keys.due(partition, lane), redis_keys.stuck(partition)
         commands: list[Command] = [
             ("ZREM", due, match) if until is None else ("ZADD", due, until, match),
-            ("HDEL", redis_keys.stuck(partition), match),
+            ("HSET", stuck, match, hold) if hold else ("HDEL", stuck, match),
         ]
         write_if(self.redis, redis_keys.heads(partition), match, f"{head.seq}:{head.hash}", commands)
 

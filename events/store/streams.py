@@ -46,6 +46,8 @@ class Append:
     """What the store must have as the head, where damage has made that something other than `after`."""
     keeps_schedule: bool = False
     """The log stays due, or stuck, as it was."""
+    hold: bytes = b""
+    """A held match's entry among the stuck ones."""
 
 
 @dataclass(slots=True)
@@ -93,6 +95,7 @@ class Store:
             after.seq,
             after.seq - append.lost_events,
             len(append.records),
+            append.hold,
         ]
         for record in append.records:
             args += record.body, seal_of(record)

@@ -87,8 +87,17 @@ def describe_for_everyone(match: Match, roster: Roster) -> dict[str, Any]:
     }
     if match.status is Status.PAUSED:
         described["paused_by"] = "players" if match.pause_is_agreed else "operator"
+    if match.hold or match.rewinds:
+        described |= _describe_mishaps(match)
     if terms.clock and terms.clock.bank:
         described["banks"] = [seat.timer.bank // 1000 for seat in match.seats]
+    return described
+
+
+def _describe_mishaps(match: Match) -> dict[str, Any]:
+    described: dict[str, Any] = {"rated": match.rated} | ({"held": True} if match.hold else {})
+    if match.rewinds:
+        described["rewinds"] = [rewind._asdict() | {"at": timestamp(rewind.at)} for rewind in match.rewinds]
     return described
 
 
@@ -221,6 +230,8 @@ def summarize(match: Match) -> dict[str, Any]:
     return {
         "id": match.id,
         **_public_terms(match),
+        "rated": match.rated,
+        **({"held": True} if match.hold else {}),
         "creator": match.terms.creator,
         **({"title_of": match.terms.title_of} if match.terms.title_of else {}),
         "created_at": match.terms.created_at,

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from eonlog.events.records import Event
 from eonlog.games.kit import Answer, IllegalAnswer
-from eonlog.referee import commands, duties, looks, outages, proposals
+from eonlog.referee import commands, duties, looks, outages, proposals, rewinds
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import ProposalKind, Status
 from eonlog.referee.verification.seals import member
@@ -54,8 +54,31 @@ def _with_reason(command: Callable[[Draft, str], None]) -> Callable[[Draft, Even
 leave = _by_player(commands.leave)
 resign = _by_player(commands.resign)
 take_seat_back = _by_player(commands.take_seat_back)
-pause = _with_reason(commands.pause)
 cancel = _with_reason(commands.cancel)
+
+
+def pause(draft: Draft, event: Event) -> None:
+    (_give_held_command if member(event, "data", "held") else _with_reason(commands.pause))(draft, event)
+
+
+def _give_held_command(draft: Draft, event: Event) -> None:
+    """It must have been possible. Whether its move was legal is not asked, since mended rules may forbid it."""
+    held = member(event, "effects", 0, "public")
+    during, of_seat = member(held, "during"), {"seq": event["seq"], "seat": member(held, "seat")}
+    if during == "action_taken":
+        place = draft.match.seats[seat := _seat(draft, of_seat)]
+        prompt_id = place.question.id if place.question else ""
+        commands.act(draft, seat, prompt_id, Answer(""), "bot" if place.bot else "player")
+    elif during == "timed_out":
+        commands.time_out(draft, _seat(draft, of_seat))
+    elif during == "phase_resolved":
+        commands.resolve(draft)
+
+
+def rewind(draft: Draft, event: Event) -> None:
+    if type(to := member(event, "data", "to")) is not int:
+        raise Fault(CheckName.ACTIONS, event["seq"], "The event has no usable `data.to`.")
+    rewinds.rewind(draft, _data(event, "reason", str), to)
 
 
 def resume(draft: Draft, event: Event) -> None:

@@ -1,7 +1,8 @@
 """Gives the referee each recorded command again, with its recorded time and salts, and compares what it writes."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,8 +13,8 @@ from eonlog.events.canonical import canonical
 from eonlog.events.records import Event, Record, Sealed
 from eonlog.games.kit import Clock, Game, Pack
 from eonlog.games.registry import Games, UnknownGame
-from eonlog.referee import commands, signed_moves
-from eonlog.referee.drafting import Draft, Sources
+from eonlog.referee import commands, holds, lifecycle, signed_moves
+from eonlog.referee.drafting import Attempt, Draft, Sources
 from eonlog.referee.event_types import MATCH_EVENTS
 from eonlog.referee.match import PLAYER_PREFIX, REFEREE, Match
 from eonlog.referee.new_match import NewMatch
@@ -41,6 +42,13 @@ class _Company(msgspec.Struct):
     title_of: str | None = None
 
 
+class _RecordedCrash(Exception):
+    """That the rules raised is the server's word: they may have been mended since."""
+
+    def __init__(self, attempt: Attempt, error: str) -> None:
+        self.attempt, self.error = attempt, error
+
+
 def rerun(records: Sequence[Record], games: Games, pack: dict[str, Any], parent: Match | None) -> Match:
     """The match after these chained records, or the `Fault` of the first that the referee would not have written."""
     match: Match | None = None
@@ -63,9 +71,13 @@ def _step(
     event = records[done].event
     _check_time(event, match.at if match else 0)
     salts = (_salt_of(records[index].event) if index < len(records) else "" for index in range(done, 2**53))
-    sources = Sources(salt=salts.__next__, stand_in_level=partial(_recorded_level, event))
+    sources = Sources(
+        salt=salts.__next__, stand_in_level=partial(_recorded_level, event), crash=partial(_crash_again, records)
+    )
     if match is None:
         draft = _create(event, games, pack, parent, sources)
+        with _holding(draft):
+            lifecycle.start_if_full(draft)
     else:
         draft = Draft(match, event["at"], sources, share_state=True)
         _repeat_command(draft, event)
@@ -90,11 +102,35 @@ def _repeat_command(draft: Draft, event: Event) -> None:
     if draft.match.terms.referee >= signed_moves.FIRST_SIGNING_REFEREE:
         draft.authorship = signed_moves.recorded_authorship(event)
     try:
-        _COMMANDS[kind](draft, event)
+        with _holding(draft):
+            _COMMANDS[kind](draft, event)
     except Refusal:
         draft.events.clear()
     if not draft.events:
         raise Fault(CheckName.ACTIONS, seq, f"`{kind}` was not possible at this point, with the match {status}.")
+
+
+def _crash_again(records: Sequence[Record], match: Match, attempt: Attempt) -> None:
+    """If the next event stands in place of this attempt."""
+    body = records[match.seq].body if match.seq < len(records) else b""
+    if b'"held":true' not in body and b'"unscored":true' not in body:  # Which spares parsing every event again.
+        return
+    event = records[match.seq].event
+    held = member(event, "effects", 0)
+    if attempt.ending in lifecycle.WITHOUT_WINNERS and member(event, "data", "unscored"):
+        raise _RecordedCrash(attempt, "")
+    if event.get("type") == "match_paused" and member(held, "public", "during") == attempt.event_type:
+        answer = member(held, "secret", "answer") if MATCH_EVENTS[attempt.event_type].answers else None
+        attempt = attempt._replace(answer=answer if isinstance(answer, dict) else None)
+        raise _RecordedCrash(attempt, str(member(held, "secret", "error")))
+
+
+@contextmanager
+def _holding(draft: Draft) -> Iterator[None]:
+    try:
+        yield
+    except _RecordedCrash as crash:
+        holds.hold(draft, crash.attempt, crash.error)
 
 
 def _check_time(event: Event, earliest: int) -> None:
@@ -122,7 +158,7 @@ def _create(event: Event, games: Games, pack: dict[str, Any], parent: Match | No
     try:
         new_match = _new_match(event["data"], games, pack, parent)
         seed = bytes.fromhex(event["effects"][0]["secret"]["seed"])
-        return commands.create(new_match, event["match"], seed, event["at"], sources)
+        return commands.announce(new_match, event["match"], seed, event["at"], sources)
     except UnknownGame as unknown:
         raise Fault(CheckName.RULES, 1, f"The rules cannot be run here. {unknown}") from None
     except (Refusal, msgspec.ValidationError) as refusal:

@@ -17,7 +17,7 @@ from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.tournaments.standings import Standings
 from eonlog.referee.tournaments.state import is_tournament
 from eonlog.service.admin.damaged_logs import DamagedLogs
-from eonlog.service.matches.timekeeping import bots_due, clock_due
+from eonlog.service.matches.timekeeping import bots_due, clock_due, hold_entry
 
 Progress: TypeAlias = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
 """Given a part's name and size, it gives what to call after each step."""
@@ -79,7 +79,7 @@ class Rebuilder:
         history = self.matches.load(match_id)
         if history and not history.match.finished:
             for lane, due in ((CLOCK_LANE, clock_due(history.match)), (BOTS_LANE, bots_due(history.match))):
-                self.schedule.put_off(lane, match_id, history.match.head, due)
+                self.schedule.put_off(lane, match_id, history.match.head, due, hold_entry(history.match))
 
 
 @contextmanager

@@ -142,12 +142,16 @@ _SUMMARY = {
     "outcome": or_null(OUTCOME),
 }
 _ORIGIN = {"parent": PARENT, "imported": FLAG, "tournament": TEXT, "rematch_of": TEXT}
+_HELD = FLAG | {"description": "Present while it is paused because its game's rules raised"}
 _COMPANY = {"rated": FLAG, "takebacks": FLAG, "title": or_null(TEXT)}
 SUMMARY = component(
     "MatchSummary",
     record(
         _SUMMARY | {"ended_at": or_null(TIME)},
-        _ORIGIN | _COMPANY | {"referee": WHOLE, "creator": or_null(TEXT), "seq": WHOLE, "voided": FLAG},
+        _ORIGIN
+        | _COMPANY
+        | {"held": _HELD}
+        | {"referee": WHOLE, "creator": or_null(TEXT), "seq": WHOLE, "voided": FLAG},
     ),
 )
 _VIEW = or_null(OBJECT) | {"description": "The game's own: see the schema named after the game, such as `EpochView`"}
@@ -176,6 +180,8 @@ MATCH = component(
             "looks": WHOLE | {"description": "Its `secrets_read` events: looks by operators at its secrets"},
             "cancel_reason": TEXT | {"description": "Its creator's, until their account is erased"},
             "paused_by": one_of("players", "operator"),
+            "held": _HELD,
+            "rewinds": list_of(record({"seq": WHOLE, "at": TIME, "to": WHOLE, "reason": TEXT})),
             "unchanged": TEXT | {"description": "In the reply to a pause, resume or cancel that had nothing to do"},
         },
     ),

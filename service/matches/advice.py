@@ -129,7 +129,7 @@ def _advised_seat(caller: Caller, match: Match, eyes: str | None) -> int:
     if not match.finished:
         if seat is None or seat != own:
             raise Forbidden("Until the match is finished, you get advice only for your own seat.")
-        if match.terms.rated or any(each.player for number, each in enumerate(match.seats) if number != own):
+        if match.rated or any(each.player for number, each in enumerate(match.seats) if number != own):
             raise Forbidden("Until the match is finished, advice is only for an unrated match against bots alone.")
     if seat is None:
         raise InvalidRequest.about("as", f"Give a seat from 0 to {len(match.seats) - 1}.")

@@ -18,7 +18,7 @@ from eonlog.referee import commands, duties
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match
 from eonlog.referee.refusals import Refusal
-from eonlog.service.matches.timekeeping import Timekeeper, bots_due, clock_due
+from eonlog.service.matches.timekeeping import Timekeeper, bots_due, clock_due, hold_entry
 from eonlog.service.matches.writer import MatchWriter, Written
 from eonlog.service.metrics.counting import Metrics
 
@@ -70,13 +70,13 @@ class DueWork:
         if await try_on_loop(self.timekeeper.is_away):
             match = (await self.writer.current(match_id)).match
             if until := await try_on_loop(self.timekeeper.waits_for_return, match):
-                await in_thread(self.schedule.put_off, CLOCK_LANE, match_id, match.head, until)
+                await in_thread(self._put_off, CLOCK_LANE, match, until)
                 return
         for step in range(_MOST_STEPS):
             written = await self.writer.run(match_id, keep_time)
             next_due = clock_due(written.match)
             if not written.records:
-                await in_thread(self.schedule.put_off, CLOCK_LANE, match_id, written.match.head, held_until or next_due)
+                await in_thread(self._put_off, CLOCK_LANE, written.match, held_until or next_due)
                 return
             self._count(CLOCK_LANE, written, None if step else due)
             if next_due is None or next_due > await try_on_loop(self.timekeeper.now):
@@ -111,7 +111,10 @@ class DueWork:
         if lane == BOTS_LANE and _asks_an_expert(match) and (place := bots_due(match, self.timekeeper.now())):
             self.schedule.hand_to_experts(match.id, match.head, place)
         else:
-            self.schedule.put_off(lane, match.id, match.head, None)
+            self._put_off(lane, match, None)
+
+    def _put_off(self, lane: str, match: Match, until: int | None) -> None:
+        self.schedule.put_off(lane, match.id, match.head, until, hold_entry(match))
 
     def _submit(self, match_id: str, move: duties.BotMove) -> Written:
         return on_loop(self.writer.run(match_id, lambda draft, _: move.play(draft)))

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from eonlog.events.store.schedule import at_once
+import orjson
+
+from eonlog.events.store.schedule import CLOCK_LANE, at_once
 from eonlog.events.store.uptime import Uptime
 from eonlog.referee import duties, outages, proposals
 from eonlog.referee.drafting import Draft, Sources
@@ -80,6 +82,15 @@ def bots_due(match: Match, now: int | None = None) -> int | None:
         return None
     has_person = any(seat.player and not seat.bot for seat in match.seats)
     return at_once(_waiting_since(match, now), None if has_person else match.terms.creator or "")
+
+
+def hold_entry(match: Match) -> bytes:
+    """Its entry among the stuck matches, if it is held."""
+    if (hold := match.hold) is None:
+        return b""
+    since = hold.at - match.ahead
+    entry = {"lane": CLOCK_LANE, "error": hold.error, "failures": len(match.holds), "since": since, "retry_at": since}
+    return orjson.dumps(entry | {"held": True, "during": hold.during, "seat": hold.seat, "seq": hold.seq})
 
 
 def _waiting_since(match: Match, now: int | None) -> int:

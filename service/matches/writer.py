@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
 
+import structlog
+
 from eonlog.events.records import Record
 from eonlog.events.redis import redis_keys
 from eonlog.events.signing.keyring import Keyring
@@ -12,18 +14,21 @@ from eonlog.events.store.feed import FORK, OFFER_TO
 from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE
 from eonlog.events.store.streams import Append, Store, pack_records
 from eonlog.events.store.writer import Change, Writer
+from eonlog.logs import fault
 from eonlog.loop import try_on_loop
 from eonlog.pacing import exempt_from_limit
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.history import History
-from eonlog.referee import commands, duties, signed_moves
+from eonlog.referee import commands, duties, holds, lifecycle, signed_moves
 from eonlog.referee.drafting import Draft, offered_players
 from eonlog.referee.match import Match
 from eonlog.referee.new_match import NewMatch
-from eonlog.referee.refusals import NotFound, Refusal
+from eonlog.referee.refusals import MatchNotRunning, NotFound, Refusal
 from eonlog.service.matches import timekeeping
 from eonlog.service.matches.timekeeping import Timekeeper
 from eonlog.service.metrics.counting import Metrics
+
+log = structlog.get_logger()
 
 SWEEP_MS = 500
 """Workers look at what is due this often, so only sooner work needs to wake them."""
@@ -59,10 +64,11 @@ class MatchWriter(Writer[History, Command, Written]):
     async def create(self, new: NewMatch, match_id: str, seed: bytes) -> History | None:
         """None if that id is taken."""
         now = await try_on_loop(self._time.now)
-        draft = commands.create(new, match_id, seed, now, self._time.sources)
+        draft = commands.announce(new, match_id, seed, now, self._time.sources)
+        crash = holds.run_or_hold(draft, partial(lifecycle.start_if_full, draft))
         history = History(draft.before, ())
         append = self._append_of(history, draft, now)
-        return self._keep(history, draft, append).history if await self.store.append(append) else None
+        return self._keep(history, draft, append, crash).history if await self.store.append(append) else None
 
     def rehearse(self) -> None:
         """Raises what an action would meet now: a `KeyringError`, or one of Redis's."""
@@ -90,19 +96,26 @@ class MatchWriter(Writer[History, Command, Written]):
 
     def _draft(self, history: History, command: Command) -> Change[Written]:
         draft = self._time.draft(history.match)
-        if not (corrects_clocks := bool(draft.events)):
-            command(draft, history)
+        corrects_clocks = bool(draft.events)
+        crash = None if corrects_clocks else holds.run_or_hold(draft, partial(command, draft, history))
         if not draft.events:
             return Change(None, partial(Written, history, draft.match, ()))
         # Here, so that nothing can write an unsigned command into a `signed_only` seat.
         if draft.players_event:
             signed_moves.admit(draft.before, draft.players_event, history.records)
         append = self._append_of(history, draft, self._time.now())
-        return Change(append, partial(self._keep_correction if corrects_clocks else self._keep, history, draft, append))
+        if corrects_clocks:
+            return Change(append, partial(self._keep_correction, history, draft, append))
+        return Change(append, partial(self._keep, history, draft, append, crash))
 
-    def _keep(self, history: History, draft: Draft, append: Append) -> Written:
+    def _keep(self, history: History, draft: Draft, append: Append, crash: Exception | None = None) -> Written:
         history.extend(append.records, draft.match)
         self._matches.keep(history)
+        if crash and (failed := draft.failed):
+            what = "match_held" if draft.match.hold else "match_unscored"
+            log.error(what, match=append.stream, during=failed.event_type, seat=failed.seat, **fault(crash))
+            if failed.event_type == "action_taken":
+                raise MatchNotRunning(f"Your move was not played. {lifecycle.HELD}")
         return Written(history, draft.match, append.records)
 
     def _keep_correction(self, history: History, draft: Draft, append: Append) -> None:
@@ -129,7 +142,10 @@ class MatchWriter(Writer[History, Command, Written]):
         if not draft.before.seq and match.terms.parent:
             labels.append(FORK)
         exempt_from_limit()
-        return Append(match.id, draft.before.head, records, clock_due, bots_due, match.players, wake_ups, labels)
+        hold = timekeeping.hold_entry(match)
+        return Append(
+            match.id, draft.before.head, records, clock_due, bots_due, match.players, wake_ups, labels, hold=hold
+        )
 
 
 def _since_last_resolution(stored: Sequence[Record], new: list[Record]) -> list[Record]:

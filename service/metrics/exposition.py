@@ -103,7 +103,9 @@ def _measured(store: Store, lag: Lag) -> Iterator[Metric]:
     now = lag.now()
     backlog = {lane: lag.schedule.backlog(lane, now) for lane in MATCH_LANES}
     yield _gauge("matches", "Matches ever stored", store.count())
-    yield _gauge("stuck_matches", "Matches whose job keeps failing", len(lag.schedule.stuck()))
+    stuck = lag.schedule.stuck().values()
+    yield _gauge("stuck_matches", "Matches that are held, or whose job keeps failing", len(stuck))
+    yield _gauge("held_matches", "Matches that a crash in their rules holds", sum("held" in each for each in stuck))
     damaged = [LogKind.of(stream) for stream in Damage(store.redis).found()]
     yield _gauge("damaged_matches", "Stored logs that are damaged, of any kind", len(damaged))
     yield _gauges("damaged_logs", "Those by kind", "kind", {kind.value: damaged.count(kind) for kind in LogKind})

@@ -18,6 +18,7 @@ tests:
       - {series: 'eonlog_http_request_duration_seconds_bucket{kind="action",le="+Inf"}', values: 0+100x20}
       - {series: 'eonlog_projection_lag_seconds{projection="lobby"}', values: 1x20}
       - {series: eonlog_stuck_matches, values: 0x20}
+      - {series: eonlog_held_matches, values: 0x20}
       - {series: eonlog_witnesses_failing, values: 0x20}
       - {series: eonlog_damaged_matches, values: 0x20}
       - {series: eonlog_backup_set_up, values: 1x20}
@@ -46,7 +47,8 @@ tests:
       - {series: 'eonlog_http_request_duration_seconds_bucket{kind="action",le="1.0"}', values: 0+100x20}
       - {series: 'eonlog_http_request_duration_seconds_bucket{kind="action",le="+Inf"}', values: 0+100x20}
       - {series: 'eonlog_projection_lag_seconds{projection="lobby"}', values: 61x20}
-      - {series: eonlog_stuck_matches, values: 1x20}
+      - {series: eonlog_stuck_matches, values: 2x20}
+      - {series: eonlog_held_matches, values: 1x20}
       - {series: eonlog_witnesses_failing, values: 1x20}
       - {series: eonlog_damaged_matches, values: 1x20}
       - {series: eonlog_backup_set_up, values: 0x20}
@@ -57,7 +59,7 @@ tests:
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 20m
-        exp_samples: [{labels: "{}", value: 16}]
+        exp_samples: [{labels: "{}", value: 17}]
     alert_rule_test:
       - alertname: EonlogBackupLate
         eval_time: 20m

@@ -103,10 +103,12 @@ def test_a_timeout_still_comes_when_its_job_is_lost(tally_world):
     assert types(tally_world, match_id) == ["timed_out"] * 2
 
 
-def test_a_match_whose_job_raises_is_backed_off_and_shown_and_holds_up_no_other(tally_world):
-    stuck, players = tally_world.start("tally", options={"resolve_raises": True})
-    for player in players * 2:
-        player.act(stuck, player.match(stuck)["prompt"])
+def test_a_match_whose_job_raises_is_backed_off_and_shown_and_holds_up_no_other(tally_world, monkeypatch):
+    stuck, _ = tally_world.start("tally", ["open", "bot:random"])
+    choose = duties.choose_bot_move
+    monkeypatch.setattr(
+        duties, "choose_bot_move", lambda match, ask: {}[0] if match.id == stuck else choose(match, ask)
+    )
     healthy, _ = tally_world.start("tally", ["bot:random"] * 2)
     for seconds in (0, 1, 1, 1):
         tally_world.clock.advance(seconds)

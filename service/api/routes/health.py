@@ -14,9 +14,13 @@ routes = Routes("health", "Whether the service is well")
 
 OK = component("Ok", record({"ok": FLAG}))
 WORKER = component("Worker", record({"lane": TEXT, "name": TEXT, "seen_at": TIME}))
+_HELD = {"description": "The rules raised. Nothing is tried until an operator resumes it, so `retry_at` is `since`"}
 STUCK = component(
     "StuckMatch",
-    record({"match": TEXT, "lane": TEXT, "error": TEXT, "failures": WHOLE, "since": TIME, "retry_at": TIME}),
+    record(
+        {"match": TEXT, "lane": TEXT, "error": TEXT, "failures": WHOLE, "since": TIME, "retry_at": TIME},
+        {"held": FLAG | _HELD, "during": TEXT, "seat": or_null(WHOLE), "seq": WHOLE},
+    ),
 )
 _NAME = {"description": "The log's name: the id of a match or a tournament, or `operators`"}
 DAMAGED = component(

@@ -148,13 +148,13 @@ def test_a_minimal_reply_has_the_receipt_and_where_the_match_stands(tally_world,
     assert refusal(ada.post(path, answer | {"prompt": "1-a"}, headers={"Prefer": prefer})) == (409, "stale_prompt")
 
 
-def test_a_rule_that_raises_stores_nothing_and_says_nothing(tally_world, capsys):
+def test_a_rule_that_raises_plays_nothing_and_tells_no_secret(tally_world, capsys):
     match_id, (ada, _) = tally_world.start("tally", options={"resolve_raises": True})
     before = ada.match(match_id)
     response = ada.act(match_id, before["prompt"], {"action": "cheat"})
-    assert refusal(response) == (500, "internal_error")
+    assert refusal(response) == (409, "match_not_running")
     assert "hidden card" not in response.text + "".join(capsys.readouterr())
-    assert ada.match(match_id) == before
+    assert ada.match(match_id)["view"] == before["view"]
 
 
 def test_creating_and_joining_again_change_nothing(world):
