@@ -183,6 +183,7 @@ _TOURNAMENT_EVENTS = {
 _OPERATORS_ACTS = (
     "token_created", "token_replaced", "token_revoked", "key_rotated", "ledger_origin_started",
     "secrets_read", "talk_read", "command_repeated", "tournament_cancelled",
+    "match_rewound",
     "match_paused", "match_resumed", "match_cancelled", "match_voided", "match_imported", "match_closed",
     "invitation_created", "invitation_revoked", "report_closed",
     "player_renamed", "player_suspended", "player_reinstated", "token_given", "packs_allowed",

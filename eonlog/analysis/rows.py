@@ -72,6 +72,9 @@ class Rows:
     effects: Sequence[EffectRow]
 
 
+_GOING_BACK = ("referee.move_taken_back", "referee.table_rewound")
+
+
 def rows_of(data: bytes) -> Rows:
     """It checks the chain, so a damaged file raises `UnreadableExport`. Signatures and rules are the verifier's."""
     export = read_export(data)
@@ -148,11 +151,11 @@ def _follow(event: _Event, seats: Sequence[SeatRow]) -> str | None:
 
 
 def _mark_taken_back(events: Sequence[EventRow], effects: Sequence[EffectRow]) -> None:
-    """From the end, since a take-back undoes all play since the event that it names."""
+    """From the end, since a take-back or a rewind undoes all play since the event that it names, and no more."""
     stands_until = len(events)
     for effect in reversed(effects):
-        if effect.type == "referee.move_taken_back" and type(effect.fields.get("to")) is int:
-            stands_until = min(stands_until, effect.fields["to"])
+        if effect.type in _GOING_BACK and effect.seq <= stands_until and type(effect.fields.get("to")) is int:
+            stands_until = effect.fields["to"]
         elif effect.seq > stands_until and not effect.type.startswith("referee."):
             effect.taken_back = events[effect.seq - 1].taken_back = True
 

@@ -64,7 +64,7 @@ class EventRow(msgspec.Struct, kw_only=True):
     sent_by: Annotated[str | None, "VARCHAR", "Its `by`, such as `player` or `bot`"]
     data: Annotated[dict[str, Any], "JSON", "All its `data`, such as an action's `args`"]
     hash: Annotated[str, "VARCHAR", "Its hash"]
-    taken_back: Annotated[bool, "BOOLEAN", "Whether a take-back undid what it did to the game's table"] = False
+    taken_back: Annotated[bool, "BOOLEAN", "Whether a take-back or a rewind undid its play"] = False
 
 
 class EffectRow(msgspec.Struct, kw_only=True):
@@ -80,7 +80,7 @@ class EffectRow(msgspec.Struct, kw_only=True):
     fields: Annotated[dict[str, Any], "JSON", "All its fields, public and secret"]
     secret_fields: Annotated[list[str], "VARCHAR[]", "The names of those that were secret during play"]
     seen_by: Annotated[list[int] | None, "INTEGER[]", "The seats that saw those. Null if it has none"]
-    taken_back: Annotated[bool, "BOOLEAN", "Whether a take-back undid it. The referee's own never are"] = False
+    taken_back: Annotated[bool, "BOOLEAN", "Whether a take-back or a rewind undid it. Never the referee's"] = False
 
 
 TABLES: dict[str, type[msgspec.Struct]] = {

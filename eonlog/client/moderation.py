@@ -62,6 +62,19 @@ class ModerationCalls(Calls):
         """Take a finished match out of the ratings."""
         return cast(Match, self._object("POST", f"/v1/matches/{segment(_id(match))}/void", {"reason": reason}))
 
+    def rewind(self, match: MatchSummary | str, to: int, reason: str) -> Match:
+        """Lay an unfinished match's table as it was after the event `to`. The match becomes unrated."""
+        path = f"/v1/matches/{segment(_id(match))}/rewind"
+        return cast(Match, self._object("POST", path, {"to": to, "reason": reason}))
+
+    def held_matches(self) -> list[dict[str, Any]]:
+        """The entries of `stuck` in the service's status for the matches whose rules have raised."""
+        return [entry for entry in self._json("GET", "/v1/status", "stuck")["stuck"] if entry.get("held")]
+
+    def lift_pause(self, match: MatchSummary | str, reason: str = "") -> Match:
+        """Resume any paused match, also a held one."""
+        return cast(Match, self._object("POST", f"/v1/matches/{segment(_id(match))}/resume", {"reason": reason}))
+
     def reports(self, *, status: str | None = None, player: str | None = None) -> Iterator[dict[str, Any]]:
         """Newest first. `status` is `open` or `closed`. `talk` is the server's copy, and `text` the reporter's."""
         return self.items("/v1/reports", status=status, player=player)

@@ -66,7 +66,7 @@ def result_of(events: Sequence[Event]) -> Result:
         events=len(events),
         milliseconds=played,
         ended_at=events[-1]["at"],
-        rated=terms.get("rated", True),
+        rated=terms.get("rated", True) and all(event["type"] != "match_rewound" for event in events),
     )
 
 

@@ -148,6 +148,11 @@ class Intervention(Schema):
     reason = fields.String(load_default="", validate=validate.Length(max=500), metadata=_about("Public, and kept"))
 
 
+class Rewinding(Schema):
+    to = fields.Integer(required=True, strict=True, metadata=_about("The event after which the table is to be again"))
+    reason = fields.String(required=True, validate=validate.Length(1, 500), metadata=_about("Public, and kept"))
+
+
 class Resumption(Intervention, Signable):
     """A player may sign it, and only an operator's `reason` is kept."""
 

@@ -176,7 +176,7 @@ class Commands:
         def intervene(draft: Draft, _: History) -> None:
             match = draft.match
             caller.require_sight(match)
-            never_started = match.status is Status.OPEN or match.state is None
+            never_started = match.status is Status.OPEN or (match.state is None and not match.hold)
             if not (caller.is_operator or (command is commands.cancel and caller.created(match) and never_started)):
                 raise Forbidden("Only an operator may do this. A creator may cancel a match while it is open.")
             if reason and not caller.is_operator and match.status is Status.OPEN:

@@ -90,7 +90,8 @@ def hold_entry(match: Match) -> bytes:
         return b""
     since = hold.at - match.ahead
     entry = {"lane": CLOCK_LANE, "error": hold.error, "failures": len(match.holds), "since": since, "retry_at": since}
-    return orjson.dumps(entry | {"held": True, "during": hold.during, "seat": hold.seat, "seq": hold.seq})
+    held = {"held": True, "game": match.terms.game.id, "during": hold.during, "seat": hold.seat, "seq": hold.seq}
+    return orjson.dumps(entry | held)
 
 
 def _waiting_since(match: Match, now: int | None) -> int:

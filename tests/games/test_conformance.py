@@ -67,6 +67,7 @@ def test_a_game_conforms(game, seats, options):
     tally = check_game(game, seats, options, positions=3, twins=4)
     assert tally.twins
     assert tally.take_backs
+    assert tally.rewinds
 
 
 @pytest.mark.slow

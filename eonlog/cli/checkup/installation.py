@@ -146,9 +146,12 @@ def _lag(name: str, lags: Mapping[str, float], most: float) -> Finding:
 
 
 def _stuck(service: Service) -> Finding:
-    if stuck := sorted(service.schedule.stuck()):
-        named = ", ".join(stuck[:_MATCHES_NAMED])
-        return Finding("stuck_matches", Level.FAILED, f"{len(stuck)}, such as {named}. GET /v1/status lists them.")
+    if stuck := service.schedule.stuck():
+        named = ", ".join(sorted(stuck)[:_MATCHES_NAMED])
+        found = f"{len(stuck)}, such as {named}. GET /v1/status lists them."
+        if held := sum("held" in entry for entry in stuck.values()):
+            found += f" A crash in the rules holds {held}: mend them, and run `eonlog moderate resume-held`."
+        return Finding("stuck_matches", Level.FAILED, found)
     return Finding("stuck_matches", Level.OK, "None.")
 
 

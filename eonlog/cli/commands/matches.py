@@ -28,7 +28,7 @@ _PAGE = 200
 @click.option("--until", metavar="TIME", callback=read_time, help="Created before then.")
 @click.option("--ended-since", metavar="TIME", callback=read_time, help="Ended then or later.")
 @click.option("--ended-until", metavar="TIME", callback=read_time, help="Ended before then.")
-@click.option("--stuck", is_flag=True, help="Only those whose job keeps failing. For operators and auditors.")
+@click.option("--stuck", is_flag=True, help="Only those that are held, or whose job keeps failing. For staff.")
 @click.option("--limit", type=click.IntRange(0), default=50, show_default=True, help="The most to list; 0 for all.")
 @json_option
 @api_options
@@ -146,7 +146,11 @@ def _seat_label(seat: dict[str, Any], namesakes: list[str], *, has_accounts: boo
 
 def _row(match: dict[str, Any], time: str, namesakes: list[str]) -> list[str]:
     notes = []
-    if stuck := match.get("stuck"):
+    if (stuck := match.get("stuck")) and stuck.get("held"):
+        notes.append(f"held since {short_time(stuck['since'])}: {stuck['error']} during {stuck['during']}")
+    elif match.get("held"):
+        notes.append("held")
+    elif stuck:
         notes.append(f"stuck since {short_time(stuck['since'])} in the {stuck['lane']} lane: {stuck['error']}")
     if "seats" not in match:
         return [plain(cell) for cell in (match["id"], "?", "unreadable", "?", "?", *notes)]

@@ -1,5 +1,7 @@
 """`eonlog moderate`."""
 
+import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
 from typing import Any
@@ -9,7 +11,7 @@ import click
 from eonlog.cli.columns import in_columns
 from eonlog.cli.remote import open_client, service_options
 from eonlog.cli.terminal.narration import short_time
-from eonlog.client import Client
+from eonlog.client import Client, EonlogError
 from eonlog.games.kit import plural
 from eonlog.output import Unusable, json_option, notice, plain, print_json
 
@@ -92,6 +94,44 @@ def allow_packs(client: Client, player: str, packs: tuple[str, ...], reason: str
 def new_token(client: Client, player: str, reason: str) -> None:
     """Print a new token for a player who lost theirs. Their old one, recovery code and webhook stop working."""
     click.echo(plain(client.give_token(player, reason)))
+
+
+@moderate.command()
+@click.argument("match")
+@click.option("--to", type=int, required=True, metavar="SEQ", help="The event after which the table is to be again.")
+@_reason_option
+@_as_staff
+def rewind(client: Client, match: str, to: int, reason: str) -> None:
+    """Lay an unfinished match's table as it was. The match becomes unrated, and its players see the reason."""
+    rewound = client.rewind(match, to, reason)
+    notice(plain(f"{match} is rewound to event {to}, and is {'held' if rewound.get('held') else rewound['status']}."))
+
+
+@moderate.command("resume-held")
+@click.option("--game", help="Only this game's.")
+@click.option("--reason", default="The rules have been mended.", show_default=True, help="The players see it.")
+@click.option("--wait", type=click.FloatRange(0), default=3, show_default=True, help="Seconds to let the workers try.")
+@json_option
+@_as_staff
+def resume_held(client: Client, game: str | None, reason: str, wait: float, as_json: bool) -> None:
+    """Resume every match that a crash in its rules has held. Exits with 1 if any is held again, or fails."""
+    resumed, failed = [], {}
+    for match in (entry["match"] for entry in client.held_matches() if game in (None, entry["game"])):
+        try:
+            resumed.append(client.lift_pause(match, reason)["id"])
+        except EonlogError as error:
+            failed[match] = str(error)
+    time.sleep(wait if resumed else 0)
+    again = [entry for entry in client.held_matches() if entry["match"] in resumed]
+    if as_json:
+        print_json({"resumed": resumed, "held_again": again, "failed": failed})
+    else:
+        click.echo(f"Resumed {plural(len(resumed), 'match', 'matches')}.")
+        for entry in again:
+            click.echo(plain(f"{entry['match']} is held again: {entry['error']} during {entry['during']}."))
+        for match, cause in failed.items():
+            click.echo(plain(f"{match} could not be resumed: {cause}"))
+    sys.exit(1 if again or failed else 0)
 
 
 @moderate.command("cancel-open")

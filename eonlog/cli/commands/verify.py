@@ -112,6 +112,8 @@ def _facts(match: Match, export: Export) -> dict[str, Any]:
     ]
     terms = {name: match.terms.data.get(name) for name in ("game", "rules", "event_limit", "parent")}
     by_service = {"timeouts": authors.timeouts, "stand_ins": authors.stand_ins, "service_acts": authors.service_acts}
+    by_service["holds"] = [hold._asdict() for hold in match.holds]
+    by_service["rewinds"] = [rewind._asdict() for rewind in match.rewinds]
     looks: dict[str, Any] = {"looks": len(match.looks), "looked": describe_looks(match)}
     looks["marks_looks"] = match.terms.referee >= FIRST_MARKING_REFEREE
     return terms | {"outcome": match.outcome, "seats": seats} | by_service | looks
@@ -298,5 +300,10 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
         if report[name]:
             yield f"        {title}: {_by_seat(report[name])}"
     yield from _looks_lines(report)
+    for hold in report["holds"]:
+        cause = f"the rules raised {hold['error']:.60} during `{hold['during']}`"
+        yield f"        held at event {hold['seq']}: on the server's word, {cause}"
+    for rewind in report["rewinds"]:
+        yield f'        rewound at event {rewind["seq"]} to event {rewind["to"]} by an operator: "{rewind["reason"]}"'
     if not (last and last["entropy"]):
         yield "        The deal was fixed before play. With no entropy from a last joiner, the operator could pick it."

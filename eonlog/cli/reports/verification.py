@@ -188,6 +188,8 @@ def _facts(report: Report) -> dict[str, str]:
             "Game": _game(report),
             "Result": _outcome(report),
             "Looks by operators": _looks(report),
+            "Held after a fault in the rules": ", ".join(f"at event {each['seq']}" for each in report.get("holds", ())),
+            "Rewound by an operator": "; ".join(map(_rewind, report.get("rewinds", ()))),
             "Signed with the key": ", ".join(report.get("keys", ())),
         }
     return {name: str(value) for name, value in facts.items() if value}
@@ -195,6 +197,10 @@ def _facts(report: Report) -> dict[str, str]:
 
 def _looks(report: Report) -> str:
     return f"{report['looks']:,}" if report["marks_looks"] else "Unknown: play began before they were marked"
+
+
+def _rewind(rewind: Report) -> str:
+    return f'at event {rewind["seq"]}, to event {rewind["to"]}: "{rewind["reason"]}"'
 
 
 def _game(report: Report) -> str:
@@ -257,6 +263,12 @@ def _limits(reports: Sequence[Report], has_key: bool) -> Iterator[tuple[str, str
     if unsigned := sum(seat.get("unsigned", 0) for report in sound for seat in report["seats"]):
         why += f" Here that goes for {plural(unsigned, 'move')}."
     yield "Who made each move.", why
+    if held := sum(bool(report.get("holds")) for report in sound):
+        why = f"The service held {plural(held, 'match', 'matches')}, and says that a fault in the game's rules was why."
+        yield "That the rules really failed.", why
+    if rewound := sum(bool(report.get("rewinds")) for report in sound):
+        why = f"An operator undid play in {plural(rewound, 'match', 'matches')}. Players may have seen cards in it."
+        yield "That a rewind was fair.", why
     if any(report.get("parent") for report in sound):
         yield "That the cards were secret.", "A match that goes on from an earlier one starts with cards already seen."
     if any(not report["outcome"] for report in sound):

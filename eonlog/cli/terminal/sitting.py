@@ -81,8 +81,10 @@ class Sitting:
             except _StartOver:
                 pass
             except (StalePrompt, MatchNotRunning, IllegalAction) as refusal:
-                say(str(refusal) if isinstance(refusal, IllegalAction) else "Too late: the match has moved on.")
-                self._catch_up(self._client.match(self._match))
+                match = self._client.match(self._match)
+                cause = "Your move was not played." if match.get("held") else "Too late: the match has moved on."
+                say(str(refusal) if isinstance(refusal, IllegalAction) else cause)
+                self._catch_up(match)
         self._draw()
         say(self._screen.outcome(self._match), bold=True)
 
@@ -156,6 +158,8 @@ class Sitting:
         if match["status"] == "open":
             vacant = sum(not (seat["player"] or seat["bot"]) for seat in match["seats"])
             return f"Waiting for {plural(vacant, 'more player')}."
+        if match.get("held"):
+            return "The match is on hold, through no fault of yours. It goes on from here once the rules are mended."
         if match.get("paused_by") == "players":
             return 'The match is paused by agreement. Type "resume" to go on.'
         if match["status"] != "running":

@@ -19,6 +19,7 @@ class Check(StrEnum):
     EFFECT = "effect"
     REPLAY = "replay"
     TAKE_BACK = "take-back"
+    REWIND = "rewind"
     CENSUS = "census"
     NARRATION = "narration"
     VIEW = "view"

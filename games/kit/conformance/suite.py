@@ -11,6 +11,7 @@ from eonlog.games.kit.conformance.answers import check_answers
 from eonlog.games.kit.conformance.failure import Check
 from eonlog.games.kit.conformance.playing import play
 from eonlog.games.kit.conformance.replaying import check_replay
+from eonlog.games.kit.conformance.rewinding import check_rewinds
 from eonlog.games.kit.conformance.sampling import check_sample
 from eonlog.games.kit.conformance.showing import check_declaration, check_narration, check_score, check_views
 from eonlog.games.kit.conformance.taking_back import check_take_backs
@@ -36,6 +37,7 @@ class Tally:
     twins: int = 0
     take_backs: int = 0
     samples: int = 0
+    rewinds: int = 0
 
 
 def check_game(
@@ -54,7 +56,7 @@ def check_game(
 
     A round plays a match at random, one of defaults, and one for each further bot level, with the seeds `seed`,
     `seed + 1` and so on. Every event is checked. The dearer checks run where a verb is first offered and at
-    `positions` more places in each match, `twins` twins of each match are followed, and moves are taken back at random.
+    `positions` more places in each match, `twins` twins of each match are followed, and play is undone at random.
     A `Searcher` is hurried. Its match, like that of a level above the stand-in, checks the bot and not the rules again.
     """
     pack = pack or game.standard_pack
@@ -77,6 +79,7 @@ def check_game(
                 _check_trial(trial, positions, tally)
             tally.twins += _check_twins(trials, twins)
             tally.take_backs += sum(map(check_take_backs, trials))
+            tally.rewinds += sum(map(check_rewinds, trials))
             for level in experts:
                 _check_expert(play(Trial(game, setup, pack, level, each_seed), most_events), positions, tally)
     return tally

@@ -19,7 +19,7 @@ STUCK = component(
     "StuckMatch",
     record(
         {"match": TEXT, "lane": TEXT, "error": TEXT, "failures": WHOLE, "since": TIME, "retry_at": TIME},
-        {"held": FLAG | _HELD, "during": TEXT, "seat": or_null(WHOLE), "seq": WHOLE},
+        {"held": FLAG | _HELD, "game": TEXT, "during": TEXT, "seat": or_null(WHOLE), "seq": WHOLE},
     ),
 )
 _NAME = {"description": "The log's name: the id of a match or a tournament, or `operators`"}

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Callable
+from functools import partial
 
 import orjson
 
@@ -7,14 +8,23 @@ from eonlog.events.records import Record
 from eonlog.games.kit import Answer
 from eonlog.loop import try_on_loop
 from eonlog.referee import commands as referee
-from eonlog.referee import proposals
+from eonlog.referee import proposals, rewinds
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match
 from eonlog.service.accounts.records import Role
 from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.reply_schemas import MATCH
 from eonlog.service.api.routing import Routes
-from eonlog.service.api.schemas import Intervention, Joining, NewFork, NewMatch, PromptAnswer, Resumption, Signable
+from eonlog.service.api.schemas import (
+    Intervention,
+    Joining,
+    NewFork,
+    NewMatch,
+    PromptAnswer,
+    Resumption,
+    Rewinding,
+    Signable,
+)
 from eonlog.service.matches.writer import Written
 
 routes = Routes("play", "Creating, joining and playing matches")
@@ -102,6 +112,12 @@ def resume_match(request: Request, match_id: str) -> Reply:
 def cancel_match(request: Request, match_id: str) -> Reply:
     """End a match with no winner. Its creator may while it is open; an operator, at any time"""
     return _intervene(request, match_id, referee.cancel, "cancelled")
+
+
+@routes.route("POST", f"{_MATCH}/rewind", roles=(Role.OPERATOR,), body=Rewinding, replies=MATCH)
+def rewind_match(request: Request, match_id: str) -> Reply:
+    """Lay an unfinished match's table as it was after an event, and unrate it. The same request again does nothing"""
+    return _intervene(request, match_id, partial(rewinds.rewind, to=request.body["to"]), "rewound for that reason")
 
 
 def _intervene(request: Request, match_id: str, command: Callable[[Draft, str], None], state: str) -> Reply:

@@ -7,7 +7,7 @@ import pytest
 from eonlog.events.exports.reading import read_export
 from eonlog.games.kit import Clock, Pack
 from eonlog.games.registry import Games
-from eonlog.referee import commands, duties
+from eonlog.referee import commands, duties, rewinds
 from eonlog.referee.event_types import MATCH_EVENTS
 from eonlog.referee.verification import verify
 from tests.support.forgery import events_of, failures
@@ -63,6 +63,7 @@ def test_every_way_to_stop_early(game):
 
 def test_the_verifier_knows_every_type_of_event():
     play = eventful("epoch").play(12)
+    play.run(rewinds.rewind, "A bug", play.match.seq - 5)
     play.run(commands.cancel, "")
     logs = [play.export(), short_log("epoch"), *agreed_logs()]
     assert {event["type"] for log in logs for event in events_of(log)} == set(MATCH_EVENTS)

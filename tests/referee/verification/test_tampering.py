@@ -16,6 +16,7 @@ from eonlog.games.kit.effects import store
 from eonlog.referee import commands, duties, looks
 from eonlog.referee.drafting import chance_of
 from eonlog.referee.effects import OutageCredited, SecretsRead, StandInSeated
+from eonlog.referee.rewinds import rewind
 from eonlog.referee.verification import verify
 from tests.support.forgery import another, change, edited, events_of, failures, first, places, rechained, resigned
 from tests.support.logs import GAME_IDS, GAMES, KEY, Play, eventful, short_log
@@ -406,6 +407,46 @@ class TestForks:
         fork = Play.fork(resigned(log, events), 12, event_limit=10).fill_seats().play().export()
         assert caught(fork) == {"parents": 1}
         assert f"`actions` at its event {action['seq']}" in verify(fork, GAMES).explain()
+
+
+class TestRewinds:
+    @pytest.fixture
+    def rewound(self, game):
+        play = Play.new(game).fill_seats().play(8)
+        play.run(rewind, "A bug", 6)
+        play.play(4).run(commands.resign, 1)
+        return play.export()
+
+    def test_an_honest_one_passes(self, rewound):
+        assert caught(rewound) == {}
+
+    @pytest.mark.parametrize(
+        ("data", "check"), [({"to": 3}, "actions"), ({"to": 99}, "actions"), ({"reason": ""}, "actions")]
+    )
+    def test_to_no_table_or_for_no_reason(self, rewound, data, check):
+        events = events_of(rewound)
+        forged = first(events, "match_rewound")
+        forged["data"] |= data
+        forged["effects"][0]["public"] |= data
+        assert caught(resigned(rewound, events)) == {check: forged["seq"]}
+
+    def test_further_than_it_says(self, rewound):
+        events = events_of(rewound)
+        forged = first(events, "match_rewound")
+        forged["effects"][0]["public"]["to"] = 4
+        assert caught(resigned(rewound, events)) == {"rules": forged["seq"]}
+
+    def test_with_a_deal_of_its_own(self, rewound):
+        events = events_of(rewound)
+        forged = first(events, "match_rewound")
+        forged["effects"].append(first(events, "match_started")["effects"][-1])
+        assert min(caught(resigned(rewound, events)).values()) == forged["seq"]
+
+    def test_left_out(self, rewound):
+        events = events_of(rewound)
+        seq = first(events, "match_rewound")["seq"]
+        del events[seq - 1]
+        assert min(caught(resigned(rewound, events)).values()) == seq
 
 
 @pytest.mark.slow

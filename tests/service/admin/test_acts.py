@@ -182,6 +182,12 @@ def resuming(world, operator):
     return _intervening(world, operator, "resume", "match_resumed", "running")
 
 
+def rewinding(world, operator):
+    match_id, _ = world.start("tally")
+    send = request(operator, "POST", f"/v1/matches/{match_id}/rewind", WHY | {"to": 4})
+    return ["match_rewound"], send, lambda _: len(world.spectator.match(match_id).get("rewinds", ())) == 1
+
+
 def cancelling(world, operator):
     return _intervening(world, operator, "cancel", "match_cancelled", "finished")
 
@@ -230,6 +236,7 @@ ACTS = [
     closing_a_report,
     pausing,
     resuming,
+    rewinding,
     cancelling,
     cancelling_a_tournament,
     closing_a_damaged_match,

@@ -93,10 +93,13 @@ export async function checkExport(log, options = {}) {
     authors.push({ ...author, fingerprint: author.publicKey && (await keyId(author.publicKey)) });
   }
   const signedBy = fault ? [] : [...new Set(records.map(({ key }) => key))];
+  const events = fault ? [] : records.map(({ event }) => event);
+  const holds = events.filter(({ type, data }) => type === "match_paused" && data?.held).map(({ seq }) => seq);
+  const rewinds = events.filter(({ type }) => type === "match_rewound").map(({ seq, data }) => ({ ...data, seq }));
   const ok = fault ? false : options.keys ? true : null;
   const looks = fault ? [] : records.filter(({ event }) => event.type === "secrets_read").map(({ event }) => event.seq);
   const marksLooks = !fault && records[0].event.data?.referee >= FIRST_MARKING_REFEREE;
-  return { match, events: records.length, ok, checks, authors, signedBy, looks: marksLooks ? looks : null };
+  return { match, events: records.length, ok, checks, authors, holds, rewinds, signedBy, looks: marksLooks ? looks : null };
 }
 
 function withoutTrust(check) {

@@ -60,7 +60,7 @@ function looksNote(looks) {
 }
 
 /** What `checkExport` found. `nameOf` gives a player's name by their id. */
-export function ownVerdict({ ok, checks, authors, signedBy, looks }, nameOf = (player) => player) {
+export function ownVerdict({ ok, checks, authors, holds, rewinds, signedBy, looks }, nameOf = (player) => player) {
   const author = ({ player, fingerprint, signed, unsigned, imposed }) => [
     h("dt", h("bdi", nameOf(player))),
     h(
@@ -73,6 +73,10 @@ export function ownVerdict({ ok, checks, authors, signedBy, looks }, nameOf = (p
   return [
     headline(ok, HEADLINES[ok]),
     checkList(checks),
+    holds.map((seq) => h("p", `At event ${seq} the server held the match. It says that the game's rules failed.`)),
+    rewinds.map(({ seq, to, reason }) =>
+      h("p", `At event ${seq} an operator rewound the table to event ${to}: `, h("q", { dir: "auto" }, `${reason}`)),
+    ),
     ok !== false && looksNote(looks),
     ok && h("dl.facts", h("dt", "Server's key"), h("dd", h("code", signedBy.join(" "))), authors.map(author)),
   ];

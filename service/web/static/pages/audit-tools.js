@@ -1,4 +1,4 @@
-// The audit page's buttons: the export, and an operator's pause, resume and cancel.
+// The audit page's buttons: the export, and an operator's pause, resume, rewind and cancel.
 
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
@@ -11,9 +11,10 @@ import { callAsStaff, isOperator, withReason } from "../shell/staff.js";
 const WARNINGS = {
   pause: "The match and its clocks stop until an operator resumes it.",
   resume: "The clocks go on from where they stopped.",
+  rewind: "The table is laid as it was, and the match becomes unrated. Players know what they have already seen.",
   cancel: "The match ends with no winner. This cannot be undone.",
 };
-const EVENT_OF = { pause: "match_paused", resume: "match_resumed", cancel: "match_cancelled" };
+const EVENT_OF = { rewind: "match_rewound", pause: "match_paused", resume: "match_resumed", cancel: "match_cancelled" };
 const EXPORT_WARNING =
   "Its log holds every hand and the seed. The export goes into the operators' log, and its players see that you looked.";
 
@@ -31,6 +32,7 @@ export function tools(audited) {
       isOperator() && [
         (match.status === "running" || match.paused_by === "players") && command("pause", "pause"),
         match.status === "paused" && command("resume", "play"),
+        !match.outcome && match.status !== "open" && match.view && command("rewind", "again"),
         !match.outcome && command("cancel", "cross"),
       ],
   ];
@@ -44,11 +46,14 @@ async function saveExport({ match, path, access }) {
 async function intervene(audited, command) {
   const title = `${titled(command)} the match`;
   let given;
+  const to = h("input", { name: "to", type: "number", required: true, min: 1, max: audited.match.seq });
+  const fields = command === "rewind" && h("label.labelled", "As it was after event", to);
   const post = (body) => {
     given = body.reason;
+    if (fields) body.to = Number(body.to);
     return callAsStaff("POST", `${audited.path}/${command}`, { body });
   };
-  const reply = await withReason(title, WARNINGS[command], title, post, { isPublic: true });
+  const reply = await withReason(title, WARNINGS[command], title, post, { fields, isPublic: true });
   if (!reply) return;
   await audited.poll.refresh();
   if (!reply.unchanged) return;

@@ -94,13 +94,16 @@ function terms(audited) {
       each.player && h("code.muted", each.player.id),
     );
   const why = (type) => audited.reasonOf(type) && h("q", { dir: "auto" }, audited.reasonOf(type));
+  const rewind = ({ seq, to, reason }) => h("div", `At event ${seq}, to event ${to}. `, h("q", { dir: "auto" }, reason));
   const pausedBy = match.paused_by === "players" ? "By its players. " : "By an operator. ";
   return zone(
     "The match",
     facts([
       ["Id", h("code", match.id)],
       ["Created", moment(match.created_at)],
-      ["Paused", match.status === "paused" && [pausedBy, why("match_paused")]],
+      ["Held", match.held && "The game's rules raised. Once they are mended, resume it."],
+      ["Rewound", match.rewinds?.map(rewind)],
+      ["Paused", match.status === "paused" && !match.held && [pausedBy, why("match_paused")]],
       ["Cancelled", why("match_cancelled")],
       ["Seats", match.seats.map(seat)],
       ["Terms", `${titled(match.visibility)}, rules version ${match.rules}. ${clockWords(match.clock)}.`],

@@ -18,6 +18,7 @@ import { LiveMatch } from "../table/live-match.js";
 import { looksChip } from "../table/looks.js";
 import { panel } from "../table/panel.js";
 import { possibleProposals, proposalDialog } from "../table/proposals.js";
+import { rewindNotes } from "../table/rewinds.js";
 import { reasonFor, strikeWarning } from "../table/rulings.js";
 import { scoreSheet, verdictOf } from "../table/score-sheet.js";
 import { clockOf, narration, seatStrip, storyLog } from "../table/surround.js";
@@ -96,6 +97,7 @@ class MatchPage {
         proposalDialog(table, this.#live),
         match.status === "open" && waitingRoom(table, this.game, (seat) => attempt(() => this.#sit(seat))),
         match.outcome && scoreSheet(table, reason),
+        rewindNotes(match),
         match.view && table.drawBoard(),
       ],
       reason: reason && h("p.reason", reason),
@@ -165,6 +167,7 @@ class MatchPage {
     if (choice.prompt) return [choice.prompt.optional ? "If you like" : "Your move", choice.prompt.text];
     if (match.outcome) return ["Finished", verdictOf(this.table)];
     if (match.status === "open") return ["Not started", this.#invitation()];
+    if (match.held) return ["On hold", "The game's rules ran into a fault"];
     if (match.paused_by === "players") return ["Paused", "The players have agreed to stop the match and its clocks"];
     if (match.status === "paused") return ["Paused", "An operator has stopped the match and its clocks"];
     if (seat?.bot) return ["Watching", seat.resigned ? "You have resigned" : "A bot is standing in for you"];

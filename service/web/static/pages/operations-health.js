@@ -65,13 +65,13 @@ export function backup({ state, automatic, target, at, age_seconds: age, error }
 export function troubles({ damaged, stuck }, changed) {
   const stuckRow = (each) => [
     auditLink(each.match),
-    titled(each.lane),
+    each.held ? `Held: ${titled(each.during)}` : titled(each.lane),
     each.error,
     each.failures,
     moment(each.since),
-    moment(each.retry_at),
+    each.held ? "When an operator resumes it" : moment(each.retry_at),
   ];
-  const headings = ["Match", "Lane", "Error", "Failures", "Since", "Next try"];
+  const headings = ["Match", "Where", "Error", "Failures", "Since", "Next try"];
   return [
     damaged.length > 0 && damagedLogs(damaged, changed),
     stuck.length > 0 && zone("Stuck matches", { key: "stuck" }, grid(headings, stuck.map(stuckRow))),

@@ -8,6 +8,7 @@ import { notify, page, setTitle } from "../shell/frame.js";
 import { accessTo, staff } from "../shell/identity.js";
 import { drawDoor, drawDoorOfPrivateMatch } from "../shell/staff.js";
 import { loadGame } from "../table/boards.js";
+import { rewindNotes } from "../table/rewinds.js";
 import { scoreSheet } from "../table/score-sheet.js";
 import { narration, seatStrip, storyLog } from "../table/surround.js";
 import { nameOfSeat, Table } from "../table/table.js";
@@ -62,6 +63,7 @@ function draw(playback, table, game, advice) {
   const felt = h(
     "div.felt",
     match.outcome ? scoreSheet(table) : seatStrip(table, { clocks: false }),
+    rewindNotes(playback.head),
     match.view ? table.drawBoard() : h("p.zone.empty", "Nothing has been dealt yet."),
   );
   const side = h(

@@ -5,6 +5,7 @@ import { followMatch } from "../shell/api.js";
 import { notify } from "../shell/frame.js";
 import { keepReceipt } from "../shell/receipts.js";
 import { sendCommand } from "../shell/signing.js";
+import { goesBack } from "./rewinds.js";
 import { SeatWatch } from "./seat-watch.js";
 import { narration } from "./surround.js";
 import { keepUnansweredMove, unansweredMoveIn } from "./unsent.js";
@@ -39,7 +40,7 @@ export class LiveMatch {
   /** What has happened since this player's last move; or else the last thing that happened. */
   get recent() {
     const { events } = this;
-    const standing = events.slice(Math.max(0, events.findLastIndex(({ type }) => type === "move_taken_back")));
+    const standing = events.slice(Math.max(0, events.findLastIndex(goesBack)));
     const told = standing.filter((event) => narration(event).length && event.type !== "secrets_read");
     const mine = this.seat ? told.findLastIndex((event) => event.seat === this.match.you) : -1;
     return mine < 0 || mine === told.length - 1 ? told.slice(-1) : told.slice(mine + 1).slice(-MOST_RECENT_EVENTS);

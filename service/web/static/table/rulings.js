@@ -26,6 +26,7 @@ export function strikeWarning(match, events) {
 /** Why a match is paused, or has ended with no result. Nothing if the log gives no reason. */
 export function reasonFor(match, events) {
   const given = (event, reason = event?.data?.reason) => reason && ["The reason given: ", h("bdi", reason)];
+  if (match.held) return "No clock runs, and nobody gets a strike. Play goes on from here once an operator resumes it.";
   if (match.paused_by === "operator") return given(events.findLast(({ type }) => type === "match_paused"));
   const cause = events.at(-1)?.type === "match_ended" && events.at(-2);
   if (!cause) return null;

@@ -5,6 +5,7 @@ import { icon } from "../kit/icons.js";
 import { seatColour, seatTag, spoken } from "../kit/pieces.js";
 import { clockTime } from "../kit/words.js";
 import { serverNow } from "../shell/api.js";
+import { goesBack } from "./rewinds.js";
 import { MOST_STRIKES, strikesOf } from "./rulings.js";
 
 const HURRY_SECONDS = 15;
@@ -42,11 +43,15 @@ export const narration = (event) => event.effects.map((effect) => effect.text).f
 
 const PLAY = ["action_taken", "timed_out", "phase_resolved"];
 
-/** The `seq` of each of these events whose play has been taken back. */
+/** The `seq` of each of these events whose play has been taken back or rewound. A rewind may bring play back. */
 export function undoneIn(events) {
-  const undone = ({ seq, data }) =>
-    events.filter((each) => each.seq > data.to && each.seq < seq && PLAY.includes(each.type));
-  return new Set(events.filter(({ type }) => type === "move_taken_back").flatMap(undone).map(({ seq }) => seq));
+  const undone = new Set();
+  let standsUntil = Infinity;
+  for (const event of [...events].reverse()) {
+    if (event.seq <= standsUntil && goesBack(event)) standsUntil = event.data.to;
+    else if (event.seq > standsUntil && PLAY.includes(event.type)) undone.add(event.seq);
+  }
+  return undone;
 }
 
 /** A seat's tag, which leads to its player's page if there is one. */

@@ -1,0 +1,16 @@
+// An operator's rewinds, which stay in sight for good.
+
+import { h } from "../kit/dom.js";
+import { icon } from "../kit/icons.js";
+
+export const goesBack = ({ type }) => type === "move_taken_back" || type === "match_rewound";
+
+export function rewindNotes({ rewinds }) {
+  const note = ({ seq, to, reason }) =>
+    h(
+      "p.rewound",
+      icon("again"),
+      h("span", `At event ${seq} an operator rewound the table to event ${to}: `, h("q", { dir: "auto" }, reason)),
+    );
+  return rewinds && h("section.zone.rewinds", rewinds.map(note), h("p.hint", "A match that was rewound is unrated."));
+}
