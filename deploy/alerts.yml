@@ -82,6 +82,13 @@ groups:
         annotations:
           summary: A game's rules have raised, and a match is held. Mend them, and run `eonlog moderate resume-held`.
 
+      - alert: EonlogProjectionStopped
+        expr: max(eonlog_stopped_projections) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: A plug-in's read model has stopped. GET /v1/status says why.
+
       - alert: EonlogMatchesStuck
         expr: max(eonlog_stuck_matches - eonlog_held_matches) > 0
         for: 5m

@@ -1,15 +1,16 @@
 """Eonlog: an event-sourced server for tabletop games.
 
-The public names are `eonlog.Client`, `eonlog.games.kit`, `eonlog.rl` and `eonlog.service.create_app`. The rest is
-internal.
+The public names are `eonlog.Client`, `eonlog.ReadModel`, `eonlog.games.kit`, `eonlog.rl`, `eonlog.testing` and
+`eonlog.service.create_app`. The rest is internal.
 """
 
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from eonlog.client import Client
+    from eonlog.projections.plug_ins.model import ReadModel
 
-__all__ = ["Client"]
+__all__ = ["Client", "ReadModel"]
 
 
 def __getattr__(name: str) -> Any:
@@ -18,4 +19,8 @@ def __getattr__(name: str) -> Any:
         from eonlog.client import Client
 
         return Client
+    if name == "ReadModel":
+        from eonlog.projections.plug_ins.model import ReadModel
+
+        return ReadModel
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -9,7 +9,8 @@ import msgspec
 from redis.exceptions import OutOfMemoryError
 
 from eonlog.events.redis.connection import Command, Redis, write_if
-from eonlog.projections.projection import Copy, Projection
+from eonlog.events.redis.redis_keys import Space
+from eonlog.projections.projection import UNFINISHED, Copy, Projection
 
 _LONGEST_WAIT_SECONDS = 1.0
 _DRAFT_KEPT_SECONDS = 3600
@@ -28,12 +29,17 @@ class _Position(NamedTuple):
     origin: str
     cursor: Any
     run: str
-    """Differs for each fold from the start, so that a slow twin cannot take a later one for its own."""
+    """Differs for each fold from the start and each unfinished batch, so that a slow twin cannot commit."""
 
 
 _NOT_BEGUN = _Position("", None, "")
 _LEFT_BEHIND = "left behind"
 """An origin that no source has, so the projection is rebuilt as soon as it runs again."""
+
+
+def position_in(redis: Redis, space: Space, copy: Copy = _live, confirmed: bool = False) -> _Position:
+    stored = redis.execute_command("HGET", copy(space.position), "at", confirmed=confirmed)
+    return msgspec.json.decode(stored, type=_Position) if stored else _NOT_BEGUN
 
 
 class Follower:
@@ -105,14 +111,17 @@ class Follower:
         return True
 
     def _position(self, copy: Copy, confirmed: bool = False) -> _Position:
-        stored = self._redis.execute_command("HGET", copy(self._keys[0]), "at", confirmed=confirmed)
-        return msgspec.json.decode(stored, type=_Position) if stored else _NOT_BEGUN
+        return position_in(self._redis, self._projection.space, copy, confirmed)
 
     def _advance(self, copy: Copy, position: _Position, advance: Callable[[], None] = lambda: None) -> bool:
         items, cursor, has_more = self.source.read(position.cursor)
         if cursor == position.cursor:
             return False
-        if not self._commit(copy, position, position._replace(cursor=cursor), [*self._projection.fold(items, copy)]):
+        output = [*self._projection.fold(items, copy)]
+        if output and output[-1] is UNFINISHED:
+            self._commit(copy, position, position._replace(run=secrets.token_hex(8)), output[:-1])
+            return True
+        if not self._commit(copy, position, position._replace(cursor=cursor), output):
             return True
         for _ in items:
             advance()

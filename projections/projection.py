@@ -11,6 +11,9 @@ Item = TypeVar("Item")
 Copy: TypeAlias = Callable[[str], str]
 """Turns a projection's key into that of the copy being written: the live one, or a rebuild's draft."""
 
+UNFINISHED: Command = ("UNFINISHED",)
+"""A fold ends with this to have its output stored and get the same items again. It must know which it has done."""
+
 
 class Source(Protocol[Item]):
     """What can be followed: the feed, or the ledger. A cursor is anything that JSON can hold."""

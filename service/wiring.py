@@ -30,6 +30,9 @@ from eonlog.projections.ledger_source import SignedEntries
 from eonlog.projections.match_index import MatchIndex
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.packs import Packs
+from eonlog.projections.other_logs import OtherLogs
+from eonlog.projections.plug_ins.installed import PlugIns
+from eonlog.projections.plug_ins.logs import Logs
 from eonlog.projections.projection import Projection
 from eonlog.projections.ratings.tables import Ratings
 from eonlog.projections.tournaments.logs import TournamentLogs
@@ -202,7 +205,9 @@ class Service:
         self.followers = {projection.name: Follower(redis, projection) for projection in projections}
         self.followers[self.acts.name] = self.acts.follower
         self.feed_followers = [follower for follower in self.followers.values() if follower.source is feed]
-        self.lag = Lag(self.now, self.schedule, self.heartbeats, [*self.followers.values()])
+        self.other_logs = OtherLogs(self.tournament_logs, self.operators_log.check)
+        self.plug_ins = PlugIns(feed, Logs(matches, self.other_logs), self.now)
+        self.lag = Lag(self.now, self.schedule, self.heartbeats, [*self.followers.values()], self.plug_ins)
 
     def _wire_play(self, sources: Sources) -> None:
         matches, accounts, games, index = self.matches, self.accounts, self.games, self.match_index
@@ -230,9 +235,8 @@ class Service:
         self.streams = MatchStreams(self.waiting, self.writer, self.queries, self.renderer)
 
     def _wire_public_feed(self) -> None:
-        pages = Pages(
-            Bookmarks(self.redis), Items(self.matches, self.renderer, self.match_index, self.archive), self.now
-        )
+        items = Items(self.matches, self.renderer, self.match_index, self.archive, self.other_logs)
+        pages = Pages(Bookmarks(self.redis), items, self.now)
         self.feed_readers = FeedReaders(pages, self.waiting, self.now, self.settings.feed_ms)
 
     def _wire_tournaments(self) -> None:
@@ -293,6 +297,7 @@ class Service:
             self.damaged_logs,
             self.standings,
             self.operators_log.check,
+            self.plug_ins,
         )
         club = self.tournaments, self.matchmaker, self.reports, self.talk, self.inboxes
         self.erasure = Erasure(self.redis, self.accounts, self.acts, self.commands, *club, now)

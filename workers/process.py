@@ -31,7 +31,7 @@ from eonlog.workers.resolver import resolve_when_woken
 
 log = structlog.get_logger()
 
-_SLOW_WORK_NICENESS = 5
+SLOW_WORK_NICENESS = 5
 _LONGEST_WAIT_TO_RECONNECT_SECONDS = 1.0
 _WORKER_TTL_SECONDS = 20
 """A short life makes a worker ask often, so that a connection that died in silence is noticed soon."""
@@ -39,7 +39,7 @@ _WORKER_TTL_SECONDS = 20
 
 def run_lanes(settings: Settings, lanes: Sequence[str]) -> None:
     if ARCHIVE_LANE in lanes:  # Before any thread starts, since Linux keeps a priority for each.
-        os.nice(_SLOW_WORK_NICENESS)
+        os.nice(SLOW_WORK_NICENESS)
     use_uvloop()
     service, name = Service.open(settings), f"{socket.gethostname()}:{os.getpid()}"
     with suppress(OutOfMemoryError):

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias, cast
-from urllib.parse import urljoin
+from urllib.parse import quote, urljoin
 
 from eonlog.client.bots import Bot
 from eonlog.client.calls import segment as _segment
@@ -19,6 +19,7 @@ from eonlog.client.errors import (
     EonlogError,
     Forbidden,
     IllegalAction,
+    NotFound,
     StalePrompt,
     log,
 )
@@ -52,6 +53,8 @@ Eyes: TypeAlias = int | str | None
 ClockChoice: TypeAlias = Clock | Literal["default"] | None
 Beginning: TypeAlias = bool | Literal["start", "now"]
 """Where a reader of the feed begins: at the first event ever (True, or `start`), or at the next one."""
+Logs: TypeAlias = Literal["matches", "all"] | None
+"""`all` adds the tournaments' events and the operators' log to the feed. None is the cursor's, or `matches`."""
 
 _RECONNECT_SECONDS = 300.0
 _MOST_SIGNINGS = 4
@@ -240,10 +243,16 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
     # The feed of every match's events, for operators and auditors
 
     def feed(
-        self, *, cursor: str | None = None, start: Beginning = False, limit: int | None = None, wait: float = 0
+        self,
+        *,
+        cursor: str | None = None,
+        start: Beginning = False,
+        logs: Logs = None,
+        limit: int | None = None,
+        wait: float = 0,
     ) -> FeedPage:
         """The next page. `start` applies if there is no cursor. With `wait`, it waits that long for an item."""
-        params = {**_feed_place(cursor, start), "limit": limit, "wait": wait or None}
+        params = {**_feed_place(cursor, start, logs), "limit": limit, "wait": wait or None}
         timeout = wait + self._connection.timeout
         page = self._json("GET", "/v1/feed", "items", "cursor", "caught_up", params=params, timeout=timeout)
         return cast(FeedPage, page)
@@ -253,6 +262,7 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
         cursor: str | None = None,
         start: Beginning = False,
         *,
+        logs: Logs = None,
         on_cursor: Callable[[str, bool], None] | None = None,
         retry_for: float = _RECONNECT_SECONDS,
         stop: threading.Event | None = None,
@@ -261,7 +271,7 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
 
         Between items, and while there are none, `on_cursor` is given the newest cursor and whether it is caught up.
         """
-        place = _feed_place(cursor, start)
+        place = _feed_place(cursor, start, logs)
         frames = self._connection.frames("/v1/feed/stream", place, self._headers(""), retry_for, stop)
         for name, data, frame_id in frames:
             if name == "expired":
@@ -271,6 +281,19 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
                 yield data | {"cursor": frame_id}
             elif name == "cursor" and on_cursor:
                 on_cursor(data["cursor"], data["caught_up"])
+
+    # Plug-ins' read models
+
+    def read_model(self, name: str, key: str) -> Any:
+        """One row's value. `NotFound` if there is no such key."""
+        path = f"/v1/read-models/{_segment(name)}/{quote(key, safe='', errors='replace')}"
+        if key in ("", ".", ".."):  # These would name another route.
+            raise NotFound(f"{key!r} is not a key.")
+        return self._json("GET", path, "value")["value"]
+
+    def read_model_rows(self, name: str, prefix: str = "") -> Iterator[tuple[str, Any]]:
+        """Each key that begins with `prefix`, in order, with its value."""
+        return ((row["key"], row["value"]) for row in self.items(f"/v1/read-models/{_segment(name)}", prefix=prefix))
 
     # Damaged logs, for the staff
 
@@ -512,8 +535,8 @@ def _path(match: MatchOrId) -> str:
     return f"/v1/matches/{_segment(_id(match))}"
 
 
-def _feed_place(cursor: str | None, start: Beginning) -> dict[str, str | None]:
-    return {"cursor": cursor, "from": start if isinstance(start, str) else "start" if start else "now"}
+def _feed_place(cursor: str | None, start: Beginning, logs: Logs) -> dict[str, str | None]:
+    return {"cursor": cursor, "from": start if isinstance(start, str) else "start" if start else "now", "logs": logs}
 
 
 def _seating(seats: Sequence[str], clock: ClockChoice) -> dict[str, Any]:

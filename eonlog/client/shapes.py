@@ -185,8 +185,10 @@ class Event(TypedDict):
 
 
 class FeedItem(TypedDict):
-    match: str
-    game: str | None
+    match: NotRequired[str]
+    game: NotRequired[str | None]
+    log: NotRequired[str]
+    """With `logs="all"`, in place of those two: a tournament's id, or `operators`."""
     event: Event | None
     """None if the match cannot be read. `error` then has a `code` and a `detail`."""
     error: NotRequired[dict[str, str]]

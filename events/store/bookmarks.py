@@ -15,7 +15,7 @@ from redis.exceptions import TryAgainError
 
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import Redis, write_all
-from eonlog.events.redis.redis_keys import PARTITIONS
+from eonlog.events.redis.redis_keys import ALL_PARTITIONS
 from eonlog.events.store.feed import Entry, Note, note_for_head, note_in, order_of
 
 
@@ -43,7 +43,7 @@ class Bookmarked(NamedTuple):
 @dataclass(frozen=True)
 class Bookmarks:
     redis: Redis
-    keys: Sequence[str] = tuple(map(redis_keys.feed, PARTITIONS))
+    keys: Sequence[str] = tuple(map(redis_keys.feed, ALL_PARTITIONS))
     """Of each partition's stream of notes."""
 
     def ends(self) -> tuple[Bookmark, ...]:

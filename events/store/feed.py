@@ -109,6 +109,13 @@ class Feed:
     def unread_since(self, cursor: Cursor | None) -> int | None:
         return min((order_of(note_id)[0] for note_id in self.first_unread(cursor) if note_id), default=None)
 
+    def has_dropped(self, cursor: Cursor) -> bool:
+        """Whether a trim or a failover has taken a note that it names, and so perhaps some that it has not read."""
+        pipeline = self.redis.pipeline(transaction=False)
+        for partition, last in enumerate(cursor["ids"]):
+            pipeline.xrange(redis_keys.feed(partition), last or "0-0", last or "0-0")
+        return not all(pipeline.execute())
+
     def overflow(self) -> dict[int, int]:
         """Each partition that has grown too long, with the time up to which its notes go whether read or not."""
         pipeline = self.redis.pipeline(transaction=False)

@@ -1,7 +1,7 @@
 """Makes the schedule and the read models again from the logs, while the service runs."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -14,6 +14,8 @@ from eonlog.events.store.streams import Store
 from eonlog.projections.follower import Follower
 from eonlog.projections.match_index import ROWS
 from eonlog.projections.matches.cache import UNREADABLE, Matches
+from eonlog.projections.plug_ins.host import Stopped
+from eonlog.projections.plug_ins.installed import PlugIns
 from eonlog.projections.tournaments.standings import Standings
 from eonlog.referee.tournaments.state import is_tournament
 from eonlog.service.admin.damaged_logs import DamagedLogs
@@ -42,6 +44,7 @@ class Rebuilder:
     damaged_logs: DamagedLogs
     standings: Standings
     operators_check: OperatorsCheck
+    plug_ins: PlugIns
 
     def rebuild(self, progress: Progress = lambda *_: nullcontext(lambda: None)) -> Rebuilt:
         self.damaged_logs.close_again()
@@ -61,6 +64,14 @@ class Rebuilder:
                     report.failed[follower.name] = str(damage)
                 else:
                     report.rebuilt.append(follower.name)
+        for runner in self.plug_ins.runners():
+            try:
+                with closing(runner), progress(runner.name, report.matches) as advance:
+                    runner.rebuild(advance)
+            except Stopped as stop:
+                report.failed[runner.name] = str(stop)
+            else:
+                report.rebuilt.append(runner.name)
         return report
 
     def _inspect_the_rest(self, report: Rebuilt) -> None:

@@ -16,7 +16,12 @@ LANE = component(
         | {"lag_seconds": or_null(_SECONDS) | _OLDEST, "late": FLAG}
     ),
 )
-READ_MODEL = component("ReadModelStatus", record({"name": TEXT, "lag_seconds": _SECONDS, "late": FLAG}))
+_OF_A_PLUG_IN = {
+    "error": or_null(TEXT) | {"description": "Why a plug-in's read model has stopped. It then counts as late"},
+    "building": FLAG,
+    "unread_logs": WHOLE,
+}
+READ_MODEL = component("ReadModelStatus", record({"name": TEXT, "lag_seconds": _SECONDS, "late": FLAG}, _OF_A_PLUG_IN))
 
 
 def describe_lanes(lag: Lag) -> list[dict[str, Any]]:
@@ -31,10 +36,13 @@ def describe_lanes(lag: Lag) -> list[dict[str, Any]]:
 
 def describe_read_models(lag: Lag) -> list[dict[str, Any]]:
     try:
-        lags = lag.of_projections()
+        lags, plug_ins = lag.of_projections(), lag.plug_ins.health()
     except NotReplicated:  # The rest of the status must show while a replica is away.
         return []
-    return [
-        {"name": name, "lag_seconds": seconds, "late": seconds > MOST_PROJECTION_LAG_SECONDS}
+    described: dict[str, dict[str, Any]] = {
+        name: {"name": name, "lag_seconds": seconds, "late": seconds > MOST_PROJECTION_LAG_SECONDS}
         for name, seconds in lags.items()
-    ]
+    }
+    for name, health in plug_ins.items():
+        described[name] |= health._asdict() | ({"late": True} if health.error else {})
+    return list(described.values())

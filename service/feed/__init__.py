@@ -1,1 +1,1 @@
-"""The public feed: every match's events, for programs that follow them from outside."""
+"""The public feed: the events of every match, or of every log, for programs that follow them from outside."""

@@ -7,6 +7,7 @@ import structlog
 from redis.exceptions import RedisError
 
 from eonlog.events.records import CorruptLog
+from eonlog.events.redis.redis_keys import is_match
 from eonlog.events.signing.keyring import KeyringError
 from eonlog.events.store.archive import Archive, MissingFile
 from eonlog.events.store.feed import Note
@@ -15,6 +16,7 @@ from eonlog.loop import on_loop
 from eonlog.projections.match_index import MatchIndex
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
+from eonlog.projections.other_logs import OtherLogs, item_of
 from eonlog.referee.refusals import Refusal
 from eonlog.service.matches.rendering import Renderer
 
@@ -35,15 +37,19 @@ class Items:
     renderer: Renderer
     index: MatchIndex
     archive: Archive
+    other_logs: OtherLogs
 
-    def of(self, note: Note, after: int, most: int) -> list[bytes]:
-        """As JSON, for the note's first events after that `seq`."""
+    def of(self, note: Note, after: int, most: int) -> list[tuple[int, bytes]]:
+        """The note's first events after that `seq`, as JSON, each with its own `seq`."""
         try:
+            if not is_match(note.stream):
+                return self._of_another_log(note, after, most)
             history = self._history_with(note)
             records = history.records[after : min(note.seq, after + most)]
             match = history.match
             start = orjson.dumps({"match": match.terms.id, "game": match.terms.game.id})[:-1]
-            return [b'%b,"event":%b}' % (start, event) for event in self.renderer.for_the_feed(match, records)]
+            events = enumerate(self.renderer.for_the_feed(match, records), after + 1)
+            return [(seq, b'%b,"event":%b}' % (start, event)) for seq, event in events]
         except (RedisError, KeyringError, OSError, Refusal):  # These pass, so ask again.
             raise
         except CorruptLog as error:
@@ -57,9 +63,22 @@ class Items:
 
     def report(self, match_id: str, unreadable: Unreadable) -> bytes:
         log.error("match_unreadable", match=match_id, **fault(unreadable.__cause__ or unreadable))
-        (summary,) = self.index.summaries([match_id])
         error = {"code": unreadable.code, "detail": str(unreadable)}
+        if not is_match(match_id):
+            return orjson.dumps({"log": match_id, "event": None, "error": error})
+        (summary,) = self.index.summaries([match_id])
         return orjson.dumps({"match": match_id, "game": summary and summary["game"], "event": None, "error": error})
+
+    def _of_another_log(self, note: Note, after: int, most: int) -> list[tuple[int, bytes]]:
+        found = self.other_logs.read(note.stream, after, note.seq, most)
+        if len(found) < most and after < note.seq and not (found and found[-1].seq == note.seq):
+            raise CorruptLog(note.stream, note.seq, "the log does not have what was appended to it")
+        return [
+            (each.seq, self.report(note.stream, Unreadable("corrupt_log", str(each))))
+            if isinstance(each, CorruptLog)
+            else (each.seq, orjson.dumps(item_of(note.stream, each)))
+            for each in found
+        ]
 
     def _history_with(self, note: Note) -> History:
         """The process that served an action has its event already, and asks Redis for nothing."""

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from eonlog.events.redis.redis_keys import PARTITIONS, partition_of
 from eonlog.events.store.bookmarks import Bookmark, Bookmarked, BookmarkGone, Bookmarks
 from eonlog.events.store.feed import Note, streams_in
-from eonlog.service.feed.cursor import MOST_REPORTED, Cursor, CursorExpired
+from eonlog.service.feed.cursor import MOST_REPORTED, Beginning, Cursor, CursorExpired
 from eonlog.service.feed.items import Items, Unreadable
 
 _FIRST_NOTES = 64
@@ -67,19 +67,21 @@ class Pages:
     def ends(self) -> Ends:
         return Ends(self._now(), self._bookmarks.ends())
 
-    def first_cursor(self, from_start: bool) -> Cursor:
+    def first_cursor(self, beginning: Beginning) -> Cursor:
         ends = self.ends()
-        return Cursor(ends.at, ends.bookmarks, listing=(0, "", 0) if from_start else None)
+        bookmarks = ends.bookmarks if beginning.all_logs else ends.bookmarks[: len(PARTITIONS)]
+        return Cursor(ends.at, bookmarks, listing=(0, "", 0) if beginning.from_start else None)
 
     def after(self, cursor: Cursor, ends: Ends, limit: int) -> Page:
         """`ends` must have been read after the cursor was made."""
+        newest = ends.bookmarks[: len(cursor.bookmarks)]
         walk = _Walk(self._bookmarks, self._items, replace(cursor, caught_up=False), limit)
         try:
             if cursor.listing:
                 self._bookmarks.require(enumerate(cursor.bookmarks))
                 walk.through_matches(self._streams)
             if not walk.is_full:
-                walk.through_notes(ends.bookmarks)
+                walk.through_notes(newest)
             self._bookmarks.require(cursor.ahead)
         except BookmarkGone:
             raise CursorExpired(
@@ -90,7 +92,7 @@ class Pages:
         last = replace(
             last, ahead=tuple((each, bookmark) for each, bookmark in last.ahead if bookmark > last.bookmarks[each])
         )
-        if last.bookmarks == ends.bookmarks and not (last.listing or last.partly or last.ahead):
+        if last.bookmarks == newest and not (last.listing or last.partly or last.ahead):
             last = replace(last, since=ends.at, caught_up=True)
         return Page(walk.items, [*walk.cursors[:-1], last] if walk.items else [], last)
 
@@ -120,15 +122,13 @@ class _Walk:
                 self._list(partition, streams[first : first + _MATCHES_AT_ONCE])
                 if self.is_full:
                     return
-            following = (partition + 1, "", 0) if partition + 1 in PARTITIONS else None
+            following = (partition + 1, "", 0) if partition + 1 in self.cursor.partitions else None
             self.cursor = replace(self.cursor, listing=following)
 
     def through_notes(self, ends: Sequence[Bookmark]) -> None:
         """One partition after another, so that a page needs few matches. The one furthest behind goes first."""
         bookmarks, unfinished = self.cursor.bookmarks, self.cursor.partly[0] if self.cursor.partly else None
-        behind = [
-            partition for partition in PARTITIONS if bookmarks[partition] != ends[partition] or partition == unfinished
-        ]
+        behind = [each for each in self.cursor.partitions if bookmarks[each] != ends[each] or each == unfinished]
         behind.sort(key=lambda partition: (partition != unfinished, bookmarks[partition]))
         spans = [(partition, bookmarks[partition], ends[partition]) for partition in behind]
         batches = self._bookmarks.read(spans, min(self._limit, _FIRST_NOTES) + 1)
@@ -185,7 +185,7 @@ class _Walk:
             return [(note.seq, self._items.report(note.stream, unreadable))]
         if digest in reported:  # It has been mended. If it breaks again, that is news.
             self.cursor = replace(self.cursor, reported=tuple(each for each in reported if each != digest))
-        return list(enumerate(items, after + 1))
+        return items
 
     def _add(self, item: bytes, cursor: Cursor) -> None:
         self.items.append(item)

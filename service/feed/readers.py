@@ -13,7 +13,7 @@ from functools import partial
 import orjson
 
 from eonlog.loop import Turns, in_thread, try_on_loop
-from eonlog.service.feed.cursor import Cursor, CursorExpired
+from eonlog.service.feed.cursor import Beginning, Cursor, CursorExpired
 from eonlog.service.feed.pages import Ends, Page, Pages
 from eonlog.service.live.waiting import Frames, Stream, Waiting
 from eonlog.service.live.watcher import News
@@ -45,9 +45,11 @@ class FeedReaders:
         self._latest: _Look | None = None
         self._turns = Turns()
 
-    async def page(self, caller: Caller, given: Cursor | None, from_start: bool, limit: int, seconds: float) -> Page:
+    async def page(
+        self, caller: Caller, given: Cursor | None, beginning: Beginning, limit: int, seconds: float
+    ) -> Page:
         """The next page, as soon as it has an item or the time is up."""
-        cursor = await try_on_loop(self._begin, given, from_start)
+        cursor = await try_on_loop(self._begin, given, beginning)
         looked_at = time.monotonic()
         give_up_at = looked_at + seconds
         if seconds and cursor.caught_up and (await try_on_loop(self._now)) - cursor.since < BEAT_SECONDS * 1000:
@@ -66,7 +68,7 @@ class FeedReaders:
         return await self._waiting.poll(_TOPIC, caller, left, look, is_news, _until_next_beat)
 
     def stream(
-        self, authenticate: Callable[[], Caller], given: Callable[[], Cursor | None], from_start: bool
+        self, authenticate: Callable[[], Caller], given: Callable[[], Cursor | None], beginning: Beginning
     ) -> Stream:
         """`given` parses the reader's cursor, here, so that the stream can say that it has expired."""
         cursor: Cursor | None = None
@@ -76,7 +78,7 @@ class FeedReaders:
             nonlocal cursor, looked_at, send_cursor_at
             try:
                 if cursor is None:
-                    cursor = await try_on_loop(self._begin, given(), from_start)
+                    cursor = await try_on_loop(self._begin, given(), beginning)
                     looked_at = time.monotonic()
                 was_caught_up = cursor.caught_up
                 page, looked_at = await self._next_page(cursor, _ITEMS_A_WRITE, looked_at)
@@ -91,9 +93,9 @@ class FeedReaders:
 
         return self._waiting.stream(_TOPIC, authenticate, frames_for, _until_next_beat)
 
-    def _begin(self, given: Cursor | None, from_start: bool) -> Cursor:
+    def _begin(self, given: Cursor | None, beginning: Beginning) -> Cursor:
         if given is None:
-            return self._pages.first_cursor(from_start)
+            return self._pages.first_cursor(beginning)
         if self._now() - given.since > self._cursor_lasts_ms:
             raise CursorExpired("This cursor is older than the service's --feed-days.")
         return given

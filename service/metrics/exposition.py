@@ -114,6 +114,9 @@ def _measured(store: Store, lag: Lag) -> Iterator[Metric]:
     yield _gauges("queue_backlog", "Matches that are due and unclaimed", "lane", backlog)
     yield _gauges("queue_lag_seconds", "How long the oldest of those has been due", "lane", lag.of_queues())
     yield _gauges("projection_lag_seconds", "Age of the oldest unread entry", "projection", lag.of_projections())
+    stopped = {name: bool(health.error) for name, health in lag.plug_ins.health().items()}
+    yield _gauge("stopped_projections", "Plug-ins' read models that have stopped", sum(stopped.values()))
+    yield _gauges("projection_stopped", "Whether that one has", "projection", stopped)
     memories = {report.name: report.facts for report in server_reports(store.redis, "memory")}
     for name, about, fact in (
         ("redis_memory_used_bytes", "Memory in use", "used_memory"),

@@ -8,6 +8,7 @@ from eonlog.events.ledger.entries import DamagedLedger
 from eonlog.events.store.heartbeats import Heartbeats
 from eonlog.events.store.schedule import MATCH_LANES, Schedule
 from eonlog.projections.follower import Follower
+from eonlog.projections.plug_ins.installed import PlugIns
 from eonlog.service.lanes import LANES
 
 MOST_QUEUE_LAG_SECONDS = 5
@@ -20,6 +21,7 @@ class Lag:
     schedule: Schedule
     heartbeats: Heartbeats
     followers: Sequence[Follower]
+    plug_ins: PlugIns
 
     def workers_by_lane(self) -> dict[str, int]:
         alive = [worker["lane"] for worker in self.heartbeats.alive(self.now())]
@@ -35,4 +37,4 @@ class Lag:
         for follower in self.followers:
             with suppress(DamagedLedger):  # The workers' log says so, and the other figures still hold.
                 lags[follower.name] = follower.lag(now)
-        return lags
+        return lags | {name: health.lag_seconds for name, health in self.plug_ins.health().items()}

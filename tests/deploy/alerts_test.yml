@@ -17,6 +17,7 @@ tests:
       - {series: 'eonlog_http_request_duration_seconds_bucket{kind="action",le="0.5"}', values: 0+100x20}
       - {series: 'eonlog_http_request_duration_seconds_bucket{kind="action",le="+Inf"}', values: 0+100x20}
       - {series: 'eonlog_projection_lag_seconds{projection="lobby"}', values: 1x20}
+      - {series: eonlog_stopped_projections, values: 0x20}
       - {series: eonlog_stuck_matches, values: 0x20}
       - {series: eonlog_held_matches, values: 0x20}
       - {series: eonlog_witnesses_failing, values: 0x20}
@@ -47,6 +48,7 @@ tests:
       - {series: 'eonlog_http_request_duration_seconds_bucket{kind="action",le="1.0"}', values: 0+100x20}
       - {series: 'eonlog_http_request_duration_seconds_bucket{kind="action",le="+Inf"}', values: 0+100x20}
       - {series: 'eonlog_projection_lag_seconds{projection="lobby"}', values: 61x20}
+      - {series: eonlog_stopped_projections, values: 1x20}
       - {series: eonlog_stuck_matches, values: 2x20}
       - {series: eonlog_held_matches, values: 1x20}
       - {series: eonlog_witnesses_failing, values: 1x20}
@@ -59,7 +61,7 @@ tests:
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 20m
-        exp_samples: [{labels: "{}", value: 17}]
+        exp_samples: [{labels: "{}", value: 18}]
     alert_rule_test:
       - alertname: EonlogBackupLate
         eval_time: 20m

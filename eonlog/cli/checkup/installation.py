@@ -11,6 +11,7 @@ from redis.exceptions import RedisError
 from eonlog.cli.checkup import Finding, Level
 from eonlog.cli.checkup.backups import examine_backup
 from eonlog.cli.checkup.folders import nearest_existing
+from eonlog.cli.checkup.read_models import examine_read_models
 from eonlog.cli.checkup.servers import judge_permissions
 from eonlog.cli.checkup.witnesses import examine_witnesses
 from eonlog.events.records import CorruptLog
@@ -70,6 +71,7 @@ def examine_service(service: Service) -> Iterator[Finding]:
     yield _release(service)
     yield _lag("queue_lag", service.lag.of_queues(), MOST_QUEUE_LAG_SECONDS)
     yield _lag("projection_lag", service.lag.of_projections(), MOST_PROJECTION_LAG_SECONDS)
+    yield from examine_read_models(service.plug_ins.health())
     yield _stuck(service)
     yield from examine_witnesses(service.cosignatures, service.now())
     yield _damaged(service)

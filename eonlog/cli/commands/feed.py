@@ -32,11 +32,17 @@ _MOST_CURSOR_BYTES = 8000
     metavar="FILE",
     help="Go on from the cursor in this file, and keep the newest one there.",
 )
+@click.option(
+    "--logs",
+    type=click.Choice(["matches", "all"]),
+    help="`all` adds the tournaments' events and the operators' log.  [default: matches, or the cursor's]",
+)
 @click.option("--follow", "-f", is_flag=True, help="Keep printing events as they come.")
 @api_options
 def feed(
     start: Literal["start", "now"],
     cursor_file: Path | None,
+    logs: Literal["matches", "all"] | None,
     follow: bool,
     url: str,
     token: str | None,
@@ -44,7 +50,7 @@ def feed(
 ) -> None:
     """Print the events of every match as JSON Lines. For operators and auditors.
 
-    Exits with 1 if a match cannot be read.
+    Exits with 1 if a log cannot be read.
     """
     cursor = _read_cursor(cursor_file) if cursor_file else None
     if not (follow or cursor_file or start == "start"):
@@ -53,10 +59,13 @@ def feed(
     with open_client(url, token, invite, retry_for=_OUTAGE_SECONDS if follow else 30) as client:
         while True:
             try:
-                page = client.feed(cursor=cursor, start=start, wait=_WAIT_SECONDS if follow and cursor else 0)
+                wait = _WAIT_SECONDS if follow and cursor else 0
+                page = client.feed(cursor=cursor, start=start, logs=logs, wait=wait)
             except CursorExpired as expired:
                 raise Unusable(f"{expired} Delete {cursor_file} to do so." if cursor_file else str(expired)) from None
-            except InvalidRequest:
+            except InvalidRequest as refusal:
+                if "logs" in (refusal.errors or ()):
+                    raise Unusable(f"{cursor_file} was begun with other --logs. Name a new file.") from None
                 raise _no_cursor(cursor_file) from None
             # Printed first: a run that is killed in between repeats a page, and loses none.
             click.echo(b"".join(json_text(item) + b"\n" for item in page["items"]), nl=False)
@@ -66,7 +75,7 @@ def feed(
             for item in page["items"]:
                 if "error" in item:
                     has_gap = True
-                    notice(plain(f"{item['match']} cannot be read. {item['error']['detail']}"))
+                    notice(plain(f"{item.get('match') or item['log']} cannot be read. {item['error']['detail']}"))
             if page["caught_up"] and not follow:
                 sys.exit(has_gap)
 

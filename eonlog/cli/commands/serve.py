@@ -6,7 +6,7 @@ import select
 import signal
 import socket
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from typing import TypeAlias
@@ -33,6 +33,7 @@ from eonlog.cli.witnesses import witnesses_in, witnesses_option
 from eonlog.events.redis.connection import connect
 from eonlog.logs import configure_logs, without_secrets
 from eonlog.output import Unusable, notice, plain
+from eonlog.projections.plug_ins.installed import installed_read_models
 from eonlog.runtime.cores import share_cores
 from eonlog.runtime.disks import full_disk, is_full
 from eonlog.runtime.locks import try_lock
@@ -41,6 +42,7 @@ from eonlog.runtime.supervisor import Child, supervise
 from eonlog.service.api.server import run_api
 from eonlog.service.lanes import PROCESSES
 from eonlog.settings import Settings
+from eonlog.workers.plug_ins import run_plug_ins
 from eonlog.workers.process import run_lanes
 
 log = structlog.get_logger()
@@ -111,12 +113,14 @@ def worker(settings: Settings) -> None:
 
 
 def _workers(*not_theirs: socket.socket) -> list[_Program]:
-    def run(lanes: Sequence[str], settings: Settings) -> None:
+    def run(program: Callable[[Settings], None], settings: Settings) -> None:
         for each in not_theirs:
             each.close()
-        run_lanes(settings, lanes)
+        program(settings)
 
-    return [(name, partial(run, lanes)) for name, lanes in PROCESSES.items()]
+    programs: list[_Program] = [(name, partial(run_lanes, lanes=lanes)) for name, lanes in PROCESSES.items()]
+    programs += [("models", run_plug_ins)] if installed_read_models() else []
+    return [(name, partial(run, program)) for name, program in programs]
 
 
 def _run(settings: Settings, programs: list[_Program], is_up: Callable[[], bool], address: str | None) -> None:

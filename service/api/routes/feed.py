@@ -1,4 +1,5 @@
 from functools import partial
+from typing import Any
 
 from marshmallow import Schema, fields, validate
 
@@ -10,7 +11,7 @@ from eonlog.service.api.problems import problem
 from eonlog.service.api.reply_schemas import EVENT, FLAG, TEXT, WHOLE, component, list_of, one_of, or_null, record
 from eonlog.service.api.routing import EVENT_STREAM, Limit, Routes
 from eonlog.service.api.schemas import MOST_PAGE_ITEMS, MOST_WAIT_SECONDS
-from eonlog.service.feed.cursor import Cursor, CursorExpired
+from eonlog.service.feed.cursor import Beginning, Cursor, CursorExpired
 
 routes = Routes("feed", "Following every match's events")
 
@@ -19,7 +20,10 @@ _ERROR = component("FeedItemError", record({"code": TEXT, "detail": TEXT}))
 _ITEM = component(
     "FeedItem", record({"match": TEXT, "game": or_null(TEXT), "event": or_null(EVENT)}, {"error": _ERROR})
 )
-_PAGE = component("FeedPage", record({"items": list_of(_ITEM), "cursor": TEXT, "caught_up": FLAG}))
+_LOG_ITEM = component("FeedLogItem", record({"log": TEXT, "event": or_null(EVENT)}, {"error": _ERROR}))
+_PAGE = component(
+    "FeedPage", record({"items": list_of({"oneOf": [_ITEM, _LOG_ITEM]}), "cursor": TEXT, "caught_up": FLAG})
+)
 _EXPIRED = component(
     "CursorExpiredProblem",
     record({"type": TEXT, "title": TEXT, "status": WHOLE, "code": one_of(CursorExpired.code), "detail": TEXT}),
@@ -34,6 +38,11 @@ class FeedPlace(Schema):
         metadata={"description": "Where to begin if there is no cursor"},
     )
     cursor = fields.String(load_default="", metadata={"description": "The last one that you were given"})
+    logs = fields.String(
+        load_default=None,
+        validate=validate.OneOf(["matches", "all"]),
+        metadata={"description": "`all` adds the tournaments' events and the operators' log. A cursor keeps it"},
+    )
 
 
 class FeedQuery(FeedPlace):
@@ -52,8 +61,8 @@ async def read_feed(request: Request) -> Reply:
     """Read the next events of all matches, as spectators see them"""
     query, readers = request.query, request.service.feed_readers
     try:
-        cursor, from_start = _cursor_in("cursor", query["cursor"]), query["begin"] == "start"
-        page = await readers.page(request.caller, cursor, from_start, query["limit"], query["wait"])
+        cursor = _cursor_in("cursor", query["cursor"], query["logs"])
+        page = await readers.page(request.caller, cursor, _beginning(query), query["limit"], query["wait"])
     except CursorExpired as expired:
         return problem(expired.code, str(expired), status=410)
     await try_on_loop(request.authenticate)  # It may have been revoked meanwhile.
@@ -73,12 +82,21 @@ async def read_feed(request: Request) -> Reply:
 async def stream_feed(request: Request) -> Reply:
     """Follow the events of all matches as Server-Sent Events, whose ids are cursors"""
     query, last_seen = request.query, request.headers.get("last-event-id", "")
-    cursor = partial(_cursor_in, *(("Last-Event-ID", last_seen) if last_seen else ("cursor", query["cursor"])))
-    return event_stream(request.service.feed_readers.stream(request.authenticate, cursor, query["begin"] == "start"))
+    cursor = partial(
+        _cursor_in, "Last-Event-ID" if last_seen else "cursor", last_seen or query["cursor"], query["logs"]
+    )
+    return event_stream(request.service.feed_readers.stream(request.authenticate, cursor, _beginning(query)))
 
 
-def _cursor_in(name: str, text: str) -> Cursor | None:
+def _beginning(query: dict[str, Any]) -> Beginning:
+    return Beginning(from_start=query["begin"] == "start", all_logs=query["logs"] == "all")
+
+
+def _cursor_in(name: str, text: str, logs: str | None) -> Cursor | None:
     try:
-        return Cursor.parse(text) if text else None
+        cursor = Cursor.parse(text) if text else None
     except ValueError:
         raise InvalidRequest.about(name, "This is no cursor of the feed. Send one whole, as it was given.") from None
+    if cursor and logs not in (None, cursor.logs):
+        raise InvalidRequest.about("logs", f"This cursor was begun with logs={cursor.logs}. Begin again with none.")
+    return cursor
