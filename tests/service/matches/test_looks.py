@@ -140,3 +140,13 @@ def test_a_look_does_not_put_off_abandonment(tally_world):
     tally_world.work()
     assert ada.match(match_id)["outcome"]["reason"] == "abandoned"
     assert ada.ok("GET", f"/v1/matches/{match_id}/audit")["ok"]
+
+
+def test_a_rewind_takes_no_look_back(tally_world):
+    match_id, players = tally_world.start("tally")
+    operator = tally_world.staff("operator")
+    tally_world.play(match_id, players, moves=1)
+    look(operator, match_id)
+    operator.ok("POST", f"/v1/matches/{match_id}/rewind", {"to": 4, "reason": "A bug"})
+    assert players[0].through(tally_world.another_process()).match(match_id)["looks"] == 1
+    assert operator.ok("GET", f"/v1/matches/{match_id}/audit")["ok"]

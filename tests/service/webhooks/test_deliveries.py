@@ -39,6 +39,14 @@ def test_a_turn_and_an_ending_are_told_with_nothing_else(hooked, receiver):
     assert not queued_keys(hooked)
 
 
+def test_an_operators_look_tells_nobody_that_it_is_their_turn(hooked, receiver):
+    match = start(hooked, subscribe(hooked, receiver.url()))
+    send(hooked)
+    assert hooked.staff("operator").match(match["id"], "?as=all")["looks"] == 1
+    send(hooked)
+    assert len(receiver.received) == 1
+
+
 def test_the_standardwebhooks_package_accepts_the_signature(hooked, receiver):
     hooked.clock.now = int(time.time() * 1000)
     player = subscribe(hooked, receiver.url())
