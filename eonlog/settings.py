@@ -119,6 +119,10 @@ class Settings:
         return _path("keyring", self.keyring) if self.keyring else self.data_folder / "keyring.json"
 
     @property
+    def archive_place(self) -> str:
+        return self.archive or str(self.data_folder / "archive")
+
+    @property
     def feed_ms(self) -> int:
         return round(self.feed_days * 24 * 3600 * 1000)
 

@@ -137,8 +137,7 @@ class MatchIndex:
             before = places[-1]
 
     def summaries(self, match_ids: Sequence[str], key: str = ROWS) -> list[Summary | None]:
-        rows = self._redis.hmget(key, match_ids) if match_ids else []
-        return [orjson.loads(row) if row else None for row in rows]
+        return summaries_in(self._redis, match_ids, key)
 
     def seqs(self, summaries: Sequence[Summary]) -> list[int]:
         """From the logs' heads, since a row is not written again for each move."""
@@ -151,6 +150,11 @@ class MatchIndex:
             each["end"]["seq"] if each["end"] else note_for_head(each["id"], next(heads) or b"", "").seq
             for each in summaries
         ]
+
+
+def summaries_in(redis: Redis, match_ids: Sequence[str], key: str = ROWS) -> list[Summary | None]:
+    rows = redis.hmget(key, match_ids) if match_ids else []
+    return [orjson.loads(row) if row else None for row in rows]
 
 
 def _may_change_summary(note: Note) -> bool:

@@ -39,6 +39,7 @@ from eonlog.projections.tournaments.logs import TournamentLogs
 from eonlog.projections.tournaments.standings import Standings
 from eonlog.referee.drafting import Sources
 from eonlog.referee.event_types import EVENT_TYPES, LogKind
+from eonlog.rehearsal.verdicts import Verdicts
 from eonlog.service.accounts.invitations import Invitations
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.accounts.recovery import Recovery
@@ -161,7 +162,7 @@ class Service:
         self.packs = Packs(PackStore(redis))
         self.operators_log = OperatorsLog(self.store, self.keyring, self.now, EVENT_TYPES[LogKind.OPERATORS])
         self.acts = Acts(self.operators_log, self.feed)
-        self.archive = Archive(settings.archive or str(settings.data_folder / "archive"))
+        self.archive = Archive(settings.archive_place)
         self.matches = Matches(self.store, self.keyring, self.games, self.packs, self.archive.records)
         self.ledger = Ledger(redis)
         self.cosignatures = CosignatureStore(redis, self.ledger)
@@ -308,6 +309,7 @@ class Service:
         self.log_review = LogReview(self.operators_log, self.accounts)
         self.voider = Voider(self.queries, self.ledger, self.operators_log)
         self.importer = Importer(store, matches.imports, self.packs.store, self.games, self.acts, now)
+        self.rehearsals = Verdicts(self.redis)
         self.backup_status = BackupStatus(self.redis, now)
         self.backup_maker = BackupMaker(store, archive, matches, self.keyring, now)
         self.backup_restorer = BackupRestorer(

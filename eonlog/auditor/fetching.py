@@ -45,6 +45,10 @@ class Listed(msgspec.Struct):
     imported: bool = False
 
 
+class _Named(msgspec.Struct):
+    id: str
+
+
 class _ListPage(msgspec.Struct):
     items: list[Listed]
     next: str | None
@@ -87,6 +91,11 @@ def looks_in(records: Iterable[LogRecord]) -> list[LookEntry]:
 def finished_matches(client: Client, ended_since: datetime | None = None) -> list[Listed]:
     since = ended_since and ended_since.isoformat()
     return _shaped(client.items("/v1/matches", status="finished", ended_since=since, limit=PAGE), Listed)
+
+
+def unfinished_matches(client: Client) -> list[str]:
+    lists = (client.items("/v1/matches", status=status, limit=PAGE) for status in ("open", "running", "paused"))
+    return list(dict.fromkeys(each.id for listed in lists for each in _shaped(listed, _Named)))
 
 
 def page_of_finished_matches(client: Client, cursor: str | None) -> tuple[list[Listed], str | None]:

@@ -10,7 +10,10 @@ from eonlog.output import explained
 
 
 class KeptLogs:
-    """A file that is there is never replaced: it may be the only evidence of what the service once signed."""
+    """A finished match's file is never replaced: it may be the only evidence of what the service once signed.
+
+    An unfinished match has a file of another name, which gives way to any later copy.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -26,25 +29,27 @@ class KeptLogs:
     def is_empty(self) -> bool:
         return not any(name.endswith(".jsonl.gz") for name in self._names)
 
-    def fetch(self, client: Client, match: str) -> str | None:
+    def fetch(self, client: Client, match: str, *, finished: bool = True) -> str | None:
         """Says why, if the service cannot give this one match."""
         try:
-            self.keep(match, client.export(match))
+            self.keep(match, client.export(match), finished=finished)
         except (errors.NotFound, errors.Forbidden, errors.CorruptLog, errors.InternalError) as error:
             return f"{match} cannot be fetched: {error}"
         return None
 
-    def keep(self, match: str, log: bytes) -> None:
+    def keep(self, match: str, log: bytes, *, finished: bool = True) -> None:
         """Whole or not at all, so that a run which is cut short leaves nothing that the next would skip."""
         if not self.lacks(match):
             return
-        path = self._folder / _file_name(match)
+        path = self._folder / _file_name(match, finished)
         with explained(f"{path} cannot be written"):
             write_whole(path, gzip.compress(log, compresslevel=6, mtime=0))
+            if finished:
+                (self._folder / _file_name(match, False)).unlink(missing_ok=True)
         self._names.add(path.name)
         self.added += 1
 
 
-def _file_name(match: str) -> str:
+def _file_name(match: str, finished: bool = True) -> str:
     """The id is the service's word, and must not lead out of the folder."""
-    return f"{quote(match, safe='', errors='replace')}.jsonl.gz"
+    return f"{quote(match, safe='', errors='replace')}{'' if finished else '.unfinished'}.jsonl.gz"

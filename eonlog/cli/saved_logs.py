@@ -2,16 +2,18 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import click
 
-from eonlog.events.exports.reading import UnreadableExport
+from eonlog.events.exports.reading import UnreadableExport, read_export
 from eonlog.events.exports.saved_json import MOST_BYTES
+from eonlog.events.exports.writing import Export
 from eonlog.events.signing.signatures import is_strong_key
 from eonlog.output import Unusable, plain
+from eonlog.referee.tournaments.state import is_tournament
 from eonlog.referee.verification.seals import is_public_key
 
 T = TypeVar("T")
@@ -42,6 +44,25 @@ def logs_in(name: str) -> list[str]:
     if not (found := logs_under(name)):
         raise Unusable(f"The folder {name} holds no .jsonl or .jsonl.gz file.")
     return found
+
+
+class LeftOut(NamedTuple):
+    cause: str
+
+
+def matches_in(sources: Iterable[str]) -> list[str | Export]:
+    """For `read_match`. Standard input is read at once, since no other process can."""
+    names = dict.fromkeys(name for source in sources for name in logs_in(source))
+    return [read_file(name, read_export) if name == STDIN else name for name in names]
+
+
+def read_match(item: str | Export | LeftOut) -> Export | LeftOut | None:
+    """None for a tournament's log, which a folder of exports may hold too."""
+    try:
+        export = read_file(item, read_export) if isinstance(item, str) else item
+    except Unusable as error:
+        return LeftOut(error.message)
+    return None if isinstance(export, Export) and is_tournament(export.match) else export
 
 
 def check_keys(_: click.Context, __: click.Parameter, keys: tuple[str, ...]) -> tuple[str, ...]:

@@ -32,6 +32,13 @@ def reach_redis(settings: Settings) -> Iterator[tuple[Settings, PrivateRedis | N
         raise Unusable(without_secrets(f"Redis cannot be used: {error}")) from None
 
 
+def reach_existing_redis(settings: Settings) -> AbstractContextManager[tuple[Settings, PrivateRedis | None]]:
+    """For commands that only look: a mistyped --data makes no folder."""
+    if not settings.redis and not settings.data_folder.exists():
+        raise Unusable(f"There is no data folder at {settings.data_folder}. Pass the --data or --redis of `serve`.")
+    return reach_redis(settings)
+
+
 @contextmanager
 def open_service(settings: Settings, *, even_if_retired: bool = False) -> Iterator[Service]:
     with reach_redis(settings) as (reachable, _):

@@ -6,12 +6,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from random import Random
-from traceback import extract_tb
 from typing import Any
 
-import eonlog
 from eonlog.client.bots import AnyBot
 from eonlog.events.canonical import digest
 from eonlog.games.kit import Answer, Game, Pack
@@ -21,8 +18,7 @@ from eonlog.referee.local import LocalMatch
 from eonlog.referee.match import BOT_PREFIX, Match
 from eonlog.referee.new_match import NewMatch
 from eonlog.simulation.own_bots import ask_own_bot, is_own, load_bot
-
-_OURS = f"{Path(eonlog.__file__).parent}/"
+from eonlog.tracebacks import explain_error
 
 
 class MatchFailed(RuntimeError):
@@ -39,6 +35,8 @@ class Plan:
     matches: int
     seed: int = 0
     options: Mapping[str, Any] = field(default_factory=dict)
+    rules: int | None = None
+    """The game's newest, unless given."""
 
     @cached_property
     def pack_hash(self) -> str:
@@ -55,7 +53,15 @@ class Plan:
 
     def new_match(self, number: int) -> NewMatch:
         seats = [BOT_PREFIX + level for level in self.seating(number)]
-        return NewMatch(self._game_with_own_bots, self.pack, self.pack_hash, seats, self.options, visibility="private")
+        return NewMatch(
+            self._game_with_own_bots,
+            self.pack,
+            self.pack_hash,
+            seats,
+            self.options,
+            visibility="private",
+            rules=self.rules,
+        )
 
     def full_options(self) -> dict[str, Any]:
         """The options with their defaults, or `InvalidRequest` if the referee would refuse these matches."""
@@ -95,12 +101,7 @@ class _BotFailed(Exception):
 
 
 def _explained(error: Exception) -> str:
-    """With the last line outside Eonlog that led to it."""
-    if isinstance(error, _BotFailed):
-        return str(error)
-    theirs = [each for each in extract_tb(error.__traceback__) if not each.filename.startswith(_OURS)]
-    where = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
-    return f"{type(error).__name__}: {error}{where}"
+    return str(error) if isinstance(error, _BotFailed) else explain_error(error)
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,6 @@
 """Bots that are no level of the game's, named as `module:function`."""
 
-import os
-import sys
 from functools import cache
-from pkgutil import resolve_name
 from random import Random
 from typing import Any, cast
 
@@ -12,13 +9,10 @@ import orjson
 from eonlog import client
 from eonlog.client.bots import AnyBot
 from eonlog.games.kit import Answer, Viewer
+from eonlog.own_code import Unloadable, load_function
 from eonlog.projections.matches.views import describe_match
 from eonlog.referee import duties
 from eonlog.referee.match import Match
-
-
-class UnusableBot(ValueError):
-    pass
 
 
 def is_own(bot: str) -> bool:
@@ -27,14 +21,11 @@ def is_own(bot: str) -> bool:
 
 @cache
 def load_bot(name: str) -> Any:
-    """The module may also be in the working folder, which comes last so that nothing in it shadows a library."""
-    if (here := os.getcwd()) not in sys.path:  # noqa: PTH109
-        sys.path.append(here)
+    function = load_function(name)
     try:
-        function = resolve_name(name)
         AnyBot(function)
-    except (Exception, SystemExit) as error:
-        raise UnusableBot(f"{name} cannot be loaded. {type(error).__name__}: {error}") from None
+    except Exception as error:
+        raise Unloadable(name, error) from None
     return function
 
 

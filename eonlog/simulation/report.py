@@ -104,7 +104,7 @@ def report_on(plan: Plan, played: Sequence[Summary]) -> Report:
     return Report(
         game=plan.game.id,
         title=plan.game.title,
-        rules=plan.game.rules,
+        rules=plan.game.rules_version(plan.rules),
         pack=plan.pack.name,
         pack_hash=plan.pack_hash,
         options=plan.full_options(),

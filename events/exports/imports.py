@@ -57,20 +57,24 @@ class Imports:
         raise CorruptLog(match, head.seq, "the record of its import is not signed by a key in the keyring")
 
     def ancestors(self, match: str, head: Head) -> list[Ancestor]:
-        """Oldest first, and unchecked: the fork's first event pins them."""
-        try:
-            return [
-                Ancestor(
-                    str(log["match"]),
-                    [
-                        Record(seq, body.encode(), *map(str, seal))
-                        for seq, (body, *seal) in enumerate(paced(log["records"]), 1)
-                    ],
-                )
-                for log in orjson.loads(self.redis.hget(ANCESTORS, _field(match, head)) or b"[]")
-            ]
-        except (ValueError, LookupError, TypeError, AttributeError):
-            raise CorruptLog(match, 1, "the ancestors that were imported with it cannot be read") from None
+        return imported_ancestors(self.redis, match, head)
+
+
+def imported_ancestors(redis: Redis, match: str, head: Head) -> list[Ancestor]:
+    """Oldest first, and unchecked: the fork's first event pins them."""
+    try:
+        return [
+            Ancestor(
+                str(log["match"]),
+                [
+                    Record(seq, body.encode(), *map(str, seal))
+                    for seq, (body, *seal) in enumerate(paced(log["records"]), 1)
+                ],
+            )
+            for log in orjson.loads(redis.hget(ANCESTORS, _field(match, head)) or b"[]")
+        ]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise CorruptLog(match, 1, "the ancestors that were imported with it cannot be read") from None
 
 
 def _field(match: str, head: Head) -> str:

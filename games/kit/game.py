@@ -225,6 +225,13 @@ class Game(Generic[S]):
             return Pack.of(self.pack, self.id, "standard", self.pack.contents())
         return read_pack(self.pack, self.pack.standard)
 
+    def rules_version(self, wanted: int | None) -> int:
+        """The newest, unless another is wanted."""
+        if wanted is not None and not 1 <= wanted <= self.rules:
+            versions = f"the versions 1 to {self.rules}" if self.rules > 1 else "only version 1"
+            raise ValueError(f"{self.title} has {versions} of its rules, not {wanted}")
+        return wanted or self.rules
+
     def evolve(self, state: S, stored_effect: Mapping[str, Any]) -> None:
         effects.restore(self._effect_class(stored_effect), stored_effect).apply(state)
 

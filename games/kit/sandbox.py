@@ -27,15 +27,21 @@ class Sandbox(Generic[S]):
         options: dict[str, Any] | None = None,
         pack: Pack[Any] | None = None,
         chance: Chance | None = None,
+        *,
+        rules: int | None = None,
+        state: S | None = None,
     ) -> None:
+        """With a `state`, play goes on from there, and nothing is set up."""
         self.game = game
         self.pack = pack or game.standard_pack
-        self.setup = Setup(seats, self.pack.contents, msgspec.convert(options or {}, game.options), game.rules)
+        chosen = msgspec.convert(options or {}, game.options)
+        self.setup = Setup(seats, self.pack.contents, chosen, game.rules_version(rules))
         self.chance = chance or Chance(chance_key(str(seed).encode(), "sandbox", ()))
         self.random = Random(seed)
-        self.state = game.new_state(self.setup)
+        self.state = game.new_state(self.setup) if state is None else state
         self.history: list[list[StoredEffect]] = []
-        self.run(game.set_up)
+        if state is None:
+            self.run(game.set_up)
 
     def run(self, rule: Callable[[Table[S]], None]) -> list[StoredEffect]:
         table = Table(self.state, self.chance)

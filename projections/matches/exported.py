@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import msgspec
+
 from eonlog.events.canonical import digest
 from eonlog.events.exports.writing import Ancestor, Export
-from eonlog.events.records import CorruptLog
+from eonlog.events.records import CorruptLog, Record
 from eonlog.games.kit import Game, Pack
 from eonlog.games.registry import Games
 from eonlog.projections.matches.history import History, check_chain
@@ -13,16 +15,54 @@ from eonlog.referee.match import Match
 from eonlog.referee.replay import match_before
 
 
-def history_of(export: Export, games: Games) -> History:
-    """It checks the chain and the pack, as a stored log's loading does. Signatures and rules are the verifier's."""
+class _ForkedFrom(msgspec.Struct):
+    match: str
+    seq: int
+
+
+class StoredTerms(msgspec.Struct):
+    """What must be known of a log before its game is."""
+
+    game: str
+    pack_hash: str
+    parent: _ForkedFrom | None = None
+
+
+class _Created(msgspec.Struct):
+    data: StoredTerms
+
+
+def terms_in(match: str, records: Sequence[Record]) -> StoredTerms:
+    try:
+        return msgspec.json.decode(records[0].body, type=_Created).data
+    except (IndexError, ValueError):
+        raise CorruptLog(match, 1, "it is not the creation of a match") from None
+
+
+def check_export(export: Export) -> str:
+    """The chain and the pack, as a stored log's loading does. Gives the game's id."""
     check_chain(export.match, export.records)
-    created = export.records[0].event
-    game, forked_from = games[created["data"]["game"]], created["data"].get("parent")
-    if digest(export.pack) != created["data"]["pack_hash"]:
+    terms = terms_in(export.match, export.records)
+    if digest(export.pack) != terms.pack_hash:
         raise CorruptLog(export.match, 1, "the pack is not the one that it was played with")
-    pack = Pack(game.pack, export.pack)
+    return terms.game
+
+
+def history_of(export: Export, games: Games) -> History:
+    """Signatures and rules are the verifier's to check."""
+    return History(blank_of(export, games), export.records)
+
+
+def blank_of(export: Export, games: Games, rules: int | None = None) -> Match:
+    """The match before its first event. `rules` takes the place of its own version."""
+    game, created = games[check_export(export)], export.records[0].event
+    pack, forked_from = Pack(game.pack, export.pack), created["data"].get("parent")
+    if rules is not None and rules != created["data"]["rules"]:
+        if forked_from:
+            raise ValueError("a fork has its parent's table, and so its parent's version of the rules")
+        created["data"]["rules"] = game.rules_version(rules)
     parent = fork_point(export.match, forked_from, export.parents, game, pack) if forked_from else None
-    return History(match_before(created, game, pack, parent), export.records)
+    return match_before(created, game, pack, parent)
 
 
 def fork_point(

@@ -60,7 +60,7 @@ def rerun(records: Sequence[Record], games: Games, pack: dict[str, Any], parent:
             raise
         except Exception as error:  # The file chooses what the rules are given, so they may raise anything.
             cause = f"The rules cannot be run on this event ({type(error).__name__})."
-            raise Fault(CheckName.RULES, done + 1, cause) from None
+            raise Fault(CheckName.RULES, done + 1, cause) from error
     return match
 
 

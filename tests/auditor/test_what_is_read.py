@@ -113,6 +113,20 @@ def test_matches_are_judged_on_several_cores(world, auditor, monkeypatch):
     assert (report["verified"], [fault["match"] for fault in report["faults"]]) == (12, [victim])
 
 
+def test_an_operator_exports_unfinished_matches_until_their_finished_logs_take_their_place(world, auditor, tmp_path):
+    match, players = world.start()
+    operator, folder = world.staff("operator"), tmp_path / "exported"
+    export = "export", "--all", folder, "--unfinished", "--token"
+    assert "needs an operator's" in run(*export, auditor.token, status=2).stderr
+    for _ in range(2):
+        world.play(match, players, moves=1)
+        assert "Unfinished matches: 1 fetched" in run(*export, operator.token).stdout
+        assert logs_in(folder) == {f"{match}.unfinished.jsonl.gz": operator.get(f"/v1/matches/{match}/export").data}
+    players[0].ok("POST", f"/v1/matches/{match}/resign")
+    run(*export, operator.token)
+    assert list(logs_in(folder)) == [f"{match}.jsonl.gz"]
+
+
 def test_export_all_and_keep_fetch_the_same_and_only_what_is_lacking(world, auditor, tmp_path):
     imported = short_log("age-of-eon")
     world.service.importer.import_match(imported, imported.keys.values())

@@ -61,10 +61,12 @@ def test_every_game_loads():
 
 @pytest.mark.parametrize(("game", "seats", "options"), list(cases(lambda counts, _: counts[0])))
 def test_a_game_conforms(game, seats, options):
+    rules = None
     if options or seats > game.seats[0]:
-        # A table of experts is dear, so the check in depth plays the others.
+        # A table of experts is dear, and so is each version of the rules, so the check in depth plays the others.
+        rules = game.rules
         game = replace(game, bots={level: bot for level, bot in game.bots.items() if level != "expert"})
-    tally = check_game(game, seats, options, positions=3, twins=4)
+    tally = check_game(game, seats, options, rules=rules, positions=3, twins=4)
     assert tally.twins
     assert tally.take_backs
     assert tally.rewinds

@@ -4,12 +4,14 @@ from functools import partial
 from typing import Any
 
 from eonlog.events.store.schedule import EXPERTS_LANE
+from eonlog.rehearsal.stored import StoredMatches
 from eonlog.service.lanes import ARCHIVE_LANE, WEBHOOKS_LANE
 from eonlog.service.matches.advice import ADVICE_TASK
 from eonlog.service.wiring import Service
 from eonlog.workers.tasks import clock_changes
 from eonlog.workers.tasks.archive import archive_some
 from eonlog.workers.tasks.patrol import Patrol
+from eonlog.workers.tasks.rehearsing import Rehearser
 from eonlog.workers.tasks.task import Task
 from eonlog.workers.tasks.tidying import tidy
 from eonlog.workers.webhooks.courier import Courier
@@ -27,6 +29,7 @@ _SETTINGS: dict[str, dict[str, Any]] = {
 def all_tasks(service: Service, courier: Courier, submitter: Submitter) -> dict[str, Task]:
     notary, archivist = service.notary, service.archivist
     patrol = Patrol(service.matches, service.match_index, service.standings, service.operators_log.check, service.now)
+    rehearser = Rehearser(StoredMatches(service.store, service.archive), service.rehearsals, service.games, service.now)
     tasks = [
         *(
             Task(name, follower.follow, is_pending=follower.is_behind, **_SETTINGS.get(name, {}))
@@ -42,6 +45,7 @@ def all_tasks(service: Service, courier: Courier, submitter: Submitter) -> dict[
         ),
         Task("witnessing", submitter.send_off, WEBHOOKS_LANE, is_pending=submitter.is_pending),
         Task("patrol", patrol.go_on, every=2, is_pending=patrol.has_work),
+        Task("rehearsal", rehearser.go_on, ARCHIVE_LANE, 2, rehearser.has_work),
         Task("tournaments", service.director.tend_some, is_pending=service.director.is_needed),
         Task("seeks", service.matchmaker.tend, is_pending=service.seeks.is_in_use),
         Task(ADVICE_TASK, service.advice.answer_some, EXPERTS_LANE, is_pending=service.advice.is_asked),

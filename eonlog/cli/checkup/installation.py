@@ -12,6 +12,7 @@ from eonlog.cli.checkup import Finding, Level
 from eonlog.cli.checkup.backups import examine_backup
 from eonlog.cli.checkup.folders import nearest_existing
 from eonlog.cli.checkup.read_models import examine_read_models
+from eonlog.cli.checkup.rehearsals import examine_rehearsals
 from eonlog.cli.checkup.servers import judge_permissions
 from eonlog.cli.checkup.witnesses import examine_witnesses
 from eonlog.events.records import CorruptLog
@@ -46,7 +47,7 @@ def examine_queue(settings: Settings) -> Finding:
 
 def examine_archive_setting(settings: Settings) -> Finding:
     """Without the network, and without making anything."""
-    place = settings.archive or str(settings.data_folder / "archive")
+    place = settings.archive_place
     protocol, separator, path = place.partition("://")
     if separator and protocol != "file":
         try:
@@ -67,6 +68,7 @@ def examine_service(service: Service) -> Iterator[Finding]:
     yield _archived_matches(service)
     yield _archive_shared(service)
     yield _games(service)
+    yield examine_rehearsals(service.rehearsals, service.games)
     yield _workers(service)
     yield _release(service)
     yield _lag("queue_lag", service.lag.of_queues(), MOST_QUEUE_LAG_SECONDS)

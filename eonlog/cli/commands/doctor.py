@@ -13,12 +13,12 @@ from eonlog.cli.checkup.folders import examine_data_folder
 from eonlog.cli.checkup.installation import examine_archive_setting, examine_queue, examine_service
 from eonlog.cli.checkup.servers import examine_servers
 from eonlog.cli.options import backup_to_option, data_loss_option, queue_option, store_options
-from eonlog.cli.store import reach_redis
+from eonlog.cli.store import reach_existing_redis
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import connect
 from eonlog.events.signing.keyring import KeyringError
 from eonlog.logs import without_secrets
-from eonlog.output import Unusable, json_option, plain, print_json
+from eonlog.output import json_option, plain, print_json
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 
@@ -34,9 +34,7 @@ _COLOURS = {Level.OK: "green", Level.WARNING: "yellow", Level.FAILED: "red"}
 @store_options
 def doctor(settings: Settings, as_json: bool) -> None:
     """Check Redis, the keys, the workers, their lag and the backup. Exits with 1 if a check fails."""
-    if not settings.redis and not settings.data_folder.exists():
-        raise Unusable(f"There is no data folder at {settings.data_folder}. Pass the --data or --redis of `serve`.")
-    with reach_redis(settings) as (reachable, _):
+    with reach_existing_redis(settings) as (reachable, _):
         findings = [*examine_data_folder(settings), *_examine(reachable)]
     findings = [replace(each, detail=plain(without_secrets(each.detail))) for each in findings]
     checks = [

@@ -16,11 +16,12 @@ from eonlog.files import write_output
 from eonlog.games.kit import FaultyPack, Game, Pack, read_pack
 from eonlog.games.kit.packs.findings import UnreadablePack
 from eonlog.output import json_option, print_json, progress
+from eonlog.own_code import Unloadable
 from eonlog.parallel import ProcessKilled, usable_cores
 from eonlog.referee.refusals import InvalidRequest
 from eonlog.simulation.comparison import compare
 from eonlog.simulation.matches import MatchFailed, Plan, Summary
-from eonlog.simulation.own_bots import UnusableBot, is_own
+from eonlog.simulation.own_bots import is_own
 from eonlog.simulation.page import html_report
 from eonlog.simulation.report import report_on
 from eonlog.simulation.running import play_matches
@@ -61,6 +62,7 @@ _MOST_MATCHES = 100_000
     metavar="NAME[=VALUE]",
     help="One of the game's options; NAME alone turns it on. May be repeated.",
 )
+@click.option("--rules", type=int, metavar="VERSION", help="A version of the rules. Default: the newest.")
 @click.option("--seed", default=0, show_default=True, help="The same seed, the same matches.")
 @click.option("--processes", type=click.IntRange(1, 256), help="Default: one for each core.")
 @click.option(
@@ -77,6 +79,7 @@ def simulate(
     folder: Path | None,
     against: Path | None,
     options: Sequence[str],
+    rules: int | None,
     seed: int,
     processes: int | None,
     html: Path | None,
@@ -88,7 +91,7 @@ def simulate(
     if against and matches < 2:
         raise click.BadParameter("A comparison needs at least 2.", param_hint="--matches")
     pack, seating = _pack(game, folder, "--pack"), _bots(game, bots, seats)
-    plan = Plan(game, pack, seating, matches, seed, dict(map(_option, options)))
+    plan = Plan(game, pack, seating, matches, seed, dict(map(_option, options)), rules)
     rival = replace(plan, pack=_pack(game, against, "--against")) if against else None
     for each in filter(None, (plan, rival)):
         _check(each)
@@ -112,8 +115,12 @@ def simulate(
 
 def _check(plan: Plan) -> None:
     try:
+        plan.game.rules_version(plan.rules)
+    except ValueError as error:
+        raise click.BadParameter(f"{error}.", param_hint="--rules") from None
+    try:
         plan.full_options()
-    except UnusableBot as error:
+    except Unloadable as error:
         raise click.BadParameter(str(error), param_hint="--bots") from None
     except InvalidRequest as error:
         raise click.UsageError(str(error)) from None

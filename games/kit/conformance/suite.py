@@ -1,7 +1,7 @@
 """Runs the checks on a game."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
@@ -46,6 +46,7 @@ def check_game(
     options: Mapping[str, Any] | None = None,
     *,
     pack: Pack[Any] | None = None,
+    rules: int | None = None,
     seed: int = 0,
     rounds: int = 1,
     positions: int = 8,
@@ -53,6 +54,8 @@ def check_game(
     most_events: int = MOST_EVENTS,
 ) -> Tally:
     """Check a game, or raise `Nonconformance`. Without `seats`, at every seat count that the options allow.
+
+    Without `rules`, under every version of them, the newest first: matches keep the one that they began with.
 
     A round plays a match at random, one of defaults, and one for each further bot level, with the seeds `seed`,
     `seed + 1` and so on. Every event is checked. The dearer checks run where a verb is first offered and at
@@ -65,13 +68,15 @@ def check_game(
     above_stand_in = levels[levels.index(game.stand_in_level) + 1 :]
     experts = [level for level, bot in game.bots.items() if isinstance(bot, Searcher) or level in above_stand_in]
     counts = game.seats if seats is None else [seats] if isinstance(seats, int) else seats
-    setups = [_setup(game, each, options, pack) for each in counts]
+    setups = [_setup(game, each, options, pack, rules) for each in counts]
     refusals = [game.refuse_setup(setup) for setup in setups]
     if all(refusals) or (seats is not None and any(refusals)):
         raise ValueError(next(filter(None, refusals), "no seat count was given"))
+    if rules is None:  # An older version may refuse what the newest allows.
+        setups += [replace(setup, rules=older) for older in range(game.rules - 1, 0, -1) for setup in setups]
     tally = Tally()
     check_declaration(Trial(game, setups[0], pack, "no", seed))
-    for setup in (setup for setup, refusal in zip(setups, refusals, strict=True) if not refusal):
+    for setup in (setup for setup in setups if not game.refuse_setup(setup)):
         for each_seed in range(seed, seed + rounds):
             styles = ("random", DEFAULTS, *(level for level in game.bots if level not in experts))
             trials = [play(Trial(game, setup, pack, style, each_seed), most_events) for style in styles]
@@ -117,10 +122,12 @@ def make_twins(
             return
 
 
-def _setup(game: Game[Any], seats: int, options: Mapping[str, Any] | None, pack: Pack[Any]) -> Setup[Any, Any]:
+def _setup(
+    game: Game[Any], seats: int, options: Mapping[str, Any] | None, pack: Pack[Any], rules: int | None = None
+) -> Setup[Any, Any]:
     if seats not in game.seats:
         raise ValueError(f"{game.title} is for {game.seats[0]} to {game.seats[-1]} seats, not {seats}")
-    return Setup(seats, pack.contents, msgspec.convert(options or {}, game.options), game.rules)
+    return Setup(seats, pack.contents, msgspec.convert(options or {}, game.options), game.rules_version(rules))
 
 
 def _check_trial(trial: Trial, positions: int, tally: Tally) -> None:

@@ -119,7 +119,8 @@ class Trial:
 
     @cached_property
     def _title(self) -> str:
-        return f"{self.game.id}, {self.setup.seats} seats, {self.setup.options}, {self.style} play"
+        version = f", rules {self.setup.rules}" if self.game.rules > 1 else ""
+        return f"{self.game.id}{version}, {self.setup.seats} seats, {self.setup.options}, {self.style} play"
 
     def spot(self, step: int) -> Spot:
         return Spot(self._title, self.seed, step)

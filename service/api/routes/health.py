@@ -6,6 +6,7 @@ from eonlog.service.api.backup_status import BACKUP, describe_backup
 from eonlog.service.api.lane_status import LANE, READ_MODEL, describe_lanes, describe_read_models
 from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.problems import UNAVAILABLE, cause_of_outage, problem
+from eonlog.service.api.rehearsal_status import REHEARSAL, describe_rehearsals
 from eonlog.service.api.reply_schemas import FLAG, TEXT, TIME, WHOLE, component, list_of, map_of, or_null, record
 from eonlog.service.api.routing import Limit, Routes
 from eonlog.service.api.witness_status import WITNESS, describe_witnesses
@@ -37,6 +38,7 @@ STATUS = component(
             "stuck": list_of(STUCK),
             "damaged": list_of(DAMAGED),
             "broken_games": map_of(TEXT),
+            "rehearsals": list_of(REHEARSAL),
             "witnesses": list_of(WITNESS),
             "backup": BACKUP,
             "lanes": list_of(LANE),
@@ -100,6 +102,7 @@ def get_status(request: Request) -> Reply:
             "stuck": stuck,
             "damaged": damaged,
             "broken_games": service.games.broken,
+            "rehearsals": describe_rehearsals(service.rehearsals),
             "witnesses": describe_witnesses(service.cosignatures),
             "backup": describe_backup(service.backup_status.report()),
             "lanes": describe_lanes(service.lag),

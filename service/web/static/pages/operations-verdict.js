@@ -47,6 +47,7 @@ function otherFaults(status) {
     damagedLogs("tournament", "tournament has", "tournaments have"),
     stuck.length > 0 && `${plural(stuck.length, "match is", "matches are")} stuck.`,
     ...Object.entries(status.broken_games).map(([game, cause]) => `${game} cannot be loaded: ${cause}`),
+    ...status.rehearsals.map(({ problem }) => problem),
     ...witnesses.filter(({ ok }) => !ok).map(({ name, detail }) => `The witness ${name} has not cosigned. ${detail}`),
     ...status.backup.problems,
   ];

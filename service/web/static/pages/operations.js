@@ -13,6 +13,7 @@ import { callAsStaff, drawDoor, facts, outdated, staffHead } from "../shell/staf
 import { loadGames } from "../table/boards.js";
 import { backup, gauges, lanes, troubles } from "./operations-health.js";
 import { OperatorsLog } from "./operations-log.js";
+import { rehearsals } from "./operations-rehearsals.js";
 import { MatchSearch } from "./operations-search.js";
 import { judge, verdictBanner } from "./operations-verdict.js";
 
@@ -51,6 +52,7 @@ function draw() {
       verdictBanner(verdict, status),
       status.value && [gauges(status.value), troubles(status.value, lookAgain)],
       h("div.health", status.value && [lanes(status.value), backup(status.value.backup)], ledger()),
+      status.value && rehearsals(status.value.rehearsals),
       search.draw(),
       log.draw(),
     ),

@@ -1,0 +1,1 @@
+"""Tries the installed rules on real histories, before players meet them."""
