@@ -62,6 +62,7 @@ from eonlog.service.admin.rebuilding import Rebuilder
 from eonlog.service.admin.voiding import Voider
 from eonlog.service.club.moderation.moderator import Moderator
 from eonlog.service.club.moderation.reports import Reports
+from eonlog.service.club.moderation.title_removals import TitleRemovals
 from eonlog.service.club.notices.inboxes import Inboxes
 from eonlog.service.club.notices.noticing import Noticing
 from eonlog.service.club.seeks.board import Board
@@ -199,7 +200,7 @@ class Service:
             self.match_index,
             self.ratings,
             self.standings,
-            Noticing(feed, self.inboxes, matches, self.tournament_logs, self.accounts),
+            Noticing(feed, self.inboxes, matches, self.tournament_logs, self.accounts, self.operators_log),
             TurnWebhooks(feed, Outbox(redis, TURN_SPACE), *for_webhooks),
             EndingWebhooks(feed, Outbox(redis, ENDING_SPACE), *for_webhooks),
         ]
@@ -261,7 +262,18 @@ class Service:
         )
 
     def _wire_moderation(self) -> None:
-        self.moderator = Moderator(self.accounts, self.commands, self.queries, self.acts, self.packs.store)
+        self.moderator = Moderator(
+            self.accounts,
+            self.commands,
+            self.queries,
+            self.acts,
+            self.packs.store,
+            self.tournament_queries,
+            self.director,
+        )
+        self.title_removals = TitleRemovals(
+            self.titles, self.queries, self.tournament_logs, self.accounts, self.revocations, self.acts
+        )
         self.reports = Reports(self.redis, self.accounts, self.queries, self.allowances, self.acts, self.now)
 
     def _wire_company(self) -> None:
@@ -304,7 +316,13 @@ class Service:
         self.erasure = Erasure(self.redis, self.accounts, self.acts, self.commands, *club, now)
         beside_keyring = RevocationFile(self.settings.keyring_path.parent)
         self.reapplier = Reapplier(
-            self.revocations, beside_keyring, self.accounts, self.invitations, self.erasure, self.operators_log
+            self.revocations,
+            beside_keyring,
+            self.accounts,
+            self.invitations,
+            self.erasure,
+            self.title_removals,
+            self.operators_log,
         )
         self.log_review = LogReview(self.operators_log, self.accounts)
         self.voider = Voider(self.queries, self.ledger, self.operators_log)

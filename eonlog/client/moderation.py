@@ -40,6 +40,7 @@ class ModerationCalls(Calls):
         return cast(Account, self._object("PATCH", _player(player), {"name": name, "reason": reason}))
 
     def suspend(self, player: str, reason: str) -> Account:
+        """The player is shown the reason."""
         return cast(Account, self._object("PATCH", _player(player), {"suspended": True, "reason": reason}))
 
     def reinstate(self, player: str, reason: str) -> Account:
@@ -48,6 +49,17 @@ class ModerationCalls(Calls):
     def allow_packs(self, player: str, packs: Sequence[str], reason: str) -> Account:
         """All the private packs that they may use, each as `GAME/NAME`."""
         return cast(Account, self._object("PATCH", _player(player), {"packs": list(packs), "reason": reason}))
+
+    def erase_player(self, player: str, reason: str) -> None:
+        """It cannot be undone. Their token is then refused with the reason."""
+        self.request("DELETE", _player(player), json={"reason": reason})
+
+    def remove_title(self, match: MatchSummary | str, reason: str) -> Match:
+        """From its rematches too. Whoever sees the match sees the reason."""
+        return cast(Match, self._object("DELETE", f"/v1/matches/{segment(_id(match))}/title", {"reason": reason}))
+
+    def remove_tournament_title(self, tournament: str, reason: str) -> dict[str, Any]:
+        return self._object("DELETE", f"/v1/tournaments/{segment(tournament)}/title", {"reason": reason})
 
     def give_token(self, player: str, reason: str) -> str:
         """Their old token, their recovery code and their webhook stop working."""

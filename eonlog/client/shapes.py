@@ -56,12 +56,18 @@ class Player(TypedDict):
     tag: NotRequired[str]
 
 
+class Grounds(TypedDict):
+    reason: str
+    at: str | None
+
+
 class Account(TypedDict):
     id: str
     name: str
     role: str
     created_at: str
     suspended: NotRequired[bool]
+    suspension: NotRequired[Grounds | None]
     has_recovery_code: NotRequired[bool]
     has_webhook: NotRequired[bool]
     token: NotRequired[str]
@@ -130,6 +136,7 @@ class MatchSummary(TypedDict):
     rated: bool
     takebacks: bool
     title: str | None
+    title_removed: NotRequired[Grounds]
     tournament: NotRequired[str]
     rematch_of: NotRequired[str]
     ended_at: NotRequired[str | None]

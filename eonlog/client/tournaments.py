@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NotRequired, TypeAlias, TypedDict, cast
 
 from eonlog.client.calls import Calls, segment
-from eonlog.client.shapes import Account, Clock, Player
+from eonlog.client.shapes import Account, Clock, Grounds, Player
 
 _LOOK_SECONDS = 1.0
 
@@ -37,6 +37,7 @@ class Standing(TypedDict):
 class TournamentSummary(TypedDict):
     id: str
     title: str | None
+    title_removed: NotRequired[Grounds]
     game: str
     system: Literal["swiss", "round_robin"]
     status: Literal["open", "running", "finished"]

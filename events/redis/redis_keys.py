@@ -95,6 +95,7 @@ TABLES = {
     "accounts": ACCOUNTS.key("records"),
     "revocations": ACCOUNTS.key("revocations"),
     "new-names": ACCOUNTS.key("new-names"),
+    "erased-tokens": ACCOUNTS.key("erased-tokens"),
     "titles": ACCOUNTS.key("titles"),
     "invitations": ACCOUNTS.key("invitations"),
     "reports": ACCOUNTS.key("reports"),

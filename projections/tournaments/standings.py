@@ -15,7 +15,7 @@ from eonlog.projections.match_index import place_of
 from eonlog.projections.projection import Copy, Source
 from eonlog.projections.tournaments.logs import TournamentLogs
 from eonlog.referee.tournaments.standings import standings_of
-from eonlog.referee.tournaments.state import EXPIRES_AFTER_MS, Stage, Table, Tournament, is_tournament
+from eonlog.referee.tournaments.state import Stage, Table, Tournament, is_tournament
 
 Row: TypeAlias = dict[str, Any]
 
@@ -99,9 +99,8 @@ class Standings:
                 yield from _call_worker(tournament_id, news, into)  # It goes on if the log is mended.
             else:
                 yield from _store(tournament, into)
-                if tournament.ended_at is None:
-                    due = tournament.at + EXPIRES_AFTER_MS if tournament.stage is Stage.OPEN else 0
-                    yield from _call_worker(tournament.id, news, into, due)
+                if tournament.ended_at is None:  # An open one too: its creator may have been suspended.
+                    yield from _call_worker(tournament.id, news, into)
 
     def _changed(self, items: list[Note], into: Copy) -> dict[str, str]:
         """The tournaments to read, each with its news."""
@@ -178,9 +177,9 @@ def watch_open_tournaments(redis: Redis) -> Iterator[None]:
         yield
 
 
-def _call_worker(tournament_id: str, news: str, into: Copy, due: int = 0) -> Iterator[Command]:
+def _call_worker(tournament_id: str, news: str, into: Copy) -> Iterator[Command]:
     yield "HSET", into(_NEWS), tournament_id, news
-    yield "ZADD", into(_DUE), due, tournament_id
+    yield "ZADD", into(_DUE), 0, tournament_id
 
 
 def _index_entries(row: Row) -> list[str]:

@@ -28,6 +28,8 @@ ACCOUNT_TOKENS = ACCOUNTS.key("tokens")
 """Hash: a token's hash to its account's id."""
 _NEW_NAMES = TABLES["new-names"]
 """Hash: by an account's id, the name that an operator's act is about to give it, since no log may hold a name."""
+_ERASED_TOKENS = TABLES["erased-tokens"]
+"""Hash: by a token's hash, why an operator erased its account. There is no other way to tell its holder."""
 ACCOUNTS_VERSION = ACCOUNTS.key("version")
 """String: changes whenever a record does."""
 
@@ -60,13 +62,16 @@ class Account:
     packs: list[str] = field(default_factory=list)
     """The private packs that an operator lets it use, each as `GAME/NAME`."""
     suspension: dict[str, Any] | None = None
-    """Its `reason`, and when it came as `at`. One of release 1.1 has none, nor one that a restore has applied again."""
+    """Its `reason`, and when it came as `at`. One of release 1.1 has none: its reason was written for staff."""
     last_act: tuple[int, int] = (0, 0)
     """The newest of the operators' acts that it has had, so that none is applied twice, or after a later one."""
 
     def require_good_standing(self) -> None:
         if self.suspended:
-            raise Forbidden("An operator has suspended this account. It can read, leave, resign and erase itself.")
+            why = f" The reason given: {self.suspension['reason']}" if self.suspension else ""
+            raise Forbidden(
+                f"An operator has suspended this account. It can read, leave, resign and erase itself.{why}"
+            )
 
     def without_ways_in(self) -> "Account":
         """What someone who had its token may have left behind, to come back by or to listen with."""
@@ -80,7 +85,7 @@ class Account:
     def access(self) -> Access:
         webhook_hash = _hash(self.webhook["secret"]) if self.webhook else None
         codes = self.token_hash, self.next_token_hash, self.recovery_hash
-        return Access(*codes, self.is_recovering, self.suspended, webhook_hash, tuple(self.packs))
+        return Access(*codes, self.is_recovering, self.suspended, webhook_hash, tuple(self.packs), self.suspension)
 
     def with_only(self, access: Access) -> "Account":
         """A later webhook or pack is not given: a record has no URL, and a restored store may lack the pack."""
@@ -91,7 +96,7 @@ class Account:
             recovery_hash=access.recovery_hash,
             is_recovering=access.is_recovering,
             suspended=access.suspended,
-            suspension=self.suspension if access.suspended else None,
+            suspension=access.suspension,
             webhook=self.webhook if self.access.webhook_hash == access.webhook_hash else None,
             packs=[pack for pack in self.packs if pack in access.packs],
         )
@@ -140,7 +145,7 @@ class Accounts:
         account = Account(id_from(role[0], token_hash), role, name, self._now(), token_hash)
 
         def decide() -> list[Act]:
-            if self._has_existed(account.id):
+            if self.has_existed(account.id):
                 return []
             self.hold_name(account.id, name)
             data = {"account": account.id, "role": role.value}
@@ -153,7 +158,7 @@ class Accounts:
         """For the act that is about to give it."""
         write_all(self._redis, [("HSET", _NEW_NAMES, account_id, name)])
 
-    def _has_existed(self, account_id: str) -> bool:
+    def has_existed(self, account_id: str) -> bool:
         return any(self._redis.hexists(table, account_id) for table in (ACCOUNT_RECORDS, REVOCATIONS))
 
     def _make(self, effect: dict[str, Any], event: Event) -> None:
@@ -196,6 +201,10 @@ class Accounts:
             return None
         remembered[token] = account
         return account
+
+    def why_erased(self, token: str) -> str | None:
+        reason = self._redis.hget(_ERASED_TOKENS, _hash(token))
+        return reason.decode() if reason else None
 
     def owner_of(self, token: str) -> str | None:
         account = self.authenticate(token)
@@ -256,10 +265,13 @@ class Accounts:
         act = Act("token_revoked", data, [{"type": effect_type, "account": staff_id}])
         return bool(self._acts.perform(lambda: [act] if self._redis.hexists(ACCOUNT_RECORDS, staff_id) else []))
 
-    def erase(self, account_id: str, along_with: Sequence[Command] = ()) -> bool:
-        """It is in no log. For staff, use `revoke`."""
+    def erase(self, account_id: str, along_with: Sequence[Command] = (), reason: str | None = None) -> bool:
+        """It is in no log. For staff, use `revoke`. An operator's `reason` is told to whoever has its token."""
         while row := self._redis.hget(ACCOUNT_RECORDS, account_id):
-            if self._write(account_id, row, None, along_with):
+            told: list[Command] = []
+            if reason and (account := _parse_if_sound(row)):
+                told = [("HSET", _ERASED_TOKENS, token_hash, reason) for token_hash in account.token_hashes]
+            if self._write(account_id, row, None, [*along_with, *told]):
                 return True
         return False
 

@@ -1,11 +1,12 @@
-"""What has been taken from each account and invitation, so that no restore gives it back.
+"""What has been taken from each account, invitation and title, so that no restore gives it back.
 
-Records are kept for good, so they hold ids and hashes, and nothing that a person wrote.
+Records are kept for good, so they hold ids, hashes and operators' reasons, and nothing that a player wrote.
 """
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
 import structlog
@@ -36,6 +37,7 @@ class Access(msgspec.Struct, frozen=True, omit_defaults=True):
     suspended: bool = False
     webhook_hash: str | None = None
     packs: tuple[str, ...] = ()
+    suspension: dict[str, Any] | None = None
 
 
 class Revocation(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -47,6 +49,8 @@ class Revocation(msgspec.Struct, frozen=True, omit_defaults=True):
     access: Access | None = None
     uses_left: int | None = None
     seal: str | None = None
+    grounds: dict[str, Any] | None = None
+    """Of a title's removal: its `reason`, and when it came as `at`."""
 
     def outdates(self, other: "Revocation | None") -> bool:
         """What is gone stays gone, even if a restored store that did not know has changed it since."""

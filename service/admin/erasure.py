@@ -8,6 +8,7 @@ from redis.exceptions import RedisError
 
 from eonlog.events.redis.connection import Redis
 from eonlog.events.redis.redis_keys import ACCOUNTS
+from eonlog.events.store.operators_log import Act
 from eonlog.events.store.purging import purge_request
 from eonlog.events.store.writer import Contended
 from eonlog.loop import on_loop
@@ -16,8 +17,8 @@ from eonlog.projections.matches.history import History
 from eonlog.referee import commands, signed_moves
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Status
-from eonlog.referee.refusals import Refusal
-from eonlog.service.accounts.records import Account, Accounts, Role, is_staff_id
+from eonlog.referee.refusals import NotFound, Refusal
+from eonlog.service.accounts.records import ACCOUNT_RECORDS, Account, Accounts, Role, is_staff_id
 from eonlog.service.acts import Acts
 from eonlog.service.club.moderation.reports import Reports
 from eonlog.service.club.notices.inboxes import Inboxes
@@ -50,7 +51,7 @@ class Erasure:
     now: Callable[[], int]
 
     def __post_init__(self) -> None:
-        self.acts.on(ERASED, lambda effect, _: self._begin(effect["account"]))
+        self.acts.on(ERASED, lambda effect, event: self._begin(effect["account"], event["data"].get("reason")))
 
     def begin(self, account_id: str) -> None:
         """By the account itself."""
@@ -59,10 +60,18 @@ class Erasure:
         else:
             self._begin(account_id)
 
-    def _begin(self, account_id: str) -> None:
+    def order(self, caller: Caller, player_id: str, reason: str) -> None:
+        """By an operator. For a player who is erased already, it does nothing."""
+        data = {"account": caller.require(Role.OPERATOR).id, "player": player_id, "reason": reason}
+        if not (player_id.startswith(f"{Role.PLAYER[0]}_") and self.accounts.has_existed(player_id)):
+            raise NotFound("There is no such player.")
+        act = Act("player_erased", data, [{"type": ERASED, "account": player_id}])
+        self.acts.perform(lambda: [act] if self.redis.hexists(ACCOUNT_RECORDS, player_id) else [])
+
+    def _begin(self, account_id: str, reason: str | None = None) -> None:
         now = self.now()
         sweeps = [("ZADD", _DUE, now + 1000 * after, f"{account_id} {after}") for after in _SWEEPS_AFTER_SECONDS]
-        if self.accounts.erase(account_id, [*sweeps, purge_request()]):
+        if self.accounts.erase(account_id, [*sweeps, purge_request()], reason):
             with suppress(RedisError, Contended):  # Rivals need not wait for a worker, but a worker will come.
                 self._sweep(account_id)
 

@@ -46,7 +46,10 @@ class Request:
         """Checks the token, and may be called again for as long as a stream lasts."""
         account = self.service.accounts.authenticate(self.token) if self.token else None
         if account is None and self.headers.get("authorization"):
-            raise Unauthenticated("That token is unknown, replaced or revoked. Send `Authorization: Bearer TOKEN`.")
+            if reason := self.service.accounts.why_erased(self.token):
+                raise Unauthenticated(f"An operator has erased this account. The reason given: {reason}")
+            advice = "" if self.token else " Send `Authorization: Bearer TOKEN`."
+            raise Unauthenticated(f"That token is unknown, replaced or revoked.{advice}")
         return Caller(account, self.headers.get("eonlog-invite"))
 
 

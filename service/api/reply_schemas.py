@@ -55,7 +55,14 @@ PROBLEM = component(
 )
 
 _ACCOUNT = {"id": TEXT, "name": TEXT, "role": one_of(*Role), "created_at": TIME}
-_STANDING = {"suspended": FLAG, "has_recovery_code": FLAG, "has_webhook": FLAG, "packs": list_of(TEXT)}
+GROUNDS = component("Grounds", record({"reason": TEXT, "at": or_null(TIME)}))
+_STANDING = {
+    "suspended": FLAG,
+    "suspension": or_null(GROUNDS),
+    "has_recovery_code": FLAG,
+    "has_webhook": FLAG,
+    "packs": list_of(TEXT),
+}
 ACCOUNT = component("Account", record(_ACCOUNT, _STANDING))
 ACCOUNT_WITH_TOKEN = component("AccountWithToken", record(_ACCOUNT | {"token": TEXT}, _STANDING))
 
@@ -141,8 +148,8 @@ _SUMMARY = {
     "you": or_null(WHOLE),
     "outcome": or_null(OUTCOME),
 }
-_ORIGIN = {"parent": PARENT, "imported": FLAG, "tournament": TEXT, "rematch_of": TEXT}
 _HELD = FLAG | {"description": "Present while it is paused because its game's rules raised"}
+_ORIGIN = {"parent": PARENT, "title_removed": GROUNDS, "imported": FLAG, "tournament": TEXT, "rematch_of": TEXT}
 _COMPANY = {"rated": FLAG, "takebacks": FLAG, "title": or_null(TEXT)}
 SUMMARY = component(
     "MatchSummary",

@@ -252,7 +252,7 @@ class Commands:
         return (
             all(terms.data.get(term) == asked.get(term) for term in _ASKED_FOR)
             and (terms.rated, terms.takebacks) == (asked.get("rated", False), asked.get("takebacks", False))
-            and self.titles.of([terms.title_of]).get(terms.title_of) == (title or None)
+            and self.titles.fits(terms.title_of, title)
         )
 
 

@@ -118,11 +118,11 @@ class Queries:
         page, cursor = self.index.page(search, limit)
         names = self.accounts.names({account for summary in page for account in accounts_in(summary)})
         players = describe_players(names)
-        titles = self.titles.of(summary.get("title_of") for summary in page)
+        titles = self.titles.shown(summary.get("title_of") for summary in page)
         voided = self.ledger.are_voided([summary["id"] for summary in page])
         return {
             "items": [
-                _show_summary(summary, caller, players, titles.get(summary.get("title_of")))
+                _show_summary(summary, caller, players, titles[summary.get("title_of")])
                 | {"seq": seq}
                 | ({"voided": True} if is_voided else {})
                 for summary, seq, is_voided in paced(zip(page, self.index.seqs(page), voided, strict=True))
@@ -207,10 +207,10 @@ def _keeps_seat_for(summary: Summary, player: str) -> bool:
 
 
 def _show_summary(
-    summary: Summary, caller: Caller, players: Mapping[str, dict[str, Any]], title: str | None
+    summary: Summary, caller: Caller, players: Mapping[str, dict[str, Any]], title: dict[str, Any]
 ) -> dict[str, Any]:
     return {name: value for name, value in summary.items() if name not in ("end", "title_of")} | {
-        "title": title,
+        **title,
         "created_at": views.timestamp(summary["created_at"]),
         "ended_at": views.timestamp(summary["end"] and summary["end"]["at"]),
         "seats": [views.name_seat(seat, players) for seat in summary["seats"]],

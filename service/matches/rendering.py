@@ -24,7 +24,7 @@ _MOST_MADE_AHEAD = 2000
 class _Shown:
     """What has been made of one position. It holds no match, so that it forms no cycle with the one that holds it."""
 
-    def __init__(self, match: Match, names: views.Names, words: dict[str, str | None], generation: int) -> None:
+    def __init__(self, match: Match, names: views.Names, words: dict[str, Any], generation: int) -> None:
         self.generation = generation
         self.roster = views.roster_of(match, names)
         self._for_everyone = orjson.dumps(views.describe_for_everyone(match, self.roster) | words)[:-1]
@@ -102,20 +102,20 @@ class Renderer:
         shown: _Shown | None = match.memo.get(_Shown)
         if shown is None or shown.generation != generation:
             names = self._accounts.names([*match.players, *match.terms.reserved.values()])
-            words = {"title": self._title(match.terms, generation)}
+            words = dict(self._title(match.terms, generation))
             was_never_started = match.outcome and match.state is None
             if was_never_started and (reason := self._titles.of([key := reason_key(match.id)]).get(key)):
                 words["cancel_reason"] = reason
             shown = match.memo[_Shown] = _Shown(match, names, words, generation)
         return shown
 
-    def _title(self, terms: Terms, generation: int) -> str | None:
+    def _title(self, terms: Terms, generation: int) -> dict[str, Any]:
         """It is read again whenever names are, since it goes with its author's account."""
         if terms.title_of is None:
-            return None
-        known: tuple[int, str | None] | None = terms.memo.get(Titles)
+            return {"title": None}
+        known: tuple[int, dict[str, Any]] | None = terms.memo.get(Titles)
         if known is None or known[0] != generation:
-            known = terms.memo[Titles] = generation, self._titles.of([terms.title_of]).get(terms.title_of)
+            known = terms.memo[Titles] = generation, self._titles.shown([terms.title_of])[terms.title_of]
         return known[1]
 
 

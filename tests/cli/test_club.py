@@ -89,6 +89,32 @@ def test_a_report_ends_in_a_suspension(open_club):
     assert "--token" in run("moderate", "find", status=2).stderr
 
 
+def test_an_operator_reads_the_evidence_removes_titles_and_erases_the_player(open_club):
+    world = open_club()
+    match, (ada, bo) = world.start(title="Buy gold")
+    cup = bo.ok("POST", "/v1/tournaments", {"game": "epoch", "system": "swiss", "title": "Buy gold"})["id"]
+    bo.ok("POST", f"/v1/matches/{match}/messages", {"text": "Cheap gold"})
+    report = ada.ok("POST", "/v1/reports", {"player": bo.id, "match": match, "text": "Invented"})["id"]
+    operator = world.staff("operator")
+
+    def moderate(*arguments):
+        return run("moderate", *arguments, "--token", operator.token).output
+
+    for titled in (match, cup):
+        assert "is removed" in moderate("remove-title", titled, "--reason", "Adverts")
+    assert "title: Adverts" in said("tournament", "show", cup)
+    moderate("suspend", bo.id, "--reason", "Adverts")
+    world.run_tasks()
+    assert "Adverts" in said("notices", "--token", bo.token)
+    assert "Adverts" in run("talk", match, "More gold", "--token", bo.token, status=2).stderr
+    moderate("erase", bo.id, "--reason", "Came back")
+    assert "Came back" in run("notices", "--token", bo.token, status=2).stderr
+    moderate("close", report, "--reason", "Erased")
+    _, row, closed, heading, message = moderate("reports", "--status", "closed").splitlines()
+    assert row.endswith("Invented") and operator.id in closed and closed.endswith(": Erased")
+    assert "server's copy" in heading and message.endswith(f"{bo.id} (erased): Cheap gold")
+
+
 def test_an_operator_voids_a_result(open_club):
     world = open_club()
     match, _ = resigned_match(world, moves=True)

@@ -70,10 +70,13 @@ def justify(operator, button, verb, fields=None):
 
 def test_a_report_ends_in_a_suspension(visit):
     ada, spammer, operator = visit("Ada"), visit(f"Spam {MARKUP}"), visit()
-    spam = spammer.create("age-of-eon", ["open", "open"])
+    spam = spammer.create("age-of-eon", ["open", "open"], title="Buy gold")
+    cup = spammer.http.post("/v1/tournaments", json={"game": "epoch", "system": "swiss", "title": "Gold"}).json()["id"]
     played = ada.create("age-of-eon", ["open", "open"])
     for visitor, command in ((ada, "join"), (spammer, "join"), (spammer, "resign")):
         visitor.http.post(f"/v1/matches/{played}/{command}", json={}).raise_for_status()
+    for visitor, text in ((spammer, f"Cheap gold {MARKUP}"), (ada, "Stop it")):
+        visitor.http.post(f"/v1/matches/{played}/messages", json={"text": text}).raise_for_status()
     ada.watch(played)
     ada.press("Report a player")
     ada.page.get_by_label("What happened").fill(f"Adverts\n{MARKUP}")
@@ -84,10 +87,20 @@ def test_a_report_ends_in_a_suspension(visit):
     open_moderation(operator)
     report = operator.page.locator(".report", has_text="Spam <img")
     expect(report.locator("blockquote")).to_have_text(f"Adverts\n{MARKUP}")
+    expect(report.locator(".evidence .reported")).to_contain_text(f"Cheap gold {MARKUP}")
     report.get_by_role("button", name="Look at the player").click()
+    spammer.page.goto(f"/tournaments/{cup}")
     justify(operator, "Suspend", "Suspend")
     expect(operator.page.locator("#chosen .chip.bad")).to_have_text("Suspended")
+    expect(spammer.page.locator("#standing")).to_contain_text("The reason given: Adverts")
     operator.inspect("moderation")
+    for titled in (spam, cup):
+        justify(operator, f"Remove the title of {titled}", "Remove it")
+    expect(spammer.page.locator(".cup-head")).to_contain_text("An operator removed its title")
+    spammer.inspect("suspended")
+    spammer.watch(spam)
+    expect(spammer.page.locator(".match-head")).to_contain_text("Adverts")
+    spammer.inspect("title-removed")
     justify(operator, "Cancel their open matches", "Cancel them")
     justify(operator, "Close the report", "Close it")
     expect(report).to_have_count(0)
@@ -97,6 +110,17 @@ def test_a_report_ends_in_a_suspension(visit):
     spammer.page.goto("/")
     spammer.press("Play a bot")
     expect(spammer.page.locator("#notices")).to_contain_text("suspended this account")
+
+    spammer.expected_errors.append("status of 401")
+    justify(operator, "Erase", "Erase")
+    operator.press("Closed")
+    closed = operator.page.locator(".report", has_text="Cheap gold")
+    expect(closed).to_contain_text("About an erased player")
+    expect(closed).to_contain_text("Closed by")
+    operator.look("report-closed")
+    spammer.page.reload()
+    expect(spammer.page.locator("main")).to_contain_text("erased this account. The reason given: Adverts")
+    spammer.look("erased")
 
 
 def test_a_recovery_code_brings_a_player_back_in_another_browser(visit):

@@ -54,6 +54,5 @@ def mute(client: Client, player: str, undo: bool) -> None:
 def notices(client: Client, follow: bool) -> None:
     """Print your notices: challenges, pairings, offers, proposals, talk, endings and rounds."""
     for item in client.follow_notices() if follow else client.notices()["items"]:
-        click.echo(
-            plain(f"{item['at']}  {item['type']:<13}  {item['game']}  {item.get('match') or item['tournament']}")
-        )
+        about = item.get("reason") or f"{item['game']}  {item.get('match') or item['tournament']}"
+        click.echo(plain(f"{item['at']}  {item['type']:<13}  {about}"))

@@ -14,6 +14,7 @@ from eonlog.cli.terminal.narration import short_time
 from eonlog.client import Client, EonlogError
 from eonlog.games.kit import plural
 from eonlog.output import Unusable, json_option, notice, plain, print_json
+from eonlog.referee.tournaments.state import is_tournament
 
 _player_argument = click.argument("player", metavar="PLAYER_ID")
 _reason_option = click.option("--reason", required=True, help="Why. It is kept for good, in the operators' log.")
@@ -63,7 +64,7 @@ def rename(client: Client, player: str, name: str, reason: str) -> None:
 @_reason_option
 @_as_staff
 def suspend(client: Client, player: str, reason: str) -> None:
-    """Let a player do no more than read, leave, resign and erase their account."""
+    """Let a player do no more than read, leave, resign and erase their account. They see the reason."""
     notice(plain(f"{player} ({client.suspend(player, reason)['name']}) is suspended."))
 
 
@@ -74,6 +75,27 @@ def suspend(client: Client, player: str, reason: str) -> None:
 def reinstate(client: Client, player: str, reason: str) -> None:
     """End a suspension."""
     notice(plain(f"{player} ({client.reinstate(player, reason)['name']}) may play again."))
+
+
+@moderate.command()
+@_player_argument
+@_reason_option
+@_as_staff
+def erase(client: Client, player: str, reason: str) -> None:
+    """Erase a player's account. It cannot be undone. Their token is then refused with the reason."""
+    client.erase_player(player, reason)
+    notice(plain(f"{player} is erased."))
+
+
+@moderate.command("remove-title")
+@click.argument("titled", metavar="MATCH|TOURNAMENT")
+@_reason_option
+@_as_staff
+def remove_title(client: Client, titled: str, reason: str) -> None:
+    """Remove a title for good. The reason is shown in its place."""
+    remove = client.remove_tournament_title if is_tournament(titled) else client.remove_title
+    was_titled = "title_removed" in remove(titled, reason)
+    notice(plain(f"The title of {titled} is removed." if was_titled else f"{titled} has no title."))
 
 
 @moderate.command("allow-packs")
@@ -177,6 +199,8 @@ def reports(client: Client, status: str, player: str | None, as_json: bool) -> N
 
 
 def _under_report(report: dict[str, Any]) -> Iterator[str]:
+    if report["closed_by"]:
+        yield f"Closed {short_time(report['closed_at'])} by {_named(report['closed_by'])}: {report['closed_reason']}"
     if (talk := report["talk"]) is not None:
         yield "The server's copy of the talk:" if talk else "The server had no message of theirs in that match."
         for said in talk:

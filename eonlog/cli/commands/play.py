@@ -131,6 +131,11 @@ def _sit(client: Client, title: str, match: Match, name: str | None) -> None:
     say(f"{title}, match {match['id']}. You are {seat_names(match)[match['you'] or 0]}. Type ? for help.", bold=True)
     if match["title"]:
         say(f"Its title: {match['title']}")
+    if removal := match.get("title_removed"):
+        say(f"An operator removed its title: {removal['reason']}")
+    if suspension := client.me().get("suspension"):
+        why = suspension["reason"] and f" The reason given: {suspension['reason']}"
+        say(f"An operator has suspended your account. You can watch, leave and resign.{why}")
     if match["status"] == "open":
         invite = ["--invite", match["invite"]] if "invite" in match else []
         say(f"Others join with: {shlex.join([*command, *invite])}")

@@ -179,6 +179,8 @@ def _lines(found: Tournament) -> Iterator[str]:
         return ", ".join(names[player] for player in players)
 
     yield f"{found['title'] or found['id']}: {found['game']}, {found['system'].replace('_', ' ')}, {_status(found)}"
+    if removal := found.get("title_removed"):
+        yield f"An operator removed its title: {removal['reason']}"
     for each in found["rounds"]:
         yield from ("", f"Round {each['number']}")
         rows = []

@@ -91,8 +91,10 @@ def _holder(client: Client, file: Path) -> str | None:
     token = decode(file.read_bytes(), "replace").strip()
     if token and token.isascii() and token.isprintable():
         client.token = token
-        with suppress(Unauthenticated):
+        try:
             return client.me()["id"]
+        except Unauthenticated as refusal:  # It may say why an operator has erased the account.
+            notice(plain(str(refusal)))
     client.token = None
     return None
 

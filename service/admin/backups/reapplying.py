@@ -9,6 +9,7 @@ from eonlog.service.accounts.records import Accounts, Role
 from eonlog.service.accounts.revocation_file import RevocationFile
 from eonlog.service.accounts.revocations import FOLDER, Newest, Revocations
 from eonlog.service.admin.erasure import Erasure
+from eonlog.service.club.moderation.title_removals import TitleRemovals
 
 
 @dataclass
@@ -21,6 +22,7 @@ class Reapplied:
     """In their tokens, recovery code, webhook, packs or standing."""
     staff_tokens: int = 0
     invitations: int = 0
+    titles: int = 0
     ended_all_staff_tokens: bool = False
     """And all invitations, since there may be revocations that it could not find."""
 
@@ -28,7 +30,7 @@ class Reapplied:
         counts = (
             f"Accounts erased again: {self.erased}. Brought up to date: {self.accounts_changed} "
             f"({self.suspended} suspended). Staff tokens ended: {self.staff_tokens}. "
-            f"Invitations ended: {self.invitations}."
+            f"Invitations ended: {self.invitations}. Titles removed again: {self.titles}."
         )
         if not self.ended_all_staff_tokens:
             return [counts, "Every revocation since the backup is known, so all other tokens keep working."]
@@ -36,8 +38,8 @@ class Reapplied:
             counts,
             "This data folder has no whole record of what was revoked since the backup, so every operator's and "
             "auditor's token and every invitation has been ended.",
-            "Make a new token with `eonlog token create --role operator`. Then repeat any erasure, suspension or "
-            "change of a player's token that came after the backup.",
+            "Make a new token with `eonlog token create --role operator`. Then repeat any erasure, suspension, "
+            "removal of a title or change of a player's token that came after the backup.",
         ]
 
 
@@ -48,6 +50,7 @@ class Reapplier:
     accounts: Accounts
     invitations: Invitations
     erasure: Erasure
+    title_removals: TitleRemovals
     operators_log: OperatorsLog
 
     def apply(self, from_backup: Iterable[tuple[bytes, bytes]], *, backup_at: int, is_final: bool) -> Reapplied:
@@ -58,6 +61,7 @@ class Reapplier:
         for file in (self.revocations.file, self.beside_keyring):
             known.add(Newest(file.lines()).values())
         self.revocations.take_over(known)
+        done.titles = self.title_removals.reapply(known)
         self._apply_to_accounts(known, done)
         done.invitations = self.invitations.reapply(known, end_all=done.ended_all_staff_tokens)
         for account_id in self.accounts.staff_ids():

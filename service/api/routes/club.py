@@ -24,7 +24,8 @@ _SEEK = component(
 MESSAGE = component("Message", record({"seq": WHOLE, "player": PLAYER, "seat": WHOLE, "at": TIME, "text": TEXT}))
 _MESSAGE_PAGE = component("MessagePage", record({"items": list_of(MESSAGE), "after": WHOLE}))
 _KIND = TEXT | {"description": f"Today one of {', '.join(inboxes.Kind)}"}
-_NOTICE = component("Notice", record({"type": _KIND, "game": TEXT, "at": TIME}, {"match": TEXT, "tournament": TEXT}))
+_ABOUT = {"match": TEXT, "tournament": TEXT, "reason": TEXT | {"description": "Of a suspension, whose `game` is empty"}}
+_NOTICE = component("Notice", record({"type": _KIND, "game": TEXT, "at": TIME}, _ABOUT))
 _NOTICE_PAGE = component("NoticePage", record({"items": list_of(_NOTICE), "cursor": TEXT}))
 _MUTED = component("Muted", record({"muted": list_of(TEXT)}))
 

@@ -11,6 +11,7 @@ from eonlog.service.api.messages import Reply, Request, no_content, page, page_o
 from eonlog.service.api.reply_schemas import (
     ACCOUNT,
     ACCOUNT_WITH_TOKEN,
+    MATCH,
     PLAYER,
     TEXT,
     TIME,
@@ -24,6 +25,7 @@ from eonlog.service.api.reply_schemas import (
 )
 from eonlog.service.api.routes.club import MESSAGE
 from eonlog.service.api.routes.players import describe_account
+from eonlog.service.api.routes.tournaments import TOURNAMENT
 from eonlog.service.api.routing import Routes
 from eonlog.service.api.schemas import Flag, Intervention, Naming, Paging, Whole
 from eonlog.service.club import talk
@@ -84,7 +86,8 @@ REPORT = component(
     record(
         {"id": TEXT, "created_at": TIME, "status": one_of("open", "closed"), "reporter": PLAYER, "player": PLAYER}
         | {"match": or_null(TEXT), "text": TEXT | {"description": "What the reporter typed"}},
-        {"talk": or_null(list_of(MESSAGE)) | {"description": "For operators: the server's own copy, if it made one"}},
+        {"talk": or_null(list_of(MESSAGE)) | {"description": "For operators: the server's own copy, if it made one"}}
+        | {"closed_at": or_null(TIME), "closed_by": or_null(PLAYER), "closed_reason": or_null(TEXT)},
     ),
 )
 _INVITATION = {"id": TEXT, "created_at": TIME, "expires_at": TIME, "uses_left": WHOLE}
@@ -102,8 +105,29 @@ def find_players(request: Request) -> Reply:
 
 @routes.route("PATCH", _PLAYER, roles=_OPERATORS, body=PlayerChange, replies=ACCOUNT)
 def change_player(request: Request, player_id: str) -> Reply:
-    """Rename, suspend or reinstate a player, or say which private packs they may use"""
+    """Rename, suspend or reinstate a player, or say which private packs they may use."""
     return reply(describe_account(request.service.moderator.change(request.caller, player_id, **request.body)))
+
+
+@routes.route("DELETE", _PLAYER, roles=_OPERATORS, body=WithReason, replies=None, status=204)
+def erase_player(request: Request, player_id: str) -> Reply:
+    """Erase a player's account, as they could themselves. Their token is then refused with the reason"""
+    request.service.erasure.order(request.caller, player_id, request.body["reason"])
+    return no_content()
+
+
+@routes.route("DELETE", "/v1/matches/<match_id>/title", roles=_OPERATORS, body=WithReason, replies=MATCH)
+def remove_match_title(request: Request, match_id: str) -> Reply:
+    """Remove a match's title for good, from its rematches too. Whoever sees the match sees the reason"""
+    match = request.service.title_removals.of_match(request.caller, match_id, request.body["reason"])
+    return reply(request.service.renderer.match(request.caller, match))
+
+
+@routes.route("DELETE", "/v1/tournaments/<tournament_id>/title", roles=_OPERATORS, body=WithReason, replies=TOURNAMENT)
+def remove_tournament_title(request: Request, tournament_id: str) -> Reply:
+    """Remove a tournament's title for good. Everyone sees the reason"""
+    tournament = request.service.title_removals.of_tournament(request.caller, tournament_id, request.body["reason"])
+    return reply(request.service.tournament_queries.show(tournament))
 
 
 @routes.route("POST", f"{_PLAYER}/token", roles=_OPERATORS, body=WithReason, replies=ACCOUNT_WITH_TOKEN)
@@ -180,7 +204,13 @@ def _describe_report(request: Request, report: Report) -> dict[str, Any]:
     players = describe_players(request.service.accounts.names(named))
     shown = {"id": report.id, "created_at": timestamp(report.created_at), "status": status_of(report)}
     sent = {"reporter": players[report.reporter], "player": players[report.player]}
-    for_operators = {"talk": None if copy is None else [talk.describe(each, players) for each in copy]}
+    closer = report.closed_by
+    for_operators = {
+        "talk": None if copy is None else [talk.describe(each, players) for each in copy],
+        "closed_at": timestamp(report.closed_at),
+        "closed_by": closer and {"id": closer, "name": request.service.accounts.names([closer])[closer]},
+        "closed_reason": report.closed_reason,
+    }
     return shown | sent | {"match": report.match, "text": report.text} | (for_operators if is_operator else {})
 
 

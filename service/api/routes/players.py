@@ -98,4 +98,9 @@ def describe_account(account: Account | None) -> dict[str, Any]:
         raise Unauthenticated("This account has been erased.")
     shown = {"id": account.id, "name": account.name, "role": account.role, "created_at": timestamp(account.created_at)}
     has = {"has_recovery_code": account.recovery_hash is not None, "has_webhook": account.webhook is not None}
-    return shown | has | {"suspended": account.suspended, "packs": account.packs}
+    return shown | has | {"suspended": account.suspended, "suspension": _suspension(account), "packs": account.packs}
+
+
+def _suspension(account: Account) -> dict[str, Any] | None:
+    kept = account.suspension or {"reason": "", "at": None}
+    return kept | {"at": timestamp(kept["at"])} if account.suspended else None

@@ -7,6 +7,7 @@ from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.reply_schemas import (
     CLOCK,
     FLAG,
+    GROUNDS,
     OBJECT,
     PLAYER,
     TEXT,
@@ -90,11 +91,15 @@ _STANDING = component(
     "Standing", record({"rank": WHOLE, "player": PLAYER, "points": _NUMBER, "tiebreaks": _TIEBREAKS, "withdrawn": FLAG})
 )
 _EXPIRED = {"expired": FLAG | {"description": "Only if it was cancelled because nobody started it in 30 days"}}
+_REMOVED = {"title_removed": GROUNDS}
 _DAMAGED = {"damaged": FLAG | {"description": "Only while its log is damaged. The rest is as it was last read"}}
-SUMMARY = component("TournamentSummary", record(_SUMMARY, _EXPIRED))
+SUMMARY = component("TournamentSummary", record(_SUMMARY, _EXPIRED | _REMOVED))
 TOURNAMENT = component(
     "Tournament",
-    record(_SUMMARY | {"seq": WHOLE, "rounds": list_of(_ROUND), "standings": list_of(_STANDING)}, _EXPIRED | _DAMAGED),
+    record(
+        _SUMMARY | {"seq": WHOLE, "rounds": list_of(_ROUND), "standings": list_of(_STANDING)},
+        _EXPIRED | _REMOVED | _DAMAGED,
+    ),
 )
 
 

@@ -6,15 +6,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from eonlog.events.records import Event
 from eonlog.events.store.operators_log import Act
 from eonlog.events.store.packs import PackStore
+from eonlog.loop import on_loop
 from eonlog.projections.matches.cache import UNREADABLE
 from eonlog.referee import commands as referee
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Status
 from eonlog.referee.refusals import InvalidRequest, NotFound
+from eonlog.referee.tournaments.state import Stage
 from eonlog.service.accounts.records import Account, Accounts, Role, changing, new_token
 from eonlog.service.acts import Acts
+from eonlog.service.club.tournaments.director import Director
+from eonlog.service.club.tournaments.queries import TournamentQueries
 from eonlog.service.matches.access import Caller
 from eonlog.service.matches.commands import Commands
 from eonlog.service.matches.queries import Queries
@@ -27,6 +32,11 @@ class Moderator:
     queries: Queries
     acts: Acts
     packs: PackStore
+    tournaments: TournamentQueries
+    director: Director
+
+    def __post_init__(self) -> None:
+        self.acts.on("open_tournaments_closed", self._close_open_tournaments)
 
     def find(self, name: str) -> list[Account]:
         """The players with that id, or with that text in their name in any case. Newest first."""
@@ -53,15 +63,19 @@ class Moderator:
             if "name" in new:
                 self.accounts.hold_name(player_id, new["name"])
                 yield _act(caller, "player_renamed", player_id, reason, name=None)
-            if "suspended" in new:
-                event_type = "player_suspended" if new["suspended"] else "player_reinstated"
-                yield _act(caller, event_type, player_id, reason, suspended=new["suspended"])
+            if changes.get("suspended") and player.suspension is None:  # So one of release 1.1 can get a reason.
+                act = _act(caller, "player_suspended", player_id, reason, suspended=True)
+                yield act._replace(effects=[*act.effects, {"type": "open_tournaments_closed"}])
+            elif "suspended" in new:
+                yield _act(caller, "player_reinstated", player_id, reason, suspended=False)
 
         self.acts.perform(lambda: [*decide()])
         return self._player(player_id)
 
     def give_token(self, caller: Caller, player_id: str, reason: str) -> tuple[Account, str]:
         """The old token, the recovery code and the webhook stop working at once, since someone else may have them."""
+
+        self._mark_matches_of(caller, self._player(player_id))
 
         def give(secret: bytes) -> tuple[Account, str]:
             token, token_hash = new_token(secret)
@@ -84,6 +98,21 @@ class Moderator:
                 if self.commands.as_operator(caller, match_id, cancel_if_open, reason).records:
                     cancelled.append(match_id)
         return cancelled
+
+    def _mark_matches_of(self, caller: Caller, player: Account) -> None:
+        """Whoever has the player's token sees their hands, so it counts as a look."""
+        for match_id in self.queries.unfinished_matches_of(player.id):
+            with suppress(*UNREADABLE):
+                if player.id in on_loop(self.queries.find(caller, match_id)).match.players:
+                    on_loop(self.queries.looks.mark(caller.require(Role.OPERATOR).id, match_id))
+
+    def _close_open_tournaments(self, _: dict[str, Any], event: Event) -> None:
+        """The director goes by the account as it is now, so an old entry closes nothing of a reinstated player's."""
+        player = event["data"]["player"]
+        for summary in self.tournaments.all_of(player):
+            if summary["creator"] == player and summary["status"] == Stage.OPEN:
+                with suppress(*UNREADABLE):
+                    self.director.tend(summary["id"])
 
     def _player(self, player_id: str) -> Account:
         account = self.accounts.get(player_id)

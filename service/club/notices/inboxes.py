@@ -26,13 +26,15 @@ class Kind(StrEnum):
     MESSAGE = "message"
     MATCH_ENDED = "match_ended"
     ROUND_STARTED = "round_started"
+    RULING = "ruling"
+    SUSPENDED = "suspended"
 
 
 class Notice(NamedTuple):
     player: str
     kind: Kind
     about: dict[str, str]
-    """`game`, and `match` or `tournament` or both."""
+    """`game`, and `match` or `tournament` or both. A suspension has a `reason` and an empty `game`."""
     cause: str
     """The same whoever works it out, so that a webhook's receiver knows a repeat."""
 

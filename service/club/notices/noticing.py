@@ -1,11 +1,14 @@
 """The projection that turns the events of matches and tournaments into notices."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
 
 from eonlog.events.records import Event
 from eonlog.events.redis.connection import Command
-from eonlog.events.redis.redis_keys import is_match
+from eonlog.events.redis.redis_keys import OPERATORS_LOG, is_match
 from eonlog.events.store.feed import OFFER, OFFER_TO, Note
+from eonlog.events.store.operators_log import OperatorsLog
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
 from eonlog.projections.projection import Copy, Source
@@ -27,13 +30,20 @@ class Noticing:
     keys: Sequence[str] | None = None  # A rebuild would tell everything again.
 
     def __init__(
-        self, feed: Source[Note], inboxes: Inboxes, matches: Matches, tournaments: TournamentLogs, accounts: Accounts
+        self,
+        feed: Source[Note],
+        inboxes: Inboxes,
+        matches: Matches,
+        tournaments: TournamentLogs,
+        accounts: Accounts,
+        operators_log: OperatorsLog,
     ) -> None:
         self.follows = feed
         self._inboxes = inboxes
         self._matches = matches
         self._tournaments = tournaments
         self._accounts = accounts
+        self._operators_log = operators_log
 
     def fold(self, items: list[Note], into: Copy) -> Iterable[Command]:
         notes = [note for note in items if note.types is not None and not note.is_migrated]
@@ -45,6 +55,8 @@ class Noticing:
                 notices += self._of_match(history, note)
             elif is_tournament(note.stream) and note.may_have("round_started"):
                 notices += self._of_round(note)
+            if note.stream == OPERATORS_LOG and any(map(note.may_have, ("player_suspended", "title_removed"))):
+                notices += self._of_sanctions(note)
             notices += self._of_offers(note)
         # Erasing an account ends its matches, and must leave no inbox behind.
         known = self._accounts.names({notice.player for notice in notices})
@@ -85,6 +97,28 @@ class Noticing:
             case "proposal_made":
                 return [(str(match.seats[seat].player), Kind.PROPOSAL) for seat in match.other_people(event["seat"])]
         return []
+
+    def _of_sanctions(self, note: Note) -> Iterator[Notice]:
+        log = self._operators_log
+        for record in (each for each in log.since(note.after) if each.seq <= note.seq):
+            cause = f"{note.stream} {record.seq}"
+            # An entry of release 1.1 has no effects, and its reason was written for staff.
+            if (data := log.check.data_of(record, "player_suspended")) and record.event["effects"]:
+                yield Notice(data["player"], Kind.SUSPENDED, {"game": "", "reason": data["reason"]}, cause)
+            elif data := log.check.data_of(record, "title_removed"):
+                with suppress(*UNREADABLE):
+                    about, touched = self._titled(data)
+                    yield from (Notice(each, Kind.RULING, about, cause) for each in touched if each)
+
+    def _titled(self, data: dict[str, Any]) -> tuple[dict[str, str], set[str | None]]:
+        """What has lost its title, and its creator and players."""
+        if "tournament" in data:
+            tournament = self._tournaments.require(data["tournament"])
+            about = {"tournament": tournament.id, "game": tournament.terms.game}
+            return about, {tournament.terms.creator, *tournament.active}
+        if history := self._matches.readable(data["match"]):
+            return _about(history.match), {history.match.terms.creator, *history.match.players}
+        return {}, set()
 
     def _of_round(self, note: Note) -> Iterator[Notice]:
         try:

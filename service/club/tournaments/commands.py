@@ -54,7 +54,7 @@ class TournamentCommands:
             self.titles.keep(new, title)
             on_loop(self.writer.create(new, terms))
         tournament = self.logs.read(new)
-        if tournament is None or tournament.terms != terms or self.titles.of([new]).get(new) != title:
+        if tournament is None or tournament.terms != terms or not self.titles.fits(new, title):
             raise InvalidRequest.about("Idempotency-Key", "This key was used for a different tournament.")
         return tournament
 

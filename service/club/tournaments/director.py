@@ -79,7 +79,7 @@ class Director:
 
     def _tend_or_free(self, tournament_id: str) -> int | None:
         try:
-            return self._tend(tournament_id)
+            return self.tend(tournament_id)
         except CorruptLog as error:
             if error.match != tournament_id:
                 raise
@@ -93,10 +93,12 @@ class Director:
                     self._cancel_if_open(summary["id"])
         return None
 
-    def _tend(self, tournament_id: str) -> int | None:
+    def tend(self, tournament_id: str) -> int | None:
         """Do all that can be done now. Gives when to look again, if ever."""
         while (tournament := self.logs.require(tournament_id)).ended_at is None:
-            if tournament.stage is Stage.OPEN:
+            if tournament.stage is Stage.OPEN and self._is_suspended(tournament.terms.creator):  # Nobody can start it.
+                self._write(tournament, lambda draft: draft.write("tournament_cancelled", by="service"))
+            elif tournament.stage is Stage.OPEN:
                 if expires_at := self._expires_at(tournament):
                     return expires_at
                 self._write(tournament, lambda draft: draft.write("tournament_expired"))
@@ -118,6 +120,10 @@ class Director:
                 command(draft)
 
         return on_loop(self.writer.run(seen.id, if_unchanged)).tournament
+
+    def _is_suspended(self, account_id: str) -> bool:
+        account = self.accounts.get(account_id)
+        return account is not None and account.suspended
 
     def _expires_at(self, tournament: Tournament) -> int | None:
         """None if the time has come. Outages do not count, since nobody could have started it then."""

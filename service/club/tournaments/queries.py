@@ -45,8 +45,8 @@ class TournamentQueries:
         self.follower.catch_up()
         found = self.standings.search(player, [status] if status else tuple(Stage), cursor, limit + 1)
         page = found[:limit]
-        titles = self.titles.of(row["id"] for row in page)
-        items = [_show_summary(row, titles.get(row["id"])) for row in page]
+        titles = self.titles.shown(row["id"] for row in page)
+        items = [_show_summary(row, titles[row["id"]]) for row in page]
         return {"items": items, "next": place_of(page[-1]) if len(found) > limit else None}
 
     def all_of(self, account_id: str) -> Iterator[Row]:
@@ -67,13 +67,13 @@ class TournamentQueries:
 
     def _show_whole(self, row: Row) -> Row:
         players = describe_players(self.accounts.names(each["player"] for each in row["standings"]))
-        return _show_summary(row, self.titles.of([row["id"]]).get(row["id"])) | {
+        return _show_summary(row, self.titles.shown([row["id"]])[row["id"]]) | {
             "rounds": [each | {"check_in_until": timestamp(each["check_in_until"])} for each in row["rounds"]],
             "standings": [each | {"player": players[each["player"]]} for each in row["standings"]],
         }
 
 
-def _show_summary(row: Row, title: str | None) -> Row:
+def _show_summary(row: Row, title: Row) -> Row:
     """In the terms `rounds` is a number, which replies call `planned_rounds`."""
     shown = {name: value for name, value in row.items() if name not in ("rounds", "smallest_table")}
-    return shown | {"title": title, "created_at": timestamp(row["created_at"]), "ended_at": timestamp(row["ended_at"])}
+    return shown | title | {"created_at": timestamp(row["created_at"]), "ended_at": timestamp(row["ended_at"])}

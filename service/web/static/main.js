@@ -41,6 +41,12 @@ function explain(error) {
       "It was replaced or revoked.",
       reloadAfter("Forget it", () => keptInTab.set("staff", null)),
     );
+  } else if (error.code === "unauthenticated" && error.message.startsWith("An operator has erased")) {
+    deadEnd(
+      "Your account is erased",
+      error.message,
+      reloadAfter("Start afresh", () => remember(null)),
+    );
   } else if (error.code === "unauthenticated") {
     const explanation = [
       "It was replaced or erased, or belongs to another server. If you have a newer one or a recovery code, ",

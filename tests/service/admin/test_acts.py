@@ -166,6 +166,36 @@ def closing_a_report(world, operator):
     return ["report_closed"], request(operator, "POST", f"/v1/reports/{report['id']}/close"), is_done
 
 
+def suspending_an_organiser(world, operator):
+    player = world.player()
+    cup = player.ok("POST", "/v1/tournaments", {"game": "tally", "system": "swiss", "title": "Cup"})["id"]
+    send = request(operator, "PATCH", f"/v1/players/{player.id}", WHY | {"suspended": True})
+    return ["player_suspended"], send, lambda _: world.service.tournament_logs.read(cup).cancelled
+
+
+def erasing_a_player(world, operator):
+    player = world.player()
+    send = request(operator, "DELETE", f"/v1/players/{player.id}")
+    return ["player_erased"], send, lambda _: "Asked for" in player.get("/v1/me").text
+
+
+def _removing_a_title(world, operator, kind, body):
+    path = f"/v1/{kind}/{operator.ok('POST', f'/v1/{kind}', body | {'game': 'tally', 'title': 'Spam'})['id']}"
+
+    def is_done(_):
+        return "title_removed" in world.another_process().spectator.ok("GET", path)
+
+    return ["title_removed"], request(operator, "DELETE", f"{path}/title"), is_done
+
+
+def removing_a_matchs_title(world, operator):
+    return _removing_a_title(world, operator, "matches", {"seats": ["open", "open"]})
+
+
+def removing_a_tournaments_title(world, operator):
+    return _removing_a_title(world, operator, "tournaments", {"system": "swiss"})
+
+
 def _intervening(world, operator, command, entry, status):
     match_id, _ = world.start("tally")
     if command == "resume":
@@ -234,6 +264,10 @@ ACTS = [
     inviting,
     revoking_an_invitation,
     closing_a_report,
+    suspending_an_organiser,
+    erasing_a_player,
+    removing_a_matchs_title,
+    removing_a_tournaments_title,
     pausing,
     resuming,
     rewinding,

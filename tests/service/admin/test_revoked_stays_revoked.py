@@ -93,6 +93,7 @@ def test_the_data_folder_knows_what_the_backup_does_not(past):
         "accounts_changed": 2,
         "staff_tokens": 1,
         "invitations": 2,
+        "titles": 0,
         "ended_all_staff_tokens": False,
     }
     with server:

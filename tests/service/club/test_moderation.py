@@ -8,7 +8,7 @@ from tests.support.world import User, World
 
 OPEN_MATCH = {"game": "tally", "seats": ["open", "open"]}
 WHY = {"reason": "Spam"}
-UNREAD = {"talk": None}
+UNREAD = dict.fromkeys(["talk", "closed_at", "closed_by", "closed_reason"])
 
 
 @pytest.fixture
@@ -96,6 +96,12 @@ def test_an_operators_new_token_shuts_out_whoever_has_the_old_one_or_the_code(cl
     assert noted(club) == [("token_given", "Lost")]
 
 
+def test_giving_a_token_counts_as_a_look_at_the_players_running_matches(club):
+    (theirs, (ada, _)), (other, _) = club.start("tally"), club.start("tally")
+    club.staff("operator").ok("POST", f"/v1/players/{ada.id}/token", WHY)
+    assert [club.spectator.match(each)["looks"] for each in (theirs, other)] == [1, 0]
+
+
 def test_a_recovery_code_is_spent_by_the_first_use_of_its_token(club):
     ada = club.player()
     replaced, code = (ada.ok("POST", "/v1/me/recovery-code")["code"] for _ in range(2))
@@ -156,7 +162,14 @@ def test_a_report_is_read_closed_and_erased_with_its_author(club):
         assert list(who.post("/v1/reports", body).json["errors"]) == [wrong]
     assert ada.post("/v1/reports", body | {"text": "x" * 2001}).status_code == 422
 
-    assert operator.ok("POST", f"/v1/reports/{sent['id']}/close", {"reason": "Warned"})["status"] == "closed"
+    for who, reason in ((operator, "Warned"), (club.staff("operator"), "Too late")):
+        closed = who.ok("POST", f"/v1/reports/{sent['id']}/close", {"reason": reason})
+        assert (closed["status"], closed["closed_by"]["id"], closed["closed_reason"]) == (
+            "closed",
+            operator.id,
+            "Warned",
+        )
+    assert ada.ok("POST", "/v1/reports", body, headers={"Idempotency-Key": "a"}) == sent | {"status": "closed"}
     kept = eve.ok("POST", "/v1/reports", {"player": bo.id, "text": "Slow"}) | UNREAD
     assert operator.ok("GET", "/v1/reports?status=open")["items"] == [kept]
     ada.request("DELETE", "/v1/me")

@@ -45,3 +45,6 @@ export function ago(time) {
 
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 export const moment = (time) => MOMENT.format(new Date(time));
+
+/** Of a match or a tournament. */
+export const titleRemoval = ({ title_removed: { reason } }) => `An operator removed its title: \u2068${reason}\u2069`;

@@ -143,7 +143,7 @@ function leaving() {
     if (
       !(await confirmed(
         "Erase your account?",
-        "You resign your unfinished matches, and your name is removed from all. This cannot be undone.",
+        "You resign your unfinished matches, and your name is removed from all. Talk of yours that has been reported stays with that report, for up to 180 days. This cannot be undone.",
         "Erase",
       ))
     )

@@ -2,7 +2,7 @@
 
 import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
-import { joined, titled } from "../kit/words.js";
+import { joined, titled, titleRemoval } from "../kit/words.js";
 import { request } from "../shell/api.js";
 import { hold } from "../shell/click-guard.js";
 import { attempt, confirmed, dialog, page, setTitle } from "../shell/frame.js";
@@ -193,6 +193,7 @@ class MatchPage {
       "div.match-head",
       h("h1", this.game.title),
       match.title && h("bdi.match-title", match.title),
+      match.title_removed && h("span.hint.own-words", titleRemoval(match)),
       match.phase && !match.outcome && h("span.chip", titled(match.phase)),
       match.tournament && h("a.chip", { href: `/tournaments/${match.tournament}` }, icon("crown"), "Tournament"),
       match.parent &&

@@ -9,6 +9,7 @@ import { ask, asked, findPlayers, gistOf, kindOf, MOST_ROWS } from "../shell/loo
 import { matchRow } from "../shell/match-list.js";
 import { Poll } from "../shell/poll.js";
 import { callAsStaff as call, drawDoor, grid, isOperator, withReason, outdated, staffHead } from "../shell/staff.js";
+import { stageChip, titleOf } from "../shell/tournaments.js";
 import { loadGames } from "../table/boards.js";
 
 const REFRESH_MILLISECONDS = 10_000;
@@ -21,6 +22,7 @@ const lists = {
   invitations: { path: "/v1/invitations", query: {}, forOperators: true },
   created: { path: "/v1/matches" },
   played: { path: "/v1/matches" },
+  tournaments: { path: "/v1/tournaments" },
 };
 const poll = new Poll(() => Promise.all(Object.values(lists).map(read)), draw, REFRESH_MILLISECONDS);
 
@@ -40,13 +42,15 @@ async function read(list) {
 
 const search = (list, query) => read(Object.assign(list, { query, rows: ROWS }));
 
-/** Of a match, its players are found. */
+/** Of a match, its players and its creator are found, and of a tournament its creator. */
 async function playersFor(gist) {
-  if (kindOf(gist) !== "match") return findPlayers(gist);
-  const { seats } = await call("GET", `/v1/matches/${gist}`).catch((problem) =>
-    problem.code === "not_found" ? { seats: [] } : Promise.reject(problem),
+  const kind = { match: "matches", tournament: "tournaments" }[kindOf(gist)];
+  if (!kind) return findPlayers(gist);
+  const { seats = [], creator } = await call("GET", `/v1/${kind}/${gist}`).catch((problem) =>
+    problem.code === "not_found" ? {} : Promise.reject(problem),
   );
-  return (await Promise.all(seats.filter(({ player }) => player).map(({ player }) => findPlayers(player.id)))).flat();
+  const ids = new Set([...seats.map(({ player }) => player?.id), creator].filter(Boolean));
+  return (await Promise.all([...ids].map((id) => findPlayers(id)))).flat();
 }
 
 /** Reads all that the address asks for: the search `q`, and the account `player`. */
@@ -58,6 +62,7 @@ async function refresh() {
   if (chosen?.id !== state.chosen?.id) {
     await search(lists.created, chosen && { creator: player, status: "open" });
     await search(lists.played, chosen && { player });
+    await search(lists.tournaments, chosen && { player });
   }
   Object.assign(state, { found, chosen });
   await poll.refresh();
@@ -114,6 +119,7 @@ function reports() {
       h("h3.hint", "What the reporter wrote"),
       h("blockquote.own-words", { dir: "auto" }, report.text),
       evidence(report),
+      report.status === "closed" && closing(report),
       h(
         "div.buttons",
         report.player.name && button("Look at the player", () => choose(report.player.id)),
@@ -134,6 +140,13 @@ function reports() {
     list.items.length ? h("ul", list.items.map(row)) : h("p.empty", `There is no ${list.query.status} report.`),
     more(list),
   );
+}
+
+/** A report that release 1.1 closed has these in the operators' log alone. */
+function closing({ id, closed_at: at, closed_by: by, closed_reason: reason }) {
+  if (!by) return h("p", h("a", { href: `/operations?text=${id}#log` }, "Who closed it, and why"));
+  const who = [h("bdi", by.name ?? "a revoked token"), " (", h("code", by.id), ")"];
+  return h("p.own-words", h("b", "Closed by ", who), `, ${moment(at)}: `, h("bdi", reason));
 }
 
 /** The server's copy of the talk. Messages are numbered, so a gap shows where some are left out. */
@@ -188,7 +201,7 @@ function players() {
   );
 }
 
-function account({ id, name, suspended, created_at: createdAt }) {
+function account({ id, name, suspended, suspension, created_at: createdAt }) {
   const path = `/v1/players/${id}`;
   const patch = (changes) => (body) => call("PATCH", path, { body: { ...body, ...changes } });
   const post = (to) => (body) => call("POST", to, { body });
@@ -203,12 +216,30 @@ function account({ id, name, suspended, created_at: createdAt }) {
   const suspend = () =>
     moderate(
       "Suspend the player",
-      "They can then only read, leave, resign and erase their account.",
+      "They can then only read, leave, resign and erase their account. They see the reason, and their open tournaments close.",
       "Suspend",
       patch({ suspended: true }),
     );
   const reinstate = () =>
     moderate("Reinstate the player", "They can play again.", "Reinstate", patch({ suspended: false }));
+  const remove = (what) => (body) => call("DELETE", what, { body });
+  const erase = () =>
+    moderate(
+      "Erase the player",
+      "Their account, name, titles and talk are deleted, and they resign their matches. They see the reason. This cannot be undone.",
+      "Erase",
+      (body) => remove(path)(body).then(() => (ask({ player: "" }), true)),
+    );
+  const removeTitle = (kind, { id: titled, title }) => {
+    const about = "It is gone for good. The reason is shown in its place.";
+    const work = () => moderate("Remove the title", about, "Remove it", remove(`/v1/${kind}/${titled}/title`));
+    return isOperator() && title && button("Remove the title", work, `of ${titled}`);
+  };
+  const tournament = (each) => [
+    h("a.own-words", { href: `/tournaments/${each.id}` }, h("bdi", titleOf(each))),
+    stageChip(each),
+    removeTitle("tournaments", each),
+  ];
   const giveToken = async () => {
     const given = await moderate(
       "Give a new key",
@@ -247,6 +278,7 @@ function account({ id, name, suspended, created_at: createdAt }) {
       { key: match.id },
       h("ul", matchRow(match, game, { href: `/matches/${match.id}/audit`, detail: match.id })),
       isOperator() && counts && button("Void the result", () => voidResult(match), `of ${match.id}`),
+      removeTitle("matches", match),
     );
   };
   const matches = (title, list) =>
@@ -256,6 +288,7 @@ function account({ id, name, suspended, created_at: createdAt }) {
     { key: "account", id: "chosen", tabindex: -1 },
     h("div.row", h("h3.own-words", h("bdi", name)), suspended && h("span.chip.bad", "Suspended")),
     h("p.muted", h("code", id), `, signed up ${moment(createdAt)}`),
+    suspension?.at && h("p.own-words", `Suspended ${moment(suspension.at)}: `, h("bdi", suspension.reason)),
     isOperator() &&
       h(
         "div.buttons",
@@ -263,9 +296,15 @@ function account({ id, name, suspended, created_at: createdAt }) {
         suspended ? button("Reinstate", reinstate) : button("Suspend", suspend),
         button("Give a new key", giveToken),
         lists.created.items.length > 0 && button("Cancel their open matches", cancelOpen),
+        button("Erase", erase),
       ),
     matches("Open matches that they created", lists.created),
     matches("Matches that they sit in", lists.played),
+    lists.tournaments.items.length > 0 && [
+      h("h3", "Tournaments that they created or entered"),
+      grid(["Tournament", "Stage", "Title"], lists.tournaments.items.map(tournament)),
+      more(lists.tournaments),
+    ],
   );
 }
 

@@ -3,7 +3,7 @@
 import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { spoken, zone } from "../kit/pieces.js";
-import { clockTime, duration, joined, nameOf, titled } from "../kit/words.js";
+import { clockTime, duration, joined, nameOf, titled, titleRemoval } from "../kit/words.js";
 import { request, serverNow } from "../shell/api.js";
 import { attempt, confirmed, copy, deadEnd, page, setTitle } from "../shell/frame.js";
 import { ensurePlayer, player, staff } from "../shell/identity.js";
@@ -79,6 +79,7 @@ function draw() {
       "div.stack",
       h("h1.own-words", h("bdi", titleOf(tournament))),
       h("p.muted", `${game.title} · ${formatOf(tournament)}`),
+      tournament.title_removed && h("p.muted.own-words", titleRemoval(tournament)),
       h(
         "div.row",
         stageChip(tournament),

@@ -31,6 +31,14 @@ export function drawMasthead() {
       link("/account", icon("person"), h("bdi", kept.get("player")?.name ?? "Sign in")),
     ),
   );
+  render(document.getElementById("standing"), suspensionLine(kept.get("player")?.suspension));
+}
+
+function suspensionLine(suspension) {
+  if (!suspension) return null;
+  const why = suspension.reason && [" The reason given: ", h("bdi", suspension.reason)];
+  const words = [h("b", "An operator has suspended your account."), " You can watch, leave and resign.", why];
+  return h("p.suspension", icon("warning"), h("span.own-words", words));
 }
 
 export function showInMasthead(control) {

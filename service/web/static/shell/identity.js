@@ -50,13 +50,14 @@ export function remember(account) {
 const renameListeners = [drawMasthead];
 export const onRename = (listener) => renameListeners.push(listener);
 
-/** The name may have been changed in another browser, or by an operator. */
-export async function refreshName() {
+/** The name may have been changed in another browser, and an operator may have renamed or suspended the player. */
+export async function refreshAccount() {
   const before = player();
-  const { name } = await request("GET", "/v1/me", { token: before.token });
+  const { name, suspension } = await request("GET", "/v1/me", { token: before.token });
   const now = player();
-  if (now?.id !== before.id || now.name !== before.name || now.name === name) return;
-  kept.set("player", { ...now, name });
+  if (now?.id !== before.id || now.name !== before.name) return;
+  if (now.name === name && JSON.stringify(now.suspension ?? null) === JSON.stringify(suspension)) return;
+  kept.set("player", { ...now, name, suspension });
   for (const listener of renameListeners) listener();
 }
 

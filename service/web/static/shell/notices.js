@@ -5,7 +5,7 @@ import { icon } from "../kit/icons.js";
 import { spoken } from "../kit/pieces.js";
 import { everyItem, insist, Problem } from "./api.js";
 import { dialog, notify, showInMasthead } from "./frame.js";
-import { player, refreshName } from "./identity.js";
+import { player, refreshAccount } from "./identity.js";
 import { kept } from "./storage.js";
 
 const WAIT_SECONDS = 15;
@@ -17,6 +17,7 @@ const WORDS = {
   proposal: "A player has made a proposal",
   message: "A player has said something",
   match_ended: "Your match has ended",
+  suspended: "An operator has suspended your account",
   round_started: "A round has started",
 };
 
@@ -26,11 +27,12 @@ let titles;
 
 export const onNotices = (listener) => listeners.push(listener);
 
-const pathOf = ({ match, tournament }) => (match ? `/matches/${match}` : `/tournaments/${tournament}`);
+const pathOf = ({ match, tournament }) =>
+  match ? `/matches/${match}` : tournament ? `/tournaments/${tournament}` : "/account";
 const isElsewhere = (notice) => pathOf(notice) !== location.pathname;
 const readKey = () => `notices.${inbox.owner}`;
 const link = (notice) =>
-  h("a", { href: pathOf(notice) }, `${WORDS[notice.type] ?? "News"}: ${titles[notice.game] ?? notice.game}`);
+  h("a", { href: pathOf(notice) }, `${WORDS[notice.type] ?? "News"}: ${notice.reason ?? titles[notice.game] ?? notice.game}`);
 
 /** The newest of each match or tournament, newest first. */
 const newest = () =>
@@ -61,7 +63,7 @@ function take({ items, cursor }, isBacklog) {
   if (here) kept.set(visits, { ...kept.get(visits), [location.pathname]: here.at });
   drawCount();
   const news = items.findLast(isElsewhere);
-  if (news && !isBacklog) notify(link(news));
+  if (news && !isBacklog) notify(link(news), news.type === "suspended" ? "bad" : "good");
   if (items.length) listeners.forEach((listener) => listener(items));
 }
 
@@ -81,7 +83,7 @@ export async function followNotices() {
         titles ??= Object.fromEntries((await everyItem("/v1/games")).map(({ id, title }) => [id, title]));
       if (player()?.id !== owner) continue;
       take(page, !cursor);
-      if (!cursor || !page.items.length) await refreshName();
+      if (!cursor || !page.items.length || page.items.some(({ type }) => type === "suspended")) await refreshAccount();
     } catch (problem) {
       if (!(problem instanceof Problem)) throw problem;
       if (!problem.passing && player()?.token === token) return; // The page itself explains a key that is refused.
