@@ -1,4 +1,4 @@
-"""From a real match to a test of its rules."""
+"""From a real match to a test of its rules, or of a read model."""
 
 import os
 from pathlib import Path
@@ -8,10 +8,11 @@ from eonlog.events.exports.reading import read_export
 from eonlog.games.kit import Sandbox
 from eonlog.games.registry import GAMES_ON_DEMAND
 from eonlog.projections.matches.exported import blank_of
+from eonlog.projections.plug_ins.offline import fold_logs
 from eonlog.referee.drafting import chance_of
 from eonlog.referee.replay import replay
 
-__all__ = ["from_log"]
+__all__ = ["fold_logs", "from_log"]
 
 
 def from_log(path: str | os.PathLike[str], at: int | None = None, *, rules: int | None = None) -> Sandbox[Any]:

@@ -1,6 +1,7 @@
 """The tutorial's game, installed beside our wheel in an environment that cannot see this checkout."""
 
 import json
+import re
 import shlex
 import shutil
 import sys
@@ -13,16 +14,17 @@ import pytest
 
 from eonlog.client import Client, InvalidRequest, random_answer
 from tests.docs.examples import ROOT, blocks, run, run_python
-from tests.support.processes import Server, clean_environment, eonlog
+from tests.support.processes import Server, clean_environment, eonlog, eventually
 from tests.web.conftest import browser, visit  # noqa: F401 (fixtures)
 
 PACKAGE = ROOT / "docs/sealed-bid"
-*PARTS, CHECKING, TESTING = blocks("new-games.md")
+*PARTS, CHECKING, TESTING, ACHIEVEMENTS, FOLDING = blocks("new-games.md")
 
 
 def test_the_page_shows_the_whole_game():
     _, _, source = (PACKAGE / "sealed_bid/__init__.py").read_text().partition("\n\n")
     assert "\n\n".join(PARTS) == source
+    assert (PACKAGE / "sealed_bid/achievements.py").read_text().partition("\n\n")[2] == ACHIEVEMENTS
     for language, file in (("toml", "pyproject.toml"), ("js", "sealed_bid/board/board.js")):
         assert all(block in (PACKAGE / file).read_text() for block in blocks("new-games.md", language))
 
@@ -87,6 +89,7 @@ def test_the_installed_game_has_everything(environment, command, host, request):
     with Client(host.url, receipt_file=environment / "receipts.jsonl") as client:
         client.sign_up("Ada")
         is_played_and_verified(client, environment, command)
+        has_achievements(client, environment)
         has_clocks(client)
         is_played_in_a_terminal_that_lacks_it(host, environment)
         a_faulty_plug_in_is_reported_and_left_out(client, host)
@@ -112,6 +115,18 @@ def is_played_and_verified(client, folder, command):
     run(*command, "verify", "match.jsonl", "--key", *client.public_keys(), "--receipt", "receipts.jsonl", cwd=folder)
     replayed = eonlog("replay", "match.jsonl", "--at", 3, "--as", "all", "--json", command=command, cwd=folder)
     assert json.loads(replayed.stdout)["view"] == client.match(match, at=3, as_="all")["view"]
+
+
+def has_achievements(client, folder):
+    run_python(FOLDING, folder / "theirs", folder / "venv/bin/python")
+    bargains = 0
+    while not bargains:
+        match = client.play(client.create_match("sealed-bid", ["open", "bot:standard"]), lambda *_: None)
+        told = [effect["text"] for event in client.events(match) for effect in event["effects"]]
+        bargains = sum(bool(re.match(r"The bids are (\d|10) and .*Ada takes", text)) for text in told)
+    mine = f"bargains/{match['seats'][0]['player']['id']}"
+    eventually(lambda: dict(client.read_model_rows("achievements", "bargains/")).get(mine, 0) >= bargains)
+    eventually(lambda: [key for key, _ in client.read_model_rows("achievements")] == [mine])
 
 
 def has_clocks(client):

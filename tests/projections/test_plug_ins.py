@@ -14,7 +14,7 @@ from eonlog.games.registry import Games
 from eonlog.projections.plug_ins import folding, host
 from eonlog.projections.plug_ins.host import Stopped
 from eonlog.projections.plug_ins.model import Rows
-from eonlog.projections.plug_ins.offline import fold_logs
+from eonlog.testing import fold_logs
 from tests.support.backups import back_up, restore_into
 from tests.support.planting import rewrite
 from tests.support.plug_ins import SEEN, catch_up, follow, install, runner_of

@@ -34,7 +34,7 @@ function faultsOfPlay(status) {
 
 function otherFaults(status) {
   const { lanes, stuck, damaged, witnesses } = status;
-  const late = status.read_models.filter((each) => each.late);
+  const late = status.read_models.filter((each) => each.late && !each.error);
   const behind = (each) => `${each.name} by ${clockTime(each.lag_seconds)}`;
   const damagedLogs = (kind, ...words) => {
     const count = damaged.filter((each) => each.kind === kind).length;
@@ -43,6 +43,7 @@ function otherFaults(status) {
   return [
     ...lanes.filter((lane) => !takesMatches(lane)).flatMap((lane) => laneFaults(lane, status)),
     late.length > 0 && `Read models are behind: ${joined(late.map(behind))}.`,
+    ...status.read_models.map((each) => each.error && `${each.name} is not kept up. ${each.error}`),
     damagedLogs("match", "match has", "matches have"),
     damagedLogs("tournament", "tournament has", "tournaments have"),
     stuck.length > 0 && `${plural(stuck.length, "match is", "matches are")} stuck.`,
