@@ -22,3 +22,12 @@ class Faults:
             return result
 
         return rule
+
+
+def plug_in(site, *broken):
+    """Installs the game in a folder for PYTHONPATH, in place of the one before."""
+    (site / "tally-1.dist-info").mkdir(parents=True, exist_ok=True)
+    (site / "tally-1.dist-info/METADATA").write_text("Name: tally\nVersion: 1\n")
+    (site / "tally-1.dist-info/entry_points.txt").write_text("[eonlog.games]\ntally = installed_tally:GAME\n")
+    lines = [f"from {__name__} import Faults", "faults = Faults()", f"faults.broken = {broken!r}"]
+    (site / "installed_tally.py").write_text("\n".join([*lines, "GAME = faults.games['tally']"]))

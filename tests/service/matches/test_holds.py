@@ -9,9 +9,12 @@ from eonlog.events.redis import redis_keys
 from eonlog.events.store.schedule import MATCH_LANES
 from eonlog.loop import on_loop
 from eonlog.referee.verification import verify
+from tests.support.backups import back_up, restored_copy
+from tests.support.cups import Cup
 from tests.support.faulty import Faults
 from tests.support.forgery import events_of, failures, first, resigned
 from tests.support.logs import KEY
+from tests.support.signing import key_of, signature
 from tests.support.world import World
 
 DAY = 24 * 3600
@@ -250,6 +253,37 @@ def test_a_rebuild_lists_a_held_match_again(mishap):
     mishap.redis.delete(redis_keys.stuck(redis_keys.partition_of(mishap.id)))
     mishap.service.rebuilder.rebuild()
     assert mishap.stuck() == listed != []
+
+
+def test_a_restore_keeps_a_hold(mishap, tmp_path):
+    on_an_action(mishap)
+    back_up(mishap, tmp_path / "backup")
+    restored = restored_copy(mishap, tmp_path / "backup")
+    assert restored.staff("operator").ok("GET", "/v1/status")["stuck"] == mishap.stuck() != []
+
+
+def test_a_round_waits_for_its_held_table(mishap):
+    mishap.faults.broken = {"set_up"}
+    cup = Cup(mishap, 2)
+    (table,) = cup.tables()
+    cup.sit(table)
+    mishap.id = table["match"]
+    mishap.clock.advance(60 * DAY)
+    mishap.work()
+    assert (cup.tables()[0]["match"], mishap.shown()["held"]) == (mishap.id, True)
+    mishap.mend_and_resume()
+    mishap.send(cup.players[table["players"][0]], "resign")
+    assert cup.shown()["rounds"][0]["tables"][0]["winners"] == table["players"][1:]
+
+
+def test_a_move_that_lacks_its_signature_holds_nothing(mishap):
+    ada, mishap.faults.broken = mishap.player(), {"decide"}
+    match = ada.ok("POST", "/v1/matches", {"game": "tally", "seats": ["open", "bot:random"]})
+    mishap.id, key = match["id"], key_of(ada.id)
+    join = {"entropy": "e", "public_key": key.public_key, "signed_only": True}
+    signed = signature(key, mishap.id, ada.id, match["seq"], match["hash"], "join", **join)
+    assert mishap.send(ada, "join", join | {"signed": signed}).status_code == 200
+    assert (mishap.add(ada, 7).json["code"], mishap.shown()["status"]) == ("invalid_request", "running")
 
 
 @pytest.mark.parametrize("forged", [{"during": "timed_out"}, {"during": "phase_resolved"}, {"during": "match_ended"}])
