@@ -59,12 +59,12 @@ class DueWork:
 
     async def _keep_time(self, match_id: str) -> None:
         due: int | None = None
-        held_until: int | None = None
+        spared_until: int | None = None
 
         def keep_time(draft: Draft, _: History) -> None:
-            nonlocal due, held_until
-            due, held_until = duties.clock_due(draft.match), self.timekeeper.held_until(draft)
-            if held_until is None:
+            nonlocal due, spared_until
+            due, spared_until = duties.clock_due(draft.match), self.timekeeper.spared_until(draft)
+            if spared_until is None:
                 duties.keep_time(draft)
 
         if await try_on_loop(self.timekeeper.is_away):
@@ -76,7 +76,7 @@ class DueWork:
             written = await self.writer.run(match_id, keep_time)
             next_due = clock_due(written.match)
             if not written.records:
-                await in_thread(self._put_off, CLOCK_LANE, written.match, held_until or next_due)
+                await in_thread(self._put_off, CLOCK_LANE, written.match, spared_until or next_due)
                 return
             self._count(CLOCK_LANE, written, None if step else due)
             if next_due is None or next_due > await try_on_loop(self.timekeeper.now):

@@ -42,10 +42,10 @@ class Timekeeper:
         is_timed = outages.is_protected(match) and (duties.has_deadline(match) or proposals.consents_due(match))
         return self.now() + _ASK_AGAIN_AFTER_MS if is_timed else None
 
-    def held_until(self, draft: Draft) -> int | None:
+    def spared_until(self, draft: Draft) -> int | None:
         """When to look again, if the match is due to be abandoned only by counting the time of outages."""
         match = draft.match
-        if match.finished or duties.needs_resolving(match) or duties.has_deadline(match):
+        if match.finished or match.hold or duties.needs_resolving(match) or duties.has_deadline(match):
             return None
         if proposals.consents_due(match):
             return None
