@@ -53,7 +53,7 @@ def test_a_hold_and_a_rewind_as_players_and_operators_meet_them(visit, tmp_path)
         operator = browser_of(visit_here, User(None, "o", token), "/operations")
         expect(operator.page.locator("main")).to_contain_text("Held: Phase resolved")
         operator.inspect("held-operations")
-        operator.page.goto("/healthz")  # Or it would ask the server while that is away.
+        operator.expected_errors = ada.expected_errors
         too_soon = eonlog("moderate", "resume-held", env=as_operator)
         assert (too_soon.returncode, too_soon.stdout.splitlines()) == (
             1,
