@@ -84,9 +84,10 @@ class MatchIndex:
         for (match_id, history), before in zip(histories, self.summaries(changed, into(ROWS)), strict=True):
             if history is None and self._matches.damage.is_closed(match_id):
                 yield "ZREM", into(_UNREAD), match_id
-                yield "HDEL", into(ROWS), match_id
-                if before:
-                    yield "ZREM", into(INDEX), *index_entries(before)
+                # It leaves the lists. Its row stays, to say who may be told that it was closed.
+                if row := before or self.summaries([match_id])[0]:
+                    yield "HSET", into(ROWS), match_id, orjson.dumps(row)
+                    yield "ZREM", into(INDEX), *index_entries(row)
                 continue
             yield ("ZREM", into(_UNREAD), match_id) if history else ("ZADD", into(_UNREAD), now, match_id)
             # Of a match that cannot be read, the live row is the best that is known.

@@ -35,6 +35,7 @@ from eonlog.projections.plug_ins.installed import PlugIns
 from eonlog.projections.plug_ins.logs import Logs
 from eonlog.projections.projection import Projection
 from eonlog.projections.ratings.tables import Ratings
+from eonlog.projections.rulings import Rulings
 from eonlog.projections.tournaments.logs import TournamentLogs
 from eonlog.projections.tournaments.standings import Standings
 from eonlog.referee.drafting import Sources
@@ -59,7 +60,7 @@ from eonlog.service.admin.importing import Importer
 from eonlog.service.admin.log_review import LogReview
 from eonlog.service.admin.migrations import migrate
 from eonlog.service.admin.rebuilding import Rebuilder
-from eonlog.service.admin.voiding import Voider
+from eonlog.service.admin.results import Results
 from eonlog.service.club.moderation.moderator import Moderator
 from eonlog.service.club.moderation.reports import Reports
 from eonlog.service.club.moderation.title_removals import TitleRemovals
@@ -166,6 +167,7 @@ class Service:
         self.archive = Archive(settings.archive_place)
         self.matches = Matches(self.store, self.keyring, self.games, self.packs, self.archive.records)
         self.ledger = Ledger(redis)
+        self.rulings = Rulings(redis)
         self.cosignatures = CosignatureStore(redis, self.ledger)
         signed_before = SignedBefore(settings.data_folder / "checkpoints")
         self.notary = Notary(self.ledger, self.keyring, self.operators_log, self.replicas.confirm, signed_before)
@@ -188,7 +190,7 @@ class Service:
     def _wire_projections(self) -> None:
         redis, feed, matches = self.redis, self.feed, self.matches
         self.match_index = MatchIndex(redis, feed, matches)
-        self.ratings = Ratings(redis, SignedEntries(self.ledger))
+        self.ratings = Ratings(redis, SignedEntries(self.ledger, self.rulings))
         self.tournament_logs = TournamentLogs(self.store, self.keyring, matches)
         self.standings = Standings(redis, feed, self.tournament_logs)
         self.inboxes = Inboxes(redis, self.subscriptions, self.now)
@@ -200,7 +202,15 @@ class Service:
             self.match_index,
             self.ratings,
             self.standings,
-            Noticing(feed, self.inboxes, matches, self.tournament_logs, self.accounts, self.operators_log),
+            Noticing(
+                feed,
+                self.inboxes,
+                matches,
+                self.tournament_logs,
+                self.accounts,
+                self.operators_log,
+                self.match_index,
+            ),
             TurnWebhooks(feed, Outbox(redis, TURN_SPACE), *for_webhooks),
             EndingWebhooks(feed, Outbox(redis, ENDING_SPACE), *for_webhooks),
         ]
@@ -219,7 +229,16 @@ class Service:
         follower = self.followers[index.name]
         self.looks = Looks(matches, self.writer, self.operators_log)
         self.queries = Queries(
-            matches, index, follower, accounts, games, self.looks, titles, self.ledger, Cursors(self.keyring)
+            matches,
+            index,
+            follower,
+            accounts,
+            games,
+            self.looks,
+            titles,
+            self.ledger,
+            self.rulings,
+            Cursors(self.keyring),
         )
         self.quota = MatchQuota(self.store, self.now, index, self.allowances)
         self.commands = Commands(
@@ -231,7 +250,7 @@ class Service:
         self.audits = Audits(matches, self.queries, self.keyring, games, self.packs.store)
         queue = partial(connect_queue, self.settings.redis or "", self.settings.queue_redis, TIMEOUT_SECONDS)
         self.audit_jobs = AuditJobs(self.audits, self.keyring, self.heartbeats, self.now, queue)
-        self.renderer = Renderer(accounts, titles)
+        self.renderer = Renderer(accounts, titles, self.rulings, self.ledger, self.now)
         self.listener = Listener(self.redis, accounts)
         self.waiting = Waiting(self.listener)
         self.streams = MatchStreams(self.waiting, self.writer, self.queries, self.renderer)
@@ -325,7 +344,7 @@ class Service:
             self.operators_log,
         )
         self.log_review = LogReview(self.operators_log, self.accounts)
-        self.voider = Voider(self.queries, self.ledger, self.operators_log)
+        self.results = Results(self.queries, self.rulings, self.acts)
         self.importer = Importer(store, matches.imports, self.packs.store, self.games, self.acts, now)
         self.rehearsals = Verdicts(self.redis)
         self.backup_status = BackupStatus(self.redis, now)

@@ -57,7 +57,7 @@ def tend_matches(lane: str, match_ids: list[str]) -> None:
 
 def _set_aside(service: Service, lane: str, match_id: str, error: Exception) -> None:
     if isinstance(error, ClosedMatch):
-        service.matches.damage.close(match_id)  # Again, which drops whatever is still due.
+        service.matches.damage.close(match_id, error.reason)  # Again, which drops whatever is still due.
     elif isinstance(error, NotFound):
         service.schedule.forget(lane, match_id)
     elif isinstance(error, RedisError | KeyringError):

@@ -26,11 +26,15 @@ class MatchRow(msgspec.Struct, kw_only=True):
     reason: Annotated[
         str | None, "VARCHAR", "How it ended: `rules`, `turn_limit`, `resignation`, `abandoned` or `cancelled`"
     ]
-    winners: Annotated[list[int] | None, "INTEGER[]", "The seats that won. Empty if none did"]
+    winners: Annotated[
+        list[int] | None, "INTEGER[]", "The seats that won, by the last ruling if there is one. Empty if none did"
+    ]
     events: Annotated[int, "INTEGER", "How many events it has"]
     hash: Annotated[str, "VARCHAR", "The hash of its last event"]
     options: Annotated[dict[str, Any], "JSON", "The game's options"]
     terms: Annotated[dict[str, Any], "JSON", "All the `data` of `match_created`"]
+    voided: Annotated[bool, "BOOLEAN", "Whether the last ruling on it is a void"] = False
+    ruling: Annotated[str | None, "VARCHAR", "The reason for the last ruling. Null if it has none"] = None
 
 
 class SeatRow(msgspec.Struct, kw_only=True):
@@ -41,7 +45,9 @@ class SeatRow(msgspec.Struct, kw_only=True):
     seat: Annotated[int, "INTEGER", "Counted from 0"]
     player: Annotated[str | None, "VARCHAR", "The id of the account that held it last. Logs hold no names"] = None
     bot: Annotated[str | None, "VARCHAR", "The level, if it is a bot's own seat"] = None
-    won: Annotated[bool | None, "BOOLEAN", "Whether it is among the winners. Null for an unfinished log"] = None
+    won: Annotated[bool | None, "BOOLEAN", "Whether it is among the winners. Null for an unfinished log or a void"] = (
+        None
+    )
     score: Annotated[int | None, "BIGINT", "Its score when the match ended"] = None
     breakdown: Annotated[dict[str, int] | None, "JSON", "The parts of that score, by name"] = None
     resigned: Annotated[bool, "BOOLEAN", "Whether its player resigned"] = False

@@ -1,20 +1,34 @@
 """Exports and saved tables, gathered into one database in which each match is once."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import duckdb
+import msgspec
 
 from eonlog.analysis import engine
 from eonlog.analysis.parts import Copy, Part, better, convert, file_of
 from eonlog.analysis.schema import TABLES, columns
 from eonlog.parallel import in_parallel, usable_cores
+from eonlog.projections.saved_rulings import UnreadableRulings, read_rulings, write_rulings
+from eonlog.referee.winners import Ruling, is_void, winners_of
 
 _FILES_A_BATCH = 50
 _BYTES_A_BATCH = 4 * 2**20
+
+_FROM_RULINGS = ("voided", "ruling")
+"""These columns are never read from a file, so tables that an earlier release saved need not have them."""
+_AS_RULED = {
+    "matches": """SELECT logged.* REPLACE (coalesce(ruled.winners, logged.winners) AS winners),
+        coalesce(ruled.voided, false) AS voided, ruled.reason AS ruling
+        FROM ({}) AS logged LEFT JOIN _ruled AS ruled USING (match)""",
+    "seats": """SELECT logged.* REPLACE (
+            CASE WHEN ruled.voided THEN NULL ELSE coalesce(list_contains(ruled.winners, seat), won) END AS won
+        ) FROM ({}) AS logged LEFT JOIN _ruled AS ruled USING (match)""",
+}
 
 
 @dataclass
@@ -31,6 +45,7 @@ class Tables:
     matches: int
     problems: Sequence[str]
     """What was left out, and why."""
+    rulings: dict[str, list[Ruling]]
 
 
 def holds_tables(folder: Path) -> bool:
@@ -50,9 +65,12 @@ def open_tables(sources: Sources, scratch: Path, advance: Callable[[], None] = l
         parts = [*(_saved_part(database, folder) for folder in sources.saved), *converted]
         problems = [problem for part in parts for problem in part.problems]
         outdone, count = _outdone(parts, problems)
+        known = {match for part in parts for match, copy in part.copies.items() if copy.is_finished}
+        rulings = {match: each for match, each in _rulings(sources, problems).items() if match in known}
         if usable := [part for part in parts if part.copies]:
+            _create_ruled(database, rulings)
             _create_views(database, usable, outdone)
-        yield Tables(database, count, problems)
+        yield Tables(database, count, problems, rulings)
 
 
 def save_tables(tables: Tables, scratch: Path, folder: Path) -> dict[str, int]:
@@ -63,7 +81,32 @@ def save_tables(tables: Tables, scratch: Path, folder: Path) -> dict[str, int]:
         [(counts[table],)] = tables.database.execute(copying).fetchall()
     for table in TABLES:
         file_of(scratch, table).replace(file_of(folder, table))
+    write_rulings(folder, tables.rulings)
     return counts
+
+
+def _rulings(sources: Sources, problems: list[str]) -> dict[str, list[Ruling]]:
+    """From the files beside the sources. Rulings are only ever added, so a match's longest list is its newest."""
+    found: dict[str, list[Ruling]] = {}
+    for folder in dict.fromkeys([*sources.saved, *(Path(name).parent for name in sources.exports)]):
+        try:
+            found |= {
+                match: each for match, each in read_rulings(folder).items() if len(each) > len(found.get(match, ()))
+            }
+        except UnreadableRulings as error:
+            problems.append(str(error))
+    return found
+
+
+def _create_ruled(database: engine.Database, rulings: Mapping[str, Sequence[Ruling]]) -> None:
+    """One row for each match that has a ruling."""
+    rows = [
+        {"match": match, "winners": winners_of((), each), "voided": is_void(each), "reason": each[-1].reason}
+        for match, each in rulings.items()
+    ]
+    shape = '[{"match": "VARCHAR", "winners": "INTEGER[]", "voided": "BOOLEAN", "reason": "VARCHAR"}]'
+    rows_of_json = f"SELECT unnest(from_json(?, '{shape}'), recursive := true)"
+    database.execute(f"CREATE TABLE _ruled AS {rows_of_json}", [msgspec.json.encode(rows).decode()])
 
 
 def _batches(names: Sequence[str]) -> Iterator[list[str]]:
@@ -119,8 +162,9 @@ def _create_views(database: engine.Database, parts: Sequence[Part], outdone: dic
             left_out = ", ".join(map(engine.quoted, outdone[folder]))
             source = engine.parquet([file_of(folder, table)])
             selections.append(f"SELECT {_names(table)} FROM {source} WHERE match NOT IN ({left_out})")
-        database.execute(f"CREATE VIEW {table} AS {' UNION ALL '.join(selections)}")
+        logged = " UNION ALL ".join(selections)
+        database.execute(f"CREATE VIEW {table} AS {_AS_RULED.get(table, '{}').format(logged)}")
 
 
 def _names(table: str) -> str:
-    return ", ".join(f'"{column.name}"' for column in columns(table))
+    return ", ".join(f'"{column.name}"' for column in columns(table) if column.name not in _FROM_RULINGS)

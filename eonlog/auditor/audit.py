@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from eonlog.auditor import fetching, listing, matches, operators_log
+from eonlog.auditor import fetching, listing, matches, operators_log, rulings
 from eonlog.auditor.keeping import KeptLogs
 from eonlog.auditor.looks import LookCheck
-from eonlog.auditor.state import Fault, Leaf, State, now
+from eonlog.auditor.state import Fault, Leaf, LoggedRuling, State, now
 from eonlog.auditor.witnessed import WitnessCheck
 from eonlog.client import Client, errors
 from eonlog.events.ledger import merkle
@@ -47,6 +47,7 @@ class Audit:
     verified: int = 0
     rechecked: int = 0
     notices: list[str] = field(default_factory=list)
+    new_rulings: list[LoggedRuling] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
     """Why some matches could be neither passed nor failed."""
     completed: set[str] = field(default_factory=set)
@@ -129,7 +130,9 @@ class Audit:
         checkpoint = self._open(note, leaves)
         is_restored = self._compare_with_saved(checkpoint, note, leaves)
         if reading is not None:
+            known = {(each.seq, each.match, each.ruling.at) for each in self.state.rulings or ()}
             self._check_operators_log(reading, is_restored)
+            self._check_rulings(known)
         counts = Counter(leaf.match for leaf in leaves)
         for match in (match for match, count in counts.items() if count > 1):
             self.state.record(
@@ -243,6 +246,32 @@ class Audit:
             else:
                 self.state.record(Fault("operators_log", loss, seq=saved.seq))
         self.completed.add("operators_log")
+
+    def _check_rulings(self, known: set[tuple[int, str, str]]) -> None:
+        """`known` are those of earlier runs. A ruling is shown a moment after it is logged, so it asks again."""
+        state, listed = self.state, self._listing.rows
+        for fault in rulings.faults_in_list(listed, state):
+            state.record(fault)
+        due = rulings.behind_in_list(listed, state)
+        waited = 0.0
+        while True:
+            self.new_rulings = [
+                each for each in state.rulings or () if (each.seq, each.match, each.ruling.at) not in known
+            ]
+            shown = rulings.fetch(self.client, due if waited else due | {each.match for each in self.new_rulings})
+            faults = rulings.faults_in(shown, state)
+            if not faults or waited >= self.wait:
+                break
+            due = {str(fault.match) for fault in faults}
+            self.sleep(_POLL_SECONDS)
+            waited += _POLL_SECONDS
+            if reading := self._fetch_operators_log():
+                self._check_operators_log(reading, is_restored=False)
+        for fault in faults:
+            state.record(fault)
+        self.completed.add("rulings")
+        if self.kept:
+            self.kept.keep_rulings(rulings.by_match(state.rulings or ()))
 
 
 def _root(leaves: Sequence[Leaf]) -> bytes:

@@ -7,9 +7,12 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from eonlog.auditor.state import Leaf
+from eonlog.auditor.state import Leaf, LoggedRuling
 from eonlog.client import Client
+from eonlog.client.calls import segment
 from eonlog.client.errors import NotEonlog
+from eonlog.projections.rulings import ruling_in
+from eonlog.referee.winners import Ruling
 
 Shape = TypeVar("Shape")
 
@@ -39,7 +42,20 @@ class _Entry(msgspec.Struct):
     hash: str
 
 
-class Listed(msgspec.Struct):
+class _Outcome(msgspec.Struct):
+    winners: list[int]
+
+
+class Ruled(msgspec.Struct, kw_only=True):
+    """What a match, or its row in a list, says of its result."""
+
+    outcome: _Outcome | None = None
+    winners: list[int] | None = None
+    voided: bool = False
+    rulings: list[Ruling] | None = None
+
+
+class Listed(Ruled):
     id: str
     ended_at: Annotated[datetime, msgspec.Meta(tz=True)]
     imported: bool = False
@@ -86,6 +102,21 @@ def imported_keys(record: LogRecord) -> list[str]:
 
 def looks_in(records: Iterable[LogRecord]) -> list[LookEntry]:
     return _shaped((record.event for record in records if record.event.get("type") == "secrets_read"), LookEntry)
+
+
+def logged_ruling(record: LogRecord) -> LoggedRuling:
+    try:
+        logged = record.event["data"] | {
+            "seq": record.event["seq"],
+            "ruling": msgspec.to_builtins(ruling_in(record.event)),
+        }
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
+        raise NotEonlog(f"Event {record.event['seq']} of the operators' log is not in the form of a ruling.") from None
+    return _shaped([logged], LoggedRuling)[0]
+
+
+def ruled(client: Client, match: str) -> Ruled:
+    return _shaped([client.get(f"/v1/matches/{segment(match)}")], Ruled)[0]
 
 
 def finished_matches(client: Client, ended_since: datetime | None = None) -> list[Listed]:

@@ -1,12 +1,15 @@
 """A folder of fetched exports, one for each match."""
 
 import gzip
+from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import quote
 
 from eonlog.client import Client, errors
 from eonlog.files import make_folder, write_whole
-from eonlog.output import explained
+from eonlog.output import Unusable, explained
+from eonlog.projections.saved_rulings import FILE_NAME, UnreadableRulings, read_rulings, write_rulings
+from eonlog.referee.winners import Ruling
 
 
 class KeptLogs:
@@ -48,6 +51,14 @@ class KeptLogs:
                 (self._folder / _file_name(match, False)).unlink(missing_ok=True)
         self._names.add(path.name)
         self.added += 1
+
+    def keep_rulings(self, rulings: Mapping[str, list[Ruling]]) -> None:
+        """In place of what the folder says of these matches."""
+        try:
+            with explained(f"{self._folder / FILE_NAME} cannot be written"):
+                write_rulings(self._folder, read_rulings(self._folder) | dict(rulings))
+        except UnreadableRulings as error:
+            raise Unusable(f"{error} Delete it, and run this again.") from None
 
 
 def _file_name(match: str, finished: bool = True) -> str:

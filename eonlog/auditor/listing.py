@@ -21,6 +21,7 @@ class Listing:
     """Matches of the saved ledger that a whole pass through the list did not meet."""
     place: ListPlace = field(default_factory=ListPlace)
     """For the next run."""
+    rows: dict[str, fetching.Listed] = field(default_factory=dict)
 
 
 def read(client: Client, state: State, everything: bool) -> Listing:
@@ -39,4 +40,5 @@ def read(client: Client, state: State, everything: bool) -> Listing:
     # An end in the future, from a clock that jumped, must not hide the matches that end before then.
     newest_end = min(max(ends), datetime.fromtimestamp(time(), UTC)) if ends else place.newest_end
     place = ListPlace(newest_end, cursor, sorted(unmet) if cursor else [])
-    return Listing(played, {match.id for match in found} - played, set() if cursor else unmet, place)
+    rows = {match.id: match for match in found}
+    return Listing(played, rows.keys() - played, set() if cursor else unmet, place, rows)

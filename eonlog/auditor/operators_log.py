@@ -11,6 +11,7 @@ from eonlog.events.canonical import NotCanonical, digest
 from eonlog.events.records import NO_EVENTS, Head, signed_text
 from eonlog.events.redis.redis_keys import OPERATORS_LOG
 from eonlog.events.signing.signatures import is_signed
+from eonlog.projections.rulings import RULING_EVENTS
 from eonlog.referee.verification.seals import by_id
 
 
@@ -29,7 +30,7 @@ class Reading:
 
 def read(client: Client, state: State, everything: bool) -> Reading:
     saved = state.operators_log
-    if saved.seq > 1 and state.imported_keys is not None and not everything:
+    if saved.seq > 1 and state.imported_keys is not None and state.rulings is not None and not everything:
         newest = Stretch(saved.seq - 1, fetching.operators_log(client, saved.seq - 1))
         if newest.records and newest.records[0].hash == saved.hash:
             after = state.operators_log_recheck_from % saved.seq
@@ -45,15 +46,18 @@ def check(reading: Reading, state: State, take_in: Callable[[list[LogRecord]], N
     """
     newest, older, saved = reading.newest, reading.older, state.operators_log
     imported = set(state.imported_keys or ()) if newest.after else set()
+    rulings = {each.seq: each for each in state.rulings or ()} if newest.after else {}
     sound_older, sound_newest = list(_sound_records(older, state)), list(_sound_records(newest, state))
     for record in (*sound_older, *sound_newest):
         if record.event.get("type") == "match_imported":
             imported.update(fetching.imported_keys(record))
+        elif record.event.get("type") in RULING_EVENTS:
+            rulings[record.event["seq"]] = fetching.logged_ruling(record)
     take_in([record for record in sound_newest if not (newest.after and record.hash == saved.hash)])
     # Pages overlap by one event, so that the link between them is checked too.
     reached = older.after + len(older.records) - 1
     state.operators_log_recheck_from = reached if older.after < reached < newest.after else 0
-    state.imported_keys = sorted(imported)
+    state.imported_keys, state.rulings = sorted(imported), [rulings[seq] for seq in sorted(rulings)]
     hashes = [NO_EVENTS.hash, *(record.hash for record in newest.records)]
     state.operators_log = Head(newest.after + len(newest.records), hashes[-1])
     if newest.after or hashes[saved.seq : saved.seq + 1] == [saved.hash]:

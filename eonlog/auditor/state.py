@@ -9,6 +9,7 @@ import msgspec
 from eonlog.events.ledger.checkpoints import leaf_of, open_checkpoint
 from eonlog.events.records import NO_EVENTS, Head
 from eonlog.files import write_whole
+from eonlog.referee.winners import Ruling
 
 
 class UnusableState(Exception):
@@ -46,6 +47,14 @@ class NotedLook(msgspec.Struct, array_like=True):
     """The event of the match that it names."""
 
 
+class LoggedRuling(msgspec.Struct):
+    match: str
+    seq: int
+    """Of its entry in the operators' log."""
+    account: str
+    ruling: Ruling
+
+
 class ListPlace(msgspec.Struct):
     """How far the list of finished matches has been read."""
 
@@ -65,6 +74,8 @@ class State(msgspec.Struct):
     operators_log_recheck_from: int = 0
     imported_keys: list[str] | None = None
     """The ids of the keys that the operators' log names for imports. None until the whole log has been read."""
+    rulings: list[LoggedRuling] | None = None
+    """Oldest first. None until the whole log has been read."""
     list_place: ListPlace = msgspec.field(default_factory=ListPlace)
     looks: dict[str, list[NotedLook]] = {}
     """By match: those that the operators' log has, and that have not been compared with the match's log yet."""

@@ -71,7 +71,7 @@ class ModerationCalls(Calls):
         return cast(list[str], self._json("POST", path, "cancelled", json={"reason": reason})["cancelled"])
 
     def void(self, match: MatchSummary | str, reason: str) -> Match:
-        """Take a finished match out of the ratings."""
+        """Nobody wins this finished match, and it leaves the ratings."""
         return cast(Match, self._object("POST", f"/v1/matches/{segment(_id(match))}/void", {"reason": reason}))
 
     def rewind(self, match: MatchSummary | str, to: int, reason: str) -> Match:
@@ -86,6 +86,11 @@ class ModerationCalls(Calls):
     def lift_pause(self, match: MatchSummary | str, reason: str = "") -> Match:
         """Resume any paused match, also a held one."""
         return cast(Match, self._object("POST", f"/v1/matches/{segment(_id(match))}/resume", {"reason": reason}))
+
+    def correct_result(self, match: MatchSummary | str, winners: Sequence[int], reason: str) -> Match:
+        """Set who won a finished match, by seat. With none, it is a draw."""
+        body = {"winners": list(winners), "reason": reason}
+        return cast(Match, self._object("POST", f"/v1/matches/{segment(_id(match))}/result", body))
 
     def reports(self, *, status: str | None = None, player: str | None = None) -> Iterator[dict[str, Any]]:
         """Newest first. `status` is `open` or `closed`. `talk` is the server's copy, and `text` the reporter's."""

@@ -97,6 +97,13 @@ class Outcome(TypedDict):
     breakdown: list[dict[str, int]]
 
 
+class Ruling(TypedDict):
+    kind: Literal["void", "result"]
+    reason: str
+    at: str
+    winners: NotRequired[list[int]]
+
+
 class Waiting(TypedDict):
     seat: int
     deadline: str | None
@@ -143,7 +150,9 @@ class MatchSummary(TypedDict):
     parent: NotRequired[dict[str, Any]]
     imported: NotRequired[bool]
     held: NotRequired[bool]
+    winners: NotRequired[list[int] | None]
     voided: NotRequired[bool]
+    rulings: NotRequired[list[Ruling]]
 
 
 class Match(MatchSummary):

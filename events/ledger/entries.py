@@ -21,7 +21,6 @@ ENTRIES = LEDGER.key("entries")
 INDEXES = LEDGER.key("indexes")
 NODES = LEDGER.key("nodes")
 UNRATED = TABLES["ledger-unrated"]
-VOIDED = TABLES["ledger-voided"]
 
 _MOST_AT_ONCE = 200
 
@@ -58,6 +57,7 @@ def _new_origin() -> str:
 class Ledger:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
+        self._unrated: frozenset[str] | None = None
 
     def tree(self) -> Tree:
         """As it stands, which may be ahead of the checkpoint."""
@@ -128,16 +128,13 @@ class Ledger:
         """The flag goes into a match's entry when it ends. An entry that is already made does not change."""
         if flags := [("HSET", UNRATED, match_id, 1) for match_id in match_ids]:
             write_all(self._redis, flags)
+        self._unrated = None
 
-    def void(self, match_id: str) -> None:
-        """Take a match out of the ratings. Its entry and its leaf stay."""
-        write_all(self._redis, [("HSET", VOIDED, match_id, 1)])
-
-    def are_voided(self, match_ids: Sequence[str]) -> list[bool]:
-        return [bool(flag) for flag in self._redis.hmget(VOIDED, match_ids)] if match_ids else []
-
-    def count_voided(self) -> int:
-        return int(self._redis.hlen(VOIDED))
+    def is_unrated(self, match_id: str) -> bool:
+        """Only a restore marks matches, and no service runs meanwhile, so a process reads them once."""
+        if self._unrated is None:
+            self._unrated = frozenset(each.decode() for each, _ in self._redis.hscan_iter(UNRATED, count=1000))
+        return match_id in self._unrated
 
     def _try_append(self, entries: Sequence[Entry]) -> bool:
         tree = self.tree()

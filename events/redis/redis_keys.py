@@ -103,7 +103,8 @@ TABLES = {
     "pack-names": PACKS.key("names"),
     "packs": PACKS.key("documents"),
     "ledger-unrated": LEDGER.key("unrated"),
-    "ledger-voided": LEDGER.key("voided"),
+    "ledger-rulings": LEDGER.key("rulings"),
+    "ledger-voided": LEDGER.key("voided"),  # Only backups of release 1.1 have rows of it.
     "imports": IMPORTS.key("records"),
     "import-ancestors": IMPORTS.key("ancestors"),
 }

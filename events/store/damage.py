@@ -25,9 +25,11 @@ TOURNAMENT_CLOSED = "tournament_closed"
 class ClosedMatch(CorruptLog):
     """Or a closed tournament."""
 
-    def __init__(self, match: str) -> None:
+    def __init__(self, match: str, reason: str = "") -> None:
         super().__init__(match, 1, "")
-        self.args = (f"An operator has closed {match}, since its stored log is damaged.",)
+        why = f" The reason given: {reason}" if reason else ""
+        self.args = (f"An operator has closed {match}, since its stored log is damaged.{why}",)
+        self.reason = reason
 
 
 def _damaged(partition: int) -> str:
@@ -36,7 +38,7 @@ def _damaged(partition: int) -> str:
 
 
 def _closed(partition: int) -> str:
-    """Hash: only its fields count."""
+    """Hash: for each log, `1` and then the operator's reason."""
     return redis_keys.in_partition(partition, "closed")
 
 
@@ -61,8 +63,8 @@ class Damage:
         except CorruptLog as error:
             if isinstance(error, ClosedMatch) and error.match != stream:
                 error = CorruptLog(stream, 1, "the match that it was forked from is damaged, and has been closed")
-            elif self.is_closed(stream):
-                error = ClosedMatch(stream)
+            elif closing := self.redis.hget(_closed(redis_keys.partition_of(stream)), stream):
+                error = ClosedMatch(stream, closing[1:].decode(errors="replace"))
             self.note(stream, error)
             raise error from None
 
@@ -82,7 +84,7 @@ class Damage:
     def is_closed(self, stream: str) -> bool:
         return bool(self.redis.hexists(_closed(redis_keys.partition_of(stream)), stream))
 
-    def close(self, stream: str) -> None:
+    def close(self, stream: str, reason: str) -> None:
         """Its head is marked, so that no append can follow it, even from a process that has a sound copy."""
         partition = redis_keys.partition_of(stream)
         heads = redis_keys.heads(partition)
@@ -92,7 +94,7 @@ class Damage:
             marked = (head or b"0:").removesuffix(ending).removesuffix(CLOSED) + CLOSED + ending
             commands: list[Command] = [
                 ("HSET", heads, stream, marked),
-                ("HSET", _closed(partition), stream, 1),
+                ("HSET", _closed(partition), stream, f"1{reason}"),
                 *(("HDEL", key(partition), stream) for key in (_damaged, redis_keys.stuck)),
                 *(("ZREM", redis_keys.due(partition, lane), stream) for lane in MATCH_LANES),
                 ("PUBLISH", redis_keys.APPENDS_CHANNEL, f"{stream} {2**31}"),  # Streams look, and end.

@@ -81,14 +81,19 @@ class OperatorsCheck:
         is_one = event_type.encode() in record.body and self.is_ours(record) and record.event["type"] == event_type
         return record.event["data"] if is_one else None
 
+    def data_in(self, note: Note, *event_types: str) -> Iterator[tuple[int, dict[str, Any]]]:
+        """The `seq` and `data` of the entries of these types that an append's note stands for, if they are ours."""
+        if note.stream == OPERATORS_LOG and note.types and any(map(note.may_have, event_types)):
+            with suppress(CorruptLog):
+                for record in self.store.page(OPERATORS_LOG, note.after, max(1, note.seq - note.after)):
+                    yield from ((record.seq, data) for each in event_types if (data := self.data_of(record, each)))
+
     def closed_as_of(self, notes: Iterable[Note]) -> set[str]:
         """All closed logs. A follower may meet a closing's note before its request has applied it, so this does."""
         damage = Damage(self.store.redis)
-        for note in (each for each in notes if each.stream == OPERATORS_LOG and each.types):
-            with suppress(CorruptLog):
-                for record in self.store.page(OPERATORS_LOG, note.after, max(1, note.seq - note.after)):
-                    if data := self.data_of(record, MATCH_CLOSED) or self.data_of(record, TOURNAMENT_CLOSED):
-                        damage.close(data["match"])
+        for note in notes:
+            for _, data in self.data_in(note, MATCH_CLOSED, TOURNAMENT_CLOSED):
+                damage.close(data["match"], data["reason"])
         return damage.closed()
 
     def end(self) -> End:

@@ -51,6 +51,9 @@ def roster_of(match: Match, names: Names) -> Roster:
             **_public_terms(match),
             "creator": terms.creator,
             "title": None,
+            "winners": None,
+            "voided": False,
+            "rulings": [],
             "created_at": timestamp(terms.created_at),
             "seats": [name_seat(_describe_seat(match, number), players) for number in range(len(match.seats))],
         }
@@ -85,6 +88,8 @@ def describe_for_everyone(match: Match, roster: Roster) -> dict[str, Any]:
         "looks": len(match.looks),
         "proposal": match.proposal and _describe_proposal(match, match.proposal),
     }
+    if match.outcome:  # As the log has it. The service lays any rulings over this.
+        described["winners"] = match.outcome["winners"]
     if match.status is Status.PAUSED:
         described["paused_by"] = "players" if match.pause_is_agreed else "operator"
     if match.hold or match.rewinds:

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from eonlog.events.records import Event
 from eonlog.referee.effects import PlayerReturned, StandInSeated
 from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT
+from eonlog.referee.winners import Ruling, is_void, winners_of
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,23 @@ class Result:
     """The seats whose player walked away, or left most of the moves to a stand-in."""
     deserted: list[int] = field(default_factory=list)
     """From referee 3: the idle seats whose player resigned or stayed away after the deal."""
+
+
+@dataclass(frozen=True)
+class RuledResult(Result):
+    """Its winners are an operator's word. It is never stored."""
+
+
+def as_ruled(result: Result, rulings: Sequence[Ruling]) -> Result:
+    """Having left costs a seat nothing if it is declared a winner, or if the match is declared a draw."""
+    if not rulings:
+        return result
+    winners = winners_of(result.winners, rulings)
+    left: dict[str, Any] = {
+        name: [seat for seat in getattr(result, name) if winners and seat not in winners]
+        for name in ("resigned", "forfeited", "deserted")
+    }
+    return replace(RuledResult(**vars(result)), winners=winners, rated=result.rated and not is_void(rulings), **left)
 
 
 def result_of(events: Sequence[Event]) -> Result:

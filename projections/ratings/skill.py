@@ -7,7 +7,7 @@ from statistics import fmean
 from openskill.models import PlackettLuce
 
 from eonlog.events.store.packs import BUILT_IN
-from eonlog.projections.ratings.results import Result
+from eonlog.projections.ratings.results import Result, RuledResult
 
 _MATCHES_TO_SETTLE, _OPPONENTS_TO_SETTLE = 5, 3
 _MU, _SIGMA = 25.0, 25 / 3
@@ -55,7 +55,9 @@ def rated_seats(result: Result) -> list[int]:
 def counts(result: Result) -> bool:
     is_decided = bool(result.forfeited) if result.reason == "abandoned" else result.reason != "cancelled"
     is_open = result.rated and result.pack == BUILT_IN and not result.fork and not result.private
-    return is_decided and is_open and (was_contested(result) or bool(result.deserted))
+    return (
+        (is_decided or isinstance(result, RuledResult)) and is_open and (was_contested(result) or bool(result.deserted))
+    )
 
 
 def was_contested(result: Result) -> bool:
@@ -77,7 +79,8 @@ def seat_result(result: Result, seat: int) -> str:
         return "resigned"
     if seat in result.forfeited:
         return "loss"
-    if seat in result.winners or (result.forfeited and _stayers(result) == [seat]):
+    wins_by_staying = result.forfeited and _stayers(result) == [seat] and not isinstance(result, RuledResult)
+    if seat in result.winners or wins_by_staying:
         return "win"
     return "loss" if result.winners else "draw"
 

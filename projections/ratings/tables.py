@@ -6,12 +6,12 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from eonlog.events.ledger.entries import Entry
 from eonlog.events.redis.connection import Command, Redis
 from eonlog.events.redis.redis_keys import Space
+from eonlog.projections.ledger_source import Signed
 from eonlog.projections.projection import Copy, Source
 from eonlog.projections.ratings import skill
-from eonlog.projections.ratings.results import Result
+from eonlog.projections.ratings.results import Result, as_ruled
 from eonlog.projections.ratings.skill import Standing, Totals
 from eonlog.referee.match import BOT_PREFIX
 
@@ -56,7 +56,7 @@ class Ratings:
     space = RATINGS
     keys: Sequence[str] | None = _LIVE
 
-    def __init__(self, redis: Redis, ledger: Source[tuple[int, Entry]]) -> None:
+    def __init__(self, redis: Redis, ledger: Source[Signed]) -> None:
         self._redis = redis
         self.follows = ledger
 
@@ -84,12 +84,12 @@ class Ratings:
         steps = [msgspec.json.decode(member.split(b"|", 3)[3], type=Step) for member in members]
         return sorted(steps, key=lambda step: -step.index)[:most]
 
-    def fold(self, items: list[tuple[int, Entry]], into: Copy) -> Iterator[Command]:
+    def fold(self, items: list[Signed], into: Copy) -> Iterator[Command]:
         keys = _Keys(*map(into, _LIVE))
         counted = [
             (index, entry.match, result)
-            for index, entry in items
-            if not entry.unrated and skill.counts(result := msgspec.convert(entry.result, Result))
+            for index, entry, rulings in items
+            if not entry.unrated and skill.counts(result := as_ruled(msgspec.convert(entry.result, Result), rulings))
         ]
         competitors = list({f"{result.game}|{who}" for _, _, result in counted for who in result.seats})
         tables = list({f"{result.game}|{len(result.seats)}" for _, _, result in counted})
@@ -97,7 +97,8 @@ class Ratings:
         totals = dict(zip(tables, self._rows(keys.totals, tables, Totals), strict=True))
         for index, match, result in counted:
             game, table = result.game, f"{result.game}|{len(result.seats)}"
-            if result.reason != "abandoned" and skill.was_contested(result):  # Or it says nothing of the game.
+            # Any other says nothing of the game.
+            if result.reason not in ("abandoned", "cancelled") and skill.was_contested(result):
                 totals[table] = skill.add_up(result, totals[table])
                 yield "HSET", keys.totals, table, msgspec.json.encode(totals[table])
             before = {who: standings[f"{game}|{who}"] or Standing() for who in result.seats}

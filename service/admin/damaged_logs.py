@@ -101,16 +101,17 @@ class DamagedLogs:
         return self._closings()[stream]
 
     def _close(self, _: dict[str, Any], event: Event) -> None:
-        self._shut(event["data"]["match"])
+        self._shut(event["data"]["match"], event["data"]["reason"])
 
     def close_again(self) -> None:
-        for stream in self._closings().keys() - {OPERATORS_LOG}:
-            self._shut(stream)
+        for stream, closing in self._closings().items():
+            if stream != OPERATORS_LOG:
+                self._shut(stream, closing["reason"])
 
-    def _shut(self, stream: str) -> None:
+    def _shut(self, stream: str, reason: str) -> None:
         if is_tournament(stream):  # Once its row has gone, erasing its creator could not find the title.
             self.titles.erase([stream])
-        self.matches.damage.close(stream)
+        self.matches.damage.close(stream, reason)
 
     def _closings(self) -> dict[str, dict[str, Any]]:
         """The newest for each log. Only events that bear our signature are believed."""

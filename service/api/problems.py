@@ -61,13 +61,18 @@ _HTTP_ERRORS = {
 
 
 def problem(
-    code: str, detail: str, errors: Mapping[str, Any] | None = None, retry_after: int = 1, status: int | None = None
+    code: str,
+    detail: str,
+    errors: Mapping[str, Any] | None = None,
+    retry_after: int = 1,
+    status: int | None = None,
+    **more: Any,
 ) -> Reply:
     status = status or STATUSES[code]
     body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "code": code, "detail": detail}
     if errors:
         body["errors"] = errors
-    response = reply(body, status, content_type="application/problem+json")
+    response = reply(body | more, status, content_type="application/problem+json")
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     elif status in (429, 503):
@@ -95,7 +100,7 @@ def problem_for(error: Exception) -> Reply:
         log.error("match_unreadable", cause=str(error))
         return problem("unavailable", "This server does not have the rules that this match needs.", retry_after=60)
     if isinstance(error, ClosedMatch):
-        return problem("not_found", str(error))
+        return problem("not_found", str(error), closed=True)
     if isinstance(error, CorruptLog):
         log.error("corrupt_log", match=error.match, seq=error.seq, cause=str(error))
         return problem("corrupt_log", f"{error} It cannot be played or shown. Tell an operator.")

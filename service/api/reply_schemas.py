@@ -50,7 +50,7 @@ PROBLEM = component(
     "Problem",
     record(
         {"type": TEXT, "title": TEXT, "status": WHOLE, "code": one_of(*STATUSES), "detail": TEXT},
-        {"errors": map_of(list_of(TEXT))},
+        {"errors": map_of(list_of(TEXT)), "closed": FLAG | {"description": "An operator has closed this damaged log"}},
     ),
 )
 
@@ -151,14 +151,19 @@ _SUMMARY = {
 _HELD = FLAG | {"description": "Present while it is paused because its game's rules raised"}
 _ORIGIN = {"parent": PARENT, "title_removed": GROUNDS, "imported": FLAG, "tournament": TEXT, "rematch_of": TEXT}
 _COMPANY = {"rated": FLAG, "takebacks": FLAG, "title": or_null(TEXT)}
+RULING = component(
+    "Ruling", record({"kind": one_of("void", "result"), "reason": TEXT, "at": TIME}, {"winners": list_of(WHOLE)})
+)
+_RULED = {
+    "winners": or_null(list_of(WHOLE)) | {"description": "By the last ruling, or else by `outcome`"},
+    "voided": FLAG,
+    "rulings": list_of(RULING),
+}
 SUMMARY = component(
     "MatchSummary",
     record(
         _SUMMARY | {"ended_at": or_null(TIME)},
-        _ORIGIN
-        | _COMPANY
-        | {"held": _HELD}
-        | {"referee": WHOLE, "creator": or_null(TEXT), "seq": WHOLE, "voided": FLAG},
+        _ORIGIN | _COMPANY | {"held": _HELD} | {"referee": WHOLE, "creator": or_null(TEXT), "seq": WHOLE} | _RULED,
     ),
 )
 _VIEW = or_null(OBJECT) | {"description": "The game's own: see the schema named after the game, such as `EpochView`"}
@@ -172,6 +177,7 @@ MATCH = component(
             "creator": or_null(TEXT),
             "referee": WHOLE,
             **_COMPANY,
+            **_RULED,
             "phase": or_null(TEXT),
             "waiting_for": list_of(WAITING),
             "proposal": or_null(PROPOSAL),

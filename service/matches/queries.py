@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 from eonlog.events.exports.writing import Export
 from eonlog.events.ledger.entries import Ledger
+from eonlog.events.store.streams import Store
 from eonlog.games.kit import Game
 from eonlog.games.registry import Games, UnknownGame
 from eonlog.loop import in_thread, on_loop
@@ -19,6 +20,7 @@ from eonlog.projections.matches import views
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
 from eonlog.projections.matches.names import describe_players
+from eonlog.projections.rulings import Rulings, describe_ruled
 from eonlog.referee.match import Match, Status
 from eonlog.referee.refusals import Forbidden, InvalidRequest
 from eonlog.service.accounts.records import Accounts
@@ -43,6 +45,7 @@ class Queries:
     looks: Looks
     titles: Titles
     ledger: Ledger
+    rulings: Rulings
     cursors: Cursors
 
     async def find(self, caller: Caller, match_id: str) -> History:
@@ -63,8 +66,15 @@ class Queries:
     def require_listed(self, caller: Caller, match_id: str) -> None:
         """For a match whose log cannot be read. Only those who could see it may learn that it exists."""
         summary = self.summary(match_id)
-        if not (caller.is_staff or (summary and caller.may_list(summary))):
+        if not (caller.is_staff or (caller.may_list(summary) if summary else self._is_named_in(match_id, caller))):
             raise no_such_match() from None
+
+    def _is_named_in(self, match_id: str, caller: Caller) -> bool:
+        """A restore can make no row for a closed match, so what is left of its log must say who played it."""
+        if caller.id is None or not self.matches.damage.is_closed(match_id):
+            return False
+        _, entries = Store(self.matches.damage.redis).entries(match_id)
+        return any(caller.id.encode() in word for _, words in paced(entries) for word in words)
 
     def export(self, caller: Caller, match_id: str) -> Export:
         was_cached = self.matches.cached(match_id) is not None
@@ -119,13 +129,13 @@ class Queries:
         names = self.accounts.names({account for summary in page for account in accounts_in(summary)})
         players = describe_players(names)
         titles = self.titles.shown(summary.get("title_of") for summary in page)
-        voided = self.ledger.are_voided([summary["id"] for summary in page])
+        rulings = self.rulings.of([summary["id"] for summary in page])
         return {
             "items": [
                 _show_summary(summary, caller, players, titles[summary.get("title_of")])
                 | {"seq": seq}
-                | ({"voided": True} if is_voided else {})
-                for summary, seq, is_voided in paced(zip(page, self.index.seqs(page), voided, strict=True))
+                | describe_ruled(summary["outcome"], ruled, self.ledger.is_unrated(summary["id"]))
+                for summary, seq, ruled in paced(zip(page, self.index.seqs(page), rulings, strict=True))
             ],
             "next": self.cursors.seal(cursor) if cursor and len(page) < limit else cursor,
         }

@@ -1,16 +1,19 @@
 """Matches and events as JSON. A position's is made once for each viewer, and shared by replies and streams."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import orjson
 
 from eonlog.events.canonical import trimmed
+from eonlog.events.ledger.entries import Ledger
 from eonlog.events.records import Record
 from eonlog.games.kit import PUBLIC, Viewer
 from eonlog.pacing import paced
 from eonlog.projections.matches import views
+from eonlog.projections.rulings import Rulings, describe_ruled
 from eonlog.referee.match import Match, Terms
+from eonlog.referee.winners import Ruling
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.matches.access import Caller, invite_of
 from eonlog.service.matches.titles import Titles, reason_key
@@ -19,13 +22,18 @@ _ByViewer: TypeAlias = dict[tuple[int | None, bool], bytes]
 
 _LEAVING = b'"type":"player_left"'
 _MOST_MADE_AHEAD = 2000
+_JUST_ENDED_MS = 250
+"""For so long, the move that ends a match and the streams that tell of it do not ask Redis for rulings."""
 
 
 class _Shown:
     """What has been made of one position. It holds no match, so that it forms no cycle with the one that holds it."""
 
-    def __init__(self, match: Match, names: views.Names, words: dict[str, Any], generation: int) -> None:
+    def __init__(
+        self, match: Match, names: views.Names, words: dict[str, Any], generation: int, rulings: Sequence[Ruling]
+    ) -> None:
         self.generation = generation
+        self.rulings = rulings
         self.roster = views.roster_of(match, names)
         self._for_everyone = orjson.dumps(views.describe_for_everyone(match, self.roster) | words)[:-1]
         self._positions: _ByViewer = {}
@@ -50,9 +58,14 @@ class _Shown:
 
 
 class Renderer:
-    def __init__(self, accounts: Accounts, titles: Titles) -> None:
+    def __init__(
+        self, accounts: Accounts, titles: Titles, rulings: Rulings, ledger: Ledger, now: Callable[[], int]
+    ) -> None:
         self._accounts = accounts
         self._titles = titles
+        self._rulings = rulings
+        self._ledger = ledger
+        self._now = now
         self._made_ahead: dict[tuple[str, int], bytes] = {}
         """Public events by hash and generation. One costs little while a match's stream has just narrated it."""
         self._to_make_ahead = 0
@@ -67,7 +80,7 @@ class Renderer:
         rematch: str | None = None,
     ) -> bytes:
         """With what is no part of the position: a receipt, a creator's invite, and the id of a rematch."""
-        shown = self._shown(match).position(match, viewer or caller.own_viewer(match))
+        shown = self._shown(match, is_news=receipt_of is not None).position(match, viewer or caller.own_viewer(match))
         personal: dict[str, Any] = {"receipt": receipt_of.receipt(match.terms.id)} if receipt_of else {}
         if rematch:
             personal["rematch"] = rematch
@@ -77,7 +90,7 @@ class Renderer:
 
     def newest(self, match: Match, record: Record, viewer: Viewer) -> tuple[bytes, bytes]:
         """The event that led to this position, and the position."""
-        shown = self._shown(match)
+        shown = self._shown(match, is_news=True)
         if self._to_make_ahead > 0 and (key := (record.hash, shown.generation)) not in self._made_ahead:
             self._to_make_ahead -= 1
             self._made_ahead[key] = shown.newest_event(self._accounts, match, record, PUBLIC)
@@ -97,16 +110,21 @@ class Renderer:
         except KeyError:
             return [orjson.dumps(event) for event in self.events(match, records, PUBLIC)]
 
-    def _shown(self, match: Match) -> _Shown:
+    def _shown(self, match: Match, *, is_news: bool) -> _Shown:
         generation = self._accounts.generation()
+        rulings: Sequence[Ruling] = ()
+        if match.outcome and not (is_news and 0 <= self._now() - match.at < _JUST_ENDED_MS):
+            rulings = self._rulings.of([match.id])[0] or ()
         shown: _Shown | None = match.memo.get(_Shown)
-        if shown is None or shown.generation != generation:
+        if shown is None or shown.generation != generation or shown.rulings != rulings:
             names = self._accounts.names([*match.players, *match.terms.reserved.values()])
             words = dict(self._title(match.terms, generation))
+            if (is_unrated := self._ledger.is_unrated(match.id)) or rulings:
+                words |= describe_ruled(match.outcome, rulings, is_unrated)
             was_never_started = match.outcome and match.state is None
             if was_never_started and (reason := self._titles.of([key := reason_key(match.id)]).get(key)):
                 words["cancel_reason"] = reason
-            shown = match.memo[_Shown] = _Shown(match, names, words, generation)
+            shown = match.memo[_Shown] = _Shown(match, names, words, generation, rulings)
         return shown
 
     def _title(self, terms: Terms, generation: int) -> dict[str, Any]:

@@ -120,9 +120,9 @@ def test_an_operator_voids_a_result(open_club):
     match, _ = resigned_match(world, moves=True)
     command = "moderate", "void", match, "--reason", "Collusion", "--token"
     run(*command, world.player().token, status=2)
-    assert world.service.ledger.are_voided([match]) == [False]
+    assert not world.spectator.match(match)["voided"]
     assert f"{match} no longer counts" in run(*command, world.staff("operator").token).stderr
-    assert world.service.ledger.are_voided([match]) == [True]
+    assert world.spectator.match(match)["voided"]
 
 
 def test_an_invited_player_loses_their_token_and_comes_back(open_club, tmp_path, monkeypatch):

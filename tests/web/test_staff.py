@@ -251,6 +251,11 @@ def test_a_damaged_match_shows_its_verdict_and_its_stored_log_and_can_be_closed(
         expect(visitor.page.locator(".damage .facts")).to_contain_text(re.compile("Olga.*Bad disk"))
     assert edited.body in auditor.download("Download it as stored").read_bytes()
     operator.look("audit-closed")
+    spectator = visit(at=operator.server)
+    spectator.expected_errors.append("status of 404")
+    spectator.page.goto(f"/matches/{match_id}")
+    expect(spectator.page.locator(".empty-page")).to_contain_text(re.compile("This match was closed.*Bad disk"))
+    spectator.look("match-closed")
 
 
 def test_a_damaged_tournament_and_operators_log_show_and_can_be_saved_and_closed(visit, world):

@@ -13,10 +13,10 @@ import msgspec
 
 from eonlog.auditor.audit import Audit
 from eonlog.auditor.keeping import KeptLogs
-from eonlog.auditor.state import State, UnusableState, load_state, save_state
+from eonlog.auditor.state import LoggedRuling, State, UnusableState, load_state, save_state
 from eonlog.auditor.witnessed import WitnessCheck
 from eonlog.cli.remote import open_client
-from eonlog.cli.reports.auditing import audit_page
+from eonlog.cli.reports.auditing import audit_page, ruling_words
 from eonlog.cli.reports.looks import WHAT_IS_COVERED, look_line
 from eonlog.cli.reports.page import html_option, write_page
 from eonlog.cli.witnesses import quorum_of, quorum_option, witnesses_option
@@ -131,7 +131,7 @@ def audit(
     if as_json:
         print_json(report)
     else:
-        _print(report)
+        _print(report, [_described(each) for each in run.new_rulings] if run else [])
     for obstacle in report["incomplete"]:
         notice(plain(f"Error: {obstacle}"))
     if html_file:
@@ -184,18 +184,29 @@ def _report(path: Path, state: State, run: Audit | None, obstacles: list[str]) -
         "faults": msgspec.to_builtins(state.open_faults),
         "looks": run.looks.listed if run else [],
         "notices": run.notices if run else [],
+        "rulings": [_described(each) for each in state.rulings or ()],
         "incomplete": incomplete,
         "state": str(path),
     }
 
 
-def _print(report: dict[str, Any]) -> None:
+def _described(logged: LoggedRuling) -> dict[str, Any]:
+    return {"match": logged.match, "seq": logged.seq, "account": logged.account, **msgspec.to_builtins(logged.ruling)}
+
+
+def _print(report: dict[str, Any], new_rulings: list[dict[str, Any]]) -> None:
     for line in report["notices"]:
         click.echo(plain(line))
     for look in report["looks"]:
         click.echo(plain(f"LOOK {look_line(look)}"))
     if report["looks"]:
         click.echo(WHAT_IS_COVERED)
+    for each in new_rulings:
+        click.echo(
+            plain("Ruling on {match} by {account} at {at}: {0}. Reason: {reason}".format(ruling_words(each), **each))
+        )
+    if report["rulings"]:
+        click.echo(f"Rulings on results: {len(new_rulings)} new, {len(report['rulings'])} in all.")
     if report["kept"]:
         click.echo(f"Logs newly kept: {report['kept']}.")
     for fault in report["faults"]:

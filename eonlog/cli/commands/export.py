@@ -66,6 +66,7 @@ def _export_all(kept: KeptLogs, unfinished: bool, url: str, token: str | None) -
         # Listed first, so that a match which ends meanwhile is in at least one list.
         in_play = fetching.unfinished_matches(client) if unfinished else []
         listed = fetching.finished_matches(client)
+        kept.keep_rulings({match.id: match.rulings or [] for match in listed})
         lacking = [match.id for match in listed if kept.lacks(match.id)]
         failed, there = _fetch(client, kept, lacking, finished=True), len(listed) - len(lacking)
         click.echo(f"Finished matches: {len(lacking) - failed} fetched, {there} there already, {failed} failed.")

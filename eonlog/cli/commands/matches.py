@@ -11,7 +11,7 @@ import click
 
 from eonlog.cli.columns import in_columns
 from eonlog.cli.remote import api_options, open_client
-from eonlog.cli.terminal.narration import seat_name, short_time
+from eonlog.cli.terminal.narration import seat_name, short_time, winners_in
 from eonlog.cli.times import read_time
 from eonlog.client import Client, EonlogError, Forbidden, Unauthenticated
 from eonlog.output import json_option, notice, plain, print_json
@@ -156,8 +156,10 @@ def _row(match: dict[str, Any], time: str, namesakes: list[str]) -> list[str]:
         return [plain(cell) for cell in (match["id"], "?", "unreadable", "?", "?", *notes)]
     names = [_seat_label(seat, namesakes, has_accounts=not match.get("imported")) for seat in match["seats"]]
     if outcome := match["outcome"]:
-        winners = ", ".join(names[seat] for seat in outcome["winners"])
+        winners = ", ".join(names[seat] for seat in winners_in(match))
         notes.append(f"{outcome['reason']}: {f'won by {winners}' if winners else 'no winner'}")
+    if rulings := match.get("rulings"):
+        notes.append(f"{'voided' if match['voided'] else 'by a ruling'}: {rulings[-1]['reason']}")
     if match["visibility"] == "private":
         notes.append("private")
     if "parent" in match:

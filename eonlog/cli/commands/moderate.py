@@ -4,13 +4,13 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
-from typing import Any
+from typing import Any, cast
 
 import click
 
 from eonlog.cli.columns import in_columns
 from eonlog.cli.remote import open_client, service_options
-from eonlog.cli.terminal.narration import short_time
+from eonlog.cli.terminal.narration import ruling_lines, seat_name, short_time
 from eonlog.client import Client, EonlogError
 from eonlog.games.kit import plural
 from eonlog.output import Unusable, json_option, notice, plain, print_json
@@ -170,8 +170,22 @@ def cancel_open(client: Client, player: str, reason: str) -> None:
 @_reason_option
 @_as_staff
 def void(client: Client, match: str, reason: str) -> None:
-    """Take a finished match out of the ratings."""
+    """Void a finished match: nobody wins it, and it leaves the ratings. Its players see the reason."""
     notice(plain(f"{client.void(match, reason)['id']} no longer counts in the ratings."))
+
+
+@moderate.command()
+@click.argument("match")
+@click.option("--winner", "winners", type=int, multiple=True, metavar="SEAT", help="Repeat it for a shared win.")
+@click.option("--draw", is_flag=True, help="Nobody won.")
+@_reason_option
+@_as_staff
+def result(client: Client, match: str, winners: tuple[int, ...], draw: bool, reason: str) -> None:
+    """Set who won a finished match. The ratings follow, and its players see the reason."""
+    if bool(winners) == draw:
+        raise click.UsageError("Give either --winner SEAT or --draw.")
+    ruled = client.correct_result(match, winners, reason)
+    notice(next(ruling_lines(ruled, [seat_name(cast(Any, seat)) for seat in ruled["seats"]])))
 
 
 @moderate.command()

@@ -8,7 +8,7 @@ import click
 
 from eonlog.cli.match_sources import MatchSource, Shown, eyes_option, open_source
 from eonlog.cli.remote import api_options
-from eonlog.cli.terminal.narration import event_lines, outline, seat_name, short_time
+from eonlog.cli.terminal.narration import event_lines, outline, ruling_lines, seat_name, short_time, winners_in
 from eonlog.games.kit import Words
 from eonlog.games.registry import GAMES_ON_DEMAND
 from eonlog.output import Unusable, json_option, plain, print_json
@@ -113,5 +113,6 @@ def _standing(match: Shown, names: list[str]) -> Iterator[str]:
         yield from (plain(f"  {action['id']}: {action['label']}") for action in prompt["actions"])
     if outcome := match["outcome"]:
         yield plain(f"Ended ({outcome['reason']})")
+        yield from ruling_lines(match, names)
         for seat, (name, score) in enumerate(zip(names, outcome["scores"], strict=False)):
-            yield plain(f"  {name}: {score}{', wins' if seat in outcome['winners'] else ''}")
+            yield plain(f"  {name}: {score}{', wins' if seat in winners_in(match) else ''}")

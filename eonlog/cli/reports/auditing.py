@@ -7,6 +7,7 @@ from typing import Any
 from eonlog.cli.reports.looks import looks_listing
 from eonlog.cli.reports.page import Check, Listing, Page, Problem, Result, Wording, wording_of
 from eonlog.cli.reports.verification import GENERAL_LIMITS
+from eonlog.games.kit import joined
 
 WORDINGS = {
     "keys": Wording(
@@ -48,6 +49,10 @@ WORDINGS = {
         "The diary of what the service's operators did has not been changed.",
         "The diary of what the service's operators did has been changed or cut.",
     ),
+    "rulings": Wording(
+        "Each correction of a result that was looked at is in that diary, and is shown as the diary has it.",
+        "The service shows a correction of this result that its operators' diary lacks, or hides one that it has.",
+    ),
 }
 _ON_REQUEST = ("witnesses",)
 
@@ -84,11 +89,22 @@ def audit_page(report: Mapping[str, Any], url: str, completed: Collection[str], 
         checks=list(_checks({fault["check"] for fault in faults}, completed)),
         listings=[
             looks_listing(report["looks"]),
+            Listing("Rulings on results", ["Match", "Day", "Ruling", "Reason"], [*map(_ruling_row, report["rulings"])]),
             Listing("Also noted", ["Note"], [[notice] for notice in report["notices"]]),
         ],
         limits=[*_limits(completed), *GENERAL_LIMITS],
         command="eonlog audit --url URL --token TOKEN --key KEY",
     )
+
+
+def ruling_words(ruling: Mapping[str, Any]) -> str:
+    if ruling["kind"] == "void":
+        return "void"
+    return f"won by {joined([f'seat {seat}' for seat in ruling['winners']])}" if ruling.get("winners") else "a draw"
+
+
+def _ruling_row(ruling: Mapping[str, Any]) -> list[str]:
+    return [ruling["match"], ruling["at"][:10], ruling_words(ruling).capitalize(), ruling["reason"]]
 
 
 def _problem(fault: Mapping[str, Any]) -> Problem:

@@ -1,10 +1,11 @@
 """Matches and events, as the API shows them, in lines for a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import orjson
 
+from eonlog.games.kit import joined
 from eonlog.output import plain
 from eonlog.projections.matches.names import label_of
 
@@ -18,6 +19,21 @@ def seat_name(seat: dict[str, Any], *, has_accounts: bool = True) -> str:
 
 def short_time(timestamp: str) -> str:
     return timestamp[:19].replace("T", " ")
+
+
+def winners_in(match: Mapping[str, Any]) -> list[int]:
+    """Of a finished match. A service of release 1.1 has only the outcome's."""
+    return list(match.get("winners", match["outcome"]["winners"]))
+
+
+def ruling_lines(match: Mapping[str, Any], names: Sequence[str]) -> Iterator[str]:
+    """Newest first, since the last one counts."""
+    for age, ruling in enumerate(reversed(match.get("rulings", ()))):
+        what = "voided this match" if ruling["kind"] == "void" else "ruled this match a draw"
+        if winners := ruling.get("winners"):
+            what = f"ruled that {joined([names[seat] for seat in winners])} won"
+        who = "Earlier, an operator" if age else "An operator"
+        yield plain(f"{who} {what} ({short_time(ruling['at'])}). The reason given: {ruling['reason']}")
 
 
 def compact(value: Any) -> str:

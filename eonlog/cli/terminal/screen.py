@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from eonlog.cli.terminal.narration import ruling_lines, winners_in
 from eonlog.client import Match, Prompt
 from eonlog.games.kit import Pack, Words, joined, plural, slug
 from eonlog.games.registry import GAMES_ON_DEMAND
@@ -84,9 +85,9 @@ class Screen:
     def outcome(self, match: Match) -> str:
         outcome, names = match["outcome"], seat_names(match)
         assert outcome is not None
-        winners = [names[seat] for seat in outcome["winners"]]
+        winners = [names[seat] for seat in winners_in(match)]
         verdict = f"{joined(winners)} {'wins' if len(winners) == 1 else 'win'}" if winners else "Nobody wins"
-        lines = [f"{_ENDINGS.get(outcome['reason'], 'The match is over')}. {verdict}."]
+        lines = [f"{_ENDINGS.get(outcome['reason'], 'The match is over')}. {verdict}.", *ruling_lines(match, names)]
         for name, score, parts in zip(names, outcome["scores"], outcome["breakdown"], strict=False):
             detail = ", ".join(f"{part.replace('_', ' ')} {points}" for part, points in parts.items() if points)
             lines.append(f"  {name}: {plural(score, 'point')}" + (f" ({detail})" if detail else ""))

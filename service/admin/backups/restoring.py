@@ -27,6 +27,7 @@ from eonlog.service.admin.backups.making import store_id
 from eonlog.service.admin.backups.reading import Chosen, file_of
 from eonlog.service.admin.backups.reapplying import Reapplied, Reapplier
 from eonlog.service.admin.backups.rows import LEDGER_HEAD, LOG, TALK, BadBackup, Row, bytes_of, record_from
+from eonlog.service.admin.migrations.voids import OLD_VOIDS, turn_voids_into_rulings
 from eonlog.service.club import talk
 
 _TABLES = redis_keys.TABLES | ledger.KEYS
@@ -92,6 +93,8 @@ class BackupRestorer:
             archived = [row for row in rows if row.kind == LOG and "archived" in row.value and copies_archive]
             list(in_threads(lambda row: self.archive.put(*file_of(chosen.backup, row)), archived))
             _run(redis, (command for row in rows for command in writer.commands(row)))
+        if redis.exists(OLD_VOIDS):
+            list(turn_voids_into_rulings(redis))
         redis.set(NEWEST_KEY, self.keyring.signing_key.id)
         origin, is_final = None, may_keep_origin and chosen.cut.final and self._take_origin(chosen)
         if not is_final:

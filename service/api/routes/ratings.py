@@ -28,7 +28,7 @@ from eonlog.service.api.reply_schemas import (
     record,
 )
 from eonlog.service.api.routing import Routes
-from eonlog.service.api.schemas import MOST_PAGE_ITEMS
+from eonlog.service.api.schemas import MOST_PAGE_ITEMS, Whole
 from eonlog.service.wiring import Service
 
 routes = Routes("ratings", "Ratings and statistics, from public matches with the standard pack")
@@ -78,7 +78,15 @@ class BoardQuery(_Limited):
 
 
 class Voiding(Schema):
-    reason = fields.String(required=True, validate=validate.Length(1, 500))
+    reason = fields.String(
+        required=True,
+        validate=[validate.Length(1, 500), validate.Regexp(r"\s*\S", error="Give a reason that is not blank.")],
+        metadata={"description": "Kept for good, and shown to all who may see the match"},
+    )
+
+
+class Correction(Voiding):
+    winners = fields.List(Whole(), required=True, metadata={"description": "By seat. None at all is a draw"})
 
 
 class HistoryQuery(_Limited):
@@ -152,8 +160,15 @@ def list_player_history(request: Request, player_id: str) -> Reply:
 
 @routes.route("POST", "/v1/matches/<match_id>/void", roles=(Role.OPERATOR,), body=Voiding, replies=MATCH)
 def void_match(request: Request, match_id: str) -> Reply:
-    """Take a finished match out of the ratings. Its log and its leaf in the ledger stay"""
-    match = request.service.voider.void(request.caller, match_id, request.body["reason"])
+    """Void a finished match: nobody wins it, and it leaves the ratings. Its log and its `outcome` stay"""
+    match = request.service.results.void(request.caller, match_id, request.body["reason"])
+    return reply(request.service.renderer.match(request.caller, match))
+
+
+@routes.route("POST", "/v1/matches/<match_id>/result", roles=(Role.OPERATOR,), body=Correction, replies=MATCH)
+def correct_result(request: Request, match_id: str) -> Reply:
+    """Set who won a finished match. Its log and its `outcome` stay, and the last ruling counts"""
+    match = request.service.results.correct(request.caller, match_id, **request.body)
     return reply(request.service.renderer.match(request.caller, match))
 
 

@@ -1,1 +1,1 @@
-"""Telling players of what concerns them: challenges, pairings, offers, proposals, talk, endings and rounds."""
+"""Telling players of what concerns them: challenges, pairings, offers, proposals, talk, endings, rounds and rulings."""

@@ -9,9 +9,13 @@ from eonlog.events.redis.connection import Command
 from eonlog.events.redis.redis_keys import OPERATORS_LOG, is_match
 from eonlog.events.store.feed import OFFER, OFFER_TO, Note
 from eonlog.events.store.operators_log import OperatorsLog
+from eonlog.events.store.damage import MATCH_CLOSED
+from eonlog.projections.match_index import MatchIndex
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
+from eonlog.projections.matches.views import summarize
 from eonlog.projections.projection import Copy, Source
+from eonlog.projections.rulings import RULING_EVENTS
 from eonlog.projections.tournaments.logs import TournamentLogs
 from eonlog.referee.drafting import offered_players
 from eonlog.referee.match import Match
@@ -20,7 +24,7 @@ from eonlog.service.accounts.records import Accounts
 from eonlog.service.club.notices.inboxes import Inboxes, Kind, Notice
 from eonlog.service.webhooks.outbox import NOTICE_SPACE
 
-_NEWS = frozenset({"match_created", "proposal_made", "match_ended"})
+_NEWS = frozenset({"match_created", "proposal_made", "match_ended", "match_rewound"})
 """A match is not read for a note with none of these."""
 
 
@@ -37,6 +41,7 @@ class Noticing:
         tournaments: TournamentLogs,
         accounts: Accounts,
         operators_log: OperatorsLog,
+        index: MatchIndex,
     ) -> None:
         self.follows = feed
         self._inboxes = inboxes
@@ -44,6 +49,7 @@ class Noticing:
         self._tournaments = tournaments
         self._accounts = accounts
         self._operators_log = operators_log
+        self._index = index
 
     def fold(self, items: list[Note], into: Copy) -> Iterable[Command]:
         notes = [note for note in items if note.types is not None and not note.is_migrated]
@@ -57,6 +63,7 @@ class Noticing:
                 notices += self._of_round(note)
             if note.stream == OPERATORS_LOG and any(map(note.may_have, ("player_suspended", "title_removed"))):
                 notices += self._of_sanctions(note)
+            notices += self._of_rulings(note)
             notices += self._of_offers(note)
         # Erasing an account ends its matches, and must leave no inbox behind.
         known = self._accounts.names({notice.player for notice in notices})
@@ -94,6 +101,8 @@ class Noticing:
                 return [(player, Kind.CHALLENGE) for player in invited if player != creator]
             case "match_ended":
                 return [(player, Kind.MATCH_ENDED) for player in dict.fromkeys([*match.players, *invited])]
+            case "match_rewound":
+                return [(player, Kind.RULING) for player in match.players]
             case "proposal_made":
                 return [(str(match.seats[seat].player), Kind.PROPOSAL) for seat in match.other_people(event["seat"])]
         return []
@@ -119,6 +128,14 @@ class Noticing:
         if history := self._matches.readable(data["match"]):
             return _about(history.match), {history.match.terms.creator, *history.match.players}
         return {}, set()
+
+    def _of_rulings(self, note: Note) -> Iterator[Notice]:
+        for seq, data in self._operators_log.check.data_in(note, *RULING_EVENTS, MATCH_CLOSED):
+            history = self._matches.readable(data["match"])  # Of a closed match, only its row is left.
+            if row := summarize(history.match) if history else self._index.summaries([data["match"]])[0]:
+                about = {"match": row["id"]} | {name: row[name] for name in ("game", "tournament") if name in row}
+                for player in filter(None, (seat["player"] for seat in row["seats"])):
+                    yield Notice(player, Kind.RULING, about, f"{note.stream} {seq}")
 
     def _of_round(self, note: Note) -> Iterator[Notice]:
         try:

@@ -29,7 +29,9 @@ function reloadAfter(words, work = () => {}) {
 }
 
 function explain(error) {
-  if (error.code === "not_found") {
+  if (error.closed) {
+    deadEnd(`This ${name === "tournament" ? name : "match"} was closed`, h("bdi", error.message));
+  } else if (error.code === "not_found") {
     deadEnd("There is no such match", "If it is private, you need its whole invitation link.");
   } else if (
     error.code === "unauthenticated" &&

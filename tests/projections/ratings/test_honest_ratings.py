@@ -155,7 +155,7 @@ def test_the_list_of_matches_says_which_are_voided(world):
     (kept, _), (voided, _) = (resigned_match(world, "tally", moves=True) for _ in range(2))
     world.staff("operator").ok("POST", f"/v1/matches/{voided}/void", {"reason": "Collusion"})
     rows = world.spectator.ok("GET", "/v1/matches")["items"]
-    assert {row["id"]: row.get("voided") for row in rows} == {kept: None, voided: True}
+    assert {row["id"]: row.get("voided") for row in rows} == {kept: False, voided: True}
 
 
 def test_voiding_gives_the_figures_of_a_history_without_the_match_through_rebuilds_and_restores(world, tmp_path):

@@ -16,6 +16,7 @@ from eonlog.games.registry import Games
 from eonlog.service.accounts.records import Role
 from tests.support.backups import back_up, restored_copy
 from tests.support.cups import Cup
+from tests.support.ledgers import resigned_match
 from tests.support.logs import GAMES, KEY, short_log
 from tests.support.tally import TALLY
 from tests.support.world import User, World
@@ -253,7 +254,23 @@ def rotating_the_key(world, _):
     return ["key_rotated"], send, lambda _: len(service.keyring.entries) == before + 1
 
 
+def _ruling(world, operator, route, body, entry):
+    match_id, _ = resigned_match(world, "tally")
+    send = request(operator, "POST", f"/v1/matches/{match_id}/{route}", WHY | body)
+    return [entry], send, lambda _: [each["kind"] for each in operator.match(match_id)["rulings"]] == [route]
+
+
+def voiding(world, operator):
+    return _ruling(world, operator, "void", {}, "match_voided")
+
+
+def correcting_a_result(world, operator):
+    return _ruling(world, operator, "result", {"winners": [0]}, "result_corrected")
+
+
 ACTS = [
+    voiding,
+    correcting_a_result,
     suspending_and_renaming,
     reinstating,
     allowing_a_pack,

@@ -10,6 +10,7 @@ ROLES = ("nobody", "stranger", "seat 0", "auditor", "operator")
 M = "/v1/matches/MATCH"
 BODIES = {"actions": {"prompt": "none", "action": "add"}, "forks": {"at": 4, "seats": ["open", "open"]}}
 BODIES |= {"fill": {"bot": "random"}, "proposals": {"kind": "pause"}, "9-none": {"accept": True}}
+BODIES |= {"result": {"winners": [0], "reason": "A bug"}}
 BODIES |= {"void": {"reason": "Collusion"}, "messages": {"text": "Hello"}, "seek": {"game": "tally", "seats": 2}}
 
 # What each of ROLES gets while a public match runs.
@@ -45,6 +46,7 @@ RUNNING = {
     f"POST {M}/resume": (401, 403, 403, 403, 200),
     f"POST {M}/cancel": (401, 403, 403, 403, 200),
     f"POST {M}/void": (401, 403, 403, 403, 409),
+    f"POST {M}/result": (401, 403, 403, 403, 409),
     f"POST {M}/messages": (401, 403, 201, 403, 403),
     f"GET {M}/messages": (401, 403, 200, 403, 200),
     f"POST {M}/resign": (401, 403, 200, 403, 403),

@@ -46,6 +46,12 @@ export class Audited {
     return this.events.findLast((event) => event.type === type)?.data.reason;
   }
 
+  /** Takes the reply to a ruling, if one was made. */
+  show(ruled) {
+    this.match = ruled ?? this.match;
+    this.changed();
+  }
+
   async checkHere() {
     this.own = await checkMatch(this.match, this.access, { inLedger: true });
     this.changed();

@@ -6,6 +6,7 @@ import { titled } from "../kit/words.js";
 import { send } from "../shell/api.js";
 import { attempt, confirmed, dialog, download } from "../shell/frame.js";
 import { staff } from "../shell/identity.js";
+import { correctResult, voidResult } from "../shell/ruling.js";
 import { callAsStaff, isOperator, withReason } from "../shell/staff.js";
 
 const WARNINGS = {
@@ -24,6 +25,7 @@ export function tools(audited) {
   const button = (name, words, work, danger) =>
     h("button.button.small", { key: words, class: { danger }, onclick: attempt(work) }, icon(name), words);
   const command = (name, picture) => button(picture, titled(name), () => intervene(audited, name), name === "cancel");
+  const rule = (ask) => async () => audited.show(await ask(match));
   return [
     match && [link(`/matches/${id}`, "cards", "The match"), link(`/matches/${id}/replay`, "play", "Replay")],
     staff() && link(`/operations?text=${id}`, "book", "Operators' log"),
@@ -34,6 +36,8 @@ export function tools(audited) {
         match.status === "paused" && command("resume", "play"),
         !match.outcome && match.status !== "open" && match.view && command("rewind", "again"),
         !match.outcome && command("cancel", "cross"),
+        match.outcome && match.view && button("crown", "Correct the result", rule(correctResult)),
+        match.outcome && !match.voided && button("cross", "Void the result", rule(voidResult), true),
       ],
   ];
 }

@@ -9,6 +9,7 @@ import { staff } from "../shell/identity.js";
 import { statusChip } from "../shell/match-list.js";
 import { clockWords } from "../shell/new-match.js";
 import { auditLink, drawDoorOfPrivateMatch, facts, outdated } from "../shell/staff.js";
+import { rulingList } from "../table/results.js";
 import { nameOfSeat } from "../table/table.js";
 import { damageZone } from "./audit-damage.js";
 import { inspector } from "./audit-events.js";
@@ -22,7 +23,7 @@ export async function open(id) {
   const { problem } = audited.poll;
   if (!problem) return;
   audited.poll.stop();
-  if (problem.code !== "not_found" || staff()) throw problem;
+  if (problem.code !== "not_found" || problem.closed || staff()) throw problem;
   drawDoorOfPrivateMatch();
 }
 
@@ -33,6 +34,7 @@ function draw(audited) {
   const sound = () => [
     head(game.title, statusChip(match)),
     outdated(poll),
+    rulingList(match),
     h(
       "div.columns",
       match.outcome

@@ -8,6 +8,7 @@ import { hold } from "../shell/click-guard.js";
 import { attempt, confirmed, dialog, page, setTitle } from "../shell/frame.js";
 import { showGuide } from "../shell/guide.js";
 import { ensurePlayer, linkTo, player } from "../shell/identity.js";
+import { onNotices } from "../shell/notices.js";
 import { downloadReceipts, receiptsOf } from "../shell/receipts.js";
 import { reportPlayer } from "../shell/report.js";
 import { join, rematch } from "../shell/seating.js";
@@ -67,7 +68,15 @@ class MatchPage {
     this.#live.resend(this.table.choice);
     const ticking = setInterval(() => this.table.match.clock && this.#place(), 1000);
     document.addEventListener("keydown", (event) => this.#pressed(event));
+    onNotices((notices) => attempt(() => this.#heard(notices))());
     return this.#live.follow().finally(() => clearInterval(ticking));
+  }
+
+  /** The stream ends with the match, so a ruling on its result comes as a notice. */
+  async #heard(notices) {
+    const { match, path, access } = this.#live;
+    if (match.outcome && notices.some((each) => each.type === "ruling" && each.match === match.id))
+      this.#live.accept(await request("GET", path, access));
   }
 
   #update() {

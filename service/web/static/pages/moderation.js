@@ -8,6 +8,7 @@ import { nameInput, staff } from "../shell/identity.js";
 import { ask, asked, findPlayers, gistOf, kindOf, MOST_ROWS } from "../shell/lookup.js";
 import { matchRow } from "../shell/match-list.js";
 import { Poll } from "../shell/poll.js";
+import { correctResult, voidResult } from "../shell/ruling.js";
 import { callAsStaff as call, drawDoor, grid, isOperator, withReason, outdated, staffHead } from "../shell/staff.js";
 import { stageChip, titleOf } from "../shell/tournaments.js";
 import { loadGames } from "../table/boards.js";
@@ -259,25 +260,19 @@ function account({ id, name, suspended, suspension, created_at: createdAt }) {
     );
     if (done) notify(`Cancelled: ${plural(done.cancelled.length, "match", "matches")}.`);
   };
-  const voidResult = async (match) => {
-    if (
-      await moderate(
-        "Void the result",
-        "The match stops counting in the ratings. Its log stays.",
-        "Void it",
-        post(`/v1/matches/${match.id}/void`),
-      )
-    )
-      notify("The result is void.");
-  };
+  const rule = (words, ask, match, done) =>
+    button(words, async () => (await ask(match)) && (notify(done), refresh()), `of ${match.id}`);
   const row = (match) => {
     const game = state.games.find((each) => each.id === match.game);
-    const counts = match.outcome && match.rated !== false && !match.voided && match.outcome.reason !== "cancelled";
+    const hasResult = match.outcome && match.outcome.reason !== "cancelled";
     return h(
       "li.stack.moderated",
       { key: match.id },
       h("ul", matchRow(match, game, { href: `/matches/${match.id}/audit`, detail: match.id })),
-      isOperator() && counts && button("Void the result", () => voidResult(match), `of ${match.id}`),
+      isOperator() && hasResult && h("div.buttons",
+        rule("Correct the result", correctResult, match, "The result is corrected."),
+        !match.voided && rule("Void the result", voidResult, match, "The result is void."),
+      ),
       removeTitle("matches", match),
     );
   };

@@ -9,6 +9,7 @@ import { accessTo, staff } from "../shell/identity.js";
 import { drawDoor, drawDoorOfPrivateMatch } from "../shell/staff.js";
 import { loadGame } from "../table/boards.js";
 import { rewindNotes } from "../table/rewinds.js";
+import { rulingList } from "../table/results.js";
 import { scoreSheet } from "../table/score-sheet.js";
 import { narration, seatStrip, storyLog } from "../table/surround.js";
 import { nameOfSeat, Table } from "../table/table.js";
@@ -20,7 +21,7 @@ import { Playback } from "./replay-playback.js";
 export async function open(id) {
   const access = accessTo(id, { asStaff: true });
   const head = await request("GET", `/v1/matches/${id}`, access).catch((problem) =>
-    problem.code === "not_found" && !staff() ? null : Promise.reject(problem),
+    problem.code === "not_found" && !problem.closed && !staff() ? null : Promise.reject(problem),
   );
   if (!head) return drawDoorOfPrivateMatch();
 
@@ -62,7 +63,7 @@ function draw(playback, table, game, advice) {
   );
   const felt = h(
     "div.felt",
-    match.outcome ? scoreSheet(table) : seatStrip(table, { clocks: false }),
+    match.outcome ? scoreSheet(table) : [rulingList(playback.head), seatStrip(table, { clocks: false })],
     rewindNotes(playback.head),
     match.view ? table.drawBoard() : h("p.zone.empty", "Nothing has been dealt yet."),
   );

@@ -13,9 +13,9 @@ let clockLead = 0;
 export const serverNow = () => Date.now() + clockLead;
 
 export class Problem extends Error {
-  constructor(status, { code, detail, errors }, retryAfter = 0) {
-    super(inPlainWords({ code, detail, errors }));
-    Object.assign(this, { status, code, errors, retryAfter });
+  constructor(status, { code, detail, errors, closed }, retryAfter = 0) {
+    super(closed ? detail : inPlainWords({ code, detail, errors })); // An operator's words are shown as they are.
+    Object.assign(this, { status, code, errors, closed, retryAfter });
   }
 
   get passing() {

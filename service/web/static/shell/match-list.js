@@ -29,12 +29,14 @@ function standing(match, waitsForMe) {
 }
 
 function result(match) {
-  const { reason, winners } = match.outcome;
+  const { outcome, winners, rulings } = match;
   const seat = match.seats[match.you];
-  if (["cancelled", "abandoned"].includes(reason)) return h("span.chip", titled(reason));
+  if (match.voided) return h("span.chip", "Voided");
+  if (["cancelled", "abandoned"].includes(outcome.reason) && !rulings.length)
+    return h("span.chip", titled(outcome.reason));
   if (!seat) return statusChip(match);
   if (winners.includes(seat.seat)) return h("span.chip.good", winners.length > 1 ? "You shared the win" : "You won");
-  if (seat.resigned) return h("span.chip.bad", "You resigned");
+  if (seat.resigned && !rulings.length) return h("span.chip.bad", "You resigned");
   return winners.length ? h("span.chip.bad", "You lost") : h("span.chip", "A draw");
 }
 
@@ -59,7 +61,7 @@ export function matchRow(
     h(
       "span.row-seat",
       seatTag({ seat: each.seat, name: nameOfSeat(each, match) }),
-      match.outcome?.winners.includes(each.seat) && [icon("crown"), spoken("won")],
+      match.winners?.includes(each.seat) && [icon("crown"), spoken("won")],
     );
   return h(
     "li",
@@ -75,7 +77,7 @@ export function matchRow(
           h("b", game?.title ?? match.game),
           match.visibility === "private" && [icon("lock"), spoken("private")],
           standing(match, waitsForMe),
-          match.voided && h("span.chip", "Voided"),
+          match.rulings.at(-1)?.kind === "result" && h("span.chip", "By a ruling"),
         ),
         match.title && h("bdi.match-title", match.title),
         h("span.row-seats", match.seats.filter(isTaken).map(seat)),

@@ -4,6 +4,7 @@ import { spoken } from "../kit/pieces.js";
 import { joined, titled } from "../kit/words.js";
 import { linkedSeatTag } from "./surround.js";
 import { checkMark } from "./check-mark.js";
+import { rulingList } from "./results.js";
 
 const REASONS = {
   rules: "Played to the end",
@@ -16,16 +17,18 @@ const REASONS = {
 const crown = () => [icon("crown"), spoken("Winner")];
 
 export function verdictOf({ match, seats }) {
-  const winners = match.outcome.winners.map((seat) => seats[seat]);
-  if (!winners.length) return ["cancelled", "abandoned"].includes(match.outcome.reason) ? "No result" : "A draw";
+  const winners = match.winners.map((seat) => seats[seat]);
+  if (match.voided) return "Voided";
+  if (["cancelled", "abandoned"].includes(match.outcome.reason) && !match.rulings.length) return "No result";
+  if (!winners.length) return "A draw";
   if (winners.length > 1) return `${joined(winners.map(({ name }) => name))} share the win`;
   return winners[0].you ? "You win" : `${winners[0].name} wins`;
 }
 
 export function scoreSheet(table, why) {
-  const { reason, winners, scores, breakdown } = table.match.outcome;
+  const { reason, scores, breakdown } = table.match.outcome;
   const parts = [...new Set(breakdown.flatMap(Object.keys))];
-  const won = (seat) => winners.includes(seat);
+  const won = (seat) => table.match.winners.includes(seat);
   const ranked = [...table.seats].sort((a, b) => won(b.seat) - won(a.seat) || scores[b.seat] - scores[a.seat]);
   const row = (seat) =>
     h(
@@ -41,6 +44,7 @@ export function scoreSheet(table, why) {
     { "aria-label": "Score sheet" },
     h("header", h("p.eyebrow", REASONS[reason] ?? titled(reason)), h("h2", verdictOf(table))),
     why && h("p.reason", why),
+    rulingList(table.match),
     table.view &&
       h(
         "table",

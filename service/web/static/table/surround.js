@@ -31,7 +31,7 @@ export function seatStrip(table, { clocks, events = [] }) {
       linkedSeatTag(table, seat),
       resigned ? h("span.hint", "resigned") : player && bot && h("span.hint", "bot stands in"),
       strikes > 0 && h("span.hint", `strike ${strikes} of ${MOST_STRIKES}`),
-      match.outcome?.winners.includes(seat.seat) && [icon("crown"), spoken("Winner")],
+      match.winners?.includes(seat.seat) && [icon("crown"), spoken("Winner")],
       seat.waiting && h("span.to-move", icon("hourglass"), spoken("To move")),
       clocks && clockOf(match, seat.seat),
     );
