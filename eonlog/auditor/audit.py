@@ -48,6 +48,8 @@ class Audit:
     rechecked: int = 0
     notices: list[str] = field(default_factory=list)
     new_rulings: list[LoggedRuling] = field(default_factory=list)
+    rewinds: dict[int, fetching.Rewind] = field(default_factory=dict)
+    """Those that this run has met in the operators' log, by their `seq` there."""
     unchecked: list[str] = field(default_factory=list)
     """Why some matches could be neither passed nor failed."""
     completed: set[str] = field(default_factory=set)
@@ -240,12 +242,16 @@ class Audit:
         saved = self.state.operators_log
         if is_restored:  # The looks that it lost are gone from both logs.
             self.state.looks.clear()
-        if loss := operators_log.check(reading, self.state, self.looks.take_in):
+        if loss := operators_log.check(reading, self.state, self._take_in):
             if is_restored:
                 self.notices.append(loss)
             else:
                 self.state.record(Fault("operators_log", loss, seq=saved.seq))
         self.completed.add("operators_log")
+
+    def _take_in(self, records: list[fetching.LogRecord]) -> None:
+        self.looks.take_in(records)
+        self.rewinds |= {each.seq: each for each in fetching.rewinds_in(records)}
 
     def _check_rulings(self, known: set[tuple[int, str, str]]) -> None:
         """`known` are those of earlier runs. A ruling is shown a moment after it is logged, so it asks again."""

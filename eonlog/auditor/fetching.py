@@ -70,6 +70,18 @@ class _ListPage(msgspec.Struct):
     next: str | None
 
 
+class _Rewinding(msgspec.Struct):
+    match: str
+    account: str
+    reason: str
+
+
+class Rewind(msgspec.Struct):
+    seq: int
+    at: Annotated[int, msgspec.Meta(ge=0, lt=2**47)]
+    data: _Rewinding
+
+
 class _Import(msgspec.Struct):
     keys: list[str]
 
@@ -102,6 +114,10 @@ def imported_keys(record: LogRecord) -> list[str]:
 
 def looks_in(records: Iterable[LogRecord]) -> list[LookEntry]:
     return _shaped((record.event for record in records if record.event.get("type") == "secrets_read"), LookEntry)
+
+
+def rewinds_in(records: Iterable[LogRecord]) -> list[Rewind]:
+    return _shaped((record.event for record in records if record.event.get("type") == "match_rewound"), Rewind)
 
 
 def logged_ruling(record: LogRecord) -> LoggedRuling:

@@ -63,8 +63,8 @@ class Damage:
         except CorruptLog as error:
             if isinstance(error, ClosedMatch) and error.match != stream:
                 error = CorruptLog(stream, 1, "the match that it was forked from is damaged, and has been closed")
-            elif closing := self.redis.hget(_closed(redis_keys.partition_of(stream)), stream):
-                error = ClosedMatch(stream, closing[1:].decode(errors="replace"))
+            else:
+                error = self.closing_of(stream) or error
             self.note(stream, error)
             raise error from None
 
@@ -80,6 +80,10 @@ class Damage:
 
     def closed(self) -> set[str]:
         return set(self._all(_closed))
+
+    def closing_of(self, stream: str) -> ClosedMatch | None:
+        stored = self.redis.hget(_closed(redis_keys.partition_of(stream)), stream)
+        return ClosedMatch(stream, stored[1:].decode(errors="replace")) if stored else None
 
     def is_closed(self, stream: str) -> bool:
         return bool(self.redis.hexists(_closed(redis_keys.partition_of(stream)), stream))

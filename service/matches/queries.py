@@ -68,6 +68,8 @@ class Queries:
         summary = self.summary(match_id)
         if not (caller.is_staff or (caller.may_list(summary) if summary else self._is_named_in(match_id, caller))):
             raise no_such_match() from None
+        if closing := self.matches.damage.closing_of(match_id):  # Whatever damage the caller has met.
+            raise closing from None
 
     def _is_named_in(self, match_id: str, caller: Caller) -> bool:
         """A restore can make no row for a closed match, so what is left of its log must say who played it."""

@@ -24,6 +24,7 @@ from eonlog.client import DEFAULT_URL
 from eonlog.events.ledger.checkpoints import read_checkpoint
 from eonlog.files import make_folder
 from eonlog.output import Unusable, json_option, notice, plain, print_json, progress_in_terminal
+from eonlog.projections.matches.views import timestamp
 from eonlog.runtime.locks import try_lock
 from eonlog.settings import default_data_folder
 
@@ -184,6 +185,10 @@ def _report(path: Path, state: State, run: Audit | None, obstacles: list[str]) -
         "faults": msgspec.to_builtins(state.open_faults),
         "looks": run.looks.listed if run else [],
         "notices": run.notices if run else [],
+        "rewinds": [
+            {"seq": seq, "kind": "rewind", "at": timestamp(each.at), **msgspec.to_builtins(each.data)}
+            for seq, each in (run.rewinds.items() if run else ())
+        ],
         "rulings": [_described(each) for each in state.rulings or ()],
         "incomplete": incomplete,
         "state": str(path),
@@ -201,7 +206,7 @@ def _print(report: dict[str, Any], new_rulings: list[dict[str, Any]]) -> None:
         click.echo(plain(f"LOOK {look_line(look)}"))
     if report["looks"]:
         click.echo(WHAT_IS_COVERED)
-    for each in new_rulings:
+    for each in (*report["rewinds"], *new_rulings):
         click.echo(
             plain("Ruling on {match} by {account} at {at}: {0}. Reason: {reason}".format(ruling_words(each), **each))
         )

@@ -89,7 +89,7 @@ def audit_page(report: Mapping[str, Any], url: str, completed: Collection[str], 
         checks=list(_checks({fault["check"] for fault in faults}, completed)),
         listings=[
             looks_listing(report["looks"]),
-            Listing("Rulings on results", ["Match", "Day", "Ruling", "Reason"], [*map(_ruling_row, report["rulings"])]),
+            Listing("Rulings", ["Match", "Day", "Ruling", "Reason"], [*map(_ruling_row, report["rewinds"] + report["rulings"])]),
             Listing("Also noted", ["Note"], [[notice] for notice in report["notices"]]),
         ],
         limits=[*_limits(completed), *GENERAL_LIMITS],
@@ -98,8 +98,8 @@ def audit_page(report: Mapping[str, Any], url: str, completed: Collection[str], 
 
 
 def ruling_words(ruling: Mapping[str, Any]) -> str:
-    if ruling["kind"] == "void":
-        return "void"
+    if ruling["kind"] != "result":
+        return str(ruling["kind"])
     return f"won by {joined([f'seat {seat}' for seat in ruling['winners']])}" if ruling.get("winners") else "a draw"
 
 

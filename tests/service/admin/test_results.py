@@ -202,6 +202,15 @@ def test_an_audit_lists_rulings(world, operator, auditor, tmp_path):
     assert "Miscounted" in (tmp_path / "audit.html").read_text()
 
 
+def test_a_rewind_is_told_to_its_players_and_listed_by_an_audit(world, operator, auditor):
+    match_id, players = world.start("tally")
+    begun = operator.match(match_id)["seq"]
+    let_everyone_move(world, match_id, players)
+    operator.ok("POST", f"/v1/matches/{match_id}/rewind", {"to": begun, "reason": "A bug"})
+    assert [notices(world, player) for player in players] == [[match_id]] * 2
+    assert ": rewind. Reason: A bug" in auditor.invoke().stdout
+
+
 @pytest.mark.parametrize("is_seen_before", [False, True])
 @pytest.mark.parametrize("forgery", ["invented", "hidden", "changed"])
 def test_an_audit_catches_a_ruling_that_is_not_as_logged(world, operator, auditor, forgery, is_seen_before):

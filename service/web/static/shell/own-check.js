@@ -13,6 +13,7 @@ import { joinedWithKey } from "./seating.js";
 import { ownKey } from "./signing.js";
 
 const TIMEOUT_MILLISECONDS = 120_000;
+const RULED = "The scores are those in the log. Who won is an operator's ruling, which only an audit can check.";
 
 /** Gives what `checkExport` does, with the text of the `proof`; or `{cause}` if nothing could be checked. */
 export async function checkMatch(match, access, { inLedger = false } = {}) {
@@ -55,6 +56,9 @@ async function resultCheck(match, { match: id, records }) {
     digest([match.id, match.hash, match.commitment, facts(match.outcome)]),
     digest([id, records.at(-1).hash, records[0].event.data?.commitment, facts(records.at(-1).event.data?.outcome)]),
   ]);
-  if (shown && shown === logged) return { name: "result", ok: true };
+  if (shown && shown === logged) {
+    if (match.rulings.length) return { name: "result", ok: null, detail: RULED };
+    if (String(match.winners) === String(match.outcome.winners)) return { name: "result", ok: true };
+  }
   return { name: "result", ok: false, seq: records.length, detail: "The log does not end as this page shows." };
 }
