@@ -65,10 +65,18 @@ def test_a_later_run_reads_what_is_new_and_one_page_of_the_rest(world, auditor, 
     a_day_apart(world, 1)
     rows_read.clear()
     assert auditor.run("--recheck", "0")["verified"] == 1
-    assert rows_read == {"Key": 1, "_Entry": 1, "Listed": 2, "_ListPage": 1, "LogRecord": 1 + 2, "LookEntry": 0}
+    assert rows_read == {
+        "Key": 1,
+        "_Entry": 1,
+        "Listed": 2,
+        "_ListPage": 1,
+        "LogRecord": 1 + 2,
+        "LookEntry": 0,
+        "Rewind": 0,
+    }
     rows_read.clear()
     auditor.run("--all")
-    assert rows_read == {"Key": 1, "_Entry": 7, "Listed": 7, "LogRecord": 7, "LookEntry": 6}
+    assert rows_read == {"Key": 1, "_Entry": 7, "Listed": 7, "LogRecord": 7, "LookEntry": 6, "Rewind": 0}
 
 
 def test_a_pass_through_the_list_finds_an_old_match_that_is_gone(world, auditor, rows_read):

@@ -47,7 +47,7 @@ def download(match: str, output: Path, url: str, token: str | None, invite: str 
 
 @damaged.command()
 @click.argument("match")
-@click.option("--reason", default="", help="For the operators' log.")
+@click.option("--reason", default="", help="Kept for good, and shown to its players.")
 @api_options
 def close(match: str, reason: str, url: str, token: str | None, invite: str | None) -> None:
     """Close a damaged log, which is not touched. MATCH is as `list` shows it.

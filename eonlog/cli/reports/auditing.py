@@ -89,7 +89,11 @@ def audit_page(report: Mapping[str, Any], url: str, completed: Collection[str], 
         checks=list(_checks({fault["check"] for fault in faults}, completed)),
         listings=[
             looks_listing(report["looks"]),
-            Listing("Rulings", ["Match", "Day", "Ruling", "Reason"], [*map(_ruling_row, report["rewinds"] + report["rulings"])]),
+            Listing(
+                "Rulings",
+                ["Match", "Day", "Ruling", "Reason"],
+                [*map(_ruling_row, report["rewinds"] + report["rulings"])],
+            ),
             Listing("Also noted", ["Note"], [[notice] for notice in report["notices"]]),
         ],
         limits=[*_limits(completed), *GENERAL_LIMITS],

@@ -15,7 +15,9 @@ _CLOSING = component("ClosedMatch", record({"account": TEXT, "match": TEXT, "cau
 
 class Closing(Schema):
     reason = fields.String(
-        load_default="", validate=validate.Length(max=500), metadata={"description": "For the operators' log"}
+        load_default="",
+        validate=validate.Length(max=500),
+        metadata={"description": "Kept for good, and shown to players"},
     )
 
 

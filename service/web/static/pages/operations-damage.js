@@ -8,7 +8,7 @@ import { attempt, download } from "../shell/frame.js";
 import { staff } from "../shell/identity.js";
 import { auditLink, callAsStaff, grid, isOperator, withReason } from "../shell/staff.js";
 
-const KEPT = "Its log is not touched, and can still be downloaded.";
+const KEPT = "Its log is not touched, and can still be downloaded. Its players see your reason.";
 const CLOSINGS = {
   match: ["Close the match", `It leaves play and the lists, for good. ${KEPT}`],
   tournament: ["Close the tournament", `It leaves the lists for good, and tables that wait are cancelled. ${KEPT}`],
