@@ -28,6 +28,11 @@ ALLOWED = (
         "Feed cursors of 1.1 expire",
         r"\.auditor /v1/feed\?cursor=\S+\.status was 200, and is 410",
     ),
+    Break(
+        "2.0.0",
+        "`rated` says whether a match counts now",
+        r"\.\S+ /v1/matches\S*\.body(\.items\[\d+\])?\.rated was True, and is False",
+    ),
 )
 
 

@@ -7,9 +7,9 @@ from typing import Any
 from eonlog.events.records import Event
 from eonlog.events.redis.connection import Command
 from eonlog.events.redis.redis_keys import OPERATORS_LOG, is_match
+from eonlog.events.store.damage import MATCH_CLOSED
 from eonlog.events.store.feed import OFFER, OFFER_TO, Note
 from eonlog.events.store.operators_log import OperatorsLog
-from eonlog.events.store.damage import MATCH_CLOSED
 from eonlog.projections.match_index import MatchIndex
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History

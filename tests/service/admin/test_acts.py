@@ -231,6 +231,7 @@ def cancelling_a_tournament(world, operator):
 
 def closing_a_damaged_match(world, operator):
     match_id, _ = world.start("tally")
+    world.run_tasks("lobby")  # Or each attempt would have more of the lists to write than the last.
     world.redis.xdel(redis_keys.log(match_id), "2-0")
     send = request(operator, "POST", f"/v1/logs/{match_id}/close")
     return ["match_closed"], send, lambda _: world.service.matches.damage.is_closed(match_id)
