@@ -14,8 +14,8 @@ from eonlog.projections.matches.history import History
 from eonlog.projections.matches.views import describe_event
 from eonlog.projections.other_logs import OtherLogs, item_of
 from eonlog.projections.plug_ins.model import Item
+from eonlog.projections.rulings import RULING_EVENTS
 
-RULINGS = ("match_voided", "result_corrected")
 _PUBLIC_IN_A_RULING = ("match", "reason", "winners")
 _RECORDS_AT_ONCE = 1000
 
@@ -78,7 +78,7 @@ class Logs:
     def _step(self, stream: str, record: Record, public: bool) -> Step:
         item = item_of(stream, record)
         event = item["event"]
-        rules_on = event["data"]["match"] if stream == OPERATORS_LOG and event["type"] in RULINGS else None
+        rules_on = event["data"]["match"] if stream == OPERATORS_LOG and event["type"] in RULING_EVENTS else None
         if public and stream == OPERATORS_LOG:
             if not (rules_on and self._is_public(rules_on)):
                 return Step(record.head, None)
