@@ -113,11 +113,16 @@ def test_a_public_one_gets_only_what_anyone_may_know(world, operator, site):
     running, players = world.start()
     world.play(running, players, moves=1)
     for match_id in (hidden, shown):
+        operator.ok("POST", f"/v1/matches/{match_id}/result", {"winners": [0], "reason": "Wrong"})
         operator.ok("POST", f"/v1/matches/{match_id}/void", {"reason": "A bug"})
     follow(world, "open")
     items = list(rows(world.spectator, "open").values())
     assert {item.get("match") for item in items} == {shown, running, None}
-    assert [item["event"]["data"] for item in items if "log" in item] == [{"match": shown, "reason": "A bug"}]
+    assert [item["event"]["data"] for item in items if "log" in item] == [
+        {"match": shown, "reason": "Wrong", "winners": [0]},
+        {"match": shown, "reason": "A bug"},
+    ]
+    assert [each["reason"] for each in world.spectator.match(shown)["rulings"]] == ["Wrong", "A bug"]
     for word in (hidden, operator.id, "Player 0", '"secret"'):
         assert word not in orjson.dumps(items).decode()
     given = [item["event"] for item in items if item.get("match") == running]

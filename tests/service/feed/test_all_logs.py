@@ -34,6 +34,7 @@ def test_it_adds_the_tournaments_and_the_operators_log(world, limit):
     assert {item["match"] for item in plain} == {match_id}
     assert (items[: len(plain)], places(items)) == (plain, [("operators", 1), (cup, 1)])
     stored = world.service.operators_log.last()
+    assert stored.event["effects"][0]["token_hash"] not in str(items)
     assert items[-2].keys() == {"log", "event"}
     assert items[-2]["event"].items() >= {"data": stored.event["data"], "hash": stored.hash, "effects": []}.items()
 
