@@ -35,7 +35,8 @@ def test_a_bad_body_is_refused_by_every_route_that_takes_one(tally_world, body, 
     assert len(routes) >= 13
     for verb, path in routes:
         is_operators = (
-            path.endswith(("pause", "resume", "void", "result", "close", "invitations")) or "/players/" in path
+            path.endswith(("pause", "resume", "rewind", "void", "result", "close", "invitations"))
+            or "/players/" in path
         )
         user = operator if is_operators else ada
         response = user.request(verb.upper(), path.replace("{match_id}", match_id), data=body)
