@@ -52,6 +52,9 @@ class StoredMatches:
         self._store, self._archive = store, archive
         self._redis: Redis = store.redis
 
+    def is_empty(self) -> bool:
+        return not self._store.count()
+
     def listed(self) -> Iterator[Listed]:
         """All but those that were closed. The index only spares reading: it may be behind, or be missing."""
         heads = ((match, head) for match, head in self._store.heads(PARTITIONS) if CLOSED.decode() not in head)

@@ -133,6 +133,13 @@ def test_workers_rehearse_changed_code_once_between_them_and_tell_no_secret(live
     assert verdict_of(deploy(live, TALLY, "first"))[1] is Level.OK
 
 
+def test_a_new_store_has_nothing_to_rehearse_then_or_after_a_restart(real_redis, tmp_path):
+    world = World(real_redis, tmp_path, games=installed(TALLY, "first"))
+    assert verdict_of(world)[0]["state"] == "passed"
+    world.start("tally")
+    assert verdict_of(deploy(world, TALLY, "first"))[0]["matches"] == 0
+
+
 def test_a_removed_game_fails_until_its_matches_are_over(live):
     verdict, level = verdict_of(deploy(live, None, None))
     assert (verdict["state"], verdict["failed"], level) == ("failed", 3, Level.FAILED)

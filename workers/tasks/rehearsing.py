@@ -17,7 +17,10 @@ log = structlog.get_logger()
 
 FINISHED_A_GAME = 200
 _WAIT_AT_START_MS = 2000
-"""A service that has just started has clocks to credit and read models to catch up."""
+"""A service that has just started has clocks to credit and read models to catch up.
+
+A new store does not wait, so that its code is on record before it has a match to rehearse.
+"""
 _SECONDS_A_TURN = 0.5
 _CHOICE_FOR_TWINS = 50
 
@@ -33,7 +36,7 @@ class Rehearser:
 
     def has_work(self) -> bool:
         if self._unfinished is None:
-            return abs(self._now() - self._started_at) >= _WAIT_AT_START_MS
+            return abs(self._now() - self._started_at) >= _WAIT_AT_START_MS or self._stored.is_empty()
         return bool(self._unfinished)
 
     def go_on(self) -> None:
