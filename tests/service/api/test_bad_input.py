@@ -35,7 +35,7 @@ def test_a_bad_body_is_refused_by_every_route_that_takes_one(tally_world, body, 
     assert len(routes) >= 13
     for verb, path in routes:
         is_operators = (
-            path.endswith(("pause", "resume", "rewind", "void", "result", "close", "invitations"))
+            path.endswith(("pause", "resume", "rewind", "void", "result", "close", "invitations", "title"))
             or "/players/" in path
         )
         user = operator if is_operators else ada
