@@ -15,7 +15,7 @@ from eonlog.projections.matches.history import History
 from eonlog.referee import looks
 from eonlog.referee.match import Match
 from eonlog.service.matches.access import Caller
-from eonlog.service.matches.writer import MatchWriter, Written
+from eonlog.service.matches.writer import Looking, MatchWriter, Written
 
 
 class Sight(NamedTuple):
@@ -61,7 +61,7 @@ class Looks:
             self._note(account, match, "all", "stored")
 
     async def mark(self, account: str, match_id: str) -> Written:
-        return await self.writer.run(match_id, lambda draft, _: looks.mark(draft, account))
+        return await self.writer.run(match_id, Looking(account))
 
     def _note(self, account: str, match: Match, eyes: str | None, read: str) -> None:
         data: dict[str, Any] = {"account": account, "match": match.id, "seq": match.seq, "as": eyes, "read": read}

@@ -23,15 +23,15 @@ class Timekeeper:
     now: Callable[[], int]
     sources: Sources
 
-    def draft(self, match: Match) -> Draft:
+    def draft(self, match: Match, *, with_credit: bool = True) -> Draft:
         """An empty draft at the match's present time, or one with the correction that its clocks need first."""
         if not outages.is_protected(match):
             return Draft(match, self.now(), self.sources)
         is_recent = abs(self.now() + match.ahead - match.at) <= outages.OUTAGE_AFTER_MS
-        draft = self._corrected(match, _TRUSTED_FOR_MS if is_recent else _TRUSTED_AFTER_SILENCE_MS)
+        draft = self._corrected(match, _TRUSTED_FOR_MS if is_recent else _TRUSTED_AFTER_SILENCE_MS, with_credit)
         if draft.events:  # Never on the word of a clock that may itself be from before a jump.
             self.uptime.look()
-            return self._corrected(match, _TRUSTED_FOR_MS)
+            return self._corrected(match, _TRUSTED_FOR_MS, with_credit)
         return draft
 
     def is_away(self) -> bool:
@@ -59,12 +59,12 @@ class Timekeeper:
         # By the draft's time too, in case the clock has jumped since it was made.
         return max(due, now + _ASK_AGAIN_AFTER_MS) if due > min(now, draft.now - match.ahead) else None
 
-    def _corrected(self, match: Match, trusted_for_ms: int) -> Draft:
+    def _corrected(self, match: Match, trusted_for_ms: int, with_credit: bool) -> Draft:
         pulse, now = self.uptime.pulse(trusted_for_ms), self.now()
         draft, active_at = Draft(match, now + match.ahead, self.sources), match.active_at - match.ahead
         # Nearly always the pulse is alive, and the last outage is long over.
         if now + match.ahead < match.at or pulse.is_silent(now) or (pulse.past and pulse.past[-1][1] > active_at):
-            outages.correct_clocks(draft, now, self.uptime.outages(pulse, now))
+            outages.correct_clocks(draft, now, self.uptime.outages(pulse, now) if with_credit else ())
         return draft
 
 

@@ -19,7 +19,7 @@ from eonlog.loop import try_on_loop
 from eonlog.pacing import exempt_from_limit
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.history import History
-from eonlog.referee import commands, duties, holds, lifecycle, signed_moves
+from eonlog.referee import commands, duties, holds, lifecycle, looks, signed_moves
 from eonlog.referee.drafting import Draft, offered_players
 from eonlog.referee.match import Match
 from eonlog.referee.new_match import NewMatch
@@ -36,6 +36,16 @@ _MOST_EVENTS_IN_A_WAKE_UP = 32
 
 Command: TypeAlias = Callable[[Draft, History], None]
 """It may be called more than once, so it must only draft."""
+
+
+@dataclass(frozen=True)
+class Looking:
+    """The command that marks a look. It leaves an outage to the next command to credit, and so moves no clock."""
+
+    account: str
+
+    def __call__(self, draft: Draft, _: History) -> None:
+        looks.mark(draft, self.account)
 
 
 def no_such_match() -> NotFound:
@@ -95,7 +105,7 @@ class MatchWriter(Writer[History, Command, Written]):
             self._matches.forget(append.stream)
 
     def _draft(self, history: History, command: Command) -> Change[Written]:
-        draft = self._time.draft(history.match)
+        draft = self._time.draft(history.match, with_credit=type(command) is not Looking)
         corrects_clocks = bool(draft.events)
         crash = None if corrects_clocks else holds.run_or_hold(draft, partial(command, draft, history))
         if not draft.events:

@@ -89,6 +89,18 @@ def test_an_outage_costs_neither_allowance_nor_bank(world, first_back):
     assert world.seconds_left(match_id) == 8 + 180
 
 
+@pytest.mark.parametrize(("referee", "marks"), [(2, []), (3, ["secrets_read"])])
+def test_a_look_leaves_an_outage_for_the_next_command_to_credit(world, referee, marks):
+    match_id, (ada, _) = world.start_under_referee_1(CLOCK, referee)
+    world.run_for(3)
+    world.clock.advance(70)
+    world.service.uptime.beat()
+    world.staff("operator").match(match_id, "?as=all")
+    assert world.types(match_id) == marks
+    assert answer(ada, match_id)["banks"] == [180, 180]
+    assert world.types(match_id) == [*marks, "outage_credited", "action_taken"]
+
+
 def test_under_referee_2_ten_seconds_are_no_outage(world):
     match_id, (ada, _) = world.start_under_referee_1(CLOCK, referee=2)
     world.jump(10)
