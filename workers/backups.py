@@ -1,5 +1,6 @@
 """Keeps the backup of `--backup-to` up to date. Twins take turns, and two at once would only waste their work."""
 
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,6 +23,8 @@ log = structlog.get_logger()
 
 CUT_EVERY_SECONDS = 3.0
 """A turn lasts as long, so a twin takes over from a worker that is killed within the 10 s that are promised."""
+_NICENESS = 5
+"""On top of its process's. On a busy machine it then still gets a tenth of a core, which is more than it needs."""
 _LOOK_EVERY_SECONDS = 0.5
 _SELDOM_SECONDS = 600.0
 _EXPECTED = (BadBackup, RedisError, KeyringError, OSError)
@@ -40,6 +43,7 @@ class BackupKeeper:
         self._causes: dict[str, str | None] = {}
 
     def keep_cutting(self) -> NoReturn:
+        os.nice(_NICENESS)  # On Linux it is this thread's alone.
         with suppress(RedisError):
             self._status.began(self._location)
         self._take_turns("cut", self.cut, lambda: CUT_EVERY_SECONDS)

@@ -37,7 +37,6 @@ class Bookmarked(NamedTuple):
     bookmark: Bookmark
     note: Note | None
     """None for an entry that no append wrote."""
-    fields: dict[bytes, bytes]
 
 
 @dataclass(frozen=True)
@@ -54,23 +53,23 @@ class Bookmarks:
                 pipeline.xrevrange(key, count=1)
             newest = pipeline.execute()
             if all(newest):
-                return tuple(_bookmark_of(entries[0]) for entries in newest)
+                return tuple(bookmark_of(entries[0]) for entries in newest)
             for key, entries in zip(self.keys, newest, strict=True):
                 if not entries:
                     write_all(self.redis, [("XADD", key, "*", "note", secrets.token_hex(8))], even_if_full=True)
 
     def read(self, spans: Sequence[tuple[int, Bookmark, Bookmark]], most: int) -> list[list[Bookmarked]]:
+        return [[Bookmarked(bookmark_of(each), note_in(each)) for each in page] for page in self.entries(spans, most)]
+
+    def entries(self, spans: Sequence[tuple[int, Bookmark, Bookmark]], most: int) -> list[list[Entry]]:
         """For each partition and two bookmarks in it, the entries from the first bookmark's own up to the second's."""
         pipeline = self.redis.pipeline(transaction=False)
         for partition, first, last in spans:
             # Confirmed even if it is empty, so that a primary that has been replaced cannot declare a bookmark gone.
             span = self.keys[partition], first.id, last.id
             pipeline.execute_command("XRANGE", *span, "COUNT", most, confirmed=True)
-        pages = [
-            [Bookmarked(_bookmark_of(entry), note_in(entry), entry[1]) for entry in entries]
-            for entries in pipeline.execute()
-        ]
-        if any(not page or page[0].bookmark != first for page, (_, first, _) in zip(pages, spans, strict=True)):
+        pages: list[list[Entry]] = pipeline.execute()
+        if any(not page or bookmark_of(page[0]) != first for page, (_, first, _) in zip(pages, spans, strict=True)):
             raise BookmarkGone
         return pages
 
@@ -91,12 +90,12 @@ class Bookmarks:
         heads, newest = pipeline.xrevrange(redis_keys.feed(partition), count=1).execute()
         if not newest:
             raise BookmarkGone
-        bookmark = _bookmark_of(newest[0])
+        bookmark = bookmark_of(newest[0])
         return [
             note_for_head(name, head, bookmark.id) for name, head in zip(streams, heads, strict=True) if head
         ], bookmark
 
 
-def _bookmark_of(entry: Entry) -> Bookmark:
+def bookmark_of(entry: Entry) -> Bookmark:
     note_id, fields = entry
     return Bookmark(*order_of(note_id.decode()), crc32(fields.get(b"note", b"")))

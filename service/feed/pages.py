@@ -159,7 +159,7 @@ class _Walk:
                     self._add(item, replace(self.cursor, listing=(partition, note.stream, seq)))
 
     def _follow(self, partition: int, entry: Bookmarked, given: int) -> None:
-        (bookmark, note, _), found = entry, []
+        (bookmark, note), found = entry, []
         if note and 0 <= note.after < note.seq and partition_of(note.stream) == partition:
             found = self._items_of(note, max(note.after, given), (partition, bookmark))
         bookmarks = (*self.cursor.bookmarks[:partition], bookmark, *self.cursor.bookmarks[partition + 1 :])

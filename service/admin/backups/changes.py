@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from eonlog.events.ledger import entries
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import Redis
-from eonlog.events.store.bookmarks import Bookmark, Bookmarked, Bookmarks
-from eonlog.events.store.feed import FORK
+from eonlog.events.store.bookmarks import Bookmark, Bookmarks, bookmark_of
+from eonlog.events.store.feed import FORK, Entry, note_in
 from eonlog.events.store.streams import ARCHIVED
 from eonlog.service.admin.backups.records import changed_rows
 from eonlog.service.admin.backups.rows import Row, text_of
@@ -45,35 +45,36 @@ def changes_since(redis: Redis, bookmarks: Sequence[Bookmark]) -> Changes:
     """
     changes = Changes(list(bookmarks))
 
-    def read(partitions: Iterable[int]) -> Iterator[Bookmarked]:
+    def read(partitions: Iterable[int]) -> Iterator[Entry]:
         return _entries_after(Bookmarks(redis, _KEYS), changes.bookmarks, list(partitions))
 
     while True:
         changes.ledger_head = {text_of(name): text_of(value) for name, value in redis.hgetall(entries.HEAD).items()}
         needs_more = _note_appends(changes, read(redis_keys.PARTITIONS))
-        changes.records += changed_rows(redis, (entry.fields.get(b"note", b"") for entry in read(_OF_RECORDS)))
+        changes.records += changed_rows(redis, (fields.get(b"note", b"") for _, fields in read(_OF_RECORDS)))
         if not (_note_appends(changes, read([redis_keys.OTHER_LOGS])) or needs_more):
             return changes
 
 
-def _note_appends(changes: Changes, found: Iterable[Bookmarked]) -> bool:
+def _note_appends(changes: Changes, found: Iterable[Entry]) -> bool:
     """True if any may need something that was stored after it was looked for."""
     needs_more = False
-    for _, note, fields in found:
-        if note:
-            known = changes.logs.get(note.stream, range(note.after + 1, 0))
-            changes.logs[note.stream] = range(min(known.start, note.after + 1), max(known.stop, note.seq + 1))
-            needs_more |= note.may_have(FORK) or not redis_keys.is_match(note.stream)
-        elif match_id := fields.get(ARCHIVED.encode()):
+    for entry in found:
+        if note := note_in(entry):
+            known = changes.logs.get(note.stream)
+            start = known.start if known and known.start <= note.after else note.after + 1
+            changes.logs[note.stream] = range(start, known.stop if known and known.stop > note.seq else note.seq + 1)
+            needs_more = needs_more or note.may_have(FORK) or not redis_keys.is_match(note.stream)
+        elif match_id := entry[1].get(ARCHIVED.encode()):
             changes.archived.add(text_of(match_id))
     return needs_more
 
 
-def _entries_after(streams: Bookmarks, bookmarks: list[Bookmark], partitions: list[int]) -> Iterator[Bookmarked]:
+def _entries_after(streams: Bookmarks, bookmarks: list[Bookmark], partitions: list[int]) -> Iterator[Entry]:
     """It moves the bookmarks on."""
     while partitions:
-        pages = streams.read([(each, bookmarks[each], _NO_END) for each in partitions], _PAGE)
+        pages = streams.entries([(each, bookmarks[each], _NO_END) for each in partitions], _PAGE)
         for partition, page in zip(partitions, pages, strict=True):
-            bookmarks[partition] = page[-1].bookmark
+            bookmarks[partition] = bookmark_of(page[-1])
             yield from page[1:]
         partitions = [each for each, page in zip(partitions, pages, strict=True) if len(page) == _PAGE]

@@ -1,7 +1,6 @@
 """Reads logs as rows, and checks them. What is left of a damaged one is the only evidence, so it is copied too."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from hashlib import sha256
 
 from eonlog.events.canonical import digest
@@ -167,6 +166,7 @@ def _row(stream: str, head: Head, records: list[Record], after: int | None = Non
 
 def _record_in(stream: str, entry_id: bytes, words: list[bytes]) -> Record:
     """One whose seal cannot be read comes with an empty one."""
-    with suppress(CorruptLog, IndexError):
+    try:
         return record_of(stream, entry_id, words[1], words[3])
-    return Record(int(entry_id.partition(b"-")[0]), words[1], "", "", "")
+    except (CorruptLog, IndexError):
+        return Record(int(entry_id.partition(b"-")[0]), words[1], "", "", "")

@@ -115,7 +115,7 @@ def test_a_withdrawal_at_any_point_of_a_backup_leaves_a_tournament_that_verifies
     cup.sit(table, [stayer])
     back_up(world, folder)
     world.staff("auditor")  # So that the next cut takes two rounds.
-    read, reads = Bookmarks.read, []
+    read, reads = Bookmarks.entries, []
 
     def read_while_one_withdraws(self, *arguments):
         reads.append(None)
@@ -124,7 +124,7 @@ def test_a_withdrawal_at_any_point_of_a_backup_leaves_a_tournament_that_verifies
             cup.shown()
         return read(self, *arguments)
 
-    monkeypatch.setattr(Bookmarks, "read", read_while_one_withdraws)
+    monkeypatch.setattr(Bookmarks, "entries", read_while_one_withdraws)
     back_up(world, folder)
 
     assert len(reads) > before_read
@@ -138,7 +138,7 @@ def test_a_withdrawal_at_any_point_of_a_backup_leaves_a_tournament_that_verifies
 
 def test_a_fork_is_never_cut_before_the_end_of_its_parent(source, monkeypatch):
     source.back_up()
-    read, forks = Bookmarks.read, []
+    read, forks = Bookmarks.entries, []
 
     def read_one_partition_before_the_fork(self, spans, most):
         if forks or len(spans) != len(redis_keys.PARTITIONS):
@@ -152,7 +152,7 @@ def test_a_fork_is_never_cut_before_the_end_of_its_parent(source, monkeypatch):
         return [early[each] if each == parent else page for each, page in enumerate(read(self, spans, most))]
 
     source.world.play(source.running, source.players, moves=2)
-    monkeypatch.setattr(Bookmarks, "read", read_one_partition_before_the_fork)
+    monkeypatch.setattr(Bookmarks, "entries", read_one_partition_before_the_fork)
     source.back_up()
 
     target, _ = source.restore()
