@@ -109,7 +109,9 @@ def test_the_suspension_reports_invitations_and_recovery_code_still_work(upgrade
         with release.client(server, "suspended") as offender, release.client(server, "operator") as operator:
             with pytest.raises(Forbidden):
                 offender.create_match("epoch", ["open", "open"])
+            assert offender.me()["suspension"] == {"reason": "", "at": None}  # Its reason was written for staff.
             (report,) = operator.reports(status="open")
+            assert report["talk"] is None
             assert operator.close_report(report["id"], "Renamed")["status"] == "closed"
             operator.reinstate(report["player"]["id"], "Served")
             assert not operator.request("GET", "/v1/players?name=suspended").json()["items"][0]["suspended"]

@@ -94,8 +94,13 @@ def test_a_report_ends_in_a_suspension(visit):
     expect(operator.page.locator("#chosen .chip.bad")).to_have_text("Suspended")
     expect(spammer.page.locator("#standing")).to_contain_text("The reason given: Adverts")
     operator.inspect("moderation")
-    for titled in (spam, cup):
-        justify(operator, f"Remove the title of {titled}", "Remove it")
+    justify(operator, f"Remove the title of {cup}", "Remove it")
+    operator.page.goto(f"/moderation?q={spam}")
+    expect(operator.page.locator("main")).to_contain_text("Its title: Buy gold")
+    operator.look("title-found")
+    justify(operator, "Remove the title", "Remove it")
+    operator.press("Look at the player")
+    spammer.page.reload()  # The page of a finished tournament reads it no more.
     expect(spammer.page.locator(".cup-head")).to_contain_text("An operator removed its title")
     spammer.inspect("suspended")
     spammer.watch(spam)
@@ -120,6 +125,7 @@ def test_a_report_ends_in_a_suspension(visit):
     operator.look("report-closed")
     spammer.page.reload()
     expect(spammer.page.locator("main")).to_contain_text("erased this account. The reason given: Adverts")
+    expect(spammer.page.locator("#standing")).to_be_hidden()
     spammer.look("erased")
 
 

@@ -11,6 +11,7 @@ from eonlog.service.club.talk import Said
 REPORTED_TALK = TABLES["reported-talk"]
 """Hash: by `REPORT SPEAKER`, so that erasing a bystander is one deletion."""
 
+MOST_QUOTED = 20
 MOST_OF_REPORTED = 60
 MOST_COPIED = 100
 
@@ -18,11 +19,11 @@ MOST_COPIED = 100
 def choose(talk: Sequence[Said], reported: str, complaint: str) -> list[Said]:
     """The reported player's newest messages, and those nearest to them.
 
-    Any that the complaint quotes go first, longest first, so that a flood of later ones cannot push them out.
+    Some that the complaint quotes go first, so that a flood of later ones cannot push them out.
     """
-    theirs = [each for each in talk if each.player == reported]
-    theirs.sort(key=lambda each: (len(each.text) if each.text in complaint else 0, each.seq), reverse=True)
-    chosen = [each.seq for each in theirs[:MOST_OF_REPORTED]]
+    newest = [each for each in reversed(talk) if each.player == reported]
+    quoted = sorted((each for each in newest if each.text in complaint), key=lambda each: -len(each.text))
+    chosen = [*dict.fromkeys(each.seq for each in (*quoted[:MOST_QUOTED], *newest))][:MOST_OF_REPORTED]
     if not chosen:
         return []
     nearest = sorted(talk, key=lambda each: min(abs(each.seq - seq) for seq in chosen))

@@ -44,6 +44,7 @@ function explain(error) {
       reloadAfter("Forget it", () => keptInTab.set("staff", null)),
     );
   } else if (error.code === "unauthenticated" && error.message.startsWith("An operator has erased")) {
+    document.getElementById("standing").hidden = true; // The browser may remember a suspension.
     deadEnd(
       "Your account is erased",
       error.message,

@@ -70,15 +70,16 @@ def test_a_spectators_report_opens_no_talk(real_world, table):
     assert copied(operator) is None
 
 
-def test_the_copy_is_bounded_and_no_flood_pushes_out_what_is_quoted(table):
+def test_the_copy_is_bounded_and_no_flood_pushes_out_what_is_quoted_or_newest(table):
     match_id, ada, bo, cy, operator = table
     say(bo, match_id, "You are a fool")
     say(ada, match_id, "Stop it")
     say(bo, match_id, *["a"] * 110)
     say(cy, match_id, *["noise"] * 110)
+    say(bo, match_id, "One more insult")
     report(ada, bo, match_id, "They said: You are a fool")
     copy = copied(operator)
-    assert len(copy) == 100 and copy[:2] == ["You are a fool", "Stop it"]
+    assert len(copy) == 100 and copy[:2] == ["You are a fool", "Stop it"] and copy[-1] == "One more insult"
 
 
 def test_a_restore_has_the_copy_although_it_erases_the_offender_again(real_world, table, tmp_path):

@@ -17,7 +17,7 @@ const REFRESH_MILLISECONDS = 10_000;
 const ROWS = 12;
 
 /** `chosen` is the account that is being looked at. Each list has its `path`, its `query`, and what was last read. */
-const state = { games: [], found: [], foundShown: ROWS, chosen: null };
+const state = { games: [], linked: null, found: [], foundShown: ROWS, chosen: null };
 const lists = {
   reports: { path: "/v1/reports", query: { status: "open" }, forOperators: true },
   invitations: { path: "/v1/invitations", query: {}, forOperators: true },
@@ -43,21 +43,21 @@ async function read(list) {
 
 const search = (list, query) => read(Object.assign(list, { query, rows: ROWS }));
 
-/** Of a match, its players and its creator are found, and of a tournament its creator. */
-async function playersFor(gist) {
+/** A link or an id may name a match or a tournament. It is then `linked`, and its players and creator are `found`. */
+async function lookUp(gist) {
   const kind = { match: "matches", tournament: "tournaments" }[kindOf(gist)];
-  if (!kind) return findPlayers(gist);
-  const { seats = [], creator } = await call("GET", `/v1/${kind}/${gist}`).catch((problem) =>
+  if (!kind) return { linked: null, found: await findPlayers(gist) };
+  const linked = await call("GET", `/v1/${kind}/${gist}`).catch((problem) =>
     problem.code === "not_found" ? {} : Promise.reject(problem),
   );
-  const ids = new Set([...seats.map(({ player }) => player?.id), creator].filter(Boolean));
-  return (await Promise.all([...ids].map((id) => findPlayers(id)))).flat();
+  const ids = new Set([...(linked.seats ?? []).map(({ player }) => player?.id), linked.creator].filter(Boolean));
+  return { linked: { ...linked, kind }, found: (await Promise.all([...ids].map((id) => findPlayers(id)))).flat() };
 }
 
 /** Reads all that the address asks for: the search `q`, and the account `player`. */
 async function refresh() {
   const { q, player } = asked();
-  const [found, accounts] = await Promise.all([playersFor(q), player ? findPlayers(player) : []]);
+  const [{ linked, found }, accounts] = await Promise.all([lookUp(q), player ? findPlayers(player) : []]);
   const chosen = accounts.find(({ id }) => id === player);
   if (player && !chosen) notify("There is no such account. It may have been erased.", "bad");
   if (chosen?.id !== state.chosen?.id) {
@@ -65,7 +65,7 @@ async function refresh() {
     await search(lists.played, chosen && { player });
     await search(lists.tournaments, chosen && { player });
   }
-  Object.assign(state, { found, chosen });
+  Object.assign(state, { linked, found, chosen });
   await poll.refresh();
 }
 
@@ -83,6 +83,14 @@ async function moderate(title, about, verb, send, fields) {
 
 const button = (words, work, about) =>
   h("button.button.small", { key: words, onclick: attempt(work) }, words, about && spoken(` ${about}`));
+
+function removeTitle(kind, { id, title }) {
+  const work = () =>
+    moderate("Remove the title", "It is gone for good. The reason is shown in its place.", "Remove it", (body) =>
+      call("DELETE", `/v1/${kind}/${id}/title`, { body }),
+    );
+  return isOperator() && title && button("Remove the title", work, `of ${id}`);
+}
 
 function more(list) {
   const work = () => read(Object.assign(list, { rows: Math.min(MOST_ROWS, list.items.length + 3 * ROWS) })).then(draw);
@@ -170,7 +178,7 @@ function evidence({ talk, player }) {
 }
 
 function players() {
-  const { found, foundShown } = state;
+  const { linked, found, foundShown } = state;
   const onsubmit = attempt(({ target }) => {
     ask({ q: gistOf(target.elements.q.value) });
     state.foundShown = ROWS;
@@ -195,6 +203,8 @@ function players() {
       h("label.labelled", "Part of a name, a link, or an id", h("input", { name: "q", value: asked().q })),
       h("button.button.primary", "Find"),
     ),
+    linked?.title &&
+      h("div.row", h("p.own-words", "Its title: ", h("bdi", linked.title)), removeTitle(linked.kind, linked)),
     found.length
       ? grid(["Name", "Id", "Signed up", "Account"], found.slice(0, foundShown).map(row))
       : h("p.empty", "No player fits."),
@@ -223,19 +233,13 @@ function account({ id, name, suspended, suspension, created_at: createdAt }) {
     );
   const reinstate = () =>
     moderate("Reinstate the player", "They can play again.", "Reinstate", patch({ suspended: false }));
-  const remove = (what) => (body) => call("DELETE", what, { body });
   const erase = () =>
     moderate(
       "Erase the player",
       "Their account, name, titles and talk are deleted, and they resign their matches. They see the reason. This cannot be undone.",
       "Erase",
-      (body) => remove(path)(body).then(() => (ask({ player: "" }), true)),
+      (body) => call("DELETE", path, { body }).then(() => (ask({ player: "" }), true)),
     );
-  const removeTitle = (kind, { id: titled, title }) => {
-    const about = "It is gone for good. The reason is shown in its place.";
-    const work = () => moderate("Remove the title", about, "Remove it", remove(`/v1/${kind}/${titled}/title`));
-    return isOperator() && title && button("Remove the title", work, `of ${titled}`);
-  };
   const tournament = (each) => [
     h("a.own-words", { href: `/tournaments/${each.id}` }, h("bdi", titleOf(each))),
     stageChip(each),
