@@ -6,7 +6,7 @@ from typing import Any
 
 from eonlog.events.records import Event
 from eonlog.events.redis.connection import Command
-from eonlog.events.redis.redis_keys import OPERATORS_LOG, is_match
+from eonlog.events.redis.redis_keys import is_match
 from eonlog.events.store.damage import MATCH_CLOSED
 from eonlog.events.store.feed import OFFER, OFFER_TO, Note
 from eonlog.events.store.operators_log import OperatorsLog
@@ -61,8 +61,7 @@ class Noticing:
                 notices += self._of_match(history, note)
             elif is_tournament(note.stream) and note.may_have("round_started"):
                 notices += self._of_round(note)
-            if note.stream == OPERATORS_LOG and any(map(note.may_have, ("player_suspended", "title_removed"))):
-                notices += self._of_sanctions(note)
+            notices += self._of_sanctions(note)
             notices += self._of_rulings(note)
             notices += self._of_offers(note)
         # Erasing an account ends its matches, and must leave no inbox behind.
@@ -109,15 +108,15 @@ class Noticing:
 
     def _of_sanctions(self, note: Note) -> Iterator[Notice]:
         log = self._operators_log
-        for record in (each for each in log.since(note.after) if each.seq <= note.seq):
-            cause = f"{note.stream} {record.seq}"
+        for seq, data in log.check.data_in(note, "player_suspended"):
             # An entry of release 1.1 has no effects, and its reason was written for staff.
-            if (data := log.check.data_of(record, "player_suspended")) and record.event["effects"]:
-                yield Notice(data["player"], Kind.SUSPENDED, {"game": "", "reason": data["reason"]}, cause)
-            elif data := log.check.data_of(record, "title_removed"):
-                with suppress(*UNREADABLE):
-                    about, touched = self._titled(data)
-                    yield from (Notice(each, Kind.RULING, about, cause) for each in touched if each)
+            if any(each.event["effects"] for each in log.read(seq - 1, 1)):
+                about = {"game": "", "reason": data["reason"]}
+                yield Notice(data["player"], Kind.SUSPENDED, about, f"{note.stream} {seq}")
+        for seq, data in log.check.data_in(note, "title_removed"):
+            with suppress(*UNREADABLE):
+                about, touched = self._titled(data)
+                yield from (Notice(each, Kind.RULING, about, f"{note.stream} {seq}") for each in touched if each)
 
     def _titled(self, data: dict[str, Any]) -> tuple[dict[str, str], set[str | None]]:
         """What has lost its title, and its creator and players."""

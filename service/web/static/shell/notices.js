@@ -19,7 +19,7 @@ const WORDS = {
   match_ended: "Your match has ended",
   suspended: "An operator has suspended your account",
   round_started: "A round has started",
-  ruling: "An operator has ruled on your match",
+  ruling: "An operator has made a ruling",
 };
 
 const listeners = [];
