@@ -176,3 +176,11 @@ def test_a_feed_cursor_is_refused_as_expired(release, data):
         answers = release.ask(server, [question])
     assert changes(release, {question: {"status": 200}}, answers) == []
     assert (answers[question]["status"], answers[question]["body"].get("code")) == (410, "cursor_expired")
+
+
+def test_its_void_is_a_ruling_with_its_reason(upgraded_or_restored):
+    release, data, _ = upgraded_or_restored
+    with without_workers(data) as server, release.client(server, "Eve") as eve:
+        match = eve.match(release.match_id("voided"))
+    assert (match["voided"], match["rated"], match["winners"]) == (True, False, [])
+    assert [(each["kind"], each["reason"]) for each in match["rulings"]] == [("void", "A disputed result")]
