@@ -1,6 +1,7 @@
 """The OpenAPI 3.1 file."""
 
 import inspect
+import json
 import re
 from collections.abc import Sequence
 from http import HTTPStatus
@@ -13,14 +14,14 @@ from apispec.ext.marshmallow import MarshmallowPlugin
 
 from eonlog.games.kit import Game
 from eonlog.games.registry import Games
-from eonlog.service.api.reply_schemas import COMPONENTS, PROBLEM, TEXT
+from eonlog.service.api.downloads import BYTES
+from eonlog.service.api.reply_schemas import COMPONENTS, PROBLEM, TEXT, JsonSchema, exactly, or_null, record
 from eonlog.service.api.routing import Route, Routes
 
 _HEADERS = {
     "Eonlog-Invite": "A private match's invite",
     "Idempotency-Key": "The same key again gives the same match",
     "Last-Event-ID": "The id of the last frame that you have",
-    "Prefer": "With `return=minimal`, the reply has only `seq`, `hash` and `receipt`",
 }
 
 
@@ -38,7 +39,7 @@ def describe_api(groups: Sequence[Routes], games: Games) -> dict[str, Any]:
         )
     for name, about in _HEADERS.items():
         components.parameter(name, "header", {"name": name, "description": about, "schema": TEXT})
-    schemas = dict(COMPONENTS)
+    schemas = COMPONENTS | {"Match": _with_views(COMPONENTS["Match"], games)}
     for game in games.values():
         schemas |= view_schemas(game)
     for name, schema in schemas.items():
@@ -53,13 +54,36 @@ def describe_api(groups: Sequence[Routes], games: Games) -> dict[str, Any]:
                 ]
                 operations = {route.method.lower(): _operation(route, group.name)}
                 spec.path(_PATH_PART.sub(r"{\1}", route.path), operations=operations, parameters=parts)
-    return spec.to_dict()
+    described = spec.to_dict()
+    for schema in described["components"]["schemas"].values():
+        _reword_defaults(schema)
+    return described
+
+
+def _with_views(match: JsonSchema, games: Games) -> JsonSchema:
+    """`game` tells which view it is. That is said under `allOf`, so that a generator still makes one class of it."""
+    views = {game.id: {"$ref": f"#/components/schemas/{_prefix(game)}View"} for game in games.values()}
+    cases = [record({"game": exactly(game), "view": or_null(view)}) for game, view in views.items()]
+    properties = match["properties"] | {"view": {"anyOf": [*views.values(), {"type": "null"}]}}
+    return match | {"properties": properties, "allOf": [{"oneOf": cases}]}
+
+
+def _reword_defaults(schema: JsonSchema) -> None:
+    """openapi-typescript takes a field with a `default` to be required."""
+    for name, field in schema.get("properties", {}).items():
+        if "default" in field and name not in schema.get("required", ()):
+            field["x-default"] = default = field.pop("default")
+            if default is not None:
+                about = field.get("description"), f"Default: `{json.dumps(default)}`"
+                field["description"] = ". ".join(filter(None, about))
 
 
 def _operation(route: Route, tag: str) -> dict[str, Any]:
     success: dict[str, Any] = {"description": HTTPStatus(route.status).phrase}
     if route.replies is not None:
         success["content"] = {route.content_type: {"schema": route.replies}}
+    if route.or_as:
+        success["content"][route.or_as] = {"schema": TEXT | {"format": "binary"} if route.or_as == BYTES else TEXT}
     operation: dict[str, Any] = {
         "operationId": route.view.__name__,
         "summary": inspect.getdoc(route.view),
@@ -79,9 +103,13 @@ def _operation(route: Route, tag: str) -> dict[str, Any]:
     return operation
 
 
+def _prefix(game: Game[Any]) -> str:
+    return "".join(word.capitalize() for word in game.id.split("-"))
+
+
 def view_schemas(game: Game[Any]) -> dict[str, dict[str, Any]]:
     """`EpochView`, and the parts that it refers to, each with the game's name in front."""
-    prefix = "".join(word.capitalize() for word in game.id.split("-"))
+    prefix = _prefix(game)
     template = f"#/components/schemas/{prefix}{{name}}"
     (view,), parts = msgspec.json.schema_components([game.view_type], ref_template=template)
     root = view["$ref"].rpartition("/")[2].removeprefix(prefix)

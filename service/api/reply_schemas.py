@@ -42,6 +42,25 @@ def or_null(schema: JsonSchema) -> JsonSchema:
     return {"anyOf": [schema, {"type": "null"}]}
 
 
+def exactly(value: str) -> JsonSchema:
+    return {"type": "string", "const": value}
+
+
+def tagged(name: str, tag: str, cases: dict[str, JsonSchema]) -> JsonSchema:
+    """One of these components, by the value of the field `tag`."""
+    mapping = {value: case["$ref"] for value, case in cases.items()}
+    return component(name, {"oneOf": list(cases.values()), "discriminator": {"propertyName": tag, "mapping": mapping}})
+
+
+def frames(name: str, data_by_event: dict[str, JsonSchema]) -> JsonSchema:
+    """Server-Sent Events: a frame, with its `data` parsed as JSON, or the text for a client that cannot split it."""
+    cases = {
+        event: component(name + event.title(), record({"event": exactly(event), "data": data}, {"id": TEXT}))
+        for event, data in data_by_event.items()
+    }
+    return {"anyOf": [tagged(name, "event", cases), TEXT]}
+
+
 def paged(name: str, item: JsonSchema) -> JsonSchema:
     return component(name, record({"items": list_of(item), "next": or_null(TEXT)}))
 
@@ -69,21 +88,21 @@ ACCOUNT_WITH_TOKEN = component("AccountWithToken", record(_ACCOUNT | {"token": T
 CLOCK = component("Clock", record({"seconds": WHOLE, "bank": WHOLE, "per": one_of("decision", "turn")}))
 RECEIPT = component("Receipt", record({"match": TEXT, "seq": WHOLE, "hash": TEXT, "key": TEXT, "sig": TEXT}))
 
-FIELD = component(
+_BOUNDS = {"min": WHOLE, "max": WHOLE}
+_LABELS = {"labels": map_of(TEXT)}
+_FIELDS = {
+    "one": ({"options": list_of(TEXT)}, _LABELS),
+    "many": ({"options": list_of(TEXT)} | _BOUNDS, {"ordered": FLAG} | _LABELS),
+    "integer": (_BOUNDS, {}),
+    "counts": ({"limits": map_of(WHOLE)} | _BOUNDS, {"costs": map_of(WHOLE), "budget": WHOLE} | _LABELS),
+}
+FIELD = tagged(
     "PromptField",
-    record(
-        {"name": TEXT, "kind": one_of("one", "many", "integer", "counts")},
-        {
-            "options": list_of(TEXT),
-            "min": WHOLE,
-            "max": WHOLE,
-            "ordered": FLAG,
-            "limits": map_of(WHOLE),
-            "costs": map_of(WHOLE),
-            "budget": WHOLE,
-            "labels": map_of(TEXT),
-        },
-    ),
+    "kind",
+    {
+        kind: component(f"{kind.title()}Field", record({"name": TEXT, "kind": exactly(kind)} | always, sometimes))
+        for kind, (always, sometimes) in _FIELDS.items()
+    },
 )
 ACTION = component("PromptAction", record({"id": TEXT, "label": TEXT, "fields": list_of(FIELD)}))
 DEFAULT = component("PromptDefault", record({"action": TEXT, "args": OBJECT}))
@@ -166,7 +185,6 @@ SUMMARY = component(
         _ORIGIN | _COMPANY | {"held": _HELD} | {"referee": WHOLE, "creator": or_null(TEXT), "seq": WHOLE} | _RULED,
     ),
 )
-_VIEW = or_null(OBJECT) | {"description": "The game's own: see the schema named after the game, such as `EpochView`"}
 MATCH = component(
     "Match",
     record(
@@ -181,7 +199,7 @@ MATCH = component(
             "phase": or_null(TEXT),
             "waiting_for": list_of(WAITING),
             "proposal": or_null(PROPOSAL),
-            "view": _VIEW,
+            "view": or_null(OBJECT),  # `describe_api` puts the installed games' views here.
             "prompt": or_null(PROMPT),
         },
         _ORIGIN
@@ -199,6 +217,7 @@ MATCH = component(
         },
     ),
 )
+component("MinimalReply", record({"seq": WHOLE, "hash": TEXT, "receipt": RECEIPT}))
 
 EFFECT = component("Effect", record({"type": TEXT, "text": TEXT, "public": OBJECT}, {"secret": OBJECT}))
 _SEAL = {"hash": TEXT, "key": TEXT, "sig": TEXT}

@@ -41,6 +41,8 @@ class Route:
     """By status, the JSON Schemas of errors whose codes no other route has."""
     status: int = 200
     content_type: str = "application/json"
+    or_as: str | None = None
+    """Another content type for the same bytes, which `Accept` may ask for."""
     body: type[Schema] | None = None
     query: type[Schema] | None = None
     roles: tuple[Role, ...] | None = None

@@ -1,17 +1,5 @@
 """How something new would break a user of something released. Each function yields a line for each way."""
 
-CLOSED_SETS = {
-    ("Match", "status"),
-    ("MatchSummary", "status"),
-    ("Outcome", "reason"),
-    ("Problem", "code"),
-    ("Account", "role"),
-    ("AccountWithToken", "role"),
-    ("PromptField", "kind"),
-    ("RatedMatch", "result"),
-}
-"""Generated clients refuse a value that they do not know. By the release's names of schema and field."""
-
 _METHODS = ("get", "put", "post", "patch", "delete")
 _CEILINGS = ("maximum", "maxLength", "maxItems")
 _FLOORS = ("minimum", "minLength", "minItems")
@@ -86,12 +74,15 @@ class _Documents:
     def _content(self, old, new, where, sent):
         for kind, content in old.get("content", {}).items():
             if kind in new.get("content", {}):
-                yield from self.schema(content.get("schema", {}), new["content"][kind].get("schema", {}), where, sent)
+                before, after = content.get("schema", {}), new["content"][kind].get("schema", {})
+                if kind == "text/event-stream" and before in after.get("anyOf", ()):
+                    continue  # It is still that text, and its frames are now described too.
+                yield from self.schema(before, after, where, sent)
             else:
                 yield f"{where} as {kind} is gone"
 
-    def schema(self, old, new, where, sent, closed=False):
-        """What is `sent` may become looser, and what is received stricter."""
+    def schema(self, old, new, where, sent):
+        """What is `sent` may become looser, and what is received stricter: generated clients refuse a new value."""
         (old, name), (new, _) = _flattened(self.old, old), _flattened(self.new, new)
         self.seen.add(name)
         narrow, wide = (old["type"], new["type"]) if sent else (new["type"], old["type"])
@@ -99,6 +90,7 @@ class _Documents:
             yield f"{where} had the types {sorted(old['type'])}, and has {sorted(new['type'])}"
         if "enum" in new and (lost := [each for each in old.get("enum", ()) if each not in new["enum"]]):
             yield f"{where} lost {lost}"
+        closed = "enum" in old and not sent
         if closed and (gained := [each for each in new.get("enum", ["any value"]) if each not in old["enum"]]):
             yield f"{where} is a closed set, and gained {gained}"
         before, after = set(old.get("required", ())), set(new.get("required", ()))
@@ -109,8 +101,7 @@ class _Documents:
             yield from (f"{where}.{field} is no longer promised" for field in sorted(before - after))
         for field, schema in old.get("properties", {}).items():
             if field in new.get("properties", {}):
-                is_closed = (name, field) in CLOSED_SETS
-                yield from self.schema(schema, new["properties"][field], f"{where}.{field}", sent, is_closed)
+                yield from self.schema(schema, new["properties"][field], f"{where}.{field}", sent)
             else:
                 yield f"{where}.{field} is gone"
         for part in ("items", "additionalProperties"):
@@ -126,7 +117,7 @@ def _narrowings(old, new, where):
             yield f"{where} has a tighter {bound}"
     if "enum" in new and "enum" not in old:
         yield f"{where} now takes only {new['enum']}"
-    if "default" in old and old["default"] != new.get("default"):
+    if "default" in old and old["default"] != new.get("default", new.get("x-default")):
         yield f"{where} has another default"
 
 
@@ -151,6 +142,8 @@ def _resolved(document, node):
 def _flattened(document, schema):
     """One form for every way to spell "this, or null", with `type` as a set; and the schema's name, if it has one."""
     name, schema = schema.get("$ref", "").rpartition("/")[2], _resolved(document, schema)
+    if "discriminator" in schema:
+        schema = _merged([_resolved(document, case) for case in schema["oneOf"]], schema["discriminator"])
     types = schema.get("type", [])
     flat = schema | {"type": {types} if isinstance(types, str) else set(types)}
     for branch in (*schema.get("anyOf", ()), *schema.get("oneOf", ())):
@@ -159,6 +152,15 @@ def _flattened(document, schema):
         flat = part | flat | values | {"type": flat["type"] | part["type"]}
         name = name or part_name
     return flat, name
+
+
+def _merged(cases, discriminator):
+    """The one object that all the cases fit."""
+    tag = discriminator["propertyName"]
+    properties = {name: field for case in cases for name, field in case["properties"].items()}
+    properties[tag] = {"type": "string", "enum": [case["properties"][tag]["const"] for case in cases]}
+    required = set.intersection(*(set(case["required"]) for case in cases))
+    return {"type": "object", "required": required, "properties": properties}
 
 
 def in_commands(old, new):

@@ -68,10 +68,21 @@ def schema(name, *rest):
 
 
 LISTING = ("paths", "/v1/matches", "get")
+CLOSED_SETS = [
+    ("Match", "status"),
+    ("Match", "visibility"),
+    ("MatchSummary", "status"),
+    ("Outcome", "reason"),
+    ("Problem", "code"),
+    ("Account", "role"),
+    ("AccountWithToken", "role"),
+    ("PromptField", "kind"),
+    ("RatedMatch", "result"),
+]
 
 
 @each_release
-@pytest.mark.parametrize(("name", "field"), sorted(breaks.CLOSED_SETS))
+@pytest.mark.parametrize(("name", "field"), CLOSED_SETS)
 @pytest.mark.parametrize("change", [plus("new"), GONE], ids=["grown", "opened"])
 def test_a_closed_set_may_not_grow(release, name, field, change):
     path = schema(name, "properties", field, "enum")

@@ -1,6 +1,7 @@
 from marshmallow import Schema, fields, validate
 
 from eonlog.service.accounts.records import Role
+from eonlog.service.api.downloads import BYTES, JSON_LINES, download
 from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.reply_schemas import TEXT, component, record
 from eonlog.service.api.routing import Routes
@@ -21,11 +22,11 @@ class Closing(Schema):
     )
 
 
-@routes.route("GET", f"{_LOG}/stored", roles=_STAFF, replies=TEXT, content_type="application/x-ndjson")
+@routes.route("GET", f"{_LOG}/stored", roles=_STAFF, replies=TEXT, content_type=JSON_LINES, or_as=BYTES)
 def download_log(request: Request, stream: str) -> Reply:
     """Download a log exactly as it is stored, damaged or not: a match's or a tournament's by its id, or `operators`"""
     data, is_gzip = request.service.damaged_logs.as_stored(request.caller, stream)
-    return reply(data, content_type="application/gzip" if is_gzip else "application/x-ndjson")
+    return download(request, data, "application/gzip" if is_gzip else JSON_LINES, BYTES)
 
 
 @routes.route("POST", f"{_LOG}/close", roles=(Role.OPERATOR,), body=Closing, replies=_CLOSING)
@@ -34,7 +35,7 @@ def close_log(request: Request, stream: str) -> Reply:
     return reply(request.service.damaged_logs.close(request.caller, stream, request.body["reason"]))
 
 
-@routes.route("GET", f"{_MATCH}/stored", roles=_STAFF, replies=TEXT, content_type="application/x-ndjson")
+@routes.route("GET", f"{_MATCH}/stored", roles=_STAFF, replies=TEXT, content_type=JSON_LINES, or_as=BYTES)
 def get_stored_log(request: Request, match_id: str) -> Reply:
     """Download a match's log exactly as it is stored, damaged or not. An archived one comes as its gzip file"""
     return download_log(request, match_id)

@@ -8,7 +8,18 @@ from eonlog.referee.refusals import InvalidRequest
 from eonlog.service.accounts.records import Role
 from eonlog.service.api.messages import Reply, Request, event_stream, reply
 from eonlog.service.api.problems import problem
-from eonlog.service.api.reply_schemas import EVENT, FLAG, TEXT, WHOLE, component, list_of, one_of, or_null, record
+from eonlog.service.api.reply_schemas import (
+    EVENT,
+    FLAG,
+    TEXT,
+    WHOLE,
+    component,
+    frames,
+    list_of,
+    one_of,
+    or_null,
+    record,
+)
 from eonlog.service.api.routing import EVENT_STREAM, Limit, Routes
 from eonlog.service.api.schemas import MOST_PAGE_ITEMS, MOST_WAIT_SECONDS
 from eonlog.service.feed.cursor import Beginning, Cursor, CursorExpired
@@ -21,9 +32,10 @@ _ITEM = component(
     "FeedItem", record({"match": TEXT, "game": or_null(TEXT), "event": or_null(EVENT)}, {"error": _ERROR})
 )
 _LOG_ITEM = component("FeedLogItem", record({"log": TEXT, "event": or_null(EVENT)}, {"error": _ERROR}))
-_PAGE = component(
-    "FeedPage", record({"items": list_of({"oneOf": [_ITEM, _LOG_ITEM]}), "cursor": TEXT, "caught_up": FLAG})
-)
+_ANY_ITEM = {"oneOf": [_ITEM, _LOG_ITEM]}
+_PLACE = {"cursor": TEXT, "caught_up": FLAG}
+_PAGE = component("FeedPage", record({"items": list_of(_ANY_ITEM)} | _PLACE))
+_FRAMES = frames("FeedFrame", {"event": _ANY_ITEM, "cursor": record(_PLACE), "expired": _ERROR})
 _EXPIRED = component(
     "CursorExpiredProblem",
     record({"type": TEXT, "title": TEXT, "status": WHOLE, "code": one_of(CursorExpired.code), "detail": TEXT}),
@@ -74,7 +86,7 @@ async def read_feed(request: Request) -> Reply:
     "/v1/feed/stream",
     roles=_STAFF,
     query=FeedPlace,
-    replies=TEXT,
+    replies=_FRAMES,
     content_type=EVENT_STREAM,
     limit=Limit.SLOT,
     headers=("Last-Event-ID",),

@@ -1,8 +1,20 @@
 from eonlog.loop import in_thread, on_loop, try_on_loop
 from eonlog.pacing import paced
 from eonlog.referee.refusals import InvalidRequest
+from eonlog.service.api.downloads import JSON_LINES, PLAIN_TEXT, download
 from eonlog.service.api.messages import Reply, Request, event_stream, page, reply
-from eonlog.service.api.reply_schemas import EVENT, MATCH, OBJECT, SUMMARY, TEXT, component, list_of, paged, record
+from eonlog.service.api.reply_schemas import (
+    EVENT,
+    MATCH,
+    OBJECT,
+    SUMMARY,
+    TEXT,
+    component,
+    frames,
+    list_of,
+    paged,
+    record,
+)
 from eonlog.service.api.routes.games import CARD
 from eonlog.service.api.routing import EVENT_STREAM, Limit, Routes
 from eonlog.service.api.schemas import EventsQuery, MatchQuery, MatchSearch, StreamQuery
@@ -12,6 +24,9 @@ routes = Routes("matches", "Finding, watching and replaying matches")
 
 _MATCH = "/v1/matches/<match_id>"
 _INVITE = ("Eonlog-Invite",)
+_FRAMES = frames(
+    "MatchFrame", {"event": component("MatchNews", record({"event": EVENT}, {"match": MATCH})), "end": OBJECT}
+)
 _PACK = component("MatchPack", record({"name": TEXT, "hash": TEXT, "catalogue": list_of(CARD), "contents": OBJECT}))
 
 
@@ -53,7 +68,7 @@ def list_events(request: Request, match_id: str) -> Reply:
     "GET",
     f"{_MATCH}/stream",
     query=StreamQuery,
-    replies=TEXT,
+    replies=_FRAMES,
     content_type=EVENT_STREAM,
     limit=Limit.SLOT,
     headers=(*_INVITE, "Last-Event-ID"),
@@ -75,9 +90,8 @@ def get_match_pack(request: Request, match_id: str) -> Reply:
     return reply(pack | {"contents": terms.pack.document["contents"]})
 
 
-@routes.route("GET", f"{_MATCH}/export", replies=TEXT, content_type="application/x-ndjson", headers=_INVITE)
+@routes.route("GET", f"{_MATCH}/export", replies=TEXT, content_type=JSON_LINES, or_as=PLAIN_TEXT, headers=_INVITE)
 def export_match(request: Request, match_id: str) -> Reply:
     """Download a finished match's whole log"""
     export = request.service.queries.export(request.caller, match_id)
-    disposition = {"Content-Disposition": f'attachment; filename="{export.match}.jsonl"'}
-    return reply(export.to_bytes(paced), content_type="application/x-ndjson", headers=disposition)
+    return download(request, export.to_bytes(paced), JSON_LINES, PLAIN_TEXT, f"{export.match}.jsonl")

@@ -61,11 +61,10 @@ async def join_match(request: Request, match_id: str) -> Reply:
     return await try_on_loop(_with_receipt, request, match, record)
 
 
-@routes.route(
-    "POST", f"{_MATCH}/actions", roles=(), body=PromptAnswer, replies=MATCH, headers=("Prefer",), is_action=True
-)
+# `Prefer` is not declared as a parameter, since a generated client would send it and then expect a match.
+@routes.route("POST", f"{_MATCH}/actions", roles=(), body=PromptAnswer, replies=MATCH, is_action=True)
 async def take_action(request: Request, match_id: str) -> Reply:
-    """Answer my prompt. Sending the same answer again is safe, and gives the first receipt"""
+    """Answer my prompt. Sending it again is safe. With `Prefer: return=minimal`, the reply is a `MinimalReply`"""
     prompt_id, answer = request.body["prompt"], Answer(request.body["action"], request.body["args"])
     match, record = await request.service.commands.answer(
         request.caller, match_id, prompt_id, answer, request.body["signed"]

@@ -8,13 +8,14 @@ from eonlog.pacing import paced
 from eonlog.projections.matches.views import timestamp
 from eonlog.service.accounts.records import Account, Role
 from eonlog.service.api.messages import Reply, Request, event_stream, no_content, page, reply
-from eonlog.service.api.reply_schemas import ACCOUNT, ACCOUNT_WITH_TOKEN, MATCH, TEXT, component, paged, record
+from eonlog.service.api.reply_schemas import ACCOUNT, ACCOUNT_WITH_TOKEN, MATCH, TEXT, component, frames, paged, record
 from eonlog.service.api.routing import EVENT_STREAM, Limit, Routes
 from eonlog.service.api.schemas import Naming, Nothing, PlacePaging
 from eonlog.service.matches.access import Unauthenticated
 
 routes = Routes("players", "Signing up, and one's own account")
 
+_FRAMES = frames("MyFrame", {"prompt": MATCH})
 RECOVERY_CODE = component("RecoveryCode", record({"code": TEXT}))
 
 
@@ -87,7 +88,7 @@ def list_my_prompts(request: Request) -> Reply:
     return page([orjson.Fragment(request.service.renderer.match(who, match)) for match in paced(matches)], cursor)
 
 
-@routes.route("GET", "/v1/me/stream", roles=(), replies=TEXT, content_type=EVENT_STREAM, limit=Limit.SLOT)
+@routes.route("GET", "/v1/me/stream", roles=(), replies=_FRAMES, content_type=EVENT_STREAM, limit=Limit.SLOT)
 async def stream_my_prompts(request: Request) -> Reply:
     """Follow the matches that wait for me: each `prompt` frame holds one match"""
     return event_stream(request.service.streams.prompts(request.authenticate, request.caller.require().id))

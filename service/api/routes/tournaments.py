@@ -3,6 +3,7 @@ from marshmallow import Schema, fields, validate
 from eonlog.referee.tournaments.pairing import MOST_ROUNDS
 from eonlog.referee.tournaments.state import Stage, System, Tournament
 from eonlog.service.accounts.records import Role
+from eonlog.service.api.downloads import JSON_LINES, PLAIN_TEXT, download
 from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.reply_schemas import (
     CLOCK,
@@ -130,12 +131,11 @@ def get_tournament(request: Request, tournament_id: str) -> Reply:
     return reply(request.service.tournament_queries.find(tournament_id))
 
 
-@routes.route("GET", f"{_ONE}/export", replies=TEXT, content_type="application/x-ndjson")
+@routes.route("GET", f"{_ONE}/export", replies=TEXT, content_type=JSON_LINES, or_as=PLAIN_TEXT)
 def export_tournament(request: Request, tournament_id: str) -> Reply:
     """Download a tournament's signed log"""
     export = request.service.tournament_queries.export(tournament_id)
-    disposition = {"Content-Disposition": f'attachment; filename="{export.match}.jsonl"'}
-    return reply(export.to_bytes(), content_type="application/x-ndjson", headers=disposition)
+    return download(request, export.to_bytes(), JSON_LINES, PLAIN_TEXT, f"{export.match}.jsonl")
 
 
 @routes.route("POST", f"{_ONE}/join", roles=(Role.PLAYER,), body=Nothing, replies=TOURNAMENT)

@@ -34,7 +34,7 @@ class Notice(NamedTuple):
     player: str
     kind: Kind
     about: dict[str, str]
-    """`game`, and `match` or `tournament` or both. A suspension has a `reason` and an empty `game`."""
+    """`game`, and `match` or `tournament` or both. A suspension has a `reason`, and empty ones: readers expect them."""
     cause: str
     """The same whoever works it out, so that a webhook's receiver knows a repeat."""
 

@@ -111,7 +111,7 @@ class Noticing:
         for seq, data in log.check.data_in(note, "player_suspended"):
             # An entry of release 1.1 has no effects, and its reason was written for staff.
             if any(each.event["effects"] for each in log.read(seq - 1, 1)):
-                about = {"game": "", "reason": data["reason"]}
+                about = {"game": "", "tournament": "", "reason": data["reason"]}
                 yield Notice(data["player"], Kind.SUSPENDED, about, f"{note.stream} {seq}")
         for seq, data in log.check.data_in(note, "title_removed"):
             with suppress(*UNREADABLE):

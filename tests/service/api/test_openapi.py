@@ -1,5 +1,6 @@
 """Replies skip marshmallow on their way out, so these hold them to the OpenAPI file."""
 
+import json
 import re
 
 import pytest
@@ -44,3 +45,29 @@ def test_matches_views_and_events_fit_their_schemas(real_world, game):
         match.validate(players[0].ok("POST", f"/v1/matches/{match_id}/resign"))
     match.validate(players[0].match(match_id, "?at=1"))
     events.validate(players[0].ok("GET", f"/v1/matches/{match_id}/events?as=all"))
+
+
+def test_a_field_that_may_be_left_out_gives_its_default_in_words(world):
+    schemas = world.spectator.ok("GET", "/openapi.json")["components"]["schemas"]
+    assert not [
+        name for each in schemas.values() for name, field in each.get("properties", {}).items() if "default" in field
+    ]
+    assert schemas["NewMatch"]["properties"]["pack"]["description"] == 'Default: `"standard"`'
+
+
+def test_a_finished_matchs_frames_and_files_are_as_described(world):
+    described = world.spectator.ok("GET", "/openapi.json")
+    match_id, players = world.start()
+    players[0].ok("POST", f"/v1/matches/{match_id}/resign")
+    operator = world.staff("operator")
+    frames = re.findall(r"event: (.*)\ndata: (.*)", operator.get(f"/v1/matches/{match_id}/stream").text)
+    assert {event for event, _ in frames} == {"event", "end"}
+    for event, data in frames:
+        validator(described, {"$ref": "#/components/schemas/MatchFrame"}).validate(
+            {"event": event, "data": json.loads(data)}
+        )
+    for last in ("export", "stored"):
+        kinds = described["paths"][f"/v1/matches/{{match_id}}/{last}"]["get"]["responses"]["200"]["content"]
+        replies = [operator.get(f"/v1/matches/{match_id}/{last}", headers={"Accept": kind}) for kind in kinds]
+        assert [each.mimetype for each in replies] == [*kinds]
+        assert replies[0].data == replies[1].data

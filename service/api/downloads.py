@@ -1,0 +1,13 @@
+"""Logs as files. Generated clients know no JSON Lines, so a log can also be had under a type that they know."""
+
+from eonlog.service.api.messages import Reply, Request, reply
+
+JSON_LINES = "application/x-ndjson"
+PLAIN_TEXT = "text/plain"
+BYTES = "application/octet-stream"
+
+
+def download(request: Request, data: bytes, content_type: str, or_as: str, filename: str | None = None) -> Reply:
+    """`or_as` is the route's. The bytes are the same under either type."""
+    headers = {"Content-Disposition": f'attachment; filename="{filename}"'} if filename else None
+    return reply(data, headers=headers, content_type=or_as if request.headers.get("accept") == or_as else content_type)
