@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from functools import partial
-from hashlib import sha256
 from typing import Any
 
 import msgspec
@@ -17,21 +16,22 @@ from eonlog.events.records import Event
 from eonlog.events.redis.connection import Command, Redis, write_all, write_if
 from eonlog.events.redis.redis_keys import ACCOUNTS, ACCOUNTS_CHANNEL, TABLES
 from eonlog.events.store.operators_log import Act
-from eonlog.referee.refusals import Forbidden, Unauthenticated
+from eonlog.referee.refusals import Forbidden, NotFound, Unauthenticated
 from eonlog.service.accounts.revocations import REVOCATIONS, Access, Revocation, Revocations
+from eonlog.service.accounts.token_uses import ACCOUNT_TOKENS, TOKEN_USES, TokenUses, Use, hash_of
 from eonlog.service.acts import Acts, order_of
 from eonlog.service.ids import id_from, new_id
 
 ACCOUNT_RECORDS = TABLES["accounts"]
 """Hash: by id."""
-ACCOUNT_TOKENS = ACCOUNTS.key("tokens")
-"""Hash: a token's hash to its account's id."""
 _NEW_NAMES = TABLES["new-names"]
 """Hash: by an account's id, the name that an operator's act is about to give it, since no log may hold a name."""
 _ERASED_TOKENS = TABLES["erased-tokens"]
 """Hash: by a token's hash, why an operator erased its account. There is no other way to tell its holder."""
 ACCOUNTS_VERSION = ACCOUNTS.key("version")
-"""String: changes whenever a record does."""
+"""String: changes whenever a record does, except by one more token."""
+
+MOST_TOKENS = 20
 
 _TRUSTED_FOR_MS = 1000
 """How long a process believes what it has read of tokens and names, before it asks whether any has changed."""
@@ -51,6 +51,7 @@ class Account:
     name: str
     created_at: int
     token_hash: str
+    """Of its first token, or the one that replaced all others. Empty once that has been ended."""
     next_token_hash: str | None = None
     """A replacement that has not been used yet. Until it is, the old token works, so a lost reply locks nobody out."""
     webhook: dict[str, Any] | None = None
@@ -65,6 +66,10 @@ class Account:
     """Its `reason`, and when it came as `at`. One of release 1.1 has none: its reason was written for staff."""
     last_act: tuple[int, int] = (0, 0)
     """The newest of the operators' acts that it has had, so that none is applied twice, or after a later one."""
+    other_token_hashes: tuple[str, ...] = ()
+    """Of the devices that it has added since, oldest first."""
+    caller_hash: str | None = field(default=None, compare=False)
+    """Of the token that it was found by. This is not stored."""
 
     def require_good_standing(self) -> None:
         if self.suspended:
@@ -75,17 +80,29 @@ class Account:
 
     def without_ways_in(self) -> "Account":
         """What someone who had its token may have left behind, to come back by or to listen with."""
-        return replace(self, recovery_hash=None, is_recovering=False, webhook=None)
+        return replace(self, recovery_hash=None, is_recovering=False, webhook=None, other_token_hashes=())
+
+    def without_token(self, token_hash: str) -> "Account":
+        """A replacement that it has asked for goes with it."""
+        if token_hash != self.token_hash:
+            return replace(self, other_token_hashes=tuple(x for x in self.other_token_hashes if x != token_hash))
+        return replace(self, token_hash="", next_token_hash=self.next_token_hash if self.is_recovering else None)
+
+    @property
+    def device_hashes(self) -> list[str]:
+        """Of the tokens that work now."""
+        return [each for each in (self.token_hash, *self.other_token_hashes) if each]
 
     @property
     def token_hashes(self) -> set[str]:
-        return {self.token_hash, self.next_token_hash or self.token_hash}
+        return {each for each in (*self.device_hashes, self.next_token_hash) if each}
 
     @property
     def access(self) -> Access:
-        webhook_hash = _hash(self.webhook["secret"]) if self.webhook else None
-        codes = self.token_hash, self.next_token_hash, self.recovery_hash
-        return Access(*codes, self.is_recovering, self.suspended, webhook_hash, tuple(self.packs), self.suspension)
+        webhook_hash = hash_of(self.webhook["secret"]) if self.webhook else None
+        codes = self.token_hash, self.next_token_hash, self.recovery_hash, self.is_recovering
+        standing = self.suspended, webhook_hash, tuple(self.packs), self.suspension
+        return Access(*codes, *standing, self.other_token_hashes)
 
     def with_only(self, access: Access) -> "Account":
         """A later webhook or pack is not given: a record has no URL, and a restored store may lack the pack."""
@@ -93,6 +110,7 @@ class Account:
             self,
             token_hash=access.token_hash,
             next_token_hash=access.next_token_hash,
+            other_token_hashes=access.other_token_hashes,
             recovery_hash=access.recovery_hash,
             is_recovering=access.is_recovering,
             suspended=access.suspended,
@@ -110,11 +128,11 @@ def is_staff_id(account_id: str | None) -> bool:
 def new_token(secret: bytes | None = None) -> tuple[str, str]:
     """And its hash."""
     token = f"eon_{urlsafe_b64encode(secret or secrets.token_bytes(32)).decode().rstrip('=')}"
-    return token, _hash(token)
+    return token, hash_of(token)
 
 
-def _hash(token: str) -> str:
-    return sha256(token.encode(errors="replace")).hexdigest()
+def id_of_token(token_hash: str) -> str:
+    return id_from("d", token_hash)
 
 
 class Accounts:
@@ -123,6 +141,7 @@ class Accounts:
         self._acts = acts
         self._revocations = revocations
         self._now = now
+        self.uses = TokenUses(redis, now)
         self._by_token: dict[str, Account] = {}
         self._by_id: dict[str, Account | None] = {}
         self._generation = 0
@@ -192,18 +211,18 @@ class Accounts:
         self.generation()
         if account := self._by_token.get(token):
             return account
-        remembered, token_hash = self._by_token, _hash(token)
+        remembered, token_hash = self._by_token, hash_of(token)
         account_id = self._redis.hget(ACCOUNT_TOKENS, token_hash)
         account = self.get(account_id.decode()) if account_id else None
         if account and account.next_token_hash == token_hash:
             account = self.change(account.id, lambda old: _promoted(old, token_hash))
-        if account is None or account.token_hash != token_hash:
+        if account is None or token_hash not in account.device_hashes:
             return None
-        remembered[token] = account
+        remembered[token] = account = replace(account, caller_hash=token_hash)
         return account
 
     def why_erased(self, token: str) -> str | None:
-        reason = self._redis.hget(_ERASED_TOKENS, _hash(token))
+        reason = self._redis.hget(_ERASED_TOKENS, hash_of(token))
         return reason.decode() if reason else None
 
     def owner_of(self, token: str) -> str | None:
@@ -241,11 +260,50 @@ class Accounts:
         for _, row in self._redis.hscan_iter(ACCOUNT_RECORDS, match=f"{role[0]}_*", count=1000):
             yield msgspec.json.decode(row, type=Account)
 
+    def add_token(
+        self, account_id: str, check: Callable[[Account], object] | None = None
+    ) -> tuple[Account, str] | None:
+        """For one more of a player's devices. `check` may refuse the account, as it is when this is written."""
+        token, token_hash = new_token()
+
+        def add(old: Account) -> Account:
+            if check:
+                check(old)
+            for unused in list(self.uses.of(old.device_hashes))[: 1 - MOST_TOKENS]:
+                old = old.without_token(unused)
+            return replace(old, other_token_hashes=(*old.other_token_hashes, token_hash))
+
+        # Being made counts as a use, or a token could be the next to go before its device has had it.
+        account = self.change(
+            account_id, add, [("HSET", TOKEN_USES, token_hash, msgspec.json.encode(Use(self._now())))]
+        )
+        return (account, token) if account else None
+
+    def add_own_token(self, caller: Account) -> str:
+        if added := self.add_token(caller.id, partial(_still_current, caller)):
+            return added[1]
+        raise Unauthenticated("This account has been erased.")
+
+    def tokens_of(self, account_id: str) -> dict[str, Use]:
+        """By hash, the most recently used first."""
+        account = self.get(account_id)
+        return dict(reversed(self.uses.of(account.device_hashes).items())) if account else {}
+
+    def end_token(self, caller: Account, token_id: str) -> None:
+        def end(old: Account) -> Account:
+            for token_hash in old.device_hashes:
+                if id_of_token(token_hash) == token_id:
+                    return old.without_token(token_hash)
+            raise NotFound("Your account has no such token. It may have been ended already.")
+
+        self.change_own(caller, end)
+
     def replace_token(self, caller: Account) -> tuple[Account, str]:
         if caller.role is not Role.PLAYER:
             return self._acts.with_secret(["replacement", caller.id], partial(self._replace_staff_token, caller))
         token, token_hash = new_token()
-        return self.change_own(caller, lambda old: replace(old.without_ways_in(), next_token_hash=token_hash)), token
+        hashes: dict[str, Any] = {"token_hash": caller.caller_hash or caller.token_hash, "next_token_hash": token_hash}
+        return self.change_own(caller, lambda old: replace(old.without_ways_in(), **hashes)), token
 
     def _replace_staff_token(self, caller: Account, secret: bytes) -> tuple[Account, str]:
         token, token_hash = new_token(secret)
@@ -279,10 +337,12 @@ class Accounts:
         changed = self.change(caller.id, lambda old: edit(_still_current(caller, old)))
         return changed or _still_current(caller, None)
 
-    def change(self, account_id: str, edit: Callable[[Account], Account]) -> Account | None:
+    def change(
+        self, account_id: str, edit: Callable[[Account], Account], along_with: Sequence[Command] = ()
+    ) -> Account | None:
         while row := self._redis.hget(ACCOUNT_RECORDS, account_id):
             account = edit(msgspec.json.decode(row, type=Account))
-            if self._write(account_id, row, account):
+            if self._write(account_id, row, account, along_with):
                 return account
         return None
 
@@ -335,20 +395,22 @@ class Accounts:
         commands: list[Command] = [
             *along_with,
             *([] if account else [("HDEL", _NEW_NAMES, account_id)]),
-            ("HSET", ACCOUNT_RECORDS, account_id, orjson.dumps(asdict(account)))
+            ("HSET", ACCOUNT_RECORDS, account_id, _row_of(account))
             if account
             else ("HDEL", ACCOUNT_RECORDS, account_id),
             *(("HSET", ACCOUNT_TOKENS, token_hash, account_id) for token_hash in new - old),
-            *(("HDEL", ACCOUNT_TOKENS, token_hash) for token_hash in old - new),
+            *(("HDEL", key, token_hash) for token_hash in old - new for key in (ACCOUNT_TOKENS, TOKEN_USES)),
         ]
+        # No process remembers a token as unknown, so a sign-in need not make them all read everything again.
+        outdates = before and not _only_gains_a_token(before, account)
         if revokes:
             commands += self._revocations.recording(Revocation(account_id, gone=not account, access=access))
-        if before:
+        if outdates:
             commands.append(("SET", ACCOUNTS_VERSION, secrets.token_hex(8)))
         if old - new:
             commands.append(("PUBLISH", ACCOUNTS_CHANNEL, account_id))
         written = write_if(self._redis, ACCOUNT_RECORDS, account_id, row or "", commands)
-        if before:
+        if outdates:
             self.distrust()
         if written and revokes:
             self._revocations.file_new()
@@ -362,9 +424,21 @@ def changing(account_id: str, **fields: Any) -> dict[str, Any]:
 
 def _still_current(caller: Account, stored: Account | None) -> Account:
     """Refused if the caller's token has been retired since it was checked, so that a thief gets no last word."""
-    if stored is None or stored.token_hash != caller.token_hash:
+    if stored is None or (caller.caller_hash or caller.token_hash) not in stored.device_hashes:
         raise Unauthenticated("That token has just been replaced or revoked.")
     return stored
+
+
+def _only_gains_a_token(before: Account, after: Account | None) -> bool:
+    return (
+        after is not None
+        and before != after
+        and before == replace(after, other_token_hashes=after.other_token_hashes[:-1])
+    )
+
+
+def _row_of(account: Account) -> bytes:
+    return orjson.dumps({name: value for name, value in asdict(account).items() if name != "caller_hash"})
 
 
 def _parse(row: bytes | None) -> Account | None:

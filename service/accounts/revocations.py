@@ -38,6 +38,7 @@ class Access(msgspec.Struct, frozen=True, omit_defaults=True):
     webhook_hash: str | None = None
     packs: tuple[str, ...] = ()
     suspension: dict[str, Any] | None = None
+    other_token_hashes: tuple[str, ...] = ()
 
 
 class Revocation(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -50,6 +50,8 @@ class Request:
                 raise Unauthenticated(f"An operator has erased this account. The reason given: {reason}")
             advice = "" if self.token else " Send `Authorization: Bearer TOKEN`."
             raise Unauthenticated(f"That token is unknown, replaced or revoked.{advice}")
+        if account:
+            self.service.accounts.uses.note(self.token, self.headers.get("user-agent", ""))
         return Caller(account, self.headers.get("eonlog-invite"))
 
 

@@ -18,6 +18,8 @@ from eonlog.settings import Settings
 
 _MOST_FILES = 21_024
 _KEEP_ALIVE_SECONDS = 75
+_SAVE_USES_EVERY_TICKS = 100
+"""Uvicorn ticks ten times a second."""
 
 
 class Server(uvicorn.Server):
@@ -25,6 +27,12 @@ class Server(uvicorn.Server):
         super().__init__(config_for(LoopApp(app), timeout_keep_alive=_KEEP_ALIVE_SECONDS))
         self._listener = app.service.listener
         self._uptime = app.service.uptime
+        self._token_uses = app.service.accounts.uses
+
+    async def on_tick(self, counter: int) -> bool:
+        if counter % _SAVE_USES_EVERY_TICKS == 0:
+            in_background(in_thread(self._token_uses.save))
+        return await super().on_tick(counter)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await in_thread(self._uptime.stop_beating)

@@ -18,7 +18,8 @@ from eonlog.events.store.archive import Archive, file_name
 from eonlog.events.store.heartbeats import Heartbeats
 from eonlog.events.store.streams import Store, archived_head_text, head_text, seal_of
 from eonlog.parallel import in_batches, in_threads
-from eonlog.service.accounts.records import ACCOUNT_RECORDS, ACCOUNT_TOKENS, Account
+from eonlog.service.accounts.records import ACCOUNT_RECORDS, Account
+from eonlog.service.accounts.token_uses import ACCOUNT_TOKENS
 from eonlog.service.acts import Acts
 from eonlog.service.admin.archiving import NEWEST_FILE
 from eonlog.service.admin.backups import ledger

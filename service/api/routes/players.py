@@ -6,9 +6,22 @@ from marshmallow import Schema, fields, validate
 
 from eonlog.pacing import paced
 from eonlog.projections.matches.views import timestamp
-from eonlog.service.accounts.records import Account, Role
+from eonlog.service.accounts.records import Account, Accounts, Role, id_of_token
+from eonlog.service.accounts.token_uses import hash_of
 from eonlog.service.api.messages import Reply, Request, event_stream, no_content, page, reply
-from eonlog.service.api.reply_schemas import ACCOUNT, ACCOUNT_WITH_TOKEN, MATCH, TEXT, component, frames, paged, record
+from eonlog.service.api.reply_schemas import (
+    ACCOUNT,
+    ACCOUNT_WITH_TOKEN,
+    FLAG,
+    MATCH,
+    TEXT,
+    TIME,
+    component,
+    frames,
+    or_null,
+    paged,
+    record,
+)
 from eonlog.service.api.routing import EVENT_STREAM, Limit, Routes
 from eonlog.service.api.schemas import Naming, Nothing, PlacePaging
 from eonlog.service.matches.access import Unauthenticated
@@ -17,6 +30,10 @@ routes = Routes("players", "Signing up, and one's own account")
 
 _FRAMES = frames("MyFrame", {"prompt": MATCH})
 RECOVERY_CODE = component("RecoveryCode", record({"code": TEXT}))
+TOKEN = component(
+    "Token", record({"id": TEXT, "device": or_null(TEXT), "last_used_at": or_null(TIME), "current": FLAG})
+)
+NEW_TOKEN = component("NewToken", record({"id": TEXT, "token": TEXT}))
 
 
 class SigningUp(Naming):
@@ -62,9 +79,31 @@ def erase_me(request: Request) -> Reply:
 
 @routes.route("POST", "/v1/me/token", roles=(), body=Nothing, replies=ACCOUNT_WITH_TOKEN)
 def replace_my_token(request: Request) -> Reply:
-    """Replace my token, and end my recovery code and webhook. The new token's first use retires the old one"""
+    """Replace my token, and end my other tokens, recovery code and webhook. Its first use retires the old one"""
     account, token = request.service.accounts.replace_token(request.caller.require())
     return reply(describe_account(account) | {"token": token})
+
+
+@routes.route("GET", "/v1/me/tokens", roles=(), replies=paged("TokenPage", TOKEN))
+def list_my_tokens(request: Request) -> Reply:
+    """List my devices' tokens, the most recently used first"""
+    return page(describe_tokens(request.service.accounts, request.caller.require()))
+
+
+@routes.route("POST", "/v1/me/tokens", roles=(Role.PLAYER,), body=Nothing, replies=NEW_TOKEN, status=201)
+def add_my_token(request: Request) -> Reply:
+    """Make a token for another device. It is shown this once. Beyond 20, the least recently used one ends"""
+    token = request.service.accounts.add_own_token(request.caller.require())
+    return reply({"id": id_of_token(hash_of(token)), "token": token}, 201)
+
+
+@routes.route(
+    "DELETE", "/v1/me/tokens/<token_id>", roles=(Role.PLAYER,), replies=None, status=204, while_suspended=True
+)
+def end_my_token(request: Request, token_id: str) -> Reply:
+    """End one of my tokens, by its id. It may be the one that asks"""
+    request.service.accounts.end_token(request.caller.require(), token_id)
+    return no_content()
 
 
 @routes.route("POST", "/v1/me/recovery-code", roles=(Role.PLAYER,), body=Nothing, replies=RECOVERY_CODE)
@@ -75,7 +114,7 @@ def make_recovery_code(request: Request) -> Reply:
 
 @routes.route("POST", "/v1/recover", body=Recovering, replies=ACCOUNT_WITH_TOKEN)
 def recover_account(request: Request) -> Reply:
-    """Trade a recovery code for a new token, whose first use spends the code and retires the old token"""
+    """Trade a recovery code for a new token, whose first use spends the code and retires all other tokens"""
     account, token = request.service.recovery.recover(request.body["code"])
     return reply(describe_account(account) | {"token": token})
 
@@ -100,6 +139,18 @@ def describe_account(account: Account | None) -> dict[str, Any]:
     shown = {"id": account.id, "name": account.name, "role": account.role, "created_at": timestamp(account.created_at)}
     has = {"has_recovery_code": account.recovery_hash is not None, "has_webhook": account.webhook is not None}
     return shown | has | {"suspended": account.suspended, "suspension": _suspension(account), "packs": account.packs}
+
+
+def describe_tokens(accounts: Accounts, account: Account) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": id_of_token(token_hash),
+            "device": use.device,
+            "last_used_at": timestamp(use.at) if use.at else None,
+            "current": token_hash == account.caller_hash,
+        }
+        for token_hash, use in accounts.tokens_of(account.id).items()
+    ]
 
 
 def _suspension(account: Account) -> dict[str, Any] | None:

@@ -8,10 +8,12 @@ import pytest
 
 from eonlog.events.redis.redis_keys import RETIRED
 from eonlog.service.accounts.invitations import INVITATIONS
-from eonlog.service.accounts.records import ACCOUNT_RECORDS, ACCOUNT_TOKENS
+from eonlog.service.accounts.records import ACCOUNT_RECORDS
 from eonlog.service.accounts.revocation_file import RevocationFile
 from eonlog.service.accounts.revocations import REVOCATIONS, Revocations
+from eonlog.service.accounts.token_uses import ACCOUNT_TOKENS
 from eonlog.service.admin.erasure import Erasure
+from tests.service.accounts.test_devices import another_device, sign_out
 from tests.service.admin.test_erasure import SECRET, assert_all_is_gone, leave_words
 from tests.support.world import World
 
@@ -77,6 +79,17 @@ def test_a_webhook_or_pack_that_was_taken_away_is_gone_and_others_stay(world):
     assert (accounts.get(ada.id).webhook, accounts.get(ada.id).packs) == (None, ["epoch/b"])
     assert accounts.get(bo.id).webhook and accounts.get(bo.id).packs == ["epoch/a", "epoch/b"]
     assert (done.accounts_changed, done.suspended) == (2, 1)
+
+
+def test_an_ended_device_stays_ended_and_the_others_go_on(world):
+    laptop = world.player()
+    phone, tablet = another_device(laptop), another_device(laptop)
+    before = cut(world)
+    later = another_device(tablet)
+    for device in (laptop, phone):
+        sign_out(device)
+    restore(world, before)
+    assert [works(each) for each in (laptop, phone, tablet, later)] == [False, False, True, True]
 
 
 def test_an_invitation_keeps_only_the_uses_that_it_had_left(world):

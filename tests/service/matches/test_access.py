@@ -232,6 +232,9 @@ CLUB = {
     "GET /v1/invitations": ((401, 403, 403, 403, 200), None),
     "DELETE /v1/invitations/i_0": ((401, 403, 403, 403, 404), None),
     "POST /v1/me/recovery-code": ((401, 200, 200, 403, 403), None),
+    "GET /v1/me/tokens": ((401, 200, 200, 200, 200), None),
+    "POST /v1/me/tokens": ((401, 201, 201, 403, 403), None),
+    "DELETE /v1/me/tokens/d_0": ((401, 404, 404, 403, 403), None),
     "POST /v1/recover": ((401,) * 5, {"code": "guess"}),
     "POST /v1/players/PLAYER/token": ((401, 403, 403, 403, 200), WHY),
 }

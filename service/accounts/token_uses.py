@@ -1,0 +1,74 @@
+"""When each token was last used, and from what. No backup has it, and it changes no account's record."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from hashlib import sha256
+from typing import NamedTuple
+
+import msgspec
+from redis.exceptions import RedisError
+
+from eonlog.events.redis.connection import Redis
+from eonlog.events.redis.redis_keys import ACCOUNTS
+from eonlog.parallel import in_batches
+
+ACCOUNT_TOKENS = ACCOUNTS.key("tokens")
+"""Hash: a token's hash to its account's id."""
+TOKEN_USES = ACCOUNTS.key("token-uses")
+"""Hash: by a token's hash."""
+
+# What a User-Agent may hold, and what to call it. Browsers also name those that they descend from, so the first counts.
+_PROGRAMS = {
+    "Edg": "Edge", "Firefox": "Firefox", "FxiOS": "Firefox", "Chrome": "Chrome", "CriOS": "Chrome", "Safari": "Safari",
+    "python": "Python", "node": "Node", "curl": "curl",
+}  # fmt: skip
+_SYSTEMS = {
+    "Android": "Android", "iPhone": "iPhone", "iPad": "iPad", "Windows": "Windows", "Macintosh": "Mac",
+    "CrOS": "ChromeOS", "Linux": "Linux",
+}  # fmt: skip
+
+
+class Use(NamedTuple):
+    at: int = 0
+    device: str | None = None
+    """Such as "Firefox on Android". The words are ours, so nothing that a caller wrote is kept."""
+
+
+def hash_of(token: str) -> str:
+    return sha256(token.encode(errors="replace")).hexdigest()
+
+
+class TokenUses:
+    def __init__(self, redis: Redis, now: Callable[[], int]) -> None:
+        self._redis = redis
+        self._now = now
+        self._unsaved: dict[str, tuple[int, str]] = {}
+
+    def note(self, token: str, user_agent: str) -> None:
+        """In memory only, since every action comes this way."""
+        self._unsaved[token] = self._now(), user_agent[:300]
+
+    def save(self) -> None:
+        """A use that Redis does not take is dropped: the token's next one makes up for it."""
+        unsaved, self._unsaved = self._unsaved, {}
+        with suppress(RedisError):
+            for some in in_batches(list(unsaved.items()), 200):
+                uses = {hash_of(token): msgspec.json.encode(Use(at, _device(agent))) for token, (at, agent) in some}
+                self._redis.hset(TOKEN_USES, mapping=uses)
+                owners = self._redis.hmget(ACCOUNT_TOKENS, list(uses))
+                if ended := [each for each, owner in zip(uses, owners, strict=True) if not owner]:
+                    self._redis.hdel(TOKEN_USES, *ended)
+
+    def of(self, token_hashes: Sequence[str]) -> dict[str, Use]:
+        """The least recently used first."""
+        self.save()
+        rows = self._redis.hmget(TOKEN_USES, token_hashes) if token_hashes else []
+        uses = [msgspec.json.decode(row, type=Use) if row else Use() for row in rows]
+        return dict(sorted(zip(token_hashes, uses, strict=True), key=lambda pair: pair[1].at))
+
+
+def _device(user_agent: str) -> str | None:
+    def first(names: Mapping[str, str]) -> str | None:
+        return next((name for sign, name in names.items() if sign in user_agent), None)
+
+    return " on ".join(filter(None, (first(_PROGRAMS), first(_SYSTEMS)))) or None
