@@ -11,7 +11,7 @@ COPY referee referee
 COPY service service
 COPY workers workers
 RUN python -m venv /opt/eonlog \
-    && /opt/eonlog/bin/pip install --no-cache-dir --constraint constraints.txt '.[s3]'
+    && /opt/eonlog/bin/pip install --no-cache-dir --constraint constraints.txt '.[s3,tracing]'
 
 FROM python:3.11-slim-bookworm
 # Redis is here for a container that runs alone, without EONLOG_REDIS.

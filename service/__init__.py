@@ -19,7 +19,9 @@ def create_app(settings: "Settings | None" = None) -> "Flask":
     from eonlog.service.api.app import App
     from eonlog.service.wiring import Service
     from eonlog.settings import Settings, SettingsError
+    from eonlog.tracing import starting as traces
 
+    traces.start("api")
     settings = settings or Settings.from_environment()
     if settings.redis and not settings.allow_data_loss:
         with connect(settings.redis) as redis:

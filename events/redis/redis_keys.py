@@ -133,6 +133,8 @@ APPENDS_CHANNEL = "eonlog:appends"
 """`STREAM SEQ PLAYER...` after each append. It wakes whoever waits on that stream or on one of those players."""
 RESOLUTIONS_CHANNEL = "eonlog:wake:resolutions"
 """The last events of a match whose phase can be resolved, for the clock's workers."""
+TRACES_CHANNEL = "eonlog:wake:traces"
+"""Which trace an append belongs to. It is used only while traces are on."""
 ACCOUNTS_CHANNEL = "eonlog:accounts"
 """An account's id, when one of its tokens stops working."""
 

@@ -3,12 +3,15 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, NoReturn
 
 from redis.exceptions import RedisError, TimeoutError
 
+from eonlog import tracing
 from eonlog.events.redis import sockets
 from eonlog.events.redis.connection import Redis
+from eonlog.events.redis.redis_keys import TRACES_CHANNEL
 from eonlog.loop import in_thread
 
 _SILENCE_SECONDS = 2.0
@@ -22,6 +25,8 @@ async def listen(
     subscribed: Callable[[], None] = lambda: None,
 ) -> NoReturn:
     """`hear` is given each message's channel and data. `subscribed` is called whenever it has begun anew."""
+    if tracing.tracer:  # On the same connection, which keeps a trace's message ahead of its wake-up.
+        channels, hear = [*channels, TRACES_CHANNEL], partial(_hear_traces_too, tracing.tracer.hear, hear)
     while True:
         with suppress(RedisError, OSError), await in_thread(_subscribe, redis, channels) as subscription:
             connection = subscription.connection
@@ -36,6 +41,12 @@ async def listen(
                 elif message[0] == b"subscribe":
                     subscribed()
         await asyncio.sleep(_PAUSE_SECONDS)
+
+
+def _hear_traces_too(
+    hear_trace: Callable[[bytes], object], hear: Callable[[bytes, bytes], object], channel: bytes, data: bytes
+) -> object:
+    return hear_trace(data) if channel == TRACES_CHANNEL.encode() else hear(channel, data)
 
 
 def _subscribe(redis: Redis, channels: Sequence[str]) -> Any:

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import count
 from typing import TypeAlias
 
+from eonlog import tracing
 from eonlog.events.records import NO_EVENTS, CorruptLog, Head, Record
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.batching import Batcher
@@ -67,7 +68,14 @@ class Store:
 
     async def append(self, append: Append) -> bool:
         """False, with nothing written, if the log's head is not `after`."""
-        return bool(await self.batcher.run(_APPEND, *self._words_of(append)))
+        if not (tracing.tracer and tracing.tracer.is_recording()):
+            return bool(await self.batcher.run(_APPEND, *self._words_of(append)))
+        types = [record.event.get("type", "") for record in append.records]
+        with tracing.tracer.append(append.stream, append.records[-1].seq, types) as traced:
+            # It is published first, so whoever the append wakes has heard of the trace.
+            append = replace(append, wake_ups=[(redis_keys.TRACES_CHANNEL, traced.message), *append.wake_ups])
+            traced.is_stored = bool(await self.batcher.run(_APPEND, *self._words_of(append)))
+        return traced.is_stored
 
     def rehearse(self) -> None:
         """Raises whatever an append would meet now, in any partition of matches. Nothing is written."""
@@ -99,9 +107,9 @@ class Store:
         ]
         for record in append.records:
             args += record.body, seal_of(record)
-        args += redis_keys.APPENDS_CHANNEL, " ".join((stream, str(last.seq), *append.players))
         for wake_up in append.wake_ups:
             args += wake_up
+        args += redis_keys.APPENDS_CHANNEL, " ".join((stream, str(last.seq), *append.players))
         return keys, args
 
     def read(self, stream: str) -> Tail | None:

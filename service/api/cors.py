@@ -6,7 +6,8 @@ PREFLIGHT_HEADERS = (
     ("Access-Control-Allow-Methods", "GET, POST, PUT, PATCH, DELETE"),
     (
         "Access-Control-Allow-Headers",
-        "Authorization, Content-Type, Eonlog-Invite, Idempotency-Key, Last-Event-ID, Prefer, X-Request-Id",
+        "Authorization, Content-Type, Eonlog-Invite, Idempotency-Key, Last-Event-ID, Prefer, X-Request-Id, "
+        "Traceparent, Tracestate, Baggage",
     ),
     ("Access-Control-Max-Age", "7200"),
 )

@@ -13,6 +13,7 @@ from typing import Any
 
 import structlog
 
+from eonlog import tracing
 from eonlog.logs import current_request
 from eonlog.loop import try_on_loop
 from eonlog.pacing import Work, current_work, pacer
@@ -64,6 +65,8 @@ class Gate:
         caller_address.set(request.address)
         is_local.set(self._is_local(request.peer, request.headers))
         current_request.set((request.id, parts.get("match_id", "")))
+        if tracing.tracer:
+            tracing.tracer.begin_request(request.headers.get("traceparent", ""), is_trusted=is_local.get())
 
     def line_for_threads(self, peer: str, headers: Mapping[str, str]) -> asyncio.Semaphore | None:
         if self.rates is None or self._is_local(peer, headers):
@@ -178,6 +181,9 @@ class Gate:
             self._metrics.count(("actions",))
         self._metrics.count(("http_requests", rule, method, str(status)))
         self._metrics.observe("http_request_duration_seconds", kind, now - request.began_at)
+        if tracing.tracer:
+            is_limited = not request.refused_by and (route is None or route.limit is not Limit.NONE)
+            tracing.tracer.end_request(method, rule, status, is_limited)
         is_probe = route is not None and route.limit is Limit.NONE and status == 503
         if self._logs_all or (status >= 500 and not is_probe):
             _log(request, method, rule, status, now)

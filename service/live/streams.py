@@ -8,6 +8,7 @@ from itertools import islice
 
 import orjson
 
+from eonlog import tracing
 from eonlog.games.kit import Viewer
 from eonlog.loop import in_thread, try_on_loop
 from eonlog.pacing import paced
@@ -76,6 +77,8 @@ class MatchStreams:
                 upto = min(match.seq, after + _EVENTS_A_WRITE)
                 run = in_thread if upto - after > _MOST_EVENTS_ON_LOOP else try_on_loop
                 data = await run(self._event_frames, history, match, after, upto, viewer)
+                if tracing.tracer and news:
+                    tracing.tracer.frames(match_id, after, upto)
                 after = upto
             is_last = match.finished and after >= match.seq
             return Frames(data + _END if is_last else data, after < match.seq, is_last)
@@ -108,6 +111,8 @@ class MatchStreams:
                 if sent.get(match.id) != prompt:
                     sent[match.id] = prompt
                     frames.append(_PROMPT_FRAME % await try_on_loop(self.renderer.match, caller, match))
+                    if tracing.tracer and news:
+                        tracing.tracer.frames(match.id, match.seq - 1, match.seq)
             return Frames(b"".join(frames), has_more=bool(cursor or unsent))
 
         return self.waiting.stream(player, authenticate, frames_for)

@@ -7,6 +7,7 @@ from random import Random
 
 import structlog
 
+from eonlog import tracing
 from eonlog.events.records import Record
 from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE, EXPERTS_LANE, Schedule
 from eonlog.games.kit import Answer
@@ -53,8 +54,10 @@ class DueWork:
                 due = draft.match.at
                 commands.resolve(draft)
 
-        await self.matches.learn(match_id, newest)
-        if (written := await self.writer.run(match_id, resolve)).records:
+        with tracing.work("resolve", match_id, newest[-1].seq):
+            await self.matches.learn(match_id, newest)
+            written = await self.writer.run(match_id, resolve)
+        if written.records:
             self._count(CLOCK_LANE, written, due)
 
     async def _keep_time(self, match_id: str) -> None:
@@ -73,7 +76,8 @@ class DueWork:
                 await in_thread(self._put_off, CLOCK_LANE, match, until)
                 return
         for step in range(_MOST_STEPS):
-            written = await self.writer.run(match_id, keep_time)
+            with tracing.work("keep time", match_id):
+                written = await self.writer.run(match_id, keep_time)
             next_due = clock_due(written.match)
             if not written.records:
                 await in_thread(self._put_off, CLOCK_LANE, written.match, spared_until or next_due)
@@ -87,17 +91,18 @@ class DueWork:
         match = self._current(match_id)
         stop_at = time.monotonic() + _TURN_SECONDS
         for step in range(_MOST_STEPS):
-            move = duties.choose_bot_move(match, partial(_ask_bot_or_default, lane))
-            if move is None:
-                self._release(lane, match)
-                return
-            try:
-                written = self._submit(match_id, move)
-            except Refusal:
-                thought_at, match = match.head, self._current(match_id)
-                if match.head == thought_at:
-                    raise
-                continue
+            with tracing.work("bot move", match_id, match.seq):
+                move = duties.choose_bot_move(match, partial(_ask_bot_or_default, lane))
+                if move is None:
+                    self._release(lane, match)
+                    return
+                try:
+                    written = self._submit(match_id, move)
+                except Refusal:
+                    thought_at, match = match.head, self._current(match_id)
+                    if match.head == thought_at:
+                        raise
+                    continue
             self._count(lane, written, None if step else match.at)
             match = written.match
             if lane == EXPERTS_LANE and not _asks_an_expert(match):  # No append takes it out of this lane.

@@ -18,7 +18,7 @@ EONLOG = (sys.executable, "-m", "eonlog")
 
 
 def clean_environment(**extra):
-    return {name: value for name, value in os.environ.items() if not name.startswith("EONLOG_")} | extra
+    return {name: value for name, value in os.environ.items() if not name.startswith(("EONLOG_", "OTEL_"))} | extra
 
 
 def eonlog(*arguments, command=EONLOG, env=None, **kwargs):

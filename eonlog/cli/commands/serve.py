@@ -42,6 +42,7 @@ from eonlog.runtime.supervisor import Child, supervise
 from eonlog.service.api.server import run_api
 from eonlog.service.lanes import PROCESSES
 from eonlog.settings import Settings
+from eonlog.tracing import starting as traces
 from eonlog.workers.plug_ins import run_plug_ins
 from eonlog.workers.process import run_lanes
 
@@ -125,6 +126,7 @@ def _workers(*not_theirs: socket.socket) -> list[_Program]:
 
 def _run(settings: Settings, programs: list[_Program], is_up: Callable[[], bool], address: str | None) -> None:
     configure_logs()
+    traces.check()
     if settings.witnesses_path:
         witnesses_in(settings.witnesses_path)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # So that a stop during start-up also stops Redis.
@@ -133,7 +135,9 @@ def _run(settings: Settings, programs: list[_Program], is_up: Callable[[], bool]
         if private_redis and is_full(settings.data_folder):
             raise Unusable(full_disk(settings.data_folder))
         _check(reachable, runs_workers=any(name != "api" for name, _ in programs))
-        children = [Child(name, partial(run, reachable), cores.get(name)) for name, run in programs]
+        children = [
+            Child(name, traces.running(name)(partial(run, reachable)), cores.get(name)) for name, run in programs
+        ]
         announced = False
 
         def each_round() -> None:

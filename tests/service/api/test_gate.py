@@ -38,7 +38,7 @@ def test_cors_follows_its_setting_on_preflights_and_errors(tmp_path, setting, al
     spectator = world_with(tmp_path, cors_origins=setting).spectator
     preflight = spectator.request("OPTIONS", "/v1/matches", headers=PREFLIGHT)
     assert preflight.status_code == 204
-    assert "Authorization" in preflight.headers["Access-Control-Allow-Headers"]
+    assert {"Authorization", "Traceparent"} <= set(preflight.headers["Access-Control-Allow-Headers"].split(", "))
     for reply in (preflight, spectator.get("/v1/me", headers={"Origin": SITE})):
         assert reply.headers.get("Access-Control-Allow-Origin") == allowed
         assert reply.headers.get("Vary") == (None if setting == "*" else "Origin")
