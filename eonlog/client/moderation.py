@@ -1,4 +1,4 @@
-"""The routes of recovery, reports and moderation, as methods."""
+"""The routes of devices, recovery, reports and moderation, as methods."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, cast
@@ -10,6 +10,17 @@ from eonlog.client.shapes import Account, Match, MatchSummary
 
 class ModerationCalls(Calls):
     # For players
+
+    def tokens(self) -> list[dict[str, Any]]:
+        """One for each device, with its `id`, `device`, `last_used_at`, and whether it is the `current` one."""
+        return list(self.items("/v1/me/tokens"))
+
+    def add_token(self) -> str:
+        """For another device or program. This client keeps its own."""
+        return cast(str, self._json("POST", "/v1/me/tokens", "token", json={})["token"])
+
+    def end_token(self, token_id: str) -> None:
+        self.request("DELETE", f"/v1/me/tokens/{segment(token_id)}")
 
     def recovery_code(self) -> str:
         """A new one, in place of any before it. Keep it apart from the token."""

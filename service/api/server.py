@@ -29,6 +29,10 @@ class Server(uvicorn.Server):
         self._uptime = app.service.uptime
         self._token_uses = app.service.accounts.uses
 
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        self._listener.follow_ended_tokens()
+        await super().startup(sockets)
+
     async def on_tick(self, counter: int) -> bool:
         if counter % _SAVE_USES_EVERY_TICKS == 0:
             in_background(in_thread(self._token_uses.save))

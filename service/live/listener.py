@@ -1,4 +1,4 @@
-"""One subscription a process, which wakes its streams and long polls. A wake-up carries no state, and may be lost."""
+"""The subscription that wakes a process's streams and long polls. A wake-up carries no state, and may be lost."""
 
 import asyncio
 from collections.abc import Iterator
@@ -24,7 +24,13 @@ class Listener:
         self._accounts = accounts
         self._watchers: dict[str, set[Watcher]] = {}
         self._listening: asyncio.Task[Any] | None = None
+        self._following: asyncio.Task[Any] | None = None
         self.closing = False
+
+    def follow_ended_tokens(self) -> None:
+        """So that a process with no stream refuses one at once too, without having to hear of every append."""
+        following = listen(self._redis, [redis_keys.ACCOUNTS_CHANNEL], lambda *_: self._accounts.distrust())
+        self._following = asyncio.create_task(following, context=Context())
 
     @contextmanager
     def watch(self, topic: str, account_id: str | None = None) -> Iterator[Watcher]:
@@ -50,8 +56,8 @@ class Listener:
         """End every stream and long poll; their clients resume elsewhere."""
         self.closing = True
         self._wake_all()
-        if self._listening:
-            self._listening.cancel()
+        for task in filter(None, (self._listening, self._following)):
+            task.cancel()
 
     def _hear(self, channel: bytes, data: bytes) -> None:
         if channel == _ACCOUNTS_CHANNEL:

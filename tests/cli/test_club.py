@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -123,6 +124,26 @@ def test_an_operator_voids_a_result(open_club):
     assert not world.spectator.match(match)["voided"]
     assert f"{match} no longer counts" in run(*command, world.staff("operator").token).stderr
     assert world.spectator.match(match)["voided"]
+
+
+def test_a_second_machine_gets_the_signing_key_and_a_token_of_its_own(open_club, tmp_path, monkeypatch):
+    world = open_club()
+    run("account", "sign-up", "Ada")
+    first = said("account", "key")
+    first_token, signing_key = first.split(".")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "second"))
+    assert "signing key is 32 bytes" in run("account", "sign-in", "--key", first[:-9], status=2).stderr
+    run("account", "sign-in", "--key", first_token)
+    own_key = said("account", "key").split(".")[1]
+    aside = run("account", "sign-in", input=f"{first}\n").stderr.partition("is now in ")[2].splitlines()[0]
+    token, carried = said("account", "key").split(".")
+    assert (token != first_token, carried, Path(aside).read_text().strip()) == (True, signing_key, own_key)
+
+    listed = said("account", "devices").splitlines()
+    (other,) = (line.split()[0] for line in listed if "this one" not in line)
+    run("account", "end-device", other)
+    assert User(world, token=first_token).get("/v1/me").status_code == 401
+    assert "no such token" in run("account", "end-device", other, status=2).stderr
 
 
 def test_an_invited_player_loses_their_token_and_comes_back(open_club, tmp_path, monkeypatch):

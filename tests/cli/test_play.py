@@ -114,7 +114,11 @@ def test_it_warns_of_moves_that_it_did_not_sign_and_of_keys_that_it_does_not_hav
 
         assert unsigned in resume(script.token).stdout
         other = f"{script.token}.{new_signing_key()}"
-        assert "WARNING: Your seat shows a key that is not here" in resume(other).stdout
+        elsewhere = resume(other).stdout
+        assert "Your seat shows a key that is not here" in elsewhere and "WARNING" not in elsewhere
+        script.add_token()
+        with_two_devices = resume(script.token).stdout
+        assert "is an unsigned move of yours" in with_two_devices and "WARNING" not in with_two_devices
         assert "WARNING" not in resume(other, "--new", "--signed-only").stdout
         assert "takes only moves that are signed" in resume(script.token).stderr
 

@@ -2,15 +2,16 @@
 
 import click
 
+from eonlog.cli.columns import in_columns
 from eonlog.cli.remote import as_player, open_client, url_option
-from eonlog.cli.terminal.identity import keep_token
+from eonlog.cli.terminal.identity import is_kept, keep_signing_key, keep_token, kept_signing_key
 from eonlog.client import Client
 from eonlog.output import notice, plain
 
 
 @click.group()
 def account() -> None:
-    """Sign up, and get back into an account whose token is lost."""
+    """Sign up, use several devices, and get back into an account whose token is lost."""
 
 
 @account.command("sign-up")
@@ -25,6 +26,48 @@ def sign_up(name: str, invitation: str | None, url: str) -> None:
     click.echo(plain(made["id"]))
 
 
+@account.command()
+@as_player
+def key(client: Client) -> None:
+    """Print your token and signing key, to sign in on another device. Whoever has them can play and sign as you."""
+    click.echo(f"{client.token}.{kept_signing_key(client)}")
+
+
+@account.command("sign-in")
+@click.option("--key", prompt="Your key", hide_input=True, help="[default: it is asked for]")
+@url_option
+def sign_in(key: str, url: str) -> None:
+    """Sign in with the key from another device. This one gets a token of its own, and keeps the signing key."""
+    key = key.strip()
+    with open_client(url, key) as client:
+        me = client.me()
+        if not is_kept(client, me):
+            keep_token(client, me | {"token": client.add_token()})
+        if signing_key := key.partition(".")[2]:
+            keep_signing_key(client, signing_key)
+    notice(plain(f"You are {me['name']} here too."))
+
+
+@account.command()
+@as_player
+def devices(client: Client) -> None:
+    """List your devices: each token's id, its last use, and what used it."""
+    rows = [
+        (each["id"], each["last_used_at"] or "-", each["device"] or "-", "this one" if each["current"] else "")
+        for each in client.tokens()
+    ]
+    click.echo("\n".join(in_columns(rows)))
+
+
+@account.command("end-device")
+@click.argument("token_id", metavar="ID")
+@as_player
+def end_device(client: Client, token_id: str) -> None:
+    """End one device's token, by its id in `eonlog account devices`."""
+    client.end_token(token_id)
+    notice("That device is signed out.")
+
+
 @account.command("recovery-code")
 @as_player
 def recovery_code(client: Client) -> None:
@@ -36,7 +79,7 @@ def recovery_code(client: Client) -> None:
 @click.option("--code", prompt="Recovery code", help="[default: it is asked for]")
 @url_option
 def recover(code: str, url: str) -> None:
-    """Trade a recovery code for a new token, and keep that. The old token and your webhook stop working."""
+    """Trade a recovery code for a new token, and keep that. All other tokens and your webhook stop working."""
     with open_client(url, None) as client:
         keep_token(client, client.recover(code))
         name = client.me()["name"]  # Only now that the token is safe: its first use spends the code.

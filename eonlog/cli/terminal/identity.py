@@ -46,6 +46,18 @@ def resume(client: Client, name: str | None) -> bool:
     return False
 
 
+def is_kept(client: Client, account: Account) -> bool:
+    """Whether this player has a token here that works. If so, the client now has it."""
+    before = client.token
+    with _tokens(client) as folder:
+        for file in (folder / _digest(account["name"]), folder / _digest(account["id"])):
+            if file.is_file() and _holder(client, file) == account["id"]:
+                file.touch()
+                return True
+    client.token = before
+    return False
+
+
 def keep_token(client: Client, account: Account) -> None:
     """Under the player's name, unless another player's token is there."""
     with _tokens(client) as folder:
@@ -66,19 +78,38 @@ def _tokens(client: Client) -> Iterator[Path]:
 
 
 def kept_signer(client: Client) -> Signer:
-    """This player's signing key, which is made the first time."""
-    file = _service_folder("signing-keys", client) / _digest(client.me()["id"])
+    return Signer(kept_signing_key(client))
+
+
+def kept_signing_key(client: Client) -> str:
+    """This player's, which is made the first time."""
+    file = _signing_key_file(client)
     try:
         if not file.exists():
             # Linked into place, so that two terminals which start at once get the same key.
             with draft_of(file, f"{new_signing_key()}\n".encode()) as new, suppress(FileExistsError):
                 file.hardlink_to(new)
                 notice(plain(f"The key that signs your moves is kept in {file}"))
-        return Signer(decode(file.read_bytes(), "replace"))
+        Signer(key := decode(file.read_bytes(), "replace").strip())
+        return key
     except OSError as error:
         raise Unusable(f"Your signing key cannot be kept in {file}: {error.strerror}.") from None
     except BadSetting:
         raise Unusable(f"{file} holds no signing key. Put your copy back, or delete it to get a new one.") from None
+
+
+def keep_signing_key(client: Client, key: str) -> None:
+    """One from another device. A different one that is here stays beside it, since matches may need it."""
+    file, content = _signing_key_file(client), f"{key}\n".encode()
+    with explained(f"Your signing key cannot be kept in {file}"):
+        if file.exists() and (before := file.read_bytes()) != content:
+            write_whole(aside := file.with_suffix(f".{_digest(before.hex())}"), before)
+            notice(plain(f"The signing key that you had here is now in {aside}"))
+        write_whole(file, content)
+
+
+def _signing_key_file(client: Client) -> Path:
+    return _service_folder("signing-keys", client) / _digest(client.me()["id"])
 
 
 def _service_folder(kind: str, client: Client) -> Path:
