@@ -37,6 +37,7 @@ from eonlog.client.shapes import (
     Prompt,
     Proposal,
     Receipt,
+    Taken,
     View,
 )
 from eonlog.client.signing import new_signing_key
@@ -75,6 +76,7 @@ __all__ = [
     "RateLimited",
     "Receipt",
     "StalePrompt",
+    "Taken",
     "TooLarge",
     "Tournament",
     "TournamentSummary",

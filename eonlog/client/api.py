@@ -2,7 +2,7 @@
 
 import secrets
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -38,6 +38,7 @@ from eonlog.client.shapes import (
     MatchSummary,
     ProposalKind,
     Seat,
+    Taken,
 )
 from eonlog.client.signing import Signer, SigningKey, as_stored
 from eonlog.client.tournaments import TournamentCalls
@@ -58,6 +59,7 @@ Logs: TypeAlias = Literal["matches", "all"] | None
 
 _RECONNECT_SECONDS = 300.0
 _MOST_SIGNINGS = 4
+_MINIMAL = {"Prefer": "return=minimal"}
 
 
 class Client(ClubCalls, TournamentCalls, ModerationCalls):
@@ -203,7 +205,7 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
 
     def stream(
         self, match: MatchOrId, *, after: int = 0, as_: Eyes = None, retry_for: float = _RECONNECT_SECONDS
-    ) -> Iterator[Frame]:
+    ) -> Generator[Frame, None, None]:
         """Each event once, in order, until the match ends. It resumes across an outage of up to `retry_for` seconds."""
         path, position = f"{_path(match)}/stream", {"after": after, "as": as_}
         for name, frame, _ in self._connection.frames(path, position, self._headers(path), retry_for):
@@ -376,6 +378,13 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
 
     def act(self, match: Match, answer: Answer | str | None = None) -> Match:
         """Answer the prompt that `match` shows. A string is an action with no fields, and None is the default."""
+        return self._answer(match, answer, None)
+
+    def submit(self, match: Match, answer: Answer | str | None = None) -> Taken:
+        """As `act`, with a short reply. It is for a caller who follows a stream, which brings the match."""
+        return cast(Taken, self._answer(match, answer, _MINIMAL))
+
+    def _answer(self, match: Match, answer: Answer | str | None, headers: Mapping[str, str] | None) -> Match:
         prompt = match["prompt"]
         if prompt is None:
             raise StalePrompt("This match shows no prompt for you. Wait for one.")
@@ -385,7 +394,7 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
         fields: dict[str, Any] = {**chosen, "prompt": prompt["id"]}
         if self.signer:
             fields["args"] = as_stored(prompt, chosen)
-        return self._seat_command(match, "act", fields, route="actions", always_stores=True)
+        return self._seat_command(match, "act", fields, route="actions", always_stores=True, headers=headers)
 
     def leave(self, match: MatchOrId) -> None:
         """Give up a seat before the match starts. With no seat, as after a lost reply, it does nothing."""
@@ -435,8 +444,9 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
 
     def play(self, match: MatchOrId, bot: Bot) -> Match:
         """Join one match, let the bot answer until it ends, and give it as it ended."""
-        player = Player(self, bot)
-        return play_match(self, self.join(match), player)
+        player, joined = Player(self, bot), self.join(match)
+        frames = self.stream(joined, after=joined["seq"], retry_for=self._connection.retry_for)
+        return play_match(self, joined, player, frames)
 
     def run(self, bot: Bot, *, until_done: bool = False, stop: threading.Event | None = None) -> None:
         """Let the bot answer in all of this player's matches, those joined later too, through any outage.
@@ -454,10 +464,11 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
         route: str | None = None,
         body: Mapping[str, Any] | None = None,
         always_stores: bool = False,
+        headers: Mapping[str, str] | None = None,
     ) -> Match:
         """Signed, if the seat shows this client's key or is to. `route` and `body` say where the request differs."""
         fields = fields or {}
-        send = partial(self._command, match, route or command, always_stores=always_stores)
+        send = partial(self._command, match, route or command, always_stores=always_stores, headers=headers)
         body = fields if body is None else body
         if not self.signer:
             return send(body)
@@ -501,9 +512,16 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
         return self._player_ids[token]
 
     def _command(
-        self, match: MatchOrId, name: str, body: Mapping[str, Any] | None = None, *, always_stores: bool = False
+        self,
+        match: MatchOrId,
+        name: str,
+        body: Mapping[str, Any] | None = None,
+        *,
+        always_stores: bool = False,
+        headers: Mapping[str, str] | None = None,
     ) -> Match:
-        reply = self._match("POST", f"{_path(match)}/{name}", json=body or {})
+        fields = ("seq",) if headers == _MINIMAL else ("id", "seq", "seats")
+        reply: Match = self._json("POST", f"{_path(match)}/{name}", *fields, json=body or {}, headers=headers)
         if always_stores or "receipt" in reply:
             self.receipts.keep(_id(match), reply.get("receipt"))
         return reply

@@ -19,6 +19,8 @@ _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 3.0
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
 _GATEWAY_STATUSES = (502, 503, 504)
+_HEADERS = {"User-Agent": "eonlog", "Accept-Encoding": "gzip"}
+"""In place of httpx's own, since most of a move's bytes are headers."""
 
 
 class Patience:
@@ -53,12 +55,13 @@ class Connection:
     ) -> None:
         parsed = _parse_url(url)
         self.url = str(parsed.copy_with(userinfo=b"")).rstrip("/")
-        self._retry_for = retry_for
+        self.retry_for = retry_for
         self.timeout = timeout
         self._on_retry = on_retry
         self._has_answered = False
         # A proxy named in the environment cannot reach this machine's loopback.
         self._http = httpx.Client(base_url=parsed, transport=transport, trust_env=parsed.host not in _LOOPBACK)
+        self._http.headers = _HEADERS
 
     def close(self) -> None:
         self._http.close()
@@ -73,7 +76,7 @@ class Connection:
         timeout: float | None = None,
     ) -> httpx.Response:
         """Every route is safe to repeat: those that create a match by this key, and the rest by their nature."""
-        if method.upper() == "POST":
+        if method.upper() == "POST" and not path.endswith("/actions"):
             headers = {"Idempotency-Key": secrets.token_urlsafe(16), **headers}
         limit = httpx.Timeout(timeout or self.timeout, connect=_CONNECT_SECONDS)
         patience = None
@@ -87,7 +90,7 @@ class Connection:
                 error = self._unreachable(fault)
             except PASSING as refusal:
                 error = refusal
-            patience = patience or Patience(self._retry_for, self._on_retry)
+            patience = patience or Patience(self.retry_for, self._on_retry)
             patience.wait_or_raise(error)
 
     def frames(

@@ -3,19 +3,22 @@
 import math
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
 from functools import cached_property
 from queue import Empty, SimpleQueue
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from eonlog.client.bots import AnyBot, Bot, is_asked
 from eonlog.client.errors import PASSING, Forbidden, MatchNotRunning, NotFound, StalePrompt, log
-from eonlog.client.shapes import Match, MatchSummary
+from eonlog.client.shapes import Answer, Frame, Match, MatchSummary
 
 if TYPE_CHECKING:
     from eonlog.client.api import Client
     from eonlog.client.sights import Sights
+
+Sent = TypeVar("Sent")
 
 _LOOK_SECONDS = 0.25
 _SURVEY_SECONDS = 30.0
@@ -46,10 +49,10 @@ class Player:
     def is_asked(self, match: Match) -> bool:
         return is_asked(match, optional=self.takes_offers)
 
-    def move(self, match: Match) -> Match | None:
-        """The match after the bot's answer, or None if it leaves an optional prompt alone."""
+    def move(self, match: Match, send: Callable[[Match, Answer | None], Sent]) -> Sent | None:
+        """The reply to the bot's answer, or None if it leaves an optional prompt alone."""
         answer = self._bot.answer(lambda: match, lambda: self._sights.of(match), self._random)
-        return self._client.act(match, answer) if answer or is_asked(match) else None
+        return send(match, answer) if answer or is_asked(match) else None
 
     @cached_property
     def _sights(self) -> "Sights":
@@ -58,17 +61,26 @@ class Player:
         return Sights(self._client.get)
 
 
-def play_match(client: "Client", match: Match, player: Player) -> Match:
-    while match["status"] != "finished":
-        try:
-            if has_stand_in(match):
-                match = client.take_seat_back(match)
-            elif player.is_asked(match) and (moved := player.move(match)):
-                match = moved
-            else:
-                match = client.wait(match)
-        except (StalePrompt, MatchNotRunning):  # Another seat, the clock or an operator was first.
-            match = client.match(match)
+def play_match(client: "Client", match: Match, player: Player, frames: Generator[Frame, None, None]) -> Match:
+    """`frames` are those after `match`. Each costs a fraction of the bytes of a whole reply."""
+
+    def reach(seq: int) -> Match:
+        shown = (frame["match"] for frame in frames if "match" in frame and frame["match"]["seq"] >= seq)
+        return next(shown, None) or client.match(match)
+
+    with closing(frames):
+        while match["status"] != "finished":
+            try:
+                if has_stand_in(match):
+                    match = client.take_seat_back(match)
+                elif not player.is_asked(match):
+                    match = reach(match["seq"] + 1)
+                elif taken := player.move(match, client.submit):
+                    match = reach(taken["seq"])
+                else:  # Frames have piled up while the bot thought, and it must not think again for each.
+                    match = client.wait(match)
+            except (StalePrompt, MatchNotRunning):  # Another seat, the clock or an operator was first.
+                match = client.match(match)
     return match
 
 
@@ -150,7 +162,10 @@ class Runner:
         # Sent to the back first: a match that the service cannot play must not hold up the others.
         self._waiting[match["id"]] = self._waiting.pop(match["id"])
         try:
-            if moved := self._player.move(match):
+            if not self._player.takes_offers:
+                if taken := self._player.move(match, self._client.submit):
+                    self._answered_at[match["id"]] = taken["receipt"]["seq"]
+            elif moved := self._player.move(match, self._client.act):  # Only this reply shows an optional prompt.
                 self._answered_at[match["id"]] = moved["receipt"]["seq"]
                 if not is_asked(moved):  # The stream brings those that wait.
                     self._news.put(moved)

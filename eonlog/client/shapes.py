@@ -50,6 +50,14 @@ class Receipt(TypedDict):
     sig: str
 
 
+class Taken(TypedDict):
+    """The short reply to an answer. `seq` and `hash` are of the match's newest event."""
+
+    seq: int
+    hash: str
+    receipt: Receipt
+
+
 class Player(TypedDict):
     id: str
     name: str | None

@@ -14,16 +14,25 @@ from flask_swagger_ui import get_swaggerui_blueprint
 from eonlog.loop import on_loop
 from eonlog.service.api import routes
 from eonlog.service.api.bodies import MOST_BODY_BYTES
+from eonlog.service.api.compression import (
+    FEWEST_BYTES,
+    compress_stream,
+    gzipped,
+    gzipped_file,
+    is_for_anyone,
+    negotiate,
+    worth_compressing,
+)
 from eonlog.service.api.gate import Gate
 from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.openapi import describe_api
 from eonlog.service.api.problems import problem_for
 from eonlog.service.api.routes.web import page_for_lost_visitor
 from eonlog.service.api.routing import Route
-from eonlog.service.live.waiting import Stream
 from eonlog.service.wiring import Service
 
 GROUPS = [import_module(f"{routes.__name__}.{each.name}").routes for each in pkgutil.iter_modules(routes.__path__)]
+_TEXTS = ("text/", "application/json", "application/x-ndjson", "application/javascript", "image/svg+xml")
 
 
 class App(Flask):
@@ -66,14 +75,45 @@ class App(Flask):
     def _answer(self, route: Route, /, **parts: Any) -> Response:
         body = _read_body() if route.body else b""
         if route.runs_on_loop:
-            return _response(on_loop(self.gate.await_view(g.request, route, parts, body)))
-        return _response(self.gate.call_view(g.request, route, parts, body))
+            g.reply = on_loop(self.gate.await_view(g.request, route, parts, body))
+        else:
+            g.reply = self.gate.call_view(g.request, route, parts, body)
+        return _response(g.reply)
 
     def _stamp(self, response: Response) -> Response:
         sent = flask.request
         route, rule = self.routes.get(sent.endpoint or ""), sent.url_rule.rule if sent.url_rule else None
         self.gate.stamp(g.request, route, rule, response.status_code, response.headers)
+        if response.content_type and response.content_type.startswith(_TEXTS):
+            _compress(g.request, g.get("reply"), response)
         return response
+
+
+def _compress(request: Request, answer: Reply | Response | None, response: Response) -> None:
+    if not isinstance(answer, Reply):
+        _compress_file(request, response)
+    elif answer.rest:
+        if negotiate(request, response.headers):
+            on_loop(compress_stream(answer))
+    elif (whole := worth_compressing(request, answer.body)) and negotiate(request, response.headers):
+        response.set_data(gzipped(whole))
+
+
+def _compress_file(request: Request, response: Response) -> None:
+    """A range is of the plain file. The compressed one has other bytes, so its ETag is weak."""
+    is_large = (response.content_length or 0) >= FEWEST_BYTES
+    if (
+        response.status_code in (200, 304)
+        and is_large
+        and is_for_anyone(request)
+        and negotiate(request, response.headers)
+    ):
+        response.headers.remove("Accept-Ranges")
+        if tag := response.get_etag()[0]:
+            response.set_etag(tag, weak=True)
+        if response.status_code == 200:
+            response.direct_passthrough = False
+            response.set_data(gzipped_file(response.get_data()))
 
 
 def _read_body() -> bytes:
@@ -89,18 +129,19 @@ def _read_body() -> bytes:
 def _response(answer: Reply | Response) -> Response:
     if isinstance(answer, Response):
         return answer
-    response = Response(
-        _chunks(answer.body, answer.rest) if answer.rest else answer.body, answer.status, answer.headers
-    )
-    if rest := answer.rest:
-        response.call_on_close(lambda: on_loop(rest.aclose()))
+    # A WSGI server takes nothing but plain bytes.
+    response = Response(_chunks(answer) if answer.rest else bytes(answer.body), answer.status, answer.headers)
+    if answer.rest:
+        response.call_on_close(lambda: answer.rest and on_loop(answer.rest.aclose()))
     if "Content-Type" not in answer.headers:
         del response.headers["Content-Type"]
     return response
 
 
-def _chunks(first: bytes, rest: Stream) -> Iterator[bytes]:
-    chunk: bytes | None = first
+def _chunks(answer: Reply) -> Iterator[bytes]:
+    assert answer.rest
+    chunk: bytes | None = answer.body
+    answer.body = b""
     while chunk is not None:
-        yield chunk
-        chunk = on_loop(anext(rest, None))
+        yield bytes(chunk)
+        chunk = on_loop(anext(answer.rest, None))

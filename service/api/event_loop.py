@@ -10,9 +10,10 @@ from urllib.parse import parse_qsl, quote
 from a2wsgi import WSGIMiddleware
 from werkzeug.exceptions import HTTPException
 
-from eonlog.loop import try_on_loop
+from eonlog.loop import in_thread, try_on_loop
 from eonlog.service.api.app import App
 from eonlog.service.api.bodies import MOST_BODY_BYTES
+from eonlog.service.api.compression import MOST_BYTES_ON_LOOP, compress_stream, gzipped, negotiate, worth_compressing
 from eonlog.service.api.messages import Reply, Request
 from eonlog.service.api.routing import Route
 
@@ -75,8 +76,12 @@ class LoopApp:
         reply = await try_on_loop(gate.admit, request, route) or await gate.await_view(request, route, parts, body)
         gate.stamp(request, route, route.path, reply.status, reply.headers)
         if reply.rest is None:
+            if (whole := worth_compressing(request, reply.body)) and negotiate(request, reply.headers):
+                reply.body = await in_thread(gzipped, whole) if len(whole) > MOST_BYTES_ON_LOOP else gzipped(whole)
             await _send_whole(send, reply)
             return
+        if negotiate(request, reply.headers):
+            await compress_stream(reply)
         async with aclosing(reply.rest) as stream:
             await send(_start(reply))
             chunk: bytes | None = reply.body

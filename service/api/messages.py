@@ -1,6 +1,6 @@
 """A request and a reply, in the one form that routes know, whichever server carries them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
@@ -9,6 +9,7 @@ import orjson
 
 from eonlog.service.live.waiting import Stream
 from eonlog.service.matches.access import Caller, Unauthenticated
+from eonlog.service.matches.parts import NO_SECRETS, Part, parted, parts_of
 from eonlog.service.wiring import Service
 
 
@@ -70,6 +71,21 @@ def reply(
     """Ready bytes: dumping through marshmallow would cost eighty times as much. Tests hold replies to their schemas."""
     body = value if isinstance(value, bytes) else orjson.dumps(value)
     return Reply(status, {"Content-Type": content_type, **(headers or {})}, body)
+
+
+def without_secrets(answer: Reply) -> Reply:
+    """It holds no hand, invite or token, so it may be compressed whole."""
+    answer.body = parted((NO_SECRETS, answer.body))
+    return answer
+
+
+def parted_page(items: Iterable[bytes], cursor: str | None) -> Reply:
+    """Of items that are JSON already, and keep their parts."""
+    parts: list[Part] = [(None, b'{"items":[')]
+    for number, item in enumerate(items):
+        (context, first), *rest = parts_of(item)
+        parts += (context, b"," + first if number else first), *rest
+    return reply(parted(*parts, (None, b'],"next":%b}' % orjson.dumps(cursor))))
 
 
 def no_content() -> Reply:

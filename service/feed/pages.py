@@ -13,6 +13,7 @@ from eonlog.events.store.bookmarks import Bookmark, Bookmarked, BookmarkGone, Bo
 from eonlog.events.store.feed import Note, streams_in
 from eonlog.service.feed.cursor import MOST_REPORTED, Beginning, Cursor, CursorExpired
 from eonlog.service.feed.items import Items, Unreadable
+from eonlog.service.matches.parts import NO_SECRETS, parted
 
 _FIRST_NOTES = 64
 """Of each partition, in the one round trip that is all a live reader needs."""
@@ -48,7 +49,8 @@ class Page:
             b"id: %b\nevent: event\ndata: %b\n\n" % (str(cursor).encode(), item)
             for item, cursor in zip(self.items, self.cursors, strict=True)
         ]
-        return b"".join([*frames, b"id: %b\nevent: cursor\ndata: %b\n\n" % (str(self.cursor).encode(), self._place)])
+        frames.append(b"id: %b\nevent: cursor\ndata: %b\n\n" % (str(self.cursor).encode(), self._place))
+        return parted((NO_SECRETS, b"".join(frames)))
 
     @property
     def _place(self) -> bytes:

@@ -19,15 +19,15 @@ from eonlog.service.limits.slots import Lines
 from eonlog.service.live.waiting import Frames, Stream, Waiting
 from eonlog.service.live.watcher import News
 from eonlog.service.matches.access import Caller
+from eonlog.service.matches.parts import Part, joined, parted
 from eonlog.service.matches.queries import Queries, waits_for
-from eonlog.service.matches.rendering import Renderer
+from eonlog.service.matches.rendering import Renderer, event_parts
 from eonlog.service.matches.writer import MatchWriter
 
 _CHECK_STORE_EVERY_SECONDS = 25.0
 _END = b"event: end\ndata: {}\n\n"
-_EVENT_FRAME = b'id: %d\nevent: event\ndata: {"event":%b}\n\n'
-_NEWEST_FRAME = b'id: %d\nevent: event\ndata: {"event":%b,"match":%b}\n\n'
-_PROMPT_FRAME = b"event: prompt\ndata: %b\n\n"
+_EVENT_HEAD = b'id: %d\nevent: event\ndata: {"event":'
+_PROMPT_HEAD = b"event: prompt\ndata: "
 _EVENTS_A_WRITE = 100
 _MATCHES_A_WRITE = 8
 _MOST_EVENTS_ON_LOOP = 8
@@ -81,7 +81,7 @@ class MatchStreams:
                     tracing.tracer.frames(match_id, after, upto)
                 after = upto
             is_last = match.finished and after >= match.seq
-            return Frames(data + _END if is_last else data, after < match.seq, is_last)
+            return Frames(joined([data, _END]) if is_last else data, after < match.seq, is_last)
 
         return self.waiting.stream(match_id, authenticate, frames_for)
 
@@ -110,10 +110,11 @@ class MatchStreams:
                 prompt = hash(orjson.dumps(describe_prompt(match, caller.require_seat(match))))
                 if sent.get(match.id) != prompt:
                     sent[match.id] = prompt
-                    frames.append(_PROMPT_FRAME % await try_on_loop(self.renderer.match, caller, match))
+                    parts = (await try_on_loop(self.renderer.match, caller, match)).parts
+                    frames.append(parted((match.id, _PROMPT_HEAD), *parts, (parts[-1][0], b"\n\n")))
                     if tracing.tracer and news:
                         tracing.tracer.frames(match.id, match.seq - 1, match.seq)
-            return Frames(b"".join(frames), has_more=bool(cursor or unsent))
+            return Frames(joined(frames), has_more=bool(cursor or unsent))
 
         return self.waiting.stream(player, authenticate, frames_for)
 
@@ -136,10 +137,12 @@ class MatchStreams:
 
     def _event_frames(self, history: History, match: Match, after: int, upto: int, viewer: Viewer) -> bytes:
         """Only the frame of the newest event has the match."""
-        frames = b""
+        parts: list[Part] = []
         if earlier := history.records[after : min(upto, match.seq - 1)]:
-            events = self.renderer.events(match, earlier, viewer)
-            frames = b"".join(_EVENT_FRAME % (event["seq"], orjson.dumps(event)) for event in events)
+            for told in self.renderer.events(match, earlier, viewer):
+                parts += (match.id, _EVENT_HEAD % told["seq"]), *event_parts(match, told), (match.id, b"}\n\n")
         if upto == match.seq:
-            frames += _NEWEST_FRAME % (upto, *self.renderer.newest(match, history.records[upto - 1], viewer))
-        return frames
+            event, position = self.renderer.newest(match, history.records[upto - 1], viewer)
+            parts += (match.id, _EVENT_HEAD % upto), *event, (match.id, b',"match":'), *position
+            parts.append((position[-1][0], b"}\n\n"))
+        return parted(*parts)

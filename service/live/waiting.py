@@ -9,6 +9,7 @@ from eonlog.loop import try_on_loop
 from eonlog.service.live.listener import Listener
 from eonlog.service.live.watcher import News
 from eonlog.service.matches.access import Caller
+from eonlog.service.matches.parts import joined
 
 T = TypeVar("T")
 
@@ -69,7 +70,7 @@ class Waiting:
                 data, has_more, is_last = await frames_for(caller, news)
                 # A frame takes the comment along early, which spares a stream in use a wake-up of its own for it.
                 if time.monotonic() >= comment_at - (COMMENT_EVERY_SECONDS * 0.75 if data else 0):
-                    comment_at, data = time.monotonic() + COMMENT_EVERY_SECONDS, _COMMENT + data
+                    comment_at, data = time.monotonic() + COMMENT_EVERY_SECONDS, joined([_COMMENT, data])
                 if data:
                     yield data
                 if is_last:

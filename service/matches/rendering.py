@@ -1,9 +1,16 @@
-"""Matches and events as JSON. A position's is made once for each viewer, and shared by replies and streams."""
+"""Matches and events as JSON. A position's is made once for each viewer, and shared by replies and streams.
+
+It is made in parts, by what may be compressed together. What all who see a match may know has the match's id as its
+context, and holds all the text that players choose. A seat's view and prompt, which a game makes with no names, have a
+context of their own. An event's secrets are told with names, so they have none.
+"""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, TypeAlias
 
 import orjson
+from msgspec import inspect
 
 from eonlog.events.canonical import trimmed
 from eonlog.events.ledger.entries import Ledger
@@ -12,15 +19,28 @@ from eonlog.games.kit import PUBLIC, Viewer
 from eonlog.pacing import paced
 from eonlog.projections.matches import views
 from eonlog.projections.rulings import Rulings, describe_ruled
+from eonlog.referee.event_types import MATCH_EVENTS
 from eonlog.referee.match import Match, Terms
 from eonlog.referee.winners import Ruling
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.matches.access import Caller, invite_of
+from eonlog.service.matches.parts import Part, Parted, parted
 from eonlog.service.matches.titles import Titles, reason_key
 
-_ByViewer: TypeAlias = dict[tuple[int | None, bool], bytes]
+Parts: TypeAlias = tuple[Part, ...]
+_ByViewer: TypeAlias = dict[tuple[int | None, bool], Parts]
 
 _LEAVING = b'"type":"player_left"'
+_CUT = b"\0"
+"""JSON never holds it."""
+_CLOSED = (
+    inspect.BoolType,
+    inspect.IntType,
+    inspect.FloatType,
+    inspect.NoneType,
+    inspect.LiteralType,
+    inspect.EnumType,
+)
 _MOST_MADE_AHEAD = 2000
 _JUST_ENDED_MS = 250
 """For so long, the move that ends a match and the streams that tell of it do not ask Redis for rulings."""
@@ -35,25 +55,25 @@ class _Shown:
         self.generation = generation
         self.rulings = rulings
         self.roster = views.roster_of(match, names)
-        self._for_everyone = orjson.dumps(views.describe_for_everyone(match, self.roster) | words)[:-1]
+        self._for_everyone = orjson.dumps(views.describe_for_everyone(match, self.roster) | words)[:-1] + b","
         self._positions: _ByViewer = {}
         self._events: _ByViewer = {}
         self._telling: views.Telling | None = None
 
-    def position(self, match: Match, viewer: Viewer) -> bytes:
+    def position(self, match: Match, viewer: Viewer) -> Parts:
         key = viewer.seat, viewer.sees_all
         if key not in self._positions:
             own = orjson.dumps(views.describe_for_viewer(match, viewer))
-            self._positions[key] = b"%b,%b" % (self._for_everyone, own[1:])
+            self._positions[key] = (match.id, self._for_everyone), (_context_of(match, viewer), own[1:])
         return self._positions[key]
 
-    def newest_event(self, accounts: Accounts, match: Match, record: Record, viewer: Viewer) -> bytes:
+    def newest_event(self, accounts: Accounts, match: Match, record: Record, viewer: Viewer) -> Parts:
         key = viewer.seat, viewer.sees_all
         if key not in self._events:
             if self._telling is None:
                 roster = _roster_for(accounts, match, [record]) if _LEAVING in record.body else self.roster
                 self._telling = views.Telling(match, record, roster)
-            self._events[key] = trimmed(orjson.dumps(self._telling.to(viewer)))
+            self._events[key] = event_parts(match, self._telling.to(viewer))
         return self._events[key]
 
 
@@ -78,7 +98,7 @@ class Renderer:
         viewer: Viewer | None = None,
         receipt_of: Record | None = None,
         rematch: str | None = None,
-    ) -> bytes:
+    ) -> Parted:
         """With what is no part of the position: a receipt, a creator's invite, and the id of a rematch."""
         shown = self._shown(match, is_news=receipt_of is not None).position(match, viewer or caller.own_viewer(match))
         personal: dict[str, Any] = {"receipt": receipt_of.receipt(match.terms.id)} if receipt_of else {}
@@ -86,14 +106,19 @@ class Renderer:
             personal["rematch"] = rematch
         if match.terms.private and caller.created(match):
             personal["invite"] = invite_of(match)
-        return b"%b,%b" % (shown[:-1], orjson.dumps(personal)[1:]) if personal else shown
+        if not personal:
+            return parted(*shown)
+        for_everyone, (context, own) = shown
+        return parted(for_everyone, (context, own[:-1]), (None, b"," + orjson.dumps(personal)[1:]))
 
-    def newest(self, match: Match, record: Record, viewer: Viewer) -> tuple[bytes, bytes]:
+    def newest(self, match: Match, record: Record, viewer: Viewer) -> tuple[Parts, Parts]:
         """The event that led to this position, and the position."""
         shown = self._shown(match, is_news=True)
         if self._to_make_ahead > 0 and (key := (record.hash, shown.generation)) not in self._made_ahead:
             self._to_make_ahead -= 1
-            self._made_ahead[key] = shown.newest_event(self._accounts, match, record, PUBLIC)
+            self._made_ahead[key] = b"".join(
+                [data for _, data in shown.newest_event(self._accounts, match, record, PUBLIC)]
+            )
         return shown.newest_event(self._accounts, match, record, viewer), shown.position(match, viewer)
 
     def events(self, match: Match, records: Sequence[Record], viewer: Viewer) -> list[dict[str, Any]]:
@@ -135,6 +160,50 @@ class Renderer:
         if known is None or known[0] != generation:
             known = terms.memo[Titles] = generation, self._titles.shown([terms.title_of])[terms.title_of]
         return known[1]
+
+
+def event_parts(match: Match, event: dict[str, Any]) -> Parts:
+    """An event that has been told to a viewer, cut around whatever a spectator is not shown."""
+    effects = [_cut_around_secret(effect) if "secret" in effect else effect for effect in event["effects"]]
+    event = event | {"effects": effects}
+    if "data" in event and MATCH_EVENTS[event["type"]].secret_data:
+        event["data"] = orjson.Fragment(_CUT + orjson.dumps(event["data"]) + _CUT)
+    pieces = trimmed(orjson.dumps(event)).split(_CUT)
+    return tuple([(None if number % 2 else match.id, piece) for number, piece in enumerate(pieces)])
+
+
+def _cut_around_secret(effect: dict[str, Any]) -> dict[str, Any]:
+    text, secret = _CUT + orjson.dumps(effect["text"]), orjson.dumps(effect["secret"]) + _CUT
+    return {
+        "type": effect["type"],
+        "public": effect["public"],
+        "text": orjson.Fragment(text),
+        "secret": orjson.Fragment(secret),
+    }
+
+
+def _context_of(match: Match, viewer: Viewer) -> str | None:
+    if viewer.seat is None and not viewer.sees_all:
+        return match.id
+    options: Any = match.terms.game.options
+    if _takes_text(options):  # The match's creator chose it, and the game may put it in a view.
+        return None
+    return f"{match.id} {viewer.seat} {viewer.sees_all}"
+
+
+@cache
+def _takes_text(options: Any) -> bool:
+    """Unless each option is a flag, a number or one of a fixed set."""
+
+    def is_closed(kind: inspect.Type) -> bool:
+        if isinstance(kind, inspect.Metadata):
+            return is_closed(kind.type)
+        if isinstance(kind, inspect.UnionType):
+            return all(map(is_closed, kind.types))
+        return is_closed(kind.item_type) if isinstance(kind, inspect.CollectionType) else isinstance(kind, _CLOSED)
+
+    described = inspect.type_info(options)
+    return not (isinstance(described, inspect.DataclassType) and all(is_closed(each.type) for each in described.fields))
 
 
 def _roster_for(accounts: Accounts, match: Match, records: Sequence[Record]) -> views.Roster:

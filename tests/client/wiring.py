@@ -6,7 +6,7 @@ from eonlog.client import Client
 
 
 class Line(httpx.BaseTransport):
-    """Each fault takes one request and the function that would deliver it. Workers run before every long poll."""
+    """Each fault takes one request and the function that would deliver it. Workers run before every wait."""
 
     def __init__(self, world):
         self.world, self.faults, self.requests = world, [], []
@@ -19,7 +19,23 @@ class Line(httpx.BaseTransport):
     def deliver(self, request):
         if "wait" in request.url.params:
             self.world.work()
-        return self._wsgi.handle_request(request)
+        response = self._wsgi.handle_request(request)
+        if request.url.path.startswith("/v1/matches/") and request.url.path.endswith("/stream"):
+            response.stream = _WithWorkers(self.world, response.stream)
+        return response
+
+
+class _WithWorkers(httpx.SyncByteStream):
+    def __init__(self, world, stream):
+        self._world, self._stream = world, stream
+
+    def __iter__(self):
+        for chunk in self._stream:
+            yield chunk
+            self._world.work()
+
+    def close(self):
+        self._stream.close()
 
 
 def wired(world, name="Ada", **arguments):

@@ -180,7 +180,9 @@ class Sitting:
         default = prompt["default"]
         given = default.get("args", {}) if default and default["action"] == action["id"] else {}
         args = {each["name"]: self._fill(match, each, given.get(each["name"])) for each in action["fields"]}
-        self._catch_up(self._client.act(match, Answer(action=action["id"], args=args)))
+        taken = self._client.submit(match, Answer(action=action["id"], args=args))
+        while self._match["seq"] < taken["seq"]:
+            self._tell_news(_LOOK_SECONDS)
 
     def _choose_action(self, match: Match, prompt: Prompt) -> Action:
         actions = {action["id"]: action for action in prompt["actions"]}

@@ -8,6 +8,8 @@ import weakref
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from zlib_ng import zlib_ng
+
 from eonlog.events.records import Record
 
 LOG = "log"
@@ -86,7 +88,7 @@ class Sieve:
 
 def packed(data: bytes) -> bytes:
     """As a member of a gzip file. Members can be joined end to end."""
-    return gzip.compress(data, compresslevel=1, mtime=0)
+    return zlib_ng.compress(data, 2, 16 + zlib_ng.MAX_WBITS)  # Its level 1 packs a fifth worse than zlib's.
 
 
 def text_of(data: bytes) -> str:

@@ -6,7 +6,7 @@ from marshmallow import Schema, fields, validate
 from eonlog.loop import try_on_loop
 from eonlog.referee.refusals import InvalidRequest
 from eonlog.service.accounts.records import Role
-from eonlog.service.api.messages import Reply, Request, event_stream, reply
+from eonlog.service.api.messages import Reply, Request, event_stream, reply, without_secrets
 from eonlog.service.api.problems import problem
 from eonlog.service.api.reply_schemas import (
     EVENT,
@@ -78,7 +78,7 @@ async def read_feed(request: Request) -> Reply:
     except CursorExpired as expired:
         return problem(expired.code, str(expired), status=410)
     await try_on_loop(request.authenticate)  # It may have been revoked meanwhile.
-    return reply(page.json)
+    return without_secrets(reply(page.json))
 
 
 @routes.route(

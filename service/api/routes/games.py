@@ -4,7 +4,7 @@ from typing import Any
 from eonlog.games.kit import Game
 from eonlog.games.registry import UnknownGame
 from eonlog.referee.refusals import NotFound
-from eonlog.service.api.messages import Reply, Request, page_of, reply
+from eonlog.service.api.messages import Reply, Request, page_of, reply, without_secrets
 from eonlog.service.api.openapi import options_schema
 from eonlog.service.api.reply_schemas import CLOCK, FLAG, OBJECT, TEXT, WHOLE, component, list_of, paged, record
 from eonlog.service.api.routing import Routes
@@ -36,14 +36,15 @@ GAME = component(
 @routes.route("GET", "/v1/games", query=Paging, replies=paged("GamePage", GAME))
 def list_games(request: Request) -> Reply:
     """List the games"""
-    return page_of([_describe(request, game) for game in request.service.games.values()], **request.query)
+    games = [_describe(request, game) for game in request.service.games.values()]
+    return without_secrets(page_of(games, **request.query))
 
 
 @routes.route("GET", "/v1/games/<game>", replies=GAME)
 def get_game(request: Request, game: str) -> Reply:
     """Get a game, with the catalogue of its standard pack"""
     try:
-        return reply(_describe(request, request.service.games[game]))
+        return without_secrets(reply(_describe(request, request.service.games[game])))
     except UnknownGame as unknown:
         raise NotFound(str(unknown)) from None
 

@@ -2,7 +2,7 @@ from eonlog.loop import in_thread, on_loop, try_on_loop
 from eonlog.pacing import paced
 from eonlog.referee.refusals import InvalidRequest
 from eonlog.service.api.downloads import JSON_LINES, PLAIN_TEXT, download
-from eonlog.service.api.messages import Reply, Request, event_stream, page, reply
+from eonlog.service.api.messages import Reply, Request, event_stream, parted_page, reply, without_secrets
 from eonlog.service.api.reply_schemas import (
     EVENT,
     MATCH,
@@ -18,7 +18,9 @@ from eonlog.service.api.reply_schemas import (
 from eonlog.service.api.routes.games import CARD
 from eonlog.service.api.routing import EVENT_STREAM, Limit, Routes
 from eonlog.service.api.schemas import EventsQuery, MatchQuery, MatchSearch, StreamQuery
+from eonlog.service.matches.parts import parted
 from eonlog.service.matches.queries import position
+from eonlog.service.matches.rendering import event_parts
 
 routes = Routes("matches", "Finding, watching and replaying matches")
 
@@ -61,7 +63,9 @@ def list_events(request: Request, match_id: str) -> Reply:
     after = max(request.query.get("after", 0), request.query["cursor"])
     upto = min(match.seq, after + request.query["limit"])
     events = service.renderer.events(match, history.records[after:upto], viewer)
-    return page(events, str(upto) if upto < match.seq else None)
+    return parted_page(
+        (parted(*event_parts(match, event)) for event in paced(events)), str(upto) if upto < match.seq else None
+    )
 
 
 @routes.route(
@@ -87,11 +91,12 @@ def get_match_pack(request: Request, match_id: str) -> Reply:
     """Get the pack that a match is played with"""
     terms = on_loop(request.service.queries.find(request.caller, match_id)).match.terms
     pack = {"name": terms.pack.name, "hash": terms.data["pack_hash"], "catalogue": terms.pack.catalogue}
-    return reply(pack | {"contents": terms.pack.document["contents"]})
+    return without_secrets(reply(pack | {"contents": terms.pack.document["contents"]}))
 
 
 @routes.route("GET", f"{_MATCH}/export", replies=TEXT, content_type=JSON_LINES, or_as=PLAIN_TEXT, headers=_INVITE)
 def export_match(request: Request, match_id: str) -> Reply:
     """Download a finished match's whole log"""
     export = request.service.queries.export(request.caller, match_id)
-    return download(request, export.to_bytes(paced), JSON_LINES, PLAIN_TEXT, f"{export.match}.jsonl")
+    answer = download(request, export.to_bytes(paced), JSON_LINES, PLAIN_TEXT, f"{export.match}.jsonl")
+    return without_secrets(answer) if export.records[-1].event["type"] == "match_ended" else answer

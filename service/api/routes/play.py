@@ -124,7 +124,7 @@ def _intervene(request: Request, match_id: str, command: Callable[[Draft, str], 
     answer = _written(request, written)
     if written.records:
         return answer
-    return reply(orjson.loads(answer.body) | {"unchanged": f"The match is already {state}."})
+    return reply(orjson.loads(bytes(answer.body)) | {"unchanged": f"The match is already {state}."})
 
 
 def _as_seat(

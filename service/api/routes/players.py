@@ -1,14 +1,13 @@
 from dataclasses import replace
 from typing import Any
 
-import orjson
 from marshmallow import Schema, fields, validate
 
 from eonlog.pacing import paced
 from eonlog.projections.matches.views import timestamp
 from eonlog.service.accounts.records import Account, Accounts, Role, id_of_token
 from eonlog.service.accounts.token_uses import hash_of
-from eonlog.service.api.messages import Reply, Request, event_stream, no_content, page, reply
+from eonlog.service.api.messages import Reply, Request, event_stream, no_content, page, parted_page, reply
 from eonlog.service.api.reply_schemas import (
     ACCOUNT,
     ACCOUNT_WITH_TOKEN,
@@ -124,7 +123,7 @@ def list_my_prompts(request: Request) -> Reply:
     """List the matches that wait for me"""
     who = request.caller
     matches, cursor = request.service.queries.waiting_for(who.require().id, **request.query)
-    return page([orjson.Fragment(request.service.renderer.match(who, match)) for match in paced(matches)], cursor)
+    return parted_page((request.service.renderer.match(who, match) for match in paced(matches)), cursor)
 
 
 @routes.route("GET", "/v1/me/stream", roles=(), replies=_FRAMES, content_type=EVENT_STREAM, limit=Limit.SLOT)
