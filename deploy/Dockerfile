@@ -10,6 +10,8 @@ COPY projections projections
 COPY referee referee
 COPY service service
 COPY workers workers
+# The web table's folder holds a symlink to the npm package's modules.
+COPY clients/js/src clients/js/src
 RUN python -m venv /opt/eonlog \
     && /opt/eonlog/bin/pip install --no-cache-dir --constraint constraints.txt '.[s3,tracing]'
 

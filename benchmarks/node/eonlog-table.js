@@ -1,7 +1,7 @@
 // Two players who answer at random, match after match. Each follows the match's stream.
 import { generateKeyPairSync, sign } from "node:crypto";
 
-import { asStored, moveText } from "../../service/web/static/kit/moves.js";
+import { asStored, moveText } from "../../clients/js/src/moves.js";
 import { follow, poster } from "./wire.js";
 
 const MINIMAL = "Prefer: return=minimal\r\n";

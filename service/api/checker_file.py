@@ -7,6 +7,7 @@ import re
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
+from os.path import normpath
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,7 +62,7 @@ def _include(path: Path, modules: dict[str, str]) -> str:
     name = f'modules["{path.relative_to(_STATIC)}"]'
     if name not in modules:
         text = _IMPORT.sub(
-            lambda found: f"const {found[1]} = {_include((path.parent / found[2]).resolve(), modules)};",
+            lambda found: f"const {found[1]} = {_include(Path(normpath(path.parent / found[2])), modules)};",
             path.read_text("utf-8"),
         )
         exported, body = ", ".join(found[2] for found in _EXPORT.finditer(text)), _EXPORT.sub(r"\1", text)

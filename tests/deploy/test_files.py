@@ -101,7 +101,7 @@ def test_the_image_gets_every_layer_and_does_not_run_as_root():
     dockerfile = (DEPLOY / "Dockerfile").read_text()
     copied = {name for names in re.findall(r"^COPY (?!--)(.+) \S+$", dockerfile, re.M) for name in names.split()}
     layers = {path.resolve().name for path in (ROOT / "eonlog").iterdir() if path.is_symlink()}
-    assert copied == {"eonlog", "pyproject.toml", "constraints.txt", "README.md", *layers}
+    assert copied == {"eonlog", "pyproject.toml", "constraints.txt", "README.md", "clients/js/src", *layers}
     assert copied == set(re.findall(r"^!(.+)$", (ROOT / ".dockerignore").read_text(), re.M))
     assert re.findall(r"^USER (.+)$", dockerfile, re.M) == ["10001:10001"]
 

@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 
 import { KNOWN } from "../../service/web/static/checker/check.js";
 import { BadInput, checkDropped, readDropped, readTrusted } from "../../service/web/static/checker/dropped.js";
-import { SIGNED_AS } from "../../service/web/static/kit/moves.js";
+import { SIGNED_AS } from "../../clients/js/src/moves.js";
 
 async function answer({ files, trusted, options }) {
   if (!files) return { known: KNOWN, signedAs: SIGNED_AS };

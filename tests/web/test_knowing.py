@@ -21,7 +21,8 @@ def show_as_it_was(visitor, seq):
     then = visitor.http.get(f"/v1/matches/{visitor.match_id}", params={"at": seq}).json()
     frames = [f"event: event\ndata: {json.dumps({'event': event})}\n\n" for event in visitor.events()[:seq]]
     visitor.page.route(f"**/v1/matches/{visitor.match_id}", lambda route: route.fulfill(json=then))
-    visitor.page.route("**/stream?*", lambda route: route.fulfill(body="".join(frames) + "event: end\n\n"))
+    stream = {"body": "".join(frames) + "event: end\ndata: {}\n\n", "content_type": "text/event-stream"}
+    visitor.page.route("**/stream?*", lambda route: route.fulfill(**stream))
     visitor.page.reload()
 
 

@@ -112,7 +112,7 @@ def test_without_webcrypto_it_plays_unsigned_and_its_tables_are_the_clients(visi
     ada.answer_in_panel(ada.my_turn()["prompt"])
     assert "public_key" not in ada.match()["seats"][0]
     script = """async () => {
-      const { SIGNED_AS, asStored } = await import("/static/kit/moves.js");
+      const { SIGNED_AS, asStored } = await import("/static/eonlog/moves.js");
       const fields = [{ name: "set", kind: "many" }, { name: "counts", kind: "counts" }];
       return [SIGNED_AS, asStored({ fields }, { set: ["\\u{1f3b2}", "\\uff21", "ab", "a"], counts: { x: 0, y: 1 } })];
     }"""

@@ -2,7 +2,8 @@
 // its `rules`. It uses no network and no page, so the web table, the saved checker and the tests all run this code.
 
 import { plural } from "../kit/words.js";
-import { keyId, trustedKeys } from "./crypto.js";
+import { keyId } from "../eonlog/crypto.js";
+import { trustedKeys } from "./crypto.js";
 import { checkPlace, cosignersOf } from "./ledger.js";
 import { checkPlayers } from "./players.js";
 import {

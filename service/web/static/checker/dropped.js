@@ -1,7 +1,7 @@
 // Checks whatever files and keys a person has given, and says what was wrong with any of them.
 
 import { checkExport } from "./check.js";
-import { decoded } from "./crypto.js";
+import { decoded } from "../eonlog/crypto.js";
 import { PROOF_FORMAT, readProof, readWitness } from "./ledger.js";
 import { exportOf, receiptsOf } from "./reading.js";
 import { savedText, savedValues, Unreadable } from "./saved-json.js";

@@ -1,7 +1,7 @@
 // A match's place in the ledger: a C2SP tlog-proof, its checkpoint, and witnesses' cosignatures on that.
 
-import { concat, fromBase64, toBase64, toHex, utf8 } from "../kit/bytes.js";
-import { decoded, isSigned, sha256 } from "./crypto.js";
+import { concat, fromBase64, toBase64, toHex, utf8 } from "../eonlog/bytes.js";
+import { decoded, isSigned, sha256 } from "../eonlog/crypto.js";
 import { Unreadable } from "./saved-json.js";
 import { Fault } from "./seals.js";
 

@@ -4,7 +4,7 @@ import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { zone } from "../kit/pieces.js";
 import { plural } from "../kit/words.js";
-import { obstacle } from "./crypto.js";
+import { obstacle } from "../eonlog/crypto.js";
 import { BadInput, checkDropped, readDropped, readTrusted } from "./dropped.js";
 import { ownVerdict } from "./report.js";
 

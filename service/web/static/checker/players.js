@@ -1,7 +1,8 @@
 // Who signed what. It mirrors referee/verification/players.py and referee/signed_moves.py, for events of any shape.
 
-import { GIVES_SEAT_TO_BOT, recordedMoveText, SIGNED_AS } from "../kit/moves.js";
-import { isSigned, isStrongKey, startsWithWeakPoint } from "./crypto.js";
+import { GIVES_SEAT_TO_BOT, recordedMoveText, SIGNED_AS } from "../eonlog/moves.js";
+import { isSigned } from "../eonlog/crypto.js";
+import { isStrongKey, startsWithWeakPoint } from "./crypto.js";
 import { isObject } from "./reading.js";
 import { Fault, quoted } from "./seals.js";
 

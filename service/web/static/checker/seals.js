@@ -1,8 +1,8 @@
 // Hashes, signatures and commitments. Each check throws a `Fault`, as those of referee/verification/seals.py do.
 
-import { fromHex, toHex, utf8 } from "../kit/bytes.js";
-import { canonical, NotCanonical } from "../kit/canonical.js";
-import { isSigned, sha256 } from "./crypto.js";
+import { fromHex, toHex, utf8 } from "../eonlog/bytes.js";
+import { canonical, NotCanonical } from "../eonlog/canonical.js";
+import { isSigned, sha256 } from "../eonlog/crypto.js";
 
 const AT_ONCE = 256;
 

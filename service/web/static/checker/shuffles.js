@@ -1,7 +1,7 @@
 // Works each recorded shuffle out again from the seed and the players' entropy, as docs/log-format.md sets out.
 
-import { bigEndian, concat, fromHex, utf8 } from "../kit/bytes.js";
-import { byCodePoint } from "../kit/moves.js";
+import { bigEndian, concat, fromHex, utf8 } from "../eonlog/bytes.js";
+import { byCodePoint } from "../eonlog/moves.js";
 import { keyedHash } from "./crypto.js";
 import { Fault, seedOf } from "./seals.js";
 

@@ -267,9 +267,8 @@ class MatchPage {
     else this.#live.accept(match);
   }
 
-  async #command(name, body = {}) {
-    const match = await request("POST", `${this.#live.path}/${name}`, { ...this.#live.access, body });
-    this.#live.accept(match);
+  #command(name, body = {}) {
+    return this.#live.post(name, body);
   }
 
   async #fill() {

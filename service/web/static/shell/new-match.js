@@ -1,6 +1,6 @@
 // The dialogs that set up a new match and a fork.
 
-import { canonical } from "../kit/canonical.js";
+import { canonical } from "../eonlog/canonical.js";
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { seatMark } from "../kit/pieces.js";

@@ -1,7 +1,7 @@
 // Runs the checker on a finished match of this service, with what this browser alone knows: its receipts and its key.
 
 import { checkExport } from "../checker/check.js";
-import { obstacle } from "../checker/crypto.js";
+import { obstacle } from "../eonlog/crypto.js";
 import { readProof } from "../checker/ledger.js";
 import { readExport } from "../checker/reading.js";
 import { Unreadable } from "../checker/saved-json.js";
@@ -44,7 +44,7 @@ export async function checkMatch(match, access, { inLedger = false } = {}) {
 
 async function textAt(path, access) {
   const response = await send("GET", path, { ...access, signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS) });
-  return response.text().catch(() => Promise.reject(new Unreadable("was cut short")));
+  return response.text();
 }
 
 const unlessMissing = (problem) => (problem.code === "not_found" ? null : Promise.reject(problem));

@@ -1,23 +1,25 @@
 // The server's signed word that it stored each of this player's moves. `eonlog verify --receipt` reads the file.
 
+import { Receipts } from "../eonlog/receipts.js";
+import { everyItem } from "./api.js";
 import { download, notify } from "./frame.js";
 import { kept } from "./storage.js";
 
 export const receiptsOf = (match) => kept.get(`receipts.${match}`) ?? [];
 export const matchesWithReceipts = () => kept.get("receipted") ?? [];
 
-export function keepReceipt({ receipt }) {
-  const held = receipt ? receiptsOf(receipt.match) : [];
-  if (!receipt || held.some(({ seq }) => seq === receipt.seq)) return;
-  if (!held.length) kept.set("receipted", [receipt.match, ...matchesWithReceipts()]);
-  if (!kept.set(`receipts.${receipt.match}`, [...held, receipt])) {
+function store(match, held) {
+  if (held.length === 1) kept.set("receipted", [match, ...matchesWithReceipts()]);
+  if (!kept.set(`receipts.${match}`, held)) {
     notify("This browser cannot store more receipts. Download them before you close this page.", "bad");
   }
 }
 
+const serverKeys = async () => (await everyItem("/v1/keys", { delayed() {} })).map((key) => key.public_key);
+export const receipts = new Receipts(serverKeys, undefined, { get: receiptsOf, set: store });
+
 export function downloadReceipts(match) {
-  const lines = receiptsOf(match).map((receipt) => `${JSON.stringify(receipt)}\n`);
-  download(`${match}.receipts.jsonl`, new Blob(lines, { type: "application/x-ndjson" }));
+  download(`${match}.receipts.jsonl`, new Blob([receipts.text(match)], { type: "application/x-ndjson" }));
 }
 
 export function forgetReceipts(match) {

@@ -1,20 +1,19 @@
 // Making matches and sitting down at them.
 
-import { insist, randomText, request } from "./api.js";
+import { takeSeat } from "../eonlog/commands.js";
+import { insist, randomText, refuse, request } from "./api.js";
 import { player } from "./identity.js";
 import { notify } from "./frame.js";
-import { ownKey, sendCommand } from "./signing.js";
+import { sender } from "./signing.js";
 import { kept } from "./storage.js";
 
 const delayed = (problem) => notify(`${problem.message} Trying again.`, "bad");
 
-/** The entropy is drawn here, after the server has committed to its seed, so that neither side fixes the deal. */
 export async function join(id, { seat, invite } = {}) {
-  const [before, key] = await Promise.all([insist("GET", `/v1/matches/${id}`, { invite }, delayed), ownKey()]);
-  const bringsKey = key && before.referee >= 2 && before.you === null;
-  const keyFields = bringsKey ? { public_key: key.publicKey, signed_only: Boolean(player().signedOnly) } : {};
-  const fields = { entropy: randomText(), ...keyFields };
-  const match = await sendCommand(before, "join", { fields, body: { ...fields, seat }, invite, delayed });
+  const me = await sender({ invite, delayed });
+  const before = await insist("GET", `/v1/matches/${id}`, { invite }, delayed);
+  const bringsKey = Boolean(me.signer) && before.referee >= 2 && before.you === null;
+  const match = await takeSeat(me, before, { seat, signedOnly: bringsKey && Boolean(player().signedOnly) }).catch(refuse);
   if (bringsKey) kept.set(`keyed.${id}`, player().id);
   return match;
 }

@@ -1,9 +1,9 @@
 // A match as it is played: its stream, its events, and this player's answers.
 
-import { asStored } from "../kit/moves.js";
-import { followMatch } from "../shell/api.js";
+import { asStored } from "../eonlog/moves.js";
+import { connection, insist, refuse, request, sending } from "../shell/api.js";
 import { notify } from "../shell/frame.js";
-import { keepReceipt } from "../shell/receipts.js";
+import { receipts } from "../shell/receipts.js";
 import { sendCommand } from "../shell/signing.js";
 import { goesBack } from "./rewinds.js";
 import { SeatWatch } from "./seat-watch.js";
@@ -11,6 +11,8 @@ import { narration } from "./surround.js";
 import { keepUnansweredMove, unansweredMoveIn } from "./unsent.js";
 
 const BEAT_MILLISECONDS = 650;
+/** How long a move's own frame is awaited, before the match is fetched. */
+const FRAME_MILLISECONDS = 2000;
 const MOST_RECENT_EVENTS = 24;
 const wantsNoMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -19,6 +21,8 @@ export class LiveMatch {
   #events = [];
   #queue = [];
   #beat = null;
+  #isStreaming = false;
+  #onFrame = () => {};
 
   constructor(match, access, changed) {
     Object.assign(this, { match, access, changed, path: `/v1/matches/${match.id}` });
@@ -46,15 +50,30 @@ export class LiveMatch {
     return mine < 0 || mine === told.length - 1 ? told.slice(-1) : told.slice(mine + 1).slice(-MOST_RECENT_EVENTS);
   }
 
-  follow() {
-    const received = (frames) => {
-      this.#events.push(...frames.map((frame) => frame.event));
-      this.watch.see(frames.map((frame) => frame.event));
-      const match = frames.findLast((frame) => frame.match)?.match;
-      if (match) this.#queue.push(match);
-      if (this.#beat === null) this.#showNext();
+  async follow() {
+    const streaming = (now) => {
+      this.#isStreaming = now;
+      this.#setConnected(now);
     };
-    return followMatch(this.match.id, this.access, { received, connected: (now) => this.#setConnected(now) });
+    try {
+      const options = sending({ ...this.access, delayed: () => streaming(false) });
+      for await (const frames of connection.events(this.path, options)) {
+        streaming(true);
+        if (frames.length) this.#receive(frames);
+      }
+    } catch (error) {
+      refuse(error);
+    }
+  }
+
+  #receive(frames) {
+    const events = frames.map((frame) => frame.event);
+    this.#events.push(...events);
+    this.watch.see(events);
+    const match = frames.findLast((frame) => frame.match)?.match;
+    if (match) this.#queue.push(match);
+    this.#onFrame();
+    if (this.#beat === null) this.#showNext();
   }
 
   async answer(choice) {
@@ -76,7 +95,8 @@ export class LiveMatch {
     let match;
     try {
       const delayed = () => this.#setConnected(false);
-      match = await sendCommand(this.match, "act", { fields, route: "actions", delayed });
+      const reply = await sendCommand(this.match, "act", { fields, route: "actions", delayed, minimal: this.#isStreaming });
+      match = reply.id ? reply : await this.#streamed(reply.seq, delayed);
     } catch (problem) {
       notify(problem.message, "bad");
     }
@@ -87,14 +107,33 @@ export class LiveMatch {
     this.accept(match ?? this.match);
   }
 
-  /** Gives any other command of this player's seat. `request` is as `sendCommand` takes it. */
-  async command(name, request) {
-    this.accept(await sendCommand(this.match, name, { ...request, invite: this.access.invite }));
+  /** The match from this event on, as the stream brings it. */
+  async #streamed(seq, delayed) {
+    const streamed = await new Promise((resolve) => {
+      setTimeout(resolve, FRAME_MILLISECONDS);
+      this.#onFrame = () => {
+        const match = [this.match, ...this.#queue].find((each) => each.seq >= seq);
+        if (match) resolve(match);
+      };
+      this.#onFrame();
+    });
+    return streamed ?? insist("GET", this.path, this.access, delayed);
+  }
+
+  /** Gives any other command of this player's seat. `command` is as `sendCommand` takes it. */
+  async command(name, command) {
+    this.accept(await sendCommand(this.match, name, { ...command, invite: this.access.invite }));
+  }
+
+  /** Gives a command that is not a seat's, such as its creator's, and so is never signed. */
+  async post(route, body) {
+    const match = await request("POST", `${this.path}/${route}`, { ...this.access, body });
+    if (match.receipt) await receipts.keep(match.id, match.receipt).catch(refuse);
+    this.accept(match);
   }
 
   /** Takes the reply to something that this player did. */
   accept(match) {
-    keepReceipt(match);
     this.#show(match);
     this.#rest();
   }

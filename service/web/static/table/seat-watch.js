@@ -1,10 +1,11 @@
 // Checks that this player's seat shows their key, and that every move in their name has their signature.
 
+import { SeatWatch as SignatureWatch } from "../eonlog/signing.js";
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
-import { GIVES_SEAT_TO_BOT, recordedMoveText, SIGNED_AS } from "../kit/moves.js";
 import { joined } from "../kit/words.js";
 import { player } from "../shell/identity.js";
+import { receipts } from "../shell/receipts.js";
 import { joinedWithKey } from "../shell/seating.js";
 import { ownKey } from "../shell/signing.js";
 
@@ -14,10 +15,8 @@ export class SeatWatch {
   /** Undefined until it is known. */
   #key;
   #foreign = [];
-  #hashes = [];
-  #seat = null;
-  #hasBot = false;
-  #lastSigned = 0;
+  #signatures;
+  #isRewritten = false;
   #work = Promise.resolve();
 
   constructor(match, changed) {
@@ -26,10 +25,17 @@ export class SeatWatch {
 
   /** Takes every event of the match, in order. */
   see(events) {
+    try {
+      receipts.compare(this.id, events);
+    } catch {
+      this.#isRewritten = true;
+      this.changed();
+    }
     this.#work = this.#work.then(async () => {
       const [key, found] = [this.#key, this.#foreign.length];
       this.#key ??= await ownKey();
-      for (const event of events) if (await this.#isForeign(event)) this.#foreign.push(event.seq);
+      this.#signatures ??= this.#key && new SignatureWatch(this.#key.publicKey, this.id, player().id);
+      for (const event of events) if (await this.#signatures?.isForeign(event)) this.#foreign.push(event.seq);
       if (key !== this.#key || found < this.#foreign.length) this.changed();
     });
   }
@@ -61,6 +67,12 @@ export class SeatWatch {
         "Unless you made it with your token alone, someone else has your token, or the server is playing for you. Keep your receipts.",
       ];
     }
+    if (this.#isRewritten) {
+      return [
+        "This match's history contradicts a receipt that the server gave you.",
+        "It was restored from an older backup, or has been rewritten. Keep your receipts.",
+      ];
+    }
     if (!seat || !this.#key || seat.public_key === this.#key.publicKey) return null;
     if (joinedWithKey(match.id)) {
       return [
@@ -71,28 +83,5 @@ export class SeatWatch {
     const effect = seat.signed_only ? "You cannot move from here." : "Your moves from here are unsigned.";
     const advice = "If you joined elsewhere, bring your key from there. If not, distrust this match.";
     return seat.public_key && ["Your seat shows a signing key that this browser does not have.", `${effect} ${advice}`];
-  }
-
-  async #isForeign(event) {
-    const { type, data = {} } = event;
-    this.#hashes[event.seq] = event.hash;
-    if (!this.#key) return false;
-    if (type === "player_joined" && data.player === player()?.id) {
-      if (this.#lastSigned || data.public_key === this.#key.publicKey) this.#seat = event.seat;
-    } else if (type === "player_joined" && event.seat === this.#seat) this.#seat = null;
-    if (this.#seat === null || event.seat !== this.#seat) return false;
-    const byStandIn = this.#hasBot && type === "action_taken" && data.by === "bot";
-    for (const effect of event.effects) this.#hasBot = GIVES_SEAT_TO_BOT[effect.type] ?? this.#hasBot;
-    if (byStandIn || !Object.hasOwn(SIGNED_AS, type)) return false;
-    if (!(await this.#hasSigned(event).catch(() => false))) return true;
-    const { seq, hash } = data.signed;
-    const isInPlace = seq >= this.#lastSigned && this.#hashes[seq] === hash;
-    this.#lastSigned = event.seq;
-    return !isInPlace;
-  }
-
-  /** It rejects if the event has no `signed`, or a misshapen one. */
-  async #hasSigned(event) {
-    return this.#key.hasSigned(recordedMoveText(this.id, player().id, event), event.data.signed.sig);
   }
 }

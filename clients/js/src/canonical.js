@@ -5,7 +5,10 @@ export class NotCanonical extends Error {}
 const LONE_SURROGATE = /\p{Surrogate}/u;
 const ASCII = /^\p{ASCII}*$/u;
 
-/** Objects with ASCII keys, arrays, whole Unicode, booleans, null, and integers below 2^53. Anything else throws. */
+/**
+ * Objects with ASCII keys, arrays, whole Unicode, booleans, null, and integers below 2^53. Anything else throws.
+ * @param {any} value @returns {string}
+ */
 export function canonical(value) {
   if (Array.isArray(value)) return `[${Array.from(value, canonical).join(",")}]`;
   if (value !== null && typeof value === "object") {
