@@ -25,7 +25,10 @@ import { EonlogError } from "./errors.js";
 const MOST_SIGNINGS = 4;
 const ALWAYS_STORED = ["join", "act"];
 
-/** Not by `you`, since the copy may have been fetched by another player. @param {Pick<Match, "seats">} match @param {string} player */
+/**
+ * Not by `you`, since the copy may have been fetched by another player.
+ * @param {Pick<Match, "seats">} match @param {string} player
+ */
 export const seatOf = (match, player) => match.seats.find((seat) => seat.player?.id === player);
 
 /**
@@ -69,7 +72,7 @@ export async function takeSeat(sender, match, { seat, entropy = randomText(), si
  * To sign again is to endorse this history, and to give its seed the entropy that has been sent.
  * @param {Sender} sender @param {Match} before
  */
-async function seenAnew({ connection, receipts, access }, before) {
+export async function seenAnew({ connection, receipts, access }, before) {
   /** @type {(at?: number) => Promise<Match>} */
   const read = (at) => connection.json("GET", `/v1/matches/${before.id}`, { ...access, query: { at } });
   const now = await read();

@@ -37,7 +37,9 @@ export class Connection {
   #defaults;
   #hasAnswered = false;
 
-  /** @param {string | URL} url @param {Omit<Patience, "signal"> & {timeout?: number, fetch?: typeof fetch}} [options] */
+  /**
+   * @param {string | URL} url @param {Omit<Patience, "signal"> & {timeout?: number, fetch?: typeof fetch}} [options]
+   */
   constructor(url, { retryFor = 120, timeout = 30, onRetry, fetch = (...sent) => globalThis.fetch(...sent) } = {}) {
     this.url = serviceUrl(url);
     this.timeout = timeout;
@@ -51,7 +53,7 @@ export class Connection {
    */
   async request(method, path, options = {}) {
     const headers = { "Idempotency-Key": method.toUpperCase() === "POST" ? randomText() : null, ...options.headers };
-    for (const pause = this.#pauses(options); ; ) {
+    for (const pause = this.#pauses(options); ;) {
       const line = new Line(options.signal);
       try {
         return await line.within(options.timeout ?? this.timeout, async () => {
@@ -91,10 +93,12 @@ export class Connection {
    */
   async *frames(path, options) {
     const patience = { ...options, retryFor: options.retryFor ?? RECONNECT_SECONDS };
-    for (let pause = this.#pauses(patience); ; ) {
+    for (let pause = this.#pauses(patience); ;) {
       const line = new Line(options.signal);
       try {
-        const { headers, body } = await line.within(SILENT_STREAM_SECONDS, () => this.#open("GET", path, options, line));
+        const { headers, body } = await line.within(SILENT_STREAM_SECONDS, () =>
+          this.#open("GET", path, options, line),
+        );
         if (!body || !headers.get("Content-Type")?.startsWith("text/event-stream")) throw this.stranger();
         const [reader, parse] = [body.getReader(), frameParser()];
         for (;;) {
@@ -179,7 +183,8 @@ export class Connection {
   /** @param {any} fault @returns {never} */
   #broken(fault) {
     const cause = fault?.cause?.message || fault?.cause?.code || fault?.message || "the connection broke";
-    const advice = " Check the URL, that `eonlog serve` is running and, for a page, that its `--cors-origins` allows it.";
+    const advice =
+      " Check the URL, that `eonlog serve` is running and, for a page, that its `--cors-origins` allows it.";
     const detail = `${this.url} cannot be reached: ${cause.replace(/\.$/, "")}.${this.#hasAnswered ? "" : advice}`;
     throw new EonlogError("unavailable", detail);
   }
@@ -263,7 +268,10 @@ function frameParser() {
   };
 }
 
-/** It ends early if the signal is given. @param {number} seconds @param {AbortSignal} [signal] @returns {Promise<void>} */
+/**
+ * It ends early if the signal is given.
+ * @param {number} seconds @param {AbortSignal} [signal] @returns {Promise<void>}
+ */
 export function sleep(seconds, signal) {
   return new Promise((resolve) => {
     const wake = () => {

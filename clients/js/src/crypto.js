@@ -26,7 +26,10 @@ export const sha256 = async (bytes) => new Uint8Array(await crypto.subtle.digest
 /** @param {string} publicKey */
 export const keyId = async (publicKey) => toHex(await sha256(fromBase64(publicKey))).slice(0, 16);
 
-/** The bytes, if the value is padded base64 of this many. Otherwise null. @param {unknown} text @param {number} [length] */
+/**
+ * The bytes, if the value is padded base64 of this many. Otherwise null.
+ * @param {unknown} text @param {number} [length]
+ */
 export function decoded(text, length) {
   const isBase64 = typeof text === "string" && /^[A-Za-z0-9+/]+={0,2}$/.test(text) && text.length % 4 === 0;
   const bytes = isBase64 ? fromBase64(text) : null;

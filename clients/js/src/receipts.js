@@ -4,7 +4,10 @@
 import { decoded, isSigned, keyId, obstacle } from "./crypto.js";
 import { EonlogError } from "./errors.js";
 
-/** @typedef {{get(match: string): Receipt[] | null | undefined, set(match: string, receipts: Receipt[]): unknown}} ReceiptStore */
+/**
+ * @typedef {{get(match: string): Receipt[] | null | undefined, set(match: string, receipts: Receipt[]): unknown}}
+ * ReceiptStore
+ */
 
 /** @param {string} detail */
 const bad = (detail) => new EonlogError("bad_receipt", detail);
@@ -19,7 +22,10 @@ export class Receipts {
   /** @param {() => Promise<string[]>} fetchKeys @param {string[]} [trusted] @param {ReceiptStore} [store] */
   constructor(fetchKeys, trusted, store = new Map()) {
     if (trusted && !(Array.isArray(trusted) && trusted.every((key) => decoded(key, 32)))) {
-      throw new EonlogError("bad_setting", "`keys` lists public keys, each 32 bytes in base64, as GET /v1/keys gives them.");
+      throw new EonlogError(
+        "bad_setting",
+        "`keys` lists public keys, each 32 bytes in base64, as GET /v1/keys gives them.",
+      );
     }
     this.#fetchKeys = trusted ? async () => trusted : fetchKeys;
     this.#isPinned = Boolean(trusted);
@@ -53,7 +59,10 @@ export class Receipts {
     this.compare(match, [receipt]);
   }
 
-  /** Throws if a receipt names another event at the place of one of these. @param {string} match @param {{seq: number, hash: string}[]} events */
+  /**
+   * Throws if a receipt names another event at the place of one of these.
+   * @param {string} match @param {{seq: number, hash: string}[]} events
+   */
   compare(match, events) {
     const hashes = new Map(events.map(({ seq, hash }) => [seq, hash]));
     const broken = this.of(match).find(({ seq, hash }) => (hashes.get(seq) ?? hash) !== hash);

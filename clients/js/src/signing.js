@@ -26,7 +26,9 @@ export class Signer {
   static async of(signingKey) {
     const cause = await obstacle();
     if (cause) throw new EonlogError("bad_setting", `Moves cannot be signed. ${cause}`);
-    const key = await crypto.subtle.importKey("pkcs8", concat(PKCS8_HEADER, secretOf(signingKey)), ED25519, true, ["sign"]);
+    const key = await crypto.subtle.importKey("pkcs8", concat(PKCS8_HEADER, secretOf(signingKey)), ED25519, true, [
+      "sign",
+    ]);
     const { x = "" } = await crypto.subtle.exportKey("jwk", key);
     const publicKey = toBase64(fromBase64(x.replaceAll("-", "+").replaceAll("_", "/")));
     return new Signer(key, publicKey, await keyId(publicKey));
@@ -41,7 +43,8 @@ export class Signer {
 
   /**
    * The `signed` of a command that is given on seeing this match.
-   * @param {Pick<Match, "id" | "seq" | "hash">} match @param {string} player @param {string} command @param {object} fields
+   * @param {Pick<Match, "id" | "seq" | "hash">} match @param {string} player @param {string} command
+   * @param {object} fields
    */
   async sign({ id, seq, hash }, player, command, fields) {
     const text = moveText(id, player, { seq, hash }, command, fields);

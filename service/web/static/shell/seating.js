@@ -13,7 +13,9 @@ export async function join(id, { seat, invite } = {}) {
   const me = await sender({ invite, delayed });
   const before = await insist("GET", `/v1/matches/${id}`, { invite }, delayed);
   const bringsKey = Boolean(me.signer) && before.referee >= 2 && before.you === null;
-  const match = await takeSeat(me, before, { seat, signedOnly: bringsKey && Boolean(player().signedOnly) }).catch(refuse);
+  const match = await takeSeat(me, before, { seat, signedOnly: bringsKey && Boolean(player().signedOnly) }).catch(
+    refuse,
+  );
   if (bringsKey) kept.set(`keyed.${id}`, player().id);
   return match;
 }

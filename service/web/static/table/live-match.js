@@ -95,7 +95,12 @@ export class LiveMatch {
     let match;
     try {
       const delayed = () => this.#setConnected(false);
-      const reply = await sendCommand(this.match, "act", { fields, route: "actions", delayed, minimal: this.#isStreaming });
+      const reply = await sendCommand(this.match, "act", {
+        fields,
+        route: "actions",
+        delayed,
+        minimal: this.#isStreaming,
+      });
       match = reply.id ? reply : await this.#streamed(reply.seq, delayed);
     } catch (problem) {
       notify(problem.message, "bad");
