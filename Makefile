@@ -4,7 +4,7 @@ READY := .venv/ready
 # The tests start hundreds of processes, and each would compile every module again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help run test test-slow lint format bench bench-quick chaos redis
+.PHONY: help run test test-slow lint format types bench bench-quick chaos redis
 
 help: ## List the tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -29,6 +29,9 @@ lint: $(READY) node_modules ## Check style, types and the direction of imports; 
 format: $(READY) ## Format the code, and fix what ruff can
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+types: $(READY) node_modules ## Write the npm package's types anew from the OpenAPI file
+	$(BIN)/python clients/js/write_types.py
 
 bench: redis benchmarks/node/node_modules ## Measure speed; ARGS=--help lists the measures
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -4,6 +4,8 @@ import globals from "globals";
 const MARKUP_SINKS = ["innerHTML", "outerHTML", "insertAdjacentHTML", "cssText"];
 
 export default [
+  // The same files as clients/js/src, through a symlink.
+  { ignores: ["service/web/static/eonlog"] },
   js.configs.recommended,
   {
     languageOptions: { ecmaVersion: 2023, globals: globals.browser },

@@ -1139,9 +1139,46 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Replace my token, and end my recovery code and webhook. The new token's first use retires the old one */
+        /** Replace my token, and end my other tokens, recovery code and webhook. Its first use retires the old one */
         post: operations["replace_my_token"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List my devices' tokens, the most recently used first */
+        get: operations["list_my_tokens"];
+        put?: never;
+        /** Make a token for another device. It is shown this once. Beyond 20, the least recently used one ends */
+        post: operations["add_my_token"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/tokens/{token_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                token_id: string;
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** End one of my tokens, by its id. It may be the one that asks */
+        delete: operations["end_my_token"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1173,7 +1210,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Trade a recovery code for a new token, whose first use spends the code and retires the old token */
+        /** Trade a recovery code for a new token, whose first use spends the code and retires all other tokens */
         post: operations["recover_account"];
         delete?: never;
         options?: never;
@@ -2280,6 +2317,20 @@ export interface components {
         MyFrame: components["schemas"]["MyFramePrompt"];
         RecoveryCode: {
             code: string;
+        };
+        Token: {
+            id: string;
+            device: string | null;
+            last_used_at: string | null;
+            current: boolean;
+        };
+        NewToken: {
+            id: string;
+            token: string;
+        };
+        TokenPage: {
+            items: components["schemas"]["Token"][];
+            next: string | null;
         };
         MatchPage: {
             items: components["schemas"]["Match"][];
@@ -5260,6 +5311,74 @@ export interface operations {
                 };
             };
             422: components["responses"]["UNPROCESSABLE_ENTITY"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    list_my_tokens: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TokenPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    add_my_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["Nothing"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NewToken"];
+                };
+            };
+            422: components["responses"]["UNPROCESSABLE_ENTITY"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    end_my_token: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                token_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
             default: components["responses"]["Problem"];
         };
     };
