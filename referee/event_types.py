@@ -187,7 +187,7 @@ _OPERATORS_ACTS = (
     "match_paused", "match_resumed", "match_cancelled", "match_voided", "match_imported", "match_closed",
     "invitation_created", "invitation_revoked", "report_closed", "player_erased", "title_removed",
     "player_renamed", "player_suspended", "player_reinstated", "token_given", "packs_allowed",
-    "result_corrected",
+    "result_corrected", "player_exported",
     "tournament_closed", "log_resumed", "damage_closed", "revocations_reapplied",
 )  # fmt: skip
 

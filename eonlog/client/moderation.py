@@ -42,6 +42,10 @@ class ModerationCalls(Calls):
         body = {"player": player, "text": text} | ({"match": _id(match)} if match else {})
         return self._object("POST", "/v1/reports", body)
 
+    def export_me(self) -> dict[str, Any]:
+        """All that the service holds on this account."""
+        return self._whole_export("/v1/me/export")
+
     # For operators. Each reason is kept for good, in the operators' log.
 
     def find_players(self, name: str = "") -> Iterator[Account]:
@@ -64,6 +68,10 @@ class ModerationCalls(Calls):
     def erase_player(self, player: str, reason: str) -> None:
         """It cannot be undone. Their token is then refused with the reason."""
         self.request("DELETE", _player(player), json={"reason": reason})
+
+    def export_player(self, player: str) -> dict[str, Any]:
+        """As `export_me` would give it to them. It goes into the operators' log."""
+        return self._whole_export(f"{_player(player)}/export")
 
     def remove_title(self, match: MatchSummary | str, reason: str) -> Match:
         """From its rematches too. Whoever sees the match sees the reason."""
@@ -119,6 +127,14 @@ class ModerationCalls(Calls):
 
     def revoke_invitation(self, invitation: str) -> None:
         self.request("DELETE", f"/v1/invitations/{segment(invitation)}")
+
+    def _whole_export(self, path: str) -> dict[str, Any]:
+        whole: dict[str, Any] = self._json("GET", path, "account", "next")
+        while whole["next"]:
+            more = self._json("GET", path, "next", params={"cursor": whole["next"]})
+            whole |= {name: whole[name] + rows for name, rows in more.items() if isinstance(rows, list)}
+            whole["next"] = more["next"]
+        return whole
 
     def _object(self, method: str, path: str, body: dict[str, Any]) -> dict[str, Any]:
         return cast(dict[str, Any], self._json(method, path, "id", json=body))

@@ -182,7 +182,11 @@ SUMMARY = component(
     "MatchSummary",
     record(
         _SUMMARY | {"ended_at": or_null(TIME)},
-        _ORIGIN | _COMPANY | {"held": _HELD} | {"referee": WHOLE, "creator": or_null(TEXT), "seq": WHOLE} | _RULED,
+        _ORIGIN
+        | _COMPANY
+        | {"held": _HELD, "cancel_reason": TEXT | {"description": "Only in its creator's export"}}
+        | {"referee": WHOLE, "creator": or_null(TEXT), "seq": WHOLE}
+        | _RULED,
     ),
 )
 MATCH = component(

@@ -117,9 +117,13 @@ class Talk:
         changed = self.accounts.change(me, edit)
         return changed.muted if changed else []
 
+    def matches_of(self, player: str) -> list[str]:
+        """In which they have said something, by id."""
+        return sorted(map(bytes.decode, self.redis.smembers(_spoken_in(player))))
+
     def forget(self, player: str) -> None:
         """A message's number is its place, so each leaves a gap."""
-        for match_id in map(bytes.decode, self.redis.smembers(_spoken_in(player))):
+        for match_id in self.matches_of(player):
             key, stored = _messages(match_id), _stored(self.redis, match_id, 0, 2 * MOST_MESSAGES)
             gaps = [("LSET", key, number - 1, "null") for number, each in stored if each and each.player == player]
             write_all(self.redis, [("SREM", _speakers(match_id), player), *gaps, note_of_change(key, [0])])

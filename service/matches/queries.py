@@ -101,18 +101,20 @@ class Queries:
         player: str | None = None,
         reserved_for: str | None = None,
         creator: str | None = None,
+        account: str | None = None,
         since: datetime | None = None,
         until: datetime | None = None,
         ended_since: datetime | None = None,
         ended_until: datetime | None = None,
     ) -> dict[str, Any]:
+        """`account` asks for all that it created, sits in or has a seat kept in."""
         if game is not None:
             game_asked_for(self.games, game)
         mine = ["private"] if caller.is_staff else [caller.id] if caller.id else []
         muted, cursor = caller.account.muted if caller.account else [], self.cursors.place_in(cursor)
         ends = [end for end in (cursor, until and place_at(_milliseconds(until))) if end]
         search = Search(
-            scopes=[account] if (account := player or reserved_for or creator) else ["public", *mine],
+            scopes=[scope] if (scope := player or reserved_for or creator or account) else ["public", *mine],
             game=game,
             statuses=[status] if status else tuple(Status),
             since=_milliseconds(since) if since else None,

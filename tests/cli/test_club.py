@@ -146,6 +146,17 @@ def test_a_second_machine_gets_the_signing_key_and_a_token_of_its_own(open_club,
     assert "no such token" in run("account", "end-device", other, status=2).stderr
 
 
+def test_a_player_and_an_operator_export_the_players_data(open_club, tmp_path):
+    as_operator = "--token", open_club().staff("operator").token
+    ada = said("account", "sign-up", "Ada")
+    run("moderate", "export", ada, "-o", tmp_path / "ada.json", *as_operator)
+    assert (tmp_path / "ada.json").stat().st_mode & 0o777 == 0o600
+    own = json.loads(said("account", "export"))
+    assert json.loads((tmp_path / "ada.json").read_text())["account"] == own["account"]
+    assert (own["account"]["id"], own["operators_acts"][0]["type"]) == (ada, "player_exported")
+    assert "no such player" in run("moderate", "export", "p_0", *as_operator, status=2).stderr
+
+
 def test_an_invited_player_loses_their_token_and_comes_back(open_club, tmp_path, monkeypatch):
     as_operator = "--token", open_club(sign_up="invite").staff("operator").token
     assert "--invitation CODE" in run("play", "age-of-eon", "--name", "Ada", status=2).stderr

@@ -143,6 +143,15 @@ def test_a_recovery_code_brings_a_player_back_in_another_browser(visit):
     elsewhere.look("account-recovery")
 
 
+def test_a_player_downloads_their_data(visit):
+    ada = visit("Ada Data")
+    ada.page.goto("/account")
+    with ada.page.expect_download() as saved:
+        ada.press("Download my data")
+    assert '"name": "Ada Data"' in saved.value.path().read_text()
+    ada.look("account-data")
+
+
 def test_a_closed_club_invites_renames_and_voids(visit, tmp_path):
     with Server(tmp_path / "data", "--sign-up", "invite") as club:
         operator, ada, bo = everyone = [visit(at=club) for _ in range(3)]

@@ -1,12 +1,15 @@
 """`eonlog account` and `eonlog report`."""
 
+from pathlib import Path
+
 import click
 
 from eonlog.cli.columns import in_columns
 from eonlog.cli.remote import as_player, open_client, url_option
+from eonlog.cli.saving import output_option, write_or_print
 from eonlog.cli.terminal.identity import is_kept, keep_signing_key, keep_token, kept_signing_key
 from eonlog.client import Client
-from eonlog.output import notice, plain
+from eonlog.output import json_text, notice, plain
 
 
 @click.group()
@@ -84,6 +87,14 @@ def recover(code: str, url: str) -> None:
         keep_token(client, client.recover(code))
         name = client.me()["name"]  # Only now that the token is safe: its first use spends the code.
     notice(plain(f"You are {name} again. The code is spent: make another with `eonlog account recovery-code`."))
+
+
+@account.command()
+@output_option
+@as_player
+def export(client: Client, output: Path | None) -> None:
+    """Download all that the service holds on you, as JSON."""
+    write_or_print(output, json_text(client.export_me(), indent=True) + b"\n")
 
 
 @click.command()

@@ -8,9 +8,9 @@ import click
 from eonlog.auditor import fetching
 from eonlog.auditor.keeping import KeptLogs
 from eonlog.cli.remote import api_options, open_client
+from eonlog.cli.saving import output_option, write_or_print
 from eonlog.client import Client
-from eonlog.files import write_output
-from eonlog.output import Unusable, explained, notice, plain, progress_in_terminal
+from eonlog.output import Unusable, notice, plain, progress_in_terminal
 
 _RETRY_SECONDS = 70
 """Long enough to sit out a rate limit's minute."""
@@ -18,7 +18,7 @@ _RETRY_SECONDS = 70
 
 @click.command()
 @click.argument("match", required=False)
-@click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="[default: stdout]")
+@output_option
 @click.option(
     "--all",
     "folder",
@@ -52,11 +52,7 @@ def export(
         raise click.UsageError("Give either a MATCH, or --all DIR without --output.")
     with open_client(url, token, invite) as client:
         log = client.export(match)
-    if output is None:
-        click.echo(log, nl=False)
-        return
-    with explained(f"{output} cannot be written"):
-        write_output(output, log)
+    write_or_print(output, log)
 
 
 def _export_all(kept: KeptLogs, unfinished: bool, url: str, token: str | None) -> None:

@@ -4,16 +4,18 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
+from pathlib import Path
 from typing import Any, cast
 
 import click
 
 from eonlog.cli.columns import in_columns
 from eonlog.cli.remote import open_client, service_options
+from eonlog.cli.saving import output_option, write_or_print
 from eonlog.cli.terminal.narration import ruling_lines, seat_name, short_time
 from eonlog.client import Client, EonlogError
 from eonlog.games.kit import plural
-from eonlog.output import Unusable, json_option, notice, plain, print_json
+from eonlog.output import Unusable, json_option, json_text, notice, plain, print_json
 from eonlog.referee.tournaments.state import is_tournament
 
 _player_argument = click.argument("player", metavar="PLAYER_ID")
@@ -47,6 +49,15 @@ def find(client: Client, name: str, as_json: bool) -> None:
         return [each["id"], short_time(each["created_at"]), "suspended" if each["suspended"] else "", each["name"]]
 
     _list(client.find_players(name), as_json, ["PLAYER", "SIGNED UP", "STATE", "NAME"], row, "No player fits.")
+
+
+@moderate.command()
+@_player_argument
+@output_option
+@_as_staff
+def export(client: Client, player: str, output: Path | None) -> None:
+    """Download all that the service holds on a player, as JSON. The operators' log notes it, and they can see that."""
+    write_or_print(output, json_text(client.export_player(player), indent=True) + b"\n")
 
 
 @moderate.command()

@@ -18,7 +18,7 @@ MOST_MESSAGE_LETTERS = 500
 _PLAYERS = (Role.PLAYER,)
 _MESSAGES = "/v1/matches/<match_id>/messages"
 
-_SEEK = component(
+SEEK = component(
     "Seek", record({"match": or_null(TEXT)}, {"game": TEXT, "seats": WHOLE, "clock": or_null(CLOCK), "since": TIME})
 )
 MESSAGE = component("Message", record({"seq": WHOLE, "player": PLAYER, "seat": WHOLE, "at": TIME, "text": TEXT}))
@@ -26,8 +26,8 @@ _MESSAGE_PAGE = component("MessagePage", record({"items": list_of(MESSAGE), "aft
 _KIND = TEXT | {"description": f"Today one of {', '.join(inboxes.Kind)}"}
 _REASON = TEXT | {"description": "Of a suspension, whose `game` and `tournament` are empty"}
 _ABOUT = {"match": TEXT, "tournament": TEXT, "reason": _REASON}
-_NOTICE = component("Notice", record({"type": _KIND, "game": TEXT, "at": TIME}, _ABOUT))
-_NOTICE_PAGE = component("NoticePage", record({"items": list_of(_NOTICE), "cursor": TEXT}))
+NOTICE = component("Notice", record({"type": _KIND, "game": TEXT, "at": TIME}, _ABOUT))
+_NOTICE_PAGE = component("NoticePage", record({"items": list_of(NOTICE), "cursor": TEXT}))
 _MUTED = component("Muted", record({"muted": list_of(TEXT)}))
 
 
@@ -63,13 +63,13 @@ class NoticesQuery(Waiting):
     )
 
 
-@routes.route("PUT", "/v1/me/seek", roles=_PLAYERS, body=NewSeek, replies=_SEEK)
+@routes.route("PUT", "/v1/me/seek", roles=_PLAYERS, body=NewSeek, replies=SEEK)
 def seek_opponents(request: Request) -> Reply:
     """Look for opponents. When the reply shows a `match`, join it"""
     return reply(request.service.matchmaker.seek(request.caller.require().id, request.body))
 
 
-@routes.route("GET", "/v1/me/seek", roles=_PLAYERS, query=Waiting, replies=_SEEK, limit=Limit.SLOT)
+@routes.route("GET", "/v1/me/seek", roles=_PLAYERS, query=Waiting, replies=SEEK, limit=Limit.SLOT)
 async def get_my_seek(request: Request) -> Reply:
     """Ask whether I have been paired. A seek lapses a minute after its last request"""
     player, service = request.caller.require().id, request.service
@@ -85,7 +85,7 @@ async def get_my_seek(request: Request) -> Reply:
     return reply(seek)
 
 
-@routes.route("DELETE", "/v1/me/seek", roles=_PLAYERS, replies=_SEEK, while_suspended=True)
+@routes.route("DELETE", "/v1/me/seek", roles=_PLAYERS, replies=SEEK, while_suspended=True)
 def stop_seeking(request: Request) -> Reply:
     """Stop looking for opponents. If I was paired first, the reply shows the `match`"""
     return reply(request.service.matchmaker.give_up(request.caller.require().id))

@@ -30,6 +30,7 @@ from eonlog.service.api.routing import Routes
 from eonlog.service.api.schemas import Flag, Intervention, Naming, Paging, Whole
 from eonlog.service.club import talk
 from eonlog.service.club.moderation.reports import Report, status_of
+from eonlog.service.wiring import Service
 
 routes = Routes("moderation", "Reports, and what operators do about accounts")
 
@@ -156,7 +157,7 @@ def cancel_players_open_matches(request: Request, player_id: str) -> Reply:
 def report_player(request: Request) -> Reply:
     """Report a player to the operators"""
     report = request.service.reports.send(request.caller, request.headers.get("idempotency-key"), **request.body)
-    return reply(_describe_report(request, report), 201)
+    return reply(describe_report(request.service, report, is_operator=False), 201)
 
 
 @routes.route("GET", "/v1/reports", roles=_OPERATORS, query=ReportSearch, replies=paged("ReportPage", REPORT))
@@ -165,7 +166,7 @@ def list_reports(request: Request) -> Reply:
     query = request.query
     found = request.service.reports.search(status=query["status"], player=query["player"])
     end = query["cursor"] + query["limit"]
-    shown = [_describe_report(request, each) for each in paced(found[query["cursor"] : end])]
+    shown = [describe_report(request.service, each, is_operator=True) for each in paced(found[query["cursor"] : end])]
     return page(shown, str(end) if end < len(found) else None)
 
 
@@ -173,7 +174,7 @@ def list_reports(request: Request) -> Reply:
 def close_report(request: Request, report_id: str) -> Reply:
     """Mark a report as dealt with"""
     report = request.service.reports.close(request.caller, report_id, request.body["reason"])
-    return reply(_describe_report(request, report))
+    return reply(describe_report(request.service, report, is_operator=True))
 
 
 @routes.route("POST", "/v1/invitations", roles=_OPERATORS, body=NewInvitation, replies=INVITATION_WITH_CODE, status=201)
@@ -196,19 +197,18 @@ def revoke_invitation(request: Request, invitation_id: str) -> Reply:
     return no_content()
 
 
-def _describe_report(request: Request, report: Report) -> dict[str, Any]:
+def describe_report(service: Service, report: Report, *, is_operator: bool) -> dict[str, Any]:
     """Its author, who may send it again, is shown no more than they sent."""
-    is_operator = request.caller.is_operator
-    copy = request.service.reports.talk_of(report) if is_operator else None
+    copy = service.reports.talk_of(report) if is_operator else None
     named = {report.reporter, report.player, *(each.player for each in copy or ())}
-    players = describe_players(request.service.accounts.names(named))
+    players = describe_players(service.accounts.names(named))
     shown = {"id": report.id, "created_at": timestamp(report.created_at), "status": status_of(report)}
     sent = {"reporter": players[report.reporter], "player": players[report.player]}
     closer = report.closed_by
     for_operators = {
         "talk": None if copy is None else [talk.describe(each, players) for each in copy],
         "closed_at": timestamp(report.closed_at),
-        "closed_by": closer and {"id": closer, "name": request.service.accounts.names([closer])[closer]},
+        "closed_by": closer and {"id": closer, "name": service.accounts.names([closer])[closer]},
         "closed_reason": report.closed_reason,
     }
     return shown | sent | {"match": report.match, "text": report.text} | (for_operators if is_operator else {})

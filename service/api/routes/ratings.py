@@ -138,24 +138,21 @@ def get_statistics(request: Request, game: str) -> Reply:
 @routes.route("GET", "/v1/players/<player_id>", replies=PROFILE)
 def get_player(request: Request, player_id: str) -> Reply:
     """Get a player's name, and their rating in each game that they have played"""
-    player, games = _player(request.service, player_id), list(request.service.games)
-    standings = zip(games, request.service.ratings.standings([(game, player.id) for game in games]), strict=True)
-    ratings = [{"game": game} | _describe(standing) for game, standing in standings if standing]
-    return reply(describe_players({player.id: player.name})[player.id] | {"ratings": ratings})
+    player = player_of(request.service, player_id)
+    return reply(
+        describe_players({player.id: player.name})[player.id] | {"ratings": ratings_of(request.service, player.id)}
+    )
 
 
 @routes.route("GET", "/v1/players/<player_id>/history", query=HistoryQuery, replies=paged("RatedMatchPage", STEP))
 def list_player_history(request: Request, player_id: str) -> Reply:
     """List a player's rated matches, newest first, each with the rating after it"""
-    player, games, limit = _player(request.service, player_id), list(request.service.games), request.query["limit"]
+    player, games, limit = player_of(request.service, player_id), list(request.service.games), request.query["limit"]
     if request.query["game"] is not None:
         if request.query["game"] not in games:
             raise InvalidRequest.about("game", f"The games are: {', '.join(games)}.")
         games = [request.query["game"]]
-    found = request.service.ratings.history(player.id, games, request.query["cursor"], limit + 1)
-    cursor = str(found[limit - 1].index) if len(found) > limit else None
-    shown = _competitors(request.service, [player.id, *(who for step in found[:limit] for who in step.opponents)])
-    return page([_describe_step(step, shown) for step in found[:limit]], cursor)
+    return page(*rated_matches_of(request.service, player.id, games, request.query["cursor"], limit))
 
 
 @routes.route("POST", "/v1/matches/<match_id>/void", roles=(Role.OPERATOR,), body=Voiding, replies=MATCH)
@@ -172,12 +169,28 @@ def correct_result(request: Request, match_id: str) -> Reply:
     return reply(request.service.renderer.match(request.caller, match))
 
 
+def ratings_of(service: Service, player: str) -> list[dict[str, Any]]:
+    games = list(service.games)
+    standings = zip(games, service.ratings.standings([(game, player) for game in games]), strict=True)
+    return [{"game": game} | _describe(standing) for game, standing in standings if standing]
+
+
+def rated_matches_of(
+    service: Service, player: str, games: list[str], before: int | None, limit: int
+) -> tuple[list[dict[str, Any]], str | None]:
+    """And the next page's cursor."""
+    found = service.ratings.history(player, games, before, limit + 1)
+    cursor = str(found[limit - 1].index) if len(found) > limit else None
+    shown = _competitors(service, [player, *(who for step in found[:limit] for who in step.opponents)])
+    return [_describe_step(step, shown) for step in paced(found[:limit])], cursor
+
+
 def _require_game(service: Service, game: str) -> None:
     if game not in list(service.games):
         raise NotFound("There is no such game. GET /v1/games lists them.")
 
 
-def _player(service: Service, player_id: str) -> Account:
+def player_of(service: Service, player_id: str) -> Account:
     account = service.accounts.get(player_id)
     if account is None or account.role is not Role.PLAYER:
         raise NotFound("There is no such player.")

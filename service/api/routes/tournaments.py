@@ -88,7 +88,7 @@ _ROUND = component(
     "TournamentRound", record({"number": WHOLE, "check_in_until": TIME, "tables": list_of(_TABLE), "byes": _IDS})
 )
 _TIEBREAKS = component("Tiebreaks", record({"buchholz": _NUMBER, "sonneborn_berger": _NUMBER}))
-_STANDING = component(
+STANDING = component(
     "Standing", record({"rank": WHOLE, "player": PLAYER, "points": _NUMBER, "tiebreaks": _TIEBREAKS, "withdrawn": FLAG})
 )
 _EXPIRED = {"expired": FLAG | {"description": "Only if it was cancelled because nobody started it in 30 days"}}
@@ -98,7 +98,7 @@ SUMMARY = component("TournamentSummary", record(_SUMMARY, _EXPIRED | _REMOVED))
 TOURNAMENT = component(
     "Tournament",
     record(
-        _SUMMARY | {"seq": WHOLE, "rounds": list_of(_ROUND), "standings": list_of(_STANDING)},
+        _SUMMARY | {"seq": WHOLE, "rounds": list_of(_ROUND), "standings": list_of(STANDING)},
         _EXPIRED | _REMOVED | _DAMAGED,
     ),
 )

@@ -30,7 +30,7 @@ _TROUBLE = {
     "why_off": TEXT | {"description": "Only while it is not `active`"},
     "held_until": TIME | {"description": "Only while its receiver has asked to be sent nothing"},
 }
-_WEBHOOK = component("Webhook", record(_FIELDS, _TROUBLE))
+WEBHOOK = component("Webhook", record(_FIELDS, _TROUBLE))
 _WITH_SECRET = component("WebhookWithSecret", record(_FIELDS | {"secret": TEXT}, _TROUBLE))
 _QUEUED = component("WebhookQueued", record({"id": TEXT}))
 
@@ -61,14 +61,14 @@ def set_my_webhook(request: Request) -> Reply:
         )
     except RefusedAddress as refusal:
         raise InvalidRequest.about("url", str(refusal)) from None
-    return reply(_describe(request.service.subscriptions, player.id, webhook) | {"secret": webhook.secret})
+    return reply(describe_webhook(request.service.subscriptions, player.id, webhook) | {"secret": webhook.secret})
 
 
-@routes.route("GET", _PATH, roles=_PLAYERS, replies=_WEBHOOK)
+@routes.route("GET", _PATH, roles=_PLAYERS, replies=WEBHOOK)
 def get_my_webhook(request: Request) -> Reply:
     """Get my webhook, and how its last attempt went"""
     player = request.caller.require().id
-    return reply(_describe(request.service.subscriptions, player, request.service.subscriptions.require(player)))
+    return reply(describe_webhook(request.service.subscriptions, player, request.service.subscriptions.require(player)))
 
 
 @routes.route("DELETE", _PATH, roles=_PLAYERS, replies=None, status=204)
@@ -84,7 +84,7 @@ def test_my_webhook(request: Request) -> Reply:
     return reply({"id": request.service.subscriptions.send_trial(request.caller.require().id).id}, 202)
 
 
-def _describe(subscriptions: Subscriptions, player: str, webhook: Webhook) -> dict[str, Any]:
+def describe_webhook(subscriptions: Subscriptions, player: str, webhook: Webhook) -> dict[str, Any]:
     attempt = subscriptions.last_attempt(player)
     trouble = {"why_off": webhook.why_off, "held_until": timestamp(subscriptions.held_until(webhook))}
     return {

@@ -96,6 +96,11 @@ class Reports:
         )
         return sorted(found, key=lambda report: (report.created_at, report.id), reverse=True)
 
+    def sent_by(self, reporter: str) -> list[Report]:
+        """Oldest first."""
+        rows = dict(self.redis.hscan_iter(REPORTS, match=f"{reporter} *", count=1000)).values()
+        return sorted(map(_parse, rows), key=lambda report: (report.created_at, report.id))
+
     def close(self, caller: Caller, report_id: str, reason: str) -> Report:
         operator = caller.require(Role.OPERATOR)
 

@@ -49,12 +49,14 @@ class Board:
     redis: Redis
     now: Callable[[], int]
 
+    def peek(self, player: str) -> Seek | None:
+        seek, seen_at = self._row(player), self.redis.zscore(_SEEN, player)
+        return seek if (seen_at or 0) > self.now() - LAPSE_MS else None
+
     def get(self, player: str) -> Seek | None:
         """Asking keeps it from lapsing."""
-        seek, seen_at = self._row(player), self.redis.zscore(_SEEN, player)
-        if seek is None or (seen_at or 0) <= self.now() - LAPSE_MS:
-            return None
-        self.redis.zadd(_SEEN, {player: self.now()}, xx=True)
+        if seek := self.peek(player):
+            self.redis.zadd(_SEEN, {player: self.now()}, xx=True)
         return seek
 
     def change(self, player: str, edit: Callable[[Seek | None], Seek | None]) -> tuple[Seek | None, Seek | None]:

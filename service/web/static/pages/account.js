@@ -9,6 +9,7 @@ import { attempt, confirmed, copy, notify, page, setTitle, tokenForm } from "../
 import { nameInput, onRename, player, remember, signUp } from "../shell/identity.js";
 import { downloadReceipts, forgetReceipts, matchesWithReceipts, receiptsOf } from "../shell/receipts.js";
 import { isSigningKey, ownKey, signingKey } from "../shell/signing.js";
+import { ownData } from "./account-export.js";
 import { recovering, recoveryCode } from "./account-recovery.js";
 import { signing } from "./account-signing.js";
 import { beingTold, myWebhook } from "./account-webhook.js";
@@ -36,6 +37,7 @@ async function draw() {
         arriving(),
         recovering(LOSS),
         receipts(),
+        ownData(),
         leaving(),
       ]
     : [naming(me), arriving(), recovering(LOSS), receipts()];
