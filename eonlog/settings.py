@@ -6,9 +6,10 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
-from ipaddress import IPv4Network, IPv6Network, ip_network
+from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 import msgspec
 
@@ -16,6 +17,7 @@ from eonlog.events.redis.replica_counts import MinReplicas
 from eonlog.events.redis.urls import BadRedisUrl, parse_redis_url
 
 PREFIX = "EONLOG_"
+WAYS_TO_SIGN_UP = ("open", "invite", "oidc")
 
 _RANGES = {
     "port": (0, 65535),
@@ -75,7 +77,13 @@ class Settings:
     witnesses: str | None = None
     """The file that names those who are asked to cosign the ledger."""
     sign_up: str = "open"
-    """With `invite`, it takes an operator's invitation."""
+    """With `invite`, it takes an operator's invitation, and with `oidc` an identity of the provider."""
+    oidc_issuer: str | None = None
+    oidc_client: str | None = None
+    oidc_secret: str | None = field(default=None, repr=False)
+    """For a provider that takes no client without one."""
+    oidc_name: str | None = None
+    """What the web table calls the provider. With none, the issuer's host."""
 
     def __post_init__(self) -> None:
         for name, (least, most) in _RANGES.items():
@@ -83,8 +91,9 @@ class Settings:
                 raise _wrong(name, f"must be from {least} to {most}, not {getattr(self, name)}")
         if self.min_replicas not in ("auto", *range(101)):
             raise _wrong("min_replicas", f"must be `auto` or a whole number from 0 to 100, not {self.min_replicas!r}")
-        if self.sign_up not in ("open", "invite"):
-            raise _wrong("sign_up", f"must be `open` or `invite`, not {self.sign_up!r}")
+        if self.sign_up not in WAYS_TO_SIGN_UP:
+            raise _wrong("sign_up", f"must be `open`, `invite` or `oidc`, not {self.sign_up!r}")
+        self._check_provider()
         for name in ("data", "host", "backup_to"):
             if getattr(self, name) is not None and not getattr(self, name).strip():
                 raise _wrong(name, "may not be empty")
@@ -95,6 +104,15 @@ class Settings:
             except BadRedisUrl as error:
                 raise _wrong(name, f"cannot be used. {str(error).removesuffix('.')}") from None
         _ = self.limit_factor, self.origins, self.networks("webhook_allow"), self.networks("trusted_proxies")
+
+    def _check_provider(self) -> None:
+        if not self.oidc_issuer:
+            if self.sign_up == "oidc" or self.oidc_client:
+                raise _wrong("oidc_issuer", "is needed for --oidc-client and for `--sign-up oidc`")
+        elif not is_safe_url(self.oidc_issuer, may_be_loopback=True) or not set("?#@").isdisjoint(self.oidc_issuer):
+            raise _wrong("oidc_issuer", "must be an https URL, or an http one on loopback, with no user or query")
+        elif not self.oidc_client:
+            raise _wrong("oidc_client", "is needed with --oidc-issuer")
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ, **chosen: Any) -> Self:
@@ -131,6 +149,10 @@ class Settings:
         return _path("witnesses", self.witnesses) if self.witnesses else None
 
     @property
+    def provider_name(self) -> str | None:
+        return self.oidc_name or urlsplit(self.oidc_issuer or "").hostname
+
+    @property
     def limit_factor(self) -> float | None:
         """None if the limits are off."""
         if self.rate_limits.strip().lower() == "off":
@@ -161,6 +183,17 @@ class Settings:
             except ValueError:
                 raise _wrong(name, f"takes addresses or networks such as 10.0.0.0/8, not {each!r}") from None
         return networks
+
+
+def is_safe_url(url: str, *, may_be_loopback: bool) -> bool:
+    """Whether nobody on the way can change what it answers."""
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.hostname and parts.port != 0 and parts.scheme == "https":
+            return True
+        if may_be_loopback and parts.scheme == "http":
+            return parts.hostname == "localhost" or ip_address(parts.hostname or "").is_loopback
+    return False
 
 
 def _listed(text: str) -> list[str]:

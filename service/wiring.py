@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from eonlog.events.ledger.entries import Ledger
 from eonlog.events.ledger.notary import Notary, SignedBefore
@@ -96,14 +96,26 @@ from eonlog.service.matches.titles import Titles
 from eonlog.service.matches.writer import MatchWriter
 from eonlog.service.metrics.counting import Metrics
 from eonlog.service.metrics.lag import Lag
+from eonlog.service.sign_in.sign_ins import SignIns
 from eonlog.service.webhooks import addresses
 from eonlog.service.webhooks.outbox import ENDING_SPACE, TURN_SPACE, Outbox
 from eonlog.service.webhooks.queueing import EndingWebhooks, Seating, TurnWebhooks
 from eonlog.service.webhooks.subscriptions import Subscriptions
 from eonlog.settings import Settings, SettingsError
 
+if TYPE_CHECKING:
+    from eonlog.service.sign_in.id_tokens import IdTokens
+
 _NOTES_KEPT_FOR_BACKUP_MS = 3_600_000
 """A backup that finds its place in the feed gone must copy everything again."""
+
+
+def _id_tokens(settings: Settings) -> "IdTokens":
+    """Imported here, so that a service with no provider never loads their libraries."""
+    from eonlog.service.sign_in.id_tokens import IdTokens
+    from eonlog.service.sign_in.provider import Provider
+
+    return IdTokens(Provider(settings))
 
 
 class Service:
@@ -180,9 +192,12 @@ class Service:
         is_private = self.settings.redis in (None, private_url(folder))
         self.revocations = Revocations(self.redis, RevocationFile(folder), is_private, self.now)
         self.accounts = Accounts(self.redis, self.acts, self.revocations, self.now)
-        is_closed = self.settings.sign_up == "invite"
         self.invitations = Invitations(self.redis, self.acts, self.revocations, self.now)
-        self.sign_ups = SignUps(self.redis, self.accounts, self.invitations, self.allowances, self.keyring, is_closed)
+        self.sign_ups = SignUps(
+            self.redis, self.accounts, self.invitations, self.allowances, self.keyring, self.settings.sign_up
+        )
+        self.sign_ins = SignIns(self.redis, self.accounts, self.sign_ups, self.settings.oidc_issuer, self.now)
+        self.id_tokens = _id_tokens(self.settings) if self.settings.oidc_issuer else None
         self.recovery = Recovery(self.accounts)
         self.address_guard = addresses.AddressGuard(self.settings.networks("webhook_allow"), resolve)
         self.subscriptions = Subscriptions(self.redis, self.accounts, self.address_guard, self.allowances, self.now)

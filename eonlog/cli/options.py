@@ -31,6 +31,12 @@ backup_days_option = click.option(
 )
 
 
+def provider_options(command: Callable[..., None]) -> Callable[..., None]:
+    issuer = click.option("--oidc-issuer", metavar="URL", help="An OpenID Connect provider, through which to sign in.")
+    client = click.option("--oidc-client", metavar="ID", help="This service's client id at that provider.")
+    return issuer(client(command))
+
+
 def store_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the options that name the store. These, and any other named like a setting, arrive as `settings`."""
 

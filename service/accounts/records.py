@@ -17,6 +17,7 @@ from eonlog.events.redis.connection import Command, Redis, write_all, write_if
 from eonlog.events.redis.redis_keys import ACCOUNTS, ACCOUNTS_CHANNEL, TABLES
 from eonlog.events.store.operators_log import Act
 from eonlog.referee.refusals import Forbidden, NotFound, Unauthenticated
+from eonlog.service.accounts.identities import Identity, indexing
 from eonlog.service.accounts.revocations import REVOCATIONS, Access, Revocation, Revocations
 from eonlog.service.accounts.token_uses import ACCOUNT_TOKENS, TOKEN_USES, TokenUses, Use, hash_of
 from eonlog.service.acts import Acts, order_of
@@ -42,6 +43,8 @@ class Role(StrEnum):
     PLAYER = "player"
     OPERATOR = "operator"
     AUDITOR = "auditor"
+    SIGN_IN = "sign-in"
+    """A trusted backend's. No reply of the API has this role, since its token cannot ask for its account."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,7 @@ class Account:
     """The newest of the operators' acts that it has had, so that none is applied twice, or after a later one."""
     other_token_hashes: tuple[str, ...] = ()
     """Of the devices that it has added since, oldest first."""
+    identities: list[Identity] = field(default_factory=list)
     caller_hash: str | None = field(default=None, compare=False)
     """Of the token that it was found by. This is not stored."""
 
@@ -80,7 +84,13 @@ class Account:
 
     def without_ways_in(self) -> "Account":
         """What someone who had its token may have left behind, to come back by or to listen with."""
-        return replace(self, recovery_hash=None, is_recovering=False, webhook=None, other_token_hashes=())
+        lapsed = [replace(each, confirmed=False) for each in self.identities]
+        return replace(
+            self, recovery_hash=None, is_recovering=False, webhook=None, other_token_hashes=(), identities=lapsed
+        )
+
+    def identity(self, key: str) -> Identity | None:
+        return next((each for each in self.identities if each.key == key), None)
 
     def without_token(self, token_hash: str) -> "Account":
         """A replacement that it has asked for goes with it."""
@@ -102,10 +112,11 @@ class Account:
         webhook_hash = hash_of(self.webhook["secret"]) if self.webhook else None
         codes = self.token_hash, self.next_token_hash, self.recovery_hash, self.is_recovering
         standing = self.suspended, webhook_hash, tuple(self.packs), self.suspension
-        return Access(*codes, *standing, self.other_token_hashes)
+        links = {each.id: each.confirmed for each in self.identities}
+        return Access(*codes, *standing, self.other_token_hashes, links)
 
     def with_only(self, access: Access) -> "Account":
-        """A later webhook or pack is not given: a record has no URL, and a restored store may lack the pack."""
+        """Nothing later is given: a record has no webhook's URL or identity's subject, and a pack may be missing."""
         return replace(
             self,
             token_hash=access.token_hash,
@@ -117,6 +128,7 @@ class Account:
             suspension=access.suspension,
             webhook=self.webhook if self.access.webhook_hash == access.webhook_hash else None,
             packs=[pack for pack in self.packs if pack in access.packs],
+            identities=[replace(x, confirmed=access.links[x.id]) for x in self.identities if x.id in access.links],
         )
 
 
@@ -202,9 +214,11 @@ class Accounts:
             has_new_token = fields.keys() & {"token_hash", "next_token_hash"}
             self._write(account_id, row, replace(old.without_ways_in() if has_new_token else old, **fields), taken)
 
-    def add_player(self, name: str, token_hash: str, along_with: Sequence[Command]) -> Account | None:
-        """None, with nothing written, if an `EXPECT` among those commands fails."""
-        account = Account(new_id(Role.PLAYER[0]), Role.PLAYER, name, self._now(), token_hash)
+    def add_player(
+        self, name: str, token_hash: str, along_with: Sequence[Command], *identities: Identity
+    ) -> Account | None:
+        """None, with nothing written, if an `EXPECT` among those commands fails, or an identity is taken."""
+        account = Account(new_id(Role.PLAYER[0]), Role.PLAYER, name, self._now(), token_hash, identities=[*identities])
         return account if self._write(account.id, None, account, along_with) else None
 
     def authenticate(self, token: str) -> Account | None:
@@ -248,7 +262,7 @@ class Accounts:
         return any(account and player in account.muted for account in self.remembered(account_ids).values())
 
     def staff(self) -> Iterator[Account]:
-        for role in (Role.OPERATOR, Role.AUDITOR):
+        for role in (Role.OPERATOR, Role.AUDITOR, Role.SIGN_IN):
             yield from self.of_role(role)
 
     def staff_ids(self) -> set[str]:
@@ -400,6 +414,7 @@ class Accounts:
             else ("HDEL", ACCOUNT_RECORDS, account_id),
             *(("HSET", ACCOUNT_TOKENS, token_hash, account_id) for token_hash in new - old),
             *(("HDEL", key, token_hash) for token_hash in old - new for key in (ACCOUNT_TOKENS, TOKEN_USES)),
+            *indexing(account_id, before.identities if before else [], account.identities if account else []),
         ]
         # No process remembers a token as unknown, so a sign-in need not make them all read everything again.
         outdates = before and not _only_gains_a_token(before, account)

@@ -39,6 +39,8 @@ class Access(msgspec.Struct, frozen=True, omit_defaults=True):
     packs: tuple[str, ...] = ()
     suspension: dict[str, Any] | None = None
     other_token_hashes: tuple[str, ...] = ()
+    links: dict[str, bool] = {}
+    """By the id of each identity's link, whether it is confirmed."""
 
 
 class Revocation(msgspec.Struct, frozen=True, omit_defaults=True):

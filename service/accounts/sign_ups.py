@@ -1,6 +1,7 @@
 """Signing up. The account, its invitation's use and the note of its Idempotency-Key are one write."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -10,6 +11,7 @@ from eonlog.events.redis.connection import Command, Redis
 from eonlog.events.redis.redis_keys import ACCOUNTS
 from eonlog.events.signing.keyring import Keyring
 from eonlog.referee.refusals import Forbidden, InvalidRequest
+from eonlog.service.accounts.identities import ACCOUNT_IDENTITIES, Identity
 from eonlog.service.accounts.invitations import Invitations
 from eonlog.service.accounts.records import Account, Accounts, Role, new_token
 from eonlog.service.limits import SIGN_UPS
@@ -26,14 +28,18 @@ class SignUps:
     invitations: Invitations
     allowances: Allowances
     keyring: Keyring
-    need_invitation: bool
+    admits: str
+    """`open`, `invite` or `oidc`."""
 
     def sign_up(
         self, name: str, address: str, invitation: str | None, by: Account | None, idempotency_key: str | None
     ) -> tuple[Account, str]:
-        """An operator needs no invitation to sign someone up."""
-        self.allowances.take("sign_ups", address, SIGN_UPS, "Your address has signed up too many players.")
-        needs_invitation = self.need_invitation and not (by and by.role is Role.OPERATOR)
+        """An operator can always sign someone up."""
+        admits = "open" if by and by.role is Role.OPERATOR else self.admits
+        if admits == "oidc":
+            raise Forbidden("Signing up here is through a provider. Send its id token to POST /v1/sign-in.")
+        self._count(address)
+        needs_invitation = admits == "invite"
         note = ACCOUNTS.key("sign-up", sha256(orjson.dumps([address, idempotency_key])).hexdigest())
         while True:
             # Before the note is read, or a twin could spend the last use in between.
@@ -51,6 +57,32 @@ class SignUps:
                 if needs_invitation:
                     self.invitations.revocations.file_new()
                 return account, token
+
+    def with_identity(
+        self, identity: Identity, name: str, address: str, invitation: str | None
+    ) -> tuple[Account, str] | None:
+        """None if it must be tried again, as when the identity has just got an account."""
+        self._count(address)
+        if self.admits != "invite":
+            return self.vouched_for(identity, name)
+        if not (spending := self.invitations.spending(invitation)):
+            if self.redis.hexists(ACCOUNT_IDENTITIES, identity.key):  # A twin has spent the last use.
+                return None
+            raise _not_invited(invitation)
+        made = self.vouched_for(identity, name, spending)
+        self.invitations.revocations.file_new()
+        return made
+
+    def vouched_for(
+        self, identity: Identity, name: str, along_with: Sequence[Command] = ()
+    ) -> tuple[Account, str] | None:
+        """As `with_identity`, for someone who needs no invitation and is not counted."""
+        token, token_hash = new_token()
+        account = self.accounts.add_player(name, token_hash, along_with, identity)
+        return (account, token) if account else None
+
+    def _count(self, address: str) -> None:
+        self.allowances.take("sign_ups", address, SIGN_UPS, "Your address has signed up too many players.")
 
     def _repeat(self, salt: bytes, name: str) -> tuple[Account, str]:
         token, _ = self._token(salt)

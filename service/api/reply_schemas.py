@@ -73,7 +73,7 @@ PROBLEM = component(
     ),
 )
 
-_ACCOUNT = {"id": TEXT, "name": TEXT, "role": one_of(*Role), "created_at": TIME}
+_ACCOUNT = {"id": TEXT, "name": TEXT, "role": one_of(Role.PLAYER, Role.OPERATOR, Role.AUDITOR), "created_at": TIME}
 GROUNDS = component("Grounds", record({"reason": TEXT, "at": or_null(TIME)}))
 _STANDING = {
     "suspended": FLAG,

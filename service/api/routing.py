@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from marshmallow import EXCLUDE, RAISE, Schema, ValidationError
 
-from eonlog.referee.refusals import InvalidRequest
+from eonlog.referee.refusals import Forbidden, InvalidRequest
 from eonlog.service.accounts.records import Role
 from eonlog.service.api.bodies import parse_body
 from eonlog.service.api.messages import Request
@@ -55,6 +55,8 @@ class Route:
     """It answers a prompt. Such requests are counted apart, and heavy work gives way to them."""
     while_suspended: bool = False
     """A suspended account may call it, although it is no read."""
+    for_backends: bool = False
+    """A trusted backend's token may call it. Every other route refuses one."""
 
     def __post_init__(self) -> None:
         assert self.runs_on_loop or self.limit is not Limit.SLOT, f"{self.path} waits, so its view must be async"
@@ -74,9 +76,11 @@ class Route:
     def prepare(self, request: Request, body: bytes) -> None:
         """Check the caller, and load the query and the body."""
         request.caller = request.authenticate()  # A token that has stopped working is refused, even if none is needed.
+        if (account := request.caller.account) and account.role is Role.SIGN_IN and not self.for_backends:
+            raise Forbidden("This token can only sign people in, by POST /v1/sign-in.")
         if self.roles is not None:
             request.caller.require(*self.roles)
-        if (account := request.caller.account) and self.method != "GET" and not self.while_suspended:
+        if account and self.method != "GET" and not self.while_suspended:
             account.require_good_standing()
         if self.query or request.arguments:
             request.query = _load(self._query_schema, request.arguments)

@@ -52,11 +52,11 @@ def shown_to_others(noun: str) -> Callable[[str], None]:
     return check
 
 
-_check_name = shown_to_others("A name")
+check_name = shown_to_others("A name")
 
 
 class Naming(Schema):
-    name = fields.String(required=True, validate=[validate.Length(1, 64), _check_name])
+    name = fields.String(required=True, validate=[validate.Length(1, 64), check_name])
 
 
 class ClockSetting(Schema):

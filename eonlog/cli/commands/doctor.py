@@ -12,7 +12,8 @@ from eonlog.cli.checkup.backups import examine_backup_setting
 from eonlog.cli.checkup.folders import examine_data_folder
 from eonlog.cli.checkup.installation import examine_archive_setting, examine_queue, examine_service
 from eonlog.cli.checkup.servers import examine_servers
-from eonlog.cli.options import backup_to_option, data_loss_option, queue_option, store_options
+from eonlog.cli.checkup.sign_in import examine_provider
+from eonlog.cli.options import backup_to_option, data_loss_option, provider_options, queue_option, store_options
 from eonlog.cli.store import reach_existing_redis
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import connect
@@ -29,13 +30,14 @@ _COLOURS = {Level.OK: "green", Level.WARNING: "yellow", Level.FAILED: "red"}
 @click.command()
 @json_option
 @backup_to_option
+@provider_options
 @queue_option
 @data_loss_option
 @store_options
 def doctor(settings: Settings, as_json: bool) -> None:
     """Check Redis, the keys, the workers, their lag and the backup. Exits with 1 if a check fails."""
     with reach_existing_redis(settings) as (reachable, _):
-        findings = [*examine_data_folder(settings), *_examine(reachable)]
+        findings = [*examine_data_folder(settings), *_examine(reachable), *examine_provider(settings)]
     findings = [replace(each, detail=plain(without_secrets(each.detail))) for each in findings]
     checks = [
         {"name": f.name, "ok": f.level is not Level.FAILED, "level": f.level, "detail": f.detail} for f in findings

@@ -25,6 +25,7 @@ from eonlog.cli.options import (
     backup_days_option,
     backup_to_option,
     data_loss_option,
+    provider_options,
     queue_option,
     store_options,
 )
@@ -69,7 +70,12 @@ _feed_option = click.option("--feed-days", type=float, help="How long a cursor o
     help="Believe X-Forwarded-For from these, separated by commas.  [default: loopback]",
 )
 @click.option("--cors-origins", metavar="ORIGINS", help="Sites that may call the API, separated by commas, or *.")
-@click.option("--sign-up", metavar="open|invite", help="`invite` admits only those who are invited.  [default: open]")
+@click.option(
+    "--sign-up", metavar="open|invite|oidc", help="Admit all, the invited, or the provider's.  [default: open]"
+)
+@provider_options
+@click.option("--oidc-secret", metavar="SECRET", help="The client's, if it has one. Prefer EONLOG_OIDC_SECRET.")
+@click.option("--oidc-name", metavar="NAME", help="What the web table calls the provider.  [default: its host]")
 @click.option("--access-log", is_flag=True, help="Log every request, not only those that fail.")
 @_webhook_option
 @witnesses_option

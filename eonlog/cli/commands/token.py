@@ -12,18 +12,22 @@ from eonlog.settings import Settings
 
 @click.group()
 def token() -> None:
-    """Make, list and revoke the tokens of operators and auditors."""
+    """Make, list and revoke the tokens of operators, auditors and trusted backends."""
 
 
 @token.command()
-@click.option("--role", required=True, type=click.Choice([Role.OPERATOR.value, Role.AUDITOR.value]))
+@click.option("--role", type=click.Choice([Role.OPERATOR.value, Role.AUDITOR.value]))
+@click.option("--for", "purpose", type=click.Choice([Role.SIGN_IN.value]), help="For a backend that signs people in.")
 @click.option("--name", help="Whose it is.  [default: the role]")
 @store_options
-def create(settings: Settings, role: str, name: str | None) -> None:
+def create(settings: Settings, role: str | None, purpose: str | None, name: str | None) -> None:
     """Print a new token. It cannot be shown again."""
+    if bool(role) == bool(purpose):
+        raise click.UsageError("Give either --role or --for.")
+    kind = Role(role or purpose or "")
     with open_service(settings) as service:
-        account, secret = service.accounts.create(Role(role), plain(name or role))
-    notice(f"Made the {role} {account.id}.")
+        account, secret = service.accounts.create(kind, plain(name or kind))
+    notice(f"Made the {role or 'sign-in token'} {account.id}.")
     click.echo(secret)
 
 
@@ -51,6 +55,6 @@ def revoke(settings: Settings, holder: str) -> None:
         service.acts.catch_up()
         account = service.accounts.get(plain(holder)) or service.accounts.authenticate(holder)
         if account is None or account.role is Role.PLAYER:
-            raise Unusable("No operator or auditor has that id or token. `eonlog token list` shows them.")
+            raise Unusable("No operator, auditor or backend has that id or token. `eonlog token list` shows them.")
         service.accounts.revoke(account.id)
     notice(f"Revoked the token of {account.id}.")

@@ -18,6 +18,7 @@ from eonlog.events.store.archive import Archive, file_name
 from eonlog.events.store.heartbeats import Heartbeats
 from eonlog.events.store.streams import Store, archived_head_text, head_text, seal_of
 from eonlog.parallel import in_batches, in_threads
+from eonlog.service.accounts.identities import ACCOUNT_IDENTITIES
 from eonlog.service.accounts.records import ACCOUNT_RECORDS, Account
 from eonlog.service.accounts.token_uses import ACCOUNT_TOKENS
 from eonlog.service.acts import Acts
@@ -136,7 +137,7 @@ class _Writer:
         else:
             yield "HSET", _TABLES[row.kind], bytes_of(row.key), bytes_of(row.value)
             if row.kind == "accounts":
-                yield from (("HSET", ACCOUNT_TOKENS, each, bytes_of(row.key)) for each in _token_hashes(row.value))
+                yield from (("HSET", index, each, bytes_of(row.key)) for index, each in _ways_to(row.value))
 
     def _of_log(self, row: Row) -> Iterator[Command]:
         stream, head, known = row.key, Head(*row.value["head"]), self._ends.get((LOG, row.key))
@@ -165,7 +166,7 @@ def _commands_to_clear(redis: Redis) -> Iterator[Command]:
     """Of what an interrupted restore wrote, which may have been of a later cut."""
     yield from (("DEL", redis_keys.log(stream)) for stream, _ in Store(redis).heads())
     yield from (("DEL", redis_keys.heads(partition)) for partition in redis_keys.ALL_PARTITIONS)
-    yield from (("DEL", key) for key in (*_TABLES.values(), ACCOUNT_TOKENS))
+    yield from (("DEL", key) for key in (*_TABLES.values(), ACCOUNT_TOKENS, ACCOUNT_IDENTITIES))
 
 
 def _run(redis: Redis, commands: Iterable[Command]) -> None:
@@ -182,9 +183,11 @@ def _has_ended(records: list[Record]) -> bool:
     return False
 
 
-def _token_hashes(row: str) -> set[str]:
-    """The index of tokens is made from the records, so that the two cannot disagree."""
+def _ways_to(row: str) -> Iterator[tuple[str, str]]:
+    """The indexes of tokens and identities are made from the records, so that they cannot disagree."""
     try:
-        return msgspec.json.decode(bytes_of(row), type=Account).token_hashes
+        account = msgspec.json.decode(bytes_of(row), type=Account)
     except (msgspec.DecodeError, UnicodeError):
-        return set()
+        return
+    yield from ((ACCOUNT_TOKENS, each) for each in account.token_hashes)
+    yield from ((ACCOUNT_IDENTITIES, each.key) for each in account.identities)

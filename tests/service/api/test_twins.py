@@ -57,7 +57,7 @@ def all_that_a_viewer_can_fetch(redis, folder, game, script, viewer):
     user = world.player("Eve") if viewer.seat is None else players[viewer.seat]
     seq = user.match(match_id)["seq"]
     parts = {"match_id": match_id, "game": game.id, "player_id": players[0].id, "_id": match_id}
-    parts |= {"name": "none", "key": "none"}
+    parts |= {"name": "none", "key": "none", "token_id": "d_0", "identity_id": "l_0"}
     parts |= {"proposal_id": "9-none", "stream": match_id}
     cup = players[0].ok("POST", "/v1/tournaments", {"title": "Cup", "game": game.id, "system": "swiss"})
     parts |= {"tournament_id": cup["id"], "report_id": "r_0", "invitation_id": "i_0"}
