@@ -20,6 +20,7 @@ from benchmarks import (
     tables,
     throughput,
     tournaments,
+    traffic,
 )
 from benchmarks.installing import SAVED_COMMIT, prepare_checkout
 from benchmarks.rig import Plan
@@ -46,6 +47,9 @@ MEASURES = {
     "tables": tables.ten_times_the_matches,
     "rehearsal": rehearsing.ten_times_the_matches,
     "streams": throughput.with_idle_streams,
+    "bytes": traffic.bytes_a_match,
+    "bytes-memory": traffic.idle_memory,
+    "bytes-cpu": traffic.cpu,
     "resolution": latency.resolution,
     "deadlines": latency.many_deadlines,
     "heavy": fairness.heavy_requests,

@@ -19,6 +19,7 @@ const { values } = parseArgs({
     steps: text, // How many times to add as many matches again, and measure again.
     spectators: text, // Of each match.
     signed: { type: "boolean" },
+    gzip: { type: "boolean" }, // For the players' streams. Without it nothing is compressed, whoever the server is.
     "set-up-only": { type: "boolean" },
   },
 });
@@ -40,8 +41,8 @@ function pacer(onFirstMove) {
 }
 
 function addTable(pace) {
-  const { game, signed, "set-up-only": setUpOnly } = values;
-  const terms = { port: number("port"), game, tally, signed, setUpOnly, spectators: number("spectators"), pace };
+  const { game, signed, gzip, "set-up-only": setUpOnly } = values;
+  const terms = { port: number("port"), game, tally, signed, gzip, setUpOnly, spectators: number("spectators"), pace };
   (game === "peer" ? peerTable : eonlogTable)(terms).catch((error) => {
     console.error(error);
     process.exit(1);

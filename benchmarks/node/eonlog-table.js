@@ -49,7 +49,7 @@ function expect(reply, status) {
 }
 
 /** Plays from its stream, and parses no reply, so it does the same work whether or not the server honours `Prefer`. */
-function playSeat({ port, path, post, token, bodyOf, seat, sent, tally, pace }) {
+function playSeat({ port, path, post, token, bodyOf, seat, sent, tally, pace, gzip }) {
   // A view before `neededSeq` may still show a prompt that was answered or refused.
   let [newest, neededSeq, busy, lastSentAt] = [null, 0, false, 0];
   async function see(match) {
@@ -78,7 +78,7 @@ function playSeat({ port, path, post, token, bodyOf, seat, sent, tally, pace }) 
     }
     if (match) see(match);
   }
-  return new Promise((resolve) => follow(port, `${path}/stream`, token, hear, resolve));
+  return new Promise((resolve) => follow(port, `${path}/stream`, token, hear, resolve, gzip));
 }
 
 /** Spectators read what they are sent and parse nothing, as if they were on other machines. */
@@ -86,7 +86,7 @@ function watch(port, path, spectators) {
   return Promise.all(Array.from({ length: spectators }, () => new Promise((end) => follow(port, path, null, null, end))));
 }
 
-export async function eonlogTable({ port, game, tally, signed, setUpOnly, spectators, pace }) {
+export async function eonlogTable({ port, game, tally, signed, gzip, setUpOnly, spectators, pace }) {
   const players = [];
   for (const name of ["Ada", "Bo"]) {
     const post = poster(port);
@@ -103,7 +103,7 @@ export async function eonlogTable({ port, game, tally, signed, setUpOnly, specta
     tally.started += 1;
     if (setUpOnly) continue;
     const [sent, watching] = [[[], []], watch(port, `${path}/stream`, spectators)];
-    await Promise.all(players.map((player, seat) => playSeat({ port, path, seat, sent, tally, pace, ...player })));
+    await Promise.all(players.map((player, seat) => playSeat({ port, path, seat, sent, tally, pace, gzip, ...player })));
     await Promise.all([watching, ...players.map(({ post }) => post.idle())]);
   }
 }

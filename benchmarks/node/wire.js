@@ -1,5 +1,6 @@
 // HTTP/1.1 on a bare socket, so that the driver takes as little as it can from the cores that it shares.
 import { connect } from "node:net";
+import { createGunzip } from "node:zlib";
 
 function open(port, consume) {
   const socket = connect({ port, host: "127.0.0.1", noDelay: true });
@@ -27,9 +28,28 @@ export function poster(port) {
   return Object.assign(post, { idle: () => reply });
 }
 
-// Each chunk holds whole frames, so the chunks' own framing can be passed over.
-export function follow(port, path, token, onData, onEnd) {
-  const socket = open(port, (text) => {
+/** Passes a reply's chunks through gzip, and then to `consume`. */
+function inflating(consume) {
+  let [hasHead, unread] = [false, ""];
+  const gunzip = createGunzip().setEncoding("latin1").on("data", (data) => (unread = consume(unread + data)));
+  return (text) => {
+    if (!hasHead) {
+      if (!(hasHead = text.includes("\r\n\r\n"))) return text;
+      text = text.slice(text.indexOf("\r\n\r\n") + 4);
+    }
+    for (;;) {
+      const start = text.indexOf("\r\n") + 2;
+      const end = start + parseInt(text, 16);
+      if (start < 2 || text.length < end + 2) return text;
+      gunzip.write(text.slice(start, end), "latin1");
+      text = text.slice(end + 2);
+    }
+  };
+}
+
+// Each plain chunk holds whole frames, so the chunks' own framing can be passed over.
+export function follow(port, path, token, onData, onEnd, gzip) {
+  const read = (text) => {
     const frames = text.split("\n\n");
     const rest = frames.pop();
     for (const frame of frames) {
@@ -41,6 +61,7 @@ export function follow(port, path, token, onData, onEnd) {
       }
     }
     return rest;
-  });
-  socket.write(`${head(`GET ${path}`, token)}\r\n`);
+  };
+  const socket = open(port, gzip ? inflating(read) : read);
+  socket.write(`${head(`GET ${path}`, token)}${gzip ? "Accept-Encoding: gzip\r\n" : ""}\r\n`);
 }
