@@ -5,6 +5,7 @@ import socketserver
 import subprocess
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -16,8 +17,8 @@ from benchmarks.throughput import BASELINE, GAMES
 
 WAYS = ("stream", "run", "play")
 _PLAYERS = Path(__file__).with_name("traffic_players.py")
-_MATCHES = 200
-_STREAMS_A_SEAT = 3
+_MATCHES = 100
+_STREAMS_A_SEAT = 5
 
 
 @contextmanager
@@ -45,7 +46,7 @@ def _counted(port: int) -> Iterator[tuple[str, list[int], list[int]]]:
         listening.shutdown()
 
 
-def _one_match(program: Path, port: int, game: str, way: str) -> tuple[int, int, int]:
+def _one_match(game: str, way: str, program: Path, port: int) -> tuple[int, int, int]:
     """Its events, and both players' bytes up and down, HTTP's own included."""
     with _counted(port) as (url, up, down):
         line = [str(program.with_name("python")), "-P", str(_PLAYERS), url, game, way]
@@ -53,14 +54,14 @@ def _one_match(program: Path, port: int, game: str, way: str) -> tuple[int, int,
 
 
 def bytes_a_match(plan: Plan) -> None:
-    """Each release's client plays on its own server. Deals differ, so the other's match is scaled to the same events."""
+    """Each release's client plays on its own server. The other's match is scaled to the same number of events."""
     release = program_of(plan.release)
     print(f"| Game | Client | Events | KiB up | KiB down | {plan.release[:7]}: up | Down | Share; target: 0.125 |")
-    with eonlog() as this, eonlog(program=release) as other:
+    with eonlog() as this, eonlog(program=release) as other, ThreadPoolExecutor() as pool:
         for game in GAMES:
             for way in WAYS:
-                events, *ours = _one_match(THIS_PROGRAM, this.port, game, way)
-                other_events, *moved = _one_match(release, other.port, game, way)
+                played = pool.map(partial(_one_match, game, way), (THIS_PROGRAM, release), (this.port, other.port))
+                (events, *ours), (other_events, *moved) = played
                 theirs = [size * events / other_events for size in moved]
                 sizes = " | ".join(f"{size / 1024:,.0f}" for size in (*ours, *theirs))
                 print(f"| `{game}` | `{way}` | {events} | {sizes} | {sum(ours) / sum(theirs):.3f} |", flush=True)
@@ -82,7 +83,7 @@ def idle_memory(_: Plan) -> None:
                 stream = stack.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=30))
                 headers = f"Host: bench\r\nAccept-Encoding: gzip\r\nAuthorization: {player.headers['Authorization']}"
                 stream.sendall(f"GET {path}/stream HTTP/1.1\r\n{headers}\r\n\r\n".encode())
-                assert b"Content-Encoding: gzip".lower() in stream.recv(65_536).lower()
+                assert b"content-encoding: gzip" in stream.recv(65_536).lower()
             each = (memory_bytes(api) - before) / (len(streams) * _STREAMS_A_SEAT) / 1024
             print(f"= {game}: {each:.1f} KiB a stream; target: under 30", flush=True)
 

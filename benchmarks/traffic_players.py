@@ -1,4 +1,4 @@
-"""Two players of one match, for `traffic.py`. Any release's Python runs this file: `URL GAME WAY`. It prints the events."""
+"""Two players of one match, for `traffic.py`. Any release runs it with `URL GAME WAY`. It prints how many events."""
 
 import runpy
 import sys

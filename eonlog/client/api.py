@@ -1,5 +1,6 @@
 """The API's routes, as methods."""
 
+import math
 import secrets
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
@@ -59,6 +60,8 @@ Logs: TypeAlias = Literal["matches", "all"] | None
 
 _RECONNECT_SECONDS = 300.0
 _MOST_SIGNINGS = 4
+_COMMENTS_IN_A_LULL = 3
+"""A stream says nothing of a log that a restore has shortened, so after a lull `play` asks for the match again."""
 _MINIMAL = {"Prefer": "return=minimal"}
 
 
@@ -205,10 +208,16 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
 
     def stream(
         self, match: MatchOrId, *, after: int = 0, as_: Eyes = None, retry_for: float = _RECONNECT_SECONDS
-    ) -> Generator[Frame, None, None]:
+    ) -> Iterator[Frame]:
         """Each event once, in order, until the match ends. It resumes across an outage of up to `retry_for` seconds."""
-        path, position = f"{_path(match)}/stream", {"after": after, "as": as_}
-        for name, frame, _ in self._connection.frames(path, position, self._headers(path), retry_for):
+        return self._frames(match, {"after": after, "as": as_}, retry_for, math.inf)
+
+    def _frames(
+        self, match: MatchOrId, position: dict[str, Any], retry_for: float, most_comments: float
+    ) -> Generator[Frame, None, None]:
+        path = f"{_path(match)}/stream"
+        frames = self._connection.frames(path, position, self._headers(path), retry_for, most_comments=most_comments)
+        for name, frame, _ in frames:
             if name == "end":
                 return
             if name == "event":
@@ -444,9 +453,11 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
 
     def play(self, match: MatchOrId, bot: Bot) -> Match:
         """Join one match, let the bot answer until it ends, and give it as it ended."""
-        player, joined = Player(self, bot), self.join(match)
-        frames = self.stream(joined, after=joined["seq"], retry_for=self._connection.retry_for)
-        return play_match(self, joined, player, frames)
+        player, now = Player(self, bot), self.join(match)
+        while now["status"] != "finished":
+            frames = self._frames(now, {"after": now["seq"]}, self._connection.retry_for, _COMMENTS_IN_A_LULL)
+            now = play_match(self, now, player, frames) or self.match(now)
+        return now
 
     def run(self, bot: Bot, *, until_done: bool = False, stop: threading.Event | None = None) -> None:
         """Let the bot answer in all of this player's matches, those joined later too, through any outage.

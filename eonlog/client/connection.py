@@ -1,6 +1,7 @@
 """Requests and streams that outlast a restart of the service."""
 
 import json
+import math
 import random
 import secrets
 import threading
@@ -100,10 +101,14 @@ class Connection:
         headers: Mapping[str, str],
         retry_for: float,
         stop: threading.Event | None = None,
+        most_comments: float = math.inf,
     ) -> Iterator[tuple[str, Any, str]]:
-        """Each frame's name, data and id, over one connection after another. `params` is read afresh for each."""
+        """Each frame's name, data and id, over one connection after another. `params` is read afresh for each.
+
+        It ends after `most_comments` with no frame between them.
+        """
         limit = httpx.Timeout(_SILENT_STREAM_SECONDS, connect=_CONNECT_SECONDS)
-        patience, stop = None, stop or threading.Event()
+        patience, stop, comments = None, stop or threading.Event(), 0
         while not stop.is_set():
             error: EonlogError = Unavailable(f"{self.url} closed the stream.")
             try:
@@ -111,8 +116,8 @@ class Connection:
                     if not self._accepted(reply).headers.get("Content-Type", "").startswith("text/event-stream"):
                         raise self.stranger()
                     for name, data, frame_id in parse_frames(reply.iter_bytes()):
-                        patience = None
-                        if stop.is_set():
+                        patience, comments = None, 0 if name else comments + 1
+                        if stop.is_set() or comments >= most_comments:
                             return
                         if name:
                             yield name, self.decode(data), frame_id

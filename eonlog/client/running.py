@@ -61,22 +61,23 @@ class Player:
         return Sights(self._client.get)
 
 
-def play_match(client: "Client", match: Match, player: Player, frames: Generator[Frame, None, None]) -> Match:
-    """`frames` are those after `match`. Each costs a fraction of the bytes of a whole reply."""
-
-    def reach(seq: int) -> Match:
-        shown = (frame["match"] for frame in frames if "match" in frame and frame["match"]["seq"] >= seq)
-        return next(shown, None) or client.match(match)
-
+def play_match(client: "Client", match: Match, player: Player, frames: Generator[Frame, None, None]) -> Match | None:
+    """The finished match, or None if the frames end first. They are those after `match`."""
+    needed = match["seq"]
     with closing(frames):
         while match["status"] != "finished":
             try:
-                if has_stand_in(match):
+                if match["seq"] < needed:
+                    if (frame := next(frames, None)) is None:
+                        return None
+                    if "match" in frame and frame["match"]["seq"] >= needed:
+                        match = frame["match"]
+                elif has_stand_in(match):
                     match = client.take_seat_back(match)
                 elif not player.is_asked(match):
-                    match = reach(match["seq"] + 1)
+                    needed = match["seq"] + 1
                 elif taken := player.move(match, client.submit):
-                    match = reach(taken["seq"])
+                    needed = taken["seq"]
                 else:  # Frames have piled up while the bot thought, and it must not think again for each.
                     match = client.wait(match)
             except (StalePrompt, MatchNotRunning):  # Another seat, the clock or an operator was first.

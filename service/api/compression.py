@@ -26,7 +26,8 @@ FEWEST_BYTES = 1024
 """A shorter reply fits into one packet as it is."""
 MOST_BYTES_ON_LOOP = 65_536
 
-_LEVEL = 3
+_LEVEL = 6
+"""For a frame, levels 2 to 6 cost about the same."""
 _HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"
 _LAST_BLOCK = b"\x03\0"
 _WINDOW_BYTES = 32_768

@@ -183,6 +183,7 @@ def test_nginx_speaks_tls_lets_a_stream_through_and_hides_the_metrics(tmp_path):
                 http.headers["Authorization"] = f"Bearer {token}"
                 match = http.post("/v1/matches", json={"game": "epoch", "seats": ["open", "open"]}).json()["id"]
                 with http.stream("GET", f"/v1/matches/{match}/stream") as stream:
+                    assert stream.headers["Content-Encoding"] == "gzip"
                     lines = stream.iter_lines()
                     assert "id: 1" in lines
                     http.post(f"/v1/matches/{match}/join").raise_for_status()

@@ -27,7 +27,12 @@ def check(server, follow, heard):
 
             def has_come(seq=seq):
                 now = heard()
-                return now and f"id: {seq}\n" in now["fetch"] and now["fetch"].endswith("\n\n") and str(seq) in now["source"]
+                return (
+                    now
+                    and f"id: {seq}\n" in now["fetch"]
+                    and now["fetch"].endswith("\n\n")
+                    and str(seq) in now["source"]
+                )
 
             eventually(has_come, seconds=8)
             ada.post(f"{path}/{command}").raise_for_status()

@@ -40,7 +40,9 @@ def inflated(chunks):
     return map(zlib.decompressobj(31).decompress, chunks)
 
 
-_TEXT = st.builds(bytes.__mul__, st.sampled_from([b"", b"a", b"a hand", b"Ada "]), st.sampled_from([1, 9, 6000, 20_000]))
+_TEXT = st.builds(
+    bytes.__mul__, st.sampled_from([b"", b"a", b"a hand", b"Ada "]), st.sampled_from([1, 9, 6000, 20_000])
+)
 _PARTS = st.lists(st.tuples(st.sampled_from([None, "open", "secret"]), _TEXT), min_size=1, max_size=6)
 
 
@@ -69,14 +71,16 @@ class TestEitherServer:
         assert sum(map(len, chunks[1:])) < sum(map(len, frames[1:])) / 5
 
     def test_the_feed_and_a_players_stream_are_compressed(self, world):
-        _, (ada, _) = world.start()
+        _, (ada, _) = world.start("epoch")
+        world.run_tasks()
         for user, path in ((ada, "/v1/me/stream"), (world.staff("auditor"), "/v1/feed/stream?from=start")):
             with user.get(path, headers=GZIP) as stream:
                 (frames,) = inflated([chunk := next(iter(stream.response))])
             assert len(chunk) < len(frames) / 2 and next(events_of([frames]))["data"]
 
     def test_larger_replies_are_compressed_where_their_secrets_are_known(self, world):
-        match_id, (ada, _) = world.start(visibility="private")
+        match_id, (ada, _) = world.start("epoch", visibility="private")
+        world.run_tasks()
         match = f"/v1/matches/{match_id}"
         asked = [(ada, path) for path in (match, f"{match}/events", f"{match}/pack", "/v1/me/prompts", "/v1/games")]
         for user, path in [*asked, (world.spectator, "/openapi.json"), (world.spectator, "/")]:
@@ -96,7 +100,14 @@ class TestEitherServer:
 
     @pytest.mark.parametrize(
         ("header", "coding"),
-        {"GZIP": "gzip", "*": "gzip", "br": None, "gzip;q=0, *": None, "gzip;q=0.5, identity": None, ";=,": None}.items(),
+        {
+            "GZIP": "gzip",
+            "*": "gzip",
+            "br": None,
+            "gzip;q=0, *": None,
+            "gzip;q=0.5, identity": None,
+            ";=,": None,
+        }.items(),
     )
     def test_the_callers_wish_is_followed(self, world, header, coding):
         assert world.spectator.get("/v1/games", headers={"Accept-Encoding": header}).content_encoding == coding
@@ -156,8 +167,8 @@ def test_sizes_are_the_same_whether_or_not_a_rivals_text_is_a_right_guess(real_w
 
 
 def test_all_that_a_spectator_is_not_shown_is_apart_from_every_name(real_world):
-    match_id, players = real_world.start("eschaton", title="Player 9")
-    path, moves = f"/v1/matches/{match_id}/stream", [lambda: real_world.play(match_id, players, moves=1)] * 40
+    match_id, players = real_world.start("age-of-eon", title="Player 9")
+    path, moves = f"/v1/matches/{match_id}/stream", [lambda: real_world.play(match_id, players, moves=1)] * 12
     parts = [part for write in recorded(real_world, players[0], path, moves) for part in parts_of(write)]
     with_names = {context for context, data in parts if b"Player " in data}
     with_secrets = {context for context, data in parts if any(word in data for word in (b'"secret":', b'"args":'))}
