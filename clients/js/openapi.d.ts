@@ -307,6 +307,42 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/me/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get all that the service holds on me */
+        get: operations["export_me"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/players/{player_id}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        /** Get all that the service holds on a player, as they would. It goes into the operators' log, and their export */
+        get: operations["export_player"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/feed": {
         parameters: {
             query?: never;
@@ -1386,6 +1422,95 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/sign-in": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get who may sign up, and the OpenID Connect provider, if there is one */
+        get: operations["get_ways_in"];
+        put?: never;
+        /** Get a new token for the account of an identity. The account is made on first use */
+        post: operations["sign_in"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sign-in/authorization": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the provider's address to which a page sends a person who wants to sign in */
+        get: operations["get_authorization_endpoint"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/sign-in/code": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Trade the code with which the provider sent a person back for an id token */
+        post: operations["exchange_code"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/identities": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the identities that are linked to my account */
+        get: operations["list_my_identities"];
+        put?: never;
+        /** Link an identity to my account, or confirm one again */
+        post: operations["link_identity"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/identities/{identity_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                identity_id: string;
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Unlink an identity. The tokens that it gave keep working */
+        delete: operations["unlink_identity"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/tournaments": {
         parameters: {
             query?: never;
@@ -1778,6 +1903,8 @@ export interface components {
             title?: string | null;
             /** @description Present while it is paused because its game's rules raised */
             held?: boolean;
+            /** @description Only in its creator's export */
+            cancel_reason?: string;
             referee?: number;
             creator?: string | null;
             seq?: number;
@@ -1982,6 +2109,350 @@ export interface components {
             match: string;
             cause: string;
             reason: string;
+        };
+        MyFramePrompt: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            event: "prompt";
+            data: components["schemas"]["Match"];
+            id?: string;
+        };
+        MyFrame: components["schemas"]["MyFramePrompt"];
+        RecoveryCode: {
+            code: string;
+        };
+        Token: {
+            id: string;
+            device: string | null;
+            last_used_at: string | null;
+            current: boolean;
+        };
+        NewToken: {
+            id: string;
+            token: string;
+        };
+        TokenPage: {
+            items: components["schemas"]["Token"][];
+            next: string | null;
+        };
+        MatchPage: {
+            items: components["schemas"]["Match"][];
+            next: string | null;
+        };
+        TournamentTable: {
+            match: string;
+            players: string[];
+            winners: string[] | null;
+            absent: string[];
+        };
+        TournamentRound: {
+            number: number;
+            /** Format: date-time */
+            check_in_until: string;
+            tables: components["schemas"]["TournamentTable"][];
+            byes: string[];
+        };
+        Tiebreaks: {
+            buchholz: number;
+            sonneborn_berger: number;
+        };
+        Standing: {
+            rank: number;
+            player: components["schemas"]["Player"];
+            points: number;
+            tiebreaks: components["schemas"]["Tiebreaks"];
+            withdrawn: boolean;
+        };
+        TournamentSummary: {
+            id: string;
+            title: string | null;
+            game: string;
+            /** @enum {string} */
+            system: "swiss" | "round_robin";
+            /** @enum {string} */
+            status: "open" | "running" | "finished";
+            cancelled: boolean;
+            creator: string;
+            table_size: number;
+            clock: components["schemas"]["Clock"];
+            options: {
+                [key: string]: unknown;
+            };
+            check_in_seconds: number;
+            planned_rounds: number | null;
+            /** @description How many have started */
+            round: number;
+            entrants: number;
+            /** Format: date-time */
+            created_at: string;
+            ended_at: string | null;
+            /** @description Only if it was cancelled because nobody started it in 30 days */
+            expired?: boolean;
+            title_removed?: components["schemas"]["Grounds"];
+        };
+        Tournament: {
+            id: string;
+            title: string | null;
+            game: string;
+            /** @enum {string} */
+            system: "swiss" | "round_robin";
+            /** @enum {string} */
+            status: "open" | "running" | "finished";
+            cancelled: boolean;
+            creator: string;
+            table_size: number;
+            clock: components["schemas"]["Clock"];
+            options: {
+                [key: string]: unknown;
+            };
+            check_in_seconds: number;
+            planned_rounds: number | null;
+            /** @description How many have started */
+            round: number;
+            entrants: number;
+            /** Format: date-time */
+            created_at: string;
+            ended_at: string | null;
+            seq: number;
+            rounds: components["schemas"]["TournamentRound"][];
+            standings: components["schemas"]["Standing"][];
+            /** @description Only if it was cancelled because nobody started it in 30 days */
+            expired?: boolean;
+            title_removed?: components["schemas"]["Grounds"];
+            /** @description Only while its log is damaged. The rest is as it was last read */
+            damaged?: boolean;
+        };
+        TournamentSummaryPage: {
+            items: components["schemas"]["TournamentSummary"][];
+            next: string | null;
+        };
+        Report: {
+            id: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @enum {string} */
+            status: "open" | "closed";
+            reporter: components["schemas"]["Player"];
+            player: components["schemas"]["Player"];
+            match: string | null;
+            /** @description What the reporter typed */
+            text: string;
+            /** @description For operators: the server's own copy, if it made one */
+            talk?: components["schemas"]["Message"][] | null;
+            closed_at?: string | null;
+            closed_by?: components["schemas"]["Player"] | null;
+            closed_reason?: string | null;
+        };
+        Invitation: {
+            id: string;
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            expires_at: string;
+            uses_left: number;
+        };
+        InvitationWithCode: {
+            id: string;
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            expires_at: string;
+            uses_left: number;
+            code: string;
+        };
+        CancelledMatches: {
+            cancelled: string[];
+        };
+        AccountPage: {
+            items: components["schemas"]["Account"][];
+            next: string | null;
+        };
+        ReportPage: {
+            items: components["schemas"]["Report"][];
+            next: string | null;
+        };
+        InvitationPage: {
+            items: components["schemas"]["Invitation"][];
+            next: string | null;
+        };
+        LeaderboardRow: {
+            rank: number;
+            player: components["schemas"]["Player"] | null;
+            bot: string | null;
+            rating: number;
+            mu: number;
+            sigma: number;
+            matches: number;
+            wins: number;
+            provisional: boolean;
+        };
+        SeatStatistics: {
+            seats: number;
+            matches: number;
+            mean_events: number;
+            mean_seconds: number;
+            wins_by_seat: number[];
+        };
+        GameStatistics: {
+            game: string;
+            matches: number;
+            by_seats: components["schemas"]["SeatStatistics"][];
+        };
+        Rating: {
+            game: string;
+            rating: number;
+            mu: number;
+            sigma: number;
+            matches: number;
+            wins: number;
+            provisional: boolean;
+        };
+        PlayerProfile: {
+            id: string;
+            name: string;
+            ratings: components["schemas"]["Rating"][];
+            tag?: string;
+        };
+        Opponent: {
+            player: components["schemas"]["Player"] | null;
+            bot: string | null;
+        };
+        RatedMatch: {
+            match: string;
+            game: string;
+            /** Format: date-time */
+            ended_at: string;
+            seat: number;
+            seats: number;
+            /** @enum {string} */
+            result: "win" | "draw" | "loss" | "resigned";
+            change: number;
+            reason: string;
+            opponents: components["schemas"]["Opponent"][];
+            rating: number;
+            mu: number;
+            sigma: number;
+        };
+        LeaderboardPage: {
+            items: components["schemas"]["LeaderboardRow"][];
+            next: string | null;
+        };
+        RatedMatchPage: {
+            items: components["schemas"]["RatedMatch"][];
+            next: string | null;
+        };
+        Provider: {
+            name: string;
+            issuer: string;
+            client_id: string;
+        };
+        WaysIn: {
+            /** @enum {string} */
+            sign_up: "open" | "invite" | "oidc";
+            provider: components["schemas"]["Provider"] | null;
+        };
+        Authorization: {
+            authorization_endpoint: string;
+        };
+        IdToken: {
+            id_token: string;
+        };
+        Identity: {
+            id: string;
+            /** @description Null for a trusted backend's */
+            issuer: string | null;
+            subject: string;
+            /** Format: date-time */
+            linked_at: string;
+            /** @description If not, it signs nobody in until it is linked again */
+            confirmed: boolean;
+        };
+        IdentityPage: {
+            items: components["schemas"]["Identity"][];
+            next: string | null;
+        };
+        WebhookAttempt: {
+            id: string;
+            /** Format: date-time */
+            at: string;
+            status: number | null;
+            error: string | null;
+        };
+        Webhook: {
+            url: string;
+            events: string[];
+            active: boolean;
+            waiting: number;
+            last_attempt: components["schemas"]["WebhookAttempt"] | null;
+            format: string;
+            site: string | null;
+            /** @description Only while it is not `active` */
+            why_off?: string;
+            /**
+             * Format: date-time
+             * @description Only while its receiver has asked to be sent nothing
+             */
+            held_until?: string;
+        };
+        WebhookWithSecret: {
+            url: string;
+            events: string[];
+            active: boolean;
+            waiting: number;
+            last_attempt: components["schemas"]["WebhookAttempt"] | null;
+            format: string;
+            site: string | null;
+            secret: string;
+            /** @description Only while it is not `active` */
+            why_off?: string;
+            /**
+             * Format: date-time
+             * @description Only while its receiver has asked to be sent nothing
+             */
+            held_until?: string;
+        };
+        WebhookQueued: {
+            id: string;
+        };
+        OwnMessage: {
+            match: string;
+            seq: number;
+            seat: number;
+            /** Format: date-time */
+            at: string;
+            text: string;
+        };
+        OperatorsAct: {
+            type: string;
+            /** Format: date-time */
+            at: string;
+            reason: string | null;
+        };
+        OwnTournament: {
+            tournament: components["schemas"]["TournamentSummary"];
+            standing: components["schemas"]["Standing"] | null;
+        };
+        PlayerExport: {
+            /** Format: date-time */
+            exported_at: string;
+            account: components["schemas"]["Account"];
+            webhook: components["schemas"]["Webhook"] | null;
+            seek: components["schemas"]["Seek"] | null;
+            tokens: components["schemas"]["Token"][];
+            identities: components["schemas"]["Identity"][];
+            muted: string[];
+            ratings: components["schemas"]["Rating"][];
+            notices: components["schemas"]["Notice"][];
+            reports: components["schemas"]["Report"][];
+            operators_acts: components["schemas"]["OperatorsAct"][];
+            tournaments: components["schemas"]["OwnTournament"][];
+            talk: components["schemas"]["OwnMessage"][];
+            rated_matches: components["schemas"]["RatedMatch"][];
+            matches: components["schemas"]["MatchSummary"][];
+            /** @description Send it as `cursor`, and append each list of that reply */
+            next: string | null;
         };
         FeedItemError: {
             code: string;
@@ -2305,173 +2776,6 @@ export interface components {
             items: components["schemas"]["Event"][];
             next: string | null;
         };
-        MyFramePrompt: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            event: "prompt";
-            data: components["schemas"]["Match"];
-            id?: string;
-        };
-        MyFrame: components["schemas"]["MyFramePrompt"];
-        RecoveryCode: {
-            code: string;
-        };
-        Token: {
-            id: string;
-            device: string | null;
-            last_used_at: string | null;
-            current: boolean;
-        };
-        NewToken: {
-            id: string;
-            token: string;
-        };
-        TokenPage: {
-            items: components["schemas"]["Token"][];
-            next: string | null;
-        };
-        MatchPage: {
-            items: components["schemas"]["Match"][];
-            next: string | null;
-        };
-        TournamentTable: {
-            match: string;
-            players: string[];
-            winners: string[] | null;
-            absent: string[];
-        };
-        TournamentRound: {
-            number: number;
-            /** Format: date-time */
-            check_in_until: string;
-            tables: components["schemas"]["TournamentTable"][];
-            byes: string[];
-        };
-        Tiebreaks: {
-            buchholz: number;
-            sonneborn_berger: number;
-        };
-        Standing: {
-            rank: number;
-            player: components["schemas"]["Player"];
-            points: number;
-            tiebreaks: components["schemas"]["Tiebreaks"];
-            withdrawn: boolean;
-        };
-        TournamentSummary: {
-            id: string;
-            title: string | null;
-            game: string;
-            /** @enum {string} */
-            system: "swiss" | "round_robin";
-            /** @enum {string} */
-            status: "open" | "running" | "finished";
-            cancelled: boolean;
-            creator: string;
-            table_size: number;
-            clock: components["schemas"]["Clock"];
-            options: {
-                [key: string]: unknown;
-            };
-            check_in_seconds: number;
-            planned_rounds: number | null;
-            /** @description How many have started */
-            round: number;
-            entrants: number;
-            /** Format: date-time */
-            created_at: string;
-            ended_at: string | null;
-            /** @description Only if it was cancelled because nobody started it in 30 days */
-            expired?: boolean;
-            title_removed?: components["schemas"]["Grounds"];
-        };
-        Tournament: {
-            id: string;
-            title: string | null;
-            game: string;
-            /** @enum {string} */
-            system: "swiss" | "round_robin";
-            /** @enum {string} */
-            status: "open" | "running" | "finished";
-            cancelled: boolean;
-            creator: string;
-            table_size: number;
-            clock: components["schemas"]["Clock"];
-            options: {
-                [key: string]: unknown;
-            };
-            check_in_seconds: number;
-            planned_rounds: number | null;
-            /** @description How many have started */
-            round: number;
-            entrants: number;
-            /** Format: date-time */
-            created_at: string;
-            ended_at: string | null;
-            seq: number;
-            rounds: components["schemas"]["TournamentRound"][];
-            standings: components["schemas"]["Standing"][];
-            /** @description Only if it was cancelled because nobody started it in 30 days */
-            expired?: boolean;
-            title_removed?: components["schemas"]["Grounds"];
-            /** @description Only while its log is damaged. The rest is as it was last read */
-            damaged?: boolean;
-        };
-        TournamentSummaryPage: {
-            items: components["schemas"]["TournamentSummary"][];
-            next: string | null;
-        };
-        Report: {
-            id: string;
-            /** Format: date-time */
-            created_at: string;
-            /** @enum {string} */
-            status: "open" | "closed";
-            reporter: components["schemas"]["Player"];
-            player: components["schemas"]["Player"];
-            match: string | null;
-            /** @description What the reporter typed */
-            text: string;
-            /** @description For operators: the server's own copy, if it made one */
-            talk?: components["schemas"]["Message"][] | null;
-            closed_at?: string | null;
-            closed_by?: components["schemas"]["Player"] | null;
-            closed_reason?: string | null;
-        };
-        Invitation: {
-            id: string;
-            /** Format: date-time */
-            created_at: string;
-            /** Format: date-time */
-            expires_at: string;
-            uses_left: number;
-        };
-        InvitationWithCode: {
-            id: string;
-            /** Format: date-time */
-            created_at: string;
-            /** Format: date-time */
-            expires_at: string;
-            uses_left: number;
-            code: string;
-        };
-        CancelledMatches: {
-            cancelled: string[];
-        };
-        AccountPage: {
-            items: components["schemas"]["Account"][];
-            next: string | null;
-        };
-        ReportPage: {
-            items: components["schemas"]["Report"][];
-            next: string | null;
-        };
-        InvitationPage: {
-            items: components["schemas"]["Invitation"][];
-            next: string | null;
-        };
         OperatorsLogRecord: {
             event: {
                 [key: string]: unknown;
@@ -2525,72 +2829,6 @@ export interface components {
             items: components["schemas"]["OperatorsLogRow"][];
             next: string | null;
         };
-        LeaderboardRow: {
-            rank: number;
-            player: components["schemas"]["Player"] | null;
-            bot: string | null;
-            rating: number;
-            mu: number;
-            sigma: number;
-            matches: number;
-            wins: number;
-            provisional: boolean;
-        };
-        SeatStatistics: {
-            seats: number;
-            matches: number;
-            mean_events: number;
-            mean_seconds: number;
-            wins_by_seat: number[];
-        };
-        GameStatistics: {
-            game: string;
-            matches: number;
-            by_seats: components["schemas"]["SeatStatistics"][];
-        };
-        Rating: {
-            game: string;
-            rating: number;
-            mu: number;
-            sigma: number;
-            matches: number;
-            wins: number;
-            provisional: boolean;
-        };
-        PlayerProfile: {
-            id: string;
-            name: string;
-            ratings: components["schemas"]["Rating"][];
-            tag?: string;
-        };
-        Opponent: {
-            player: components["schemas"]["Player"] | null;
-            bot: string | null;
-        };
-        RatedMatch: {
-            match: string;
-            game: string;
-            /** Format: date-time */
-            ended_at: string;
-            seat: number;
-            seats: number;
-            /** @enum {string} */
-            result: "win" | "draw" | "loss" | "resigned";
-            change: number;
-            reason: string;
-            opponents: components["schemas"]["Opponent"][];
-            rating: number;
-            mu: number;
-            sigma: number;
-        };
-        LeaderboardPage: {
-            items: components["schemas"]["LeaderboardRow"][];
-            next: string | null;
-        };
-        RatedMatchPage: {
-            items: components["schemas"]["RatedMatch"][];
-            next: string | null;
-        };
         ReadModelRow: {
             key: string;
             /** @description Any JSON */
@@ -2599,49 +2837,6 @@ export interface components {
         ReadModelRowPage: {
             items: components["schemas"]["ReadModelRow"][];
             next: string | null;
-        };
-        WebhookAttempt: {
-            id: string;
-            /** Format: date-time */
-            at: string;
-            status: number | null;
-            error: string | null;
-        };
-        Webhook: {
-            url: string;
-            events: string[];
-            active: boolean;
-            waiting: number;
-            last_attempt: components["schemas"]["WebhookAttempt"] | null;
-            format: string;
-            site: string | null;
-            /** @description Only while it is not `active` */
-            why_off?: string;
-            /**
-             * Format: date-time
-             * @description Only while its receiver has asked to be sent nothing
-             */
-            held_until?: string;
-        };
-        WebhookWithSecret: {
-            url: string;
-            events: string[];
-            active: boolean;
-            waiting: number;
-            last_attempt: components["schemas"]["WebhookAttempt"] | null;
-            format: string;
-            site: string | null;
-            secret: string;
-            /** @description Only while it is not `active` */
-            why_off?: string;
-            /**
-             * Format: date-time
-             * @description Only while its receiver has asked to be sent nothing
-             */
-            held_until?: string;
-        };
-        WebhookQueued: {
-            id: string;
         };
         /** AgeOfEonView */
         AgeOfEonView: {
@@ -3241,6 +3436,32 @@ export interface components {
             /** @description By seat. None at all is a draw */
             winners: number[];
         };
+        SigningIn: {
+            /** @description For a new account */
+            name?: string;
+            /** @description Its code, in a closed club */
+            invitation?: string | null;
+            /** @description From the provider, for this server's client */
+            id_token?: string;
+            /** @description For a trusted backend, in place of `id_token`: its own id of the person */
+            external_id?: string;
+            /** @description With `external_id`: the token of a player to whom the id is first linked */
+            link_to?: string;
+        };
+        Exchanging: {
+            /** @description As the provider sent it back */
+            code: string;
+            /** @description Of PKCE */
+            code_verifier: string;
+            /** @description As in the request to the provider */
+            redirect_uri: string;
+            /** @description As in the request to the provider */
+            nonce: string;
+        };
+        Linking: {
+            /** @description From the provider, for this server's client */
+            id_token: string;
+        };
         NewTournament: {
             title: string;
             game: string;
@@ -3831,6 +4052,58 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ClosedMatch"];
+                };
+            };
+            422: components["responses"]["UNPROCESSABLE_ENTITY"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    export_me: {
+        parameters: {
+            query?: {
+                /** @description A reply's `next` */
+                cursor?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlayerExport"];
+                };
+            };
+            422: components["responses"]["UNPROCESSABLE_ENTITY"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    export_player: {
+        parameters: {
+            query?: {
+                /** @description A reply's `next` */
+                cursor?: string | null;
+            };
+            header?: never;
+            path: {
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PlayerExport"];
                 };
             };
             422: components["responses"]["UNPROCESSABLE_ENTITY"];
@@ -5670,6 +5943,168 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["ReadModelRow"];
                 };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    get_ways_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WaysIn"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    sign_in: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SigningIn"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccountWithToken"];
+                };
+            };
+            422: components["responses"]["UNPROCESSABLE_ENTITY"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    get_authorization_endpoint: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Authorization"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    exchange_code: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Exchanging"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdToken"];
+                };
+            };
+            422: components["responses"]["UNPROCESSABLE_ENTITY"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    list_my_identities: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdentityPage"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    link_identity: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Linking"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Identity"];
+                };
+            };
+            422: components["responses"]["UNPROCESSABLE_ENTITY"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    unlink_identity: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                identity_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             default: components["responses"]["Problem"];
         };

@@ -165,6 +165,28 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
         self.token = account["token"]
         return account
 
+    def sign_in(
+        self,
+        id_token: str | None = None,
+        *,
+        external_id: str | None = None,
+        name: str | None = None,
+        invitation: str | None = None,
+        link_to: str | None = None,
+    ) -> Account:
+        """With the provider's `id_token`, become its player, who is made on first use.
+
+        A trusted backend gives its own `external_id` instead. It keeps its token, and finds the player's in the reply.
+        """
+        terms = {"id_token": id_token, "external_id": external_id, "name": name, "invitation": invitation}
+        body = {key: value for key, value in (terms | {"link_to": link_to}).items() if value is not None}
+        # A token that has been ended would be refused, and that is just when a player signs in again.
+        headers = {"Authorization": ""} if id_token else {}
+        account: Account = self._json("POST", "/v1/sign-in", "id", "token", json=body, headers=headers)
+        if id_token:
+            self.token = account["token"]
+        return account
+
     def me(self) -> Account:
         return cast(Account, self._json("GET", "/v1/me", "id", "name"))
 

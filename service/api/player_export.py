@@ -14,6 +14,7 @@ from eonlog.service.accounts.records import Account
 from eonlog.service.api.routes.moderation import describe_report
 from eonlog.service.api.routes.players import describe_account, describe_tokens
 from eonlog.service.api.routes.ratings import rated_matches_of, ratings_of
+from eonlog.service.api.routes.sign_in import describe_identity
 from eonlog.service.api.routes.webhooks import describe_webhook
 from eonlog.service.club.notices.inboxes import Kind
 from eonlog.service.club.talk import said_in
@@ -64,6 +65,7 @@ class PlayerExport:
         }
         lists: dict[str, Callable[[str | None], Page]] = {
             "tokens": lambda _: (describe_tokens(service.accounts, account), None),
+            "identities": lambda _: ([*map(describe_identity, account.identities)], None),
             "muted": lambda _: (account.muted, None),
             "ratings": lambda _: (ratings_of(service, account.id), None),
             "notices": self._notices,

@@ -60,8 +60,8 @@ def descendants(pid):
 class Server:
     """`eonlog serve` on a free port, with its private Redis unless the arguments name another."""
 
-    def __init__(self, data, *arguments, command=EONLOG, env=None, processes=1, rate_limits="off"):
-        self.data, self.port = Path(data), free_port()
+    def __init__(self, data, *arguments, command=EONLOG, env=None, processes=1, rate_limits="off", port=None):
+        self.data, self.port = Path(data), port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.data.with_name(f"{self.data.name}.log")
         options = ["--data", self.data, "--port", self.port, "--rate-limits", rate_limits]

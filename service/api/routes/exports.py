@@ -12,6 +12,7 @@ from eonlog.service.api.routes.club import NOTICE, SEEK
 from eonlog.service.api.routes.moderation import REPORT
 from eonlog.service.api.routes.players import TOKEN
 from eonlog.service.api.routes.ratings import RATING, STEP, player_of
+from eonlog.service.api.routes.sign_in import IDENTITY
 from eonlog.service.api.routes.webhooks import WEBHOOK
 from eonlog.service.api.routing import Routes
 from eonlog.service.matches.access import Unauthenticated
@@ -32,6 +33,7 @@ _EXPORT = component(
             "webhook": or_null(WEBHOOK),
             "seek": or_null(SEEK),
             "tokens": list_of(TOKEN),
+            "identities": list_of(IDENTITY),
             "muted": list_of(TEXT),
             "ratings": list_of(RATING),
             "notices": list_of(NOTICE),

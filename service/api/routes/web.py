@@ -18,6 +18,7 @@ _ROOT = Path(service.__file__).parent / "web"
 _PAGES = (
     "/",
     "/account",
+    "/sign-in",
     "/operations",
     "/players/<player_id>",
     "/moderation",

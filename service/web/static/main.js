@@ -9,6 +9,7 @@ import { keptInTab } from "./shell/storage.js";
 const PAGES = [
   [/^\/$/, "lobby"],
   [/^\/account$/, "account"],
+  [/^\/sign-in$/, "sign-in"],
   [/^\/operations$/, "operations"],
   [/^\/players\/(\w+)$/, "player"],
   [/^\/moderation$/, "moderation"],

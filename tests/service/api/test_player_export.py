@@ -24,6 +24,7 @@ EXPORT = "/v1/me/export"
 FIELDS_OF_AN_ACCOUNT = {
     "account": "id role name created_at suspended suspension packs recovery_hash",
     "tokens": "token_hash other_token_hashes caller_hash",
+    "identities": "identities",
     "webhook": "webhook",
     "muted": "muted",
     "Bookkeeping": "next_token_hash is_recovering last_act",
@@ -31,6 +32,7 @@ FIELDS_OF_AN_ACCOUNT = {
 KEYS = {
     "account": "accounts ACCOUNTS:records",
     "tokens": "ACCOUNTS:tokens ACCOUNTS:token-uses",
+    "identities": "ACCOUNTS:identities",
     "webhook": "webhooks webhook-endings TURN_SPACE:hold TURN_SPACE:last-attempt TURN_SPACE:sending",
     "seek": "seeks SEEKS:rows SEEKS:seen SEEKS:pairings",
     "ratings": "ratings",
@@ -42,7 +44,7 @@ KEYS = {
     "It could name a reporter": "ACCOUNTS:reported-talk",
     "Hashes and copies of the account": "ACCOUNTS:revocations ACCOUNTS:unfiled ACCOUNTS:new-names",
     "Of erased accounts": "ACCOUNTS:erased-tokens ACCOUNTS:erasures ACCOUNTS:purge",
-    "Short-lived": "limits advice ACCOUNTS:attempt ACCOUNTS:sign-up",
+    "Short-lived": "limits advice ACCOUNTS:attempt ACCOUNTS:sign-up ACCOUNTS:id-token",
     "Of no player": "acts archiving installation metrics packs workers ACCOUNTS:invitations ACCOUNTS:version",
 }
 OPERATORS_ACTS = {
@@ -93,9 +95,10 @@ def club(real_redis, tmp_path):
     operator.ok("PATCH", f"/v1/players/{bo.id}", {"suspended": True, "reason": "Bo's suspension"})
     world.run_tasks()
     ada.ok("PUT", f"/v1/me/mutes/{bo.id}")
+    linked = world.staff("sign-in").ok("POST", "/v1/sign-in", {"external_id": "Ada's id", "link_to": ada.token})
     ada.ok("PUT", "/v1/me/seek", {"game": "epoch", "seats": 3})
     # No task runs after this, so nothing is sent there.
-    secrets = [ada.ok("PUT", "/v1/me/webhook", {"url": "http://127.0.0.1/hook"})["secret"], ada.token]
+    secrets = [ada.ok("PUT", "/v1/me/webhook", {"url": "http://127.0.0.1/hook"})["secret"], ada.token, linked["token"]]
     secrets += [ada.ok("POST", "/v1/me/tokens")["token"], ada.ok("POST", "/v1/me/recovery-code")["code"]]
     return world, ada, operator, [*secrets, *world.service.accounts.get(ada.id).token_hashes]
 
@@ -124,9 +127,9 @@ def test_it_has_all_of_the_player_and_nothing_of_another_or_secret(club):
     sizes = {"matches": 5, "rated_matches": 2, "talk": 2, "reports": 2, "tournaments": 2, "operators_acts": 2}
     assert {name: len(found[name]) for name in sizes} == sizes
     assert found["rated_matches"] == ada.ok("GET", f"/v1/players/{ada.id}/history")["items"]
-    assert sorted(each["current"] for each in found["tokens"]) == [False, True]
+    assert sorted(each["current"] for each in found["tokens"]) == [False, False, True]
     assert found["tournaments"][0]["standing"]["player"]["id"] == ada.id
-    for words in ("title", "talk", "report", "cup", "private", "reason"):
+    for words in ("title", "talk", "report", "cup", "private", "reason", "id"):
         assert f"Ada's {words}" in response.text
     assert "A ruling" in response.text
     assert [each for each in ("Bo's", "report_closed", operator.id, *secrets) if each in response.text] == []

@@ -28,7 +28,7 @@ BODIES |= {"fill": {"bot": "random"}, "proposals": {"kind": "take_back"}, "9-non
 # These end the match or the account, and so its secrets.
 FINAL = ("POST /v1/matches/<match_id>/resign", "DELETE /v1/me")
 VARYING = re.compile(
-    r"\d{13}-\d+|[mpt]_[0-9a-z]{12}|(?:[0-9a-z]{4}-){7}[0-9a-z]{4}|eon_[\w-]{43}|[0-9a-f]{16,}|[\w+/]{43,}=*"
+    r"\d{13}-\d+|[dmpt]_[0-9a-z]{12}|(?:[0-9a-z]{4}-){7}[0-9a-z]{4}|eon_[\w-]{43}|[0-9a-f]{16,}|[\w+/]{43,}=*"
 )
 
 

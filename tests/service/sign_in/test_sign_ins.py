@@ -5,8 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import fakeredis
 import pytest
 
+from eonlog.client import Client
 from eonlog.service.accounts.records import ACCOUNT_RECORDS
 from eonlog.service.admin.backups.pruning import prune
+from tests.client.wiring import Line
 from tests.service.admin.test_erasure import stored_text
 from tests.support.backups import all_text, back_up, backup_of, restored_copy
 from tests.support.world import User, World
@@ -215,3 +217,10 @@ def test_a_restore_brings_back_no_link_that_has_ended_and_confirms_none(world, p
     restored = restored_copy(world, tmp_path / "backup", until=until, **provider.settings)
     assert (ask(restored, "k").json["id"], ask(restored, "r").status_code) == (kept.id, 403)
     assert not {ask(restored, subject).json["id"] for subject in "ue"} & {unlinked.id, erased.id}
+
+
+def test_the_python_client_signs_in_again_and_a_backends_keeps_its_own_token(world, provider):
+    with Client("http://localhost", "eon_ended", transport=Line(world)) as client:
+        assert client.sign_in(provider.id_token(), name="Ada")["id"] == client.me()["id"]
+    with Client("http://localhost", world.staff("sign-in").token, transport=Line(world)) as backend:
+        assert [backend.sign_in(external_id=each, name=each)["name"] for each in ("Bo", "Cy")] == ["Bo", "Cy"]

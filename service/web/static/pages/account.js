@@ -10,6 +10,7 @@ import { nameInput, onRename, player, remember, signUp } from "../shell/identity
 import { downloadReceipts, forgetReceipts, matchesWithReceipts, receiptsOf } from "../shell/receipts.js";
 import { isSigningKey, ownKey, signingKey } from "../shell/signing.js";
 import { ownData } from "./account-export.js";
+import { identities } from "./account-identities.js";
 import { recovering, recoveryCode } from "./account-recovery.js";
 import { signing } from "./account-signing.js";
 import { beingTold, myWebhook } from "./account-webhook.js";
@@ -26,12 +27,14 @@ async function draw() {
   const key = await ownKey();
   const me = player();
   const webhook = me && (await myWebhook());
+  const elsewhere = await identities(draw);
   setTitle(me ? "My account" : "Sign in");
   const sections = me
     ? [
         naming(me),
         carrying(me),
         signing(key, draw),
+        elsewhere,
         recoveryCode(),
         beingTold(webhook, draw),
         arriving(),
@@ -40,7 +43,7 @@ async function draw() {
         ownData(),
         leaving(),
       ]
-    : [naming(me), arriving(), recovering(LOSS), receipts()];
+    : [naming(me), elsewhere, arriving(), recovering(LOSS), receipts()];
   const ownPage = me && h("a", { href: `/players/${me.id}` }, "My page, with my ratings and my challenge link");
   render(page, h("div.sheet.narrow", h("h1", me ? "My account" : "Sign in"), ownPage, sections));
 }
@@ -65,7 +68,7 @@ function carrying(me) {
     if (
       !(await confirmed(
         "Replace your key?",
-        "Every other browser and program that uses the old one is signed out, and your recovery code and webhook end. The part that signs your moves stays the same.",
+        "Every other browser and program that uses the old one is signed out, and your recovery code and webhook end. Any account that you have linked must be confirmed again. The part that signs your moves stays the same.",
         "Replace",
       ))
     )

@@ -11,6 +11,7 @@ import { nameInput, onRename, player, signUp } from "../shell/identity.js";
 import { BY_END, matchesOf, matchRow } from "../shell/match-list.js";
 import { newMatch } from "../shell/new-match.js";
 import { onNotices } from "../shell/notices.js";
+import { signInButton, waysIn } from "../shell/provider.js";
 import { botSettings, botTerms } from "../shell/practice.js";
 import { createAndGo } from "../shell/seating.js";
 import { playNow } from "../shell/seeking.js";
@@ -30,7 +31,7 @@ const state = { games: [], lists: {}, waiting: [], limits: {}, wanted: null, ran
 const rowsOf = (list) => state.limits[list] ?? ROWS;
 
 export async function open() {
-  [state.games] = await Promise.all([loadGames(), refresh()]);
+  [state.games] = await Promise.all([loadGames(), refresh(), player() || waysIn()]);
   draw();
   onRename(draw);
   // A fault that will not pass, such as a replaced key, is explained when the page loads.
@@ -130,6 +131,7 @@ function hero() {
         { onsubmit },
         h("label.labelled", "Your name", nameInput({ id: "name" })),
         h("button.button", "Save"),
+        signInButton(),
       ),
   );
 }

@@ -1,8 +1,9 @@
 // Who this browser is: a player, for good, and perhaps an operator or auditor, for as long as the tab lasts.
 
 import { h } from "../kit/dom.js";
-import { request } from "./api.js";
+import { Problem, request } from "./api.js";
 import { attempt, dialog, drawMasthead, tokenForm } from "./frame.js";
+import { signInButton, waysIn } from "./provider.js";
 import { kept, keptInTab } from "./storage.js";
 
 const MANNERS = [
@@ -70,10 +71,19 @@ export function keepInvitation() {
 }
 
 export async function signUp(name) {
-  const send = (invitation) =>
-    request("POST", "/v1/players", { body: { name: name.trim() || suggestedName, invitation }, token: null });
+  if ((await waysIn()).sign_up === "oidc") {
+    await askWhoTheyAre(name);
+    throw new Problem(403, { detail: "Sign in first." });
+  }
+  const body = { name: name.trim() || suggestedName };
+  const send = (invitation) => request("POST", "/v1/players", { body: { ...body, invitation }, token: null });
+  remember(await withInvitation(send));
+}
+
+/** Gives the account that `send(invitation)` makes. If the club wants an invitation and none is kept, it asks for one. */
+export async function withInvitation(send) {
   const askForInvitation = async (problem) => {
-    if (problem.code !== "forbidden") throw problem;
+    if (!problem.errors?.invitation) throw problem;
     // An operator's page hands out the whole link, which the form has split at its dots.
     const codeIn = (parts) => parts.at(-1).split("#invitation=").at(-1);
     const account = await dialog("This club is by invitation", ({ close }) => [
@@ -82,8 +92,9 @@ export async function signUp(name) {
     ]);
     return account ?? Promise.reject(problem);
   };
-  remember(await send(kept.get("invitation") ?? undefined).catch(askForInvitation));
+  const account = await send(kept.get("invitation") ?? undefined).catch(askForInvitation);
   kept.set("invitation", null);
+  return account;
 }
 
 export const nameInput = (props) =>
@@ -91,17 +102,18 @@ export const nameInput = (props) =>
 
 /** Asks a stranger for a name. Says whether there is now a player. */
 export async function ensurePlayer() {
-  if (player()) return true;
-  await dialog("Choose a name", ({ close }) => {
-    const onsubmit = attempt(({ target }) => signUp(target.elements.name.value).then(close));
-    return h(
-      "form.stack",
-      { onsubmit },
-      h("label.labelled", "Your name", nameInput()),
-      h("button.button.primary", "Go on"),
-    );
-  });
+  if (!player()) await askWhoTheyAre();
   return Boolean(player());
+}
+
+async function askWhoTheyAre(value) {
+  const mustSignIn = (await waysIn()).sign_up === "oidc";
+  const name = h("label.labelled", "Your name", nameInput({ value }));
+  if (mustSignIn) return dialog("Sign in to play", () => h("div.stack", name, signInButton()));
+  return dialog("Choose a name", ({ close }) => {
+    const onsubmit = attempt(({ target }) => signUp(target.elements.name.value).then(close));
+    return h("form.stack", { onsubmit }, name, h("button.button.primary", "Go on"), signInButton());
+  });
 }
 
 /** An invitation comes in a link's fragment, which no server is sent. It is kept for the match's other pages. */
