@@ -156,5 +156,6 @@ def test_an_audit_shows_what_passed_failed_and_was_not_reached(real_world, tmp_p
 
 
 def test_the_services_password_is_left_out():
-    report = {"faults": [], "incomplete": [], "notices": [], "looks": [], "size": 0, "verified": 0, "rechecked": 0}
+    report = {name: [] for name in ("faults", "incomplete", "notices", "looks", "rewinds", "rulings")}
+    report |= {"size": 0, "verified": 0, "rechecked": 0}
     assert audit_page(report, "https://ada:se@cret@eon.example/a", (), 0).facts["Service"] == "https://eon.example/a"

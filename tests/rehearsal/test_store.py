@@ -78,7 +78,7 @@ def test_a_damaged_log_is_named_and_not_noted_and_a_closed_one_is_passed_over(li
     report = rehearse(status=2)
     assert (report["matches"], [live.running in each for each in report["left_out"]]) == (2, [True])
     assert changes(live.redis) == before
-    live.service.matches.damage.close(live.running)
+    live.service.matches.damage.close(live.running, "Bad disk")
     assert rehearse()["matches"] == 2
 
 

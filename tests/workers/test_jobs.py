@@ -15,6 +15,7 @@ from eonlog.loop import on_loop
 from eonlog.referee import duties
 from eonlog.referee.new_match import NewMatch
 from eonlog.service.lanes import queue_for
+from eonlog.service.matches import due_work
 from eonlog.workers import jobs
 from eonlog.workers.dispatcher import LEASE_MS, Dispatcher
 from eonlog.workers.process import stock_worker
@@ -271,6 +272,7 @@ def test_a_bot_that_loses_a_race_does_not_think_again(tally_world, monkeypatch):
         return ask(match, seat, random)
 
     monkeypatch.setattr(duties, "ask_bot", think_while_ada_moves)
+    monkeypatch.setattr(due_work, "_TURN_SECONDS", 60)  # Or a busy machine would end its turn early.
     run_job(worker, match_id, "bots")
     assert [event["seat"] for event in worker.events(match_id)[3:]] == [0, 1, 1]
     assert thought_at == [3, 5]

@@ -176,7 +176,8 @@ def test_a_worker_does_not_begin_afresh_where_its_backup_has_vanished(source, tm
 
 def test_what_moderation_keeps_comes_back(tally_world, tmp_path):
     ada, bo, operator = tally_world.player(), tally_world.player("Bo"), tally_world.staff("operator")
-    report = ada.ok("POST", "/v1/reports", {"player": bo.id, "text": "Rude"})
+    ada.ok("POST", "/v1/reports", {"player": bo.id, "text": "Rude"})
+    (report,) = operator.ok("GET", "/v1/reports")["items"]
     operator.ok("PATCH", f"/v1/players/{bo.id}", {"suspended": True, "reason": "Rude"})
     code, invitation = ada.ok("POST", "/v1/me/recovery-code"), operator.ok("POST", "/v1/invitations")["code"]
     back_up(tally_world, tmp_path / "backup", final=True)
