@@ -79,12 +79,12 @@ def _tracer(process: str) -> "Tracer":
         from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 
         from eonlog.tracing.spans import Tracer
+
+        return Tracer(OTLPSpanExporter(), process)
     except ImportError:
         raise SettingsError(
             "The OTEL_ variables ask for traces, which need OpenTelemetry. "
             f"Install it with: pip install 'eonlog[tracing]'. {_OR_NONE}"
         ) from None
-    try:
-        return Tracer(OTLPSpanExporter(), process)
-    except ValueError as error:
+    except ValueError as error:  # OpenTelemetry reads some of them as it is imported.
         raise SettingsError(f"An OTEL_ variable is wrong: {error}") from None

@@ -103,6 +103,14 @@ def test_a_strangers_header_adds_no_span_and_breaks_nothing(tmp_path):
         assert Counter(span.name for span, _ in spans_in(collector)) == {"GET /v1/matches": 1}
 
 
+def test_a_flood_that_the_limits_refuse_reaches_no_collector(tmp_path):
+    with Receiver() as collector:
+        with Server(tmp_path / "data", env=sending_to(collector), rate_limits="0.01") as server, server.http() as http:
+            stranger = TRACED | {"X-Forwarded-For": "203.0.113.9"}
+            statuses = Counter(http.get("/v1/games", headers=stranger).status_code for _ in range(100))
+        assert statuses[429] and len(spans_in(collector)) == statuses[200] > 0
+
+
 def test_a_match_is_played_while_the_collector_answers_nothing(tmp_path):
     patient = {"OTEL_EXPORTER_OTLP_TIMEOUT": "600", "OTEL_BSP_SCHEDULE_DELAY": "10"}
     small = {"OTEL_BSP_MAX_QUEUE_SIZE": "8", "OTEL_BSP_MAX_EXPORT_BATCH_SIZE": "8"}
