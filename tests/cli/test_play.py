@@ -251,3 +251,20 @@ def test_commands_say_plainly_when_the_url_is_wrong(monkeypatch):
             result = CliRunner().invoke(main, ["export", "m_1", "--url", url, "--token", "eon_secret"])
             assert (result.exit_code, cause in result.stderr) == (2, True), result.output
         assert not any("authorization" in each.headers for each in stranger.received)
+
+
+@pytest.mark.slow
+def test_a_suspended_player_is_told_why_and_can_still_resign(server, env):
+    with Client(server.url) as ada:
+        token = ada.sign_up("Ada")["token"]
+        match = ada.join(ada.create_match("age-of-eon", ["open", "bot:random"], clock=None))
+        with server.http(server.token("operator")) as operator:
+            operator.patch(
+                f"/v1/players/{ada.me()['id']}", json={"suspended": True, "reason": "Adverts"}
+            ).raise_for_status()
+        time.sleep(1)  # The other API process may trust its cache for that long.
+        played = eonlog("play", "age-of-eon", "--token", token, input="1\nresign\nyes\n", env=env)
+        assert played.returncode == 0, played.stderr
+        assert "You can watch, leave and resign. The reason given: Adverts" in played.stdout
+        assert played.stdout.count("Adverts") == 2  # The move was refused too.
+        assert ada.match(match)["seats"][0]["resigned"]

@@ -180,7 +180,11 @@ class Sitting:
         default = prompt["default"]
         given = default.get("args", {}) if default and default["action"] == action["id"] else {}
         args = {each["name"]: self._fill(match, each, given.get(each["name"])) for each in action["fields"]}
-        taken = self._client.submit(match, Answer(action=action["id"], args=args))
+        try:
+            taken = self._client.submit(match, Answer(action=action["id"], args=args))
+        except Forbidden as refusal:  # A suspended player stays, and can resign.
+            say(str(refusal))
+            return
         while self._match["seq"] < taken["seq"]:
             self._tell_news(_LOOK_SECONDS)
 
