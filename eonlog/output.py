@@ -66,6 +66,7 @@ def progress(label: str, total: int | None) -> Iterator[Callable[[], None]]:
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)) as bar:
         task = bar.add_task(label, total=total)
         yield lambda: bar.advance(task)
+        bar.update(task, total=bar.tasks[0].completed)  # The total may have been an estimate.
 
 
 def progress_in_terminal(label: str, total: int | None) -> AbstractContextManager[Callable[[], None]]:
