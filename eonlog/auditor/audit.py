@@ -239,14 +239,15 @@ class Audit:
         return True
 
     def _check_operators_log(self, reading: operators_log.Reading, is_restored: bool) -> None:
-        saved = self.state.operators_log
-        if is_restored:  # The looks that it lost are gone from both logs.
-            self.state.looks.clear()
-        if loss := operators_log.check(reading, self.state, self._take_in):
+        state = self.state
+        saved, ruled, looked = state.operators_log, state.rulings or [], state.looks
+        if is_restored and not reading.newest.after:  # The whole log gives them again, but for those that it lost.
+            state.looks = {}
+        if loss := operators_log.check(reading, state, self._take_in):
             if is_restored:
-                self.notices.append(loss)
+                self.notices += [loss, *rulings.lost(ruled, state), *self.looks.lost(looked)]
             else:
-                self.state.record(Fault("operators_log", loss, seq=saved.seq))
+                state.record(Fault("operators_log", loss, seq=saved.seq))
         self.completed.add("operators_log")
 
     def _take_in(self, records: list[fetching.LogRecord]) -> None:

@@ -1,6 +1,6 @@
 """The audit's check of looks: each that the operators' log has must be in its match's own log too."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,6 +42,15 @@ class LookCheck:
             if (each.account, each.mark) not in marks:
                 detail = f"Event {each.entry} of the operators' log has a look by {each.account} at {match}"
                 self.state.record(Fault("looks", f"{detail}, whose own log lacks it.", match, each.mark))
+
+    def lost(self, saved: Mapping[str, list[NotedLook]]) -> list[str]:
+        """A restore takes a look out of both logs, but the operator has still seen the cards."""
+        return [
+            f"The restore has lost the mark of a look by {each.account} at {match}."
+            for match, noted in saved.items()
+            for each in noted
+            if each not in self.state.looks.get(match, ())
+        ]
 
     def _list(self, look: dict[str, Any]) -> None:
         self._met.setdefault((look["match"], look["account"], look["seq"]), look)

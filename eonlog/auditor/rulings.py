@@ -38,6 +38,13 @@ def faults_in(shown: Mapping[str, Ruled], state: State) -> list[Fault]:
     return list(filter(None, (_fault(match, each, logged[match]) for match, each in shown.items())))
 
 
+def lost(saved: Iterable[LoggedRuling], state: State) -> list[str]:
+    """What a restore has undone."""
+    logged = by_match(state.rulings or ())
+    gone = (each for each in saved if each.ruling not in logged[each.match])
+    return [f"The restore has lost a ruling on {each.match}: {_named(each.ruling)}." for each in gone]
+
+
 def by_match(rulings: Iterable[LoggedRuling]) -> dict[str, list[Ruling]]:
     found = defaultdict(list)
     for each in rulings:

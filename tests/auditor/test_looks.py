@@ -4,6 +4,7 @@ import pytest
 
 from eonlog.cli import remote
 from eonlog.referee import looks
+from tests.support import ledgers
 from tests.support.auditors import Auditor
 
 
@@ -54,3 +55,33 @@ def test_a_mark_that_is_no_look_is_caught_even_in_a_match_that_was_verified_befo
     assert [look["seq"] for look in auditor.run("--recheck", "0")["looks"]] == [None]
     note("secrets_read", {"account": "o_1", "match": match_id, "mark": 5})
     assert auditor.faults("--recheck", "0") == [("looks", match_id, 5)]
+
+
+def test_the_looks_and_rulings_that_a_restore_has_lost_are_named(real_world, auditor):
+    (kept, _), (lost, _), (ruled, (ada, _)) = (real_world.start() for _ in range(3))
+    finish(real_world, ruled, ada)
+    operator = real_world.staff("operator")
+    operator.match(kept, "?as=all")
+    operator.ok("POST", f"/v1/matches/{ruled}/result", {"winners": [0], "reason": "Before the backup"})
+    auditor.run()
+    backup = ledgers.snapshot(real_world.redis)
+    operator.match(lost, "?as=all")
+    operator.ok("POST", f"/v1/matches/{ruled}/void", {"reason": "After it"})
+    auditor.run()
+    ledgers.roll_back(real_world.redis, backup)
+    notices = auditor.run("--accept-origin", real_world.service.notary.start_new_origin())["notices"]
+    assert [notice for notice in notices if notice.startswith("The restore")] == [
+        f"The restore has lost a ruling on {ruled}: the void of 2027-01-01T00:00:00.000Z.",
+        f"The restore has lost the mark of a look by {operator.id} at {lost}.",
+    ]
+
+
+def test_a_restore_does_not_excuse_a_look_that_was_kept_out_of_its_match(real_world, auditor, monkeypatch):
+    match_id, (ada, _) = real_world.start()
+    with monkeypatch.context() as patch:
+        patch.setattr(looks, "mark", lambda *_: None)
+        real_world.staff("operator").match(match_id, "?as=all")
+    auditor.run()
+    auditor.run("--accept-origin", real_world.service.notary.start_new_origin())
+    finish(real_world, match_id, ada)
+    assert auditor.faults() == [("looks", match_id, None)]

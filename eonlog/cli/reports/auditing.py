@@ -32,13 +32,13 @@ WORDINGS = {
     ),
     "missing": Wording("Each finished match is in the list.", "A finished match was left out of the list."),
     "doubled": Wording("No match is in the list twice.", "A match is in the list more than once."),
-    "deleted": Wording("No match that was looked at has been removed.", "A finished match has been removed."),
+    "deleted": Wording("No match that was checked has been removed.", "A finished match has been removed."),
     "replaced": Wording(
-        "No match that was looked at has been replaced by another version.",
+        "No match that was checked has been replaced by another version.",
         "A finished match has been replaced by another version.",
     ),
     "match": Wording(
-        "Each match that was looked at is unchanged, and its cards, moves, clocks and scores follow the rules.",
+        "Each match that was checked is unchanged, and its cards, moves, clocks and scores follow the rules.",
         "This match's record is damaged, or does not follow the rules.",
     ),
     "looks": Wording(
@@ -50,7 +50,7 @@ WORDINGS = {
         "The diary of what the service's operators did has been changed or cut.",
     ),
     "rulings": Wording(
-        "Each correction of a result that was looked at is in that diary, and is shown as the diary has it.",
+        "Each correction of a result that was checked is in that diary, and is shown as the diary has it.",
         "The service shows a correction of this result that its operators' diary lacks, or hides one that it has.",
     ),
 }
@@ -125,7 +125,7 @@ def _checks(failed: Collection[str], completed: Collection[str]) -> Iterator[Che
         result = Result.FAILED if name in failed else Result.PASSED if name in completed else Result.UNKNOWN
         if result is not Result.UNKNOWN or name not in _ON_REQUEST:
             is_first = result is Result.UNKNOWN and name in ("origin", "consistency") and "checkpoint" in completed
-            note = "There is no earlier copy of this list to compare with." if is_first else ""
+            note = "This is the first audit of this list, or the first since it was begun again." if is_first else ""
             yield Check(name, wording_of(name, WORDINGS).claim, result, note)
 
 
