@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
+import msgspec
+
 from eonlog.events.redis.connection import Command, Redis, write_if
 from eonlog.events.redis.redis_keys import ACCOUNTS
 from eonlog.referee.refusals import Forbidden, InvalidRequest, NotFound, Unauthenticated
@@ -101,11 +103,14 @@ class SignIns:
         return self.accounts.change_own(player, with_it).identity(identity.key) or identity
 
     def _owner_of(self, identity: Identity) -> str | None:
-        while owner := self.redis.hget(ACCOUNT_IDENTITIES, identity.key):
-            if self.redis.hexists(ACCOUNT_RECORDS, owner):
-                return str(owner.decode())
-            # Its record was damaged, so its erasure could not tell which identities it had.
-            write_if(self.redis, ACCOUNT_IDENTITIES, identity.key, owner, [("HDEL", ACCOUNT_IDENTITIES, identity.key)])
+        key = identity.key
+        while owner := self.redis.hget(ACCOUNT_IDENTITIES, key):
+            row = self.redis.hget(ACCOUNT_RECORDS, owner) or b""
+            if row and (account := msgspec.json.decode(row, type=Account)).identity(key):
+                return account.id
+            # The erasure of a damaged record cannot tell which identities it had.
+            forget: list[Command] = [("EXPECT", ACCOUNT_RECORDS, owner, row), ("HDEL", ACCOUNT_IDENTITIES, key)]
+            write_if(self.redis, ACCOUNT_IDENTITIES, key, owner, forget)
         return None
 
     def _proved_by(self, token: IdToken, address: str) -> Identity:

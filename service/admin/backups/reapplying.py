@@ -36,8 +36,8 @@ class Reapplied:
             return [counts, "Every revocation since the backup is known, so all other tokens keep working."]
         return [
             counts,
-            "This data folder has no whole record of what was revoked since the backup, so every operator's and "
-            "auditor's token and every invitation has been ended.",
+            "This data folder has no whole record of what was revoked since the backup, so every operator's, "
+            "auditor's and backend's token and every invitation has been ended.",
             "Make a new token with `eonlog token create --role operator`. Then repeat any erasure, suspension, "
             "removal of a title or change of a player's token that came after the backup.",
         ]
