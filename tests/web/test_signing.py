@@ -82,9 +82,47 @@ def test_it_warns_of_a_move_that_it_did_not_sign_and_of_a_key_that_it_does_not_h
     home.inspect("unsigned-move")
     arrive(away, token)
     away.watch(match_id)
-    expect(away.page.locator(".alarm")).to_contain_text("a signing key that this browser does not have")
+    expect(away.page.locator(".key-note")).to_contain_text("is on another device")
     resign(away)
     expect(away.page.locator(".match[data-status=finished]")).to_be_visible()
+
+
+def test_a_second_device_is_no_cause_for_alarm_and_gets_the_key_in_one_step(visit):
+    laptop, phone = visit("Ada", permissions=CLIPBOARD), visit(viewport={"width": 390, "height": 844})
+    key, sent = copied(laptop, "Copy my key"), []
+    token, signing_key = key.split(".")
+    phone.page.on("request", lambda request: sent.append(f"{request.url} {request.headers} {request.post_data}"))
+    match_id = sit(laptop, "eons", ["open", "bot:random"])
+    arrive(phone, token)
+    phone.watch(match_id)
+    phone.inspect("second-device")
+    prompt = laptop.my_turn()["prompt"]
+    phone.http = laptop.http
+    phone.answer_in_panel(prompt)
+    expect(laptop.page.locator(".key-note")).to_contain_text("A move of yours is unsigned")
+    laptop.inspect("first-device")
+
+    phone.press("Bring my key over")
+    phone.inspect("bring-key")
+    phone.page.get_by_label("Key", exact=True).fill(key)
+    phone.press("Use this key")
+    expect(phone.page.locator(".match-head")).to_contain_text("Signed")
+    resign(phone)
+    for each in (laptop, phone):
+        expect(each.page.locator(".check-mark")).to_have_text("Checked in this browser")
+        expect(each.page.locator(".alarm")).to_have_count(0)
+    assert ["signed" in event["data"] for event in laptop.events() if event["type"] == "player_resigned"] == [True]
+    assert not any(signing_key[:40] in each for each in sent)
+
+    phone.page.goto("/account")
+    expect(phone.page.locator("#devices li")).to_have_count(2)
+    phone.inspect("devices")
+    laptop.expected_errors.append("status of 401")
+    phone.press("Sign it out")
+    phone.page.locator("dialog .danger").click()
+    expect(phone.page.locator("#devices li")).to_have_count(1)
+    laptop.page.goto("/")
+    expect(laptop.page.locator("h1")).to_contain_text("does not know your key")
 
 
 def test_it_warns_when_its_key_is_dropped_and_signs_nothing_over_a_rewritten_history(visit):

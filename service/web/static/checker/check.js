@@ -61,14 +61,15 @@ class Verdict {
 /**
  * `keys` are the service's public keys. Without them the export's own can show that it is forged, but never that it
  * is true, so `ok` is then false or null. `playerKeys` are those with which these players must have signed every
- * command. `witnesses` have `name` and `publicKey`, and need a `proof`. In the result, `looks` are the events that mark
+ * command, or with `allowUnsigned` only their join.
+ * `witnesses` have `name` and `publicKey`, and need a `proof`. In the result, `looks` are the events that mark
  * an operator's looks, or null if the log fails or is too old to have any.
  */
 export async function checkExport(log, options = {}) {
-  const { receipts = [], playerKeys = {}, proof, witnesses = [], allowUnfinished } = options;
+  const { receipts = [], playerKeys = {}, allowUnsigned, proof, witnesses = [], allowUnfinished } = options;
   const { match, records, parents } = log;
   const keys = await (options.keys ? trustedKeys(options.keys, log.endorsements) : trustedKeys(log.keys));
-  const verdict = await checkLog(log, parents, log.pack, keys, new Map(Object.entries(playerKeys)));
+  const verdict = await checkLog(log, parents, log.pack, keys, new Map(Object.entries(playerKeys)), allowUnsigned);
   if (verdict.passed("chain")) await verdict.run("ending", () => checkEnding(records, allowUnfinished));
   if (receipts.length) {
     const held = `The log agrees with ${plural(receipts.length, "receipt")}.`;
@@ -109,7 +110,7 @@ function withoutTrust(check) {
 }
 
 /** No check looks past an event that another has found bad. */
-async function checkLog({ match, records }, ancestors, pack, keys, playerKeys) {
+async function checkLog({ match, records }, ancestors, pack, keys, playerKeys, allowUnsigned) {
   const verdict = new Verdict(records);
   await verdict.run("chain", () => checkChain(match, records));
   const chained = verdict.sound;
@@ -127,7 +128,7 @@ async function checkLog({ match, records }, ancestors, pack, keys, playerKeys) {
   }
   const sealed = verdict.sound;
   const checkAuthors = async () => {
-    verdict.authors = await checkPlayers(sealed, playerKeys, sealed.length === records.length);
+    verdict.authors = await checkPlayers(sealed, playerKeys, sealed.length === records.length, allowUnsigned);
     return verdict.authors.some(({ signedAt }) => signedAt);
   };
   await verdict.run("players", checkAuthors, sealed);

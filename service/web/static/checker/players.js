@@ -22,14 +22,14 @@ function isCommand({ type, seat, data }) {
  * `expectedKeys` is a map of public keys by player. Gives each player's key, with counts of the commands that they
  * signed, of those that they did not, and of what was done in their seat without them.
  */
-export async function checkPlayers(records, expectedKeys, whole) {
+export async function checkPlayers(records, expectedKeys, whole, allowUnsigned = false) {
   const referee = records[0].event.data?.referee;
   const canSign = Number.isInteger(referee) && referee >= FIRST_SIGNING_REFEREE;
   const [holders, authors] = [new Map(), new Map()];
   for (const { event } of records) {
     try {
       if (event.type === "player_joined" && isCommand(event)) {
-        const holder = joiner(event, canSign, expectedKeys);
+        const holder = { ...joiner(event, canSign, expectedKeys), allowUnsigned };
         const { player, publicKey } = holder;
         const author = authors.get(player) ?? { player, signed: 0, unsigned: 0, imposed: 0, signedAt: 0 };
         authors.set(player, Object.assign(author, { seat: event.seat, publicKey }));
@@ -74,7 +74,7 @@ async function checkEvent(event, holder, author, records) {
   if (isCommand(event)) {
     await judge(event, holder, records, author.signedAt);
     if ("signed" in event.data) author.signedAt = event.seq;
-    else if (holder.isNamed) {
+    else if (holder.isNamed && (!holder.allowUnsigned || event.data.by === "service")) {
       const byService = event.data.by === "service" ? " It is in the service's name, as for an erased account." : "";
       throw new Flaw(`The command lacks the signature of ${holder.player}, whose key was given.${byService}`);
     }

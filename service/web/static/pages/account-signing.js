@@ -2,6 +2,7 @@
 
 import { h } from "../kit/dom.js";
 import { zone } from "../kit/pieces.js";
+import { bringKeyOver } from "../shell/devices.js";
 import { attempt, confirmed, copy } from "../shell/frame.js";
 import { player } from "../shell/identity.js";
 import { kept } from "../shell/storage.js";
@@ -10,7 +11,7 @@ const LOCKED_OUT =
   "If you lose this browser's data and have no copy of your key, you cannot move or resign in those matches, and your clock runs out. Nobody can restore a signing key: not a recovery code, and not an operator.";
 
 /** `key` is what `ownKey` gives. */
-export function signing(key, redraw) {
+export function signing(key, hasOtherDevices, redraw) {
   const title = "Signed moves";
   if (!key) {
     const cause = "This browser cannot sign moves here. It needs HTTPS or localhost, and a release that knows Ed25519.";
@@ -34,6 +35,12 @@ export function signing(key, redraw) {
       h("span", "Fingerprint ", h("code", { id: "fingerprint" }, key.fingerprint)),
       h("button.button.small", { onclick: attempt(() => copy(key.publicKey, "Your public key")) }, "Copy public key"),
     ),
+    hasOtherDevices &&
+      h(
+        "div.line",
+        h("span", "If another of your devices shows a different fingerprint, moves that you make here in the matches that it joined are unsigned."),
+        h("button.button.small", { onclick: bringKeyOver }, "Bring my key over"),
+      ),
     h(
       "div.line",
       h("span", "In matches that you join next, unsigned moves are ", h("b", signedOnly ? "refused" : "allowed"), "."),

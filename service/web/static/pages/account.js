@@ -1,21 +1,22 @@
-// A player's name, the key that carries it to another browser, and their receipts.
+// A player's name, the key that carries it to another device, and their receipts.
 
 import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { spoken, zone } from "../kit/pieces.js";
 import { plural } from "../kit/words.js";
-import { Problem, request } from "../shell/api.js";
+import { request } from "../shell/api.js";
+import { LOSS, myDevices, takeKey } from "../shell/devices.js";
 import { attempt, confirmed, copy, notify, page, setTitle, tokenForm } from "../shell/frame.js";
 import { nameInput, onRename, player, remember, signUp } from "../shell/identity.js";
 import { downloadReceipts, forgetReceipts, matchesWithReceipts, receiptsOf } from "../shell/receipts.js";
-import { isSigningKey, ownKey, signingKey } from "../shell/signing.js";
+import { ownKey, signingKey } from "../shell/signing.js";
+import { deviceList, endToken } from "./account-devices.js";
 import { ownData } from "./account-export.js";
 import { identities } from "./account-identities.js";
 import { recovering, recoveryCode } from "./account-recovery.js";
 import { signing } from "./account-signing.js";
 import { beingTold, myWebhook } from "./account-webhook.js";
 
-const LOSS = "Without a copy of your key, you cannot get back to this player or its matches.";
 const thenDraw = (work) => attempt((event) => work(event).then(draw));
 
 export function open() {
@@ -26,14 +27,15 @@ export function open() {
 async function draw() {
   const key = await ownKey();
   const me = player();
-  const webhook = me && (await myWebhook());
   const elsewhere = await identities(draw);
+  const [webhook, devices] = me ? await Promise.all([myWebhook(), myDevices()]) : [];
   setTitle(me ? "My account" : "Sign in");
   const sections = me
     ? [
         naming(me),
         carrying(me),
-        signing(key, draw),
+        deviceList(devices, draw),
+        signing(key, devices.length > 1, draw),
         elsewhere,
         recoveryCode(),
         beingTold(webhook, draw),
@@ -41,7 +43,7 @@ async function draw() {
         recovering(LOSS),
         receipts(),
         ownData(),
-        leaving(),
+        leaving(devices),
       ]
     : [naming(me), elsewhere, arriving(), recovering(LOSS), receipts()];
   const ownPage = me && h("a", { href: `/players/${me.id}` }, "My page, with my ratings and my challenge link");
@@ -68,7 +70,7 @@ function carrying(me) {
     if (
       !(await confirmed(
         "Replace your key?",
-        "Every other browser and program that uses the old one is signed out, and your recovery code and webhook end. Any account that you have linked must be confirmed again. The part that signs your moves stays the same.",
+        "Every other device and program is signed out, and your recovery code and webhook end. Any account that you have linked must be confirmed again. The part that signs your moves stays the same.",
         "Replace",
       ))
     )
@@ -78,11 +80,11 @@ function carrying(me) {
     notify("You have a new key.");
   });
   return zone(
-    "Take me to another browser",
+    "Take me to another device",
     { key: "carrying" },
     h(
       "p.muted",
-      "There is no password: your key is your account. Copy it, and paste it on this page in the other browser. Whoever has it can play and sign as you. A script needs only the token, which is its first part.",
+      "Copy your key, and paste it on this page on the other device. That signs it in, and brings the key that signs your moves. Whoever has your key can play and sign as you. Its first part is this device's token.",
     ),
     h(
       "div.buttons",
@@ -94,20 +96,8 @@ function carrying(me) {
 }
 
 function arriving() {
-  const signIn = async (token, carried) => {
-    if (carried !== undefined && !isSigningKey(carried))
-      throw new Problem(422, { detail: "That key is not whole. Copy it again." });
-    const account = await request("GET", "/v1/me", { token });
-    if (account.role !== "player")
-      throw new Problem(403, { detail: `That is an ${account.role}'s token. Use it under Operations.` });
-    if (player() && player().id !== account.id && !(await confirmed("Change player?", LOSS, "Change player"))) return;
-    const replaces = carried && player()?.id === account.id && carried !== signingKey();
-    const warning = "This browser can then no longer sign in the matches that it joined with its present one.";
-    if (replaces && !(await confirmed("Change your signing key?", warning, "Change it"))) return;
-    remember({ ...account, token, signingKey: carried });
-    location.assign("/");
-  };
-  return zone("I have a key from another browser", { key: "arriving" }, tokenForm("Key", "Use this key", signIn));
+  const signIn = async (...parts) => (await takeKey(...parts)) && location.assign("/");
+  return zone("I have a key from another device", { key: "arriving" }, tokenForm("Key", "Use this key", signIn));
 }
 
 function receipts() {
@@ -142,8 +132,15 @@ function receipts() {
   return matches.length > 0 && zone("Receipts in this browser", { key: "receipts" }, about, h("ul", matches.map(row)));
 }
 
-function leaving() {
-  const signOut = thenDraw(async () => (await confirmed("Sign out?", LOSS, "Sign out")) && remember(null));
+function leaving(devices) {
+  // The last token is left working, since a saved copy of it may be the player's only way back.
+  const own = devices.length > 1 && devices.find((each) => each.current);
+  const signOut = thenDraw(async () => {
+    const ending = "This device's token ends, also wherever you have copied it. Your other devices stay signed in, but only those that have this one's signing key can sign with it.";
+    if (!(await confirmed("Sign out?", own ? ending : LOSS, "Sign out"))) return;
+    if (own) await endToken(own);
+    remember(null);
+  });
   const erase = thenDraw(async () => {
     if (
       !(await confirmed(

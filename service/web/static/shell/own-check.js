@@ -6,7 +6,9 @@ import { readProof } from "../checker/ledger.js";
 import { readExport } from "../checker/reading.js";
 import { Unreadable } from "../checker/saved-json.js";
 import { digest } from "../checker/seals.js";
+import { plural } from "../kit/words.js";
 import { everyItem, Problem, send } from "./api.js";
+import { hasOtherDevices } from "./devices.js";
 import { player } from "./identity.js";
 import { receiptsOf } from "./receipts.js";
 import { joinedWithKey } from "./seating.js";
@@ -31,8 +33,14 @@ export async function checkMatch(match, access, { inLedger = false } = {}) {
     const key = player() && joinedWithKey(match.id) && (await ownKey());
     const playerKeys = key ? { [player().id]: key.publicKey } : {};
     const receipts = receiptsOf(match.id);
-    const found = await checkExport(log, { keys, playerKeys, receipts, proof: proof && readProof(proof) });
+    const allowUnsigned = key && (await hasOtherDevices());
+    const found = await checkExport(log, { keys, playerKeys, allowUnsigned, receipts, proof: proof && readProof(proof) });
     const checks = [...found.checks, await resultCheck(match, log)];
+    const unsigned = allowUnsigned && found.authors?.find((each) => each.player === player().id)?.unsigned;
+    if (unsigned) {
+      const detail = `You have ${plural(unsigned, "unsigned move")}, as from a device without your signing key. Only you can tell whether you made them.`;
+      checks.push({ name: "devices", ok: null, detail });
+    }
     if (proof === null) checks.push({ name: "ledger", ok: null, detail: "The ledger does not hold this match yet." });
     return { ...found, ok: !checks.some(({ ok }) => ok === false), checks, proof };
   } catch (error) {

@@ -17,6 +17,16 @@ class Shelf {
     }
   }
 
+  namesBeginning(beginning) {
+    const names = new Set(this.#unsaved.keys());
+    try {
+      for (const key of Object.keys(window[this.#storage])) names.add(key.replace(/^eonlog\./, ""));
+    } catch {
+      // Storage is refused, so there are no others.
+    }
+    return [...names].filter((name) => name.startsWith(beginning));
+  }
+
   /** Null forgets. Says whether the value will outlast the page. */
   set(name, value) {
     try {

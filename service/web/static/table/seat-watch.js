@@ -4,6 +4,7 @@ import { SeatWatch as SignatureWatch } from "../eonlog/signing.js";
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { joined } from "../kit/words.js";
+import { bringKeyOver, hasOtherDevices } from "../shell/devices.js";
 import { player } from "../shell/identity.js";
 import { receipts } from "../shell/receipts.js";
 import { joinedWithKey } from "../shell/seating.js";
@@ -11,10 +12,18 @@ import { ownKey } from "../shell/signing.js";
 
 const MOST_NAMED_EVENTS = 5;
 
+function listed(seqs) {
+  const named = seqs.slice(-MOST_NAMED_EVENTS).map(String);
+  const more = seqs.length - named.length;
+  return joined(more ? [...named, `${more} earlier`] : named);
+}
+
 export class SeatWatch {
   /** Undefined until it is known. */
   #key;
   #foreign = [];
+  /** Moves with no signature, which another of the player's devices may have made. */
+  #unsigned = [];
   #signatures;
   #isRewritten = false;
   #work = Promise.resolve();
@@ -32,11 +41,17 @@ export class SeatWatch {
       this.changed();
     }
     this.#work = this.#work.then(async () => {
-      const [key, found] = [this.#key, this.#foreign.length];
+      const key = this.#key;
       this.#key ??= await ownKey();
       this.#signatures ??= this.#key && new SignatureWatch(this.#key.publicKey, this.id, player().id);
-      for (const event of events) if (await this.#signatures?.isForeign(event)) this.#foreign.push(event.seq);
-      if (key !== this.#key || found < this.#foreign.length) this.changed();
+      const found = [];
+      for (const event of events) if (await this.#signatures?.isForeign(event)) found.push(event);
+      const hasOthers = found.length > 0 && (this.#unsigned.length > 0 || (await hasOtherDevices()));
+      for (const { seq, data = {} } of found) {
+        const isPlainlyUnsigned = !("signed" in data) && !["bot", "service"].includes(data.by);
+        (hasOthers && isPlainlyUnsigned ? this.#unsigned : this.#foreign).push(seq);
+      }
+      if (key !== this.#key || found.length) this.changed();
     });
   }
 
@@ -53,17 +68,36 @@ export class SeatWatch {
 
   alarm(match) {
     const [cause, advice] = this.#trouble(match) ?? [];
-    return cause && h("div.alarm", { role: "alert" }, icon("warning"), h("p", h("b", cause), " ", advice));
+    if (!cause) return this.#note(match);
+    return h("div.alarm", { role: "alert" }, icon("warning"), h("p", h("b", cause), " ", advice));
+  }
+
+  /** Of what playing on two devices explains. */
+  #note(match) {
+    const seat = match.seats[match.you];
+    const note = (cause, advice, button) => h("div.key-note", { role: "status" }, h("p", h("b", cause), " ", advice), button);
+    if (this.#unsigned.length) {
+      return note(
+        `A move of yours is unsigned, as from a device without your signing key: event ${listed(this.#unsigned)}.`,
+        "Bring your key over to that device. If you made no such move, replace your key and keep your receipts.",
+        h("a.button.small", { href: "/account" }, "My devices"),
+      );
+    }
+    if (!this.#key || !seat?.public_key || seat.public_key === this.#key.publicKey || match.outcome) return null;
+    const effect = seat.signed_only ? "You can move from here once you bring it over." : "You can play here, with unsigned moves.";
+    return note(
+      "Your signing key for this match is on another device.",
+      `${effect} If you did not join on another, distrust this match.`,
+      h("button.button.small", { onclick: bringKeyOver }, "Bring my key over"),
+    );
   }
 
   #trouble(match) {
     const seat = match.seats[match.you];
-    if (this.#foreign.length) {
-      const named = this.#foreign.slice(-MOST_NAMED_EVENTS).map(String);
-      const more = this.#foreign.length - named.length;
-      const events = joined(more ? [...named, `${more} earlier`] : named);
+    const foreign = seat?.signed_only ? [...this.#foreign, ...this.#unsigned] : this.#foreign;
+    if (foreign.length) {
       return [
-        `The log holds a move for your seat that you did not sign: event ${events}.`,
+        `The log holds a move for your seat that you did not sign: event ${listed(foreign)}.`,
         "Unless you made it with your token alone, someone else has your token, or the server is playing for you. Keep your receipts.",
       ];
     }
@@ -80,8 +114,6 @@ export class SeatWatch {
         "The server may have changed it, and can then move in your name. Keep your receipts.",
       ];
     }
-    const effect = seat.signed_only ? "You cannot move from here." : "Your moves from here are unsigned.";
-    const advice = "If you joined elsewhere, bring your key from there. If not, distrust this match.";
-    return seat.public_key && ["Your seat shows a signing key that this browser does not have.", `${effect} ${advice}`];
+    return null;
   }
 }
