@@ -53,18 +53,29 @@ class TokenUses:
         unsaved, self._unsaved = self._unsaved, {}
         with suppress(RedisError):
             for some in in_batches(list(unsaved.items()), 200):
-                uses = {hash_of(token): msgspec.json.encode(Use(at, _device(agent))) for token, (at, agent) in some}
-                self._redis.hset(TOKEN_USES, mapping=uses)
-                owners = self._redis.hmget(ACCOUNT_TOKENS, list(uses))
-                if ended := [each for each, owner in zip(uses, owners, strict=True) if not owner]:
-                    self._redis.hdel(TOKEN_USES, *ended)
+                self._save({hash_of(token): Use(at, _device(agent)) for token, (at, agent) in some})
+
+    def _save(self, uses: Mapping[str, Use]) -> None:
+        """A token keeps its first device, since another uses it for a moment to get a token of its own."""
+        hashes = list(uses)
+        rows = {
+            each: msgspec.json.encode(Use(max(before.at, uses[each].at), before.device or uses[each].device))
+            for each, before in self._stored(hashes).items()
+        }
+        self._redis.hset(TOKEN_USES, mapping=rows)
+        owners = self._redis.hmget(ACCOUNT_TOKENS, hashes)
+        if ended := [each for each, owner in zip(hashes, owners, strict=True) if not owner]:
+            self._redis.hdel(TOKEN_USES, *ended)
 
     def of(self, token_hashes: Sequence[str]) -> dict[str, Use]:
         """The least recently used first."""
         self.save()
+        return dict(sorted(self._stored(token_hashes).items(), key=lambda pair: pair[1].at))
+
+    def _stored(self, token_hashes: Sequence[str]) -> dict[str, Use]:
         rows = self._redis.hmget(TOKEN_USES, token_hashes) if token_hashes else []
         uses = [msgspec.json.decode(row, type=Use) if row else Use() for row in rows]
-        return dict(sorted(zip(token_hashes, uses, strict=True), key=lambda pair: pair[1].at))
+        return dict(zip(token_hashes, uses, strict=True))
 
 
 def _device(user_agent: str) -> str | None:

@@ -53,7 +53,7 @@ function explain(error) {
     );
   } else if (error.code === "unauthenticated") {
     const explanation = [
-      "It was replaced or erased, or belongs to another server. If you have a newer one or a recovery code, ",
+      "It was signed out, replaced or erased, or belongs to another server. If you have another or a recovery code, ",
       h("a", { href: "/account" }, "use it"),
       ".",
     ];

@@ -64,6 +64,13 @@ def test_the_list_says_what_used_each_token_and_when(real_world, user_agent, dev
     assert [each["last_used_at"][11:16] for each in (mine, other)] == ["00:02", "00:01"]
 
 
+def test_a_token_keeps_its_device_when_another_signs_in_with_it(real_world):
+    laptop = User(real_world, token=real_world.player().token, headers={"User-Agent": "Firefox"})
+    devices(laptop)
+    phone = another_device(User(real_world, token=laptop.token, headers={"User-Agent": "Safari"}))
+    assert [each["device"] for each in devices(phone) if not each["current"]] == ["Firefox"]
+
+
 def test_an_account_keeps_the_20_that_were_used_last_in_any_process(real_world):
     first, other = real_world.player(), real_world.another_process()
     tokens = [first]

@@ -38,7 +38,7 @@ export function signing(key, hasOtherDevices, redraw) {
     hasOtherDevices &&
       h(
         "div.line",
-        h("span", "If another of your devices shows a different fingerprint, moves that you make here in the matches that it joined are unsigned."),
+        h("span", "Does another of your devices show a different fingerprint? In its matches, moves from here are unsigned."),
         h("button.button.small", { onclick: bringKeyOver }, "Bring my key over"),
       ),
     h(

@@ -17,6 +17,8 @@ import { recovering, recoveryCode } from "./account-recovery.js";
 import { signing } from "./account-signing.js";
 import { beingTold, myWebhook } from "./account-webhook.js";
 
+const ENDING =
+  "This device's token ends, with every copy of it, and this device forgets its signing key. Your other devices stay signed in.";
 const thenDraw = (work) => attempt((event) => work(event).then(draw));
 
 export function open() {
@@ -136,8 +138,7 @@ function leaving(devices) {
   // The last token is left working, since a saved copy of it may be the player's only way back.
   const own = devices.length > 1 && devices.find((each) => each.current);
   const signOut = thenDraw(async () => {
-    const ending = "This device's token ends, also wherever you have copied it. Your other devices stay signed in, but only those that have this one's signing key can sign with it.";
-    if (!(await confirmed("Sign out?", own ? ending : LOSS, "Sign out"))) return;
+    if (!(await confirmed("Sign out?", own ? ENDING : LOSS, "Sign out"))) return;
     if (own) await endToken(own);
     remember(null);
   });

@@ -47,9 +47,10 @@ export const joinNotes = () => kept.namesBeginning("keyed.").filter((name) => ke
 export function remember(account) {
   const { id, name, token } = account ?? {};
   const same = player()?.id === id ? player() : null;
+  const signingKey = account?.signingKey ?? same?.signingKey;
   // With another key, it would blame the server for the one that those seats show.
-  if (!same || (account?.signingKey ?? same.signingKey) !== same.signingKey) for (const name of joinNotes()) kept.set(name, null);
-  kept.set("player", account && { ...same, id, name, token, signingKey: account.signingKey ?? same?.signingKey });
+  if (!same || signingKey !== same.signingKey) for (const name of joinNotes()) kept.set(name, null);
+  kept.set("player", account && { ...same, id, name, token, signingKey });
   drawMasthead();
 }
 

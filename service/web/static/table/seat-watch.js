@@ -75,7 +75,8 @@ export class SeatWatch {
   /** Of what playing on two devices explains. */
   #note(match) {
     const seat = match.seats[match.you];
-    const note = (cause, advice, button) => h("div.key-note", { role: "status" }, h("p", h("b", cause), " ", advice), button);
+    const note = (cause, advice, button) =>
+      h("div.key-note", { role: "status" }, h("p", h("b", cause), " ", advice), button);
     if (this.#unsigned.length) {
       return note(
         `A move of yours is unsigned, as from a device without your signing key: event ${listed(this.#unsigned)}.`,
@@ -84,7 +85,9 @@ export class SeatWatch {
       );
     }
     if (!this.#key || !seat?.public_key || seat.public_key === this.#key.publicKey || match.outcome) return null;
-    const effect = seat.signed_only ? "You can move from here once you bring it over." : "You can play here, with unsigned moves.";
+    const effect = seat.signed_only
+      ? "You can move from here once you bring it over."
+      : "You can play here, with unsigned moves.";
     return note(
       "Your signing key for this match is on another device.",
       `${effect} If you did not join on another, distrust this match.`,
@@ -98,7 +101,7 @@ export class SeatWatch {
     if (foreign.length) {
       return [
         `The log holds a move for your seat that you did not sign: event ${listed(foreign)}.`,
-        "Unless you made it with your token alone, someone else has your token, or the server is playing for you. Keep your receipts.",
+        "Unless you made it with your token alone or on another device, someone else has your token, or the server is playing for you. Keep your receipts.",
       ];
     }
     if (this.#isRewritten) {
