@@ -12,6 +12,7 @@ from eonlog.service.admin.backups.files import BackupUnavailable
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings, SettingsError
 from eonlog.workers.backups import BackupKeeper
+from tests.service.accounts.test_devices import another_device, sign_out, statuses
 from tests.support.backups import back_up, restored_copy, stored
 from tests.support.world import World
 
@@ -172,6 +173,15 @@ def test_a_worker_does_not_begin_afresh_where_its_backup_has_vanished(source, tm
     (tmp_path / "unmounted").rename(source.folder)
     keeper.cut()
     assert stored(source.restore()[0])["talk"] == stored(source.world)["talk"]
+
+
+def test_each_devices_token_comes_back(tally_world, tmp_path):
+    laptop = tally_world.player()
+    phone, tablet = another_device(laptop), another_device(laptop)
+    sign_out(laptop)
+    back_up(tally_world, tmp_path / "backup", final=True)
+    target = restored_copy(tally_world, tmp_path / "backup")
+    assert statuses(*(each.through(target) for each in (laptop, phone, tablet))) == [401, 200, 200]
 
 
 def test_what_moderation_keeps_comes_back(tally_world, tmp_path):
