@@ -63,7 +63,7 @@ def test_an_installed_eonlog_plays_a_match(checkout, tmp_path, source):
     with Server(tmp_path / "data", command=[venv / "bin" / "eonlog"]) as server:
         player = server.player()
         assert len(player.get("/v1/games").json()["items"]) == 4
-        assert {player.get(page).status_code for page in ("/", "/docs")} == {200}
+        assert {player.get(page).status_code for page in ("/", "/docs", "/static/eonlog/index.js")} == {200}
         match_id = player.post("/v1/matches", json={"game": "age-of-eon", "seats": ["open", "bot:standard"]}).json()[
             "id"
         ]

@@ -87,6 +87,21 @@ export class AccountCalls {
     return this.get("/v1/me");
   }
 
+  /** One for each device. @returns {Promise<Schemas["Token"][]>} */
+  tokens() {
+    return this.everyItem("/v1/me/tokens");
+  }
+
+  /** For another device or program. This client keeps its own. @returns {Promise<string>} */
+  async addToken() {
+    return (await this.request("POST", "/v1/me/tokens", { body: {} })).token;
+  }
+
+  /** @param {Named} token One that `tokens` lists, or its id. */
+  async endToken(token) {
+    await this.request("DELETE", `/v1/me/tokens/${idOf(token)}`);
+  }
+
   /**
    * The reply holds a new `secret`, which is shown only this once.
    * @param {Schemas["NewWebhook"]} body @returns {Promise<Schemas["WebhookWithSecret"]>}
@@ -98,6 +113,11 @@ export class AccountCalls {
   /** @protected @param {string} path */
   access(path) {
     return { token: this.token, invite: this.invites.get(path.split("/")[3]) ?? this.#invite };
+  }
+
+  /** @protected @param {string} path */
+  everyItem(path) {
+    return this.connection.everyItem(path, this.access(path));
   }
 
   /** @protected @param {string} path */

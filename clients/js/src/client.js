@@ -45,19 +45,14 @@ export class Client extends ClubCalls {
     return (await this.#ownSigner())?.publicKey ?? null;
   }
 
-  /** Every key that has signed the service's events, in base64. */
+  /** Every key that has signed the service's events, in base64. @returns {Promise<string[]>} */
   async publicKeys() {
-    /** @type {string[]} */
-    const keys = [];
-    for await (const key of this.items("/v1/keys")) keys.push(key.public_key);
-    return keys;
+    return (await this.everyItem("/v1/keys")).map((key) => key.public_key);
   }
 
   /** @returns {Promise<Schemas["Game"][]>} */
-  async games() {
-    const games = [];
-    for await (const game of this.items("/v1/games")) games.push(game);
-    return games;
+  games() {
+    return this.everyItem("/v1/games");
   }
 
   /** @param {string} game @returns {Promise<Schemas["Game"]>} */

@@ -37,12 +37,11 @@ export class ClubCalls extends AccountCalls {
    * @returns {AsyncGenerator<Schemas["Message"], void>}
    */
   async *messages(match, { after = 0, follow = false, signal } = {}) {
-    for (let items = [null]; items.length || follow; yield* /** @type {any[]} */ (items)) {
-      ({ items, after } = await this.poll(
-        `${matchPath(match)}/messages`,
-        { after, wait: follow ? WAIT_SECONDS : 0 },
-        signal,
-      ));
+    for (const wait = follow ? WAIT_SECONDS : 0; ;) {
+      const page = await this.poll(`${matchPath(match)}/messages`, { after, wait }, signal);
+      yield* page.items;
+      after = page.after;
+      if (!page.items.length && !follow) return;
     }
   }
 

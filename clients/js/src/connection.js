@@ -52,7 +52,9 @@ export class Connection {
    * @param {string} method @param {string} path @param {RequestOptions} [options]
    */
   async request(method, path, options = {}) {
-    const headers = { "Idempotency-Key": method.toUpperCase() === "POST" ? randomText() : null, ...options.headers };
+    // An answer is known by its prompt, and most of a move's bytes are headers.
+    const needsKey = method.toUpperCase() === "POST" && !path.endsWith("/actions");
+    const headers = { "Idempotency-Key": needsKey ? randomText() : null, ...options.headers };
     for (const pause = this.#pauses(options); ;) {
       const line = new Line(options.signal);
       try {
@@ -84,6 +86,13 @@ export class Connection {
       yield* /** @type {any[]} */ (page.items);
       query = { ...query, cursor: page.next };
     } while (query.cursor);
+  }
+
+  /** @param {string} path @param {RequestOptions} [options] */
+  async everyItem(path, options) {
+    const items = [];
+    for await (const item of this.items(path, options)) items.push(item);
+    return items;
   }
 
   /**

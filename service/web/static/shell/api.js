@@ -64,13 +64,4 @@ export function sending({ token = kept.get("player")?.token, once, delayed, ...o
 export const send = (method, path, options) => connection.request(method, path, sending(options)).catch(refuse);
 export const request = (method, path, options) => connection.json(method, path, sending(options)).catch(refuse);
 export const insist = (method, path, options, delayed = () => {}) => request(method, path, { ...options, delayed });
-
-export async function everyItem(path, options) {
-  const items = [];
-  try {
-    for await (const item of connection.items(path, sending(options))) items.push(item);
-  } catch (error) {
-    refuse(error);
-  }
-  return items;
-}
+export const everyItem = (path, options) => connection.everyItem(path, sending(options)).catch(refuse);
