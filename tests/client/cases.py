@@ -8,6 +8,7 @@ import zlib
 from base64 import b64encode
 from dataclasses import dataclass, field
 from hashlib import sha256
+from unittest.mock import ANY
 
 import rfc8785
 from nacl.signing import SigningKey
@@ -220,3 +221,21 @@ RESUMING = {
 }
 
 CASES = SIGNING | RESUMING
+
+PLAY = ["play", match(1, seats=[])]
+JOINED = [answers(f"POST {PATH}/join", ANY, match(4, prompt=None, receipt=receipt(2))), streams(4)]
+RESTORES = {
+    "it plays on from a shorter log": Case(
+        [PLAY],
+        [
+            *JOINED,
+            shows(match(3, prompt=None)),
+            shows(match(2), "?at=2"),
+            streams(3, frame(4, match=match(4, status="finished")), END),
+        ],
+        [4],
+    ),
+    "unless that has lost a move with a receipt": Case(
+        [PLAY], [*JOINED, shows(match(1)), shows(match(1), "?at=1")], ["bad_receipt"]
+    ),
+}

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from eonlog.client import Client, EonlogError
-from tests.client.cases import CASES, PLAYER, STANDING_REPLIES, Exchange, answers, base64
+from tests.client.cases import CASES, PLAYER, RESTORES, STANDING_REPLIES, Exchange, answers, base64
 from tests.support.processes import eventually
 
 
@@ -61,7 +61,16 @@ def in_javascript(url, key, calls):
 @pytest.mark.parametrize("client", [in_python, pytest.param(in_javascript, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", CASES)
 def test_a_client_does_as_the_case_says(client, name):
-    case = CASES[name]
+    hold_to(client, CASES[name])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", RESTORES)
+def test_the_javascript_bot_looks_at_the_match_after_its_stream_breaks(name):
+    hold_to(in_javascript, RESTORES[name])
+
+
+def hold_to(client, case):
     with ThreadingHTTPServer(("127.0.0.1", 0), ByScript) as service:
         service.script, service.heard, service.gives = iter(case.script), [], []
         threading.Thread(target=service.serve_forever, args=[0.01]).start()

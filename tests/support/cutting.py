@@ -9,7 +9,7 @@ from socketserver import BaseRequestHandler, ThreadingTCPServer
 
 
 class _Cutting(BaseRequestHandler):
-    """It loses the reply to every third move, which the service has stored, and cuts each stream in its fourth write."""
+    """It loses the reply to every third move, once that is stored, and cuts each stream in its fourth write."""
 
     def handle(self):
         relay, asked, writes = self.server, b"", 0

@@ -81,9 +81,10 @@ def test_the_web_page_plays_a_signed_match_through_cuts(project, site, server, b
         assert page.evaluate(served, server.url)["id"] == "epoch"
 
 
-@pytest.mark.parametrize("tour", ["account", "mistakes", "every_game", "together", "tournament"])
+@pytest.mark.parametrize("tour", ["account", "sign_in", "mistakes", "every_game", "together", "tournament"])
 def test_its_methods_work(project, server, tour):
-    code = f"import {{ tours }} from './tour.js'; await tours.{tour}({json.dumps(server.url)});"
+    token = server.run("token", "create", "--for", "sign-in").stdout.strip() if tour == "sign_in" else ""
+    code = f"import {{ tours }} from './tour.js'; await tours.{tour}(...{json.dumps([server.url, token])});"
     run("node", "--input-type=module", "--eval", code, cwd=project)
 
 

@@ -141,6 +141,25 @@ def test_it_warns_when_its_key_is_dropped_and_signs_nothing_over_a_rewritten_his
     assert ada.match()["you"] == 0
 
 
+def test_a_move_gets_a_short_reply_and_a_history_that_contradicts_its_receipt_an_alarm(visit):
+    ada = visit("Ada")
+    match_id = sit(ada, "epoch", ["open", "bot:random"])
+    prompt = ada.my_turn()["prompt"]
+    with ada.page.expect_response("**/actions") as answered:
+        ada.answer_in_panel(prompt)
+    reply = answered.value.json()
+    assert set(reply) == {"seq", "hash", "receipt"}
+    name = f"eonlog.receipts.{match_id}"
+    ada.page.wait_for_function("([name, sig]) => localStorage[name].includes(sig)", arg=[name, reply["receipt"]["sig"]])
+    expect(ada.page.locator(".alarm")).to_have_count(0)
+    ada.page.evaluate(
+        "([name, text]) => localStorage[name] = text", [name, json.dumps([reply["receipt"] | {"hash": "0"}])]
+    )
+    ada.page.reload()
+    expect(ada.page.locator(".alarm")).to_contain_text("contradicts a receipt")
+    ada.inspect("rewritten-history")
+
+
 def test_without_webcrypto_it_plays_unsigned_and_its_tables_are_the_clients(visit):
     ada = visit("Ada")
     ada.context.add_init_script("delete Crypto.prototype.subtle")

@@ -70,6 +70,15 @@ export class AccountCalls {
   }
 
   /**
+   * With the provider's `id_token`, become its player, who is made on first use. A trusted backend gives its own
+   * `external_id` instead. It keeps its token, and finds the player's in the reply.
+   * @param {Schemas["SigningIn"]} body @returns {Promise<Schemas["AccountWithToken"]>}
+   */
+  signIn(body) {
+    return body.id_token ? this.#become("/v1/sign-in", body) : this.request("POST", "/v1/sign-in", { body });
+  }
+
+  /**
    * Become the player whose recovery code this is. The next request retires their other tokens.
    * @param {string} code
    */
@@ -85,6 +94,17 @@ export class AccountCalls {
   /** @returns {Promise<Schemas["Account"]>} */
   me() {
     return this.get("/v1/me");
+  }
+
+  /** All that the service holds on this account. @returns {Promise<Schemas["PlayerExport"]>} */
+  async exportMe() {
+    const whole = await this.get("/v1/me/export");
+    while (whole.next) {
+      const more = await this.get("/v1/me/export", { cursor: whole.next });
+      for (const [name, rows] of Object.entries(more)) if (Array.isArray(rows)) whole[name] = whole[name].concat(rows);
+      whole.next = more.next;
+    }
+    return whole;
   }
 
   /** One for each device. @returns {Promise<Schemas["Token"][]>} */

@@ -35,7 +35,7 @@ async function newPlayer(url: string, name: string) {
 const bot: Bot = (_, prompt) => randomAnswer(prompt);
 const game = "age-of-eon";
 
-export const tours: Record<string, (url: string) => Promise<void>> = {
+export const tours: Record<string, (url: string, backendToken: string) => Promise<void>> = {
   async account(url) {
     const [ada, id] = await newPlayer(url, "Ada");
     const phone = new Client(url, { token: `${await ada.addToken()}.${newSigningKey()}` });
@@ -43,6 +43,29 @@ export const tours: Record<string, (url: string) => Promise<void>> = {
     await ada.endToken((await ada.tokens()).find((token) => !token.current)!);
     await refused("unauthenticated", () => phone.me());
     same((await phone.recover(await ada.recoveryCode())).id, id);
+  },
+
+  async sign_in(url, token) {
+    const backend = new Client(url, { token });
+    const first = await backend.signIn({ external_id: "42", name: "Ada" });
+    same([(await backend.signIn({ external_id: "42" })).id, backend.token], [first.id, token]);
+    const held = await new Client(url, { token: first.token }).exportMe();
+    same([held.account.name, held.next], ["Ada", null]);
+
+    const replies = [first, { matches: [1], next: "more" }, { matches: [2], next: null }];
+    const asked: unknown[] = [];
+    const scripted: typeof fetch = async (target, options) => {
+      asked.push([new URL(String(target)).search, new Headers(options?.headers).get("Authorization")]);
+      return Response.json(replies.shift());
+    };
+    const returning = new Client(url, { token: "ended", fetch: scripted });
+    await returning.signIn({ id_token: "from the provider" });
+    same(await returning.exportMe(), { matches: [1, 2], next: null });
+    same(asked, [
+      ["", null],
+      ["", `Bearer ${first.token}`],
+      ["?cursor=more", `Bearer ${first.token}`],
+    ]);
   },
 
   async mistakes(url) {
@@ -77,7 +100,8 @@ export const tours: Record<string, (url: string) => Promise<void>> = {
         return bot(...shown);
       });
       same([ended.status, ada.receipts.of(match.id).length > 2], ["finished", true]);
-      if (ended.game === "epoch") same(ended.view!.seats satisfies Schemas["EpochSeatView"][], ended.view!.seats);
+      if (ended.game === "epoch")
+        same((ended.view!.seats satisfies Schemas["EpochSeatView"][]).length, rivals.length + 1);
     }
   },
 
