@@ -1,18 +1,15 @@
 // The account page's download of all that the service holds on the player.
 
+import { Client } from "../eonlog/client.js";
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { zone } from "../kit/pieces.js";
-import { request } from "../shell/api.js";
+import { refuse } from "../shell/api.js";
 import { attempt, download } from "../shell/frame.js";
+import { player } from "../shell/identity.js";
 
 async function save() {
-  const all = await request("GET", "/v1/me/export");
-  while (all.next) {
-    const more = await request("GET", "/v1/me/export", { query: { cursor: all.next } });
-    for (const [name, rows] of Object.entries(more)) if (Array.isArray(rows)) all[name].push(...rows);
-    all.next = more.next;
-  }
+  const all = await new Client(location.origin, { token: player().token, retryFor: 0 }).exportMe().catch(refuse);
   download(`${all.account.id}.json`, new Blob([JSON.stringify(all, null, 2)], { type: "application/json" }));
 }
 

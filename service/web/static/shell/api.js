@@ -1,6 +1,5 @@
 // The public API, through the npm package, with this browser's token and with refusals in plain words.
 
-import { randomText as random } from "../eonlog/bytes.js";
 import { Connection } from "../eonlog/connection.js";
 import { EonlogError } from "../eonlog/errors.js";
 import { inPlainWords } from "./refusals.js";
@@ -12,7 +11,6 @@ let clockLead = 0;
 
 /** The server's time. Deadlines are the server's, and this machine's clock may be wrong. */
 export const serverNow = () => Date.now() + clockLead;
-export const randomText = random;
 
 export class Problem extends EonlogError {
   constructor(status, { code, detail, errors, closed }) {

@@ -1,8 +1,9 @@
 // The way to the server's OpenID Connect provider, and back, by code and PKCE.
 // The server trades the code, so no page needs leave to call another site.
 
+import { randomText } from "../eonlog/bytes.js";
 import { h } from "../kit/dom.js";
-import { Problem, randomText, request } from "./api.js";
+import { Problem, request } from "./api.js";
 import { attempt } from "./frame.js";
 import { keptInTab } from "./storage.js";
 

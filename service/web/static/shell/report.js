@@ -1,8 +1,9 @@
 // Reporting a player to the operators.
 
+import { randomText } from "../eonlog/bytes.js";
 import { h } from "../kit/dom.js";
 import { nameOf } from "../kit/words.js";
-import { randomText, request } from "./api.js";
+import { request } from "./api.js";
 import { attempt, dialog, notify } from "./frame.js";
 import { ensurePlayer } from "./identity.js";
 

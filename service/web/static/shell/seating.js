@@ -1,7 +1,8 @@
 // Making matches and sitting down at them.
 
+import { randomText } from "../eonlog/bytes.js";
 import { takeSeat } from "../eonlog/commands.js";
-import { insist, randomText, refuse, request } from "./api.js";
+import { insist, refuse, request } from "./api.js";
 import { player } from "./identity.js";
 import { notify } from "./frame.js";
 import { sender } from "./signing.js";

@@ -1,8 +1,9 @@
 // What the pages of tournaments share, and the dialog that sets one up.
 
+import { randomText } from "../eonlog/bytes.js";
 import { h } from "../kit/dom.js";
 import { plural, range } from "../kit/words.js";
-import { randomText, request } from "./api.js";
+import { request } from "./api.js";
 import { attempt, dialog } from "./frame.js";
 import { ensurePlayer } from "./identity.js";
 import { checkbox, clockFields, number, optionFields, select } from "./new-match.js";

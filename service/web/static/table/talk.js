@@ -1,9 +1,10 @@
 // Talk among a match's players. Spectators are shown none, and the server gives them none.
 
+import { randomText } from "../eonlog/bytes.js";
 import { h } from "../kit/dom.js";
 import { seatColour, spoken } from "../kit/pieces.js";
 import { nameOf } from "../kit/words.js";
-import { insist, randomText, request } from "../shell/api.js";
+import { insist, request } from "../shell/api.js";
 import { attempt, dialog } from "../shell/frame.js";
 import { player } from "../shell/identity.js";
 import { onNotices } from "../shell/notices.js";
