@@ -10,6 +10,8 @@ import msgspec
 from eonlog.events.records import NO_EVENTS, Event, Head
 
 ID_PREFIX = "t"
+VERSION = 2
+"""Of new tournaments. An older one keeps its pairings, results and standings."""
 EXPIRES_AFTER_MS = 30 * 24 * 3600 * 1000
 """An open tournament that has had no event for this long. The service adds the time of its outages."""
 
@@ -46,6 +48,8 @@ class Terms:
     clock: dict[str, Any]
     options: dict[str, Any]
     check_in_seconds: int
+    version: int = 1
+    """Of the rules that it is run by. Release 1.1 recorded none."""
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from eonlog.referee.match import OPEN_SEAT
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Forbidden, InvalidRequest, MatchFull, MatchNotRunning, Refusal
 from eonlog.referee.tournaments.pairing import rounds_for
-from eonlog.referee.tournaments.state import ID_PREFIX, Stage, System, Terms, Tournament
+from eonlog.referee.tournaments.state import ID_PREFIX, VERSION, Stage, System, Terms, Tournament
 from eonlog.service.accounts.records import Role
 from eonlog.service.acts import Acts
 from eonlog.service.club.tournaments.queries import TournamentQueries
@@ -157,7 +157,7 @@ class TournamentCommands:
                 smallest -= 1
         clock = asdict(Clock(**request["clock"]) if "clock" in request else game.clock)
         system, check_in = System(request["system"]), request["check_in_seconds"]
-        return Terms(creator, game.id, system, request["rounds"], size, smallest, clock, options, check_in)
+        return Terms(creator, game.id, system, request["rounds"], size, smallest, clock, options, check_in, VERSION)
 
     def _options(self, game: Game[Any], seats: int, asked: dict[str, Any]) -> dict[str, Any]:
         """As a match's log would have them. What a table would refuse is refused now, not in the first round."""
