@@ -175,6 +175,9 @@ _TOURNAMENT_EVENTS = {
     "round_started": EventType(settle=Tournament.start_round),
     "check_in_extended": EventType(settle=Tournament.extend_check_in),
     "table_decided": EventType(settle=Tournament.decide),
+    "table_given_up": EventType(settle=Tournament.give_up),
+    "player_removed": EventType(settle=Tournament.remove),
+    "table_ruled": EventType(settle=Tournament.rule),
     "tournament_cancelled": EventType(settle=Tournament.cancel),
     "tournament_expired": EventType(settle=Tournament.expire),
     "tournament_ended": EventType(settle=Tournament.end),
@@ -187,7 +190,7 @@ _OPERATORS_ACTS = (
     "match_paused", "match_resumed", "match_cancelled", "match_voided", "match_imported", "match_closed",
     "invitation_created", "invitation_revoked", "report_closed", "player_erased", "title_removed",
     "player_renamed", "player_suspended", "player_reinstated", "token_given", "packs_allowed",
-    "result_corrected", "player_exported",
+    "result_corrected", "player_exported", "player_removed", "table_ruled",
     "tournament_closed", "log_resumed", "damage_closed", "revocations_reapplied",
 )  # fmt: skip
 

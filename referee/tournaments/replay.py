@@ -6,7 +6,7 @@ import msgspec
 
 from eonlog.events.records import Event, Head, Record
 from eonlog.referee.event_types import EVENT_TYPES, LogKind
-from eonlog.referee.tournaments.state import OutOfOrder, Terms, Tournament, require
+from eonlog.referee.tournaments.state import RULING_TYPES, OutOfOrder, Terms, Tournament, require
 
 
 def tournament_before(created: Event) -> Tournament:
@@ -17,7 +17,7 @@ def tournament_before(created: Event) -> Tournament:
 
 def apply_event(tournament: Tournament, event: Event, event_hash: str) -> None:
     """In place. After `OutOfOrder`, the tournament must not be used."""
-    require(tournament.ended_at is None, "The tournament has ended.")
+    require(tournament.ended_at is None or event["type"] in RULING_TYPES, "The tournament has ended.")
     kind = EVENT_TYPES[LogKind.TOURNAMENT].get(event["type"])
     if kind is None or kind.settle is None:
         raise OutOfOrder(f"A tournament has no event of the type {event['type']!r:.40}.")

@@ -12,6 +12,8 @@ from eonlog.events.records import NO_EVENTS, Event, Head
 ID_PREFIX = "t"
 VERSION = 2
 """Of new tournaments. An older one keeps its pairings, results and standings."""
+RULING_TYPES = ("player_removed", "table_ruled")
+"""The only events that may follow `tournament_ended`."""
 EXPIRES_AFTER_MS = 30 * 24 * 3600 * 1000
 """An open tournament that has had no event for this long. The service adds the time of its outages."""
 
@@ -62,6 +64,32 @@ class Result:
     """Of the match's last event."""
 
 
+@dataclass(frozen=True)
+class Removal:
+    """`player_removed`."""
+
+    seq: int
+    at: int
+    by: str
+    reason: str
+    player: str
+    disqualified: bool
+
+
+@dataclass(frozen=True)
+class TableRuling:
+    """`table_ruled`."""
+
+    seq: int
+    at: int
+    by: str
+    reason: str
+    match: str
+    winners: list[str]
+    entry: tuple[int, int] | None = None
+    """If it carries over a ruling on the match: the time and `seq` of that entry of the operators' log."""
+
+
 @dataclass
 class Table:
     match: str
@@ -70,6 +98,18 @@ class Table:
     result: Result | None = None
     decided_at: int = 0
     """The `seq` of `table_decided`."""
+    rulings: list[TableRuling] = field(default_factory=list)
+    is_given_up: bool = False
+    """Its match's log was damaged or closed, so `result` is empty and names no event."""
+
+    @property
+    def outcome(self) -> Result | None:
+        """What counts in the standings: `result` is how its match ended, and the last ruling goes over that."""
+        if not self.rulings:
+            return self.result
+        winners = self.rulings[-1].winners
+        absent = [player for player in self.result.absent if player not in winners] if self.result else []
+        return Result(winners, absent, 0, "")
 
 
 @dataclass
@@ -113,6 +153,19 @@ class Tournament:
     expired: bool = False
     """It was cancelled because nobody started it."""
     ended_at: int | None = None
+    ending: Head | None = None
+    """Of `tournament_ended`. Only rulings can follow it."""
+    removed: dict[str, Removal] = field(default_factory=dict)
+    rulings: list[Removal | TableRuling] = field(default_factory=list)
+    """Oldest first."""
+
+    def table_of(self, match: str) -> Table | None:
+        """Of a round that has started."""
+        return next((table for each in self.started_rounds for table in each.tables if table.match == match), None)
+
+    @property
+    def disqualified(self) -> list[str]:
+        return [player for player, removal in self.removed.items() if removal.disqualified]
 
     @property
     def active(self) -> list[str]:
@@ -142,6 +195,7 @@ class Tournament:
     def enter(self, event: Event) -> None:
         player = msgspec.convert(event["data"]["player"], str)
         require(self.stage is Stage.OPEN and player not in self.players, "That player cannot enter now.")
+        require(player not in self.removed, "That player has been removed.")
         self.players.append(player)
         self.entries[player] += 1
 
@@ -194,6 +248,35 @@ class Tournament:
         for player in result.absent:
             self.withdrawn.setdefault(player, event["seq"])
 
+    def give_up(self, event: Event) -> None:
+        table = self.table_of(event["data"]["match"])
+        if table is None or table.result or self.stage is not Stage.RUNNING:
+            raise OutOfOrder("No table of this round waits for that match.")
+        table.result, table.decided_at, table.is_given_up = Result([], [], 0, ""), event["seq"], True
+
+    def remove(self, event: Event) -> None:
+        removal = msgspec.convert(event["data"] | {"seq": event["seq"], "at": event["at"]}, Removal)
+        player = removal.player
+        require(player in self.entries, "That player never entered.")
+        require(player not in self.disqualified, "That player has been disqualified already.")
+        can_play_on = player not in self.removed and self.stage is not Stage.FINISHED
+        require(removal.disqualified or can_play_on, "That player has no round left to be removed from.")
+        if player in self.active and self.stage is not Stage.FINISHED:
+            self.withdraw(event)
+        self.removed[player] = removal
+        self.rulings.append(removal)
+
+    def rule(self, event: Event) -> None:
+        ruling = msgspec.convert(event["data"] | {"seq": event["seq"], "at": event["at"]}, TableRuling)
+        table = self.table_of(ruling.match)
+        if table is None or (self.cancelled and not table.outcome):
+            raise OutOfOrder("The ruling is on no table that counts.")
+        require(ruling.by not in table.players, "A player has ruled on their own table.")
+        in_seat_order = [player for player in table.players if player in ruling.winners]
+        require(ruling.winners == in_seat_order, "The winners are not players of that table, in the order of seats.")
+        table.rulings.append(ruling)
+        self.rulings.append(ruling)
+
     def cancel(self, event: Event) -> None:
         require(self.stage is not Stage.FINISHED, "The tournament is finished.")
         self.stage, self.cancelled = Stage.FINISHED, True
@@ -204,7 +287,7 @@ class Tournament:
 
     def end(self, event: Event) -> None:
         require(self.cancelled or self.is_between_rounds, "A round is still being played.")
-        self.stage, self.ended_at = Stage.FINISHED, event["at"]
+        self.stage, self.ended_at, self.ending = Stage.FINISHED, event["at"], self.head
 
 
 def require(holds: bool, cause: str) -> None:

@@ -31,7 +31,8 @@ def verify_tournament(
         verdict.passed.add(CheckName.ROUNDS)
         for each in tournament.rounds:
             for table in each.tables:
-                if table.result and (cause := _against_match(tournament, each, table, played.get(table.match))):
+                is_played = table.result and not table.is_given_up
+                if is_played and (cause := _against_match(tournament, each, table, played.get(table.match))):
                     raise Fault(CheckName.RESULTS, table.decided_at, f"{table.match} {cause}.")
         verdict.passed.add(CheckName.RESULTS)
         if tournament.ended_at is not None:

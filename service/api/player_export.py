@@ -37,6 +37,7 @@ ACTS_SHOWN = (
     "token_given",
     "packs_allowed",
     "player_exported",
+    "player_removed",
 )
 
 CURSOR = (
@@ -106,7 +107,9 @@ class PlayerExport:
                 if event["type"] in ACTS_SHOWN and event["data"]["player"] == player:
                     # Other reasons were written for staff, and may name a reporter.
                     # So were release 1.1's, which have no effects.
-                    is_told = event["type"] == "player_suspended" and event["effects"]
+                    is_told = event["type"] == "player_removed" or (
+                        event["type"] == "player_suspended" and event["effects"]
+                    )
                     reason = event["data"]["reason"] if is_told else None
                     acts.append({"type": event["type"], "at": timestamp(event["at"]), "reason": reason})
                     if len(acts) == MOST_ROWS:

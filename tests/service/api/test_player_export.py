@@ -53,7 +53,7 @@ OPERATORS_ACTS = {
     "Of erased accounts": "player_erased",
     "Of a match or a tournament": """secrets_read talk_read command_repeated match_rewound match_paused match_resumed
         match_cancelled match_voided match_imported match_closed result_corrected title_removed tournament_cancelled
-        tournament_closed""",
+        tournament_closed table_ruled""",
     "Of no player": """token_created token_replaced token_revoked key_rotated ledger_origin_started invitation_created
         invitation_revoked log_resumed damage_closed revocations_reapplied""",
 }
