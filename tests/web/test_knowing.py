@@ -170,3 +170,22 @@ def test_the_panel_says_whose_planet_it_means(visit):
       return labels.map((label, seat) => reword({ view, seats }, `moon-${seat}`, label));
     }"""
     assert page.evaluate(script) == ["Your Moon #0", "Bo's Moon #1", "$& Cy's Moon #2"]
+
+
+def test_a_table_starts_afresh_when_the_server_comes_back_without_its_last_event(visit):
+    ada = visit("Ada")
+    ada.watch(ada.create("epoch", ["open", "bot:random"]))
+    ada.press("Join the match")
+    prompt, events = ada.my_turn()["prompt"], ada.events()
+    lost = events[-1] | {"seq": len(events) + 50, "hash": "0" * 64}
+    frames = "".join(f"event: event\ndata: {json.dumps({'event': each})}\n\n" for each in (*events, lost))
+    ada.page.route("**/stream?*", lambda route: route.fulfill(body=frames, content_type="text/event-stream"), times=1)
+    loads = []
+    ada.page.on("domcontentloaded", lambda _: loads.append(None))
+
+    ada.page.reload()
+    if len(loads) < 2:
+        ada.page.wait_for_event("domcontentloaded")
+
+    ada.answer_in_panel(prompt)
+    assert len(loads) == 2
