@@ -9,6 +9,7 @@ from eonlog.referee.match import OPEN_SEAT, Match, Status
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Forbidden, IllegalAction, InvalidRequest, MatchFull, MatchNotRunning, StalePrompt
 from eonlog.referee.replay import blank_match
+from eonlog.referee.strict import StrictSeat
 
 STRIKES_FOR_A_STAND_IN = 3
 MOST_EVENTS_BEFORE_LEAVING_STOPS = 200
@@ -41,6 +42,8 @@ def join(draft: Draft, player: str, entropy: str | None = None, seat: int | None
     if seat is not None and seat not in vacant:
         raise MatchFull(f"Seat {seat} is taken. Free seats: {', '.join(map(str, vacant))}.")
     seat = _seat_for(match, player, seat)
+    if strict := match.terms.data.get("strict"):
+        StrictSeat(**strict[seat]).admit(entropy, draft.authorship)
     data = {"player": player} if entropy is None else {"player": player, "entropy": entropy}
     draft.write("player_joined", seat, data, [effects.SeatTaken(seat, player, entropy or "")])
     lifecycle.start_if_full(draft)

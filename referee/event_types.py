@@ -178,6 +178,7 @@ _TOURNAMENT_EVENTS = {
     "table_given_up": EventType(settle=Tournament.give_up),
     "player_removed": EventType(settle=Tournament.remove),
     "table_ruled": EventType(settle=Tournament.rule),
+    "table_dealt_again": EventType(settle=Tournament.deal_again),
     "tournament_cancelled": EventType(settle=Tournament.cancel),
     "tournament_expired": EventType(settle=Tournament.expire),
     "tournament_ended": EventType(settle=Tournament.end),

@@ -10,6 +10,7 @@ import msgspec
 from eonlog.games.kit import Clock, Game, Pack, Setup
 from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT, PLAYER_PREFIX, REFEREE, Match, may_be_rated
 from eonlog.referee.refusals import InvalidRequest
+from eonlog.referee.strict import StrictSeat
 
 EVENT_LIMIT = 20_000
 MOST_ANCESTORS = 32
@@ -39,6 +40,7 @@ class NewMatch:
     tournament: str | None = None
     rematch_of: str | None = None
     title_of: str | None = None
+    strict: Sequence[StrictSeat] = ()
 
     @classmethod
     def fork_of(cls, parent: Match, seats: Sequence[str], clock: Clock | None, creator: str | None) -> "NewMatch":
@@ -93,6 +95,7 @@ class NewMatch:
             "tournament": self.tournament,
             "rematch_of": self.rematch_of,
             "title_of": self.title_of,
+            "strict": [asdict(seat) for seat in self.strict],
         }
         given = {name: value for name, value in wanted.items() if value}
         if self.referee == 1:
@@ -103,6 +106,8 @@ class NewMatch:
             return {}
         if self.tournament and self.takebacks:
             raise InvalidRequest.about("takebacks", "A tournament's tables allow none.")
+        if self.strict and not (self.tournament and all(self.reserved) and len(self.strict) == len(self.seats)):
+            raise InvalidRequest("Only a tournament's table can be strict, and then each of its seats is.")
         rated = self.rated and could_be_rated and not self.takebacks
         return {"referee": self.referee, "rated": rated, "takebacks": self.takebacks} | given
 

@@ -15,6 +15,8 @@ def rewind(draft: Draft, reason: str, to: int) -> None:
     if any((earlier.to, earlier.reason) == (to, reason) for earlier in match.rewinds):
         return
     lifecycle.require(match, Status.RUNNING, Status.PAUSED)
+    if "strict" in match.terms.data:
+        raise Forbidden("A strict tournament's table cannot be rewound: that would be a way to choose its cards.")
     if match.past is None:
         raise MatchNotRunning("Nothing has been dealt yet, so there is no table to go back to.")
     if not reason.strip():

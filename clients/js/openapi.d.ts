@@ -1864,6 +1864,11 @@ export interface components {
             undoes?: number[];
             cards_seen?: boolean;
         };
+        StrictSeat: {
+            public_key: string;
+            chain: string;
+            link: number;
+        };
         Ruling: {
             /** @enum {string} */
             kind: "void" | "result";
@@ -1898,6 +1903,8 @@ export interface components {
             imported?: boolean;
             tournament?: string;
             rematch_of?: string;
+            /** @description At a strict tournament's table: what each seat's join is held to */
+            strict?: components["schemas"]["StrictSeat"][];
             rated?: boolean;
             takebacks?: boolean;
             title?: string | null;
@@ -1955,6 +1962,8 @@ export interface components {
             imported?: boolean;
             tournament?: string;
             rematch_of?: string;
+            /** @description At a strict tournament's table: what each seat's join is held to */
+            strict?: components["schemas"]["StrictSeat"][];
             banks?: number[];
             invite?: string;
             receipt?: components["schemas"]["Receipt"];
@@ -2141,11 +2150,18 @@ export interface components {
             items: components["schemas"]["Match"][];
             next: string | null;
         };
+        ReplacedTable: {
+            match: string;
+            players: string[];
+            absent: string[];
+        };
         TournamentTable: {
             match: string;
             players: string[];
             winners: string[] | null;
             absent: string[];
+            /** @description Only if it was dealt again after a no-show: what it was before, oldest first */
+            replaced?: components["schemas"]["ReplacedTable"][];
         };
         TournamentRound: {
             number: number;
@@ -2188,6 +2204,7 @@ export interface components {
             /** Format: date-time */
             created_at: string;
             ended_at: string | null;
+            strict?: boolean;
             /** @description Only if it was cancelled because nobody started it in 30 days */
             expired?: boolean;
             title_removed?: components["schemas"]["Grounds"];
@@ -2218,6 +2235,7 @@ export interface components {
             seq: number;
             rounds: components["schemas"]["TournamentRound"][];
             standings: components["schemas"]["Standing"][];
+            strict?: boolean;
             /** @description Only if it was cancelled because nobody started it in 30 days */
             expired?: boolean;
             title_removed?: components["schemas"]["Grounds"];
@@ -3476,6 +3494,17 @@ export interface components {
             };
             /** @description Default: `300` */
             check_in_seconds?: number;
+            /** @description Entries and moves must be signed. Default: `false` */
+            strict?: boolean;
+        };
+        SignedEntry: {
+            public_key: string;
+            chain: string;
+            sig: string;
+        };
+        Entering: {
+            /** @description For a strict tournament only */
+            entry?: components["schemas"]["SignedEntry"] | null;
         };
         NewWebhook: {
             url: string;
@@ -6225,7 +6254,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["Nothing"];
+                "application/json": components["schemas"]["Entering"];
             };
         };
         responses: {

@@ -264,7 +264,7 @@ def _public_terms(match: Match) -> dict[str, Any]:
     terms = {name: data[name] for name in shown if name in data}
     terms |= {"referee": match.terms.referee, "rated": match.terms.rated, "takebacks": match.terms.takebacks}
     if not match.terms.imported:
-        terms |= {name: data[name] for name in ("tournament", "rematch_of") if name in data}
+        terms |= {name: data[name] for name in ("tournament", "rematch_of", "strict") if name in data}
     return terms | {"imported": True} if match.terms.imported else terms
 
 

@@ -69,7 +69,12 @@ def detail(tournament: Tournament) -> Row:
 
 def _table(table: Table) -> Row:
     winners, absent = (table.result.winners, table.result.absent) if table.result else (None, [])
-    return {"match": table.match, "players": table.players, "winners": winners, "absent": absent}
+    row: Row = {"match": table.match, "players": table.players, "winners": winners, "absent": absent}
+    if table.replaced:
+        row["replaced"] = [
+            {name: _table(each)[name] for name in ("match", "players", "absent")} for each in table.replaced
+        ]
+    return row
 
 
 class Standings:
@@ -198,8 +203,7 @@ def _store(tournament: Tournament, into: Copy) -> Iterator[Command]:
     for scope in {_EVERYONE, tournament.terms.creator, *tournament.entries}:
         yield "ZREM", into(_INDEX), *(f"{scope}|{stage}|{place_of(summary)}" for stage in Stage)
     yield from _store_row(summary, detail(tournament), into)
-    for each in tournament.rounds:
-        if each.tables:
-            yield "HDEL", into(_TABLES), *(table.match for table in each.tables)
+    if deals := tournament.deals:
+        yield "HDEL", into(_TABLES), *(table.match for table in deals)
     if tournament.stage is Stage.RUNNING and tournament.undecided:
         yield "HSET", into(_TABLES), *(word for table in tournament.undecided for word in (table.match, tournament.id))

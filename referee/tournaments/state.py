@@ -1,13 +1,14 @@
 """A tournament at one position of its log."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
 import msgspec
 
 from eonlog.events.records import NO_EVENTS, Event, Head
+from eonlog.referee.strict import Entry
 
 ID_PREFIX = "t"
 VERSION = 2
@@ -52,6 +53,7 @@ class Terms:
     check_in_seconds: int
     version: int = 1
     """Of the rules that it is run by. Release 1.1 recorded none."""
+    strict: bool = False
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,17 @@ class Table:
     result: Result | None = None
     decided_at: int = 0
     """The `seq` of `table_decided`."""
+    deal_numbers: dict[str, int] = field(default_factory=dict)
+    """For each player, which of their deals this is. One that never came about counts too."""
+    replaced: list["Table"] = field(default_factory=list)
+    """What this table was before each time that it was dealt again. Their results name who was absent."""
+    dealt_again_at: int = 0
+
+    def again(self, match: str, absent: list[str]) -> "Table":
+        """For those who came, in the same order."""
+        numbers = {player: self.deal_numbers[player] + 1 for player in self.players if player not in absent}
+        return Table(match, list(numbers), deal_numbers=numbers, replaced=[*self.replaced, replace(self, replaced=[])])
+
     rulings: list[TableRuling] = field(default_factory=list)
     is_given_up: bool = False
     """Its match's log was damaged or closed, so `result` is empty and names no event."""
@@ -143,6 +156,10 @@ class Tournament:
     players: list[str] = field(default_factory=list)
     """In the order of their entry. From the start on, those who withdraw stay in it."""
     entries: Counter[str] = field(default_factory=Counter)
+    signed_entries: dict[str, Entry] = field(default_factory=dict)
+    """If it is strict: each player's last."""
+    deal_numbers: Counter[str] = field(default_factory=Counter)
+    """Of each player's last deal."""
     withdrawn: dict[str, int] = field(default_factory=dict)
     """Each with the `seq` at which they went."""
     lot: str = ""
@@ -187,6 +204,15 @@ class Tournament:
     def is_between_rounds(self) -> bool:
         return self.stage is Stage.RUNNING and not self.is_making_tables and not self.undecided
 
+    @property
+    def deals(self) -> list[Table]:
+        """Every table, and before each those that it has replaced."""
+        return [deal for each in self.rounds for table in each.tables for deal in (*table.replaced, table)]
+
+    def must_deal_again(self, table: Table, absent: list[str]) -> bool:
+        enough_came = len(table.players) - len(absent) >= self.terms.smallest_table
+        return self.terms.version >= 2 and bool(absent) and enough_came and not table.rulings
+
     # What each event does. They raise `OutOfOrder`, so that nobody can write what the rules do not allow.
 
     def create(self, event: Event) -> None:
@@ -196,6 +222,8 @@ class Tournament:
         player = msgspec.convert(event["data"]["player"], str)
         require(self.stage is Stage.OPEN and player not in self.players, "That player cannot enter now.")
         require(player not in self.removed, "That player has been removed.")
+        if self.terms.strict:
+            self.signed_entries[player] = msgspec.convert(event["data"], Entry)
         self.players.append(player)
         self.entries[player] += 1
 
@@ -224,8 +252,11 @@ class Tournament:
         require(sorted(paired.players) == sorted(self.active), "The round does not have each player once.")
         sizes = range(self.terms.smallest_table, self.terms.table_size + 1)
         require(all(len(table.players) in sizes for table in tables), "A table is too small or too large.")
-        matches = [table.match for each in (*self.rounds, paired) for table in each.tables]
+        matches = [table.match for table in (*self.deals, *tables)]
         require(len(set(matches)) == len(matches), "One match stands for two tables.")
+        for table in tables:
+            self.deal_numbers.update(table.players)
+            table.deal_numbers = {player: self.deal_numbers[player] for player in table.players}
         self.rounds.append(paired)
 
     def start_round(self, event: Event) -> None:
@@ -276,6 +307,19 @@ class Tournament:
         require(ruling.winners == in_seat_order, "The winners are not players of that table, in the order of seats.")
         table.rulings.append(ruling)
         self.rulings.append(ruling)
+
+    def deal_again(self, event: Event) -> None:
+        """The table is decided as after any no-show, and another takes its place."""
+        data, waiting = event["data"], self.undecided
+        self.decide(event | {"data": data | {"winners": []}})
+        table = next(table for table in waiting if table.match == data["match"])
+        again = table.again(msgspec.convert(data["new_match"], str), data["absent"])
+        require(self.must_deal_again(table, data["absent"]), "That table cannot be dealt again.")
+        require(all(deal.match != again.match for deal in self.deals), "One match stands for two tables.")
+        tables, again.dealt_again_at = self.rounds[-1].tables, event["at"]
+        tables[tables.index(table)] = again
+        self.deal_numbers.update(again.players)
+        self.extend_check_in(event)
 
     def cancel(self, event: Event) -> None:
         require(self.stage is not Stage.FINISHED, "The tournament is finished.")

@@ -1,11 +1,13 @@
 """Checks a tournament's log against those of its matches, and works out the standings again."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import msgspec
 
 from eonlog.events.exports.writing import Export
 from eonlog.referee.tournaments import pairing
+from eonlog.referee.tournaments.deals import check_entries, is_as_entered
 from eonlog.referee.tournaments.replay import apply_event, tournament_before
 from eonlog.referee.tournaments.results import PlayedTable, may_close
 from eonlog.referee.tournaments.state import EXPIRES_AFTER_MS, OutOfOrder, Round, Table, Tournament
@@ -19,6 +21,7 @@ def verify_tournament(
     *,
     keys: Iterable[str] | None = None,
     allow_unfinished: bool = False,
+    player_keys: Mapping[str, str] | None = None,
 ) -> tuple[Verdict, Tournament | None]:
     """`played` has the matches that passed their own checks. The tournament is given only if all is well."""
     verdict, records = Verdict(export.match, len(export.records)), export.records
@@ -29,8 +32,11 @@ def verify_tournament(
         verdict.passed.add(CheckName.SIGNATURES)
         tournament = _refold(export)
         verdict.passed.add(CheckName.ROUNDS)
+        if tournament.terms.strict:
+            check_entries(tournament.id, records, player_keys or {})
+            verdict.passed.add(CheckName.PLAYERS)
         for each in tournament.rounds:
-            for table in each.tables:
+            for table in (deal for last in each.tables for deal in (*last.replaced, last)):
                 is_played = table.result and not table.is_given_up
                 if is_played and (cause := _against_match(tournament, each, table, played.get(table.match))):
                     raise Fault(CheckName.RESULTS, table.decided_at, f"{table.match} {cause}.")
@@ -83,11 +89,17 @@ def _against_match(tournament: Tournament, played_in: Round, table: Table, match
         return "was not created for this table's players"
     if (terms["game"], terms["clock"], terms["options"]) != (asked.game, asked.clock, asked.options):
         return "was not played on the tournament's terms"
+    if not is_as_entered(tournament, table, terms):
+        return "was not dealt from the keys and links that its players' entries make due"
     result = match.result(table.players)
+    if tournament.must_deal_again(table, result.absent):
+        if any(table is last for last in played_in.tables):
+            return "had enough players to be dealt again, and was not"
+        result = replace(result, winners=[])
     if result != table.result:
         return "did not end as the tournament's log says"
     withdrawn = [player for player, seq in tournament.withdrawn.items() if seq < table.decided_at]
-    deadline = (played_in.started_at or 0) + 1000 * asked.check_in_seconds
+    deadline = (table.dealt_again_at or played_in.started_at or 0) + 1000 * asked.check_in_seconds
     if not may_close(result.absent, withdrawn, match.ended_at, deadline):
         return "was closed while its players still had time to sit down"
     return None

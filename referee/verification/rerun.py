@@ -20,6 +20,7 @@ from eonlog.referee.match import PLAYER_PREFIX, REFEREE, Match
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Refusal
 from eonlog.referee.replay import match_before, replay
+from eonlog.referee.strict import StrictSeat
 from eonlog.referee.verification import recorded_commands
 from eonlog.referee.verification.seals import member
 from eonlog.referee.verification.verdict import CheckName, Fault, NeedsUpgrade
@@ -40,6 +41,7 @@ class _Company(msgspec.Struct):
     tournament: str | None = None
     rematch_of: str | None = None
     title_of: str | None = None
+    strict: tuple[StrictSeat, ...] = ()
 
 
 class _RecordedCrash(Exception):

@@ -168,7 +168,15 @@ _SUMMARY = {
     "outcome": or_null(OUTCOME),
 }
 _HELD = FLAG | {"description": "Present while it is paused because its game's rules raised"}
-_ORIGIN = {"parent": PARENT, "title_removed": GROUNDS, "imported": FLAG, "tournament": TEXT, "rematch_of": TEXT}
+_STRICT_SEAT = component("StrictSeat", record({"public_key": TEXT, "chain": TEXT, "link": WHOLE}))
+_ORIGIN = {
+    "parent": PARENT,
+    "title_removed": GROUNDS,
+    "imported": FLAG,
+    "tournament": TEXT,
+    "rematch_of": TEXT,
+    "strict": list_of(_STRICT_SEAT) | {"description": "In a strict tournament: what each seat's join is held to"},
+}
 _COMPANY = {"rated": FLAG, "takebacks": FLAG, "title": or_null(TEXT)}
 RULING = component(
     "Ruling", record({"kind": one_of("void", "result"), "reason": TEXT, "at": TIME}, {"winners": list_of(WHOLE)})

@@ -1,7 +1,7 @@
 """What callers can do to matches."""
 
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -19,6 +19,7 @@ from eonlog.referee.drafting import Draft
 from eonlog.referee.match import Match, Status
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Forbidden, InvalidRequest, MatchFull
+from eonlog.referee.strict import StrictSeat
 from eonlog.service.accounts.records import Account, Accounts, Role
 from eonlog.service.acts import Acts
 from eonlog.service.ids import id_from, new_id
@@ -59,13 +60,17 @@ class Commands:
         new = await try_on_loop(self._new_match, request, caller)
         return await self._create(creator, new, request.get("title"), idempotency_key)
 
-    def arrange(self, match_id: str, request: dict[str, Any], tournament: str | None = None) -> Match:
+    def arrange(
+        self, match_id: str, request: dict[str, Any], tournament: str | None = None, strict: Sequence[StrictSeat] = ()
+    ) -> Match:
         """The service's own match, with no creator. If the id is taken, it gives the match that has it.
 
         `request` is as for `POST /v1/matches`, without a title, and needs only `game` and `seats`. A seat may be
         reserved for an account that has been erased since.
         """
-        return self.create_once(match_id, replace(self._new_match(request, Caller()), tournament=tournament))
+        return self.create_once(
+            match_id, replace(self._new_match(request, Caller()), tournament=tournament, strict=strict)
+        )
 
     def create_once(self, match_id: str, new: NewMatch, payer: Account | None = None) -> Match:
         """The match that has this id, whoever was first to create it. It counts against the quota of `payer`."""

@@ -1,5 +1,6 @@
 from marshmallow import Schema, fields, validate
 
+from eonlog.referee.strict import Entry
 from eonlog.referee.tournaments.pairing import MOST_ROUNDS
 from eonlog.referee.tournaments.state import Stage, System, Tournament
 from eonlog.service.accounts.records import Role
@@ -52,6 +53,19 @@ class NewTournament(Schema):
     )
     options = fields.Dict(keys=fields.String(), load_default=dict)
     check_in_seconds = Whole(load_default=300, validate=validate.Range(1, MOST_CLOCK_SECONDS))
+    strict = fields.Boolean(
+        load_default=False, truthy={True}, falsy={False}, metadata={"description": "Entries and moves must be signed"}
+    )
+
+
+class SignedEntry(Schema):
+    public_key = fields.String(required=True, validate=validate.Length(max=100))
+    chain = fields.String(required=True, validate=validate.Length(max=100))
+    sig = fields.String(required=True, validate=validate.Length(max=100))
+
+
+class Entering(Schema):
+    entry = fields.Nested(SignedEntry, load_default=None, metadata={"description": "For a strict tournament only"})
 
 
 class TournamentSearch(PlacePaging):
@@ -81,8 +95,12 @@ _SUMMARY = {
     "ended_at": or_null(TIME),
 }
 _IDS = list_of(TEXT)
+_REPLACED = {
+    "replaced": list_of(component("ReplacedTable", record({"match": TEXT, "players": _IDS, "absent": _IDS})))
+    | {"description": "Only if it was dealt again after a no-show: what it was before, oldest first"}
+}
 _TABLE = component(
-    "TournamentTable", record({"match": TEXT, "players": _IDS, "winners": or_null(_IDS), "absent": _IDS})
+    "TournamentTable", record({"match": TEXT, "players": _IDS, "winners": or_null(_IDS), "absent": _IDS}, _REPLACED)
 )
 _ROUND = component(
     "TournamentRound", record({"number": WHOLE, "check_in_until": TIME, "tables": list_of(_TABLE), "byes": _IDS})
@@ -92,14 +110,15 @@ STANDING = component(
     "Standing", record({"rank": WHOLE, "player": PLAYER, "points": _NUMBER, "tiebreaks": _TIEBREAKS, "withdrawn": FLAG})
 )
 _EXPIRED = {"expired": FLAG | {"description": "Only if it was cancelled because nobody started it in 30 days"}}
+_STRICT = {"strict": FLAG}
 _REMOVED = {"title_removed": GROUNDS}
 _DAMAGED = {"damaged": FLAG | {"description": "Only while its log is damaged. The rest is as it was last read"}}
-SUMMARY = component("TournamentSummary", record(_SUMMARY, _EXPIRED | _REMOVED))
+SUMMARY = component("TournamentSummary", record(_SUMMARY, _STRICT | _EXPIRED | _REMOVED))
 TOURNAMENT = component(
     "Tournament",
     record(
         _SUMMARY | {"seq": WHOLE, "rounds": list_of(_ROUND), "standings": list_of(STANDING)},
-        _EXPIRED | _REMOVED | _DAMAGED,
+        _STRICT | _EXPIRED | _REMOVED | _DAMAGED,
     ),
 )
 
@@ -138,10 +157,11 @@ def export_tournament(request: Request, tournament_id: str) -> Reply:
     return download(request, export.to_bytes(), JSON_LINES, PLAIN_TEXT, f"{export.match}.jsonl")
 
 
-@routes.route("POST", f"{_ONE}/join", roles=(Role.PLAYER,), body=Nothing, replies=TOURNAMENT)
+@routes.route("POST", f"{_ONE}/join", roles=(Role.PLAYER,), body=Entering, replies=TOURNAMENT)
 def join_tournament(request: Request, tournament_id: str) -> Reply:
     """Enter a tournament that is open"""
-    return _shown(request, request.service.tournaments.join(request.caller, tournament_id))
+    entry = Entry(**request.body["entry"]) if request.body["entry"] else None
+    return _shown(request, request.service.tournaments.join(request.caller, tournament_id, entry))
 
 
 @routes.route("POST", f"{_ONE}/withdraw", roles=(), body=Nothing, replies=TOURNAMENT, while_suspended=True)

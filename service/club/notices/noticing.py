@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 from eonlog.events.records import Event
@@ -59,7 +60,7 @@ class Noticing:
         for note in notes:
             if (history := histories.get(note.stream)) and not history.match.terms.imported:
                 notices += self._of_match(history, note)
-            elif is_tournament(note.stream) and note.may_have("round_started"):
+            elif is_tournament(note.stream) and any(map(note.may_have, ("round_started", "table_dealt_again"))):
                 notices += self._of_round(note)
             notices += self._of_sanctions(note)
             notices += self._of_rulings(note)
@@ -144,12 +145,20 @@ class Noticing:
         started = (
             [each for each in tournament.rounds if note.after < each.started_seq <= note.seq] if tournament else []
         )
-        if tournament and started:
+        if tournament:
             about, cause = {"tournament": tournament.id, "game": tournament.terms.game}, f"{note.stream} {note.seq}"
-            for table in started[-1].tables:
+            tables = [(table.replaced or [table])[0] for each in started[-1:] for table in each.tables]
+            tables += [
+                again
+                for before, again in pairwise(tournament.deals)
+                if again.dealt_again_at and note.after < before.decided_at <= note.seq
+            ]
+            for table in tables:
                 for player in table.players:
                     yield Notice(player, Kind.ROUND_STARTED, about | {"match": table.match}, cause)
-            yield from (Notice(player, Kind.ROUND_STARTED, about, cause) for player in started[-1].byes)
+            yield from (
+                Notice(player, Kind.ROUND_STARTED, about, cause) for each in started[-1:] for player in each.byes
+            )
 
 
 def _about(match: Match) -> dict[str, str]:

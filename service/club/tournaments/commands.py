@@ -15,6 +15,7 @@ from eonlog.projections.tournaments.logs import TournamentLogs
 from eonlog.referee.match import OPEN_SEAT
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Forbidden, InvalidRequest, MatchFull, MatchNotRunning, Refusal
+from eonlog.referee.strict import Entry
 from eonlog.referee.tournaments.pairing import rounds_for
 from eonlog.referee.tournaments.state import ID_PREFIX, VERSION, Stage, System, Terms, Tournament
 from eonlog.service.accounts.records import Role
@@ -58,11 +59,12 @@ class TournamentCommands:
             raise InvalidRequest.about("Idempotency-Key", "This key was used for a different tournament.")
         return tournament
 
-    def join(self, caller: Caller, tournament_id: str) -> Tournament:
+    def join(self, caller: Caller, tournament_id: str, entry: Entry | None = None) -> Tournament:
         player = caller.require(Role.PLAYER).id
 
         def enter(draft: TournamentDraft) -> None:
             tournament = draft.tournament
+            _check_entry(tournament, player, entry)
             if player in tournament.active:
                 return
             _require_open(tournament)
@@ -70,7 +72,7 @@ class TournamentCommands:
                 raise MatchFull(f"This tournament is full: it takes {most} players.")
             if tournament.entries[player] >= MOST_ENTRIES:
                 raise Forbidden(f"You have entered this tournament and withdrawn {MOST_ENTRIES} times.")
-            draft.write("player_entered", player=player)
+            draft.write("player_entered", player=player, **(asdict(entry) if entry else {}))
 
         return self._change(tournament_id, enter)
 
@@ -157,12 +159,37 @@ class TournamentCommands:
                 smallest -= 1
         clock = asdict(Clock(**request["clock"]) if "clock" in request else game.clock)
         system, check_in = System(request["system"]), request["check_in_seconds"]
-        return Terms(creator, game.id, system, request["rounds"], size, smallest, clock, options, check_in, VERSION)
+        return Terms(
+            creator,
+            game.id,
+            system,
+            request["rounds"],
+            size,
+            smallest,
+            clock,
+            options,
+            check_in,
+            VERSION,
+            strict=request["strict"],
+        )
 
     def _options(self, game: Game[Any], seats: int, asked: dict[str, Any]) -> dict[str, Any]:
         """As a match's log would have them. What a table would refuse is refused now, not in the first round."""
         new = NewMatch(game, *self.packs.for_new_match(game, BUILT_IN), [OPEN_SEAT] * seats, asked)
         return dict(new.data(b"")["options"])
+
+
+def _check_entry(tournament: Tournament, player: str, entry: Entry | None) -> None:
+    if not tournament.terms.strict:
+        cause = entry and "This tournament is not strict. Enter it with an empty body."
+    elif entry is None:
+        cause = "This tournament is strict, so an entry must be signed. Enter with a client that has a signing key."
+    else:
+        cause, first = entry.flaw(tournament.id, player), tournament.signed_entries.get(player, entry)
+        if player in tournament.active and (first.public_key, first.chain) != (entry.public_key, entry.chain):
+            cause = cause or "You have entered with another key. Use that one, or withdraw and enter again."
+    if cause:
+        raise InvalidRequest.about("entry", cause)
 
 
 def _require_open(tournament: Tournament) -> None:

@@ -25,8 +25,9 @@ from eonlog.referee.drafting import Draft
 from eonlog.referee.match import PLAYER_PREFIX, Status
 from eonlog.referee.outages import time_lost
 from eonlog.referee.tournaments import pairing
+from eonlog.referee.tournaments.deals import strict_seats
 from eonlog.referee.tournaments.results import CALLED_OFF, NO_SHOW, PlayedTable, may_close
-from eonlog.referee.tournaments.state import EXPIRES_AFTER_MS, Stage, Table, Tournament
+from eonlog.referee.tournaments.state import EXPIRES_AFTER_MS, Result, Stage, Table, Tournament
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.club.tournaments.writer import Command, TournamentDraft, TournamentWriter
 from eonlog.service.ids import id_from
@@ -172,13 +173,34 @@ class Director:
                 history = self._close_if_due(tournament, table, now, deadline)
                 looks += [deadline] if history.match.status is Status.OPEN else []
             if played := PlayedTable.of(history.match, history.records):
-                results[table.match] = asdict(played.result(table.players))
+                results[table.match] = played.result(table.players)
 
-        def take_down_results(draft: TournamentDraft) -> None:
+        return None if results and self._take_down(tournament, results) else min(looks)
+
+    def _take_down(self, tournament: Tournament, results: dict[str, Result]) -> bool:
+        """True if there is more to do now."""
+        again = {
+            table.match: table.again(id_from("m", " ".join((table.match, *result.absent))), result.absent)
+            for table in tournament.undecided
+            if (result := results.get(table.match)) and tournament.must_deal_again(table, result.absent)
+        }
+        for table in again.values():
+            self._match_of(tournament, table)  # First, so that nobody is sent to a match that does not exist.
+
+        def take_down(draft: TournamentDraft) -> None:
             for match_id, result in results.items():
-                draft.write("table_decided", match=match_id, **result)
+                if table := again.get(match_id):
+                    closed = {"absent": result.absent, "seq": result.seq, "hash": result.hash}
+                    draft.write("table_dealt_again", match=match_id, new_match=table.match, **closed)
+                else:
+                    draft.write("table_decided", match=match_id, **asdict(result))
 
-        return None if results and not self._write(tournament, take_down_results).undecided else min(looks)
+        after = self._write(tournament, take_down)
+        waiting = {table.match for table in after.undecided if after.stage is Stage.RUNNING}
+        for match_id, table in again.items():
+            if waiting.isdisjoint((match_id, table.match)):  # A cancellation or a ruling came in between.
+                self._cancel_if_open(table.match)
+        return bool(again) or not after.undecided
 
     def _close_if_due(self, tournament: Tournament, table: Table, now: int, deadline: int) -> History:
         def close(draft: Draft, _: History) -> None:
@@ -215,9 +237,9 @@ class Director:
         on_loop(self.match_writer.run(match_id, cancel))
 
     def _match_of(self, tournament: Tournament, table: Table) -> History:
-        """It is made if it does not exist. Its id is in the tournament's log, so it cannot be made twice."""
+        """It is made if it does not exist. Its id follows from the tournament's log, so it cannot be made twice."""
         while (history := on_loop(self.matches.current(table.match))) is None:
             terms, seats = tournament.terms, [PLAYER_PREFIX + player for player in table.players]
             request = {"game": terms.game, "seats": seats, "clock": terms.clock, "options": terms.options}
-            self.match_commands.arrange(table.match, request, tournament.id)
+            self.match_commands.arrange(table.match, request, tournament.id, strict_seats(tournament, table))
         return history

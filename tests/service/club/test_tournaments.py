@@ -65,7 +65,8 @@ def test_a_draw_splits_the_point_and_an_operators_cancelling_gives_none(club):
     assert not any(each["withdrawn"] for each in shown["standings"])
 
 
-def test_who_does_not_sit_down_in_time_is_withdrawn_and_the_others_split_the_point(club):
+def test_in_version_1_who_does_not_sit_down_in_time_is_withdrawn_and_the_others_split_the_point(club, monkeypatch):
+    monkeypatch.setattr("eonlog.service.club.tournaments.commands.VERSION", 1)
     cup = Cup(club, 3, table_size=3, rounds=2, check_in_seconds=60)
     (table,) = cup.tables()
     *present, absent = table["players"]
