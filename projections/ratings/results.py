@@ -1,14 +1,12 @@
 """How a finished match came out, read from its events without the game's rules."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from eonlog.events.records import Event
-from eonlog.referee.effects import PlayerReturned, StandInSeated
 from eonlog.referee.match import BOT_PREFIX, OPEN_SEAT
-from eonlog.referee.winners import Ruling, is_void, winners_of
+from eonlog.referee.winners import Ruling, conduct_of, is_void, winners_of
 
 
 @dataclass(frozen=True)
@@ -35,6 +33,7 @@ class Result:
     """The seats whose player walked away, or left most of the moves to a stand-in."""
     deserted: list[int] = field(default_factory=list)
     """From referee 3: the idle seats whose player resigned or stayed away after the deal."""
+    referee: int = 1
 
 
 @dataclass(frozen=True)
@@ -91,29 +90,8 @@ def result_of(events: Sequence[Event]) -> Result:
 
 def with_conduct(result: Result, events: Sequence[Event]) -> Result:
     """With who played their own seat. Results that release 1.0 stored lack this, and count as they did."""
-    moves: Counter[tuple[int, str]] = Counter()
-    stood_in: set[int] = set()
-    awaited: set[int] = set()
-    is_paused = is_agreed = False
-    for event in events:
-        if event["type"] == "action_taken":
-            moves[event["seat"], event["data"]["by"]] += 1
-        elif event["type"] in ("match_paused", "match_resumed"):
-            is_paused, is_agreed = event["type"] == "match_paused", "proposal" in event["data"]
-        for effect in event["effects"]:
-            if effect["type"] == StandInSeated.stored_as:
-                stood_in.add(effect["public"]["seat"])
-            elif effect["type"] == PlayerReturned.stored_as:
-                stood_in.discard(effect["public"]["seat"])
-        for ask in event.get("asks", ()):
-            (awaited.add if ask.get("urgency") in ("required", "lapsing") else awaited.discard)(ask["seat"])
-    # A match that is abandoned with no timeout waited in vain for a month.
-    gone = stood_in | awaited if result.reason == "abandoned" and not is_paused else stood_in
     players = [seat for seat, who in enumerate(result.seats) if who != OPEN_SEAT and not who.startswith(BOT_PREFIX)]
-    people = {seat for seat in players if seat not in result.resigned}
-    if result.reason == "abandoned" and is_paused and is_agreed and len(people) == 1:
-        gone |= people  # Bots are not asked, so this pause was one player's alone.
-    idle = [seat for seat in players if not moves[seat, "player"]]
-    forfeited = [seat for seat in players if seat in gone or moves[seat, "bot"] > moves[seat, "player"]]
-    left = {*forfeited, *result.resigned} if events[0]["data"].get("referee", 1) >= 3 else set()
-    return replace(result, idle=idle, forfeited=forfeited, deserted=[seat for seat in idle if seat in left])
+    idle, forfeited = conduct_of(events, players, result.resigned)
+    referee = events[0]["data"].get("referee", 1)
+    deserted = [seat for seat in idle if seat in (*forfeited, *result.resigned)] if referee >= 3 else []
+    return replace(result, idle=idle, forfeited=forfeited, deserted=deserted, referee=referee)

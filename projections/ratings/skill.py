@@ -8,6 +8,7 @@ from openskill.models import PlackettLuce
 
 from eonlog.events.store.packs import BUILT_IN
 from eonlog.projections.ratings.results import Result, RuledResult
+from eonlog.referee.winners import first_place, is_decided
 
 _MATCHES_TO_SETTLE, _OPPONENTS_TO_SETTLE = 5, 3
 _MU, _SIGMA = 25.0, 25 / 3
@@ -53,11 +54,9 @@ def rated_seats(result: Result) -> list[int]:
 
 
 def counts(result: Result) -> bool:
-    is_decided = bool(result.forfeited) if result.reason == "abandoned" else result.reason != "cancelled"
+    has_result = is_decided(result.reason, result.forfeited) or isinstance(result, RuledResult)
     is_open = result.rated and result.pack == BUILT_IN and not result.fork and not result.private
-    return (
-        (is_decided or isinstance(result, RuledResult)) and is_open and (was_contested(result) or bool(result.deserted))
-    )
+    return has_result and is_open and (was_contested(result) or bool(result.deserted))
 
 
 def was_contested(result: Result) -> bool:
@@ -79,6 +78,9 @@ def seat_result(result: Result, seat: int) -> str:
         return "resigned"
     if seat in result.forfeited:
         return "loss"
+    if result.referee >= 3 and not isinstance(result, RuledResult):
+        first = first_place(len(result.seats), result.winners, [*result.resigned, *result.forfeited])
+        return "loss" if seat not in first else "win" if seat in result.winners or first == [seat] else "draw"
     wins_by_staying = result.forfeited and _stayers(result) == [seat] and not isinstance(result, RuledResult)
     if seat in result.winners or wins_by_staying:
         return "win"
