@@ -72,6 +72,7 @@ from eonlog.service.club.talk import Talk
 from eonlog.service.club.tournaments.commands import TournamentCommands
 from eonlog.service.club.tournaments.director import Director
 from eonlog.service.club.tournaments.queries import TournamentQueries
+from eonlog.service.club.tournaments.rulings import TournamentRulings
 from eonlog.service.club.tournaments.writer import TournamentWriter
 from eonlog.service.feed.items import Items
 from eonlog.service.feed.pages import Pages
@@ -294,6 +295,7 @@ class Service:
             self.uptime,
             self.now,
         )
+        self.tournament_rulings = TournamentRulings(logs, writer, self.director, self.acts)
 
     def _wire_moderation(self) -> None:
         self.moderator = Moderator(
@@ -359,7 +361,7 @@ class Service:
             self.operators_log,
         )
         self.log_review = LogReview(self.operators_log, self.accounts)
-        self.results = Results(self.queries, self.rulings, self.acts)
+        self.results = Results(self.queries, self.rulings, self.acts, self.tournament_rulings)
         self.importer = Importer(store, matches.imports, self.packs.store, self.games, self.acts, now)
         self.rehearsals = Verdicts(self.redis)
         self.backup_status = BackupStatus(self.redis, now)

@@ -1643,6 +1643,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/tournaments/{tournament_id}/players/{player_id}/remove": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                tournament_id: string;
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Remove or disqualify a player. The tournament's creator or an operator may */
+        post: operations["remove_from_tournament"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/tournaments/{tournament_id}/tables/{match_id}/result": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                tournament_id: string;
+                match_id: string;
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Say who takes a table's point, and end its match if need be. The tournament's creator or an operator may */
+        post: operations["rule_on_table"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/me/webhook": {
         parameters: {
             query?: never;
@@ -1903,7 +1943,7 @@ export interface components {
             imported?: boolean;
             tournament?: string;
             rematch_of?: string;
-            /** @description At a strict tournament's table: what each seat's join is held to */
+            /** @description In a strict tournament: what each seat's join is held to */
             strict?: components["schemas"]["StrictSeat"][];
             rated?: boolean;
             takebacks?: boolean;
@@ -1962,7 +2002,7 @@ export interface components {
             imported?: boolean;
             tournament?: string;
             rematch_of?: string;
-            /** @description At a strict tournament's table: what each seat's join is held to */
+            /** @description In a strict tournament: what each seat's join is held to */
             strict?: components["schemas"]["StrictSeat"][];
             banks?: number[];
             invite?: string;
@@ -2103,7 +2143,7 @@ export interface components {
             at: string;
             match?: string;
             tournament?: string;
-            /** @description Of a suspension, whose `game` and `tournament` are empty */
+            /** @description Of a ruling, or of a suspension, whose `game` and `tournament` are empty */
             reason?: string;
         };
         NoticePage: {
@@ -2150,6 +2190,17 @@ export interface components {
             items: components["schemas"]["Match"][];
             next: string | null;
         };
+        TournamentRuling: {
+            /** @description `result`, with `match` and `winners`; `removal` or `disqualification`, with `player` */
+            kind: string;
+            by: string;
+            reason: string;
+            /** Format: date-time */
+            at: string;
+            match?: string;
+            winners?: string[];
+            player?: components["schemas"]["Player"];
+        };
         ReplacedTable: {
             match: string;
             players: string[];
@@ -2162,6 +2213,9 @@ export interface components {
             absent: string[];
             /** @description Only if it was dealt again after a no-show: what it was before, oldest first */
             replaced?: components["schemas"]["ReplacedTable"][];
+            ruling?: components["schemas"]["TournamentRuling"];
+            /** @description Only if its match's log was closed or damaged */
+            given_up?: boolean;
         };
         TournamentRound: {
             number: number;
@@ -2175,11 +2229,13 @@ export interface components {
             sonneborn_berger: number;
         };
         Standing: {
-            rank: number;
+            rank: number | null;
             player: components["schemas"]["Player"];
             points: number;
             tiebreaks: components["schemas"]["Tiebreaks"];
             withdrawn: boolean;
+            /** @description Only if so. Then `rank` is null */
+            disqualified?: boolean;
         };
         TournamentSummary: {
             id: string;
@@ -2241,6 +2297,8 @@ export interface components {
             title_removed?: components["schemas"]["Grounds"];
             /** @description Only while its log is damaged. The rest is as it was last read */
             damaged?: boolean;
+            /** @description Oldest first. Only if there are any */
+            rulings?: components["schemas"]["TournamentRuling"][];
         };
         TournamentSummaryPage: {
             items: components["schemas"]["TournamentSummary"][];
@@ -3505,6 +3563,18 @@ export interface components {
         Entering: {
             /** @description For a strict tournament only */
             entry?: components["schemas"]["SignedEntry"] | null;
+        };
+        PlayerRemoval: {
+            /** @description Public, and kept */
+            reason: string;
+            /** @description They lose their points and their rank too. Default: `false` */
+            disqualify?: boolean;
+        };
+        TableResult: {
+            /** @description Public, and kept */
+            reason: string;
+            /** @description Ids of the players who share the table's point. With none, nobody scores */
+            winners: string[];
         };
         NewWebhook: {
             url: string;
@@ -6339,6 +6409,64 @@ export interface operations {
         requestBody?: {
             content: {
                 "application/json": components["schemas"]["Intervention"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tournament"];
+                };
+            };
+            422: components["responses"]["UNPROCESSABLE_ENTITY"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    remove_from_tournament: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                tournament_id: string;
+                player_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PlayerRemoval"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Tournament"];
+                };
+            };
+            422: components["responses"]["UNPROCESSABLE_ENTITY"];
+            default: components["responses"]["Problem"];
+        };
+    };
+    rule_on_table: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                tournament_id: string;
+                match_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TableResult"];
             };
         };
         responses: {

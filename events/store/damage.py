@@ -72,6 +72,11 @@ class Damage:
         entry = self.redis.hget(_damaged(redis_keys.partition_of(stream)), stream)
         return orjson.loads(entry)["cause"] if entry else None
 
+    def age_of(self, stream: str) -> int:
+        """Milliseconds since its damage was found, or 0."""
+        entry = self.redis.hget(_damaged(redis_keys.partition_of(stream)), stream)
+        return int(self.redis.time()[0] * 1000 - orjson.loads(entry)["since"]) if entry else 0
+
     def clear(self, stream: str) -> None:
         self.redis.hdel(_damaged(redis_keys.partition_of(stream)), stream)
 

@@ -14,6 +14,7 @@ from eonlog.events.store.feed import Note
 from eonlog.projections.match_index import place_of
 from eonlog.projections.projection import Copy, Source
 from eonlog.projections.tournaments.logs import TournamentLogs
+from eonlog.projections.tournaments.rulings import describe_ruling
 from eonlog.referee.tournaments.standings import standings_of
 from eonlog.referee.tournaments.state import Stage, Table, Tournament, is_tournament
 
@@ -34,6 +35,7 @@ _NEWS = _SPACE.key("news")
 
 _EVERYONE = "all"
 _PAGE = 200
+_DETAILS_ONLY = ("seq", "rounds", "standings", "rulings")
 
 
 def summarize(tournament: Tournament) -> Row:
@@ -64,12 +66,17 @@ def detail(tournament: Tournament) -> Row:
     standings = [
         each.describe() | {"withdrawn": each.player in tournament.withdrawn} for each in standings_of(tournament)
     ]
-    return summarize(tournament) | {"seq": tournament.head.seq, "rounds": rounds, "standings": standings}
+    rulings = {"rulings": [*map(describe_ruling, tournament.rulings)]} if tournament.rulings else {}
+    return summarize(tournament) | {"seq": tournament.head.seq, "rounds": rounds, "standings": standings} | rulings
 
 
 def _table(table: Table) -> Row:
-    winners, absent = (table.result.winners, table.result.absent) if table.result else (None, [])
+    winners, absent = (table.outcome.winners, table.outcome.absent) if table.outcome else (None, [])
     row: Row = {"match": table.match, "players": table.players, "winners": winners, "absent": absent}
+    if table.rulings:
+        row["ruling"] = describe_ruling(table.rulings[-1])
+    if table.is_given_up:
+        row["given_up"] = True
     if table.replaced:
         row["replaced"] = [
             {name: _table(each)[name] for name in ("match", "players", "absent")} for each in table.replaced
@@ -121,7 +128,7 @@ class Standings:
         """In a rebuild. The live row is the best that is known."""
         if _is_rebuild(into) and (row := self.details(tournament_id)):
             yield from self._drop(tournament_id, into)
-            summary = {name: value for name, value in row.items() if name not in ("seq", "rounds", "standings")}
+            summary = {name: value for name, value in row.items() if name not in _DETAILS_ONLY}
             yield from _store_row(summary, row, into)
 
     def _drop(self, tournament_id: str, into: Copy) -> Iterator[Command]:

@@ -10,6 +10,7 @@ from eonlog.referee.match import Match
 from eonlog.referee.refusals import InvalidRequest, MatchNotRunning
 from eonlog.service.accounts.records import Role
 from eonlog.service.acts import Acts
+from eonlog.service.club.tournaments.rulings import TournamentRulings
 from eonlog.service.matches.access import Caller
 from eonlog.service.matches.queries import Queries
 
@@ -21,6 +22,7 @@ class Results:
     queries: Queries
     rulings: Rulings
     acts: Acts
+    tables: TournamentRulings
 
     def __post_init__(self) -> None:
         self.acts.on(_EFFECT, lambda _, entry: self.rulings.keep(entry))
@@ -50,12 +52,14 @@ class Results:
 
         def decide() -> list[Act]:
             [earlier] = self.rulings.of([match.id])
-            if earlier and earlier[-1].winners == winners:
+            at_its_table, changes_table = self.tables.effects_of(match, winners)
+            if earlier and earlier[-1].winners == winners and not changes_table:
                 return []
+            effects = [{"type": _EFFECT}, *at_its_table]
             data = {"account": caller.id, "match": match.id, "reason": reason}
             if winners is None:
-                return [Act(MATCH_VOIDED, data, [{"type": _EFFECT}])]
-            return [Act(RESULT_CORRECTED, data | {"winners": winners}, [{"type": _EFFECT}])]
+                return [Act(MATCH_VOIDED, data, effects)]
+            return [Act(RESULT_CORRECTED, data | {"winners": winners}, effects)]
 
         self.acts.perform(decide)
         return match

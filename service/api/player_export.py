@@ -110,7 +110,7 @@ class PlayerExport:
                     is_told = event["type"] == "player_removed" or (
                         event["type"] == "player_suspended" and event["effects"]
                     )
-                    reason = event["data"]["reason"] if is_told or event["type"] == "player_removed" else None
+                    reason = event["data"]["reason"] if is_told else None
                     acts.append({"type": event["type"], "at": timestamp(event["at"]), "reason": reason})
                     if len(acts) == MOST_ROWS:
                         break

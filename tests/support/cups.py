@@ -84,6 +84,6 @@ class Cup:
         tables = [table for each in self.shown()["rounds"] for table in each["tables"]]
         replaced = [before for table in tables for before in table.get("replaced", [])]
         tables = replaced + [table for table in tables if table["winners"] is not None]
-        for path in (self.path, *(f"/v1/matches/{table['match']}" for table in tables)):
+        for path in (self.path, *(f"/v1/matches/{table['match']}" for table in tables if "given_up" not in table)):
             (folder / f"{path.rpartition('/')[2]}.jsonl").write_bytes(self.world.spectator.get(f"{path}/export").data)
         return folder

@@ -27,6 +27,7 @@ from eonlog.service.api.schemas import (
     MOST_CLOCK_SECONDS,
     MOST_TITLE_LETTERS,
     ClockSetting,
+    Flag,
     Intervention,
     Nothing,
     PlacePaging,
@@ -68,6 +69,25 @@ class Entering(Schema):
     entry = fields.Nested(SignedEntry, load_default=None, metadata={"description": "For a strict tournament only"})
 
 
+class _Ruled(Schema):
+    reason = fields.String(
+        required=True, validate=validate.Length(1, 500), metadata={"description": "Public, and kept"}
+    )
+
+
+class PlayerRemoval(_Ruled):
+    disqualify = Flag(load_default=False, metadata={"description": "They lose their points and their rank too"})
+
+
+class TableResult(_Ruled):
+    winners = fields.List(
+        fields.String(),
+        required=True,
+        validate=validate.Length(max=64),
+        metadata={"description": "Ids of the players who share the table's point. With none, nobody scores"},
+    )
+
+
 class TournamentSearch(PlacePaging):
     status = fields.String(validate=validate.OneOf([stage.value for stage in Stage]))
     player = fields.String(
@@ -95,19 +115,31 @@ _SUMMARY = {
     "ended_at": or_null(TIME),
 }
 _IDS = list_of(TEXT)
+_KIND = TEXT | {"description": "`result`, with `match` and `winners`; `removal` or `disqualification`, with `player`"}
+_RULING = component(
+    "TournamentRuling",
+    record({"kind": _KIND, "by": TEXT, "reason": TEXT, "at": TIME}, {"match": TEXT, "winners": _IDS, "player": PLAYER}),
+)
+_RULINGS = {"rulings": list_of(_RULING) | {"description": "Oldest first. Only if there are any"}}
+_RULED = {"ruling": _RULING, "given_up": FLAG | {"description": "Only if its match's log was closed or damaged"}}
 _REPLACED = {
     "replaced": list_of(component("ReplacedTable", record({"match": TEXT, "players": _IDS, "absent": _IDS})))
     | {"description": "Only if it was dealt again after a no-show: what it was before, oldest first"}
 }
 _TABLE = component(
-    "TournamentTable", record({"match": TEXT, "players": _IDS, "winners": or_null(_IDS), "absent": _IDS}, _REPLACED)
+    "TournamentTable",
+    record({"match": TEXT, "players": _IDS, "winners": or_null(_IDS), "absent": _IDS}, _REPLACED | _RULED),
 )
 _ROUND = component(
     "TournamentRound", record({"number": WHOLE, "check_in_until": TIME, "tables": list_of(_TABLE), "byes": _IDS})
 )
 _TIEBREAKS = component("Tiebreaks", record({"buchholz": _NUMBER, "sonneborn_berger": _NUMBER}))
 STANDING = component(
-    "Standing", record({"rank": WHOLE, "player": PLAYER, "points": _NUMBER, "tiebreaks": _TIEBREAKS, "withdrawn": FLAG})
+    "Standing",
+    record(
+        {"rank": or_null(WHOLE), "player": PLAYER, "points": _NUMBER, "tiebreaks": _TIEBREAKS, "withdrawn": FLAG},
+        {"disqualified": FLAG | {"description": "Only if so. Then `rank` is null"}},
+    ),
 )
 _EXPIRED = {"expired": FLAG | {"description": "Only if it was cancelled because nobody started it in 30 days"}}
 _STRICT = {"strict": FLAG}
@@ -118,7 +150,7 @@ TOURNAMENT = component(
     "Tournament",
     record(
         _SUMMARY | {"seq": WHOLE, "rounds": list_of(_ROUND), "standings": list_of(STANDING)},
-        _STRICT | _EXPIRED | _REMOVED | _DAMAGED,
+        _STRICT | _EXPIRED | _REMOVED | _DAMAGED | _RULINGS,
     ),
 )
 
@@ -180,6 +212,20 @@ def start_tournament(request: Request, tournament_id: str) -> Reply:
 def cancel_tournament(request: Request, tournament_id: str) -> Reply:
     """End a tournament early. Its creator or an operator may"""
     return _shown(request, request.service.tournaments.cancel(request.caller, tournament_id, request.body["reason"]))
+
+
+@routes.route("POST", f"{_ONE}/players/<player_id>/remove", roles=(), body=PlayerRemoval, replies=TOURNAMENT)
+def remove_from_tournament(request: Request, tournament_id: str, player_id: str) -> Reply:
+    """Remove or disqualify a player. The tournament's creator or an operator may"""
+    rulings = request.service.tournament_rulings
+    return _shown(request, rulings.remove(request.caller, tournament_id, player_id, **request.body))
+
+
+@routes.route("POST", f"{_ONE}/tables/<match_id>/result", roles=(), body=TableResult, replies=TOURNAMENT)
+def rule_on_table(request: Request, tournament_id: str, match_id: str) -> Reply:
+    """Say who takes a table's point, and end its match if need be. The tournament's creator or an operator may"""
+    rulings = request.service.tournament_rulings
+    return _shown(request, rulings.rule(request.caller, tournament_id, match_id, **request.body))
 
 
 def _shown(request: Request, tournament: Tournament) -> Reply:

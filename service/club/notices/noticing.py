@@ -20,7 +20,7 @@ from eonlog.projections.rulings import RULING_EVENTS
 from eonlog.projections.tournaments.logs import TournamentLogs
 from eonlog.referee.drafting import offered_players
 from eonlog.referee.match import Match
-from eonlog.referee.tournaments.state import is_tournament
+from eonlog.referee.tournaments.state import RULING_TYPES, Removal, is_tournament
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.club.notices.inboxes import Inboxes, Kind, Notice
 from eonlog.service.webhooks.outbox import NOTICE_SPACE
@@ -62,6 +62,8 @@ class Noticing:
                 notices += self._of_match(history, note)
             elif is_tournament(note.stream) and any(map(note.may_have, ("round_started", "table_dealt_again"))):
                 notices += self._of_round(note)
+            if is_tournament(note.stream) and any(map(note.may_have, RULING_TYPES)):
+                notices += self._of_tournaments_rulings(note)
             notices += self._of_sanctions(note)
             notices += self._of_rulings(note)
             notices += self._of_offers(note)
@@ -136,6 +138,18 @@ class Noticing:
                 about = {"match": row["id"]} | {name: row[name] for name in ("game", "tournament") if name in row}
                 for player in filter(None, (seat["player"] for seat in row["seats"])):
                     yield Notice(player, Kind.RULING, about, f"{note.stream} {seq}")
+
+    def _of_tournaments_rulings(self, note: Note) -> Iterator[Notice]:
+        try:
+            tournament = self._tournaments.require(note.stream)
+        except UNREADABLE:
+            return
+        seated = {table.match: table.players for each in tournament.rounds for table in each.tables}
+        for ruling in tournament.rulings:
+            if note.after < ruling.seq <= note.seq:
+                about = {"tournament": tournament.id, "game": tournament.terms.game, "reason": ruling.reason}
+                for player in [ruling.player] if isinstance(ruling, Removal) else seated[ruling.match]:
+                    yield Notice(player, Kind.RULING, about, f"{note.stream} {ruling.seq}")
 
     def _of_round(self, note: Note) -> Iterator[Notice]:
         try:

@@ -67,6 +67,8 @@ class TournamentCommands:
             _check_entry(tournament, player, entry)
             if player in tournament.active:
                 return
+            if removal := tournament.removed.get(player):
+                raise Forbidden(f"You have been removed from this tournament. The reason given: {removal.reason}")
             _require_open(tournament)
             if len(tournament.players) >= (most := MOST_PLAYERS[tournament.terms.system]):
                 raise MatchFull(f"This tournament is full: it takes {most} players.")

@@ -40,6 +40,8 @@ log = structlog.get_logger()
 _AT_ONCE = 20
 _RETRY_MS = 10_000
 _SILENCE_MS = 2000
+MENDING_MS = 10 * 60_000
+"""How long a round waits for a table's damaged log to be mended."""
 _LOOK_ANYWAY_MS = 60_000
 """News calls the worker at once. This is for what makes none, such as a table that a failover has lost."""
 
@@ -153,7 +155,8 @@ class Director:
     def _start_round(self, tournament: Tournament) -> None:
         starting = tournament.rounds[-1]
         for table in starting.tables:
-            self._match_of(tournament, table)
+            with suppress(CorruptLog):  # It is given up once the round has started.
+                self._match_of(tournament, table)
         self._write(tournament, lambda draft: draft.write("round_started", round=starting.number))
 
     def _tend_tables(self, tournament: Tournament) -> int | None:
@@ -163,7 +166,12 @@ class Director:
         for table in tournament.undecided:
             try:
                 history = self._match_of(tournament, table)
-            except UNREADABLE as error:  # Its round cannot end, but the other tables still get their results.
+                if table.rulings:
+                    history = self.end_ruled(table)
+            except UNREADABLE as error:  # Meanwhile the other tables still get their results.
+                if self._is_lost(table, error):
+                    self._give_up(tournament, table)
+                    return None
                 looks.append(self._note_stuck(tournament.id, error))
                 continue
             if history.match.status is Status.OPEN:
@@ -202,6 +210,22 @@ class Director:
                 self._cancel_if_open(table.match)
         return bool(again) or not after.undecided
 
+    def end_ruled(self, table: Table) -> History:
+        """Its result is then taken down as usual, and the ruling goes over it."""
+
+        def end(draft: Draft, _: History) -> None:
+            if not draft.match.finished:
+                commands.cancel(draft, f"A ruling has decided this table: {table.rulings[-1].reason}")
+
+        return on_loop(self.match_writer.run(table.match, end)).history
+
+    def _is_lost(self, table: Table, error: Exception) -> bool:
+        is_overdue = isinstance(error, CorruptLog) and self.matches.damage.age_of(table.match) >= MENDING_MS
+        return bool(table.rulings) or isinstance(error, ClosedMatch) or is_overdue
+
+    def _give_up(self, tournament: Tournament, table: Table) -> None:
+        self._write(tournament, lambda draft: draft.write("table_given_up", match=table.match))
+
     def _close_if_due(self, tournament: Tournament, table: Table, now: int, deadline: int) -> History:
         def close(draft: Draft, _: History) -> None:
             absent = [player for player in table.players if draft.match.seat_of(player) is None]
@@ -226,6 +250,8 @@ class Director:
         for table in tournament.undecided:
             with suppress(*UNREADABLE):
                 self._match_of(tournament, table)  # Or a slow twin could make it afterwards, and leave it open.
+                if table.rulings:
+                    self.end_ruled(table)
                 self._cancel_if_open(table.match)
         self._write(tournament, lambda draft: draft.write("tournament_ended"))
 

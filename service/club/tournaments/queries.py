@@ -66,11 +66,15 @@ class TournamentQueries:
         return export
 
     def _show_whole(self, row: Row) -> Row:
-        players = describe_players(self.accounts.names(each["player"] for each in row["standings"]))
-        return _show_summary(row, self.titles.shown([row["id"]])[row["id"]]) | {
-            "rounds": [each | {"check_in_until": timestamp(each["check_in_until"])} for each in row["rounds"]],
-            "standings": [each | {"player": players[each["player"]]} for each in row["standings"]],
-        }
+        named = [each for each in (*row["standings"], *row.get("rulings", ())) if "player" in each]
+        players = describe_players(self.accounts.names(each["player"] for each in named))
+
+        def with_names(rows: list[Row]) -> list[Row]:
+            return [each | {"player": players[each["player"]]} if "player" in each else each for each in rows]
+
+        shown: Row = {name: with_names(row[name]) for name in ("standings", "rulings") if name in row}
+        shown["rounds"] = [each | {"check_in_until": timestamp(each["check_in_until"])} for each in row["rounds"]]
+        return _show_summary(row, self.titles.shown([row["id"]])[row["id"]]) | shown
 
 
 def _show_summary(row: Row, title: Row) -> Row:

@@ -269,7 +269,30 @@ def correcting_a_result(world, operator):
     return _ruling(world, operator, "result", {"winners": [0]}, "result_corrected")
 
 
+def _ruling_in_a_tournament(world, operator, path, body, entry):
+    cup = Cup(world, 2)
+    [table] = cup.finish()["rounds"][0]["tables"]
+    send = request(operator, "POST", path.format(cup=cup.path, player=cup.creator.id, **table), WHY | body)
+    return [entry], send, lambda _: len(world.service.tournament_logs.read(cup.id).rulings) == 1
+
+
+def disqualifying(world, operator):
+    path = "{cup}/players/{player}/remove"
+    return _ruling_in_a_tournament(world, operator, path, {"disqualify": True}, "player_removed")
+
+
+def ruling_on_a_table(world, operator):
+    return _ruling_in_a_tournament(world, operator, "{cup}/tables/{match}/result", {"winners": []}, "table_ruled")
+
+
+def voiding_a_tables_match(world, operator):
+    return _ruling_in_a_tournament(world, operator, "/v1/matches/{match}/void", {}, "match_voided")
+
+
 ACTS = [
+    disqualifying,
+    ruling_on_a_table,
+    voiding_a_tables_match,
     voiding,
     correcting_a_result,
     suspending_and_renaming,

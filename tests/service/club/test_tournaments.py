@@ -183,7 +183,7 @@ def test_a_damaged_table_keeps_no_other_table_from_its_result(club):
     damaged, played, missed = cup.tables()
     cup.sit(damaged)
     club.redis.xdel(redis_keys.log(damaged["match"]), "2-0")
-    club.staff("operator").ok("POST", f"/v1/matches/{damaged['match']}/close", {"reason": "Bad disk"})
+    club.service.matches.forget(damaged["match"])
     cup.let_win(played, played["players"][0])
     cup.sit(missed, missed["players"][:1])
     club.clock.advance(400)
