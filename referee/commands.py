@@ -9,6 +9,7 @@ from eonlog.referee.match import OPEN_SEAT, Match, Status
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Forbidden, IllegalAction, InvalidRequest, MatchFull, MatchNotRunning, StalePrompt
 from eonlog.referee.replay import blank_match
+from eonlog.referee.signed_moves import BY_SERVICE
 from eonlog.referee.strict import StrictSeat
 
 STRIKES_FOR_A_STAND_IN = 3
@@ -67,6 +68,8 @@ def _seat_for(match: Match, player: str, wanted: int | None) -> int:
 def leave(draft: Draft, seat: int) -> None:
     if draft.match.status is not Status.OPEN:
         raise MatchNotRunning("A seat can be left only before the match starts. Once it runs, resign instead.")
+    if "strict" in draft.match.terms.data and draft.authorship != BY_SERVICE:
+        raise Forbidden("A seat at a strict tournament's table cannot be left. You can resign once the match starts.")
     # Or coming and going could grow a log without end.
     if draft.match.counted_events >= MOST_EVENTS_BEFORE_LEAVING_STOPS:
         raise Forbidden("Seats in this match have changed hands too often. Its creator can cancel it.")

@@ -42,6 +42,7 @@ from eonlog.client.shapes import (
     Taken,
 )
 from eonlog.client.signing import Signer, SigningKey, as_stored
+from eonlog.client.strict import Revealed, due_link
 from eonlog.client.tournaments import TournamentCalls
 
 if TYPE_CHECKING:
@@ -98,6 +99,7 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
         self._invites: dict[str, str] = {}
         self._player_ids: dict[str | None, str] = {}
         self.receipts = Receipts(self.public_keys, keys, Path(receipt_file) if receipt_file else None)
+        self.revealed = Revealed()
         self._connection = Connection(url, retry_for=retry_for, timeout=timeout, on_retry=on_retry, transport=transport)
         self.url = self._connection.url
 
@@ -388,11 +390,14 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
         """Take a seat, and add fresh entropy to the deal. Joining twice is joining once.
 
         With `signed_only`, the seat takes no unsigned command, and so cannot be played if the signing key is lost.
+        A strict tournament's table is always joined so, and fixes the seat and the entropy.
         """
         if invite := _header_value("invite", invite):
             self._invites[_segment(_id(match))] = invite
         fields: dict[str, Any] = {"entropy": secrets.token_hex(16) if entropy is None else entropy}
         seen = self._seen(match) if self.signer else None
+        if seen and "strict" in seen and self._seat_in(seen) is None:
+            return self._join_strict(seen)
         if seen and seen["referee"] >= 2:
             fields |= {"public_key": self.public_key, "signed_only": signed_only}
         elif signed_only:
@@ -401,6 +406,14 @@ class Client(ClubCalls, TournamentCalls, ModerationCalls):
         if "public_key" in fields and not self.signs_in(joined):
             log.warning("Your seat in %s does not show your key, so your moves there are not signed.", joined["id"])
         return joined
+
+    def _join_strict(self, match: Match) -> Match:
+        """The signature names the first event, which fixes the seed and the seats. It is never given for another."""
+        signer, player, created = self._strict_signer(), self._player_id(), self.match(match, at=1)
+        link = due_link(signer, player, created, self.tournament(created["tournament"]), self.revealed)
+        fields = {"entropy": link, "public_key": signer.public_key, "signed_only": True}
+        signed = signer.sign(created, player, "join", fields)
+        return self._command(match, "join", fields | {"signed": signed}, always_stores=True)
 
     def signs_in(self, match: MatchSummary) -> bool:
         """Whether this player's seat shows this client's key."""

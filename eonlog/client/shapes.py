@@ -153,6 +153,7 @@ class MatchSummary(TypedDict):
     title: str | None
     title_removed: NotRequired[Grounds]
     tournament: NotRequired[str]
+    strict: NotRequired[list[dict[str, Any]]]
     rematch_of: NotRequired[str]
     ended_at: NotRequired[str | None]
     parent: NotRequired[dict[str, Any]]

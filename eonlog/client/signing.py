@@ -5,6 +5,7 @@ import secrets
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from contextlib import suppress
+from hashlib import sha256
 from typing import Any, TypeAlias
 
 from cryptography.exceptions import InvalidSignature
@@ -27,6 +28,9 @@ SIGNED_AS = {
     "match_resumed": ("resume", ()),
 }
 """For each type of event that records a player's command: the command, and the fields of `data` that are signed."""
+
+LINKS = 1024
+"""Of a chain, not counting its end."""
 
 _LEFT_OUT = {"entropy": "", "signed_only": False}
 _GIVES_SEAT_TO_BOT = {
@@ -56,6 +60,19 @@ class Signer:
         """The `signed` of a command that is given on seeing this match."""
         seen = {"seq": match["seq"], "hash": match["hash"]}
         return seen | {"sig": b64encode(self._key.sign(_text(match["id"], player, seen, command, fields))).decode()}
+
+    def link(self, tournament: str, player: str, number: int) -> str:
+        """Of this player's chain in a strict tournament. Each is the hash of the next, and link 0 is the end."""
+        link = sha256(f"eonlog-chain/1\n{tournament}\n{player}\n".encode() + self._key.private_bytes_raw()).hexdigest()
+        for _ in range(LINKS - number):
+            link = sha256(link.encode()).hexdigest()
+        return link
+
+    def entry(self, tournament: str, player: str) -> dict[str, str]:
+        """For a strict tournament."""
+        entry = {"public_key": self.public_key, "chain": self.link(tournament, player, 0)}
+        text = _signed_text("eonlog-entry/1", entry | {"tournament": tournament, "player": player})
+        return entry | {"sig": b64encode(self._key.sign(text)).decode()}
 
     def has_signed(self, match_id: str, player: str, event: Event) -> bool:
         command, names = SIGNED_AS[event["type"]]
@@ -126,4 +143,8 @@ def _whole(value: Any) -> Any:
 
 def _text(match_id: str, player: str, seen: Mapping[str, Any], command: str, fields: Mapping[str, Any]) -> bytes:
     move = {"match": match_id, "player": player, "seq": seen["seq"], "hash": seen["hash"], "command": command, **fields}
-    return f"eonlog-move/1\n{json.dumps(move, sort_keys=True, separators=(',', ':'), ensure_ascii=False)}".encode()
+    return _signed_text("eonlog-move/1", move)
+
+
+def _signed_text(kind: str, members: Mapping[str, Any]) -> bytes:
+    return f"{kind}\n{json.dumps(members, sort_keys=True, separators=(',', ':'), ensure_ascii=False)}".encode()

@@ -6,9 +6,17 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NotRequired, TypeAlias, TypedDict, cast
 
 from eonlog.client.calls import Calls, segment
+from eonlog.client.errors import BadSetting
 from eonlog.client.shapes import Account, Clock, Grounds, Player
+from eonlog.client.signing import Signer
 
 _LOOK_SECONDS = 1.0
+
+
+class ReplacedTable(TypedDict):
+    match: str
+    players: list[str]
+    absent: list[str]
 
 
 class TournamentTable(TypedDict):
@@ -17,6 +25,8 @@ class TournamentTable(TypedDict):
     winners: list[str] | None
     """None until the table is decided."""
     absent: list[str]
+    replaced: NotRequired[list[ReplacedTable]]
+    """What it was before it was dealt again, after a no-show."""
 
 
 class Round(TypedDict):
@@ -48,6 +58,7 @@ class TournamentSummary(TypedDict):
     clock: Clock
     options: dict[str, Any]
     check_in_seconds: int
+    strict: NotRequired[bool]
     planned_rounds: int | None
     round: int
     entrants: int
@@ -66,6 +77,8 @@ TournamentOrId: TypeAlias = TournamentSummary | str
 
 
 class TournamentCalls(Calls):
+    signer: Signer | None
+
     @abstractmethod
     def me(self) -> Account: ...
 
@@ -80,12 +93,13 @@ class TournamentCalls(Calls):
         clock: Clock | None = None,
         options: Mapping[str, Any] | None = None,
         check_in_seconds: int | None = None,
+        strict: bool = False,
     ) -> Tournament:
         """What is None is left to the service. This enters nobody: `join_tournament` next."""
         terms = {"rounds": rounds, "table_size": table_size, "clock": clock, "check_in_seconds": check_in_seconds}
         body = {"title": title, "game": game, "system": system, "options": dict(options or {})}
         given = {name: value for name, value in terms.items() if value is not None}
-        return self._tournament("POST", "/v1/tournaments", json=body | given)
+        return self._tournament("POST", "/v1/tournaments", json=body | given | ({"strict": True} if strict else {}))
 
     def tournaments(self, *, status: str | None = None, player: str | None = None) -> Iterator[TournamentSummary]:
         """Newest first."""
@@ -95,7 +109,11 @@ class TournamentCalls(Calls):
         return self._tournament("GET", _path(tournament))
 
     def join_tournament(self, tournament: TournamentOrId) -> Tournament:
-        return self._tournament("POST", f"{_path(tournament)}/join", json={})
+        """A strict one needs a `signing_key`, and the same one at each of its tables."""
+        found, body = self.tournament(tournament) if isinstance(tournament, str) else tournament, {}
+        if found.get("strict"):
+            body = {"entry": self._strict_signer().entry(found["id"], self.me()["id"])}
+        return self._tournament("POST", f"{_path(tournament)}/join", json=body)
 
     def withdraw(self, tournament: TournamentOrId) -> Tournament:
         """From the rounds to come."""
@@ -112,7 +130,7 @@ class TournamentCalls(Calls):
         return self._download(f"{_path(tournament)}/export")
 
     def my_tables(self, tournament: TournamentOrId) -> Iterator[str]:
-        """The id of this player's match in each round, as it starts, until they are out or the tournament is over."""
+        """The id of this player's match in each round, and of each that is dealt again, until they have no more."""
         player, given = self.me()["id"], set()
         while True:
             current = self.tournament(tournament)
@@ -125,6 +143,11 @@ class TournamentCalls(Calls):
                 yield match
             else:
                 time.sleep(_LOOK_SECONDS)
+
+    def _strict_signer(self) -> Signer:
+        if self.signer is None:
+            raise BadSetting("A strict tournament needs a `signing_key`. new_signing_key() makes one, which you keep.")
+        return self.signer
 
     def _tournament(self, method: str, path: str, **arguments: Any) -> Tournament:
         return cast(Tournament, self._json(method, path, "id", "rounds", "standings", **arguments))

@@ -185,6 +185,72 @@ SIGNING = {
     ),
 }
 
+
+def link(number):
+    text = sha256(b"eonlog-chain/1\nt_1\np_1\n" + bytes(PLAYER)).hexdigest()
+    for _ in range(1024 - number):
+        text = sha256(text.encode()).hexdigest()
+    return text
+
+
+def strict(seq, asks, **more):
+    due = [
+        {"public_key": base64(STRANGER.verify_key), "chain": "", "link": 1},
+        {"public_key": PUBLIC_KEY, "chain": link(0), "link": asks},
+    ]
+    return match(seq, seats=[], tournament="t_1", strict=due, **more)
+
+
+def cup(*tables):
+    rounds = [{"tables": [{"players": ["p_2", "p_1"], "winners": None} | table]} for table in tables]
+    return answers(
+        "GET /v1/tournaments/t_1", None, {"id": "t_1", "seq": 9, "strict": True, "rounds": rounds, "standings": []}
+    )
+
+
+def sits(asks):
+    return ["join", strict(2, asks), {"entropy": "unused"}]
+
+
+def reveals(number):
+    fields = {"entropy": link(number), "public_key": PUBLIC_KEY, "signed_only": True}
+    return fields | signed(1, "join", **fields)
+
+
+ENTRY = {"public_key": PUBLIC_KEY, "chain": link(0)}
+ENTERED = PLAYER.sign(b"eonlog-entry/1\n" + rfc8785.dumps(ENTRY | {"tournament": "t_1", "player": "p_1"})).signature
+MINE, PLAYED = {"match": "m_1"}, {"match": "m_0", "winners": []}
+FIRST_DEAL = [shows(strict(1, 1), "?at=1"), cup(MINE), stores("join", reveals(1), 3)]
+THIRD_DEAL = [
+    shows(strict(1, 3), "?at=1"),
+    cup(PLAYED, MINE | {"replaced": [{"players": ["p_3", "p_2", "p_1"]}]}),
+    stores("join", reveals(3), 3),
+]
+
+SIGNING |= {
+    "a strict entry is signed, and commits to a chain": Case(
+        [["join_tournament", "t_1"]],
+        [cup(), Exchange("POST /v1/tournaments/t_1/join", {"entry": ENTRY | {"sig": base64(ENTERED)}}, cup().chunks)],
+        [9],
+    ),
+    "a link may go to the same match again": Case([sits(1), sits(1)], FIRST_DEAL * 2, [3, 3]),
+    "every deal takes a link, also one that was replaced": Case([sits(3)], THIRD_DEAL, [3]),
+    "no link is revealed early": Case([sits(2)], [shows(strict(1, 2), "?at=1"), cup(MINE)], ["bad_receipt"]),
+    "nor at a table that the tournament does not name": Case(
+        [sits(1)], [FIRST_DEAL[0], cup({"match": "m_2"})], ["bad_receipt"]
+    ),
+    "nor for a seat with another key": Case(
+        [sits(1)], [FIRST_DEAL[0], cup(MINE | {"players": ["p_1", "p_2"]})], ["bad_setting"]
+    ),
+    "nor for a match that was made again": Case(
+        [sits(1), sits(1)], [*FIRST_DEAL, shows(strict(1, 1, history="other"), "?at=1"), cup(MINE)], [3, "bad_receipt"]
+    ),
+    "nor after a later link": Case([sits(3), sits(1)], THIRD_DEAL + FIRST_DEAL[:2], [3, "bad_receipt"]),
+    "a strict join is not signed again": Case(
+        [sits(1)], [*FIRST_DEAL[:2], is_behind("join", reveals(1))], ["stale_prompt"]
+    ),
+}
+
 RESUMING = {
     "a stream goes on after its last whole frame": Case(
         [STREAM], [streams(0, frame(1), frame(2)[:-1], cut=True), streams(1, frame(2), frame(3), END)], [1, 2, 3]

@@ -5,6 +5,7 @@
 /** @import { Patience } from "./connection.js" */
 /** @import { ReceiptStore } from "./receipts.js" */
 /** @import { Answer, Bot, Choice, Eyes, Match, MatchEvent, MatchSummary, Named, Schemas } from "./shapes.js" */
+/** @import { Revealed } from "./strict.js" */
 import { idOf, matchPath } from "./account.js";
 import { NotCanonical } from "./canonical.js";
 import { ClubCalls } from "./club.js";
@@ -14,12 +15,14 @@ import { asStored } from "./moves.js";
 import { Receipts } from "./receipts.js";
 import { playMatch, runBot } from "./running.js";
 import { secretOf, Signer } from "./signing.js";
+import { entering } from "./strict.js";
 
 /**
  * @typedef {object} Trust
  * @property {string | Uint8Array} [signingKey] With it, the client joins with the public half and signs its moves.
  * @property {string[]} [keys] The public keys that receipts are checked against, if not the service's own.
  * @property {ReceiptStore} [receiptStore] Where receipts are kept, if not in memory.
+ * @property {Revealed} [revealed] Where the last link sent to each strict tournament is noted, if not in memory.
  * @property {(warning: string) => void} [onWarning] `console.warn`.
  */
 
@@ -29,14 +32,16 @@ export class Client extends ClubCalls {
   /** @type {Promise<Signer> | undefined} */
   #signer;
   #warn;
+  #revealed;
 
   /** @param {string | URL} url @param {Settings & Trust} [options] */
   // eslint-disable-next-line no-console
-  constructor(url, { signingKey, keys, receiptStore, onWarning = console.warn, ...settings } = {}) {
+  constructor(url, { signingKey, keys, receiptStore, revealed, onWarning = console.warn, ...settings } = {}) {
     super(url, settings);
     const key = signingKey ?? (settings.token?.trim().split(".")[1] || null);
     this.#secret = key === null ? null : secretOf(key);
     this.#warn = onWarning;
+    this.#revealed = revealed ?? new Map();
     this.receipts = new Receipts(() => this.publicKeys(), keys, receiptStore);
   }
 
@@ -167,6 +172,16 @@ export class Client extends ClubCalls {
       this.#warn(`Your seat in ${joined.id} does not show your key, so your moves there are not signed.`);
     }
     return joined;
+  }
+
+  /**
+   * A strict one needs a `signingKey`, and the same one at each of its tables.
+   * @param {Named} tournament @returns {Promise<Schemas["Tournament"]>}
+   */
+  async joinTournament(tournament) {
+    const [found, signer] = [await this.tournament(tournament), await this.#ownSigner()];
+    const body = await entering({ signer, player: await this.playerId() }, found);
+    return this.request("POST", `/v1/tournaments/${idOf(tournament)}/join`, { body });
   }
 
   /** Whether this player's seat shows this client's key. @param {Pick<Match, "seats">} match */
@@ -325,6 +340,7 @@ export class Client extends ClubCalls {
     return {
       connection,
       receipts,
+      revealed: this.#revealed,
       access: this.access(matchPath(match)),
       signer,
       player: signer ? await this.playerId() : "",

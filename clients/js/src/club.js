@@ -93,11 +93,6 @@ export class ClubCalls extends AccountCalls {
     return this.get(tournamentPath(tournament));
   }
 
-  /** @param {Named} tournament */
-  joinTournament(tournament) {
-    return this.#tell(tournament, "join");
-  }
-
   /** From the rounds to come. @param {Named} tournament */
   withdraw(tournament) {
     return this.#tell(tournament, "withdraw");
@@ -119,7 +114,7 @@ export class ClubCalls extends AccountCalls {
   }
 
   /**
-   * The id of this player's match in each round, as it starts, until they are out or the tournament is over.
+   * The id of this player's match in each round, and of each that is dealt again, until they have no more.
    * @param {Named} tournament @param {{signal?: AbortSignal}} [options]
    */
   async *myTables(tournament, { signal } = {}) {

@@ -4,13 +4,16 @@
 /** @import { Receipts } from "./receipts.js" */
 /** @import { Match } from "./shapes.js" */
 /** @import { Signer } from "./signing.js" */
+/** @import { Revealed } from "./strict.js" */
 import { randomText } from "./bytes.js";
 import { EonlogError } from "./errors.js";
+import { strictJoining } from "./strict.js";
 
 /**
  * @typedef {object} Sender
  * @property {Connection} connection
  * @property {Receipts} receipts
+ * @property {Revealed} revealed
  * @property {RequestOptions} access What each request is sent with.
  * @property {Signer | null} signer
  * @property {string} player Their id, which only a signer needs.
@@ -60,6 +63,12 @@ export async function giveCommand(sender, match, name, { fields = {}, body = fie
  * @returns {Promise<Match>}
  */
 export async function takeSeat(sender, match, { seat, entropy = randomText(), signedOnly = false }) {
+  if (match.strict && !seatOf(match, sender.player) && sender.signer) {
+    const body = await strictJoining(sender, match);
+    const joined = await sender.connection.json("POST", `/v1/matches/${match.id}/join`, { ...sender.access, body });
+    await sender.receipts.keep(match.id, joined?.receipt);
+    return joined;
+  }
   const publicKey = match.referee >= 2 && sender.signer?.publicKey;
   if (signedOnly && !publicKey) {
     throw new EonlogError("bad_setting", "`signedOnly` needs a `signingKey`, and a match that takes signed moves.");

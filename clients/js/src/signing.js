@@ -1,13 +1,17 @@
 // A player's own key, with which they sign their moves. The service never sees its private half.
 
 /** @import { Match, MatchEvent } from "./shapes.js" */
-import { concat, fromBase64, toBase64 } from "./bytes.js";
-import { decoded, ED25519, isSigned, keyId, obstacle } from "./crypto.js";
+import { concat, fromBase64, toBase64, toHex, utf8 } from "./bytes.js";
+import { canonical } from "./canonical.js";
+import { decoded, ED25519, isSigned, keyId, obstacle, sha256 } from "./crypto.js";
 import { EonlogError } from "./errors.js";
 import { GIVES_SEAT_TO_BOT, moveText, recordedMoveText, SIGNED_AS } from "./moves.js";
 
 /** WebCrypto takes a private key's 32 bytes only inside this wrapping, from RFC 8410. */
 const PKCS8_HEADER = [0x30, 0x2e, 2, 1, 0, 0x30, 5, 6, 3, 0x2b, 0x65, 0x70, 4, 0x22, 4, 0x20];
+
+/** Of a chain, not counting its end. */
+export const LINKS = 1024;
 
 /** For `new Client(url, { signingKey })`. Keep it as you keep the token. */
 export const newSigningKey = () => toBase64(crypto.getRandomValues(new Uint8Array(32)));
@@ -21,6 +25,7 @@ export function secretOf(key) {
 
 export class Signer {
   #key;
+  #secret;
 
   /** @param {string | Uint8Array} signingKey */
   static async of(signingKey) {
@@ -31,11 +36,15 @@ export class Signer {
     ]);
     const { x = "" } = await crypto.subtle.exportKey("jwk", key);
     const publicKey = toBase64(fromBase64(x.replaceAll("-", "+").replaceAll("_", "/")));
-    return new Signer(key, publicKey, await keyId(publicKey));
+    return new Signer(key, secretOf(signingKey), publicKey, await keyId(publicKey));
   }
 
-  /** @private @param {CryptoKey} key @param {string} publicKey @param {string} fingerprint */
-  constructor(key, publicKey, fingerprint) {
+  /**
+   * @private
+   * @param {CryptoKey} key @param {Uint8Array} secret @param {string} publicKey @param {string} fingerprint
+   */
+  constructor(key, secret, publicKey, fingerprint) {
+    this.#secret = secret;
     this.#key = key;
     this.publicKey = publicKey;
     this.fingerprint = fingerprint;
@@ -49,6 +58,23 @@ export class Signer {
   async sign({ id, seq, hash }, player, command, fields) {
     const text = moveText(id, player, { seq, hash }, command, fields);
     return { seq, hash, sig: toBase64(await crypto.subtle.sign(ED25519, this.#key, text)) };
+  }
+
+  /**
+   * Of this player's chain in a strict tournament. Each is the hash of the next, and link 0 is the end.
+   * @param {string} tournament @param {string} player @param {number} number
+   */
+  async link(tournament, player, number) {
+    let link = toHex(await sha256(concat(utf8(`eonlog-chain/1\n${tournament}\n${player}\n`), this.#secret)));
+    for (let at = LINKS; at > number; at -= 1) link = toHex(await sha256(utf8(link)));
+    return link;
+  }
+
+  /** For a strict tournament. @param {string} tournament @param {string} player */
+  async entry(tournament, player) {
+    const entry = { public_key: this.publicKey, chain: await this.link(tournament, player, 0) };
+    const text = utf8(`eonlog-entry/1\n${canonical({ ...entry, tournament, player })}`);
+    return { ...entry, sig: toBase64(await crypto.subtle.sign(ED25519, this.#key, text)) };
   }
 }
 

@@ -102,6 +102,8 @@ def play(
             client.receipts.file = receipts / f"{slug(match['id']).replace('-', '_')}.jsonl"
             if match["you"] is not None and client.me()["suspended"]:  # They may not join, even again.
                 return client.match(match)
+            if "strict" in match:
+                client.revealed.folder = state_folder("revealed")
             seated = client.join(match, signed_only=signed_only)
             check_seat(client, seated, is_new=match["you"] is None)
             if signed_only and not seated["seats"][seated["you"] or 0].get("signed_only"):

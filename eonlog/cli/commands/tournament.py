@@ -11,6 +11,7 @@ import click
 from eonlog.cli.columns import in_columns
 from eonlog.cli.commands.play import read_option
 from eonlog.cli.remote import as_player, open_client, service_options
+from eonlog.cli.terminal.identity import kept_signer
 from eonlog.cli.terminal.narration import short_time
 from eonlog.cli.tournament_reports import standings_lines
 from eonlog.client import DEFAULT_URL, Client, Tournament
@@ -36,6 +37,7 @@ def tournament() -> None:
 @click.option("--clock", type=int, metavar="SECONDS", help="For each decision.  [default: the game's clock]")
 @click.option("--option", metavar="NAME=VALUE", multiple=True, help="One of the game's options. May be repeated.")
 @click.option("--check-in-seconds", type=int, help="How long a player has to sit down.  [default: 300]")
+@click.option("--strict", is_flag=True, help="Entries and moves must be signed, and no entrant can pick a deal.")
 @as_player
 def create(client: Client, clock: int | None, option: tuple[str, ...], **terms: Any) -> None:
     """Create a tournament, and print its id. This does not enter you."""
@@ -93,7 +95,10 @@ def show(tournament_id: str, as_json: bool, url: str, token: str | None) -> None
 @as_player
 def join(client: Client, tournament_id: str) -> None:
     """Enter a tournament that is open."""
-    entered = client.join_tournament(tournament_id)
+    found = client.tournament(tournament_id)
+    if found.get("strict"):
+        client.signer = client.signer or kept_signer(client)
+    entered = client.join_tournament(found)
     notice(plain(f"You have entered. To wait for your table: {_command(client, 'tournament', 'table', entered['id'])}"))
 
 
@@ -185,6 +190,10 @@ def _lines(found: Tournament) -> Iterator[str]:
         yield from ("", f"Round {each['number']}")
         rows = []
         for one in each["tables"]:
+            for before in one.get("replaced", []):
+                rows.append(
+                    [before["match"], named(before["players"]), f"dealt again without {named(before['absent'])}"]
+                )
             result = "undecided" if one["winners"] is None else f"point: {named(one['winners']) or 'nobody'}"
             absent = f"; absent: {named(one['absent'])}" if one["absent"] else ""
             rows.append([one["match"], named(one["players"]), result + absent])

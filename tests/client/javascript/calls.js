@@ -9,6 +9,7 @@ try {
   for (const [name, ...args] of calls) {
     if (name === "stream") for await (const { event } of client.stream(...args)) give(event.seq);
     else if (name === "play") give((await client.play(...args, () => null)).seq);
+    else if (name === "join_tournament") give((await client.joinTournament(...args)).seq);
     else give((await client[name](...args)).seq);
   }
 } catch (error) {

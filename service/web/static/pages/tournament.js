@@ -9,7 +9,7 @@ import { attempt, confirmed, copy, deadEnd, page, setTitle } from "../shell/fram
 import { ensurePlayer, player, staff } from "../shell/identity.js";
 import { clockWords } from "../shell/new-match.js";
 import { join } from "../shell/seating.js";
-import { formatOf, stageChip, titleOf } from "../shell/tournaments.js";
+import { enter, formatOf, stageChip, titleOf } from "../shell/tournaments.js";
 import { loadGame } from "../table/boards.js";
 
 const REFRESH_MILLISECONDS = 2000;
@@ -85,6 +85,7 @@ function draw() {
         stageChip(tournament),
         h("span.chip", icon("clock"), clockWords(tournament.clock)),
         h("span.chip", `${duration(tournament.check_in_seconds)} to sit down`),
+        tournament.strict && h("span.chip", "Strict: every move is signed"),
         Object.entries(tournament.options).map(option),
       ),
     ),
@@ -124,7 +125,8 @@ function situation() {
   }
   if (mustSitDown()) {
     const left = clockTime((Date.parse(round.check_in_until) - serverNow()) / 1000);
-    return [`Round ${round.number}: your table is ready`, `Sit down within ${left}, or you are withdrawn.`];
+    const news = myTable().replaced ? "is dealt again, for those who came" : "is ready";
+    return [`Round ${round.number}: your table ${news}`, `Sit down within ${left}, or you are withdrawn.`];
   }
   if (myTable())
     return [`Round ${round.number}: you are at your table`, "The next round starts when every table has finished."];
@@ -146,6 +148,10 @@ function offers() {
     await join(table.match);
     location.assign(`/matches/${table.match}`);
   };
+  const signUp = async () => {
+    if (await ensurePlayer()) accept(await enter(state.tournament));
+    draw();
+  };
   const withdraw = async () => {
     const warning = "You cannot come back. Your results stand, and a match that has begun is still to be played.";
     if (status === "open" || (await confirmed("Withdraw?", warning, "Withdraw"))) await command("withdraw");
@@ -160,7 +166,7 @@ function offers() {
   return [
     table && button("Go to my table", goToTable, true),
     status === "open" && [
-      !mine && button("Enter", async () => (await ensurePlayer()) && command("join"), true),
+      !mine && button("Enter", signUp, true),
       isMe(creator) && button("Start", () => command("start"), Boolean(mine)),
       button("Copy the link", () => copy(location.href, "The tournament's link")),
     ],
@@ -216,7 +222,7 @@ function pairings() {
     h("button.option", { "aria-pressed": number === shown.number, onclick: choose(number) }, `Round ${number}`);
   const seat = (id, note, hasScored) =>
     h("li", { class: { scored: hasScored } }, person(people.get(id)), h("span", { class: { hint: !hasScored } }, note));
-  const table = ({ match, players, winners, absent }, index) => {
+  const table = ({ match, players, winners, replaced = [], absent }, index) => {
     const noteOf = (id) =>
       absent.includes(id) ? "absent" : winners && FIGURE.format(winners.includes(id) ? 1 / winners.length : 0);
     return h(
@@ -226,6 +232,7 @@ function pairings() {
       h(
         "ul.cup-players",
         players.map((id) => seat(id, noteOf(id), winners?.includes(id))),
+        replaced.flatMap((before) => before.absent).map((id) => seat(id, "absent", false)),
       ),
     );
   };

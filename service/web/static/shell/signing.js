@@ -25,7 +25,8 @@ export async function ownKey() {
 
 /** This player, as the package's commands take them. `options` are those of `sending`. */
 export async function sender(options) {
-  return { connection, receipts, access: sending(options), signer: await ownKey(), player: player()?.id };
+  const signer = await ownKey();
+  return { connection, receipts, revealed: kept, access: sending(options), signer, player: player()?.id };
 }
 
 /** Gives a command of this player's, and keeps its receipt. `command` is as `giveCommand` takes it. */

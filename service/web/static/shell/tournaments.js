@@ -1,12 +1,14 @@
 // What the pages of tournaments share, and the dialog that sets one up.
 
 import { randomText } from "../eonlog/bytes.js";
+import { entering } from "../eonlog/strict.js";
 import { h } from "../kit/dom.js";
 import { plural, range } from "../kit/words.js";
-import { request } from "./api.js";
+import { refuse, request } from "./api.js";
 import { attempt, dialog } from "./frame.js";
 import { ensurePlayer } from "./identity.js";
 import { checkbox, clockFields, number, optionFields, select } from "./new-match.js";
+import { sender } from "./signing.js";
 
 const MOST_ROUNDS = 128;
 const MOST_CHECK_IN_MINUTES = 14 * 24 * 60;
@@ -25,12 +27,17 @@ export function stageChip({ status, cancelled, round, planned_rounds: rounds }) 
   return h("span.chip.good", round ? `Round ${round}${rounds ? ` of ${rounds}` : ""}` : "Starting");
 }
 
-async function create({ game, title, system, rounds, size, clock, options, minutes, plays }) {
+export async function enter(tournament) {
+  const body = await entering(await sender({}), tournament).catch(refuse);
+  return request("POST", `/v1/tournaments/${tournament.id}/join`, { body });
+}
+
+async function create({ game, title, system, rounds, size, clock, options, minutes, plays, strict }) {
   if (!(await ensurePlayer())) return;
   const terms = { system, rounds, table_size: size, clock, options, check_in_seconds: 60 * minutes };
-  const body = { title: title.trim(), game: game.id, ...terms };
+  const body = { title: title.trim(), game: game.id, strict, ...terms };
   const { id } = await request("POST", "/v1/tournaments", { body, once: randomText() });
-  if (plays) await request("POST", `/v1/tournaments/${id}/join`, { body: {} });
+  if (plays) await enter({ id, strict });
   location.assign(`/tournaments/${id}`);
 }
 
@@ -38,7 +45,7 @@ export function newTournament(installed) {
   const games = installed.filter(({ seats }) => seats.max > 1);
   const fewest = (game) => Math.max(2, game.seats.min);
   const termsFor = (game) => ({ game, size: fewest(game), pace: "usual", clock: game.clock, options: {} });
-  const form = { title: "", system: "swiss", rounds: null, minutes: 5, plays: true, ...termsFor(games[0]) };
+  const form = { title: "", system: "swiss", rounds: null, minutes: 5, plays: true, strict: false, ...termsFor(games[0]) };
   return dialog("A new tournament", ({ redraw }) => {
     const { game } = form;
     const set = (name) => (value) => Object.assign(form, { [name]: value });
@@ -98,6 +105,12 @@ export function newTournament(installed) {
         ),
       ),
       h("div.stack", { key: game.id }, clockFields(game, form, redraw, { needed: true }), optionFields(game, form)),
+      checkbox(
+        "Strict",
+        "Every move is signed, and no player can pick a deal. Each must keep the key that they enter with.",
+        form.strict,
+        set("strict"),
+      ),
       checkbox("I play too", "Or only organise it.", form.plays, set("plays")),
       h("button.button.primary", "Create the tournament"),
     );
