@@ -15,12 +15,12 @@ EXPERT = "expert"
 
 
 def clock_due(match: Match) -> int | None:
-    """When the match next needs a resolution, a timeout, a presumed consent or abandoning."""
+    """When the match next needs a resolution, a timeout, a presumed consent, a pause ended, or abandoning."""
     if match.finished or match.hold:
         return None
     if needs_resolving(match):
         return match.at
-    deadlines = filter(None, map(match.deadline, range(len(match.seats))))
+    deadlines = filter(None, (*map(match.deadline, range(len(match.seats))), proposals.pause_runs_out_at(match)))
     return min([match.active_at + ABANDONED_AFTER_MS, *deadlines, *proposals.consents_due(match).values()])
 
 
@@ -48,7 +48,9 @@ def keep_time(draft: Draft) -> None:
             else:
                 commands.time_out(draft, number)
             return
-    if due in proposals.consents_due(match).values():
+    if due == proposals.pause_runs_out_at(match):
+        proposals.end_pause(draft)
+    elif due in proposals.consents_due(match).values():
         proposals.conclude(draft)
     else:
         commands.abandon(draft)

@@ -175,10 +175,17 @@ class PlayerResigned(_Ruling):
         return f"{words.seat(self.seat)} resigns."
 
 
+def _count_agreed_pause(match: Match) -> None:
+    """As it ends, or as an operator's takes its place."""
+    if match.pause_is_agreed and match.paused_at is not None:
+        match.time_paused_by_players += match.at - match.paused_at
+
+
 class ClocksStopped(_Ruling):
     reason: str
 
     def apply(self, match: Match) -> None:
+        _count_agreed_pause(match)
         if match.paused_at is None:
             match.status, match.paused_at = Status.PAUSED, match.at
         match.pause_is_agreed = False
@@ -210,6 +217,7 @@ class ClocksRestarted(_Ruling):
     reason: str
 
     def apply(self, match: Match) -> None:
+        _count_agreed_pause(match)
         match.time_paused = match.at - match.play_time
         match.status, match.paused_at, match.hold = Status.RUNNING, None, None
 
@@ -316,6 +324,14 @@ class PauseEnded(_Ruling):
 
     def tell(self, words: Words) -> str:
         return f"{words.seat(self.seat)} resumes the match."
+
+
+class PauseRanOut(_Ruling):
+    def apply(self, match: Match) -> None:
+        ClocksRestarted("").apply(match)
+
+    def tell(self, words: Words) -> str:
+        return "The table has used up its time for pauses, so the match goes on."
 
 
 class CallingOffAgreed(_Ruling):

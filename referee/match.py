@@ -245,6 +245,8 @@ class Match:
     holds: tuple[Hold, ...] = ()
     hold: Hold | None = None
     """The one that has not been lifted."""
+    time_paused_by_players: int = 0
+    """In agreed pauses that are over."""
 
     def copy(self, *, share_state: bool = False) -> "Match":
         state = self.state if share_state else clone(self.state)
@@ -254,6 +256,7 @@ class Match:
             signed_at=self.signed_at, timeouts=self.timeouts, looks=self.looks, active_at=self.active_at,
             proposal=self.proposal, pause_is_agreed=self.pause_is_agreed, trail=self.trail,
             past=self.past, rewinds=self.rewinds, holds=self.holds, hold=self.hold,
+            time_paused_by_players=self.time_paused_by_players,
         )  # fmt: skip
 
     @property

@@ -10,6 +10,8 @@ from eonlog.referee.refusals import Forbidden, MatchNotRunning, StalePrompt
 
 MOST_PROPOSALS_A_SEAT = 20
 SILENCE_CONSENTS_AFTER_MS = 3 * 24 * 3600 * 1000
+LEAST_PAUSE_ALLOWANCE_SECONDS = 600
+"""A tournament's table may pause for this long in all, or for the time of one decision if that is longer."""
 
 
 def propose(draft: Draft, seat: int, kind: ProposalKind) -> None:
@@ -52,6 +54,28 @@ def resume(draft: Draft, seat: int) -> None:
     if match.status is not Status.RUNNING:
         lifecycle.require(match, Status.PAUSED)
         draft.write("match_resumed", seat, {"reason": ""}, [effects.PauseEnded(seat)])
+
+
+def pause_runs_out_at(match: Match) -> int | None:
+    """When an agreed pause ends by itself. At a tournament's table it must, since the round waits."""
+    if match.status is not Status.PAUSED or not match.pause_is_agreed or match.paused_at is None:
+        return None
+    left = _pause_left(match)
+    return None if left is None else match.paused_at + left
+
+
+def end_pause(draft: Draft) -> None:
+    """For one that has run out."""
+    draft.write("match_resumed", None, {"reason": "", "ran_out": True}, [effects.PauseRanOut()])
+
+
+def _pause_left(match: Match) -> int | None:
+    """In milliseconds. None where there is no bound."""
+    terms = match.terms
+    if not terms.tournament or terms.referee < 3:
+        return None
+    allowed = max(LEAST_PAUSE_ALLOWANCE_SECONDS, terms.clock.seconds if terms.clock else 0)
+    return max(0, 1000 * allowed - match.time_paused_by_players)
 
 
 def conclude(draft: Draft) -> None:
@@ -111,6 +135,8 @@ def _against_the_terms(match: Match, kind: ProposalKind) -> str | None:
         return "This match began before players could make proposals."
     if terms.tournament and kind is not ProposalKind.PAUSE:
         return "At a tournament's table no move is taken back, and no match is called off."
+    if _pause_left(match) == 0:
+        return "This table has used up its time for pauses."
     if kind is ProposalKind.TAKE_BACK and not terms.takebacks:
         return "Moves can be taken back only in a match that was created with `takebacks`."
     return None

@@ -82,8 +82,15 @@ def rewind(draft: Draft, event: Event) -> None:
 
 
 def resume(draft: Draft, event: Event) -> None:
-    repeat = _with_reason(commands.resume) if event.get("seat") is None else _by_player(proposals.resume)
-    repeat(draft, event)
+    if event.get("seat") is not None:
+        _by_player(proposals.resume)(draft, event)
+    elif member(event, "data", "ran_out"):
+        due = proposals.pause_runs_out_at(draft.match)
+        if due is None or draft.now < due:
+            raise Fault(CheckName.CLOCKS, event["seq"], "No agreed pause had run out.")
+        proposals.end_pause(draft)
+    else:
+        _with_reason(commands.resume)(draft, event)
 
 
 def decline(draft: Draft, event: Event) -> None:

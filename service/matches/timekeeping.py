@@ -47,7 +47,7 @@ class Timekeeper:
         match = draft.match
         if match.finished or match.hold or duties.needs_resolving(match) or duties.has_deadline(match):
             return None
-        if proposals.consents_due(match):
+        if proposals.consents_due(match) or proposals.pause_runs_out_at(match):
             return None
         pulse, now, silent_since = (
             self.uptime.pulse(_TRUSTED_AFTER_SILENCE_MS),
