@@ -1,13 +1,19 @@
-"""How long a worker takes to pair a large field."""
+"""How long a worker takes to pair a large field, and how often a tournament finds its strongest player."""
 
+import os
+import subprocess
+import sys
 import time
+from itertools import product
 from random import Random
 
+from benchmarks.installing import CHECKOUT, program_of
 from benchmarks.rig import Plan
 from eonlog.referee.tournaments.pairing import has_another_round, pair
 from tests.support.cups import PaperCup
 
-PLAYERS = 500
+PLAYERS = 512
+FIELDS = 1000
 
 
 def pairing(plan: Plan) -> None:
@@ -28,3 +34,15 @@ def pairing(plan: Plan) -> None:
                 cup.decide_at_random(random)
         figures = f"mean {sum(seconds) / len(seconds):.2f} s, slowest {max(seconds):.2f} s, {repeats} repeated pairs"
         print(f"{PLAYERS} players at tables of {size}, {len(seconds)} rounds: {figures}", flush=True)
+
+
+def winners(plan: Plan) -> None:
+    """It counts outcomes of seeded fields, so it gives the same figures on a busy machine."""
+    installed = program_of(plan.release).parent.parent
+    versions = {plan.release: (installed / "bin" / "python", installed / "source"), "this": (sys.executable, CHECKOUT)}
+    for size, players, (name, (python, source)) in product((2, 4), (8, 12, 32, 100), versions.items()):
+        command = [python, "-P", CHECKOUT / "benchmarks" / "fields.py", FIELDS, players, size]
+        counts = subprocess.check_output(list(map(str, command)), env=os.environ | {"PYTHONPATH": str(source)})
+        won, shared = (int(count) / FIELDS for count in counts.split())
+        figures = f"the strongest wins alone in {won:.1%}, first place is shared in {shared:.1%}"
+        print(f"{players} players at tables of {size}, {name}: {figures}", flush=True)

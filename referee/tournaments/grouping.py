@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate, pairwise
+from fractions import Fraction
+from functools import cache
+from itertools import accumulate, combinations, pairwise
 
+_MOST_TO_TRY_EVERY_WAY = 12
 _MOST_STEPS = 50_000
-_MET_AT_ALL = 10_000
-"""Outweighs how often, so that two who have never met always come first."""
+
+# Each aim's cost outweighs all that the aims below it can add up to. The last aim is like scores together.
+_MET_AT_ALL, _EACH_MEETING, _NOT_TWO_LEADERS = (2**power for power in (88, 64, 44))
 
 
 def table_sizes(players: int, smallest: int, largest: int) -> list[int]:
@@ -17,18 +21,55 @@ def table_sizes(players: int, smallest: int, largest: int) -> list[int]:
     return [players // tables + (table < players % tables) for table in range(tables)]
 
 
-def groups_of(ranked: Sequence[str], sizes: Sequence[int], met: Mapping[tuple[str, str], int]) -> list[list[str]]:
-    """Neighbours in `ranked` sit together, as far as that brings no two together again."""
-    costs = [[times + _MET_AT_ALL if (times := met.get((one, other))) else 0 for other in ranked] for one in ranked]
-    groups = _Search(costs).tables((1 << len(ranked)) - 1, Counter(sizes)) or _by_swapping(sizes, costs)
+def groups_of(
+    points: Mapping[str, Fraction], sizes: Sequence[int], met: Mapping[tuple[str, str], int]
+) -> list[list[str]]:
+    """`points` is in the order of rank. The fewest repeats come first, then leaders together, then like scores."""
+    ranked, scores = list(points), [int(60 * each) for each in points.values()]
+    costs = [
+        [
+            (_MET_AT_ALL + _EACH_MEETING * times if (times := met.get((one, other))) else 0)
+            + (_NOT_TWO_LEADERS if mine < scores[0] or theirs < scores[0] else 0)
+            + (mine - theirs) ** 2
+            for other, theirs in zip(ranked, scores, strict=True)
+        ]
+        for one, mine in zip(ranked, scores, strict=True)
+    ]
+    if len(ranked) <= _MOST_TO_TRY_EVERY_WAY:
+        groups = _best_of_all(sizes, costs)
+    else:
+        by_rank = [list(range(start, end)) for start, end in pairwise(accumulate(sizes, initial=0))]
+        groups = _Search(costs).tables((1 << len(ranked)) - 1, Counter(sizes)) or by_rank
+        _improve_by_swapping(groups, costs, leaders=scores.count(scores[0]))
     return [[ranked[place] for place in group] for group in sorted(map(sorted, groups))]
+
+
+def _best_of_all(sizes: Sequence[int], costs: list[list[int]]) -> list[list[int]]:
+    @cache
+    def cost(table: tuple[int, ...]) -> int:
+        return sum(costs[one][other] for one, other in combinations(table, 2))
+
+    @cache
+    def best(unseated: tuple[int, ...], sizes: tuple[int, ...]) -> tuple[int, list[list[int]]]:
+        if len(sizes) == 1:
+            return cost(unseated), [list(unseated)]
+        ways = []
+        for size in set(sizes):
+            place = sizes.index(size)
+            for others in combinations(unseated[1:], size - 1):
+                table, left = (unseated[0], *others), tuple(each for each in unseated[1:] if each not in others)
+                further, tables = best(left, sizes[:place] + sizes[place + 1 :])
+                ways.append((cost(table) + further, [list(table), *tables]))
+        return min(ways)
+
+    return best(tuple(range(len(costs))), tuple(sizes))[1]
 
 
 class _Search:
     """Tries every way with no repeat, nearest neighbours first. A set of players is a number with one bit for each."""
 
     def __init__(self, costs: list[list[int]]) -> None:
-        self._strangers = [sum(1 << other for other, cost in enumerate(row) if not cost) for row in costs]
+        self._strangers = [sum(1 << other for other, cost in enumerate(row) if cost < _MET_AT_ALL) for row in costs]
         self._steps = 0
 
     def tables(self, unseated: int, sizes: Counter[int]) -> list[list[int]] | None:
@@ -57,10 +98,9 @@ def _first(players: int) -> int:
     return (players & -players).bit_length() - 1
 
 
-def _by_swapping(sizes: Sequence[int], costs: list[list[int]]) -> list[list[int]]:
-    """From the order of rank, swap two players for as long as that makes for fewer repeats."""
-    groups = [list(range(start, end)) for start, end in pairwise(accumulate(sizes, initial=0))]
-    group_of = [group for group in groups for _ in group]
+def _improve_by_swapping(groups: list[list[int]], costs: list[list[int]], leaders: int) -> None:
+    """Swap a player who has a repeat, or a leader at a mixed table, for as long as that lowers the cost."""
+    group_of = {player: group for group in groups for player in group}
 
     def cost(player: int, in_place_of: int) -> int:
         return sum(costs[player][each] for each in group_of[in_place_of] if each != in_place_of)
@@ -72,7 +112,7 @@ def _by_swapping(sizes: Sequence[int], costs: list[list[int]]) -> list[list[int]
     while has_improved:
         has_improved = False
         for one in range(len(costs)):
-            if not cost(one, one):
+            if cost(one, one) < (_NOT_TWO_LEADERS if one < leaders else _MET_AT_ALL):
                 continue
             elsewhere = (other for other in range(len(costs)) if group_of[other] is not group_of[one])
             gained, _, other = max(((gain(one, each), -abs(one - each), each) for each in elsewhere), default=(0, 0, 0))
@@ -80,4 +120,3 @@ def _by_swapping(sizes: Sequence[int], costs: list[list[int]]) -> list[list[int]
                 here, there = group_of[one], group_of[other]
                 here[here.index(one)], there[there.index(other)] = other, one
                 group_of[one], group_of[other], has_improved = there, here, True
-    return groups

@@ -1,8 +1,12 @@
-"""Who plays whom in the next round, and in which seat."""
+"""Who plays whom in the next round, and in which seat.
+
+The verifier pairs every round again, so a change to what `pair` gives needs a new `VERSION` of tournaments.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from hashlib import sha256
+from fractions import Fraction
+from hashlib import sha256, shake_256
 from itertools import combinations, permutations
 from typing import NamedTuple, TypeAlias
 
@@ -15,9 +19,11 @@ MOST_ROUNDS = 128
 _Edge: TypeAlias = tuple[int, int]
 
 # Each aim's cost outweighs all that the aims below it can add up to, in the largest field.
-_REPEAT, _SECOND_BYE, _BYE_POINTS, _THIRD_SAME_SEAT, _POINTS_APART, _SAME_SEAT = (
-    10**power for power in (33, 30, 25, 22, 12, 9)
+_REPEAT, _SECOND_BYE, _NOT_TWO_LEADERS, _BYE_POINTS, _POINTS_APART, _THIRD_SAME_SEAT = (
+    2**power for power in (71, 63, 54, 45, 20, 11)
 )
+_STRONGEST_PULL = 7
+_LOT_BYTES = 5
 
 
 class Pairing(NamedTuple):
@@ -63,22 +69,39 @@ def pair(tournament: Tournament) -> Pairing:
         sizes = table_sizes(len(ranked), terms.smallest_table, terms.table_size)
         lowest_first = ranked[::-1]
         byes = sorted(lowest_first, key=past.byes.__getitem__)[: len(ranked) - sum(sizes)]
-        groups = groups_of([player for player in ranked if player not in byes], sizes, past.met)
+        points = past.points if terms.system is System.SWISS else dict.fromkeys(ranked, Fraction())
+        groups = groups_of({player: points[player] for player in ranked if player not in byes}, sizes, past.met)
     return Pairing([_seated(group, past) for group in groups], byes)
 
 
 class _Past:
     def __init__(self, tournament: Tournament) -> None:
+        self.lot = f"{tournament.lot} {len(tournament.rounds)}"
         self.points = points_of(tournament)
         self.met = Counter[tuple[str, str]]()
         self.byes = Counter[str]()
+        """A point for a table that too few came to counts as one."""
         self.seats: dict[str, list[int]] = {player: [] for player in tournament.players}
         for each in tournament.rounds:
             self.byes.update(each.byes)
             for table in each.tables:
                 self.met.update((one, other) for one, other in permutations(table.players, 2))
-                for seat, player in enumerate(table.players):
-                    self.seats[player].append(seat)
+                absent = table.result.absent if table.result else []
+                came = [player for player in table.players if player not in absent]
+                if table.result and absent and len(came) < max(2, tournament.terms.smallest_table):
+                    self.byes.update(table.result.winners)
+                else:
+                    for seat, player in enumerate(came):
+                        self.seats[player].append(seat)
+
+    def seat_twice_running(self, player: str) -> int | None:
+        seats = self.seats[player]
+        return seats[-1] if len(seats) > 1 and seats[-1] == seats[-2] else None
+
+    def pull(self, player: str) -> int:
+        """How much they are due the second of two seats. It is negative if they are due the first."""
+        signs = [1 - 2 * seat for seat in self.seats[player]]
+        return max(-_STRONGEST_PULL, min(_STRONGEST_PULL, 2 * sum(signs) + sum(signs[-1:])))
 
 
 def _by_circle(drawn: Sequence[str], played: int, active: set[str]) -> Pairing:
@@ -99,25 +122,25 @@ def _by_circle(drawn: Sequence[str], played: int, active: set[str]) -> Pairing:
 def _in_twos(ranked: Sequence[str], past: _Past, *, looks_ahead: bool) -> tuple[list[list[str]], list[str]]:
     """The cheapest perfect matching, in which one more node stands for the bye."""
     count, costs = len(ranked), _costs(ranked, past)
-    chosen = _cheapest(costs)
-    if looks_ahead and 2 * max(len(past.seats[player]) + 2 for player in ranked) >= count:
-        chosen = _leaving_a_way_on(chosen, costs, bye=count)
+    chosen = _cheapest(costs, past.lot)
+    if looks_ahead and 2 * max(len(past.seats[player]) + past.byes[player] + 2 for player in ranked) >= count:
+        chosen = _leaving_a_way_on(chosen, costs, past.lot, bye=count)
     tables = [[ranked[one], ranked[other]] for one, other in chosen if other < count]
     return tables, [ranked[one] for one, other in chosen if other == count]
 
 
 def _costs(ranked: Sequence[str], past: _Past) -> dict[_Edge, int]:
     halves = [int(2 * past.points[player]) for player in ranked]
-    leanings = [past.seats[player].count(0) - past.seats[player].count(1) for player in ranked]
+    pulls = [past.pull(player) for player in ranked]
+    twice = [past.seat_twice_running(player) for player in ranked]
     costs = {}
     for one, other in combinations(range(len(ranked)), 2):
-        clash = min(abs(leanings[one]), abs(leanings[other])) if leanings[one] * leanings[other] > 0 else 0
         costs[one, other] = (
             _REPEAT * past.met.get((ranked[one], ranked[other]), 0)
-            + _THIRD_SAME_SEAT * (clash > 1)
+            + _NOT_TWO_LEADERS * (halves[other] < halves[0])
             + _POINTS_APART * (halves[one] - halves[other]) ** 2
-            + _SAME_SEAT * (clash > 0)
-            + (one - other) ** 2
+            + _THIRD_SAME_SEAT * (twice[one] is not None and twice[one] == twice[other])
+            + (min(abs(pulls[one]), abs(pulls[other])) if pulls[one] * pulls[other] > 0 else 0)
         )
     if len(ranked) % 2:
         for place, player in enumerate(ranked):
@@ -125,7 +148,7 @@ def _costs(ranked: Sequence[str], past: _Past) -> dict[_Edge, int]:
     return costs
 
 
-def _leaving_a_way_on(best: list[_Edge], costs: dict[_Edge, int], bye: int) -> list[_Edge]:
+def _leaving_a_way_on(best: list[_Edge], costs: dict[_Edge, int], lot: str, bye: int) -> list[_Edge]:
     """In a small field, a round can leave the next no way round a repeat. Another with the same bye may not."""
 
     def is_fresh(matching: Iterable[_Edge], among: dict[_Edge, int]) -> bool:
@@ -133,31 +156,40 @@ def _leaving_a_way_on(best: list[_Edge], costs: dict[_Edge, int], bye: int) -> l
 
     def leaves_a_way(matching: list[_Edge]) -> bool:
         afterwards = costs | dict.fromkeys(matching, _REPEAT)
-        return is_fresh(matching, costs) and is_fresh(_cheapest(afterwards), afterwards)
+        return is_fresh(matching, costs) and is_fresh(_cheapest(afterwards, lot), afterwards)
 
     if not is_fresh(best, costs) or leaves_a_way(best):
         return best
     same_bye = {edge: cost for edge, cost in costs.items() if edge[1] != bye or edge in best}
-    others = (_cheapest(same_bye | {edge: _REPEAT}) for edge in best if edge[1] != bye)
+    others = [_cheapest(same_bye | {edge: _REPEAT}, lot) for edge in best if edge[1] != bye]
+    others.sort(key=lambda matching: sum(costs[edge] for edge in matching))
     return next(filter(leaves_a_way, others), best)
 
 
 def _seated(players: Sequence[str], past: _Past) -> list[str]:
-    """Each in a seat that they have had seldom, and if possible not last time."""
+    """If possible, each in a seat that is not theirs for the third time running, seldom was, and was not last time."""
     count = len(players)
-    costs = {
-        (seat, count + place): (count + 1) * past.seats[player].count(seat) + (past.seats[player][-1:] == [seat])
-        for seat in range(count)
-        for place, player in enumerate(players)
-    }
-    return [players[node - count] for _, node in _cheapest(costs)]
+
+    def cost(player: str, seat: int) -> int:
+        times = past.seats[player].count(seat) + count * MOST_ROUNDS * (past.seat_twice_running(player) == seat)
+        return (count + 1) * times + (past.seats[player][-1:] == [seat])
+
+    costs = {(seat, count + place): cost(player, seat) for seat in range(count) for place, player in enumerate(players)}
+    return [players[node - count] for _, node in _cheapest(costs, past.lot)]
 
 
-def _cheapest(costs: dict[_Edge, int]) -> list[_Edge]:
-    """Of the largest matchings, the one that costs least, in order."""
+def _cheapest(costs: dict[_Edge, int], lot: str) -> list[_Edge]:
+    """Of the largest matchings, the one that costs least, in order. The lot settles ties, so the library does not."""
     import rustworkx  # It loads NumPy, which only the process that pairs should pay for.
 
+    draws = shake_256(lot.encode()).digest(_LOT_BYTES * len(costs))
     graph, dearest = rustworkx.PyGraph(), max(costs.values())
-    graph.extend_from_weighted_edge_list([(*edge, dearest + 1 - cost) for edge, cost in costs.items()])
+    unit = 256 ** (_LOT_BYTES + 1)  # More than the draws of 256 tables add up to. Weights must fit in 127 bits.
+    graph.extend_from_weighted_edge_list(
+        [
+            (*edge, unit * (dearest + 1 - cost) + int.from_bytes(draws[start : start + _LOT_BYTES]))
+            for (edge, cost), start in zip(costs.items(), range(0, len(draws), _LOT_BYTES), strict=True)
+        ]
+    )
     matching = rustworkx.max_weight_matching(graph, max_cardinality=True, weight_fn=int)
     return sorted((min(edge), max(edge)) for edge in matching)
