@@ -60,6 +60,7 @@ MEASURES = {
     "feed-readers": feed.with_live_readers,
     "feed-memory": feed.memory,
     "pairing": tournaments.pairing,
+    "winners": tournaments.winners,
     "memory": throughput.memory_over_time,
 }
 

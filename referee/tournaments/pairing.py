@@ -15,6 +15,7 @@ from eonlog.referee.tournaments.standings import points_of
 from eonlog.referee.tournaments.state import System, Terms, Tournament
 
 MOST_ROUNDS = 128
+MOST_PLAYERS = {System.SWISS: 512, System.ROUND_ROBIN: 64}
 
 _Edge: TypeAlias = tuple[int, int]
 
@@ -86,10 +87,10 @@ class _Past:
             self.byes.update(each.byes)
             for table in each.tables:
                 self.met.update((one, other) for one, other in permutations(table.players, 2))
-                absent = table.result.absent if table.result else []
+                absent = table.outcome.absent if table.outcome else []
                 came = [player for player in table.players if player not in absent]
-                if table.result and absent and len(came) < max(2, tournament.terms.smallest_table):
-                    self.byes.update(table.result.winners)
+                if table.outcome and absent and len(came) < max(2, tournament.terms.smallest_table):
+                    self.byes.update(table.outcome.winners)
                 else:
                     for seat, player in enumerate(came):
                         self.seats[player].append(seat)

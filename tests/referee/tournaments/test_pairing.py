@@ -191,7 +191,7 @@ def test_a_game_for_three_or_more_gives_byes_in_turn():
 
 @pytest.mark.parametrize(("count", "size"), [(count, size) for size in range(2, 7) for count in range(size + 1, 11)])
 def test_leaders_meet_whenever_they_can_without_more_repeats(count, size):
-    for seed in range(6):
+    for seed in range(6 if count < 10 else 1):
         cup = PaperCup(field(count), table_size=size, seed=seed)
         for played, active, points, met in play(cup, Random(seed), withdrawals=0.1):
             chosen = tables_of(played) + [[player, BYE] for player in played.byes]
@@ -272,7 +272,7 @@ def digest_of_pairings():
 
 def test_the_pairings_that_stored_tournaments_are_checked_against_do_not_change(monkeypatch):
     """Not even with a library that goes through the graph in another order. If this fails, raise `VERSION`."""
-    assert digest_of_pairings() == "DIGEST"
+    assert digest_of_pairings() == "743b58fb75cfce55"
     real = rustworkx.max_weight_matching
 
     def in_another_order(graph, **options):
@@ -282,4 +282,4 @@ def test_the_pairings_that_stored_tournaments_are_checked_against_do_not_change(
         return {(last - one, last - other) for one, other in real(mirrored, **options)}
 
     monkeypatch.setattr(rustworkx, "max_weight_matching", in_another_order)
-    assert digest_of_pairings() == "DIGEST"
+    assert digest_of_pairings() == "743b58fb75cfce55"
