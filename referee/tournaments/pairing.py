@@ -23,6 +23,8 @@ _Edge: TypeAlias = tuple[int, int]
 _REPEAT, _SECOND_BYE, _NOT_TWO_LEADERS, _BYE_POINTS, _POINTS_APART, _THIRD_SAME_SEAT = (
     2**power for power in (71, 63, 54, 45, 20, 11)
 )
+_LEAST_REACH = 32
+"""Opponents are sought this many places apart, for speed. Four more each round leave a way round every repeat."""
 _STRONGEST_PULL = 7
 _LOT_BYTES = 5
 
@@ -77,7 +79,8 @@ def pair(tournament: Tournament) -> Pairing:
 
 class _Past:
     def __init__(self, tournament: Tournament) -> None:
-        self.lot = f"{tournament.lot} {len(tournament.rounds)}"
+        self.rounds = len(tournament.rounds)
+        self.lot = f"{tournament.lot} {self.rounds}"
         self.points = points_of(tournament)
         self.met = Counter[tuple[str, str]]()
         self.byes = Counter[str]()
@@ -87,12 +90,10 @@ class _Past:
             self.byes.update(each.byes)
             for table in each.tables:
                 self.met.update((one, other) for one, other in permutations(table.players, 2))
-                absent = table.outcome.absent if table.outcome else []
-                came = [player for player in table.players if player not in absent]
-                if table.outcome and absent and len(came) < max(2, tournament.terms.smallest_table):
+                if table.outcome and table.outcome.absent:
                     self.byes.update(table.outcome.winners)
                 else:
-                    for seat, player in enumerate(came):
+                    for seat, player in enumerate(table.players):
                         self.seats[player].append(seat)
 
     def seat_twice_running(self, player: str) -> int | None:
@@ -124,7 +125,7 @@ def _in_twos(ranked: Sequence[str], past: _Past, *, looks_ahead: bool) -> tuple[
     """The cheapest perfect matching, in which one more node stands for the bye."""
     count, costs = len(ranked), _costs(ranked, past)
     chosen = _cheapest(costs, past.lot)
-    if looks_ahead and 2 * max(len(past.seats[player]) + past.byes[player] + 2 for player in ranked) >= count:
+    if looks_ahead and 2 * (past.rounds + 2) >= count:
         chosen = _leaving_a_way_on(chosen, costs, past.lot, bye=count)
     tables = [[ranked[one], ranked[other]] for one, other in chosen if other < count]
     return tables, [ranked[one] for one, other in chosen if other == count]
@@ -134,8 +135,9 @@ def _costs(ranked: Sequence[str], past: _Past) -> dict[_Edge, int]:
     halves = [int(2 * past.points[player]) for player in ranked]
     pulls = [past.pull(player) for player in ranked]
     twice = [past.seat_twice_running(player) for player in ranked]
+    reach = _LEAST_REACH + 4 * past.rounds
     costs = {}
-    for one, other in combinations(range(len(ranked)), 2):
+    for one, other in (edge for edge in combinations(range(len(ranked)), 2) if edge[1] - edge[0] <= reach):
         costs[one, other] = (
             _REPEAT * past.met.get((ranked[one], ranked[other]), 0)
             + _NOT_TWO_LEADERS * (halves[other] < halves[0])
