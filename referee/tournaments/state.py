@@ -12,7 +12,7 @@ from eonlog.referee.strict import Entry
 
 ID_PREFIX = "t"
 VERSION = 2
-"""Of new tournaments. An older one keeps its pairings, results and standings."""
+"""Of new tournaments. An older one keeps its results and standings, and its pairings are not checked."""
 RULING_TYPES = ("player_removed", "table_ruled")
 """The only events that may follow `tournament_ended`."""
 EXPIRES_AFTER_MS = 30 * 24 * 3600 * 1000

@@ -41,6 +41,8 @@ def verify_tournament(
                 if is_played and (cause := _against_match(tournament, each, table, played.get(table.match))):
                     raise Fault(CheckName.RESULTS, table.decided_at, f"{table.match} {cause}.")
         verdict.passed.add(CheckName.RESULTS)
+        if tournament.terms.version >= 2:  # After the results, since a false one makes later pairings look wrong.
+            _refold(export, pairs_again=True)
         if tournament.ended_at is not None:
             verdict.passed.add(CheckName.ENDING)
         elif not allow_unfinished:
@@ -52,7 +54,7 @@ def verify_tournament(
     return verdict, tournament
 
 
-def _refold(export: Export) -> Tournament:
+def _refold(export: Export, *, pairs_again: bool = False) -> Tournament:
     seq = 1
     try:
         tournament = tournament_before(export.records[0].event)
@@ -63,9 +65,11 @@ def _refold(export: Export) -> Tournament:
                 raise OutOfOrder("The tournament was declared expired before its time.")
             _check_length(tournament, event["type"], event["data"])
             apply_event(tournament, event, record.hash)
+            if pairs_again and event["type"] == "round_paired":
+                _check_pairing(tournament)
     except OutOfOrder as error:
         raise Fault(CheckName.ROUNDS, seq, str(error)) from None
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, ArithmeticError):
         raise Fault(CheckName.ROUNDS, seq, "The event does not hold what one of its type must.") from None
     return tournament
 
@@ -79,6 +83,15 @@ def _check_length(tournament: Tournament, event_type: str, data: dict[str, objec
         raise OutOfOrder("The tournament should have ended before this round.")
     elif event_type == "tournament_ended" and not tournament.cancelled and pairing.has_another_round(tournament):
         raise OutOfOrder("The tournament has a round left to play.")
+
+
+def _check_pairing(tournament: Tournament) -> None:
+    """Or whoever signs the log could choose their favourite's opponents, seats and byes."""
+    if len(tournament.players) > pairing.MOST_PLAYERS[tournament.terms.system]:
+        raise OutOfOrder("The tournament has more players than its system allows.")
+    *before, paired = tournament.rounds
+    if pairing.pair(replace(tournament, rounds=before)) != ([table.players for table in paired.tables], paired.byes):
+        raise OutOfOrder("The tables, seats or byes are not those that the rules of pairing give.")
 
 
 def _against_match(tournament: Tournament, played_in: Round, table: Table, match: PlayedTable | None) -> str | None:

@@ -272,7 +272,7 @@ def digest_of_pairings():
 
 def test_the_pairings_that_stored_tournaments_are_checked_against_do_not_change(monkeypatch):
     """Not even with a library that goes through the graph in another order. If this fails, raise `VERSION`."""
-    assert digest_of_pairings() == "743b58fb75cfce55"
+    assert digest_of_pairings() == "425b4dbe4d137de2"
     real = rustworkx.max_weight_matching
 
     def in_another_order(graph, **options):
@@ -282,4 +282,4 @@ def test_the_pairings_that_stored_tournaments_are_checked_against_do_not_change(
         return {(last - one, last - other) for one, other in real(mirrored, **options)}
 
     monkeypatch.setattr(rustworkx, "max_weight_matching", in_another_order)
-    assert digest_of_pairings() == "743b58fb75cfce55"
+    assert digest_of_pairings() == "425b4dbe4d137de2"

@@ -9,6 +9,7 @@ import pytest
 
 from eonlog.events.exports.reading import read_export
 from eonlog.games.registry import installed_games
+from eonlog.referee.tournaments import pairing
 from eonlog.referee.tournaments.results import PlayedTable
 from eonlog.referee.tournaments.verification import verify_tournament
 from eonlog.referee.verification import verify
@@ -119,6 +120,24 @@ FORGERIES = {
 @pytest.mark.parametrize(("check", "edit"), FORGERIES.values(), ids=FORGERIES)
 def test_a_forgery_with_the_key_is_found(honest, check, edit):
     assert list(honest.forged(edit)) == [check]
+
+
+RIGGINGS = {
+    "the seats": lambda table, byes: ([table[::-1]], byes),
+    "the bye": lambda table, byes: ([[table[0], *byes]], table[1:]),
+}
+
+
+@pytest.mark.parametrize("rig", RIGGINGS.values(), ids=RIGGINGS)
+def test_a_service_that_pairs_as_it_likes_is_found(rig, tmp_path, monkeypatch):
+    def rigged(tournament, pair=pairing.pair):
+        (table,), byes = pair(tournament)
+        return pairing.Pairing(*rig(table, byes))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(pairing, "pair", rigged)
+        cup = Honest(tmp_path)
+    assert cup.failures(cup.export) == {"rounds": first(events_of(cup.export), "round_paired")["seq"]}
 
 
 def test_a_match_of_another_tournament_does_not_count(honest):
