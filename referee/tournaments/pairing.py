@@ -6,10 +6,11 @@ The verifier pairs every round again, so a change to what `pair` gives needs a n
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from hashlib import sha256, shake_256
+from hashlib import shake_256
 from itertools import combinations, permutations
 from typing import NamedTuple, TypeAlias
 
+from eonlog.referee.tournaments.berger import by_lot, fixtures
 from eonlog.referee.tournaments.grouping import groups_of, table_sizes
 from eonlog.referee.tournaments.standings import points_of
 from eonlog.referee.tournaments.state import System, Terms, Tournament
@@ -58,7 +59,7 @@ def has_another_round(tournament: Tournament) -> bool:
 
 def pair(tournament: Tournament) -> Pairing:
     terms = tournament.terms
-    drawn = sorted(tournament.players, key=lambda player: sha256(f"{tournament.lot}{player}".encode()).digest())
+    drawn = by_lot(tournament)
     if terms.system is System.ROUND_ROBIN and terms.table_size == 2:
         return _by_circle(drawn, len(tournament.rounds), set(tournament.active))
     past = _Past(tournament)
@@ -108,15 +109,7 @@ class _Past:
 
 def _by_circle(drawn: Sequence[str], played: int, active: set[str]) -> Pairing:
     """Berger's tables. They are fixed at the start, so whoever was to meet a player who has withdrawn has a bye."""
-    circle = len(drawn) - 1 + len(drawn) % 2
-    cycle, turn = divmod(played, circle)
-    tables = []
-    for one in range(circle):
-        other = (turn - one) % circle
-        other = circle if other == one else other
-        if one < other < len(drawn) and {drawn[one], drawn[other]} <= active:
-            seats = (one, other) if (one + other + cycle) % 2 else (other, one)
-            tables.append([drawn[each] for each in seats])
+    tables = [table for table in fixtures(drawn, played) if {*table} <= active]
     seated = {player for table in tables for player in table}
     return Pairing(tables, [player for player in drawn if player in active and player not in seated])
 

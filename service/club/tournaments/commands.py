@@ -16,7 +16,7 @@ from eonlog.referee.match import OPEN_SEAT
 from eonlog.referee.new_match import NewMatch
 from eonlog.referee.refusals import Forbidden, InvalidRequest, MatchFull, MatchNotRunning, Refusal
 from eonlog.referee.strict import Entry
-from eonlog.referee.tournaments.pairing import rounds_for
+from eonlog.referee.tournaments.pairing import MOST_PLAYERS, rounds_for
 from eonlog.referee.tournaments.state import ID_PREFIX, VERSION, Stage, System, Terms, Tournament
 from eonlog.service.accounts.records import Role
 from eonlog.service.acts import Acts
@@ -29,7 +29,6 @@ from eonlog.service.matches.access import Caller
 from eonlog.service.matches.queries import game_asked_for
 from eonlog.service.matches.titles import Titles
 
-MOST_PLAYERS = {System.SWISS: 512, System.ROUND_ROBIN: 64}
 MOST_ENTRIES = 10
 """By one player into one tournament. Or coming and going could grow its log without end."""
 

@@ -67,7 +67,7 @@ def leaders_together(tables, active, points):
 
 
 def seats_of(cup):
-    seats = {player: "" for player in cup.state.players}
+    seats = dict.fromkeys(cup.state.players, "")
     for table in (table for each in cup.state.rounds for table in each.tables):
         for seat, player in enumerate(table.players):
             seats[player] += str(seat)
