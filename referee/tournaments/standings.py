@@ -18,8 +18,8 @@ class Standing:
     points: Fraction
     buchholz: Fraction = Fraction()
     sonneborn_berger: Fraction = Fraction()
-    rank: int = 0
-    """Players who are level on all three figures share it."""
+    rank: int | None = None
+    """Players who are level on all three figures share it. One who is disqualified has none."""
 
     @property
     def figures(self) -> tuple[Fraction, Fraction, Fraction]:
@@ -27,7 +27,8 @@ class Standing:
 
     def describe(self) -> dict[str, Any]:
         tiebreaks = {"buchholz": float(self.buchholz), "sonneborn_berger": float(self.sonneborn_berger)}
-        return {"rank": self.rank, "player": self.player, "points": float(self.points), "tiebreaks": tiebreaks}
+        row = {"rank": self.rank, "player": self.player, "points": float(self.points), "tiebreaks": tiebreaks}
+        return row if self.rank else row | {"disqualified": True}
 
 
 def points_of(tournament: Tournament) -> dict[str, Fraction]:
@@ -52,12 +53,15 @@ def standings_of(tournament: Tournament) -> list[Standing]:
     def merit(standing: Standing) -> tuple[bool, tuple[Fraction, ...]]:
         return standing.player not in left_out, standing.figures
 
-    standings = [Standing(player, total(row), *tiebreaks[player]) for player, row in rows.items()]
+    disqualified = tournament.disqualified  # They still count in the others' figures, who did nothing wrong.
+    standings = [
+        Standing(player, total(row), *tiebreaks[player]) for player, row in rows.items() if player not in disqualified
+    ]
     standings.sort(key=merit, reverse=True)
     for place, standing in enumerate(standings):
         above = standings[place - 1]
         standing.rank = above.rank if place and merit(above) == merit(standing) else place + 1
-    return standings
+    return standings + [Standing(player, Fraction()) for player in disqualified]
 
 
 def _cross_table(
