@@ -2,7 +2,7 @@
 
 import time
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, NotRequired, TypeAlias, TypedDict, cast
 
 from eonlog.client.calls import Calls, segment
@@ -19,6 +19,17 @@ class ReplacedTable(TypedDict):
     absent: list[str]
 
 
+class TournamentRuling(TypedDict):
+    kind: str
+    """`result`, with `match` and `winners`; `removal` or `disqualification`, with `player`."""
+    by: str
+    reason: str
+    at: str
+    match: NotRequired[str]
+    winners: NotRequired[list[str]]
+    player: NotRequired[Player]
+
+
 class TournamentTable(TypedDict):
     match: str
     players: list[str]
@@ -27,6 +38,8 @@ class TournamentTable(TypedDict):
     absent: list[str]
     replaced: NotRequired[list[ReplacedTable]]
     """What it was before it was dealt again, after a no-show."""
+    ruling: NotRequired[TournamentRuling]
+    given_up: NotRequired[bool]
 
 
 class Round(TypedDict):
@@ -37,11 +50,12 @@ class Round(TypedDict):
 
 
 class Standing(TypedDict):
-    rank: int
+    rank: int | None
     player: Player
     points: float
     tiebreaks: dict[str, float]
     withdrawn: bool
+    disqualified: NotRequired[bool]
 
 
 class TournamentSummary(TypedDict):
@@ -71,6 +85,7 @@ class Tournament(TournamentSummary):
     rounds: list[Round]
     standings: list[Standing]
     damaged: NotRequired[bool]
+    rulings: NotRequired[list[TournamentRuling]]
 
 
 TournamentOrId: TypeAlias = TournamentSummary | str
@@ -124,6 +139,18 @@ class TournamentCalls(Calls):
 
     def cancel_tournament(self, tournament: TournamentOrId, reason: str = "") -> Tournament:
         return self._tournament("POST", f"{_path(tournament)}/cancel", json={"reason": reason})
+
+    def remove_from_tournament(
+        self, tournament: TournamentOrId, player: str, reason: str, *, disqualify: bool = False
+    ) -> Tournament:
+        """For its creator or an operator. One who is disqualified loses their points and their rank too."""
+        body = {"reason": reason, "disqualify": disqualify}
+        return self._tournament("POST", f"{_path(tournament)}/players/{segment(player)}/remove", json=body)
+
+    def rule_on_table(self, tournament: TournamentOrId, match: str, winners: Sequence[str], reason: str) -> Tournament:
+        """For its creator or an operator. The players with these ids share the point, and the match is ended."""
+        body = {"winners": list(winners), "reason": reason}
+        return self._tournament("POST", f"{_path(tournament)}/tables/{segment(match)}/result", json=body)
 
     def export_tournament(self, tournament: TournamentOrId) -> bytes:
         """Its signed log. `eonlog verify` takes it together with the exports of its matches."""

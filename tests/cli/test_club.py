@@ -10,6 +10,7 @@ from eonlog.cli import remote
 from eonlog.client import Client
 from tests.client.wiring import Line
 from tests.support.command_line import run
+from tests.support.cups import Cup
 from tests.support.ledgers import resigned_match
 from tests.support.world import User, World
 
@@ -61,6 +62,22 @@ def test_a_tournament_is_run_from_the_command_line(open_club, tmp_path):
     assert "2 of 2 logs pass" in said("verify", tmp_path / "logs", "--keyring", world.service.keyring.path)
     assert "is a tournament's log" in run("replay", tmp_path / "logs" / f"{cup}.jsonl", status=2).stderr
     assert json.loads(said("sql", "SELECT count(*) AS n FROM matches", tmp_path / "logs", "--json")) == {"n": 1}
+
+
+def test_an_organiser_rules_from_the_command_line(open_club):
+    cup = Cup(open_club(), 2, game="age-of-eon")
+    [table], as_operator = cup.tables(), ("--reason", NASTY, "--token", cup.world.staff("operator").token)
+    rule = partial(run, "tournament", "result", cup.id, table["match"], *as_operator)
+    assert "--winner or --nobody" in rule(status=2).stderr
+    assert "players of this table" in rule("--winner", "Eve", status=2).stderr
+    rule("--winner", "Player 0")
+    run("tournament", "remove", cup.id, cup.creator.id, "--disqualify", *as_operator)
+    cup.shown()
+    *_, first, last, _, _, result, removal = said("tournament", "show", cup.id).splitlines()
+    assert (first.split()[:3], last.split()[:4]) == (["1", "Player", "1"], ["-", "Player", "0", "0"])
+    assert last.endswith("disqualified")
+    assert result.endswith(r"point: Player 0, by an operator: \x1b[2J\nRude")
+    assert "disqualification of Player 0, by an operator" in removal
 
 
 def test_a_report_ends_in_a_suspension(open_club):

@@ -53,6 +53,32 @@ def test_a_small_tournament_goes_from_its_creation_to_its_winner(visit):
     cy.look("tournament-finished")
 
 
+def test_an_organiser_rules_on_a_table_and_disqualifies_its_winner(visit):
+    ada, bo, cy = visit("Ada Rules"), visit("Bo Rules"), visit("Cy Rules")
+
+    def post(visitor, path, **body):
+        return visitor.http.post(f"/v1{path}", json=body).raise_for_status().json()
+
+    path = "/tournaments/" + post(ada, "/tournaments", title="Cup", game="age-of-eon", system="swiss")["id"]
+    for visitor, command in ((bo, "join"), (cy, "join"), (ada, "start")):
+        post(visitor, f"{path}/{command}")
+    ada.page.goto(path)
+    ada.page.get_by_role("button", name="Rule on table 1").click()
+    ada.page.get_by_label("Bo Rules", exact=True).check()
+    ada.page.get_by_label("Reason").fill(MARKUP)
+    ada.inspect("tournament-ruling")
+    ada.press("Rule so")
+    expect(ada.page.locator(".cup-now h2")).to_contain_text("\u2068Bo Rules\u2069 wins")
+    ada.page.get_by_role("button", name="Disqualify Bo Rules").click()
+    ada.page.get_by_label("Reason").fill("Two accounts")
+    ada.page.locator("dialog").get_by_role("button", name="Disqualify").click()
+    expect(ada.page.locator(".cup-rulings li")).to_contain_text([MARKUP, "Bo Rules is disqualified"])
+    ada.inspect("tournament-rulings")
+    bo.page.goto(path)
+    expect(bo.page.locator(".cup-now")).to_contain_text("You are disqualifiedTwo accounts")
+    expect(bo.page.locator(".columns .button")).to_have_count(0)
+
+
 def open_moderation(operator):
     operator.page.goto("/moderation")
     operator.page.get_by_label("Token").fill(operator.server.token("operator"))

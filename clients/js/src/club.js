@@ -108,6 +108,22 @@ export class ClubCalls extends AccountCalls {
     return this.#tell(tournament, "cancel", { reason });
   }
 
+  /**
+   * For its creator or an operator. One who is disqualified loses their points and their rank too.
+   * @param {Named} tournament @param {Named} player @param {string} reason @param {{disqualify?: boolean}} [options]
+   */
+  removeFromTournament(tournament, player, reason, { disqualify = false } = {}) {
+    return this.#tell(tournament, `players/${idOf(player)}/remove`, { reason, disqualify });
+  }
+
+  /**
+   * For its creator or an operator. The players with these ids share the point, and the match is ended if need be.
+   * @param {Named} tournament @param {Named} match @param {string[]} winners @param {string} reason
+   */
+  ruleOnTable(tournament, match, winners, reason) {
+    return this.#tell(tournament, `tables/${idOf(match)}/result`, { winners, reason });
+  }
+
   /** Its signed log. @param {Named} tournament */
   async exportTournament(tournament) {
     return this.download(`${tournamentPath(tournament)}/export`);

@@ -1,7 +1,7 @@
 """`eonlog tournament`."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from eonlog.output import explained, json_option, notice, plain, print_json
 from eonlog.projections.matches.names import label_of
 
 _id_argument = click.argument("tournament_id", metavar="TOURNAMENT")
+_reason_option = click.option("--reason", required=True, help="Everyone sees it, and it is kept for good.")
 
 
 @click.group()
@@ -143,6 +144,49 @@ def cancel(client: Client, tournament_id: str, reason: str) -> None:
 
 @tournament.command()
 @_id_argument
+@click.argument("player")
+@click.option("--disqualify", is_flag=True, help="They lose their points and their rank too.")
+@_reason_option
+@as_player
+def remove(client: Client, tournament_id: str, player: str, disqualify: bool, reason: str) -> None:
+    """Remove a player, by id or name, as the tournament's creator or an operator. They cannot enter again."""
+    [player_id] = _ids_of(client, tournament_id, [player])
+    client.remove_from_tournament(tournament_id, player_id, reason, disqualify=disqualify)
+    notice(plain(f"{player} is {'disqualified' if disqualify else 'removed'}."))
+
+
+@tournament.command()
+@_id_argument
+@click.argument("match")
+@click.option("--winner", "winners", metavar="PLAYER", multiple=True, help="An id or a name. Several share the point.")
+@click.option("--nobody", is_flag=True, help="Nobody scores.")
+@_reason_option
+@as_player
+def result(client: Client, tournament_id: str, match: str, winners: tuple[str, ...], nobody: bool, reason: str) -> None:
+    """Rule on a table, as the tournament's creator or an operator. This ends its match if need be."""
+    if bool(winners) == nobody:
+        raise click.UsageError("Give either --winner or --nobody.")
+    client.rule_on_table(tournament_id, match, _ids_of(client, tournament_id, winners), reason)
+    notice(plain(f"The point goes to {', '.join(winners) or 'nobody'}."))
+
+
+def _ids_of(client: Client, tournament_id: str, players: Sequence[str]) -> list[str]:
+    """A name may be that of an entrant. An id goes first, since a player could take another's id as a name."""
+    entrants = [each["player"] for each in client.tournament(tournament_id)["standings"]]
+
+    def id_of(given: str) -> str:
+        named = [each["id"] for each in entrants if given in (each["name"], label_of(each))]
+        if not named or any(each["id"] == given for each in entrants):
+            return given
+        if len(named) > 1:
+            raise click.UsageError(plain(f"Several players are called {given}. Give an id: {', '.join(named)}."))
+        return named[0]
+
+    return [*map(id_of, players)]
+
+
+@tournament.command()
+@_id_argument
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @service_options
 def export(tournament_id: str, folder: Path, url: str, token: str | None) -> None:
@@ -195,8 +239,18 @@ def _lines(found: Tournament) -> Iterator[str]:
                     [before["match"], named(before["players"]), f"dealt again without {named(before['absent'])}"]
                 )
             result = "undecided" if one["winners"] is None else f"point: {named(one['winners']) or 'nobody'}"
+            result += ", by a ruling" if "ruling" in one else ""
+            result += "; its log was damaged" if "given_up" in one else ""
             absent = f"; absent: {named(one['absent'])}" if one["absent"] else ""
             rows.append([one["match"], named(one["players"]), result + absent])
         yield from in_columns(rows + [["bye", names[player], ""] for player in each["byes"]])
     yield ""
     yield from standings_lines(found["standings"], names) if names else ["Nobody has entered."]
+    yield from ("", "Rulings") if "rulings" in found else ()
+    for ruling in found.get("rulings", ()):
+        if player := ruling.get("player"):
+            what = f"{ruling['kind']} of {label_of(player) or player['id']}"
+        else:
+            what = f"{ruling['match']}, point: {named(ruling['winners']) or 'nobody'}"
+        by = "the organiser" if ruling["by"] == found["creator"] else "an operator"
+        yield f"{short_time(ruling['at'])}  {what}, by {by}: {ruling['reason']}"

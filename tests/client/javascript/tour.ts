@@ -148,6 +148,11 @@ export const tours: Record<string, (url: string, backendToken: string) => Promis
       }),
     );
     same((await players[1].tournament(cup)).status, "finished");
+    const { rounds, standings } = await players[0].tournament(cup);
+    const own = await players[0].ruleOnTable(cup, rounds[0].tables[0].match, [], "Why").catch((error) => error.code);
+    same(own, "forbidden");
+    const after = await players[0].removeFromTournament(cup, standings[0].player, "Why", { disqualify: true });
+    same(after.standings[1].rank, null);
     same((await players[1].exportTournament(cup)).includes(cup.id), true);
   },
 };

@@ -3,13 +3,14 @@
 import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { spoken, zone } from "../kit/pieces.js";
-import { clockTime, duration, joined, nameOf, titled, titleRemoval } from "../kit/words.js";
+import { clockTime, duration, joined, titled, titleRemoval } from "../kit/words.js";
 import { request, serverNow } from "../shell/api.js";
 import { attempt, confirmed, copy, deadEnd, page, setTitle } from "../shell/frame.js";
 import { ensurePlayer, player, staff } from "../shell/identity.js";
 import { clockWords } from "../shell/new-match.js";
 import { join } from "../shell/seating.js";
-import { enter, formatOf, stageChip, titleOf } from "../shell/tournaments.js";
+import { mayRemove, mayRule, removePlayer, ruleOnTable, rulingsOf } from "../shell/tournament-rulings.js";
+import { enter, formatOf, labelOf, stageChip, titleOf } from "../shell/tournaments.js";
 import { loadGame } from "../table/boards.js";
 
 const REFRESH_MILLISECONDS = 2000;
@@ -47,14 +48,15 @@ async function refresh() {
   if (table && !hasBegun) state.match = await request("GET", `/v1/matches/${table.match}`);
 }
 
-async function command(name, token) {
-  accept(await request("POST", `${state.path}/${name}`, { body: {}, token }));
+async function command(name, token, body = {}) {
+  accept(await request("POST", `${state.path}/${name}`, { body, token }));
   draw();
 }
 
+const sendRuling = (route, body) => command(route, staff()?.role === "operator" ? staff().token : undefined, body);
+
 const isMe = (id) => id === player()?.id;
 const myStanding = () => state.tournament.standings.find((each) => isMe(each.player.id));
-const labelOf = (person) => nameOf(person) ?? "Erased player";
 
 function myTable() {
   const { status, rounds } = state.tournament;
@@ -98,7 +100,7 @@ function draw() {
     h("div.buttons", offers()),
   );
   const facts = { "data-status": tournament.status, "data-round": tournament.round };
-  render(page, h("div.sheet.cup", facts, head, now, h("div.columns", standings(), pairings())));
+  render(page, h("div.sheet.cup", facts, head, now, h("div.columns", standings(), pairings()), rulingsOf(tournament)));
 }
 
 function situation() {
@@ -107,6 +109,8 @@ function situation() {
   if (damaged) return ["Its log is damaged", "This is how it last stood. An operator can mend the log, or close it."];
   if (expired) return ["It has expired", "It was not started within 30 days of the last change to its entries."];
   if (cancelled) return ["It was cancelled", "Matches that had begun go on by themselves."];
+  const removal = state.tournament.rulings?.findLast((ruling) => ruling.player && isMe(ruling.player.id));
+  if (removal) return [`You are ${removal.kind === "removal" ? "removed" : "disqualified"}`, h("bdi", removal.reason)];
   if (status === "finished") {
     const winners = all
       .filter(({ rank, points }) => rank === 1 && points > 0)
@@ -178,18 +182,32 @@ function offers() {
 const person = (who) =>
   who.name ? h("a", { href: `/players/${who.id}` }, h("bdi", labelOf(who))) : h("span", labelOf(who));
 
+function removeButton(standing) {
+  const { tournament } = state;
+  const onclick = () => removePlayer(tournament, standing.player, sendRuling);
+  const words = [tournament.status === "finished" ? "Disqualify" : "Remove", spoken(` ${labelOf(standing.player)}`)];
+  return mayRemove(tournament, standing) && [" ", h("button.button.small", { onclick }, words)];
+}
+
 function standings() {
   const { standings: all, rounds } = state.tournament;
   if (!rounds.length) {
-    const entrants = all.map((each) => h("li.line", { key: each.player.id }, person(each.player)));
+    const noteOf = (each) => (each.disqualified ? h("span.hint", "disqualified") : removeButton(each));
+    const entrants = all.map((each) => h("li.line", { key: each.player.id }, person(each.player), noteOf(each)));
     return zone("Players", all.length ? h("ul.cup-players", entrants) : h("p.empty", "Nobody has entered yet."));
   }
-  const row = ({ rank, player: who, points, tiebreaks, withdrawn }) =>
+  const row = ({ rank, player: who, points, tiebreaks, withdrawn, disqualified }) =>
     h(
       "tr",
       { key: who.id, class: { winner: isMe(who.id) } },
-      h("td.place-number", rank),
-      h("th", { scope: "row" }, person(who), withdrawn && [" ", h("span.hint", "withdrawn")]),
+      h("td.place-number", rank ?? "–"),
+      h(
+        "th",
+        { scope: "row" },
+        person(who),
+        (disqualified || withdrawn) && [" ", h("span.hint", disqualified ? "disqualified" : "withdrawn")],
+        removeButton({ player: who, disqualified }),
+      ),
       h("td.figure", h("b", FIGURE.format(points))),
       [tiebreaks.buchholz, tiebreaks.sonneborn_berger].map((figure) => h("td.figure.muted", FIGURE.format(figure))),
     );
@@ -222,7 +240,9 @@ function pairings() {
     h("button.option", { "aria-pressed": number === shown.number, onclick: choose(number) }, `Round ${number}`);
   const seat = (id, note, hasScored) =>
     h("li", { class: { scored: hasScored } }, person(people.get(id)), h("span", { class: { hint: !hasScored } }, note));
-  const table = ({ match, players, winners, replaced = [], absent }, index) => {
+  const table = (each, index) => {
+    const { match, players, winners, replaced = [], absent } = each;
+    const onclick = () => ruleOnTable(state.tournament, each, sendRuling);
     const noteOf = (id) =>
       absent.includes(id) ? "absent" : winners && FIGURE.format(winners.includes(id) ? 1 / winners.length : 0);
     return h(
@@ -234,6 +254,10 @@ function pairings() {
         players.map((id) => seat(id, noteOf(id), winners?.includes(id))),
         replaced.flatMap((before) => before.absent).map((id) => seat(id, "absent", false)),
       ),
+      each.given_up && h("p.hint", "Its log was damaged"),
+      each.ruling && h("p.hint", "By a ruling"),
+      mayRule(state.tournament, each) &&
+        h("button.button.small", { onclick }, "Rule", spoken(` on table ${index + 1}`)),
     );
   };
   const bye = (id) =>

@@ -19,7 +19,7 @@ const WORDS = {
   match_ended: "Your match has ended",
   suspended: "An operator has suspended your account",
   round_started: "A round has started",
-  ruling: "An operator has made a ruling",
+  ruling: "There is a ruling",
 };
 
 const listeners = [];

@@ -111,7 +111,7 @@ export const outdated = ({ problem, value }) =>
   problem && h("p.offline", icon("warning"), value && "This is out of date. ", problem.message);
 
 /** Asks for the reason, and any other `fields`, and sends them. Gives the reply, or null. */
-export function withReason(title, about, verb, send, { fields, isPublic = false } = {}) {
+export function withReason(title, about, verb, send, { fields, isPublic = false, hint } = {}) {
   return dialog(title, ({ close }) => {
     const onsubmit = attempt(async ({ target }) => close(await send(Object.fromEntries(new FormData(target)))));
     const reason = h("input", { name: "reason", required: !isPublic, maxlength: 500 });
@@ -121,7 +121,7 @@ export function withReason(title, about, verb, send, { fields, isPublic = false 
       h("p", about),
       fields,
       h("label.labelled", isPublic ? "Reason, which the players see" : "Reason", reason),
-      h("p.hint", "The reason is kept for good, in the operators' log."),
+      h("p.hint", hint ?? "The reason is kept for good, in the operators' log."),
       h("button.button.primary", verb),
     );
   });

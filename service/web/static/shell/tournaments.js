@@ -3,7 +3,7 @@
 import { randomText } from "../eonlog/bytes.js";
 import { entering } from "../eonlog/strict.js";
 import { h } from "../kit/dom.js";
-import { plural, range } from "../kit/words.js";
+import { nameOf, plural, range } from "../kit/words.js";
 import { refuse, request } from "./api.js";
 import { attempt, dialog } from "./frame.js";
 import { ensurePlayer } from "./identity.js";
@@ -17,6 +17,8 @@ export const SYSTEMS = { swiss: "Swiss", round_robin: "Round robin" };
 
 /** A title is erased with its author's account. */
 export const titleOf = (tournament) => tournament.title ?? "A tournament";
+
+export const labelOf = (person) => nameOf(person) ?? "Erased player";
 
 export const formatOf = ({ system, table_size: size, entrants }) =>
   [SYSTEMS[system], size > 2 && `tables of ${size}`, plural(entrants, "player")].filter(Boolean).join(" · ");
