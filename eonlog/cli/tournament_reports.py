@@ -73,10 +73,10 @@ def standings_lines(standings: Iterable[Mapping[str, Any]], names: Mapping[str, 
     """Players who are not in `names` are shown by their ids."""
     rows = [
         [
-            str(each["rank"]),
+            str(each["rank"] or "-"),
             names.get(each["player"]["id"], each["player"]["id"]),
             *(f"{round(figure, 2):g}" for figure in (each["points"], *each["tiebreaks"].values())),
-            "withdrawn" if each["withdrawn"] else "",
+            "disqualified" if each.get("disqualified") else "withdrawn" if each["withdrawn"] else "",
         ]
         for each in standings
     ]
