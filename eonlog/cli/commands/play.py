@@ -140,7 +140,7 @@ def _sit(client: Client, title: str, match: Match, name: str | None) -> None:
     if suspension := client.me().get("suspension"):
         why = suspension["reason"] and f" The reason given: {suspension['reason']}"
         say(f"An operator has suspended your account. You can watch, leave and resign.{why}")
-    if match["status"] == "open":
+    if match["status"] == "open" and "tournament" not in match:
         invite = ["--invite", match["invite"]] if "invite" in match else []
         say(f"Others join with: {shlex.join([*command, *invite])}")
     try:
@@ -150,7 +150,10 @@ def _sit(client: Client, title: str, match: Match, name: str | None) -> None:
         if match["clock"]:
             say("Your clock keeps running.")
         return
-    if "parent" not in match and "tournament" not in match:
+    if "tournament" in match:
+        wait = ["eonlog", "tournament", "table", match["tournament"], *at_url, *(["--name", name] if name else [])]
+        say(f"\nTo wait for your next table, which after a no-show may be in this round: {shlex.join(wait)}")
+    elif "parent" not in match:
         say(f"\nTo play again: {shlex.join(['eonlog', 'play', match['game'], '--rematch', match['id'], *at_url])}")
     log, token = f"{match['id']}.jsonl", ["--token", "TOKEN"] if match["visibility"] == "private" else []
     say("\nTo check that it was fair:")
