@@ -1,4 +1,4 @@
-"""A Swiss tournament of 33 finishes through SIGKILL of every process, with twin workers, and makes each table once."""
+"""A strict Swiss tournament of 33 finishes through SIGKILL of every process and twin workers, and makes each table once."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from eonlog.client import Client
+from eonlog.client import Client, new_signing_key
 from tests.end_to_end.test_kills import VICTIMS, kill
 from tests.support.processes import Server, descendants, eonlog, eventually
 
@@ -34,10 +34,10 @@ def test_a_swiss_tournament_finishes_through_kills_with_each_table_made_once(tmp
     with Server(tmp_path / "data") as server, server.worker() as twin, Client(server.url) as host:
         host.sign_up("Host")
         terms = {"clock": {"seconds": 3600}, "check_in_seconds": CHECK_IN_SECONDS}
-        cup = host.create_tournament("Open", "age-of-eon", **terms)
+        cup = host.create_tournament("Open", "age-of-eon", strict=True, **terms)
         clients = {}
         for number in range(PLAYERS):
-            client = Client(server.url)
+            client = Client(server.url, signing_key=new_signing_key())
             clients[client.sign_up(f"Player {number}")["id"]] = client
             client.join_tournament(cup)
         host.start_tournament(cup)

@@ -237,7 +237,7 @@ class MatchPage {
     const offers = {
       open: [
         seat
-          ? button("Leave my seat", () => this.#live.command("leave"))
+          ? !match.strict && button("Leave my seat", () => this.#live.command("leave"))
           : (mine || hasRoom) && button("Join the match", () => this.#sit(), true),
         mine && !seat && !match.tournament && button("Decline", () => this.#command("decline")),
         created && hasRoom && match.referee >= 2 && button("Fill with bots", () => this.#fill()),
