@@ -69,7 +69,7 @@ def leave(draft: Draft, seat: int) -> None:
     if draft.match.status is not Status.OPEN:
         raise MatchNotRunning("A seat can be left only before the match starts. Once it runs, resign instead.")
     if "strict" in draft.match.terms.data and draft.authorship != BY_SERVICE:
-        raise Forbidden("A seat at a strict tournament's table cannot be left. You can resign once the match starts.")
+        raise MatchNotRunning("A seat at a strict table cannot be left. You can resign once the match starts.")
     # Or coming and going could grow a log without end.
     if draft.match.counted_events >= MOST_EVENTS_BEFORE_LEAVING_STOPS:
         raise Forbidden("Seats in this match have changed hands too often. Its creator can cancel it.")
