@@ -2261,6 +2261,12 @@ export interface components {
             created_at: string;
             ended_at: string | null;
             strict?: boolean;
+            /** @description Of the rules that it is run by. Left out: 1 */
+            version?: number;
+            pack?: string;
+            pack_hash?: string | null;
+            /** @description Then its tables are private, and entering takes the right to the pack */
+            private_pack?: boolean;
             /** @description Only if it was cancelled because nobody started it in 30 days */
             expired?: boolean;
             title_removed?: components["schemas"]["Grounds"];
@@ -2292,6 +2298,12 @@ export interface components {
             rounds: components["schemas"]["TournamentRound"][];
             standings: components["schemas"]["Standing"][];
             strict?: boolean;
+            /** @description Of the rules that it is run by. Left out: 1 */
+            version?: number;
+            pack?: string;
+            pack_hash?: string | null;
+            /** @description Then its tables are private, and entering takes the right to the pack */
+            private_pack?: boolean;
             /** @description Only if it was cancelled because nobody started it in 30 days */
             expired?: boolean;
             title_removed?: components["schemas"]["Grounds"];
@@ -3550,8 +3562,10 @@ export interface components {
             options?: {
                 [key: string]: unknown;
             };
-            /** @description Default: `300` */
-            check_in_seconds?: number;
+            /** @description Left out: the clock's time for one decision, and at least 300 */
+            check_in_seconds?: number | null;
+            /** @description Default: `"standard"` */
+            pack?: string;
             /** @description Entries and moves must be signed. Default: `false` */
             strict?: boolean;
         };

@@ -53,6 +53,11 @@ class Packs:
             raise MissingPack(f"{game.title} has these packs for you: {', '.join(packs)}.")
         return packs[name]
 
+    def pinned(self, game: Game[Any], pack_hash: str) -> tuple[Pack[Any], str]:
+        """For a new match whose pack was chosen earlier. The built-in one is stored again if it has been lost."""
+        is_built_in = pack_hash == built_in_hash(game)
+        return self.for_new_match(game, BUILT_IN) if is_built_in else (self.by_hash(game, pack_hash), pack_hash)
+
     def _load(self, game: Game[Any], pack_hash: str) -> Pack[Any]:
         if pack_hash == built_in_hash(game):
             return game.standard_pack

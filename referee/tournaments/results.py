@@ -7,6 +7,7 @@ from typing import Any, Self
 from eonlog.events.records import Head, Record
 from eonlog.referee.match import Match
 from eonlog.referee.tournaments.state import Result
+from eonlog.referee.winners import conduct_of, first_place, is_decided
 
 NO_SHOW = "Not every player sat down in time."
 """The reason with which a table is cancelled. Those who did sit down then share its point."""
@@ -24,6 +25,7 @@ class PlayedTable:
     """By seat: those who sat down, and did not resign."""
     outcome: dict[str, Any]
     is_no_show: bool
+    forfeited: list[int]
 
     @classmethod
     def of(cls, match: Match, records: Sequence[Record]) -> Self | None:
@@ -32,15 +34,22 @@ class PlayedTable:
         cause = records[match.seq - 2].event
         is_no_show = match.state is None and cause["type"] == "match_cancelled" and cause["data"]["reason"] == NO_SHOW
         players = [None if seat.resigned else seat.player for seat in match.seats]
-        return cls(match.head, match.terms.data, match.at, players, match.outcome, is_no_show)
+        taken = [number for number, seat in enumerate(match.seats) if seat.player]
+        resigned = [number for number, seat in enumerate(match.seats) if seat.resigned]
+        conduct = conduct_of([record.event for record in records[: match.seq]], taken, resigned)
+        return cls(match.head, match.terms.data, match.at, players, match.outcome, is_no_show, conduct.forfeited)
 
-    def result(self, paired: Sequence[str]) -> Result:
+    def result(self, paired: Sequence[str], version: int) -> Result:
+        """In a tournament of version 1, a stand-in's result is its player's."""
         present = [player for player in self.players if player]
         if self.is_no_show:
             return Result(present, [player for player in paired if player not in present], *self.head)
-        if self.outcome["reason"] in ("cancelled", "abandoned"):
+        forfeited = self.forfeited if version >= 2 else []
+        if not is_decided(self.outcome["reason"], forfeited):
             return Result([], [], *self.head)
-        return Result([paired[seat] for seat in self.outcome["winners"]] or present, [], *self.head)
+        gone = [seat for seat, player in enumerate(self.players) if not player or seat in forfeited]
+        first = first_place(len(self.players), self.outcome["winners"], gone)
+        return Result([paired[seat] for seat in first], [], *self.head)
 
 
 def may_close(absent: Collection[str], withdrawn: Collection[str], now: int, deadline: int) -> bool:

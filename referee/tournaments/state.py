@@ -54,6 +54,11 @@ class Terms:
     version: int = 1
     """Of the rules that it is run by. Release 1.1 recorded none."""
     strict: bool = False
+    pack: str = "standard"
+    pack_hash: str | None = None
+    """From version 2. Every table has these cards, whatever comes to bear the pack's name."""
+    private_pack: bool = False
+    """Then its tables are private matches."""
 
 
 @dataclass(frozen=True)

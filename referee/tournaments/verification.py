@@ -10,9 +10,9 @@ from eonlog.referee.tournaments import pairing
 from eonlog.referee.tournaments.deals import check_entries, is_as_entered
 from eonlog.referee.tournaments.replay import apply_event, tournament_before
 from eonlog.referee.tournaments.results import PlayedTable, may_close
-from eonlog.referee.tournaments.state import EXPIRES_AFTER_MS, OutOfOrder, Round, Table, Tournament
+from eonlog.referee.tournaments.state import EXPIRES_AFTER_MS, VERSION, OutOfOrder, Round, Table, Tournament
 from eonlog.referee.verification import seals
-from eonlog.referee.verification.verdict import CheckName, Fault, Verdict
+from eonlog.referee.verification.verdict import CheckName, Fault, NeedsUpgrade, Verdict
 
 
 def verify_tournament(
@@ -57,6 +57,7 @@ def verify_tournament(
 def _refold(export: Export, *, pairs_again: bool = False) -> Tournament:
     seq = 1
     try:
+        _check_version(export.records[0].event["data"])
         tournament = tournament_before(export.records[0].event)
         for record in export.records:
             seq, event = record.seq, record.event
@@ -72,6 +73,14 @@ def _refold(export: Export, *, pairs_again: bool = False) -> Tournament:
     except (ValueError, LookupError, TypeError, ArithmeticError):
         raise Fault(CheckName.ROUNDS, seq, "The event does not hold what one of its type must.") from None
     return tournament
+
+
+def _check_version(terms: object) -> None:
+    """Before the other terms are read, since a later version may have changed them."""
+    version = msgspec.convert(msgspec.convert(terms, dict[str, object]).get("version", 1), int)
+    if not 1 <= version <= VERSION:
+        cause = f"The tournament is of version {version}. This Eonlog has 1 to {VERSION}."
+        raise (NeedsUpgrade if version > 0 else Fault)(CheckName.ROUNDS, 1, cause)
 
 
 def _check_length(tournament: Tournament, event_type: str, data: dict[str, object]) -> None:
@@ -102,9 +111,11 @@ def _against_match(tournament: Tournament, played_in: Round, table: Table, match
         return "was not created for this table's players"
     if (terms["game"], terms["clock"], terms["options"]) != (asked.game, asked.clock, asked.options):
         return "was not played on the tournament's terms"
+    if asked.version >= 2 and (terms["pack"], terms["pack_hash"]) != (asked.pack, asked.pack_hash):
+        return "was not played with the tournament's pack"
     if not is_as_entered(tournament, table, terms):
         return "was not dealt from the keys and links that its players' entries make due"
-    result = match.result(table.players)
+    result = match.result(table.players, asked.version)
     if tournament.must_deal_again(table, result.absent):
         if any(table is last for last in played_in.tables):
             return "had enough players to be dealt again, and was not"

@@ -61,15 +61,20 @@ class Commands:
         return await self._create(creator, new, request.get("title"), idempotency_key)
 
     def arrange(
-        self, match_id: str, request: dict[str, Any], tournament: str | None = None, strict: Sequence[StrictSeat] = ()
+        self,
+        match_id: str,
+        request: dict[str, Any],
+        tournament: str | None = None,
+        strict: Sequence[StrictSeat] = (),
+        pack_hash: str | None = None,
     ) -> Match:
         """The service's own match, with no creator. If the id is taken, it gives the match that has it.
 
         `request` is as for `POST /v1/matches`, without a title, and needs only `game` and `seats`. A seat may be
-        reserved for an account that has been erased since.
+        reserved for an account that has been erased since. With `pack_hash` it has that pack, whatever its name.
         """
         return self.create_once(
-            match_id, replace(self._new_match(request, Caller()), tournament=tournament, strict=strict)
+            match_id, replace(self._new_match(request, Caller(), pack_hash), tournament=tournament, strict=strict)
         )
 
     def create_once(self, match_id: str, new: NewMatch, payer: Account | None = None) -> Match:
@@ -81,11 +86,14 @@ class Commands:
             raise CorruptLog(match_id, 1, "it has events, but no head")
         return history.match
 
-    def _new_match(self, request: dict[str, Any], creator: Caller) -> NewMatch:
+    def _new_match(self, request: dict[str, Any], creator: Caller, pinned: str | None = None) -> NewMatch:
         request = _UNASKED | request
         game = game_asked_for(self.games, request["game"])
         try:
-            pack, pack_hash = self.packs.for_new_match(game, request["pack"], creator.may_use)
+            if pinned:
+                pack, pack_hash = self.packs.pinned(game, pinned)
+            else:
+                pack, pack_hash = self.packs.for_new_match(game, request["pack"], creator.may_use)
         except MissingPack as missing:
             raise InvalidRequest.about("pack", str(missing)) from None
         seats, options, clock = request["seats"], request["options"], _clock(game, request)

@@ -53,7 +53,12 @@ class NewTournament(Schema):
         metadata={"description": "Left out: the game's default"},
     )
     options = fields.Dict(keys=fields.String(), load_default=dict)
-    check_in_seconds = Whole(load_default=300, validate=validate.Range(1, MOST_CLOCK_SECONDS))
+    check_in_seconds = Whole(
+        load_default=None,
+        validate=validate.Range(1, MOST_CLOCK_SECONDS),
+        metadata={"description": "Left out: the clock's time for one decision, and at least 300"},
+    )
+    pack = fields.String(load_default="standard", validate=validate.Length(1, 200))
     strict = fields.Boolean(
         load_default=False, truthy={True}, falsy={False}, metadata={"description": "Entries and moves must be signed"}
     )
@@ -142,15 +147,21 @@ STANDING = component(
     ),
 )
 _EXPIRED = {"expired": FLAG | {"description": "Only if it was cancelled because nobody started it in 30 days"}}
-_STRICT = {"strict": FLAG}
+_LATER_TERMS = {
+    "strict": FLAG,
+    "version": WHOLE | {"description": "Of the rules that it is run by. Left out: 1"},
+    "pack": TEXT,
+    "pack_hash": or_null(TEXT),
+    "private_pack": FLAG | {"description": "Then its tables are private, and entering takes the right to the pack"},
+}
 _REMOVED = {"title_removed": GROUNDS}
 _DAMAGED = {"damaged": FLAG | {"description": "Only while its log is damaged. The rest is as it was last read"}}
-SUMMARY = component("TournamentSummary", record(_SUMMARY, _STRICT | _EXPIRED | _REMOVED))
+SUMMARY = component("TournamentSummary", record(_SUMMARY, _LATER_TERMS | _EXPIRED | _REMOVED))
 TOURNAMENT = component(
     "Tournament",
     record(
         _SUMMARY | {"seq": WHOLE, "rounds": list_of(_ROUND), "standings": list_of(STANDING)},
-        _STRICT | _EXPIRED | _REMOVED | _DAMAGED | _RULINGS,
+        _LATER_TERMS | _EXPIRED | _REMOVED | _DAMAGED | _RULINGS,
     ),
 )
 

@@ -6,11 +6,10 @@ from typing import Any
 
 from eonlog.events.records import CorruptLog
 from eonlog.events.store.operators_log import Act
-from eonlog.events.store.packs import BUILT_IN
-from eonlog.games.kit import Clock, Game
+from eonlog.games.kit import Clock
 from eonlog.games.registry import Games
 from eonlog.loop import on_loop
-from eonlog.projections.matches.packs import Packs
+from eonlog.projections.matches.packs import MissingPack, Packs
 from eonlog.projections.tournaments.logs import TournamentLogs
 from eonlog.referee.match import OPEN_SEAT
 from eonlog.referee.new_match import NewMatch
@@ -29,6 +28,7 @@ from eonlog.service.matches.access import Caller
 from eonlog.service.matches.queries import game_asked_for
 from eonlog.service.matches.titles import Titles
 
+LEAST_DEFAULT_CHECK_IN_SECONDS = 300
 MOST_ENTRIES = 10
 """By one player into one tournament. Or coming and going could grow its log without end."""
 
@@ -46,7 +46,7 @@ class TournamentCommands:
 
     def create(self, caller: Caller, request: dict[str, Any], idempotency_key: str | None) -> Tournament:
         creator, title = caller.require(Role.PLAYER, Role.OPERATOR), request["title"]
-        terms = self._terms(creator.id, request)
+        terms = self._terms(caller, request)
         new = id_from(ID_PREFIX, f"{creator.id}\n{idempotency_key}") if idempotency_key else new_id(ID_PREFIX)
         if self.logs.read(new) is None:
             if not caller.is_operator:
@@ -69,6 +69,7 @@ class TournamentCommands:
             if removal := tournament.removed.get(player):
                 raise Forbidden(f"You have been removed from this tournament. The reason given: {removal.reason}")
             _require_open(tournament)
+            self._require_use_of_pack(caller, tournament.terms)
             if len(tournament.players) >= (most := MOST_PLAYERS[tournament.terms.system]):
                 raise MatchFull(f"This tournament is full: it takes {most} players.")
             if tournament.entries[player] >= MOST_ENTRIES:
@@ -147,37 +148,51 @@ class TournamentCommands:
     def _change(self, tournament_id: str, command: Command) -> Tournament:
         return on_loop(self.writer.run(tournament_id, command)).tournament
 
-    def _terms(self, creator: str, request: dict[str, Any]) -> Terms:
+    def _terms(self, creator: Caller, request: dict[str, Any]) -> Terms:
         game = game_asked_for(self.games, request["game"])
         fewest = max(2, game.seats[0])
         size = request["table_size"] or fewest
         if size not in game.seats:
             raise InvalidRequest.about("table_size", f"{game.title} seats from {fewest} to {game.seats[-1]}.")
-        options, smallest = self._options(game, size, request["options"]), size
-        with suppress(InvalidRequest):  # The options may rule smaller tables out.
+        try:
+            pack, pack_hash = self.packs.for_new_match(game, request["pack"], creator.may_use)
+        except MissingPack as missing:
+            raise InvalidRequest.about("pack", str(missing)) from None
+
+        def options_for(seats: int, asked: dict[str, Any]) -> dict[str, Any]:
+            """As a match's log would have them. What a table would refuse is refused now, not in the first round."""
+            new = NewMatch(game, pack, pack_hash, [OPEN_SEAT] * seats, asked, visibility="private")
+            return dict(new.data(b"")["options"])
+
+        options, smallest = options_for(size, request["options"]), size
+        with suppress(InvalidRequest):  # The options or the pack may rule smaller tables out.
             while smallest > fewest:
-                self._options(game, smallest - 1, options)
+                options_for(smallest - 1, options)
                 smallest -= 1
-        clock = asdict(Clock(**request["clock"]) if "clock" in request else game.clock)
-        system, check_in = System(request["system"]), request["check_in_seconds"]
+        clock = Clock(**request["clock"]) if "clock" in request else game.clock
         return Terms(
-            creator,
+            creator.require().id,
             game.id,
-            system,
+            System(request["system"]),
             request["rounds"],
             size,
             smallest,
-            clock,
+            asdict(clock),
             options,
-            check_in,
+            request["check_in_seconds"] or max(LEAST_DEFAULT_CHECK_IN_SECONDS, clock.seconds),
             VERSION,
             strict=request["strict"],
+            pack=pack.name,
+            pack_hash=pack_hash,
+            private_pack=pack.private,
         )
 
-    def _options(self, game: Game[Any], seats: int, asked: dict[str, Any]) -> dict[str, Any]:
-        """As a match's log would have them. What a table would refuse is refused now, not in the first round."""
-        new = NewMatch(game, *self.packs.for_new_match(game, BUILT_IN), [OPEN_SEAT] * seats, asked)
-        return dict(new.data(b"")["options"])
+    def _require_use_of_pack(self, caller: Caller, terms: Terms) -> None:
+        """Nobody is invited to a tournament, so anyone could otherwise enter to read the cards."""
+        if terms.private_pack and terms.pack_hash:
+            pack = self.packs.by_hash(game_asked_for(self.games, terms.game), terms.pack_hash)
+            if not caller.may_use(pack):
+                raise Forbidden("This tournament's pack is private. An operator can let you play with it.")
 
 
 def _check_entry(tournament: Tournament, player: str, entry: Entry | None) -> None:

@@ -90,7 +90,7 @@ class Director:
                 return self.now() + _RETRY_MS
         # Its log cannot say which tables it has, but each table names it.
         self.match_queries.index_follower.catch_up()
-        for summary in self.match_queries.index.search(Search(["public"], statuses=[Status.OPEN])):
+        for summary in self.match_queries.index.search(Search(["public", "private"], statuses=[Status.OPEN])):
             if summary.get("tournament") == tournament_id:
                 with suppress(*UNREADABLE):
                     self._cancel_if_open(summary["id"])
@@ -181,7 +181,7 @@ class Director:
                 history = self._close_if_due(tournament, table, now, deadline)
                 looks += [deadline] if history.match.status is Status.OPEN else []
             if played := PlayedTable.of(history.match, history.records):
-                results[table.match] = played.result(table.players)
+                results[table.match] = played.result(table.players, tournament.terms.version)
 
         return None if results and self._take_down(tournament, results) else min(looks)
 
@@ -267,5 +267,7 @@ class Director:
         while (history := on_loop(self.matches.current(table.match))) is None:
             terms, seats = tournament.terms, [PLAYER_PREFIX + player for player in table.players]
             request = {"game": terms.game, "seats": seats, "clock": terms.clock, "options": terms.options}
-            self.match_commands.arrange(table.match, request, tournament.id, strict_seats(tournament, table))
+            request["visibility"] = "private" if terms.private_pack else "public"
+            strict = strict_seats(tournament, table)
+            self.match_commands.arrange(table.match, request, tournament.id, strict, terms.pack_hash)
         return history
