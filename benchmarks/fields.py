@@ -4,8 +4,10 @@ Its arguments are the numbers of fields, of players and of seats at a table. It 
 """
 
 import sys
+from dataclasses import replace
 from random import Random
 
+from eonlog.referee.tournaments import state
 from eonlog.referee.tournaments.pairing import has_another_round
 from eonlog.referee.tournaments.standings import standings_of
 from tests.support.cups import PaperCup
@@ -18,6 +20,8 @@ def _play(seed: int, players: int, table_size: int) -> tuple[bool, bool]:
     random = Random(seed)
     odds = {f"p_{number}": 10 ** (random.gauss(0, ELO_DEVIATION) / 400) for number in range(players)}
     cup = PaperCup(list(odds), table_size=table_size, seed=seed)
+    if hasattr(state, "VERSION"):  # Release 1.1 has only one set of rules.
+        cup.state.terms = replace(cup.state.terms, version=state.VERSION)
     while has_another_round(cup.state):
         cup.start_round()
         cup.decide(lambda seated: random.choices(seated, [odds[player] for player in seated]))
