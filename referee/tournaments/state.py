@@ -299,6 +299,8 @@ class Tournament:
         require(removal.disqualified or can_play_on, "That player has no round left to be removed from.")
         if player in self.active and self.stage is not Stage.FINISHED:
             self.withdraw(event)
+        if removal.disqualified and player not in self.players:  # Gone before the start, they still have a row.
+            self.withdrawn[player] = removal.seq
         self.removed[player] = removal
         self.rulings.append(removal)
 
