@@ -1,6 +1,6 @@
-"""Enters finished matches in the ledger."""
+"""Enters finished matches and tournaments, and the rulings after a tournament's end, in the ledger."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 
 import structlog
@@ -11,12 +11,18 @@ from eonlog.events.records import CorruptLog, chained
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import Command
 from eonlog.events.signing.keyring import Keyring
+from eonlog.events.store.damage import ClosedMatch
 from eonlog.events.store.feed import MIGRATED, Note
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.projection import Copy, Source
 from eonlog.projections.ratings.results import result_of, with_conduct
+from eonlog.projections.tournaments.logs import TournamentLogs
+from eonlog.referee.tournaments.evidence import in_ledger
+from eonlog.referee.tournaments.state import is_tournament
 
 log = structlog.get_logger()
+
+_FROM_THE_END_ON = ("tournament_ended", "table_ruled", "player_removed")
 
 
 class LedgerIntake:
@@ -38,6 +44,7 @@ class LedgerIntake:
         self.follows = feed
         self._matches = matches
         self._keyring = keyring
+        self._tournaments = TournamentLogs(matches.store, keyring, matches)
         self._ledger = ledger
         self._notary = notary
         self._confirm = confirm
@@ -55,13 +62,28 @@ class LedgerIntake:
             except CorruptLog as error:  # It must not hold up the others. `eonlog audit` finds it missing.
                 log.error("ledger_refused_match", match=match_id, cause=str(error))
                 self._matches.damage.note(match_id, error)
+        entries.sort(key=lambda entry: (entry.result["ended_at"], entry.match))
+        entries += self._tournament_entries([each for each in items if is_tournament(each.stream)])
         # A leaf is for good, so no failover may take the end of its log away.
         for partition in {redis_keys.partition_of(entry.match) for entry in entries}:
             self._confirm(redis_keys.heads(partition))
-        self._ledger.append(sorted(entries, key=lambda entry: (entry.result["ended_at"], entry.match)))
-        if ended:
+        self._ledger.append(entries)
+        if ended or entries:
             self._notary.sign_if_behind()
         return ()
+
+    def _tournament_entries(self, notes: list[Note]) -> Iterator[Entry]:
+        """All that they call for, entered or not."""
+        for tournament_id in sorted({note.stream for note in notes if any(map(note.may_have, _FROM_THE_END_ON))}):
+            try:
+                export = self._tournaments.export(tournament_id)
+            except ClosedMatch:
+                continue
+            except CorruptLog as error:
+                log.error("ledger_refused_match", match=tournament_id, cause=str(error))
+                continue
+            for place, each in enumerate(in_ledger(export.records) if export else ()):
+                yield Entry(tournament_id, each.seq, each.hash, {"ended_at": each.event["at"], "is_ruling": place > 0})
 
     def _entry_from_log(self, match_id: str, note: Note) -> Entry | None:
         """None unless the match has finished, and was played here."""

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from eonlog.events.ledger.entries import Entry, Ledger
 from eonlog.projections.rulings import Rulings
+from eonlog.referee.tournaments.state import is_tournament
 from eonlog.referee.winners import Ruling
 
 _BATCH = 200
@@ -19,7 +20,7 @@ class Signed(NamedTuple):
 
 @dataclass(frozen=True)
 class SignedEntries:
-    """Each entry, only as far as the checkpoint: what is signed is not taken back."""
+    """Each match's entry, only as far as the checkpoint: what is signed is not taken back."""
 
     ledger: Ledger
     rulings: Rulings
@@ -37,7 +38,8 @@ class SignedEntries:
         span = range(cursor, min(size, cursor + _BATCH))
         entries = self.ledger.entries(span)
         rulings = self.rulings.of([entry.match for entry in entries])
-        return list(map(Signed, span, entries, rulings)), cursor + len(span), span.stop < size
+        signed = [each for each in map(Signed, span, entries, rulings) if not is_tournament(each.entry.match)]
+        return signed, cursor + len(span), span.stop < size
 
     def unread_since(self, cursor: int) -> int | None:
         unread = self.ledger.entries(range(cursor, min(self._size(), cursor + 1)))

@@ -10,6 +10,7 @@ from eonlog.auditor import fetching, listing, matches, operators_log, rulings
 from eonlog.auditor.keeping import KeptLogs
 from eonlog.auditor.looks import LookCheck
 from eonlog.auditor.state import Fault, Leaf, LoggedRuling, State, now
+from eonlog.auditor.tournaments import TournamentCheck
 from eonlog.auditor.witnessed import WitnessCheck
 from eonlog.client import Client, errors
 from eonlog.events.ledger import merkle
@@ -17,6 +18,7 @@ from eonlog.events.ledger.checkpoints import BadCheckpoint, Checkpoint, open_che
 from eonlog.events.signing.endorsements import endorsed_text
 from eonlog.events.signing.signatures import is_signed, key_id
 from eonlog.games.registry import Games
+from eonlog.referee.tournaments.state import is_tournament
 
 _POLL_SECONDS = 0.5
 
@@ -55,6 +57,7 @@ class Audit:
     completed: set[str] = field(default_factory=set)
     """The checks, by the names that their faults have, which this run has taken to their end."""
     _listing: listing.Listing = field(default_factory=listing.Listing)
+    _waited: float = 0.0
 
     @cached_property
     def looks(self) -> LookCheck:
@@ -74,23 +77,30 @@ class Audit:
         return False
 
     def due(self, recheck: int | None) -> list[Leaf]:
-        """The new matches, those unlisted or not yet kept, and the next `recheck` old ones in turn (None for all)."""
+        """The new matches, those unlisted or not yet kept, and the next `recheck` old ones in turn (None for all).
+
+        A tournament comes once, as its newest leaf, or as one with the `seq` 0 if the ledger has none.
+        """
         state, unverified = self.state, set(self.state.unverified)
-        old = [leaf for leaf in state.leaves if leaf.match not in unverified]
+        newest = {leaf.match: leaf for leaf in state.leaves}
+        leaves = [leaf for leaf in state.leaves if leaf == newest[leaf.match] or not is_tournament(leaf.match)]
+        old = [leaf for leaf in leaves if leaf.match not in unverified]
         start = state.recheck_from % len(old) if old else 0
         in_turn = (old[start:] + old[:start])[:recheck]
         state.recheck_from = start + len(in_turn)
-        new = [leaf for leaf in state.leaves if leaf.match in unverified]
+        new = [leaf for leaf in leaves if leaf.match in unverified]
         unlisted = [leaf for leaf in old if leaf.match in self._listing.unlisted]
         lacking = [leaf for leaf in old if self.kept and self.kept.lacks(leaf.match)]
         looked_at = [leaf for leaf in old if leaf.match in state.looks]
-        return list(dict.fromkeys([*new, *unlisted, *lacking, *looked_at, *in_turn]))
+        settled = {*newest, *(() if self.everything else state.before_ledger)}
+        leafless = [Leaf(each, 0, "") for each in self._listing.tournaments if each not in settled]
+        return list(dict.fromkeys([*new, *unlisted, *lacking, *looked_at, *in_turn, *leafless]))
 
     def check_matches(self, leaves: Sequence[Leaf], advance: Callable[[], None]) -> None:
         unverified = dict.fromkeys(self.state.unverified)
         judge = matches.Judge(self.state.keys, self.state.imported_keys or [], self.games)
         try:
-            for finding in matches.findings(self.client, judge, leaves):
+            for finding in self._findings(judge, leaves):
                 match = finding.leaf.match
                 if finding.fault:
                     self.state.record(finding.fault)
@@ -102,7 +112,7 @@ class Audit:
                 elif match in unverified:
                     del unverified[match]
                     self.verified += 1
-                else:
+                elif finding.leaf.seq:
                     self.rechecked += 1
                 if self.kept and finding.log:
                     self.kept.keep(match, finding.log)
@@ -110,9 +120,27 @@ class Audit:
         finally:
             self.state.unverified = list(unverified)
         if not self.unchecked:
-            self.completed |= {"match", "deleted", "replaced", "looks"}
+            self.completed |= {"match", "tournament", "deleted", "replaced", "looks"}
         if self.kept:
             self._keep_imported(self.kept)
+
+    def _findings(self, judge: matches.Judge, leaves: Sequence[Leaf]) -> Iterator[matches.Finding]:
+        """The matches first, so that a tournament need not verify them again."""
+        check = TournamentCheck(self.client, judge, self.state, self._is_soon)
+        for finding in matches.findings(self.client, judge, [each for each in leaves if not is_tournament(each.match)]):
+            if finding.played:
+                check.played[finding.leaf.match] = finding.played
+            yield finding
+        yield from (check(leaf) for leaf in leaves if is_tournament(leaf.match))
+
+    def _is_soon(self, holds: Callable[[], bool]) -> bool:
+        """All calls share one `wait`, so that many missing leaves take no longer than one."""
+        while not holds():
+            if self._waited >= self.wait:
+                return False
+            self.sleep(_POLL_SECONDS)
+            self._waited += _POLL_SECONDS
+        return True
 
     def _keep_imported(self, kept: KeptLogs) -> None:
         """They have no leaf, and so are not checked."""
@@ -135,10 +163,10 @@ class Audit:
             known = {(each.seq, each.match, each.ruling.at) for each in self.state.rulings or ()}
             self._check_operators_log(reading, is_restored)
             self._check_rulings(known)
-        counts = Counter(leaf.match for leaf in leaves)
-        for match in (match for match, count in counts.items() if count > 1):
+        counts = Counter(leaf.name for leaf in leaves)
+        for leaf in (each for each in leaves if counts[each.name] > 1):
             self.state.record(
-                Fault("doubled", f"The ledger has {counts[match]} leaves for {match}.", match, None, [note])
+                Fault("doubled", f"The ledger has {counts[leaf.name]} leaves for {leaf.name}.", leaf.match, None, [note])
             )
         for match in sorted(self._listing.played - counts.keys()):
             self.state.record(Fault("missing", f"{match} is finished, and the ledger has no leaf for it.", match))
@@ -286,10 +314,10 @@ def _root(leaves: Sequence[Leaf]) -> bytes:
 
 
 def _losses(saved: Sequence[Leaf], leaves: Sequence[Leaf]) -> Iterator[Fault]:
-    kept, entered = set(leaves), {leaf.match for leaf in leaves}
+    kept, entered = set(leaves), {leaf.name for leaf in leaves}
     for leaf in (each for each in saved if each not in kept):
-        was = f"{leaf.match} ended with {leaf.hash} under the saved checkpoint"
-        if leaf.match in entered:
+        was = f"{leaf.name} ended with {leaf.hash} under the saved checkpoint"
+        if leaf.name in entered:
             yield Fault("replaced", f"{was}, and the ledger now has another end.", leaf.match, leaf.seq)
         else:
             yield Fault("deleted", f"{was}, and is no longer in the ledger.", leaf.match, leaf.seq)

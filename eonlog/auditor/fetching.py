@@ -10,7 +10,7 @@ import msgspec
 from eonlog.auditor.state import Leaf, LoggedRuling
 from eonlog.client import Client
 from eonlog.client.calls import segment
-from eonlog.client.errors import NotEonlog
+from eonlog.client.errors import NotEonlog, NotFound
 from eonlog.projections.rulings import ruling_in
 from eonlog.referee.winners import Ruling
 
@@ -63,6 +63,25 @@ class Listed(Ruled):
 
 class _Named(msgspec.Struct):
     id: str
+
+
+class _Standing(msgspec.Struct):
+    player: _Named
+    rank: int | None
+    points: float
+
+
+class ShownTournament(msgspec.Struct):
+    seq: int
+    standings: list[_Standing]
+
+    @property
+    def places(self) -> list[tuple[str, int | None, float]]:
+        return [(each.player.id, each.rank, each.points) for each in self.standings]
+
+
+class _ListedTournament(_Named):
+    ended_at: str | None
 
 
 class _ListPage(msgspec.Struct):
@@ -148,6 +167,30 @@ def unfinished_matches(client: Client) -> list[str]:
 def page_of_finished_matches(client: Client, cursor: str | None) -> tuple[list[Listed], str | None]:
     [page] = _shaped([client.get("/v1/matches", status="finished", cursor=cursor, limit=PAGE)], _ListPage)
     return page.items, page.next
+
+
+def finished_log(client: Client, match: str) -> bytes | None:
+    """It asks first, since an operator's export of an unfinished match would be a look at its secrets."""
+    return client.export(match) if ruled(client, match).outcome else None
+
+
+def finished_tournaments(client: Client) -> list[str]:
+    try:
+        listed = _shaped(client.items("/v1/tournaments", status="finished", limit=PAGE), _ListedTournament)
+    except NotFound:  # Release 1.0 has none.
+        return []
+    return [each.id for each in listed if each.ended_at]  # One that is cancelled ends once its tables are closed.
+
+
+def shown_tournament(client: Client, tournament: str) -> ShownTournament:
+    return _shaped([client.tournament(tournament)], ShownTournament)[0]
+
+
+def proof(client: Client, stream: str, seq: int | None = None) -> bytes | None:
+    try:
+        return client.request("GET", f"/v1/ledger/proof/{segment(stream)}", params={"seq": seq}).content
+    except NotFound:
+        return None
 
 
 def checkpoint(client: Client) -> str:

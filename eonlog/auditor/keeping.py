@@ -1,6 +1,7 @@
 """A folder of fetched exports, one for each match."""
 
 import gzip
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import quote
@@ -9,12 +10,14 @@ from eonlog.client import Client, errors
 from eonlog.files import make_folder, write_whole
 from eonlog.output import Unusable, explained
 from eonlog.projections.saved_rulings import FILE_NAME, UnreadableRulings, read_rulings, write_rulings
+from eonlog.referee.tournaments.state import is_tournament
 from eonlog.referee.winners import Ruling
 
 
 class KeptLogs:
     """A finished match's file is never replaced: it may be the only evidence of what the service once signed.
 
+    A tournament's gives way only to a log that holds all its events, and later rulings.
     An unfinished match has a file of another name, which gives way to any later copy.
     """
 
@@ -42,9 +45,9 @@ class KeptLogs:
 
     def keep(self, match: str, log: bytes, *, finished: bool = True) -> None:
         """Whole or not at all, so that a run which is cut short leaves nothing that the next would skip."""
-        if not self.lacks(match):
-            return
         path = self._folder / _file_name(match, finished)
+        if not self.lacks(match) and not (is_tournament(match) and _extends(log, path)):
+            return
         with explained(f"{path} cannot be written"):
             write_whole(path, gzip.compress(log, compresslevel=6, mtime=0))
             if finished:
@@ -59,6 +62,14 @@ class KeptLogs:
                 write_rulings(self._folder, read_rulings(self._folder) | dict(rulings))
         except UnreadableRulings as error:
             raise Unusable(f"{error} Delete it, and run this again.") from None
+
+
+def _extends(log: bytes, path: Path) -> bool:
+    try:
+        kept, events = (each.partition(b"\n")[2] for each in (gzip.decompress(path.read_bytes()), log))
+    except (OSError, EOFError, zlib.error):
+        return False
+    return events != kept and events.startswith(kept)
 
 
 def _file_name(match: str, finished: bool = True) -> str:

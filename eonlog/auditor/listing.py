@@ -7,6 +7,7 @@ from time import time
 from eonlog.auditor import fetching
 from eonlog.auditor.state import ListPlace, State
 from eonlog.client import Client
+from eonlog.referee.tournaments.state import is_tournament
 
 _OVERLAP = timedelta(minutes=1)
 """A match is stored a moment after the time of its end, so matches do not reach the list quite in that order."""
@@ -22,6 +23,8 @@ class Listing:
     place: ListPlace = field(default_factory=ListPlace)
     """For the next run."""
     rows: dict[str, fetching.Listed] = field(default_factory=dict)
+    tournaments: list[str] = field(default_factory=list)
+    """All that have ended."""
 
 
 def read(client: Client, state: State, everything: bool) -> Listing:
@@ -33,12 +36,13 @@ def read(client: Client, state: State, everything: bool) -> Listing:
         found = fetching.finished_matches(client, place.newest_end - _OVERLAP)
         page, cursor = fetching.page_of_finished_matches(client, place.cursor)
         found += page
+    tournaments = fetching.finished_tournaments(client)
     played = {match.id for match in found if not match.imported}
     unmet = {leaf.match for leaf in state.leaves} if place.cursor is None else set(place.unmet)
-    unmet -= played
+    unmet = {match for match in unmet - played if not is_tournament(match)}
     ends = [match.ended_at for match in found if not match.imported]
     # An end in the future, from a clock that jumped, must not hide the matches that end before then.
     newest_end = min(max(ends), datetime.fromtimestamp(time(), UTC)) if ends else place.newest_end
     place = ListPlace(newest_end, cursor, sorted(unmet) if cursor else [])
     rows = {match.id: match for match in found}
-    return Listing(played, rows.keys() - played, set() if cursor else unmet, place, rows)
+    return Listing(played, rows.keys() - played, set() if cursor else unmet, place, rows, tournaments)

@@ -13,6 +13,7 @@ from eonlog.parallel import in_parallel, usable_cores
 from eonlog.projections.matches.views import describe_looks
 from eonlog.referee.looks import FIRST_MARKING_REFEREE
 from eonlog.referee.match import REFEREE
+from eonlog.referee.tournaments.results import PlayedTable
 from eonlog.referee.verification import verify
 from eonlog.referee.verification.seals import by_id, member
 
@@ -30,6 +31,8 @@ class Finding:
     """The export, if it ends as the ledger says."""
     looks: list[dict[str, Any]] | None = None
     """Those that its log marks, if it is sound and new enough to mark them."""
+    played: PlayedTable | None = None
+    """If it is sound, and a tournament's table."""
 
 
 @dataclass
@@ -61,9 +64,10 @@ class Judge:
         verdict = verify(export, games, keys=self._keys_for(export))
         if failed := verdict.fault:
             return Finding(leaf, Fault("match", verdict.explain(), match, failed["seq"]), log=log)
-        if verdict.final and verdict.final.terms.referee >= FIRST_MARKING_REFEREE:
-            return Finding(leaf, log=log, looks=describe_looks(verdict.final))
-        return Finding(leaf, log=log)
+        final = verdict.final
+        looks = describe_looks(final) if final and final.terms.referee >= FIRST_MARKING_REFEREE else None
+        played = PlayedTable.of(final, export.records) if final and final.terms.tournament else None
+        return Finding(leaf, log=log, looks=looks, played=played)
 
     def _keys_for(self, export: Export) -> list[str]:
         """A fork of an imported match has ancestors signed elsewhere."""

@@ -9,6 +9,7 @@ import msgspec
 from eonlog.events.ledger.checkpoints import leaf_of, open_checkpoint
 from eonlog.events.records import NO_EVENTS, Head
 from eonlog.files import write_whole
+from eonlog.referee.tournaments.state import is_tournament
 from eonlog.referee.winners import Ruling
 
 
@@ -23,6 +24,11 @@ class Leaf(msgspec.Struct, frozen=True, array_like=True):
 
     def to_bytes(self) -> bytes:
         return leaf_of(self.match, self.seq, self.hash)
+
+    @property
+    def name(self) -> str:
+        """No two leaves may share one. A tournament has a leaf for its end, and one for each later ruling."""
+        return f"{self.match} up to event {self.seq}" if is_tournament(self.match) else self.match
 
 
 class Fault(msgspec.Struct):
@@ -83,6 +89,8 @@ class State(msgspec.Struct):
     recheck_from: int = 0
     unverified: list[str] = []
     """Matches under the checkpoint that no run has got to yet."""
+    before_ledger: list[str] = []
+    """Sound tournaments that ended under release 1.1, and so have no leaf."""
     leaves: list[Leaf] = []
     """Those under the checkpoint. The root shows that one was changed, and these show which."""
 

@@ -1,1 +1,1 @@
-"""The Merkle tree over finished matches, and its signed checkpoints."""
+"""The Merkle tree over finished matches and tournaments, and its signed checkpoints."""

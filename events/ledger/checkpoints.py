@@ -20,7 +20,7 @@ class BadCheckpoint(ValueError):
 
 
 def leaf_of(match: str, seq: int, event_hash: str) -> bytes:
-    """What the ledger's tree holds of a finished match."""
+    """What the ledger's tree holds of a finished match or tournament, or of a ruling after a tournament's end."""
     return f"{match}\n{seq}\n{event_hash}\n".encode()
 
 

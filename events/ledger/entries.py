@@ -1,4 +1,4 @@
-"""The ledger in Redis: finished matches in their one order, and the Merkle tree over them. It only grows."""
+"""The ledger in Redis: what has finished, in its one order, and the Merkle tree over that. It only grows."""
 
 import secrets
 from base64 import b64decode, b64encode
@@ -34,11 +34,21 @@ class DamagedLedger(CorruptLog):
 @dataclass(frozen=True)
 class Entry:
     match: str
+    """Or a tournament."""
     seq: int
     hash: str
     result: dict[str, Any]
     """What ratings need of the log, so that they can be made again without the archive. It is no part of the leaf."""
     unrated: bool = False
+
+    @property
+    def name(self) -> str:
+        """The ledger takes each name once."""
+        return ruling_name(self.match, self.seq) if self.result.get("is_ruling") else self.match
+
+
+def ruling_name(tournament: str, seq: int) -> str:
+    return f"{tournament}:{seq}"
 
 
 class Tree(NamedTuple):
@@ -82,8 +92,8 @@ class Ledger:
         note = self.note()
         return stored_checkpoint(note) if note else None
 
-    def indexes(self, match_ids: Sequence[str]) -> list[int | None]:
-        found = self._redis.hmget(INDEXES, match_ids) if match_ids else []
+    def indexes(self, names: Sequence[str]) -> list[int | None]:
+        found = self._redis.hmget(INDEXES, names) if names else []
         return [None if index is None else int(index) for index in found]
 
     def entries(self, span: range) -> list[Entry]:
@@ -102,7 +112,7 @@ class Ledger:
         return self.hashes([range(size)])[0]
 
     def append(self, entries: Sequence[Entry]) -> None:
-        """Add each match that it does not have yet."""
+        """Add each that it does not have yet."""
         for start in range(0, len(entries), _MOST_AT_ONCE):
             while not self._try_append(entries[start : start + _MOST_AT_ONCE]):
                 pass
@@ -138,7 +148,7 @@ class Ledger:
 
     def _try_append(self, entries: Sequence[Entry]) -> bool:
         tree = self.tree()
-        offered = {entry.match: entry for entry in entries}
+        offered = {entry.name: entry for entry in entries}
         known, flags = self.indexes(list(offered)), self._redis.hmget(UNRATED, list(offered))
         fresh = [
             replace(entry, unrated=bool(flag))
@@ -153,7 +163,7 @@ class Ledger:
             grown = merkle.grow(edge, index, leaf_of(entry.match, entry.seq, entry.hash))
             commands += [
                 ("HSET", ENTRIES, index, msgspec.json.encode(entry)),
-                ("HSET", INDEXES, entry.match, index),
+                ("HSET", INDEXES, entry.name, index),
                 *(("HSET", NODES, field_of(node), b64encode(value)) for node, value in grown),
             ]
         commands.append(("HSET", HEAD, "tree", Tree(tree.origin, tree.size + len(fresh)).text))

@@ -8,6 +8,7 @@ from eonlog.cli.reports.looks import looks_listing
 from eonlog.cli.reports.page import Check, Listing, Page, Problem, Result, Wording, wording_of
 from eonlog.cli.reports.verification import GENERAL_LIMITS
 from eonlog.games.kit import joined
+from eonlog.referee.tournaments.state import is_tournament
 
 WORDINGS = {
     "keys": Wording(
@@ -30,7 +31,10 @@ WORDINGS = {
         "Enough independent witnesses have signed that same list.",
         "Too few independent witnesses have signed the list, or they have signed another.",
     ),
-    "missing": Wording("Each finished match is in the list.", "A finished match was left out of the list."),
+    "missing": Wording(
+        "Each finished match and tournament is in the list, and so is each ruling after a tournament's end.",
+        "A finished match or tournament, or a ruling on one, was left out of the list.",
+    ),
     "doubled": Wording("No match is in the list twice.", "A match is in the list more than once."),
     "deleted": Wording("No match that was checked has been removed.", "A finished match has been removed."),
     "replaced": Wording(
@@ -40,6 +44,10 @@ WORDINGS = {
     "match": Wording(
         "Each match that was checked is unchanged, and its cards, moves, clocks and scores follow the rules.",
         "This match's record is damaged, or does not follow the rules.",
+    ),
+    "tournament": Wording(
+        "Each tournament that was checked is unchanged, and its results follow from its matches and rulings.",
+        "This tournament's record is damaged, or does not follow from its matches and rulings.",
     ),
     "looks": Wording(
         "Each look at secrets that the operators' diary has is also in the record of its match, if that has finished.",
@@ -112,7 +120,9 @@ def _ruling_row(ruling: Mapping[str, Any]) -> list[str]:
 
 
 def _problem(fault: Mapping[str, Any]) -> Problem:
-    where = f"Match {fault['match']}" if fault["match"] else "The service"
+    where = "The service"
+    if named := fault["match"]:
+        where = f"{'Tournament' if is_tournament(named) else 'Match'} {named}"
     if fault["check"] == "operators_log":
         where = "The operators' diary"
     where += f", event {fault['seq']}" if fault["seq"] else ""

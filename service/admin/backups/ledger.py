@@ -11,11 +11,12 @@ import msgspec
 from eonlog.events.ledger import entries, merkle
 from eonlog.events.ledger.checkpoints import BadCheckpoint, leaf_of, open_checkpoint
 from eonlog.events.ledger.entries import DamagedLedger, Entry, Ledger, field_of
-from eonlog.events.records import Head
+from eonlog.events.records import CorruptLog, Head
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import Redis
 from eonlog.events.signing.keyring import Keyring
-from eonlog.events.store.streams import head_text
+from eonlog.events.store.streams import Store, head_text
+from eonlog.referee.tournaments.state import is_tournament
 from eonlog.service.admin.backups.cuts import LedgerEnd
 from eonlog.service.admin.backups.rows import LEDGER_HEAD, LEDGER_ROWS, Row, text_of
 
@@ -61,7 +62,7 @@ class LedgerCopier:
             span = range(start, min(start + _PAGE, leaves.stop))
             stored = self._read("ledger-entries", [*map(str, span)])
             found = {int(index): entry for index, row in stored.items() if (entry := _entry_in(row))}
-            indexes = self._read("ledger-indexes", [entry.match for entry in found.values()])
+            indexes = self._read("ledger-indexes", [entry.name for entry in found.values()])
             nodes = self._read("ledger-nodes", [field_of(node) for index in span for node in _completed_by(index)])
             if len(found) < len(span):
                 self._damaged[LEDGER] = _UNREADABLE
@@ -79,16 +80,24 @@ class LedgerCopier:
             return False
         grown = (merkle.grow(edge, at, leaf_of(each.match, each.seq, each.hash)) for at, each in found.items())
         expected = {field_of(node): b64encode(value).decode() for each in grown for node, value in each}
-        return nodes == expected and indexes == {each.match: str(at) for at, each in found.items()}
+        return nodes == expected and indexes == {each.name: str(at) for at, each in found.items()}
 
     def _check_logs(self, found: list[Entry]) -> None:
         pipeline = self._redis.pipeline(transaction=False)
         for entry in found:
             pipeline.hget(redis_keys.heads(redis_keys.partition_of(entry.match)), entry.match)
         for entry, head in zip(found, pipeline.execute(), strict=True):
-            if not text_of(head or b"").startswith(head_text(Head(entry.seq, entry.hash))):
+            is_end = text_of(head or b"").startswith(head_text(Head(entry.seq, entry.hash)))
+            if not (is_end or (head and self._goes_on_from(entry))):
                 said = f"The ledger says that {entry.match} ended with event {entry.seq}"
                 self._damaged.setdefault(entry.match, f"{said}, and the store has no such log.")
+
+    def _goes_on_from(self, entry: Entry) -> bool:
+        """Rulings may follow an entry of a tournament."""
+        with suppress(CorruptLog):
+            if is_tournament(entry.match):
+                return [each.hash for each in Store(self._redis).page(entry.match, entry.seq - 1, 1)] == [entry.hash]
+        return False
 
     def _read(self, kind: str, names: list[str]) -> dict[str, str]:
         values = self._redis.hmget(KEYS[kind], names) if names else []

@@ -4,18 +4,19 @@ from typing import Any
 from marshmallow import Schema, fields, validate
 
 from eonlog.events.ledger import merkle
-from eonlog.events.ledger.entries import Entry, Ledger, stored_checkpoint
+from eonlog.events.ledger.entries import Entry, Ledger, ruling_name, stored_checkpoint
 from eonlog.events.ledger.witnessing.cosignatures import Signer, VerifierKey
 from eonlog.events.ledger.witnessing.proofs import InclusionProof
 from eonlog.loop import on_loop
 from eonlog.referee.refusals import InvalidRequest, NotFound
+from eonlog.referee.tournaments.state import is_tournament
 from eonlog.service.accounts.records import Role
 from eonlog.service.api.messages import Reply, Request, page, reply
 from eonlog.service.api.reply_schemas import TEXT, WHOLE, component, list_of, paged, record
 from eonlog.service.api.routing import Routes
 from eonlog.service.api.schemas import Paging
 
-routes = Routes("ledger", "The signed list of all finished matches, and proofs about it")
+routes = Routes("ledger", "The signed list of all finished matches and tournaments, and proofs about it")
 
 _ENTRY = {"index": WHOLE, "match": TEXT, "seq": WHOLE, "hash": TEXT}
 _PROOF = list_of(TEXT) | {"description": "Hashes in base64, in the order of RFC 9162"}
@@ -37,7 +38,15 @@ class CheckpointQuery(Schema):
     )
 
 
-class InclusionQuery(Schema):
+class LeafQuery(Schema):
+    seq = fields.Integer(
+        load_default=None,
+        validate=validate.Range(1),
+        metadata={"description": "The event of a ruling after a tournament's end. Left out: the end"},
+    )
+
+
+class InclusionQuery(LeafQuery):
     size = fields.Integer(load_default=None, validate=validate.Range(1), metadata=_A_SIZE)
 
 
@@ -83,7 +92,7 @@ def list_ledger_entries(request: Request) -> Reply:
 
 @routes.route("GET", "/v1/ledger/inclusion/<match_id>", query=InclusionQuery, replies=INCLUSION)
 def prove_inclusion(request: Request, match_id: str) -> Reply:
-    """Prove that a finished match is in the ledger"""
+    """Prove that a finished match or tournament is in the ledger"""
     ledger, (index, note) = request.service.ledger, _place(request, match_id)
     size = _signed_size(note, "size", request.query["size"])
     if index >= size:
@@ -93,9 +102,9 @@ def prove_inclusion(request: Request, match_id: str) -> Reply:
     return reply(_describe(index, entry) | {"size": size, "proof": proof, "checkpoint": note})
 
 
-@routes.route("GET", "/v1/ledger/proof/<match_id>", replies=TEXT, content_type="text/plain")
+@routes.route("GET", "/v1/ledger/proof/<match_id>", query=LeafQuery, replies=TEXT, content_type="text/plain")
 def get_proof(request: Request, match_id: str) -> Reply:
-    """Get a C2SP tlog-proof of a finished match, against a cosigned checkpoint once one holds it"""
+    """Get a C2SP tlog-proof of a finished match or tournament, against a cosigned checkpoint once one holds it"""
     index, newest = _place(request, match_id)
     note = request.service.cosignatures.best_from(index + 1) or newest
     hashes = request.service.ledger.hashes(merkle.inclusion_path(index, stored_checkpoint(note).size))
@@ -118,12 +127,18 @@ def _text(text: str) -> Reply:
 
 
 def _place(request: Request, match_id: str) -> tuple[int, str]:
-    """The match's index, and the newest checkpoint, which holds it."""
-    on_loop(request.service.queries.find(request.caller, match_id))
-    note = request.service.notary.newest_note()
-    [index] = request.service.ledger.indexes([match_id])
+    """The leaf's index, and the newest checkpoint, which holds it."""
+    if is_tournament(match_id):  # They are all public.
+        lacking = "This tournament, or this ruling on it, is not in the ledger. Each enters it a moment after the end."
+    else:
+        on_loop(request.service.queries.find(request.caller, match_id))
+        lacking = "This match is not in the ledger. A match played here enters it a moment after it ends."
+    ledger, seq, note = request.service.ledger, request.query["seq"], request.service.notary.newest_note()
+    [index] = ledger.indexes([match_id])
+    if seq and index is not None and ledger.entries(range(index, index + 1))[0].seq != seq:
+        [index] = ledger.indexes([ruling_name(match_id, seq)])
     if index is None or index >= stored_checkpoint(note).size:
-        raise NotFound("This match is not in the ledger. A match played here enters it a moment after it ends.")
+        raise NotFound(lacking)
     return index, note
 
 
