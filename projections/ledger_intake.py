@@ -18,11 +18,11 @@ from eonlog.projections.projection import Copy, Source
 from eonlog.projections.ratings.results import result_of, with_conduct
 from eonlog.projections.tournaments.logs import TournamentLogs
 from eonlog.referee.tournaments.evidence import in_ledger
-from eonlog.referee.tournaments.state import is_tournament
+from eonlog.referee.tournaments.state import RULING_TYPES, is_tournament
 
 log = structlog.get_logger()
 
-_FROM_THE_END_ON = ("tournament_ended", "table_ruled", "player_removed")
+_FROM_THE_END_ON = ("tournament_ended", *RULING_TYPES)
 
 
 class LedgerIntake:
@@ -36,6 +36,7 @@ class LedgerIntake:
         self,
         feed: Source[Note],
         matches: Matches,
+        tournaments: TournamentLogs,
         keyring: Keyring,
         ledger: Ledger,
         notary: Notary,
@@ -44,7 +45,7 @@ class LedgerIntake:
         self.follows = feed
         self._matches = matches
         self._keyring = keyring
-        self._tournaments = TournamentLogs(matches.store, keyring, matches)
+        self._tournaments = tournaments
         self._ledger = ledger
         self._notary = notary
         self._confirm = confirm

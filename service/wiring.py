@@ -214,7 +214,9 @@ class Service:
         # In the order in which they are rebuilt.
         projections: list[Projection[Any]] = [
             ArchiveQueue(feed, self.store),
-            LedgerIntake(feed, matches, self.keyring, self.ledger, self.notary, self.replicas.confirm),
+            LedgerIntake(
+                feed, matches, self.tournament_logs, self.keyring, self.ledger, self.notary, self.replicas.confirm
+            ),
             self.match_index,
             self.ratings,
             self.standings,

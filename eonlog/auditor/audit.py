@@ -166,7 +166,9 @@ class Audit:
         counts = Counter(leaf.name for leaf in leaves)
         for leaf in (each for each in leaves if counts[each.name] > 1):
             self.state.record(
-                Fault("doubled", f"The ledger has {counts[leaf.name]} leaves for {leaf.name}.", leaf.match, None, [note])
+                Fault(
+                    "doubled", f"The ledger has {counts[leaf.name]} leaves for {leaf.name}.", leaf.match, None, [note]
+                )
             )
         for match in sorted(self._listing.played - counts.keys()):
             self.state.record(Fault("missing", f"{match} is finished, and the ledger has no leaf for it.", match))

@@ -1,23 +1,36 @@
 """The part of `eonlog verify` that is about tournaments, and standings as commands print them."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict
 from typing import Any
 
+from eonlog.auditor.placing import check_place
 from eonlog.cli.columns import in_columns
+from eonlog.cli.reports.tournaments import LATER_RULINGS, ruling_line
 from eonlog.cli.trust import Trust
+from eonlog.events.ledger.witnessing.quorum import Quorum
 from eonlog.games.kit import plural
+from eonlog.projections.matches.views import timestamp
+from eonlog.referee.tournaments.evidence import matches_named
 from eonlog.referee.tournaments.results import PlayedTable
 from eonlog.referee.tournaments.standings import standings_of
+from eonlog.referee.tournaments.state import Tournament
 from eonlog.referee.tournaments.verification import verify_tournament
 
 PLAYED = "played"
 """In a match's report, until it has come through here: its `PlayedTable`, if its log is sound."""
 UNCHECKED = "unchecked"
-"""In a tournament's report, until then: its `Export`."""
+"""In a tournament's report, until then: its `Export`, and its `Proofs` if it is held to any."""
+HELD_TO_KEYS = "held_to_keys"
+"""In any report, until it is printed: the players whose --player-key applied to its file."""
 
 
 def with_tournaments_checked(
-    reports: Iterable[dict[str, Any]], trust: Trust, allow_unfinished: bool
+    reports: Iterable[dict[str, Any]],
+    trust: Trust,
+    allow_unfinished: bool,
+    player_keys: Mapping[str, str],
+    quorum: Quorum | None,
 ) -> Iterator[dict[str, Any]]:
     """The matches' reports as they come, and then those of the tournaments, which need the matches."""
     played: dict[str, PlayedTable] = {}
@@ -34,26 +47,51 @@ def with_tournaments_checked(
         else:
             yield report
     for report in waiting:
-        export = report.pop(UNCHECKED)
+        export, proofs = report.pop(UNCHECKED)
         keys = trust.keys_for(export)
-        verdict, tournament = verify_tournament(export, played, keys=keys, allow_unfinished=allow_unfinished)
+        verdict, tournament = verify_tournament(
+            export, played, keys=keys, player_keys=player_keys, allow_unfinished=allow_unfinished
+        )
+        if proofs:
+            report["ledger"] = check_place(verdict, export, proofs, keys, quorum)
+        # An entrant may have sat at no table, after a bye or a no-show. A log that fails cannot say who entered.
+        report[HELD_TO_KEYS] = {*tournament.entries} if tournament else {*player_keys}
         report |= {"tournament": export.match, **verdict.describe(), "fault": verdict.fault, "events": verdict.events}
         report["keys_from"] = trust.source
-        if tournament:
+        if tournament and verdict.ok:
             report |= {"game": tournament.terms.game, "status": tournament.stage, "cancelled": tournament.cancelled}
             report["rounds"] = len(tournament.started_rounds)
             report["standings"] = [
                 each.describe() | {"player": {"id": each.player}, "withdrawn": each.player in tournament.withdrawn}
                 for each in standings_of(tournament)
             ]
-            tables = [table.match for each in tournament.rounds for table in each.tables]
+            report["tables"] = tables = matches_named(export.records)
+            report |= _on_trust(tournament, player_keys)
             report["looked"] = [look for match in tables for look in looked.get(match, ())]
             report |= {"looks": len(report["looked"]), "marks_looks": unmarked.isdisjoint(tables)}
             # Its results are only as good as the keys of the matches that decided them.
-            decided = (table.match for each in tournament.rounds for table in each.tables if table.result)
-            if untrusted := {*trust.untrusted_in(export), *(key for match in decided for key in untrusted_in[match])}:
+            if untrusted := {
+                *trust.untrusted_in(export),
+                *(key for match in tables for key in untrusted_in.get(match, ())),
+            }:
                 report |= trust.refusal(report["file"], sorted(untrusted))
         yield report
+
+
+def _on_trust(tournament: Tournament, player_keys: Mapping[str, str]) -> dict[str, Any]:
+    end = tournament.ending or tournament.head
+    rulings = [
+        asdict(each)
+        | {"at": timestamp(each.at), "after_end": each.seq > end.seq}
+        | {"role": "organiser" if each.by == tournament.terms.creator else "operator"}
+        for each in tournament.rulings
+    ]
+    return {
+        "rulings": rulings,
+        "given_up": [table.match for each in tournament.rounds for table in each.tables if table.is_given_up],
+        "strict": tournament.terms.strict,
+        "entrants_without_a_given_key": [player for player in tournament.players if player not in player_keys],
+    }
 
 
 def tournament_lines(report: dict[str, Any]) -> Iterator[str]:
@@ -67,6 +105,10 @@ def tournament_lines(report: dict[str, Any]) -> Iterator[str]:
     yield f"        passed: {', '.join(check['name'] for check in report['checks'] if check['ok']) or 'nothing'}"
     if report.get("standings"):
         yield from (f"        {line}" for line in standings_lines(report["standings"], {}))
+    if report["ok"]:
+        yield from (f"        {ruling_line(each)}" for each in report["rulings"])
+        yield from (f"        the log of {match} is lost, on the server's word" for match in report["given_up"])
+        yield f"        {LATER_RULINGS}"
 
 
 def standings_lines(standings: Iterable[Mapping[str, Any]], names: Mapping[str, str]) -> list[str]:

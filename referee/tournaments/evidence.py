@@ -26,5 +26,5 @@ def matches_named(records: Sequence[Record]) -> list[str]:
     for record in records:
         data = member(record.event, "data")
         tables = member(data, "tables")
-        named += [member(each, "match") for each in (tables if isinstance(tables, list) else [data])]
+        named += [member(each, "match") for each in tables] if isinstance(tables, list) else [member(data, "new_match")]
     return list(dict.fromkeys(match for match in named if isinstance(match, str)))

@@ -92,6 +92,7 @@ class Authors:
 
     signed: Counter[str] = field(default_factory=Counter)
     unsigned: Counter[str] = field(default_factory=Counter)
+    unsigned_moves: list[dict[str, Any]] = field(default_factory=list)
     timeouts: list[dict[str, Any]] = field(default_factory=list)
     stand_ins: list[dict[str, Any]] = field(default_factory=list)
     service_acts: list[dict[str, Any]] = field(default_factory=list)
@@ -107,6 +108,7 @@ def authors_of(records: Sequence[Record]) -> Authors:
             authors.service_acts.append(place | {"type": event["type"]})
         elif signed_moves.command_in(event) and event["seat"] in players:
             (authors.signed if "signed" in data else authors.unsigned)[players[event["seat"]]] += 1
+            authors.unsigned_moves += [] if "signed" in data else [place]
         elif event["type"] == "timed_out":
             authors.timeouts.append(place)
             if any(effect["type"] == StandInSeated.stored_as for effect in event["effects"]):

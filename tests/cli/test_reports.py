@@ -70,7 +70,7 @@ def test_a_tournament_with_its_matches(real_world, tmp_path, page):
     run("verify", folder, "--keyring", real_world.service.keyring.path, "--html", page)
     text = Read(page).text
     assert "All 2 records pass" in text
-    assert f"The standings of {cup.id} Rank Player Points 1 {cup.creator.id} 1" in text
+    assert f"The standings of {cup.id} Rank Player Points Buchholz Sonneborn-Berger Note 1 {cup.creator.id} 1" in text
     assert "not checked" not in text.lower().replace("not checked 0", "")
     run("verify", folder / f"{cup.id}.jsonl", "--html", page, status=1)
     assert WORDINGS["results"].failure in Read(page).text

@@ -10,14 +10,14 @@ import click
 
 from eonlog.cli.columns import in_columns
 from eonlog.cli.commands.play import read_option
+from eonlog.cli.evidence import save_evidence
 from eonlog.cli.remote import as_player, open_client, service_options
 from eonlog.cli.terminal.identity import kept_signer
 from eonlog.cli.terminal.narration import short_time
 from eonlog.cli.tournament_reports import standings_lines
 from eonlog.client import DEFAULT_URL, Client, Tournament
-from eonlog.files import make_folder, write_whole
-from eonlog.games.kit import plural, slug
-from eonlog.output import explained, json_option, notice, plain, print_json
+from eonlog.games.kit import plural
+from eonlog.output import json_option, notice, plain, print_json
 from eonlog.projections.matches.names import label_of
 
 _id_argument = click.argument("tournament_id", metavar="TOURNAMENT")
@@ -190,21 +190,14 @@ def _ids_of(client: Client, tournament_id: str, players: Sequence[str]) -> list[
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @service_options
 def export(tournament_id: str, folder: Path, url: str, token: str | None) -> None:
-    """Download a tournament's log and those of its decided tables, for `eonlog verify FOLDER`."""
+    """Download a tournament's log, its finished matches and the ledger's proofs of all, for `eonlog verify FOLDER`."""
     with open_client(url, token) as client:
-        log = client.export_tournament(tournament_id)  # First, so that it names no result that is not fetched.
-        found = client.tournament(tournament_id)
-        tables = [table for each in found["rounds"] for table in each["tables"] if table["winners"] is not None]
-        for each in tables:
-            _save(folder, each["match"], client.export(each["match"]))
-        _save(folder, found["id"], log)
-    notice(plain(f"Saved the tournament and {plural(len(tables), 'table')} in {folder}."))
-
-
-def _save(folder: Path, stream: str, log: bytes) -> None:
-    with explained(f"{folder} cannot be written"):
-        make_folder(folder)
-        write_whole(folder / f"{slug(stream).replace('-', '_')}.jsonl", log)
+        saved = save_evidence(client, tournament_id, folder)
+    for gap in saved.gaps:
+        notice(plain(gap))
+    notice(
+        plain(f"Saved the tournament, {plural(saved.tables, 'table')} and {plural(saved.proofs, 'proof')} in {folder}.")
+    )
 
 
 def _command(client: Client, *words: str) -> str:

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +11,13 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from eonlog.auditor.placing import check_place
+from eonlog.auditor.placing import Proofs, check_place
+from eonlog.cli.evidence import endorsements_beside, proofs_beside
 from eonlog.cli.reports.looks import WHAT_IS_COVERED, look_line
 from eonlog.cli.reports.page import html_option, write_page
 from eonlog.cli.reports.verification import verification_page
 from eonlog.cli.saved_logs import STDIN, check_keys, check_player_keys, logs_in, read_file
-from eonlog.cli.tournament_reports import PLAYED, UNCHECKED, tournament_lines, with_tournaments_checked
+from eonlog.cli.tournament_reports import HELD_TO_KEYS, PLAYED, UNCHECKED, tournament_lines, with_tournaments_checked
 from eonlog.cli.trust import Trust
 from eonlog.cli.witnesses import quorum_of, quorum_option, witnesses_option
 from eonlog.events.exports.reading import read_export, read_receipts
@@ -45,8 +46,6 @@ _PASS_A_KEY = (
     "Get the public key from the service itself, at GET /v1/keys, and pass it as --key. "
     "On the service's own host, pass its --data. To check a log whoever signed it, pass --any-key."
 )
-_HELD_TO_KEYS = "held_to_keys"
-"""In a report, until it is printed: the players whose --player-key applied to its file."""
 
 
 @dataclass(frozen=True)
@@ -58,19 +57,21 @@ class _Examiner:
     proofs: Sequence[InclusionProof]
     quorum: Quorum | None
     is_only_file: bool
+    named: Collection[str]
+    """What was given by name. The other logs were found in a folder, which may hold their proofs too."""
 
     def __call__(self, name: str) -> dict[str, Any]:
         report: dict[str, Any] = {"file": plain(name)}
         try:
-            export = read_file(name, read_export)
+            export, proofs = read_file(name, read_export), self._proofs_for(name)
         except Unusable as error:
             return report | {"ok": False, "checks": [], "error": error.format_message()}
         if is_tournament(export.match):
-            return report | {UNCHECKED: export}
+            return report | {UNCHECKED: (export, proofs)}
         receipts = [receipt for receipt in self.receipts if receipt["match"] == export.match]
         keys = self.trust.keys_for(export)
         due = self.player_keys.keys() if self.is_only_file else self.player_keys.keys() & players_in(export.records)
-        report[_HELD_TO_KEYS] = set(due)
+        report[HELD_TO_KEYS] = set(due)
         verdict = verification.verify(
             export,
             GAMES_ON_DEMAND,
@@ -82,8 +83,8 @@ class _Examiner:
         if verdict.needs_upgrade and verdict.fault:
             cause = f"Eonlog cannot check {plain(name)}. {verdict.fault['detail']} Upgrade Eonlog."
             return report | {"match": export.match, "ok": False, "checks": [], "error": cause, "needs_upgrade": True}
-        if self.proofs:
-            report["ledger"] = check_place(verdict, export, self.proofs, keys, self.quorum)
+        if proofs:
+            report["ledger"] = check_place(verdict, export, proofs, keys, self.quorum)
         report |= {"match": export.match, **verdict.describe(), "fault": verdict.fault, "events": verdict.events}
         report |= {"keys_from": self.trust.source, "receipts": len(receipts)}
         if verdict.final:
@@ -93,6 +94,13 @@ class _Examiner:
         if verdict.ok and (untrusted := self.trust.untrusted_in(export)):
             report |= self.trust.refusal(name, untrusted)
         return report
+
+    def _proofs_for(self, name: str) -> Proofs | None:
+        """None if nothing asks for its place in the ledger."""
+        own = [] if name in self.named else proofs_beside(name)
+        if own or self.proofs or self.quorum:
+            return Proofs(self.proofs, own, endorsements_beside(name) if own else ())
+        return None
 
 
 def _facts(match: Match, export: Export) -> dict[str, Any]:
@@ -112,6 +120,7 @@ def _facts(match: Match, export: Export) -> dict[str, Any]:
     ]
     terms = {name: match.terms.data.get(name) for name in ("game", "rules", "event_limit", "parent")}
     by_service = {"timeouts": authors.timeouts, "stand_ins": authors.stand_ins, "service_acts": authors.service_acts}
+    by_service["unsigned_moves"] = authors.unsigned_moves
     by_service["holds"] = [hold._asdict() for hold in match.holds]
     by_service["rewinds"] = [rewind._asdict() for rewind in match.rewinds]
     looks: dict[str, Any] = {"looks": len(match.looks), "looked": describe_looks(match)}
@@ -164,7 +173,7 @@ def verify(
     quorum: int | None,
     as_json: bool,
 ) -> None:
-    """Check exported logs, with no server. A folder stands for the logs in it, and - for standard input.
+    """Check exported logs, with no server. A folder stands for the logs and proofs in it, and - for standard input.
 
     Exits with 1 if a check fails, or else with 2 if a file cannot be read, needs a newer Eonlog, or is signed by a key
     that is not trusted. --json prints one line a file.
@@ -174,19 +183,21 @@ def verify(
     proofs, wanted = [read_file(name, InclusionProof.read) for name in proof_files], quorum_of(witnesses, quorum)
     # On a service's own host EONLOG_WITNESSES is set for the workers, and asks nothing of this command.
     is_asked = click.get_current_context().get_parameter_source("witnesses") is ParameterSource.COMMANDLINE
-    if (is_asked or quorum) and not proofs:
+    named = {*files}
+    if (is_asked or quorum) and not proofs and not any(proofs_beside(name) for name in names if name not in named):
         raise Unusable("--witnesses needs --proof, which holds their cosignatures. Save GET /v1/ledger/proof/MATCH.")
+    wanted = wanted if is_asked or quorum or proofs else None
     trust = Trust.chosen(keys, any_key, data, keyring)
-    examiner = _Examiner(trust, receipts, allow_unfinished, player_keys, proofs, wanted, is_only_file=len(names) == 1)
+    examiner = _Examiner(trust, receipts, allow_unfinished, player_keys, proofs, wanted, len(names) == 1, named)
     counts, matches, seated = Counter[str](), set(), set[str]()
     # In a terminal, the reports are themselves the sign of progress.
     shows_bar = len(names) > 1 and sys.stderr.isatty() and not sys.stdout.isatty()
     stdout, for_page = sys.stdout, []
     with progress("Verifying", len(names)) if shows_bar else nullcontext(lambda: None) as advance:
         reports = in_parallel(examiner, names, 1 if STDIN in names else min(usable_cores(), len(names)))
-        for report in with_tournaments_checked(reports, trust, allow_unfinished):
+        for report in with_tournaments_checked(reports, trust, allow_unfinished, player_keys, wanted):
             counts[_result(report)] += 1
-            seated |= report.pop(_HELD_TO_KEYS, set())
+            seated |= report.pop(HELD_TO_KEYS, set())
             matches.add(report.get("match"))
             if "error" in report:
                 notice(f"Error: {report['error']}")
@@ -266,10 +277,16 @@ def _looks_lines(report: dict[str, Any]) -> Iterator[str]:
     yield from (f"          {look_line(look)}" for look in report["looked"])
 
 
+def _place_lines(report: dict[str, Any]) -> Iterator[str]:
+    if place := report.get("ledger"):
+        cosigned = f"cosigned by {', '.join(place['cosigned'])}" if place["cosigned"] else "no witness was checked"
+        yield f"        entry {place['index'] + 1} of {place['size']} in {place['origin']}, {cosigned}"
+
+
 def _lines(report: dict[str, Any]) -> Iterator[str]:
     if "tournament" in report:
         yield from tournament_lines(report)
-        yield from _looks_lines(report) if report["ok"] else ()
+        yield from (*_place_lines(report), *_looks_lines(report)) if report["ok"] else ()
         return
     about = f"{report['file']}: {report['match']}, {plural(report['events'], 'event')}"
     if report["ok"]:
@@ -283,9 +300,7 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     if not report["ok"]:
         return
     yield f"        signed by: {', '.join(report['keys'])}"
-    if place := report.get("ledger"):
-        cosigned = f"cosigned by {', '.join(place['cosigned'])}" if place["cosigned"] else "no witness was checked"
-        yield f"        entry {place['index'] + 1} of {place['size']} in {place['origin']}, {cosigned}"
+    yield from _place_lines(report)
     if report["event_limit"] != EVENT_LIMIT:
         yield f"        created with a limit of {report['event_limit']} events, not the usual {EVENT_LIMIT}"
     if parent := report["parent"]:

@@ -49,6 +49,8 @@ class Listing(NamedTuple):
     title: str
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
+    is_folded: bool = True
+    """If it is long."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ class Page:
     limits: Sequence[tuple[str, str]]
     """What it does not prove: each is a short claim and its explanation."""
     command: str
+    results: Sequence[Listing] = ()
+    """What the reader came for, which stands above the checks."""
 
 
 def _check_path(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
@@ -110,6 +114,7 @@ def _render(page: Page) -> str:
 <dl>{facts}</dl>
 {_section("What failed, and where", "".join(map(_problem, page.failures)))}
 {_section("What could not be checked", _list(map(_text, page.obstacles)))}
+{"".join(_section(listing.title, _table(listing)) for listing in page.results)}
 {_section("What was checked", _checks(page.checks))}
 {"".join(_section(listing.title, _table(listing)) for listing in page.listings)}
 {_section("What this does not prove", limits)}
@@ -157,6 +162,6 @@ def _table(listing: Listing) -> str:
     head = "".join(f'<th scope="col">{_text(heading)}</th>' for heading in listing.headings)
     rows = "\n".join(f"<tr>{''.join(f'<td>{_text(cell)}</td>' for cell in row)}</tr>" for row in listing.rows)
     table = f"<table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table>"
-    if len(listing.rows) > 20:
+    if listing.is_folded and len(listing.rows) > 20:
         return f"<details><summary>Show all {len(listing.rows):,}</summary>{table}</details>"
     return rows and table

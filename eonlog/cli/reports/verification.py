@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from eonlog.cli.reports.looks import WHAT_IS_COVERED, looks_listing
 from eonlog.cli.reports.page import Check, Listing, Page, Problem, Result, Wording, wording_of
+from eonlog.cli.reports.tournaments import rulings_listing, standings_listing, taken_on_trust, unsigned_listing
 from eonlog.games.kit import joined, plural
 from eonlog.games.registry import GAMES_ON_DEMAND
 
@@ -64,12 +65,12 @@ WORDINGS = {
         "The record does not bear out a receipt that was given with it.",
     ),
     "ledger": Wording(
-        "The match is in the service's signed list of finished matches.",
-        "The proof that was given does not put this match in the service's list of finished matches.",
+        "The record's end, and each ruling after it, is in the service's signed list of what has finished.",
+        "The proofs that were given do not put this record, as it is, in the service's list of what has finished.",
     ),
     "witnesses": Wording(
         "Enough independent witnesses have signed that same list.",
-        "Too few independent witnesses have signed a list that holds this match.",
+        "Too few independent witnesses have signed a list that holds this record.",
     ),
 }
 _ALWAYS = {
@@ -119,13 +120,19 @@ def verification_page(
     looked = [look for report in checked if report["ok"] and "match" in report for look in report["looked"]]
     if looked:
         summary += f" An operator looked at secrets during play: {plural(len(looked), 'look')}, listed below."
+    cups = [report for report in checked if report["ok"] and _kind(report) == "tournament"]
     if len(reports) == 1:
         facts, listings = _facts(reports[0]), [_seats(reports[0])]
     else:
         counts = {"Passed": passed, "Failed": len(checked) - passed, "Not checked": len(obstacles)}
         facts, listings = {name: f"{count:,}" for name, count in counts.items()}, [_matches(checked)]
+    title = f"Check of a {_kind(reports[0])}'s record" if len(reports) == 1 else f"Check of {len(reports):,} records"
+    if len(cups) == 1 and len(reports) > 1:
+        title, facts = "Check of a tournament and its matches", _facts(cups[0]) | facts
+    if cups:
+        listings.insert(0, unsigned_listing([each for each in checked if each["ok"] and "seats" in each]))
     return Page(
-        title=f"Check of a {_kind(reports[0])}'s record" if len(reports) == 1 else f"Check of {len(reports):,} records",
+        title=title,
         result=result,
         headline=_headline(result, reports, len(checked) - passed),
         summary=summary,
@@ -133,12 +140,13 @@ def verification_page(
         failures=failures,
         obstacles=obstacles,
         checks=list(_checks(checked)),
-        listings=[
-            looks_listing(looked),
-            *listings,
-            *(_standings(each) for each in checked if each["ok"] and "standings" in each),
+        listings=[looks_listing(looked), *listings],
+        results=[listing(each) for each in cups for listing in (standings_listing, rulings_listing)],
+        limits=[
+            *dict.fromkeys(limit for each in cups for limit in taken_on_trust(each)),
+            *_limits(checked, has_key),
+            *GENERAL_LIMITS,
         ],
-        limits=[*_limits(checked, has_key), *GENERAL_LIMITS],
         command="eonlog verify FILE --key KEY",
     )
 
@@ -187,6 +195,7 @@ def _facts(report: Report) -> dict[str, str]:
         facts |= {
             "Game": _game(report),
             "Result": _outcome(report),
+            "Rulings": str(len(report["rulings"])) if "rulings" in report else "",
             "Looks by operators": _looks(report),
             "Held after a fault in the rules": ", ".join(f"at event {each['seq']}" for each in report.get("holds", ())),
             "Rewound by an operator": "; ".join(map(_rewind, report.get("rewinds", ()))),
@@ -235,11 +244,6 @@ def _seats(report: Report) -> Listing:
     return Listing("Who played", ["Seat", "Player", "Score", "Moves signed", "Random text", "Timed out at event"], rows)
 
 
-def _standings(report: Report) -> Listing:
-    rows = [[str(each["rank"]), each["player"]["id"], f"{round(each['points'], 2):g}"] for each in report["standings"]]
-    return Listing(f"The standings of {report['tournament']}", ["Rank", "Player", "Points"], rows)
-
-
 def _matches(reports: Sequence[Report]) -> Listing:
     rows = [
         [report[_kind(report)], _game(report), _outcome(report), _looks(report), "Passed"]
@@ -255,14 +259,10 @@ def _limits(reports: Sequence[Report], has_key: bool) -> Iterator[tuple[str, str
         why = "The key was taken from the file itself, so anyone could have made the file and signed it."
         yield "That the record comes from the service.", f"{why} Ask for a check with the service's public key."
     sound = [report for report in reports if report["ok"] and "seats" in report]
-    why = "That is ruled out only if the last player to sit down sent a random text, and is no ally of the service."
-    if without := sum(not _last_joiner_sent_entropy(report) for report in sound):
-        why += " None was sent here." if len(reports) == 1 else f" None was sent in {without:,} of these."
-    yield "That the service did not pick the deal.", why
-    why = "A move that its player did not sign is the service's word, and so is who owns a player's key."
-    if unsigned := sum(seat.get("unsigned", 0) for report in sound for seat in report["seats"]):
-        why += f" Here that goes for {plural(unsigned, 'move')}."
-    yield "Who made each move.", why
+    strict = {match for report in reports if report["ok"] and report.get("strict") for match in report["tables"]}
+    others = [report for report in sound if report["match"] not in strict]
+    if others or not strict:
+        yield from _limits_unless_strict(others, is_only_record=len(reports) == 1)
     if held := sum(bool(report.get("holds")) for report in sound):
         why = f"The service held {plural(held, 'match', 'matches')}, and says that a fault in the game's rules was why."
         yield "That the rules really failed.", why
@@ -275,6 +275,17 @@ def _limits(reports: Sequence[Report], has_key: bool) -> Iterator[tuple[str, str
         yield "That an unfinished record is whole.", "Its last events could have been cut off."
     why = "The service could sign a second, different record. A player's receipt, or an audit of the service, shows it."
     yield "That this is the only record of the match.", why
+
+
+def _limits_unless_strict(sound: Sequence[Report], is_only_record: bool) -> Iterator[tuple[str, str]]:
+    why = "That is ruled out only if the last player to sit down sent a random text, and is no ally of the service."
+    if without := sum(not _last_joiner_sent_entropy(report) for report in sound):
+        why += " None was sent here." if is_only_record else f" None was sent in {without:,} of these."
+    yield "That the service did not pick the deal.", why
+    why = "A move that its player did not sign is the service's word, and so is who owns a player's key."
+    if unsigned := sum(seat.get("unsigned", 0) for report in sound for seat in report["seats"]):
+        why += f" Here that goes for {plural(unsigned, 'move')}."
+    yield "Who made each move.", why
 
 
 def _last_joiner_sent_entropy(report: Report) -> bool:
