@@ -175,10 +175,7 @@ def finished_log(client: Client, match: str) -> bytes | None:
 
 
 def finished_tournaments(client: Client) -> list[str]:
-    try:
-        listed = _shaped(client.items("/v1/tournaments", status="finished", limit=PAGE), _ListedTournament)
-    except NotFound:  # Release 1.0 has none.
-        return []
+    listed = _shaped(client.items("/v1/tournaments", status="finished", limit=PAGE), _ListedTournament)
     return [each.id for each in listed if each.ended_at]  # One that is cancelled ends once its tables are closed.
 
 

@@ -77,7 +77,15 @@ def test_a_later_run_reads_what_is_new_and_one_page_of_the_rest(world, auditor, 
     }
     rows_read.clear()
     auditor.run("--all")
-    assert rows_read == {"Key": 1, "_Entry": 7, "Listed": 7, "LogRecord": 7, "LookEntry": 6, "Rewind": 0}
+    assert rows_read == {
+        "Key": 1,
+        "_Entry": 7,
+        "Listed": 7,
+        "LogRecord": 7,
+        "LookEntry": 6,
+        "Rewind": 0,
+        "_ListedTournament": 0,
+    }
 
 
 def test_a_pass_through_the_list_finds_an_old_match_that_is_gone(world, auditor, rows_read):

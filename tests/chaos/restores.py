@@ -56,7 +56,7 @@ def check_one_cut(service, exports):
             yield from (f"{event['match']} lacks the match {each}" for each in tables if each not in exports)
     ledger = service.ledger
     entries = ledger.entries(range(ledger.tree().size))
-    if len({entry.match for entry in entries}) < len(entries):
+    if len({entry.name for entry in entries}) < len(entries):
         yield "the ledger has a match twice"
     for entry in entries:
         if entry.match not in exports or tuple(exports[entry.match].records[-1].head) != (entry.seq, entry.hash):
