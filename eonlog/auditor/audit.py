@@ -91,10 +91,10 @@ class Audit:
         new = [leaf for leaf in leaves if leaf.match in unverified]
         unlisted = [leaf for leaf in old if leaf.match in self._listing.unlisted]
         lacking = [leaf for leaf in old if self.kept and self.kept.lacks(leaf.match)]
-        looked_at = [leaf for leaf in old if leaf.match in state.looks]
-        settled = {*newest, *(() if self.everything else state.before_ledger)}
+        noted = [leaf for leaf in old if leaf.match in state.looks or leaf.match in state.tournament_rulings]
+        settled = {*newest, *(() if self.everything else {*state.before_ledger} - state.tournament_rulings.keys())}
         leafless = [Leaf(each, 0, "") for each in self._listing.tournaments if each not in settled]
-        return list(dict.fromkeys([*new, *unlisted, *lacking, *looked_at, *in_turn, *leafless]))
+        return list(dict.fromkeys([*new, *unlisted, *lacking, *noted, *in_turn, *leafless]))
 
     def check_matches(self, leaves: Sequence[Leaf], advance: Callable[[], None]) -> None:
         unverified = dict.fromkeys(self.state.unverified)
@@ -272,7 +272,7 @@ class Audit:
         state = self.state
         saved, ruled, looked = state.operators_log, state.rulings or [], state.looks
         if is_restored and not reading.newest.after:  # The whole log gives them again, but for those that it lost.
-            state.looks = {}
+            state.looks, state.tournament_rulings = {}, {}
         if loss := operators_log.check(reading, state, self._take_in):
             if is_restored:
                 self.notices += [loss, *rulings.lost(ruled, state), *self.looks.lost(looked)]
@@ -282,6 +282,8 @@ class Audit:
 
     def _take_in(self, records: list[fetching.LogRecord]) -> None:
         self.looks.take_in(records)
+        for ruling in fetching.tournament_rulings_in(records):
+            self.state.tournament_rulings.setdefault(ruling.tournament, {})[ruling.seq] = ruling.account
         self.rewinds |= {each.seq: each for each in fetching.rewinds_in(records)}
 
     def _check_rulings(self, known: set[tuple[int, str, str]]) -> None:

@@ -12,6 +12,7 @@ from eonlog.client import Client
 from eonlog.client.calls import segment
 from eonlog.client.errors import NotEonlog, NotFound
 from eonlog.projections.rulings import ruling_in
+from eonlog.referee.tournaments.state import RULING_TYPES
 from eonlog.referee.winners import Ruling
 
 Shape = TypeVar("Shape")
@@ -101,6 +102,12 @@ class Rewind(msgspec.Struct):
     data: _Rewinding
 
 
+class TournamentRuling(msgspec.Struct):
+    tournament: str
+    seq: int
+    account: str
+
+
 class _Import(msgspec.Struct):
     keys: list[str]
 
@@ -137,6 +144,12 @@ def looks_in(records: Iterable[LogRecord]) -> list[LookEntry]:
 
 def rewinds_in(records: Iterable[LogRecord]) -> list[Rewind]:
     return _shaped((record.event for record in records if record.event.get("type") == "match_rewound"), Rewind)
+
+
+def tournament_rulings_in(records: Iterable[LogRecord]) -> list[TournamentRuling]:
+    return _shaped(
+        (each.event.get("data") for each in records if each.event.get("type") in RULING_TYPES), TournamentRuling
+    )
 
 
 def logged_ruling(record: LogRecord) -> LoggedRuling:

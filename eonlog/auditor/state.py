@@ -85,6 +85,8 @@ class State(msgspec.Struct):
     list_place: ListPlace = msgspec.field(default_factory=ListPlace)
     looks: dict[str, list[NotedLook]] = {}
     """By match: those that the operators' log has, and that have not been compared with the match's log yet."""
+    tournament_rulings: dict[str, dict[int, str]] = {}
+    """Likewise, by tournament: the events that the operators' log says are rulings, each with its operator."""
     faults: list[Fault] = []
     recheck_from: int = 0
     unverified: list[str] = []

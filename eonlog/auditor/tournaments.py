@@ -72,6 +72,11 @@ class TournamentCheck:
         verdict, tournament = verify_tournament(export, self.played, keys=self.judge.keys)
         if not tournament:
             return Fault("tournament", verdict.explain(), name, verdict.sound_events + 1)
+        noted = self.state.tournament_rulings.pop(name, {})
+        if hidden := sorted(noted.items() - {(each.seq, each.by) for each in tournament.rulings}):
+            seq, account = hidden[0]
+            detail = f"The operators' log has a ruling by {account} as event {seq} of {name}, whose own log lacks it."
+            return Fault("rulings", detail, name, seq)
         shown = fetching.shown_tournament(self.client, name)
         if shown.seq > tournament.head.seq:
             raise _Unchecked("the service shows events that its export did not have. A ruling may have just come.")

@@ -11,7 +11,6 @@ from eonlog.cli.trust import Trust
 from eonlog.events.ledger.witnessing.quorum import Quorum
 from eonlog.games.kit import plural
 from eonlog.projections.matches.views import timestamp
-from eonlog.referee.tournaments.evidence import matches_named
 from eonlog.referee.tournaments.results import PlayedTable
 from eonlog.referee.tournaments.standings import standings_of
 from eonlog.referee.tournaments.state import Tournament
@@ -65,7 +64,7 @@ def with_tournaments_checked(
                 each.describe() | {"player": {"id": each.player}, "withdrawn": each.player in tournament.withdrawn}
                 for each in standings_of(tournament)
             ]
-            report["tables"] = tables = matches_named(export.records)
+            report["tables"] = tables = [table.match for table in tournament.deals]
             report |= _on_trust(tournament, player_keys)
             report["looked"] = [look for match in tables for look in looked.get(match, ())]
             report |= {"looks": len(report["looked"]), "marks_looks": unmarked.isdisjoint(tables)}

@@ -57,10 +57,16 @@ def store_again(cup, records):
     assert on_loop(cup.world.service.store.append(Append(cup.id, NO_EVENTS, records, labels=["tournament_ended"])))
 
 
-def disqualify(cup, reason="An engine <b>helped</b>", player=None):
-    """The winner, after the end. Gives the ruling's record."""
+def disqualify(cup):
+    """An operator does, to the winner. Gives the ruling's record."""
+    body = {"reason": "An engine <b>helped</b>", "disqualify": True}
+    cup.world.staff("operator").ok("POST", f"{cup.path}/players/{cup.creator.id}/remove", body)
+    return records_of(cup)[-1]
+
+
+def forge_ruling(cup, player):
     service, head = cup.world.service, records_of(cup)[-1].head
-    data = {"player": player or cup.creator.id, "by": "o_1", "reason": reason, "disqualified": True}
+    data = {"player": player, "by": "o_1", "reason": "Forged", "disqualified": True}
     record = service.keyring.sign(Sealed.of(new_event(cup.id, head, service.now(), "00", "player_removed", data)))
     assert on_loop(service.store.append(Append(cup.id, head, [record], labels=["player_removed"])))
     return record
@@ -143,6 +149,13 @@ def test_a_hidden_ruling_is_caught_with_its_leaf_left_or_taken(world, cup, audit
     assert auditor.faults("--acknowledge") == [("consistency", None, None), ("deleted", cup.id, ruling.seq)]
 
 
+def test_an_operators_ruling_that_is_hidden_before_it_has_a_leaf_is_caught(cup, auditor):
+    auditor.run()
+    ruling = disqualify(cup)
+    store_again(cup, records_of(cup)[:-1])
+    assert auditor.faults("--recheck", "0") == [("rulings", cup.id, ruling.seq)]
+
+
 def test_standings_that_the_log_does_not_give_are_caught(world, cup, auditor):
     row = world.service.standings.details(cup.id)
     row["standings"][1]["points"] = 2.0
@@ -162,7 +175,7 @@ def test_a_forged_result_or_leaf_is_caught(world, cup, auditor):
 
 def test_verify_fails_a_ruling_that_the_rules_do_not_allow(world, cup, auditor, tmp_path):
     folder = cup.save(tmp_path / "cup")
-    ruling = disqualify(cup, player="p_stranger")
+    ruling = forge_ruling(cup, "p_stranger")
     (folder / f"{cup.id}.jsonl").write_bytes(world.service.tournament_logs.export(cup.id).to_bytes())
     fault = verified(world, folder, status=1)["fault"]
     assert (fault["name"], fault["seq"]) == ("rounds", ruling.seq)

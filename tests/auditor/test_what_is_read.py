@@ -67,6 +67,7 @@ def test_a_later_run_reads_what_is_new_and_one_page_of_the_rest(world, auditor, 
     assert auditor.run("--recheck", "0")["verified"] == 1
     assert rows_read == {
         "_ListedTournament": 0,
+        "TournamentRuling": 0,
         "Key": 1,
         "_Entry": 1,
         "Listed": 2,
@@ -85,6 +86,7 @@ def test_a_later_run_reads_what_is_new_and_one_page_of_the_rest(world, auditor, 
         "LookEntry": 6,
         "Rewind": 0,
         "_ListedTournament": 0,
+        "TournamentRuling": 0,
     }
 
 
