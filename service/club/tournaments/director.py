@@ -27,7 +27,7 @@ from eonlog.referee.outages import time_lost
 from eonlog.referee.tournaments import pairing
 from eonlog.referee.tournaments.deals import strict_seats
 from eonlog.referee.tournaments.results import CALLED_OFF, NO_SHOW, PlayedTable, may_close
-from eonlog.referee.tournaments.state import EXPIRES_AFTER_MS, Result, Stage, Table, Tournament
+from eonlog.referee.tournaments.state import EXPIRES_AFTER_MS, VERSION, Result, Stage, Table, Tournament
 from eonlog.service.accounts.records import Accounts
 from eonlog.service.club.tournaments.writer import Command, TournamentDraft, TournamentWriter
 from eonlog.service.ids import id_from
@@ -142,7 +142,7 @@ class Director:
                 if account is None or account.suspended:
                     draft.write("player_withdrew", player=player, by="service")
         if not pairing.has_another_round(tournament):
-            draft.write("tournament_ended")
+            _end(draft)
             return
         paired, number = pairing.pair(tournament), len(tournament.rounds) + 1
         # A restore may hold tables of a round that its tournament's log lacks. The same players get the same id.
@@ -253,7 +253,7 @@ class Director:
                 if table.rulings:
                     self.end_ruled(table)
                 self._cancel_if_open(table.match)
-        self._write(tournament, lambda draft: draft.write("tournament_ended"))
+        self._write(tournament, _end)
 
     def _cancel_if_open(self, match_id: str) -> None:
         def cancel(draft: Draft, _: History) -> None:
@@ -271,3 +271,8 @@ class Director:
             strict = strict_seats(tournament, table)
             self.match_commands.arrange(table.match, request, tournament.id, strict, terms.pack_hash)
         return history
+
+
+def _end(draft: TournamentDraft) -> None:
+    """The version tells an auditor that the ledger must have this end, even if release 1.1 began the tournament."""
+    draft.write("tournament_ended", version=VERSION)
