@@ -2014,6 +2014,11 @@ export interface components {
             cancel_reason?: string;
             /** @enum {string} */
             paused_by?: "players" | "operator";
+            /**
+             * Format: date-time
+             * @description At a tournament's table: when an agreed pause ends by itself
+             */
+            paused_until?: string;
             /** @description Present while it is paused because its game's rules raised */
             held?: boolean;
             rewinds?: {

@@ -172,6 +172,7 @@ class Match(MatchSummary):
     prompt: Prompt | None
     proposal: Proposal | None
     paused_by: NotRequired[Literal["players", "operator"]]
+    paused_until: NotRequired[str]
     rewinds: NotRequired[list[dict[str, Any]]]
     rematch: NotRequired[str]
     looks: int

@@ -73,6 +73,10 @@ class TournamentSummary(TypedDict):
     options: dict[str, Any]
     check_in_seconds: int
     strict: NotRequired[bool]
+    version: NotRequired[int]
+    pack: NotRequired[str]
+    pack_hash: NotRequired[str | None]
+    private_pack: NotRequired[bool]
     planned_rounds: int | None
     round: int
     entrants: int
@@ -108,12 +112,13 @@ class TournamentCalls(Calls):
         clock: Clock | None = None,
         options: Mapping[str, Any] | None = None,
         check_in_seconds: int | None = None,
+        pack: str | None = None,
         strict: bool = False,
     ) -> Tournament:
         """What is None is left to the service. This enters nobody: `join_tournament` next."""
         terms = {"rounds": rounds, "table_size": table_size, "clock": clock, "check_in_seconds": check_in_seconds}
         body = {"title": title, "game": game, "system": system, "options": dict(options or {})}
-        given = {name: value for name, value in terms.items() if value is not None}
+        given = {name: value for name, value in (terms | {"pack": pack}).items() if value is not None}
         return self._tournament("POST", "/v1/tournaments", json=body | given | ({"strict": True} if strict else {}))
 
     def tournaments(self, *, status: str | None = None, player: str | None = None) -> Iterator[TournamentSummary]:

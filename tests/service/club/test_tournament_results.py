@@ -4,6 +4,7 @@ import pytest
 
 from eonlog.games.registry import Games
 from eonlog.loop import on_loop
+from eonlog.projections.matches.views import timestamp
 from eonlog.service.club.tournaments import commands
 from tests.support.cups import Cup
 from tests.support.tally import TALLY
@@ -53,3 +54,19 @@ def test_whoever_leaves_their_seat_to_a_stand_in_cannot_win_the_table(club, expe
 def test_in_a_tournament_of_version_1_the_stand_ins_win_still_counts(club, monkeypatch):
     monkeypatch.setattr(commands, "VERSION", 1)
     assert points(*let_a_stand_in_win(club, 2)) == [1, 0]
+
+
+def test_a_pause_that_is_left_ends_by_itself_at_the_time_shown(club):
+    cup = Cup(club, 2)
+    (table,) = cup.tables()
+    cup.sit(table)
+    (ada, bo), path = cup.players.values(), f"/v1/matches/{table['match']}"
+    proposal = ada.ok("POST", f"{path}/proposals", {"kind": "pause"})["proposal"]
+    paused = bo.ok("POST", f"{path}/proposals/{proposal['id']}", {"accept": True})
+    assert paused["paused_until"] == timestamp(club.clock() + 600_000)
+    club.clock.advance(600)
+    club.work()
+    assert (ada.match(table["match"])["status"], club.events(table["match"])[-1]["data"]["ran_out"]) == (
+        "running",
+        True,
+    )

@@ -2,7 +2,7 @@
 
 import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
-import { joined, titled, titleRemoval } from "../kit/words.js";
+import { joined, moment, titled, titleRemoval } from "../kit/words.js";
 import { request } from "../shell/api.js";
 import { hold } from "../shell/click-guard.js";
 import { attempt, confirmed, dialog, page, setTitle } from "../shell/frame.js";
@@ -177,6 +177,7 @@ class MatchPage {
     if (match.outcome) return ["Finished", verdictOf(this.table)];
     if (match.status === "open") return ["Not started", this.#invitation()];
     if (match.held) return ["On hold", "The game's rules ran into a fault"];
+    if (match.paused_until) return ["Paused", `By agreement, until ${moment(match.paused_until)} at the latest`];
     if (match.paused_by === "players") return ["Paused", "The players have agreed to stop the match and its clocks"];
     if (match.status === "paused") return ["Paused", "An operator has stopped the match and its clocks"];
     if (seat?.bot) return ["Watching", seat.resigned ? "You have resigned" : "A bot is standing in for you"];

@@ -87,6 +87,8 @@ function draw() {
         stageChip(tournament),
         h("span.chip", icon("clock"), clockWords(tournament.clock)),
         h("span.chip", `${duration(tournament.check_in_seconds)} to sit down`),
+        (tournament.pack ?? "standard") !== "standard" &&
+          h("span.chip.own-words", tournament.private_pack ? "Private pack: " : "Pack: ", h("bdi", tournament.pack)),
         tournament.strict && h("span.chip", "Strict: every move is signed"),
         Object.entries(tournament.options).map(option),
       ),
@@ -223,6 +225,11 @@ function standings() {
     h(
       "p.aside",
       "A win or a bye is 1 point, and a draw splits it. Ties are broken by Buchholz, the sum of the opponents' points, and then by Sonneborn-Berger (S-B), which weights that by the points taken from them.",
+      state.tournament.version > 1 &&
+        " A larger table counts with its opponents' mean, and a bye with the player's own points.",
+      state.tournament.version > 1 &&
+        state.tournament.system === "round_robin" &&
+        " Whoever leaves with under half of their rounds played comes last, and counts for nobody else.",
     ),
   );
 }

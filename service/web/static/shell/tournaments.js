@@ -7,7 +7,7 @@ import { nameOf, plural, range } from "../kit/words.js";
 import { refuse, request } from "./api.js";
 import { attempt, dialog } from "./frame.js";
 import { ensurePlayer } from "./identity.js";
-import { checkbox, clockFields, number, optionFields, select } from "./new-match.js";
+import { checkbox, clockFields, optionFields, select } from "./new-match.js";
 import { sender } from "./signing.js";
 
 const MOST_ROUNDS = 128;
@@ -34,9 +34,9 @@ export async function enter(tournament) {
   return request("POST", `/v1/tournaments/${tournament.id}/join`, { body });
 }
 
-async function create({ game, title, system, rounds, size, clock, options, minutes, plays, strict }) {
+async function create({ game, title, system, rounds, size, clock, pack, options, minutes, plays, strict }) {
   if (!(await ensurePlayer())) return;
-  const terms = { system, rounds, table_size: size, clock, options, check_in_seconds: 60 * minutes };
+  const terms = { system, rounds, table_size: size, clock, pack, options, check_in_seconds: minutes && 60 * minutes };
   const body = { title: title.trim(), game: game.id, strict, ...terms };
   const { id } = await request("POST", "/v1/tournaments", { body, once: randomText() });
   if (plays) await enter({ id, strict });
@@ -46,8 +46,15 @@ async function create({ game, title, system, rounds, size, clock, options, minut
 export function newTournament(installed) {
   const games = installed.filter(({ seats }) => seats.max > 1);
   const fewest = (game) => Math.max(2, game.seats.min);
-  const termsFor = (game) => ({ game, size: fewest(game), pace: "usual", clock: game.clock, options: {} });
-  const form = { title: "", system: "swiss", rounds: null, minutes: 5, plays: true, strict: false, ...termsFor(games[0]) };
+  const termsFor = (game) => ({
+    game,
+    size: fewest(game),
+    pace: "usual",
+    clock: game.clock,
+    pack: "standard",
+    options: {},
+  });
+  const form = { title: "", system: "swiss", rounds: null, minutes: null, plays: true, strict: false, ...termsFor(games[0]) };
   return dialog("A new tournament", ({ redraw }) => {
     const { game } = form;
     const set = (name) => (value) => Object.assign(form, { [name]: value });
@@ -56,13 +63,11 @@ export function newTournament(installed) {
       redraw();
     };
     const sizes = range(game.seats.max - fewest(game) + 1).map((more) => fewest(game) + more);
-    const rounds = h("input", {
-      type: "number",
-      min: 1,
-      max: MOST_ROUNDS,
-      placeholder: "As many as it takes",
-      oninput: ({ target }) => set("rounds")(target.valueAsNumber || null),
-    });
+    const optional = (label, name, max, placeholder) => {
+      const oninput = ({ target }) => set(name)(target.valueAsNumber || null);
+      return h("label.labelled", label, h("input", { type: "number", min: 1, max, placeholder, oninput }));
+    };
+    const isPrivate = game.packs.find(({ name }) => name === form.pack)?.private;
     const title = h("input", { required: true, maxlength: 100, oninput: ({ target }) => set("title")(target.value) });
     return h(
       "form.stack",
@@ -98,14 +103,17 @@ export function newTournament(installed) {
       ),
       h(
         "div.form-grid",
-        h("label.labelled", "Rounds", rounds),
-        number(
-          "Minutes to sit down",
-          form.minutes,
-          { min: 1, max: MOST_CHECK_IN_MINUTES },
-          set("minutes"),
-        ),
+        optional("Rounds", "rounds", MOST_ROUNDS, "As many as it takes"),
+        optional("Minutes to sit down", "minutes", MOST_CHECK_IN_MINUTES, "To suit the clock"),
       ),
+      game.packs.length > 1 &&
+        select(
+          "Card pack",
+          game.packs.map(({ name }) => [name, name]),
+          form.pack,
+          change((pack) => ({ pack })),
+        ),
+      isPrivate && h("p.hint", "This pack is private. Only players who may use it can enter, and the tables are private."),
       h("div.stack", { key: game.id }, clockFields(game, form, redraw, { needed: true }), optionFields(game, form)),
       checkbox(
         "Strict",
