@@ -1,4 +1,4 @@
-"""A strict Swiss tournament of 33 finishes through SIGKILL of every process and twin workers, and makes each table once."""
+"""A strict Swiss tournament of 33 finishes through SIGKILL of every process, and makes each table once."""
 
 import json
 import os
