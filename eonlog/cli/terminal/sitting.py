@@ -271,6 +271,9 @@ class Sitting:
             raise _StartOver
 
     def _resign(self) -> None:
+        if self._match["status"] == "open" and "strict" in self._match:
+            say("A seat at a strict table cannot be left. You can resign once the match starts.")
+            return
         if self._read_line("Give up this match for good? (yes/no)", lambda: False).casefold() not in ("y", "yes"):
             return
         if self._match["status"] == "open":
