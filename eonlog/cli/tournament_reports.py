@@ -1,6 +1,6 @@
 """The part of `eonlog verify` that is about tournaments, and standings as commands print them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -10,11 +10,13 @@ from eonlog.cli.reports.tournaments import LATER_RULINGS, ruling_line
 from eonlog.cli.trust import Trust
 from eonlog.events.ledger.witnessing.quorum import Quorum
 from eonlog.games.kit import plural
+from eonlog.output import plain
 from eonlog.projections.matches.views import timestamp
 from eonlog.referee.tournaments.results import PlayedTable
 from eonlog.referee.tournaments.standings import standings_of
 from eonlog.referee.tournaments.state import Tournament
 from eonlog.referee.tournaments.verification import verify_tournament
+from eonlog.referee.verification import CheckName, Verdict
 
 PLAYED = "played"
 """In a match's report, until it has come through here: its `PlayedTable`, if its log is sound."""
@@ -34,7 +36,10 @@ def with_tournaments_checked(
     """The matches' reports as they come, and then those of the tournaments, which need the matches."""
     played: dict[str, PlayedTable] = {}
     waiting, untrusted_in, looked, unmarked = [], {}, {}, set()
+    too_new: set[str] = set()
     for report in reports:
+        if report.get("needs_upgrade"):
+            too_new.add(report["match"])
         if table := report.pop(PLAYED, None):
             played[report["match"]], untrusted_in[report["match"]] = table, report.get("untrusted_keys", [])
         if report.get("looked"):
@@ -55,6 +60,16 @@ def with_tournaments_checked(
             report["ledger"] = check_place(verdict, export, proofs, keys, quorum)
         # An entrant may have sat at no table, after a bye or a no-show. A log that fails cannot say who entered.
         report[HELD_TO_KEYS] = {*tournament.entries} if tournament else {*player_keys}
+        if cause := _why_too_new(verdict, too_new):
+            error = f"Eonlog cannot check {report['file']}. {cause} Upgrade Eonlog."
+            yield report | {
+                "tournament": export.match,
+                "ok": False,
+                "checks": [],
+                "error": error,
+                "needs_upgrade": True,
+            }
+            continue
         report |= {"tournament": export.match, **verdict.describe(), "fault": verdict.fault, "events": verdict.events}
         report["keys_from"] = trust.source
         if tournament and verdict.ok:
@@ -75,6 +90,17 @@ def with_tournaments_checked(
             }:
                 report |= trust.refusal(report["file"], sorted(untrusted))
         yield report
+
+
+def _why_too_new(verdict: Verdict, too_new: Collection[str]) -> str | None:
+    """If nothing is wrong but that this release cannot check the tournament, or the match of one of its tables."""
+    if (fault := verdict.first_fault) is None:
+        return None
+    if verdict.needs_upgrade:
+        return fault.detail
+    match = fault.detail.partition(" ")[0]
+    is_only_cause = verdict.faults.keys() == {CheckName.RESULTS} and match in too_new
+    return f"Its table {plain(match)} cannot be checked." if is_only_cause else None
 
 
 def _on_trust(tournament: Tournament, player_keys: Mapping[str, str]) -> dict[str, Any]:

@@ -37,7 +37,8 @@ def tournament() -> None:
 @click.option("--table-size", type=int, help="Players at a table.  [default: 2]")
 @click.option("--clock", type=int, metavar="SECONDS", help="For each decision.  [default: the game's clock]")
 @click.option("--option", metavar="NAME=VALUE", multiple=True, help="One of the game's options. May be repeated.")
-@click.option("--check-in-seconds", type=int, help="How long a player has to sit down.  [default: 300]")
+@click.option("--pack", help="The name of a pack that the service has.  [default: standard]")
+@click.option("--check-in-seconds", type=int, help="The time to sit down.  [default: the clock's, and at least 300]")
 @click.option("--strict", is_flag=True, help="Entries and moves must be signed, and no entrant can pick a deal.")
 @as_player
 def create(client: Client, clock: int | None, option: tuple[str, ...], **terms: Any) -> None:
@@ -221,6 +222,8 @@ def _lines(found: Tournament) -> Iterator[str]:
         return ", ".join(names[player] for player in players)
 
     yield f"{found['title'] or found['id']}: {found['game']}, {found['system'].replace('_', ' ')}, {_status(found)}"
+    if found.get("pack", "standard") != "standard":
+        yield f"{'Private pack' if found.get('private_pack') else 'Pack'}: {found['pack']}"
     if removal := found.get("title_removed"):
         yield f"An operator removed its title: {removal['reason']}"
     for each in found["rounds"]:

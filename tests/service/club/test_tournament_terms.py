@@ -1,6 +1,7 @@
 """A tournament's pack, its time to sit down, and its version."""
 
 import json
+from importlib import import_module
 
 import pytest
 
@@ -73,3 +74,18 @@ def test_a_private_pack_is_only_for_those_who_have_the_right_to_it(world):
 )
 def test_the_time_to_sit_down_suits_the_clock(world, terms, seconds):
     assert world.player().ok("POST", "/v1/tournaments", NEW | terms)["check_in_seconds"] == seconds
+
+
+def test_a_later_version_asks_for_an_upgrade(world, tmp_path):
+    cup = Cup(world, 2, game="epoch")
+    cup.finish()
+    report = verified(world, cup, tmp_path / "logs", 2, version=3, system="knockout")
+    assert report["needs_upgrade"] and "Upgrade Eonlog" in report["error"]
+    assert verified(world, cup, tmp_path / "logs", 1, version=0)["fault"]["name"] == "rounds"
+
+
+def test_a_table_under_a_later_referee_asks_for_an_upgrade_too(world, tmp_path, monkeypatch):
+    cup = Cup(world, 2, game="epoch")
+    cup.finish()
+    monkeypatch.setattr(import_module("eonlog.referee.verification.rerun"), "REFEREE", 2)
+    assert verified(world, cup, tmp_path / "logs", 2)["needs_upgrade"]
