@@ -558,7 +558,7 @@ export interface paths {
             };
             cookie?: never;
         };
-        /** Prove that a finished match is in the ledger */
+        /** Prove that a finished match or tournament is in the ledger */
         get: operations["prove_inclusion"];
         put?: never;
         post?: never;
@@ -577,7 +577,7 @@ export interface paths {
             };
             cookie?: never;
         };
-        /** Get a C2SP tlog-proof of a finished match, against a cosigned checkpoint once one holds it */
+        /** Get a C2SP tlog-proof of a finished match or tournament, against a cosigned checkpoint once one holds it */
         get: operations["get_proof"];
         put?: never;
         post?: never;
@@ -4537,6 +4537,8 @@ export interface operations {
     prove_inclusion: {
         parameters: {
             query?: {
+                /** @description The event of a ruling after a tournament's end. Left out: the end */
+                seq?: number | null;
                 /** @description The size of a checkpoint. Left out: the newest */
                 size?: number | null;
             };
@@ -4563,7 +4565,10 @@ export interface operations {
     };
     get_proof: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description The event of a ruling after a tournament's end. Left out: the end */
+                seq?: number | null;
+            };
             header?: never;
             path: {
                 match_id: string;
@@ -4581,6 +4586,7 @@ export interface operations {
                     "text/plain": string;
                 };
             };
+            422: components["responses"]["UNPROCESSABLE_ENTITY"];
             default: components["responses"]["Problem"];
         };
     };
