@@ -1,10 +1,11 @@
-"""A strict Swiss tournament of 33 finishes through SIGKILL of every process, and makes each table once."""
+"""A strict Swiss tournament with rulings finishes through SIGKILL of every process, and makes each table once."""
 
 import json
 import os
 import signal
 from collections import Counter
 from contextlib import suppress
+from itertools import chain
 
 import pytest
 
@@ -42,7 +43,7 @@ def test_a_swiss_tournament_finishes_through_kills_with_each_table_made_once(tmp
             client.join_tournament(cup)
         host.start_tournament(cup)
 
-        gone, no_show = {}, None
+        gone, no_show, ruled = {}, None, {}
         for number in range(1, ROUNDS + 1):
             tables = eventually(lambda n=number: host.tournament(cup)["rounds"][n - 1 :], 180)[0]["tables"]
             no_show = no_show or tables[0]["players"][0]
@@ -51,8 +52,17 @@ def test_a_swiss_tournament_finishes_through_kills_with_each_table_made_once(tmp
                     clients[player].join(tables[0]["match"])
                 clients[player].withdraw(cup)
                 gone[player] = number
-            for table in tables:
+            for table in tables[:-1]:
                 play_table(table, clients, no_show)
+            if number == 5:
+                cheat = min(tables[0]["players"])
+                host.remove_from_tournament(cup, cheat, "Two accounts", disqualify=True)
+                gone[cheat] = number
+            last = tables[-1]  # A ruling on a match in play ends each round.
+            for player in last["players"]:
+                clients[player].join(last["match"])
+            ruled[last["match"]] = [max(last["players"])]
+            host.rule_on_table(cup, last["match"], ruled[last["match"]], "A line went dead")
             victim = KILLED_AFTER_ROUND.get(number)
             if victim and number > 1:  # As near as can be to the making of the next round's tables.
                 eventually(lambda n=number: host.export_tournament(cup).count(b'"round_paired"') > n, 180)
@@ -63,7 +73,12 @@ def test_a_swiss_tournament_finishes_through_kills_with_each_table_made_once(tmp
             elif victim:
                 kill(server, victim)
 
-        final = eventually(lambda: (now := host.tournament(cup))["status"] == "finished" and now, 180)
+        eventually(lambda: host.tournament(cup)["status"] == "finished", 180)
+        with Client(server.url, server.token("operator")) as operator:
+            ruled[voided := tables[0]["match"]] = []
+            for _ in range(2):
+                operator.void(voided, "Both seats were one person")
+        final = host.tournament(cup)
         made = [match["id"] for match in host.matches()]
         saved = eonlog("tournament", "export", cup["id"], tmp_path / "logs", "--url", server.url)
         (key,) = host.public_keys()
@@ -79,7 +94,10 @@ def test_a_swiss_tournament_finishes_through_kills_with_each_table_made_once(tmp
     for each in final["rounds"]:
         paired = [player for table in each["tables"] for player in table["players"]] + each["byes"]
         assert sorted(paired) == sorted(player for player in clients if gone.get(player, ROUNDS) >= each["number"])
-    earned = Counter(byes + [min(set(table["players"]) - {no_show}) for table in tables])
+    winners = [ruled.get(table["match"], [min(set(table["players"]) - {no_show})]) for table in tables]
+    earned = Counter(player for player in chain(byes, *winners) if player != cheat)
+    assert len(final["rulings"]) == len(ruled) + 1
+    assert (final["standings"][-1]["player"]["id"], final["standings"][-1]["rank"]) == (cheat, None)
     assert {each["player"]["id"]: each["points"] for each in final["standings"]} == {
         each: earned[each] for each in clients
     }
