@@ -84,10 +84,8 @@ def with_tournaments_checked(
             report["looked"] = [look for match in tables for look in looked.get(match, ())]
             report |= {"looks": len(report["looked"]), "marks_looks": unmarked.isdisjoint(tables)}
             # Its results are only as good as the keys of the matches that decided them.
-            if untrusted := {
-                *trust.untrusted_in(export),
-                *(key for match in tables for key in untrusted_in.get(match, ())),
-            }:
+            at_tables = (key for match in tables for key in untrusted_in.get(match, ()))
+            if untrusted := {*trust.untrusted_in(export), *at_tables}:
                 report |= trust.refusal(report["file"], sorted(untrusted))
         yield report
 
@@ -114,6 +112,7 @@ def _on_trust(tournament: Tournament, player_keys: Mapping[str, str]) -> dict[st
     return {
         "rulings": rulings,
         "given_up": [table.match for each in tournament.rounds for table in each.tables if table.is_given_up],
+        "version": tournament.terms.version,
         "strict": tournament.terms.strict,
         "entrants_without_a_given_key": [player for player in tournament.players if player not in player_keys],
     }

@@ -24,6 +24,7 @@ from tests.support.cups import Cup
 from tests.support.forgery import events_of, resigned
 from tests.support.ledgers import entries_of, rewrite_ledger
 from tests.support.signing import Signer
+from tests.support.witnesses import Panel
 
 
 @pytest.fixture
@@ -213,7 +214,7 @@ def test_the_folder_has_all_the_evidence_also_after_a_rotation(world, cup, audit
     assert report["ledger"]["index"] == 2
     assert [(each["seq"], each["after_end"]) for each in report["rulings"]] == [(ruling.seq, True)]
     text = page.read_text()
-    said = ("is disqualified", "An engine &lt;b&gt;", "Later rulings may exist", "The events that no player signed")
+    said = ("is disqualified", "An engine &lt;b&gt;", "Later rulings may exist", "Who entered, and with which key")
     assert [each for each in said if each not in text] == []
 
 
@@ -229,6 +230,36 @@ def test_verify_fails_a_folder_that_lacks_a_ruling_or_its_proof(world, cup, audi
     (folder / f"{cup.id}.{ruling.seq}.tlog-proof").unlink()
     fault = verified(world, folder, status=1)["fault"]
     assert (fault["name"], fault["seq"]) == ("ledger", ruling.seq)
+
+
+def test_witnesses_cover_the_standings_and_each_ruling(world, cup, auditor, tmp_path):
+    panel, folder = Panel(world, tmp_path / "panel"), tmp_path / "cup"
+    panel.ask()
+    ruling = disqualify(cup)
+    world.run_tasks("ledger")
+    export(cup, folder)
+    fault = verified(world, folder, "--witnesses", panel.file, status=1)["fault"]
+    assert (fault["name"], fault["seq"]) == ("witnesses", ruling.seq)
+    world.clock.advance(60)
+    panel.ask()
+    export(cup, folder)
+    assert verified(world, folder, "--witnesses", panel.file)["ledger"]["cosigned"] == ["a", "b", "c"]
+
+
+def test_the_page_names_each_unsigned_move_timeout_and_stand_in(world, auditor, tmp_path):
+    cup, page = Cup(world, 2, game="age-of-eon", clock={"seconds": 5}), tmp_path / "page.html"
+    [table] = cup.tables()
+    cup.sit(table)
+    while cup.shown()["status"] != "finished":
+        world.clock.advance(6)
+        world.work()
+    export(cup, tmp_path / "cup")
+    verified(world, tmp_path / "cup", "--html", page)
+    events = events_of(read_export((tmp_path / "cup" / f"{table['match']}.jsonl").read_bytes()))
+    own = [each for each in events if each["seat"] == 0]
+    joins, timeouts = ([each["seq"] for each in own if each["type"] == kind] for kind in ("player_joined", "timed_out"))
+    cells = (table["players"][0], *(f"At event {str(each)[1:-1]}" for each in (joins, timeouts, timeouts[-1:])))
+    assert "</td><td>".join(cells) in page.read_text()
 
 
 def test_every_entrants_key_passes_though_one_had_only_a_bye(world, auditor, tmp_path):

@@ -24,6 +24,7 @@ from eonlog.referee.verification import verify
 from tests.frozen.freeze import FOLDER
 from tests.referee.verification import test_players, test_tampering
 from tests.referee.verification.test_tampering import events, game, log  # noqa: F401 (fixtures)
+from tests.support.cups import Cup
 from tests.support.forgery import change, events_of, failures, first, places, resigned
 from tests.support.ledgers import entered
 from tests.support.logs import GAME_IDS, GAMES, KEY, Play, agreed_logs, short_log
@@ -234,6 +235,11 @@ def test_a_newer_referee_is_neither_passed_nor_failed(checker):
     newer = events_of(short_log("epoch"))
     newer[0]["data"]["referee"] += 1
     assert "cannot be checked" in checker.check(resigned(short_log("epoch"), newer).to_bytes())["refused"]
+
+
+def test_a_tournaments_log_is_neither_passed_nor_failed(checker, real_world):
+    cup = Cup(real_world, 2, game="age-of-eon")
+    assert "eonlog verify" in checker.check(real_world.spectator.get(f"{cup.path}/export").data)["refused"]
 
 
 def test_each_place_in_the_ledger_and_its_witnesses_across_a_rotation(checker, real_world, tmp_path):

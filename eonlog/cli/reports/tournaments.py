@@ -52,7 +52,8 @@ def unsigned_listing(tables: Sequence[Report]) -> Listing:
             kinds = (table[kind] for kind in ("unsigned_moves", "timeouts", "stand_ins", "service_acts"))
             events = [", ".join(str(each["seq"]) for each in kind if each["seat"] == seat["seat"]) for kind in kinds]
             if any(events):
-                rows.append([table["match"], seat["player"] or "No player", *(each or "None" for each in events)])
+                cells = (f"At event {each}" if each else "None" for each in events)
+                rows.append([table["match"], seat["player"] or "No player", *cells])
     headings = ["Match", "Player", "Unsigned moves", "Timeouts", "Stand-ins", "Acts of the service"]
     return Listing("The events that no player signed", headings, rows)
 
@@ -64,8 +65,15 @@ def taken_on_trust(report: Report) -> Iterator[tuple[str, str]]:
     elif unnamed := report["entrants_without_a_given_key"]:
         why = f"Each entry is signed, and no --player-key says whose key it is for {plural(len(unnamed), 'player')}."
         yield "Whose key each entry bears.", why
-    why = "Each round is checked to seat every player once. That a player asked to withdraw is the service's word."
-    yield "That the pairings were the best ones.", why
+    if report["strict"]:
+        why = "Nobody could pick a deal. The service could still cancel one that it disliked, or make a table twice."
+        yield "That no deal was refused.", f"{why} A cancelled table is listed here, and a receipt shows a second one."
+    yield "That a player withdrew, or did not come.", "Neither is signed, so both are the service's word."
+    if report["version"] < 2:
+        yield "That the pairings were the right ones.", "For release 1.1, a round need only seat every player once."
+    else:
+        why = "The pairings were worked out again. The service has a hand in the lot that orders level players."
+        yield "That the lot was fair.", why
     if report["rulings"]:
         yield "That each ruling was fair.", "Who made it, and their reason, are the service's word."
     if given_up := report["given_up"]:

@@ -147,7 +147,7 @@ def verification_page(
             *_limits(checked, has_key),
             *GENERAL_LIMITS,
         ],
-        command="eonlog verify FILE --key KEY",
+        command=f"eonlog verify {'FOLDER' if cups else 'FILE'} --key KEY",
     )
 
 

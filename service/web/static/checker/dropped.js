@@ -49,6 +49,9 @@ export function readTrusted(text) {
 export async function checkDropped(files, options) {
   const { log, proof } = Object.assign({}, ...files);
   if (!log) return null;
+  if (log.match.startsWith("t_")) {
+    throw new BadInput("This is a tournament's log. Drop one of its matches, or give its folder to eonlog verify.");
+  }
   const held = files.flatMap((file) => file.receipts ?? []);
   const receipts = held.filter(({ match }) => match === log.match);
   try {
