@@ -37,6 +37,7 @@ def test_a_tournament_is_run_from_the_command_line(open_club, tmp_path):
     world = open_club()
     assert "account sign-up" in run("tournament", "create", "age-of-eon", "Cup", status=2).stderr
     ids = {name: said("account", "sign-up", name) for name in ("Ada", "Bo")}
+    assert "these packs" in run("tournament", "create", "epoch", "Cup", "--pack", "x", "--name", "Ada", status=2).stderr
     cup = said("tournament", "create", "age-of-eon", "Winter Cup", "--clock", 30, "--name", "Ada")
     for name in ids:
         run("tournament", "join", cup, "--name", name)

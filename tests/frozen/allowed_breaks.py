@@ -33,6 +33,16 @@ ALLOWED = (
         "`rated` says whether a match counts now",
         r"\.\S+ /v1/matches\S*\.body(\.items\[\d+\])?\.rated was True, and is False",
     ),
+    Break(
+        "2.0.0",
+        "The time to sit down suits the clock",
+        r"POST /v1/tournaments body\.check_in_seconds has another default",
+    ),
+    Break(
+        "2.0.0",
+        "A disqualified player's `rank` is null",
+        r"\w+ /v1/tournaments\S* 20[01]\.standings\[]\.rank had the types \['integer'], and has \['integer', 'null']",
+    ),
 )
 
 
