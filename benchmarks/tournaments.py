@@ -14,6 +14,7 @@ from tests.support.cups import PaperCup
 
 PLAYERS = 512
 FIELDS = 1000
+PLAYERS_AND_SEATS = ((8, 2), (12, 2), (32, 2), (100, 2), (8, 4), (12, 4))
 
 
 def pairing(plan: Plan) -> None:
@@ -40,7 +41,7 @@ def winners(plan: Plan) -> None:
     """It counts outcomes of seeded fields, so it gives the same figures on a busy machine."""
     installed = program_of(plan.release).parent.parent
     versions = {plan.release: (installed / "bin" / "python", installed / "source"), "this": (sys.executable, CHECKOUT)}
-    for size, players, (name, (python, source)) in product((2, 4), (8, 12, 32, 100), versions.items()):
+    for (players, size), (name, (python, source)) in product(PLAYERS_AND_SEATS, versions.items()):
         command = [python, "-P", CHECKOUT / "benchmarks" / "fields.py", FIELDS, players, size]
         counts = subprocess.check_output(list(map(str, command)), env=os.environ | {"PYTHONPATH": str(source)})
         won, shared = (int(count) / FIELDS for count in counts.split())
