@@ -127,7 +127,7 @@ def _restore_and_check(loss, folder, place, until, cluster):
         problems += restores.check_still_erased(_erased(loss.due_by(loss.at)), service)
         if service.ledger.tree().origin == loss.origin:
             problems.append("the ledger kept its origin")
-        newest = max(export.records[-1].event["at"] for export in exports.values()) / 1000
+        newest = max(map(restores.restored_until, exports.values()))
         summary = f"{len(exports)} logs, {len(due)} writes checked, {(until or loss.at) - newest:.1f} s lost"
         if not until:
             problems += _check_that_it_had_everything(exports, restored)

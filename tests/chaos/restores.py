@@ -65,9 +65,15 @@ def check_one_cut(service, exports):
         yield "the ledger's entries do not give its checkpoint"
 
 
+def restored_until(export):
+    """The time of its last event but for our own look, which exporting an unfinished match has added."""
+    *earlier, last = (record.event for record in export.records[-2:])
+    return (earlier[0] if last["type"] == "secrets_read" else last)["at"] / 1000
+
+
 def check_nothing_later(exports, until):
     for stream, export in exports.items():
-        if (late := export.records[-1].event["at"] / 1000 - until) > 0:
+        if (late := restored_until(export) - until) > 0:
             yield f"{stream} has an event from {late:.3f} s after --until"
 
 
