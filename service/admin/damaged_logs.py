@@ -155,7 +155,8 @@ class DamagedLogs:
         pack: dict[str, Any] = {}
         with suppress(LookupError, TypeError, MissingPack):
             terms = records[0].event["data"]
-            pack = self.packs.by_hash(self.games[terms["game"]], terms["pack_hash"]).document
+            if is_match(stream):  # A tournament names a pack too, but its export holds none.
+                pack = self.packs.by_hash(self.games[terms["game"]], terms["pack_hash"]).document
         foreign: dict[str, str] = {}
         with suppress(CorruptLog):
             foreign = self.matches.imports.foreign_keys(stream, records[-1].head if records else Head(0, "")) or {}
