@@ -8,6 +8,7 @@ from functools import cached_property
 
 from eonlog.auditor import fetching, listing, matches, operators_log, rulings
 from eonlog.auditor.keeping import KeptLogs
+from eonlog.auditor.keys import Key
 from eonlog.auditor.looks import LookCheck
 from eonlog.auditor.state import Fault, Leaf, LoggedRuling, State, now
 from eonlog.auditor.tournaments import TournamentCheck
@@ -213,7 +214,7 @@ class Audit:
             self.state.record(Fault("operators_log", str(error)))
             return None
 
-    def _check_keys(self, served: Sequence[fetching.Key]) -> None:
+    def _check_keys(self, served: Sequence[Key]) -> None:
         """Trust passes only from the newest trusted key to one that it has endorsed."""
         trusted = self.state.keys
         if not trusted and served:

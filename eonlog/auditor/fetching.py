@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
+from eonlog.auditor.keys import Key
 from eonlog.auditor.state import Leaf, LoggedRuling
 from eonlog.client import Client
 from eonlog.client.calls import segment
@@ -18,16 +19,6 @@ from eonlog.referee.winners import Ruling
 Shape = TypeVar("Shape")
 
 PAGE = 1000
-
-
-class Endorsement(msgspec.Struct):
-    key: str
-    sig: str
-
-
-class Key(msgspec.Struct):
-    public_key: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z0-9+/]{43}=\Z")]
-    endorsement: Endorsement | None = None
 
 
 class LogRecord(msgspec.Struct):

@@ -8,7 +8,6 @@ from eonlog.client.errors import BadReceipt, BadSetting
 from eonlog.client.shapes import Match
 from eonlog.client.signing import LINKS, Signer
 from eonlog.client.tournaments import Tournament, table_of
-from eonlog.files import write_whole
 
 
 @dataclass
@@ -33,6 +32,8 @@ class Revealed:
                     f"{created['id']} asks for a link that the service has seen. Its deal could be picked."
                 )
             if file:
+                from eonlog.files import write_whole  # Here, so that the client alone loads nothing else of ours.
+
                 write_whole(file, json.dumps([link, created["hash"]]).encode())
         except (OSError, ValueError, TypeError) as error:
             raise BadSetting(f"The last link that you revealed cannot be kept in {file}: {error}") from None

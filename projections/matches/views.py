@@ -206,7 +206,7 @@ class Telling:
             told = self._open_effects.get(number)
             if told is None:
                 text = narrate_effect(self._game, effect, viewer, self._words)
-                told = {"type": effect["type"], "text": text, "public": effect["public"]}
+                told = {"type": effect["type"], "public": effect["public"], "text": text}
                 if "secret" not in effect:
                     self._open_effects[number] = told
                 elif viewer.sees_secret_of(effect):

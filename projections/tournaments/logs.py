@@ -10,7 +10,7 @@ from eonlog.events.signing.keyring import Keyring
 from eonlog.events.store.streams import Store
 from eonlog.projections.matches.cache import Matches
 from eonlog.referee.tournaments.replay import replay
-from eonlog.referee.tournaments.state import Tournament, is_tournament
+from eonlog.referee.tournaments.state import OutOfOrder, Tournament, is_tournament
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,11 @@ class TournamentLogs:
 
     def read(self, tournament_id: str) -> Tournament | None:
         """Damage raises `CorruptLog`, and is noted."""
-        return replay(self._checked_records(tournament_id))
+        return self._replayed(tournament_id, self._checked_records(tournament_id))
 
     def require(self, tournament_id: str) -> Tournament:
         """For one that is known to have been stored, so that its absence is damage too."""
-        tournament = replay(self._checked_records(tournament_id, has_existed=True))
+        tournament = self._replayed(tournament_id, self._checked_records(tournament_id, has_existed=True))
         assert tournament
         return tournament
 
@@ -45,6 +45,16 @@ class TournamentLogs:
         keys = {key: public_key for key in used if (public_key := self.keyring.public_key(key))}
         endorsements = endorsements_up_to(self.keyring.entries, used)
         return Export(tournament_id, keys, {}, records, (), endorsements) if records else None
+
+    def _replayed(self, tournament_id: str, records: list[Record]) -> Tournament | None:
+        """An event that is signed but breaks the rules is damage too, so that it stops no other tournament."""
+        left = iter(records)
+        try:
+            return replay(left)
+        except OutOfOrder as error:
+            with self.matches.damage.noting(tournament_id):
+                seq = len(records) - len([*left])
+                raise CorruptLog(tournament_id, seq, f"it breaks the rules. {str(error).removesuffix('.')}") from None
 
     def _checked_records(self, tournament_id: str, has_existed: bool = False) -> list[Record]:
         if not is_tournament(tournament_id):

@@ -173,13 +173,9 @@ def event_parts(match: Match, event: dict[str, Any]) -> Parts:
 
 
 def _cut_around_secret(effect: dict[str, Any]) -> dict[str, Any]:
+    """Its `text` and `secret` come last, in that order."""
     text, secret = _CUT + orjson.dumps(effect["text"]), orjson.dumps(effect["secret"]) + _CUT
-    return {
-        "type": effect["type"],
-        "public": effect["public"],
-        "text": orjson.Fragment(text),
-        "secret": orjson.Fragment(secret),
-    }
+    return effect | {"text": orjson.Fragment(text), "secret": orjson.Fragment(secret)}
 
 
 def _context_of(match: Match, viewer: Viewer) -> str | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from eonlog.cli import evidence, remote
+from eonlog.cli import remote, saving_evidence
 from eonlog.events.exports.reading import read_export
 from eonlog.events.ledger.checkpoints import leaf_of
 from eonlog.events.ledger.entries import Entry
@@ -36,7 +36,7 @@ def world(real_world):
 def auditor(world, tmp_path, monkeypatch):
     auditor = Auditor(world, tmp_path / "audit.json")
     monkeypatch.setattr(remote, "Client", auditor.client)
-    monkeypatch.setattr(evidence, "_LEDGER_SECONDS", 0)
+    monkeypatch.setattr(saving_evidence, "_LEDGER_SECONDS", 0)
     monkeypatch.setattr("eonlog.cli.commands.verify.usable_cores", lambda: 1)
     return auditor
 
@@ -180,6 +180,14 @@ def test_verify_fails_a_ruling_that_the_rules_do_not_allow(world, cup, auditor, 
     (folder / f"{cup.id}.jsonl").write_bytes(world.service.tournament_logs.export(cup.id).to_bytes())
     fault = verified(world, folder, status=1)["fault"]
     assert (fault["name"], fault["seq"]) == ("rounds", ruling.seq)
+
+
+def test_a_signed_event_that_breaks_the_rules_is_named_and_stops_no_other_tournament(world, cup, auditor):
+    ruling = forge_ruling(cup, "p_stranger")
+    assert Cup(world, 2, game="age-of-eon").finish()["status"] == "finished"
+    world.run_tasks("ledger")
+    assert world.service.matches.damage.found()[cup.id]["seq"] == ruling.seq
+    assert cup.id in [fault[1] for fault in auditor.faults()]
 
 
 def test_one_that_ended_under_release_1_1_has_no_leaf_until_it_is_ruled_on(world, auditor):

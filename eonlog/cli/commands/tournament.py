@@ -10,8 +10,8 @@ import click
 
 from eonlog.cli.columns import in_columns
 from eonlog.cli.commands.play import read_option
-from eonlog.cli.evidence import save_evidence
 from eonlog.cli.remote import as_player, open_client, service_options
+from eonlog.cli.saving_evidence import save_evidence
 from eonlog.cli.terminal.identity import kept_signer
 from eonlog.cli.terminal.narration import short_time
 from eonlog.cli.tournament_reports import standings_lines
