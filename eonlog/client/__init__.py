@@ -1,6 +1,6 @@
 """A client for the HTTP API. It imports no server code."""
 
-from eonlog.client.api import DEFAULT_URL, Client
+from eonlog.client.api import Client
 from eonlog.client.bots import Bot, random_answer
 from eonlog.client.errors import (
     BadReceipt,
@@ -24,6 +24,7 @@ from eonlog.client.errors import (
     Unauthenticated,
     Unavailable,
 )
+from eonlog.client.session import DEFAULT_URL
 from eonlog.client.shapes import (
     Action,
     Answer,

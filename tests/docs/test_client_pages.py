@@ -13,6 +13,7 @@ import pytest
 from eonlog import client as package
 from eonlog.client import Client
 from eonlog.client.errors import ERRORS
+from eonlog.client.session import Session
 from tests.docs.examples import ROOT, blocks, pointed_at, run_python
 from tests.support.processes import Server, descendants, eonlog, eventually
 
@@ -21,7 +22,7 @@ BOT, MOVE_BY_MOVE = blocks("client.md")
 
 def test_the_page_names_every_method_and_error():
     named = set(re.findall(r"`(\w+)", (ROOT / "docs/client.md").read_text()))
-    methods = {name for name in vars(Client) if not name.startswith("_")} - {"close"}
+    methods = {name for name in vars(Client) | vars(Session) if not name.startswith("_")} - {"close"}
     assert methods | {kind.__name__ for kind in ERRORS.values()} <= named
     assert {kind.__name__ for kind in ERRORS.values()} <= set(package.__all__)
 
