@@ -26,6 +26,7 @@ from eonlog.service.admin.backups.pruning import prune
 from eonlog.service.admin.backups.reading import choose
 from eonlog.service.admin.backups.restoring import require_empty
 from eonlog.service.admin.backups.rows import BadBackup
+from eonlog.service.admin.backups.turns import CUT, CUT_EVERY_SECONDS, Turn
 from eonlog.service.admin.migrations import migrate
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
@@ -74,21 +75,26 @@ def backup(settings: Settings, location: str, final: bool, whole: bool, as_json:
 
 
 def _back_up(service: Service, target: Backup, final: bool, whole: bool) -> Header:
-    maker = service.backup_maker
+    maker, turn = service.backup_maker, Turn(service.redis, target, CUT)
+
+    def update(whole: bool) -> Header:
+        turn.take(CUT_EVERY_SECONDS)
+        with turn.kept(CUT_EVERY_SECONDS), progress_in_terminal("backup", None) as advance:
+            return maker.update(target, days=service.settings.backup_days, whole=whole, advance=advance)
+
     if final:
         maker.require_unretired_but_for(target)
-    with progress_in_terminal("backup", None) as advance:
-        made = maker.update(target, days=service.settings.backup_days, whole=whole, advance=advance)
-        try:
-            prune(target, service.now())
-        except DamagedBackup as damage:
-            notice(plain(f"{damage} So everything is copied again."))
-            made = maker.update(target, whole=True, advance=advance)
-            prune(target, service.now())
-        if final:  # Only now that the target is known to work.
-            maker.retire_for(target)
-            service.revocations.open()  # This folder will not see what the next store revokes.
-            made = maker.update(target, advance=advance)
+    made = update(whole)
+    try:
+        prune(target, service.now())
+    except DamagedBackup as damage:
+        notice(plain(f"{damage} So everything is copied again."))
+        made = update(whole=True)
+        prune(target, service.now())
+    if final:  # Only now that the target is known to work.
+        maker.retire_for(target)
+        service.revocations.open()  # This folder will not see what the next store revokes.
+        made = update(whole=False)
     return made
 
 

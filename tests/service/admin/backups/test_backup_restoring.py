@@ -9,11 +9,14 @@ from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import connect
 from eonlog.events.store.places import Place
 from eonlog.service.admin.backups.files import BackupUnavailable
+from eonlog.service.admin.backups.making import BackupMaker
+from eonlog.service.admin.backups.turns import CUT, Turn
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings, SettingsError
 from eonlog.workers.backups import BackupKeeper
 from tests.service.accounts.test_devices import another_device, sign_out, statuses
-from tests.support.backups import back_up, restored_copy, stored
+from tests.support.backups import back_up, backup_of, restored_copy, stored
+from tests.support.processes import eventually
 from tests.support.world import World
 
 
@@ -212,3 +215,21 @@ def test_until_finds_the_cuts_after_a_clock_that_was_ahead(source):
         source.say("Tick")
         made = source.back_up()
     assert source.choose(made.at + 1).cut.number == 3
+
+
+def test_the_workers_leave_the_turn_to_a_backup_by_hand(source, real_redis, real_redis_url, monkeypatch):
+    """Or a full copy would lose the race for each next cut, and begin again for ever."""
+    source.back_up()
+    target, _ = source.restore(real_redis)
+    turn, update, was_free = Turn(real_redis, backup_of(target, source.folder), CUT), BackupMaker.update, []
+
+    def update_while_a_worker_looks(*arguments, **options):
+        real_redis.delete(*real_redis.keys("eonlog:{workers}:backup:cut:*"))
+        eventually(lambda: real_redis.keys("eonlog:{workers}:backup:cut:*"))
+        was_free.append(turn.take_if_free(3))
+        return update(*arguments, **options)
+
+    monkeypatch.setattr(BackupMaker, "update", update_while_a_worker_looks)
+
+    assert source.command("backup", source.folder, "--whole", "--redis", real_redis_url).exit_code == 0
+    assert was_free == [False]
