@@ -5,8 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from eonlog.games.epoch import GAME as EPOCH
 from tests.games.age_of_eon.arranging import battle
 from tests.games.eons.arranging import Universe
+from tests.games.epoch.arranging import melding
 from tests.games.eschaton.arranging import CITADEL, CITY, turn_with
 from tests.web.board_checks import check_fit_for_touch, lay_out, send, snap
 from tests.web.visitor import PHONE
@@ -119,3 +121,39 @@ def test_age_of_eon_warns_of_a_flip_that_helps_the_rival(visit):
     check_refused(ada, "rival's card face up")
     ada.lit("[data-action='flip:land-1-1-1']").click()
     check_allowed(ada)
+
+
+def test_a_move_that_destroys_or_forfeits_something_asks_first(visit):
+    ada, sent = visit("Ada"), []
+    page = ada.page
+    page.on("request", lambda request: request.url.endswith("/actions") and sent.append(request.post_data))
+
+    lay_out(ada, turn_with("initiate", "fanatic"))
+    page.locator(".dock [data-action='sacrifice:initiate']").dispatch_event("click")  # Its group may be folded.
+    check_allowed(ada, "This burns the card for good.")
+
+    catalogue = EPOCH.standard_pack.catalogue
+    age = next(card for card in catalogue if card["kind"] == "age")
+    advances = [card["id"] for card in catalogue if card["kind"] == "advance"][: age["level"]]
+    lay_out(ada, melding(" ".join([age["id"], *advances]), ""))
+    ada.lit("[data-action=pass]").click()
+    check_allowed(ada, "This gives up your meld for this turn.")
+    ada.lit("[data-action^=meld]").click()
+    ada.lit("[data-action=pass]").click()
+    expect(page.locator(".caution")).to_contain_text("You have not sent “Meld")
+    snap(ada, "epoch-passing")
+    page.click("#clear")
+    expect(page.locator(".chosen")).to_contain_text("Meld")
+    check_allowed(ada)
+
+    universe = Universe()
+    universe.place(0, "red-dwarf", "4 H")
+    universe.begin("fusion")
+    default = universe.prompt(0).default
+    universe.act(0, default.action, **default.args)
+    universe.resolve()
+    lay_out(ada, universe)
+    check_refused(ada, "you will take none")
+    ada.press("Take all")
+    check_allowed(ada)
+    assert sent == []

@@ -114,11 +114,8 @@ def test_picks_outlast_a_decline_and_a_reload_and_so_does_a_move_under_retry(vis
     ada.expected_errors.append("net::ERR_")
     page, hand = ada.page, sit_down_to_epoch(ada, rivals)
     offer_gifts(rivals[0], ada.match_id, 2)
-    picked = page.locator(".dock .option[aria-pressed=true]")
     page.locator('.dock [data-action="decline:2"]').wait_for()
-    page.click(".dock [data-action=gift]")
-    page.click('.dock [data-name=to] [data-option="2"]')
-    page.click(f'.dock [data-name=give] [data-option="{hand[0]}"]')
+    picked = build_gift(page, hand[0])
     built = picked.all_inner_texts()
     assert len(built) == 2
 
@@ -172,6 +169,41 @@ def test_a_choice_that_only_harms_is_sent_only_on_purpose(visit, rivals):
     assert own_actions(ada) == []
     ada.confirm()
     assert own_actions(ada) == ["ready"]
+
+
+_WARY_BOARD = """
+export { draw } from "../../table/plain-board.js";
+export const caution = (table, { id }) => id.startsWith("decline") && { text: "It is a gift." };
+"""
+
+
+def build_gift(page, card):
+    """Gives the panel's picked options."""
+    page.click(".dock [data-action=gift]")
+    page.click('.dock [data-name=to] [data-option="2"]')
+    page.click(f'.dock [data-name=give] [data-option="{card}"]')
+    return page.locator(".dock .option[aria-pressed=true]")
+
+
+@pytest.mark.parametrize("key", ["Enter", "Control+Enter"])
+def test_a_doubled_key_sends_no_second_move(visit, rivals, key):
+    ada = visit("Ada")
+    page = ada.page
+    page.route("**/epoch/board.js", lambda route: route.fulfill(body=_WARY_BOARD, content_type="text/javascript"))
+    hand = sit_down_to_epoch(ada, rivals)
+    offer_gifts(rivals[0], ada.match_id, 1)
+    build_gift(page, hand[0])
+    page.click('.dock [data-action="decline:1"]')
+    page.evaluate("document.documentElement.style.setProperty('--settle', '3600000ms')")
+
+    page.press("#confirm", key)
+    expect(page.locator(".chosen")).to_have_text("Offer a gift")
+    page.press(".match:not([data-sending]) #confirm:enabled", key)
+    assert (page.locator(".match[data-sending]").count(), own_actions(ada)) == (0, ["decline:1"])
+
+    for each in ("Tab", "Shift+Tab", key):
+        page.keyboard.press(each)
+    eventually(lambda: own_actions(ada) == ["decline:1", "gift"])
 
 
 _COVERED = """(selector) => {

@@ -8,9 +8,13 @@ const CONTROLS = "button, [role=button], a[href], summary, [data-clickable]";
 const STEPPERS = ".step, [data-step]";
 /** A card rises a little when it is picked, and is still the card that was aimed at. */
 const SLACK_PIXELS = 8;
+/** A key is doubled more slowly than a click. This is a multiple of the time that a control settles for. */
+const KEY_SLOWNESS = 1.5;
+const MODIFIERS = ["Control", "Meta"];
 
 const root = document.documentElement;
 const timers = new WeakMap();
+const settlingTime = () => parseFloat(getComputedStyle(root).getPropertyValue("--settle"));
 
 /** Under a new `data-question`, the same words answer something else. */
 function meaningOf(control) {
@@ -37,7 +41,7 @@ function watch() {
 
 /** Without an argument, it holds every control: for when something that covered the page comes or goes. */
 export function hold(controls = document.querySelectorAll(CONTROLS)) {
-  const milliseconds = parseFloat(getComputedStyle(root).getPropertyValue("--settle"));
+  const milliseconds = settlingTime();
   if (!milliseconds) return;
   for (const control of controls) {
     control.toggleAttribute("data-settling", true);
@@ -56,8 +60,10 @@ function isOnSettling({ clientX, clientY }) {
 
 export function guardClicks() {
   let pressedTooSoon = false;
+  let lastKey = null;
   watchRenders(watch);
   const pressed = (event) => {
+    lastKey = null;
     pressedTooSoon = isOnSettling(event);
   };
   const clicked = (event) => {
@@ -73,11 +79,20 @@ export function guardClicks() {
       requestAnimationFrame(watch()); // A click can also move things without a render, by unfolding or scrolling.
     }
   };
+  // Any other key in between, such as Tab, shows that the player has aimed again.
   const keyed = (event) => {
-    const isHeldDown = event.repeat && ["Enter", " "].includes(event.key);
-    if (!isHeldDown || !event.target.matches(CONTROLS) || event.target.matches(STEPPERS)) return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
+    const { key, target, timeStamp } = event;
+    if (MODIFIERS.includes(key)) return;
+    const confirms = key === "Enter" && (event.ctrlKey || event.metaKey);
+    const presses = ["Enter", " "].includes(key) && target.matches(CONTROLS) && !target.matches(STEPPERS);
+    const isTooSoon = () =>
+      timeStamp - lastKey.timeStamp < KEY_SLOWNESS * settlingTime() ||
+      (confirms ? document.querySelector("#confirm[data-settling]") : target.matches("[data-settling]"));
+    const isSameKey = lastKey?.key === key && lastKey.confirms === confirms;
+    if ((confirms || presses) && (event.repeat || (isSameKey && isTooSoon()))) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    } else lastKey = { key, confirms, timeStamp };
   };
   document.addEventListener("pointerdown", pressed, true);
   // Or else the focus would go, and a double click would select the text around.

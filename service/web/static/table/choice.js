@@ -5,6 +5,8 @@ import { countOf, hasRoom, isFilled, optionsOf, settled, trimmed, widest } from 
 const fieldOf = (action, name) => action.fields.find((field) => field.name === name);
 const verbOf = ({ id }) => id.split(":")[0];
 const isLike = (one, other) => verbOf(one) === verbOf(other) || one.fields.some(({ name }) => fieldOf(other, name));
+/** Such as `pass`. A side move names what it is about, as `decline:2` does. */
+const isClosing = ({ id, fields }) => !fields.length && !id.includes(":");
 
 export class Choice {
   prompt = null;
@@ -64,13 +66,16 @@ export class Choice {
     return Boolean(this.action?.fields.every((field) => isFilled(field, this.args[field.name])));
   }
 
-  /** What the board has to say against the answer as it stands: `{text, harms}`, or null. */
+  /** What there is to say against the answer as it stands: `{text, harms}`, or null. */
   get caution() {
     return this.filled ? this.cautionFor(this.action, this.args) : null;
   }
 
   cautionFor(action, args = {}) {
-    return this.#cautionOf(action, args) || null;
+    const built = this.action?.fields.length ? this.action : this.#aside?.action;
+    const unsent = built && isClosing(action) && { text: `You have not sent “${built.label}”. Clear goes back to it.` };
+    const caution = this.#cautionOf(action, args);
+    return (caution?.harms ? caution : unsent || caution) || null;
   }
 
   /** Whether Confirm is lit. */
@@ -137,8 +142,12 @@ export class Choice {
     this.#change(action, { ...Object.fromEntries(carried), ...args });
   }
 
+  /** An answer that was set aside for a pass comes back. */
   clear() {
-    this.#change(null, {});
+    if (this.locked) return;
+    if (this.action && isClosing(this.action)) this.moveOn();
+    else this.#turnTo(null, {});
+    this.#changed();
   }
 
   set(name, value) {

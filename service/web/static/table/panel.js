@@ -20,7 +20,7 @@ export function panel(table) {
       action && h("p.chosen", icon("forward"), h("span", table.explain(action.label))),
       action?.fields.map((field) => fieldset(table, field)),
       action && others.length > 0 && h("p.panel-or", "Or instead"),
-      h("div.actions", actionList(choice, others, send)),
+      h("div.actions", actionList(table, others)),
     ),
     caution(table),
     action && confirmation(choice, send),
@@ -33,7 +33,7 @@ function caution({ choice, sendAnyway }) {
   return text && h("div.caution", { role: "alert", class: { harms } }, icon("warning"), h("span", text), anyway);
 }
 
-function actionList(choice, offered, send) {
+function actionList({ choice, playNow }, offered) {
   const least = ({ fields }) => Object.fromEntries(fields.map(({ name, min }) => [name, min]));
   const cautionOf = (action) =>
     action.fields.every(({ kind }) => kind === "integer") ? choice.cautionFor(action, least(action)) : null;
@@ -43,9 +43,9 @@ function actionList(choice, offered, send) {
     const { id, label, fields } = action;
     const atOnce = !fields.length && !cautionOf(action);
     const onclick = () => {
+      if (!fields.length) return playNow(id);
       choice.choose(id);
-      if (atOnce) send();
-      else document.querySelector(".panel-body :is(fieldset button, input)")?.focus({ preventScroll: true });
+      document.querySelector(".panel-body :is(fieldset button, input)")?.focus({ preventScroll: true });
     };
     const props = { key: id, "data-action": id, class: { unsuited: harms(action) || !choice.suits(id) }, onclick };
     return h("button.action", props, h("span", label), !atOnce && icon(harms(action) ? "warning" : "forward"));

@@ -53,6 +53,12 @@ export class Table {
   name = (id) => this.card(id)?.name ?? titled(id);
   fresh = (id) => this.#mentioned.has(id);
 
+  /** Chooses an action that has nothing to fill in, and sends it. One with a caution waits for Confirm. */
+  playNow = (id) => {
+    this.choice.choose(id);
+    if (!this.choice.caution) this.send();
+  };
+
   /** `events` are those that count as having just happened. Without `canAct`, nothing lights up. */
   show(match, events, { canAct, isOwnSeat = true }) {
     this.match = match;

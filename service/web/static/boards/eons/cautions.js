@@ -1,6 +1,7 @@
 // What the panel says against a move before it is sent.
 
 import { plural } from "../../kit/words.js";
+import { sizeOf } from "./figures.js";
 
 const LOSSES = { destroy: "destroys", sterilize: "wipes the Life from", siphon: "takes all the fuel from" };
 
@@ -12,6 +13,7 @@ function orbiting({ fields: [{ max }] }, { planets }) {
 /** Some ways to play a card are paid for with one's own body. Only a free aim at it is a slip. */
 function aiming({ catalogue, view, you, name }, action, { target }) {
   const play = catalogue.flatMap(({ plays }) => plays ?? []).find((each) => each.action === action.id);
+  if (play?.every && LOSSES[play.effect]) return { text: `This ${LOSSES[play.effect]} every body that it reaches.` };
   const own = view.seats[you].bodies.find(({ id }) => id === target);
   if (!own || !LOSSES[play.effect]) return null;
   const gains = play.effect === "siphon" || play.gain_essence > 0 || Object.keys(play.gain).length > 0;
@@ -21,5 +23,7 @@ function aiming({ catalogue, view, you, name }, action, { target }) {
 
 export function caution(table, action, args) {
   if (action.id === "orbit") return orbiting(action, args);
+  if (action.id === "harvest") return !Object.values(args).some(sizeOf) && { harms: true, text: "Pick a cube, or you will take none." };
+  if (action.id.startsWith("burn-out:")) return { text: "This star dies." };
   return action.id.startsWith("play:") && aiming(table, action, args);
 }

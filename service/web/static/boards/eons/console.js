@@ -9,19 +9,16 @@ import { amounts, cube, elements, essence, heapOf, sizeOf } from "./figures.js";
 import { costOf } from "./hand.js";
 import { bodyName } from "./systems.js";
 
-/** Actions with nothing to fill in, which one click sends. */
+/** Actions with nothing to fill in, which one click sends unless they have a caution. */
 const AT_ONCE = { pass: "Pass", "end-turn": "End your turn", withhold: "Leave it off", keep: "Keep your hand" };
 
 function strip(table, advice, verb, ...work) {
   const { choice } = table;
   const atOnce = ([id, label]) => {
-    const onclick = () => {
-      choice.choose(id);
-      table.send();
-    };
-    return choice.offered(id) && h("button.button.small", { key: id, "data-lit": true, "data-action": id, onclick }, label);
+    const onclick = () => table.playNow(id);
+    return choice.offered(id) && id !== choice.action?.id && h("button.button.small", { key: id, "data-lit": true, "data-action": id, onclick }, label);
   };
-  const send = verb && h("button.button.small.primary", { "data-send": choice.complete, disabled: !choice.complete, onclick: () => table.send() }, icon("check"), verb);
+  const send = verb && h("button.button.small.primary", { "data-send": choice.complete, disabled: !choice.complete, onclick: () => table.send() }, icon("check"), AT_ONCE[choice.action?.id] ?? verb);
   return [h("div.order", h("p", [advice].flat().map((part) => (typeof part === "string" ? table.explain(part) : part))), h("div.buttons", Object.entries(AT_ONCE).map(atOnce), send)), work];
 }
 
@@ -118,7 +115,7 @@ function harvest(table) {
   };
   const takeAll = h("button.button.small", { "data-all": true, onclick: () => choice.choose("harvest", choice.prompt.default.args) }, "Take all");
   const count = Object.values(choice.args).reduce((sum, heap) => sum + sizeOf(heap), 0);
-  return strip(table, ["Click the new cubes that you want. ", takeAll], count ? `Take ${plural(count, "cube")}` : "Take none", ownBodies(table).map(row));
+  return strip(table, ["Click the new cubes that you want. ", takeAll], count ? `Take ${plural(count, "cube")}` : "Take", ownBodies(table).map(row));
 }
 
 function purchase(table) {

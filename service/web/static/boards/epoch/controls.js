@@ -2,14 +2,10 @@
 
 import { h } from "../../kit/dom.js";
 
-/** Sends this action at once. It is for those with nothing to fill in. */
+/** Sends this action at once, unless it has a caution. It is for those with nothing to fill in. */
 export function actNow(table, id, ...label) {
-  const { choice } = table;
-  const onclick = () => {
-    choice.choose(id);
-    table.send();
-  };
-  return choice.offered(id) && h("button.button.small", { key: id, "data-lit": true, "data-action": id, onclick }, label);
+  const onclick = () => table.playNow(id);
+  return table.choice.offered(id) && h("button.button.small", { key: id, "data-lit": true, "data-action": id, onclick }, label);
 }
 
 /** Sends what has been picked. */

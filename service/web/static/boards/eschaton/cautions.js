@@ -9,6 +9,14 @@ const PAID_WITH = {
   influence: ["recruit", "plague", "curse", "dispel"],
   aggression: ["bolster", "advance", "slaughter"],
 };
+const LOSSES = {
+  sacrifice: "This burns the card for good.",
+  purge: "This burns the card for good.",
+  smite: "This destroys a rival's cube.",
+  convert: "This takes a cube from a rival.",
+  plague: "A Plague destroys cubes there.",
+  dispel: "What is dispelled leaves play.",
+};
 
 /** Why the action with this id can only hurt its player, if it can. */
 export function harmOf({ view, you, card }, id) {
@@ -40,5 +48,6 @@ export function caution(table, action, args) {
   if (harm) return { harms: true, text: harm };
   if (action.id === "keep" && !Object.keys(args.cards).length) return { harms: true, text: "Pick a card, or you will keep none." };
   const used = tally(cardsUsedBy(table, action, args)).map(([id, copies]) => table.name(id) + (copies > 1 ? ` ×${copies}` : ""));
-  return used.length > 0 && { text: `After this, ${joined(used)} cannot be sacrificed this turn.` };
+  const text = used.length ? `After this, ${joined(used)} cannot be sacrificed this turn.` : LOSSES[action.id.split(":")[0]];
+  return text && { text };
 }

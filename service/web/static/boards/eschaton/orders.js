@@ -132,11 +132,8 @@ function stepper(choice, { name, min, max }) {
   return h("span.stepper", button("minus", "Fewer", value - 1), h("output", plural(value, noun)), button("plus", "More", value + 1));
 }
 
-function closing({ choice, send }) {
+function closing({ choice, playNow }) {
   const [action] = choice.matching("pass", "end-turn");
-  const onclick = () => {
-    choice.choose(action.id);
-    send();
-  };
+  const onclick = () => playNow(action.id);
   return action && h("button.button.small", { "data-action": action.id, "data-close": true, onclick }, action.label, icon("forward"));
 }
