@@ -18,6 +18,8 @@ ACTIONS = [
 ]
 PROMPT = {"id": "1", "text": "Go", "actions": ACTIONS, "default": {"action": "draw", "args": {"count": 4}}}
 POORER = "{...prompt, actions: [{id: 'buy', fields: [{...prompt.actions[3].fields[0], budget: 1}]}]}"
+AGAIN = "{...prompt, id: '2', text: 'Again'}"
+NO_DRAW = "{...prompt, actions: prompt.actions.slice(0, -1)}"
 
 CASES = {
     "c.toggle('card', 'two')": [None, {"card": "two"}, False],
@@ -35,12 +37,19 @@ CASES = {
     "c.locked = true; c.toggle('card', 'six')": [None, {}, False],
     f"c.choose('buy', {{cubes: {{a: 2}}}}); c.follow({POORER})": ["buy", {"cubes": {"a": 1}}, True],
     "c.toggle('card', 'six'); c.follow({...prompt, actions: prompt.actions.slice(2)})": [None, {}, False],
-    "c.choose('draw'); c.follow({...prompt, id: '2', text: 'Again'})": [None, {}, False],
+    f"c.choose('draw', {{count: 2}}); c.follow({AGAIN})": ["draw", {"count": 2}, True],
+    f"c.choose('draw'); c.locked = true; c.follow({AGAIN})": [None, {}, False],
     "c.choose('draw'); c.follow(null)": [None, {}, False],
     "c.toggle('card', 'six'); c.choose('draw'); c.moveOn()": ["play:south", {"card": "six"}, True],
     "c.toggle('card', 'six'); c.choose('play:north'); c.moveOn()": [None, {}, False],
     "c.toggle('card', 'six'); c.choose('draw'); c.clear(); c.moveOn()": [None, {}, False],
-    "c.toggle('card', 'six'); c.choose('draw'); c.follow({...prompt, id: '2', text: 'Again'})": [None, {}, False],
+    f"c.toggle('card', 'six'); c.choose('draw'); c.locked = true; c.follow({AGAIN}); c.moveOn()": [None, {}, False],
+    f"c.toggle('card', 'six'); c.choose('draw'); c.follow({NO_DRAW})": ["play:south", {"card": "six"}, False],
+    "c.choose('draw', {count: 2}); c.interpose('draw', {}, {}); c.set('count', 3); c.clear()": [
+        "draw",
+        {"count": 2},
+        True,
+    ],
     "c.toggle('card', 'two'); const {picks} = c; c.clear(); c.restore(picks)": [None, {"card": "two"}, False],
     "c.choose('draw'); const {picks} = c; c.follow({...prompt, id: '2', text: ''}); c.restore(picks)": [
         None,

@@ -108,7 +108,6 @@ def test_two_browsers_trade_and_markup_stays_text(visit):
     bob.lit("[data-field=want_any][data-option=advances]").click()  # A counter must ask for something.
     assert send(bob, ".stall [data-send]") == "offer"
     assert bob.match()["view"]["offers"][-1]["terms"]["give"] == [adas[0]]
-    send(bob, "[data-action^=decline]")
     send(bob, "[data-action^=withdraw]")
     bob.lit("[data-action=gift]").press("Enter")
     bob.lit(f'.card[data-card="{adas[0]}"]').press("Space")

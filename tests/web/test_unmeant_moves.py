@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.processes import eventually
+from tests.web.board_checks import snap
 from tests.web.visitor import PHONE
 
 pytestmark = pytest.mark.slow
@@ -204,6 +205,52 @@ def test_a_doubled_key_sends_no_second_move(visit, rivals, key):
     for each in ("Tab", "Shift+Tab", key):
         page.keyboard.press(each)
     eventually(lambda: own_actions(ada) == ["decline:1", "gift"])
+
+
+def test_a_half_built_move_outlasts_a_note_a_counter_a_withdrawal_and_a_rivals_done_trading(visit, rivals):
+    ada, (bo, cy) = visit("Ada"), rivals
+    page, hand = ada.page, sit_down_to_epoch(ada, rivals)
+    offer_gifts(bo, ada.match_id, 2)
+    page.locator('[data-counter="2"]').wait_for()
+    picked = build_gift(page, hand[0])
+    built = picked.all_inner_texts()
+
+    page.locator(".hand .card").first.hover()
+    expect(page.locator(".card-note")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator(".card-note")).to_be_hidden()
+    expect(picked).to_have_text(built)
+
+    page.click('[data-counter="1"]')
+    ada.lit(f'.card[data-card="{hand[1]}"]').click()
+    expect(page.locator(".caution")).to_contain_text("also sends “Decline Bo's offer 1”")
+    snap(ada, "countering")
+    ada.confirm()
+    expect(picked).to_have_text(built)
+    assert own_actions(ada) == ["offer", "decline:1"]
+
+    theirs = bo.get(f"/v1/matches/{ada.match_id}").json()["view"]["seats"][1]["hand"]
+    catalogue = ada.http.get(f"/v1/matches/{ada.match_id}/pack").json()["catalogue"]
+    card = next(each for each in catalogue if each["id"] == hand[0])
+    sort = f"{card['aspect']}_ages" if card["kind"] == "age" else "advances"
+    act(bo, ada.match_id, "offer", to="0", give=theirs[:1], want=[], want_any={sort: 1})
+    page.click('.dock [data-action="accept:4"]')
+    expect(page.locator(".chosen")).to_contain_text("Accept")
+    act(bo, ada.match_id, "withdraw:4")
+    expect(picked).to_have_text(built)
+    expect(page.locator("#confirm")).to_be_disabled()
+    snap(ada, "displaced")
+    page.click("#go-on")
+    expect(page.locator("#confirm")).to_be_enabled()
+
+    page.click("#clear")
+    page.click(".dock [data-action=ready]")
+    expect(page.locator(".dock h2")).to_contain_text("You are ready")
+    build_gift(page, hand[0])
+    for rival in (bo, cy):
+        act(rival, ada.match_id, "ready")
+    expect(page.locator(".dock h2")).to_contain_text("Everyone is ready")
+    expect(picked).to_have_text(built)
 
 
 _COVERED = """(selector) => {

@@ -78,6 +78,13 @@ export function explainCards(cardOf) {
     else note.hidden = true;
   }
 
+  // The Esc that closes a note goes no further, or it would clear the move too.
+  function keyed(event) {
+    if (event.key !== "Escape") return;
+    if (!note.hidden) event.stopPropagation();
+    hide();
+  }
+
   document.addEventListener("pointerover", ({ target, pointerType }) => {
     finger = pointerType !== "mouse";
     if (finger) return;
@@ -87,6 +94,6 @@ export function explainCards(cardOf) {
   document.addEventListener("click", clicked);
   document.addEventListener("focusin", ({ target }) => target.matches(":focus-visible") && show(target));
   document.addEventListener("focusout", () => note.classList.contains("tapped") || hide());
-  document.addEventListener("keydown", ({ key }) => key === "Escape" && hide());
+  document.addEventListener("keydown", keyed, true);
   document.addEventListener("scroll", scrolled, { capture: true, passive: true });
 }

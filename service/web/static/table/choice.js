@@ -15,47 +15,72 @@ export class Choice {
   args = {};
   /** True while an answer is on its way. Nothing can change then. */
   locked = false;
+  /** True if the chosen answer was taken away and another stands in its place. Confirm is dark until the player acts. */
+  displaced = false;
   #changed;
   #cautionOf;
   /** An answer that was being built when the player turned to something else, such as declining an offer. */
   #aside = null;
+  /** What `interpose` was told to send after the chosen answer. */
+  #sequel = null;
 
   constructor(changed = () => {}, cautionOf = () => null) {
     this.#changed = changed;
     this.#cautionOf = cautionOf;
   }
 
-  /** Other seats' moves may change the prompt, so whatever still fits is kept. */
-  follow(prompt) {
-    const sameQuestion = prompt && (prompt.id === this.prompt?.id || prompt.text === this.prompt?.text);
-    const action = sameQuestion && prompt.actions.find(({ id }) => id === this.action?.id);
-    const keep = sameQuestion && (action || !this.action);
+  /** Other seats' moves may change the prompt, even its id and words, so whatever still fits is kept. */
+  follow(prompt, byOthers = !this.locked) {
+    const [before, chosen] = [this.prompt, this.action];
     this.prompt = prompt;
+    const goesOn = byOthers && [chosen, this.#aside?.action].some((each) => this.offered(each?.id));
+    const sameQuestion = prompt && (prompt.id === before?.id || prompt.text === before?.text || goesOn);
+    const action = sameQuestion ? this.offered(chosen?.id) : null;
     if (!sameQuestion) this.#aside = null;
-    if (!action && this.#aside && !this.locked) this.moveOn();
-    else this.#take(action || null, keep ? this.args : {});
+    const comesBack = !action && this.#aside && !this.locked;
+    if (!action) this.#sequel = null;
+    if (comesBack) this.moveOn();
+    else this.#take(action, sameQuestion && (action || !chosen) ? this.args : {});
+    const wasTakenAway = comesBack || (chosen && !this.locked && prompt?.id === before?.id);
+    if (!action) this.displaced = Boolean(wasTakenAway && this.action);
   }
 
   /** Drops the chosen answer, which has been sent or cannot be, and returns to any that was set aside for it. */
   moveOn() {
     const action = this.offered(this.#aside?.action.id);
-    this.#take(action, action ? this.#aside.args : {});
-    this.#aside = null;
+    const { args = {}, aside = null, sequel = null } = action ? this.#aside : {};
+    [this.#aside, this.#sequel, this.displaced] = [aside, sequel, false];
+    this.#take(action, args);
+  }
+
+  /** Lets Confirm send an answer that has displaced another. */
+  goOn() {
+    this.#change(this.action, this.args);
+  }
+
+  get #built() {
+    return { action: this.action, args: this.args, aside: this.#aside, sequel: this.#sequel };
+  }
+
+  /** The action that is to be sent after the chosen one, or null. */
+  get sequel() {
+    const holds = Object.entries(this.#sequel?.given ?? {}).every(([name, value]) => this.args[name] === value);
+    return holds ? this.offered(this.#sequel?.id) : null;
   }
 
   /** All that `restore` needs, as plain data. Null while nothing is picked. */
   get picks() {
     if (!this.prompt || !(this.action || Object.keys(this.args).length)) return null;
     const { id, text } = this.prompt;
-    return { prompt: { id, text }, action: this.action, args: this.args, aside: this.#aside };
+    return { prompt: { id, text }, ...this.#built };
   }
 
   /** As much of them as the present prompt allows. */
-  restore({ prompt, action, args, aside }) {
+  restore({ prompt, action, args, aside, sequel }) {
     const present = this.prompt;
     Object.assign(this, { prompt, action, args });
-    this.#aside = aside;
-    this.follow(present);
+    [this.#aside, this.#sequel] = [aside, sequel];
+    this.follow(present, false);
   }
 
   get actions() {
@@ -80,7 +105,7 @@ export class Choice {
 
   /** Whether Confirm is lit. */
   get complete() {
-    return this.filled && !this.caution?.harms;
+    return this.filled && !this.displaced && !this.caution?.harms;
   }
 
   get answer() {
@@ -142,10 +167,20 @@ export class Choice {
     this.#change(action, { ...Object.fromEntries(carried), ...args });
   }
 
-  /** An answer that was set aside for a pass comes back. */
+  /** Begins another answer, and keeps the one that was being built for afterwards, however alike they are. */
+  interpose(id, args, sequel) {
+    const action = this.offered(id);
+    if (this.locked || !action) return;
+    if (this.action?.fields.length && !this.#aside && !this.#sequel) this.#aside = this.#built;
+    this.#sequel = sequel;
+    this.#take(action, args);
+    this.goOn();
+  }
+
+  /** An answer that was set aside for a pass, or for one that was interposed, comes back. */
   clear() {
     if (this.locked) return;
-    if (this.action && isClosing(this.action)) this.moveOn();
+    if (this.#sequel || (this.action && isClosing(this.action))) this.moveOn();
     else this.#turnTo(null, {});
     this.#changed();
   }
@@ -215,9 +250,14 @@ export class Choice {
   }
 
   #turnTo(action, args, unsettled) {
-    if (!action || (this.#aside && isLike(action, this.#aside.action))) this.#aside = null;
-    else if (this.action?.fields.length && !isLike(action, this.action)) {
-      this.#aside ??= { action: this.action, args: this.args };
+    const resembles = (other) => other && isLike(action, other);
+    this.displaced = false;
+    if (!action) [this.#aside, this.#sequel] = [null, null];
+    else if (!resembles(this.action)) {
+      const isBack = resembles(this.#aside?.action);
+      const setsAside = this.action?.fields.length && (!this.#aside || this.#sequel);
+      if (isBack) [this.#aside, this.#sequel] = [this.#aside.aside, this.#aside.sequel];
+      else [this.#aside, this.#sequel] = [setsAside ? this.#built : this.#aside, null];
     }
     this.#take(action, args, unsettled);
   }

@@ -88,7 +88,11 @@ export class LiveMatch {
 
   async answer(choice) {
     if (choice.locked || !choice.filled) return;
-    await this.#send(choice, { ...choice.answer, args: asStored(choice.action, choice.args) });
+    const { sequel } = choice;
+    const isTaken = await this.#send(choice, { ...choice.answer, args: asStored(choice.action, choice.args) });
+    if (!isTaken || !choice.offered(sequel?.id)) return;
+    choice.choose(sequel.id);
+    await this.answer(choice);
   }
 
   /** Goes on with a move that was confirmed before the page was reloaded. */
@@ -116,10 +120,13 @@ export class LiveMatch {
       notify(problem.message, "bad");
     }
     keepUnansweredMove(this.match.id, null);
+    // While it is locked, the choice knows that a new prompt comes of its own answer.
+    if (match && match.seq > this.match.seq) this.#show(match);
     choice.locked = false;
     this.connected = true;
     if (match) choice.moveOn();
     this.accept(match ?? this.match);
+    return Boolean(match);
   }
 
   /** The match from this event on, as the stream brings it. */

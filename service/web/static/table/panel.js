@@ -22,13 +22,19 @@ export function panel(table) {
       action && others.length > 0 && h("p.panel-or", "Or instead"),
       h("div.actions", actionList(table, others)),
     ),
-    caution(table),
+    choice.displaced ? displacement(choice) : caution(table),
     action && confirmation(choice, send),
   ];
 }
 
+function displacement(choice) {
+  const text = `The move that you had picked is no longer open. This is “${choice.action.label}”.`;
+  const goOn = h("button.button.small", { id: "go-on", onclick: () => choice.goOn() }, "Go on with it");
+  return h("div.caution", { key: "displaced", role: "alert" }, icon("warning"), h("span", text), goOn);
+}
+
 function caution({ choice, sendAnyway }) {
-  const { text, harms } = choice.caution ?? {};
+  const { text, harms } = choice.caution ?? { text: choice.sequel && `This also sends “${choice.sequel.label}”.` };
   const anyway = harms && h("button.button.small.danger", { id: "anyway", onclick: sendAnyway }, "Do it anyway");
   return text && h("div.caution", { role: "alert", class: { harms } }, icon("warning"), h("span", text), anyway);
 }

@@ -37,7 +37,8 @@ function answers(table, offer) {
   const { choice } = table;
   const accept = choice.offered(`accept:${offer.id}`);
   const decline = actNow(table, `decline:${offer.id}`, icon("cross"), "Decline");
-  const counter = () => choice.choose("offer", { to: String(offer.seat), give: offer.terms.want, want: offer.terms.give, want_any: {} });
+  const to = String(offer.seat);
+  const counter = () => choice.interpose("offer", { to, give: offer.terms.want, want: offer.terms.give }, { id: `decline:${offer.id}`, given: { to } });
   const hasChoice = accept?.fields.some(({ options, min }) => options.length > min);
   return [
     accept && payment(table, accept),
