@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.web.board_checks import snap
 from tests.web.visitor import MARKUP
 
 pytestmark = pytest.mark.slow
@@ -45,3 +46,25 @@ def test_a_challenge_is_noticed_on_another_page(visit):
     bo.page.locator(".inbox").click()
     bo.page.locator("dialog").get_by_role("link", name="A seat is kept for you: Epoch").click()
     bo.page.wait_for_url(f"**/matches/{match_id}")
+
+
+def test_talk_keeps_what_is_typed_and_posts_a_line_once_though_its_reply_is_lost(visit):
+    ada, held = visit("Ada"), []
+    ada.expected_errors.append("net::ERR_")
+    page, path = ada.page, f"/v1/matches/{ada.start('epoch', ['open', 'open'])}"
+    with ada.server.player("Bo") as bo:
+        bo.post(f"{path}/join", json={}).raise_for_status()
+    page.route("**/messages", lambda route: route.continue_() if held else held.append(route))
+    box = page.get_by_label("Message")
+
+    with page.expect_request("**/messages"):
+        box.press_sequentially("one\n")
+    box.press_sequentially("two\nthr")
+    expect(page.locator(".talk .hint")).to_have_text(["Sending: one", "Sending: two"])
+    snap(ada, "talk-sending")
+    assert held[0].fetch().status == 201
+    held[0].abort()
+
+    expect(page.locator(".talk .hint")).to_have_count(0)
+    expect(page.locator(".talk li")).to_have_text(["Ada one", "Ada two"])
+    expect(box).to_have_value("thr")

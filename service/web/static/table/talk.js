@@ -19,6 +19,9 @@ export class Talk {
   #after = 0;
   #muted = [];
   #reading = null;
+  /** The lines that are on their way, oldest first. */
+  #unsent = [];
+  #saying = Promise.resolve();
 
   constructor(match, redraw) {
     this.#match = match;
@@ -47,15 +50,35 @@ export class Talk {
     return this.#reading;
   }
 
+  /** Lines go one at a time. Each is sent until the server answers, under one key, so it is stored once. */
+  #say(input) {
+    const text = input.value;
+    const say = async () => {
+      try {
+        await insist("POST", this.#path, { body: { text }, once: randomText() });
+      } catch (error) {
+        input.value = `${text} ${input.value}`.trim();
+        throw error;
+      } finally {
+        this.#unsent.shift();
+        this.#redraw();
+      }
+      this.#read();
+    };
+    input.value = "";
+    this.#unsent.push(text);
+    this.#saying = this.#saying.then(() => attempt(say)()).catch(reportError);
+    this.#redraw();
+  }
+
   draw(match) {
     const others = match.seats.map((seat) => seat.player).filter((each) => each?.name && each.id !== player()?.id);
     if (match.you === null || others.length === 0) return null;
     if (!this.#reading) this.#read({ afresh: true });
-    const onsubmit = attempt(async ({ target }) => {
-      await request("POST", this.#path, { body: { text: target.elements.text.value }, once: randomText() });
-      target.reset();
-      await this.#read();
-    });
+    const onsubmit = (event) => {
+      event.preventDefault();
+      this.#say(event.target.elements.text);
+    };
     const line = ({ seq, seat, player: author, text }) =>
       h(
         "li",
@@ -70,6 +93,7 @@ export class Talk {
       maxlength: MOST_LETTERS,
       autocomplete: "off",
       "aria-label": "Message",
+      onkeydown: (event) => event.stopPropagation(), // Here, Esc and Ctrl+Enter are not meant for the move.
     });
     return h(
       "section.talk",
@@ -84,6 +108,7 @@ export class Talk {
           { tabindex: 0, role: "log", "aria-label": "Table talk" },
           h("ol", this.#messages.map(line)),
         ),
+      this.#unsent.map((text) => h("p.hint.own-words", "Sending: ", h("bdi", text))),
       h("form", { onsubmit }, input, h("button.button.small", "Say")),
     );
   }
