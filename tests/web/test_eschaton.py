@@ -182,7 +182,11 @@ def test_every_action_is_played_by_keyboard_on_another_packs_map(visit, server, 
 
     def by_key(control):
         assert control.get_attribute("tabindex") != "-1"
-        control.press("Enter")
+        # Ctrl+Enter sends from the piece that was picked, which then stops being a control.
+        if control.get_attribute("data-send") is not None and verb_of(action) in ("recruit", "advance", "divine"):
+            ada.page.keyboard.press("Control+Enter")
+        else:
+            control.press("Enter")
 
     with server.player("Bea") as bea, server.player("Cy") as cy:
         for rival in (bea, cy):
@@ -196,6 +200,7 @@ def test_every_action_is_played_by_keyboard_on_another_packs_map(visit, server, 
                 check_the_map(ada, match["view"])
                 inspect(ada, "eschaton-crowded")
             act(ada, action, by_key)
+            expect(ada.page.locator(".match :focus")).to_have_count(1)
 
 
 def test_names_and_cards_stay_text_and_a_spectator_sees_no_hand(visit):

@@ -127,6 +127,12 @@ def test_a_keyword_is_explained_on_a_card_in_the_prompt_on_the_board_and_in_the_
     word = page.locator(".dock-head .keyword").first
     word.hover()
     expect(note.locator("b")).to_have_text(re.compile(word.inner_text(), re.IGNORECASE))
+    page.focus(".dock-head")
+    page.keyboard.press("Escape")
+    expect(note).to_be_hidden()
+    page.keyboard.press("Tab")
+    expect(word).to_be_focused()
+    expect(note).to_be_visible()
     page.hover("[data-rite=zeal]")
     expect(note).to_contain_text("draws one more card")
 

@@ -98,6 +98,8 @@ function patch(node, child) {
 function setProp(node, name, value, old) {
   if (name === "key" || LIVE_PROPERTIES.includes(name)) return;
   if (name === "onclick") node.toggleAttribute("data-clickable", typeof value === "function");
+  // A piece that stops being a control would drop the focus to the page.
+  if (name === "tabindex" && node === document.activeElement) value ??= -1;
   if (name.startsWith("on")) node[name] = typeof value === "function" ? value : null;
   else if (name === "style") setStyle(node, value ?? {}, old ?? {});
   else if (typeof value === "boolean" && name.startsWith("aria-")) node.setAttribute(name, String(value));

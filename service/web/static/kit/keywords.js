@@ -8,6 +8,9 @@ const PREFIX = "keyword:";
 /** Props that give any element the note on this keyword. An id such as `black-hole` will do for the word. */
 export const about = (word) => ({ "data-card": PREFIX + titled(word) });
 
+/** These words, underlined, with the keyword's note. Tab reaches them, so they do not belong inside a control. */
+export const keyword = (word, words = word) => h("span.keyword", about(word), { tabindex: 0 }, words);
+
 const literal = (word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 export class Glossary {
@@ -16,7 +19,7 @@ export class Glossary {
 
   /** `keywords` is what a board's keywords.js exports. */
   constructor(keywords) {
-    const forms = (keyword) => [keyword.name, `${keyword.name}s`, ...(keyword.also ?? [])];
+    const forms = ({ name, also = [] }) => [name, `${name}s`, ...also];
     this.#byForm = new Map(keywords.flatMap((each) => forms(each).map((form) => [form.toLowerCase(), each])));
     const longestFirst = [...this.#byForm.keys()].sort((one, other) => other.length - one.length);
     this.#pattern = new RegExp(`\\b(${longestFirst.map(literal).join("|") || "(?!)"})\\b`, "gi");
@@ -35,15 +38,15 @@ export class Glossary {
   mark(text) {
     const unmarked = new Set(this.within(text));
     const part = (words, index) =>
-      index % 2 && unmarked.delete(this.find(words)) ? h("span.keyword", about(words), words) : words;
+      index % 2 && unmarked.delete(this.find(words)) ? keyword(words) : words;
     return text.split(this.#pattern).map(part);
   }
 
   /** What the note on a `data-card` says: the card with the keywords that it uses, or else one keyword. */
   note(id, card) {
     if (card) return { ...card, keywords: this.within(`${titled(card.kind)}. ${card.text ?? ""}`) };
-    const keyword = id.startsWith(PREFIX) && this.find(id.slice(PREFIX.length));
-    return keyword && { ...keyword, kind: "keyword", keywords: [] };
+    const found = id.startsWith(PREFIX) && this.find(id.slice(PREFIX.length));
+    return found && { ...found, kind: "keyword", keywords: [] };
   }
 }
 

@@ -2,7 +2,7 @@
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
-import { about } from "../../kit/keywords.js";
+import { about, keyword } from "../../kit/keywords.js";
 import { spoken, zone } from "../../kit/pieces.js";
 import { plural, range, titled } from "../../kit/words.js";
 import { portrait } from "./art.js";
@@ -28,7 +28,7 @@ function entropy({ view, changes }) {
   const mark = (index) => h("i", { class: { left: index < left }, style: { "--heat": index / Math.max(1, start - 1) } });
   const note = left === 0 ? "The next Account is the last" : threshold === null ? "No limit on pools" : `Pools keep ${threshold} cubes`;
   return zone(
-    [h("span.keyword", about("entropy"), "Entropy"), h("b.countdown", { class: { fresh: changes.some((change) => "entropy" in change) } }, left), h("span.hint", { class: { ending: left === 0 } }, note)],
+    [keyword("entropy", "Entropy"), h("b.countdown", { class: { fresh: changes.some((change) => "entropy" in change) } }, left), h("span.hint", { class: { ending: left === 0 } }, note)],
     { class: "entropy" },
     h("div.track", { role: "img", "aria-label": `${left} of ${start} left` }, range(start).map(mark)),
   );
@@ -48,13 +48,13 @@ function stockpile(table) {
     );
   };
   const lost = sizeOf(view.destroyed) > 0 && h("span.hint", "Out of the game ", cubes(table, view.destroyed));
-  return zone([h("span.keyword", about("stockpile"), "Stockpile"), lost], { class: "stockpile" }, h("div.piles", elements(table).map(pile)));
+  return zone([keyword("stockpile", "Stockpile"), lost], { class: "stockpile" }, h("div.piles", elements(table).map(pile)));
 }
 
 function chart(table) {
   const row = ({ id, name, takes, gives, essence: price }) =>
     h("li", { key: id, "data-card": id }, h("span.recipe", name), amounts(table, takes, price), icon("forward"), spoken("gives"), amounts(table, gives));
-  return zone(h("span.keyword", about("fusion"), "Fusion chart"), { class: "chart" }, h("ul", table.catalogue.filter(({ kind }) => kind === "recipe").map(row)), pileTabs(table));
+  return zone(keyword("fusion", "Fusion chart"), { class: "chart" }, h("ul", table.catalogue.filter(({ kind }) => kind === "recipe").map(row)), pileTabs(table));
 }
 
 function pileTabs({ view, local, redraw }) {
