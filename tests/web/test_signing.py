@@ -11,7 +11,7 @@ from eonlog.events.exports.reading import read_export
 from eonlog.events.signing.signatures import key_id
 from eonlog.referee.verification import verify
 from eonlog.referee.verification.players import authors_of
-from tests.support.logs import GAMES
+from tests.support.logs import GAMES, KEY
 
 pytestmark = pytest.mark.slow
 
@@ -71,18 +71,19 @@ def test_a_signed_only_seat_is_carried_to_a_browser_that_falls_behind(visit):
     away.page.unroute_all(behavior="ignoreErrors")
 
 
-def test_it_warns_of_a_move_that_it_did_not_sign_and_of_a_key_that_it_does_not_have(visit):
+def test_it_tells_of_a_move_that_it_did_not_sign_and_of_a_key_that_it_does_not_have(visit):
     home, away = visit("Ada", permissions=CLIPBOARD), visit()
     token = copied(home, "Copy the token alone")
     assert token == home.player["token"]
     match_id = sit(home, "epoch", ["open", "bot:random"])
     assert home.match()["seats"][0]["signed_only"] is False
     home.answer_by_default()
-    expect(home.page.locator(".alarm")).to_contain_text("that you did not sign")
+    expect(home.page.locator(".key-note")).to_contain_text("A move of yours is unsigned")
     home.inspect("unsigned-move")
     arrive(away, token)
     away.watch(match_id)
-    expect(away.page.locator(".key-note")).to_contain_text("is on another device")
+    expect(away.page.locator(".key-note")).to_contain_text("is not in this browser")
+    expect(away.page.locator(".key-note")).not_to_contain_text("distrust")
     resign(away)
     expect(away.page.locator(".match[data-status=finished]")).to_be_visible()
 
@@ -123,6 +124,72 @@ def test_a_second_device_is_no_cause_for_alarm_and_gets_the_key_in_one_step(visi
     expect(phone.page.locator("#devices li")).to_have_count(1)
     laptop.page.goto("/")
     expect(laptop.page.locator("h1")).to_contain_text("does not know your key")
+
+
+def expect_calm(visitor):
+    visitor.watch(visitor.match_id)
+    expect(visitor.page.locator(".check-mark")).to_have_text("Checked in this browser")
+    expect(visitor.page.locator(".key-note")).to_contain_text("A move of yours is unsigned")
+    expect(visitor.page.locator(".alarm")).to_have_count(0)
+
+
+def test_an_ended_device_and_a_lost_key_leave_a_sound_match_calm_and_a_swapped_key_red(visit):
+    ada = visit("Ada")
+    ada.expected_errors.append("status of 401")
+    match_id = sit(ada, "epoch", ["open", "bot:random"])
+    noted = f"eonlog.keyed.{match_id}"
+    ada.page.wait_for_function("name => localStorage[name]", arg=noted)  # The stream may beat the join's reply.
+    with ada.server.http(ada.http.post("/v1/me/tokens", json={}).json()["token"]) as phone:
+        phone.post(f"/v1/matches/{match_id}/resign", json={}).raise_for_status()
+        (own,) = (each for each in phone.get("/v1/me/tokens").json()["items"] if each["current"])
+        phone.delete(f"/v1/me/tokens/{own['id']}").raise_for_status()
+    expect_calm(ada)
+
+    code = ada.http.post("/v1/me/recovery-code", json={}).json()["code"]
+    ada.page.evaluate("localStorage.removeItem('eonlog.player')")
+    ada.page.goto("/account")
+    ada.page.get_by_label("Recovery code").fill(code)
+    ada.press("Recover")
+    with ada.page.expect_navigation():
+        ada.press("Go on")
+    expect_calm(ada)
+    expect(ada.page.locator(".match-head")).to_contain_text("Unsigned")
+    ada.look("recovered")
+
+    # To the page, this is a log whose seat has another key than the one that it sent.
+    note = json.dumps({"player": ada.player["id"], "publicKey": KEY.public_key})
+    ada.page.evaluate("([name, note]) => localStorage[name] = note", [noted, note])
+    ada.page.reload()
+    expect(ada.page.locator(".alarm")).to_contain_text("does not show the signing key")
+    expect(ada.page.locator(".check-mark")).to_have_text("This log fails a check")
+
+
+def test_a_move_that_no_device_explains_is_red(visit):
+    ada = visit("Ada")
+    sit(ada, "epoch", ["open", "bot:random"])
+    ada.answer_in_panel(ada.my_turn()["prompt"])
+    script = """async ([match, events]) => {
+      const { SeatWatch } = await import("/static/table/seat-watch.js");
+      const watch = await new Promise((done) => {
+        const made = new SeatWatch(match, () => done(made));
+        made.see(events);
+      });
+      return watch.alarm(match)?.props.class ?? null;
+    }"""
+
+    def shown(edit, *, signed_only=False):
+        match, events = ada.match(), ada.events()
+        match["seats"][0]["signed_only"] = signed_only
+        move = next(each for each in events if each["type"] == "action_taken" and each["seat"] == 0)
+        signed = move["data"].pop("signed")
+        move["data"] |= edit(signed)
+        return ada.page.evaluate(script, [match, events])
+
+    assert shown(lambda signed: {"signed": signed}) is None
+    assert shown(lambda _: {}) == "key-note"
+    assert shown(lambda _: {}, signed_only=True) == "alarm"
+    assert shown(lambda _: {"by": "bot"}) == "alarm"
+    assert shown(lambda signed: {"signed": signed, "action": "another"}) == "alarm"
 
 
 def test_it_warns_when_its_key_is_dropped_and_signs_nothing_over_a_rewritten_history(visit):

@@ -10,7 +10,6 @@ export const LOSS = "Without a copy of your key, you cannot get back to this pla
 
 /** None if they cannot be listed. A key that is refused is explained by the first thing that the player tries. */
 export const myDevices = () => everyItem("/v1/me/tokens").catch(() => []);
-export const hasOtherDevices = async () => (await myDevices()).length > 1;
 
 /** Signs this browser in with a token of its own, and keeps the signing key. Says whether it did. */
 export async function takeKey(token, carried) {

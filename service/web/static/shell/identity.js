@@ -40,16 +40,15 @@ export const suggestedName = `${anyOf(MANNERS)} ${anyOf(CREATURES)}`;
 export const player = () => kept.get("player");
 export const staff = () => keptInTab.get("staff");
 
-/** The names under which this browser has noted that it joined a match with its present signing key. */
-export const joinNotes = () => kept.namesBeginning("keyed.").filter((name) => kept.get(name) === player()?.id);
+/** The names under which this browser has noted that it joined a match with a signing key. */
+export const joinNotes = () => kept.namesBeginning("keyed.");
 
 /** A player who only has a new name or token keeps their signing key. */
 export function remember(account) {
   const { id, name, token } = account ?? {};
   const same = player()?.id === id ? player() : null;
   const signingKey = account?.signingKey ?? same?.signingKey;
-  // With another key, it would blame the server for the one that those seats show.
-  if (!same || signingKey !== same.signingKey) for (const name of joinNotes()) kept.set(name, null);
+  if (!same && player()) for (const name of joinNotes()) kept.set(name, null);
   kept.set("player", account && { ...same, id, name, token, signingKey });
   drawMasthead();
 }

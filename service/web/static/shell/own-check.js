@@ -8,10 +8,9 @@ import { Unreadable } from "../checker/saved-json.js";
 import { digest } from "../checker/seals.js";
 import { plural } from "../kit/words.js";
 import { everyItem, Problem, send } from "./api.js";
-import { hasOtherDevices } from "./devices.js";
 import { player } from "./identity.js";
 import { receiptsOf } from "./receipts.js";
-import { joinedWithKey } from "./seating.js";
+import { keyThatJoined } from "./seating.js";
 import { ownKey } from "./signing.js";
 
 const TIMEOUT_MILLISECONDS = 120_000;
@@ -30,13 +29,14 @@ export async function checkMatch(match, access, { inLedger = false } = {}) {
     const log = readExport(exported);
     // An imported match, or the ancestor of a fork, may have been signed elsewhere.
     const keys = [...listed.map((key) => key.public_key), ...(match.imported || match.parent ? log.keys : [])];
-    const key = player() && joinedWithKey(match.id) && (await ownKey());
-    const playerKeys = key ? { [player().id]: key.publicKey } : {};
+    const key = await keyOfMySeat(match);
+    const playerKeys = key ? { [player().id]: key } : {};
     const receipts = receiptsOf(match.id);
-    const allowUnsigned = key && (await hasOtherDevices());
-    const found = await checkExport(log, { keys, playerKeys, allowUnsigned, receipts, proof: proof && readProof(proof) });
+    // Any device of the player's, present or past, may have made an unsigned move, unless the seat is `signed_only`.
+    const options = { keys, playerKeys, allowUnsigned: true, receipts, proof: proof && readProof(proof) };
+    const found = await checkExport(log, options);
     const checks = [...found.checks, await resultCheck(match, log)];
-    const unsigned = allowUnsigned && found.authors?.find((each) => each.player === player().id)?.unsigned;
+    const unsigned = key && found.authors?.find((each) => each.player === player().id)?.unsigned;
     if (unsigned) {
       const detail = `You have ${plural(unsigned, "unsigned move")}, as from a device without your signing key. Only you can tell whether you made them.`;
       checks.push({ name: "devices", ok: null, detail });
@@ -48,6 +48,13 @@ export async function checkMatch(match, access, { inLedger = false } = {}) {
     if (error instanceof Problem) return { cause: error.message };
     throw error;
   }
+}
+
+/** Today's key counts only if the seat shows it, since the player may have had another when they joined. */
+async function keyOfMySeat({ id, seats }) {
+  const today = (await ownKey())?.publicKey;
+  const isShown = today && seats.some((seat) => seat.player?.id === player().id && seat.public_key === today);
+  return keyThatJoined(id) ?? (isShown ? today : null);
 }
 
 async function textAt(path, access) {

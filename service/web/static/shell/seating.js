@@ -17,11 +17,15 @@ export async function join(id, { seat, invite } = {}) {
   const match = await takeSeat(me, before, { seat, signedOnly: bringsKey && Boolean(player().signedOnly) }).catch(
     refuse,
   );
-  if (bringsKey) kept.set(`keyed.${id}`, player().id);
+  if (bringsKey) kept.set(`keyed.${id}`, { player: player().id, publicKey: me.signer.publicKey });
   return match;
 }
 
-export const joinedWithKey = (id) => kept.get(`keyed.${id}`) === player().id;
+/** The public key with which this browser's player joined here, whatever key they have today. */
+export function keyThatJoined(id) {
+  const note = kept.get(`keyed.${id}`);
+  return note?.player === player()?.id ? note?.publicKey : undefined;
+}
 
 /** `path` is where matches or forks are made. Without `seat`, the player only watches. */
 export async function createAndGo(path, body, { seat, invite }) {

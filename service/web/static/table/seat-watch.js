@@ -1,13 +1,14 @@
-// Checks that this player's seat shows their key, and that every move in their name has their signature.
+// Checks that this player's seat shows the key that joined, and that every move in their name has its signature.
+// Red is for what no honest server could have stored. The rest gets a note.
 
 import { SeatWatch as SignatureWatch } from "../eonlog/signing.js";
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { joined } from "../kit/words.js";
-import { bringKeyOver, hasOtherDevices } from "../shell/devices.js";
+import { bringKeyOver } from "../shell/devices.js";
 import { player } from "../shell/identity.js";
 import { receipts } from "../shell/receipts.js";
-import { joinedWithKey } from "../shell/seating.js";
+import { keyThatJoined } from "../shell/seating.js";
 import { ownKey } from "../shell/signing.js";
 
 const MOST_NAMED_EVENTS = 5;
@@ -22,7 +23,7 @@ export class SeatWatch {
   /** Undefined until it is known. */
   #key;
   #foreign = [];
-  /** Moves with no signature, which another of the player's devices may have made. */
+  /** Moves with no signature, which any device of the player's, present or past, may have made. */
   #unsigned = [];
   #signatures;
   #isRewritten = false;
@@ -43,13 +44,13 @@ export class SeatWatch {
     this.#work = this.#work.then(async () => {
       const key = this.#key;
       this.#key ??= await ownKey();
-      this.#signatures ??= this.#key && new SignatureWatch(this.#key.publicKey, this.id, player().id);
+      this.#signatures ??=
+        this.#key && new SignatureWatch(keyThatJoined(this.id) ?? this.#key.publicKey, this.id, player().id);
       const found = [];
       for (const event of events) if (await this.#signatures?.isForeign(event)) found.push(event);
-      const hasOthers = found.length > 0 && (this.#unsigned.length > 0 || (await hasOtherDevices()));
       for (const { seq, data = {} } of found) {
         const isPlainlyUnsigned = !("signed" in data) && !["bot", "service"].includes(data.by);
-        (hasOthers && isPlainlyUnsigned ? this.#unsigned : this.#foreign).push(seq);
+        (isPlainlyUnsigned ? this.#unsigned : this.#foreign).push(seq);
       }
       if (key !== this.#key || found.length) this.changed();
     });
@@ -77,6 +78,13 @@ export class SeatWatch {
     const seat = match.seats[match.you];
     const note = (cause, advice, button) =>
       h("div.key-note", { role: "status" }, h("p", h("b", cause), " ", advice), button);
+    if (this.#key && seat?.public_key && seat.public_key !== this.#key.publicKey && !match.outcome) {
+      return note(
+        "Your signing key for this match is not in this browser.",
+        seat.signed_only ? "You can move from here once you bring it over." : "You can play here, with unsigned moves.",
+        h("button.button.small", { onclick: bringKeyOver }, "Bring my key over"),
+      );
+    }
     if (this.#unsigned.length) {
       return note(
         `A move of yours is unsigned, as from a device without your signing key: event ${listed(this.#unsigned)}.`,
@@ -84,15 +92,7 @@ export class SeatWatch {
         h("a.button.small", { href: "/account" }, "My devices"),
       );
     }
-    if (!this.#key || !seat?.public_key || seat.public_key === this.#key.publicKey || match.outcome) return null;
-    const effect = seat.signed_only
-      ? "You can move from here once you bring it over."
-      : "You can play here, with unsigned moves.";
-    return note(
-      "Your signing key for this match is on another device.",
-      `${effect} If you did not join on another, distrust this match.`,
-      h("button.button.small", { onclick: bringKeyOver }, "Bring my key over"),
-    );
+    return null;
   }
 
   #trouble(match) {
@@ -101,7 +101,7 @@ export class SeatWatch {
     if (foreign.length) {
       return [
         `The log holds a move for your seat that you did not sign: event ${listed(foreign)}.`,
-        "Unless you made it with your token alone or on another device, someone else has your token, or the server is playing for you. Keep your receipts.",
+        "A device without your key does not explain it. The server may be playing for you. Keep your receipts.",
       ];
     }
     if (this.#isRewritten) {
@@ -110,8 +110,8 @@ export class SeatWatch {
         "It was restored from an older backup, or has been rewritten. Keep your receipts.",
       ];
     }
-    if (!seat || !this.#key || seat.public_key === this.#key.publicKey) return null;
-    if (joinedWithKey(match.id)) {
+    const joinedWith = keyThatJoined(match.id);
+    if (seat && joinedWith && seat.public_key !== joinedWith) {
       return [
         "Your seat does not show the signing key that this browser joined with.",
         "The server may have changed it, and can then move in your name. Keep your receipts.",
