@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from eonlog.events.signing.signatures import key_id
 from tests.support.command_line import run
 from tests.support.processes import eventually
 from tests.web.visitor import MARKUP
@@ -34,6 +35,7 @@ def test_a_player_checks_their_match_with_the_server_and_without_it(visit, serve
     expect(page.locator(".own-checks .facts")).to_contain_text(f"{MARKUP}2 signed commands, 0 unsigned")
     expect(page.locator(".own-checks .looks")).to_contain_text("during play: 1 look, at event")
     ada.inspect("own-checks")
+    key = page.locator(".server-key").inner_text()
     export, proof = ada.download("Export"), ada.download("Save the proof")
     with page.expect_download() as started:
         page.get_by_role("link", name="the checker").click()
@@ -52,7 +54,11 @@ def test_a_player_checks_their_match_with_the_server_and_without_it(visit, serve
     page.goto(f"/matches/{match_id}")
     expect(page.locator(".check-mark")).to_have_text("This log fails a check")
 
-    key = ada.http.get("/v1/keys").json()["items"][0]["public_key"]
+    (listed,) = ada.http.get("/v1/keys").json()["items"]
+    assert key == listed["public_key"]
+    other_id = ada.create("epoch", ["open", "open"])
+    ada.http.post(f"/v1/matches/{other_id}/cancel", json={}).raise_for_status()
+    other = ada.http.get(f"/v1/matches/{other_id}/export").content
     receipts = page.evaluate(f"localStorage['eonlog.receipts.{match_id}']")
     ada.context.set_offline(True)
     page.goto((tmp_path / "checker.html").as_uri())
@@ -62,11 +68,24 @@ def test_a_player_checks_their_match_with_the_server_and_without_it(visit, serve
     expect(page.locator(".check.skipped b")).to_have_text(["Signatures", "Receipts", "Ledger"])
     expect(page.locator(".verdict")).to_have_text("Anyone could have made this log")
     ada.inspect("checker-without-a-key")
+    page.get_by_label("One a line").fill(key_id(key))
+    expect(page.get_by_role("status")).to_contain_text("only a key's id")
     page.get_by_label("One a line").fill(key)
     expect(page.locator(".verdict")).to_have_text("These checks passed")
     expect(page.get_by_role("status")).not_to_contain_text("Nobody vouches")
     expect(page.locator(".looks")).to_contain_text("during play: 1 look, at event")
     ada.inspect("checker")
+
+    # Another match's proof is known by the export that it fitted, or by its name. Any other must fit.
+    drop(page, {"other.jsonl": other})
+    expect(page.get_by_role("status")).to_contain_text(f"for another match, {match_id}")
+    expect(page.locator(".verdict")).to_have_text("These checks passed")
+    ada.look("checker-stray-proof")
+    for name, failed in ((other_id, ["Ledger"]), (match_id, []), ("unnamed", ["Ledger"])):
+        drop(page, {f"{name}.tlog-proof": proof.read_bytes()})
+        expect(page.locator("li.row").last).to_contain_text(name)
+        expect(page.locator(".verdict")).to_have_text("This log fails a check" if failed else "These checks passed")
+        expect(page.locator(".check.failed b")).to_have_text(failed)
     page.get_by_label("One a line").fill("A" * 43 + "=")
     expect(page.locator(".check.failed").first).to_contain_text("not among the trusted keys")
     page.locator("input[type=file]").set_input_files({"name": "cut", "mimeType": "text/plain", "buffer": edited[:-9]})

@@ -94,7 +94,7 @@ export async function checkExport(log, options = {}) {
   for (const author of fault ? [] : verdict.authors) {
     authors.push({ ...author, fingerprint: author.publicKey && (await keyId(author.publicKey)) });
   }
-  const signedBy = fault ? [] : [...new Set(records.map(({ key }) => key))];
+  const signedBy = fault ? [] : [...new Set(records.map(({ key }) => key))].map((id) => ({ id, key: keys.get(id) }));
   const events = fault ? [] : records.map(({ event }) => event);
   const holds = events.filter(({ type, data }) => type === "match_paused" && data?.held).map(({ seq }) => seq);
   const rewinds = events.filter(({ type }) => type === "match_rewound").map(({ seq, data }) => ({ ...data, seq }));

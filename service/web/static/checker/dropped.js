@@ -2,18 +2,21 @@
 
 import { checkExport } from "./check.js";
 import { decoded } from "../eonlog/crypto.js";
-import { PROOF_FORMAT, readProof, readWitness } from "./ledger.js";
+import { fits, PROOF_FORMAT, readProof, readWitness } from "./ledger.js";
 import { exportOf, receiptsOf } from "./reading.js";
 import { savedText, savedValues, Unreadable } from "./saved-json.js";
+
+const MATCH_ID = /m_[0-9a-z]{12}/;
+const KEY_ID = /^(\w+=)?[0-9a-f]{16}$/;
 
 /** Its message is a whole sentence. */
 export class BadInput extends Error {}
 
-/** One of `{log}`, `{proof}` and `{receipts}`, by what the file holds. */
+/** One of `{log}`, `{proof, proofOf}` and `{receipts}`, by what the file holds. */
 export async function readDropped(file) {
   try {
     const text = await savedText(file);
-    if (text.trimStart().startsWith(PROOF_FORMAT)) return { proof: readProof(text) };
+    if (text.trimStart().startsWith(PROOF_FORMAT)) return { proof: readProof(text), proofOf: MATCH_ID.exec(file.name)?.[0] };
     const values = savedValues(text);
     return values[0]?.format || values[0]?.event ? { log: exportOf(values) } : { receipts: receiptsOf(values) };
   } catch (error) {
@@ -31,7 +34,9 @@ export function readTrusted(text) {
     if (decoded(word, 32)) keys.push(word);
     else if (decoded(playerKey, 32)) players.push([player, playerKey]);
     else if (readWitness(word)) witnesses.push(readWitness(word));
-    else if (word && !word.startsWith("#")) {
+    else if (KEY_ID.test(word)) {
+      throw new BadInput(`Line ${index + 1} is only a key's id. Paste the key itself: 44 characters, the last of them "=".`);
+    } else if (word && !word.startsWith("#")) {
       throw new BadInput(`Line ${index + 1} is not a public key in base64, PLAYER=KEY, or a witness's verifier key.`);
     }
   }
@@ -45,17 +50,31 @@ export function readTrusted(text) {
   };
 }
 
-/** `files` are as `readDropped` gives them. Receipts for other matches are passed over, and counted. */
+/**
+ * A proof does not name its match, so that is known only from its file's name, or from an export that it has fitted.
+ * Any other proof is taken as this log's: passing over one that does not fit would hide a rewritten log.
+ */
+async function isOfAnotherMatch(file, log) {
+  if (await fits(log, file.proof)) file.proofOf = log.match;
+  return (file.proofOf ?? log.match) !== log.match;
+}
+
+/** `files` are as `readDropped` gives them. Receipts and a proof for other matches are passed over, and told of. */
 export async function checkDropped(files, options) {
-  const { log, proof } = Object.assign({}, ...files);
+  const { log } = Object.assign({}, ...files);
   if (!log) return null;
   if (log.match.startsWith("t_")) {
     throw new BadInput("This is a tournament's log. Drop one of its matches, or give its folder to eonlog verify.");
   }
+  const given = files.findLast((file) => file.proof);
+  const strayProof = given && (await isOfAnotherMatch(given, log)) ? given.proofOf : null;
+  const proof = strayProof ? null : given?.proof;
+  if (!proof && options.witnesses.length) throw new BadInput(`The witnesses' keys need the proof of ${log.match}. Add it.`);
   const held = files.flatMap((file) => file.receipts ?? []);
   const receipts = held.filter(({ match }) => match === log.match);
   try {
-    return { ...(await checkExport(log, { ...options, proof, receipts })), strays: held.length - receipts.length };
+    const found = await checkExport(log, { ...options, proof, receipts });
+    return { ...found, strays: held.length - receipts.length, strayProof };
   } catch (error) {
     throw error instanceof Unreadable ? new BadInput(`The match ${error.message}.`) : error;
   }

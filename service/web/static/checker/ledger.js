@@ -59,10 +59,15 @@ async function rootOf(leaf, { index, size, hashes }) {
   return toBase64(hash);
 }
 
-export async function checkPlace({ match, records }, proof, keys) {
-  const seq = records.length;
-  if ((await rootOf(`${match}\n${seq}\n${records.at(-1).hash}\n`, proof)) !== proof.root) {
-    throw new Fault(seq, "The proof does not lead from this log's last event to its checkpoint's root.");
+export async function fits({ match, records }, proof) {
+  return (await rootOf(`${match}\n${records.length}\n${records.at(-1).hash}\n`, proof)) === proof.root;
+}
+
+export async function checkPlace(log, proof, keys) {
+  const seq = log.records.length;
+  if (!(await fits(log, proof))) {
+    const fault = "The proof does not lead from this log's last event to its checkpoint's root.";
+    throw new Fault(seq, `${fault} If it was saved for this match, the log has changed.`);
   }
   const found = [];
   for (const publicKey of keys.values()) {

@@ -42,7 +42,7 @@ const refusal = (words) => h("p.refusal", icon("warning"), " ", words);
 const askForKey = (ids) =>
   h(
     "p",
-    "Nobody vouches for the key ",
+    "Nobody vouches for the key with the id ",
     h("code", ids.join(" ")),
     ". Get the public key from the service itself, at /v1/keys, and paste it under \u201cKeys that you trust\u201d.",
   );
@@ -60,9 +60,10 @@ async function findings() {
   return [
     h("p", h("code", found.match), `, ${plural(found.events, "event")}`),
     h("div.stack", { class: { untrusted: !trusted.keys } }, ownVerdict(found)),
-    found.ok === null && askForKey(found.signedBy),
+    found.ok === null && askForKey(found.signedBy.map(({ id }) => id)),
     trusted.passedOver.map((name) => refusal(`Not counted: the witness ${name}, whose key is of an unknown kind.`)),
-    found.strays > 0 && refusal(`Not checked: ${plural(found.strays, "receipt")} for another match.`),
+    found.strays > 0 && h("p.muted", `Not checked: ${plural(found.strays, "receipt")} for another match.`),
+    found.strayProof && h("p.muted", `Not checked: the ledger's proof, which is for another match, ${found.strayProof}.`),
     h(
       "p.aside",
       "This page does not know the rules. To check that the moves, the clocks and the score were right, run ",

@@ -67,9 +67,10 @@ export function ownVerdict({ ok, checks, authors, holds, rewinds, signedBy, look
       "dd",
       `${plural(signed, "signed command")}, ${unsigned} unsigned`,
       imposed > 0 && `, and ${imposed} played by the clock, a stand-in or the service`,
-      fingerprint ? [". Key ", h("code", fingerprint)] : ". No key",
+      fingerprint ? [". Fingerprint ", h("code", fingerprint)] : ". No key",
     ),
   ];
+  const serverKey = ({ id, key }) => [h("dt", "Server's key"), h("dd", h("code.server-key", key), h("div.hint", `Its id is ${id}.`))];
   return [
     headline(ok, HEADLINES[ok]),
     checkList(checks),
@@ -78,6 +79,6 @@ export function ownVerdict({ ok, checks, authors, holds, rewinds, signedBy, look
       h("p", `At event ${seq} an operator rewound the table to event ${to}: `, h("q", { dir: "auto" }, `${reason}`)),
     ),
     ok !== false && looksNote(looks),
-    ok && h("dl.facts", h("dt", "Server's key"), h("dd", h("code", signedBy.join(" "))), authors.map(author)),
+    ok && h("dl.facts", signedBy.map(serverKey), authors.map(author)),
   ];
 }

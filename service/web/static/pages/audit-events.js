@@ -61,7 +61,7 @@ function eventRow({ id, match, events, changed }, event) {
       ["Seat", seat !== null && `${seat}, ${nameOfSeat(match.seats[seat], match)}`],
       ["Hash", h("code", hash)],
       ["Hash before", seq > 1 && h("code", events[seq - 2].hash)],
-      ["Key", h("code", event.key)],
+      ["Key's id", h("code", event.key)],
       ["Signature", h("code", event.sig)],
       ["Data", json(event.data)],
       ["Effects", event.effects.length > 0 && json(event.effects)],
