@@ -6,10 +6,12 @@ import { spoken, zone } from "../kit/pieces.js";
 import { plural } from "../kit/words.js";
 import { request } from "../shell/api.js";
 import { LOSS, myDevices, takeKey } from "../shell/devices.js";
-import { attempt, confirmed, copy, notify, page, setTitle, tokenForm } from "../shell/frame.js";
+import { attempt, confirmed, copy, drawMasthead, notify, page, setTitle, tokenForm } from "../shell/frame.js";
 import { nameInput, onRename, player, remember, signUp } from "../shell/identity.js";
+import { Poll } from "../shell/poll.js";
 import { downloadReceipts, forgetReceipts, matchesWithReceipts, receiptsOf } from "../shell/receipts.js";
 import { ownKey, signingKey } from "../shell/signing.js";
+import { keptInTab } from "../shell/storage.js";
 import { deviceList, endToken } from "./account-devices.js";
 import { ownData } from "./account-export.js";
 import { identities } from "./account-identities.js";
@@ -19,7 +21,10 @@ import { beingTold, myWebhook } from "./account-webhook.js";
 
 const ENDING =
   "This device's token ends, with every copy of it, and this device forgets its signing key. Your other devices stay signed in.";
+const TOKEN_MILLISECONDS = 10_000;
 const thenDraw = (work) => attempt((event) => work(event).then(draw));
+/** If the token ends while the page is open, this loads the page again. */
+const standing = new Poll(() => player() && request("GET", "/v1/me"), () => {}, TOKEN_MILLISECONDS);
 
 export function open() {
   onRename(draw);
@@ -28,7 +33,11 @@ export function open() {
 
 async function draw() {
   const key = await ownKey();
-  const me = player();
+  await standing.refresh();
+  const refusal = standing.problem?.code === "unauthenticated" && standing.problem;
+  keptInTab.set("refused", refusal ? player().token : null);
+  drawMasthead();
+  const me = refusal ? null : player();
   const elsewhere = await identities(draw);
   const [webhook, devices] = me ? await Promise.all([myWebhook(), myDevices()]) : [];
   setTitle(me ? "My account" : "Sign in");
@@ -47,9 +56,24 @@ async function draw() {
         ownData(),
         leaving(devices),
       ]
-    : [naming(me), elsewhere, arriving(), recovering(LOSS), receipts()];
+    : [refusal ? signedOut(refusal) : naming(me), elsewhere, arriving(), recovering(LOSS), receipts()];
   const ownPage = me && h("a", { href: `/players/${me.id}` }, "My page, with my ratings and my challenge link");
   render(page, h("div.sheet.narrow", h("h1", me ? "My account" : "Sign in"), ownPage, sections));
+}
+
+/** The player is not forgotten unasked, so that whoever comes back as them still has the signing key. */
+function signedOut({ message }) {
+  const forget = thenDraw(async () => {
+    const warning = "This browser forgets the player, and the key that signs their moves.";
+    if (await confirmed("Start afresh?", warning, "Forget them")) remember(null);
+  });
+  return zone(
+    "You are signed out",
+    { key: "signed-out" },
+    h("p", "This browser's key for ", h("bdi", player().name), " no longer works. ", h("bdi", message)),
+    h("p.muted", "If you come back as that player below, you keep the key that signs your moves."),
+    h("div.buttons", h("button.button", { onclick: forget }, "Start afresh")),
+  );
 }
 
 function naming(me) {

@@ -4,7 +4,7 @@ import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { Problem } from "./api.js";
 import { hold } from "./click-guard.js";
-import { kept } from "./storage.js";
+import { kept, keptInTab } from "./storage.js";
 
 const NOTICE_MILLISECONDS = 6000;
 let noticeTimer;
@@ -17,6 +17,8 @@ export function setTitle(...parts) {
 }
 
 export function drawMasthead() {
+  const held = kept.get("player");
+  const me = held?.token === keptInTab.get("refused") ? null : held;
   const link = (href, ...words) => h("a", { href, "aria-current": location.pathname === href ? "page" : null }, words);
   render(
     document.getElementById("masthead"),
@@ -28,10 +30,10 @@ export function drawMasthead() {
       link("/tournaments", "Tournaments"),
       link("/operations", "Operations"),
       inMasthead,
-      link("/account", icon("person"), h("bdi", kept.get("player")?.name ?? "Sign in")),
+      link("/account", icon("person"), h("bdi", me?.name ?? "Sign in")),
     ),
   );
-  render(document.getElementById("standing"), suspensionLine(kept.get("player")?.suspension));
+  render(document.getElementById("standing"), suspensionLine(me?.suspension));
 }
 
 function suspensionLine(suspension) {
