@@ -235,6 +235,12 @@ def test_a_damaged_match_shows_its_verdict_and_its_stored_log_and_can_be_closed(
 
     operator = browser_of(visit, token_holder(world, "operator", "Olga"), "/operations")
     expect(operator.page.locator(".service-verdict")).to_contain_text("1 match has a damaged log.")
+    operator.expected_errors.append("status of 500")
+    operator.page.goto(f"/moderation?q={match_id}")
+    expect(operator.page.locator(".moderation .unread")).to_contain_text("is damaged at event 3")
+    expect(operator.page.get_by_role("link", name="Look into it")).to_have_attribute("href", path)
+    operator.inspect("moderation-damaged")
+    operator.page.go_back()
     operator.page.locator("tr", has_text="is damaged at event 3").get_by_role("link").click()
     for visitor in (auditor, operator):
         visitor.expected_errors.append("status of 404")

@@ -3,6 +3,7 @@
 import { h, render } from "../kit/dom.js";
 import { spoken, zone } from "../kit/pieces.js";
 import { ago, moment, nameOf, plural } from "../kit/words.js";
+import { Problem } from "../shell/api.js";
 import { attempt, notify, page, setTitle, showOnce } from "../shell/frame.js";
 import { nameInput, staff } from "../shell/identity.js";
 import { ask, asked, findPlayers, gistOf, kindOf, MOST_ROWS } from "../shell/lookup.js";
@@ -47,9 +48,11 @@ const search = (list, query) => read(Object.assign(list, { query, rows: ROWS }))
 async function lookUp(gist) {
   const kind = { match: "matches", tournament: "tournaments" }[kindOf(gist)];
   if (!kind) return { linked: null, found: await findPlayers(gist) };
-  const linked = await call("GET", `/v1/${kind}/${gist}`).catch((problem) =>
-    problem.code === "not_found" ? {} : Promise.reject(problem),
-  );
+  const linked = await call("GET", `/v1/${kind}/${gist}`).catch((problem) => {
+    if (!(problem instanceof Problem) || problem.code === "unauthenticated") throw problem;
+    const href = `/${kind}/${gist}${kind === "matches" ? "/audit" : ""}`;
+    return problem.code === "not_found" && !problem.closed ? {} : { unread: problem.message, href };
+  });
   const ids = new Set([...(linked.seats ?? []).map(({ player }) => player?.id), linked.creator].filter(Boolean));
   return { linked: { ...linked, kind }, found: (await Promise.all([...ids].map((id) => findPlayers(id)))).flat() };
 }
@@ -205,9 +208,10 @@ function players() {
     ),
     linked?.title &&
       h("div.row", h("p.own-words", "Its title: ", h("bdi", linked.title)), removeTitle(linked.kind, linked)),
+    linked?.unread && h("p.own-words.unread", h("bdi", linked.unread), " ", h("a", { href: linked.href }, "Look into it")),
     found.length
       ? grid(["Name", "Id", "Signed up", "Account"], found.slice(0, foundShown).map(row))
-      : h("p.empty", "No player fits."),
+      : !linked?.unread && h("p.empty", "No player fits."),
     foundShown < found.length && h("button.button.quiet.small", { onclick: showMore }, "Show more"),
   );
 }
