@@ -1,14 +1,17 @@
-// What the audit page knows of its match. It follows a match to its end, and notices damage to its log.
+// What the audit page knows of its match. It follows a match to its end, and then notices any change to its log.
 
 import { everyItem, request } from "../shell/api.js";
 import { accessTo, staff } from "../shell/identity.js";
-import { checkMatch } from "../shell/own-check.js";
+import { checkMatch, exportText } from "../shell/own-check.js";
 import { Poll } from "../shell/poll.js";
 import { callAsStaff, isOperator } from "../shell/staff.js";
 import { loadGame } from "../table/boards.js";
 
 const MATCH_MILLISECONDS = 2000;
+const FINISHED_MILLISECONDS = 30_000;
 const VERDICT_MILLISECONDS = 10_000;
+
+const resultOf = ({ hash, outcome, winners, rulings }) => JSON.stringify([hash, outcome, winners, rulings]);
 
 export class Audited {
   /** Null while the log is damaged, and `damage` then says how. `closing` is the operators' log's row of that. */
@@ -21,6 +24,7 @@ export class Audited {
   showsSecrets = false;
   #eyes;
   #stageJudged;
+  #resultChecked;
 
   constructor(id, changed) {
     Object.assign(this, { id, changed, path: `/v1/matches/${id}`, access: accessTo(id, { asStaff: true }) });
@@ -53,6 +57,7 @@ export class Audited {
   }
 
   async checkHere() {
+    this.#resultChecked = resultOf(this.match);
     this.own = await checkMatch(this.match, this.access, { inLedger: true });
     this.changed();
   }
@@ -62,8 +67,9 @@ export class Audited {
     const { damaged = [] } = staff() ? await callAsStaff("GET", "/v1/status") : {};
     const cause = damaged.find(({ match }) => match === this.id)?.cause;
     if (cause) this.#lose(cause);
-    else if (!this.match?.outcome) await this.#readMatch().catch((problem) => this.#explain(problem));
-    if (this.closing || (!staff() && this.#stage !== "unfinished")) this.poll.stop();
+    else await this.#readMatch().catch((problem) => this.#explain(problem));
+    if (this.closing || (!staff() && this.#stage === "damaged")) this.poll.stop();
+    this.poll.milliseconds = this.#stage === "finished" ? FINISHED_MILLISECONDS : MATCH_MILLISECONDS;
     if (this.#stageJudged !== this.#stage) {
       this.#stageJudged = this.#stage;
       this.judging.refresh();
@@ -84,6 +90,14 @@ export class Audited {
     ]);
     this.#eyes = eyes;
     Object.assign(this, { match, game, damage: null, events: [...known, ...added] });
+    if (match.outcome && this.own) await this.#dropOutdatedVerdicts();
+  }
+
+  /** To export a log, the server reads it from the store again, and refuses if it is damaged. */
+  async #dropOutdatedVerdicts() {
+    const exported = await exportText(this.id, this.access);
+    if ((this.own.exported ?? exported) === exported && this.#resultChecked === resultOf(this.match)) return;
+    this.own = this.judging.value = this.#stageJudged = null;
   }
 
   async #explain(problem) {

@@ -67,16 +67,17 @@ export function judge(status, logCheck) {
   ].filter(Boolean);
   if (ofPlay.length) return { level: "bad", words: "Play is held up", faults: [...ofPlay, ...others] };
   if (others.length) return { level: "warning", words: "Play goes on, but needs attention", faults: others };
+  if (status.staleSince) return { level: "warning", words: "No recent word from the service", faults: [] };
   return { level: "good", words: "All is well", faults: [] };
 }
 
-export function verdictBanner({ level, words, faults }, { value, problem }) {
+export function verdictBanner({ level, words, faults }, { value, problem, staleSince }) {
   const lacksWorkers = !problem && value.lanes.some(({ workers }) => !workers);
   return h(
     "section.service-verdict",
     { class: level, "aria-label": "Verdict" },
     h("h2", { "aria-live": "polite" }, icon(level === "good" ? "check" : "warning"), words),
-    value && h("p.hint", problem ? "The figures below are from " : "As of ", moment(value.at)),
+    value && h("p.hint", problem || staleSince ? "The figures below are from " : "As of ", moment(value.at)),
     faults.length > 0 &&
       h(
         "ul",

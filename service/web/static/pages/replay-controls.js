@@ -5,7 +5,7 @@ import { icon } from "../kit/icons.js";
 import { attempt, copy } from "../shell/frame.js";
 import { linkTo } from "../shell/identity.js";
 import { newFork, select } from "../shell/new-match.js";
-import { isOperator } from "../shell/staff.js";
+import { isOperator, outdated } from "../shell/staff.js";
 import { SPEEDS } from "./replay-playback.js";
 
 export function steerByKeys(playback) {
@@ -32,7 +32,8 @@ export function controls(playback, table, game, advice) {
     { "aria-label": "Replay controls" },
     h(
       "div.panel-body.transport",
-      h("p.eyebrow", `Event ${seq} of ${head.seq}`),
+      h("p.eyebrow", `Event ${seq} of ${head.seq}${head.outcome ? "" : " so far"}`),
+      outdated(playback.following),
       h("input", slider, { oninput: ({ target }) => playback.visit(target.valueAsNumber) }),
       steps(playback, seq),
       settings(playback),

@@ -1,7 +1,8 @@
 // Where a replay stands, whose eyes it has, and the requests that move it.
 
-import { everyItem, insist } from "../shell/api.js";
+import { everyItem, insist, request } from "../shell/api.js";
 import { attempt } from "../shell/frame.js";
+import { Poll } from "../shell/poll.js";
 import { isOperator } from "../shell/staff.js";
 import { nameOfSeat } from "../table/table.js";
 
@@ -27,6 +28,7 @@ export class Playback {
   /** `head` is the match at its newest event. */
   constructor(head, access, changed) {
     Object.assign(this, { head, access, changed });
+    this.following = new Poll(() => this.#readHead(), changed);
   }
 
   /** Every view that the match has, and whether it is open to this visitor. */
@@ -61,6 +63,16 @@ export class Playback {
     this.#table = table;
     const begun = (await this.#eventsFor(eyes)).find(({ type }) => type === "match_started")?.seq ?? 1;
     await this.#go(seq || begun, eyes);
+    if (!this.head.outcome) this.following.refresh();
+  }
+
+  async #readHead() {
+    const head = await request("GET", `/v1/matches/${this.head.id}`, this.access);
+    // After a restore, the events that were read may be gone.
+    if (head.seq <= this.head.seq && head.hash !== this.head.hash) location.reload();
+    if (head.outcome) this.following.stop();
+    this.head = head;
+    return head;
   }
 
   visit(seq, eyes = this.wanted.as) {
@@ -92,7 +104,7 @@ export class Playback {
   }
 
   async #show(query) {
-    const event = (await this.#eventsFor(query.as))[query.at - 1];
+    const event = (await this.#eventsFor(query.as, query.at))[query.at - 1];
     const [match, before] = await Promise.all([
       this.#position(query),
       isAnswer(event) ? this.#position({ at: query.at - 1, as: event.data ? event.seat : "public" }) : null,
@@ -108,10 +120,12 @@ export class Playback {
     return insist("GET", `/v1/matches/${this.head.id}`, { ...this.access, query });
   }
 
-  async #eventsFor(eyes) {
-    if (!this.#events.has(eyes)) {
-      const options = { ...this.access, query: { as: eyes } };
-      this.#events.set(eyes, await everyItem(`/v1/matches/${this.head.id}/events`, options));
+  /** Newer events are read only when one is to be shown, since an operator's reading of secrets is logged. */
+  async #eventsFor(eyes, upTo = 1) {
+    const known = this.#events.get(eyes) ?? [];
+    if (known.length < upTo) {
+      const options = { ...this.access, query: { as: eyes, after: known.length } };
+      this.#events.set(eyes, [...known, ...(await everyItem(`/v1/matches/${this.head.id}/events`, options))]);
     }
     return this.#events.get(eyes);
   }

@@ -16,13 +16,13 @@ import { ownKey } from "./signing.js";
 const TIMEOUT_MILLISECONDS = 120_000;
 const RULED = "The scores are those in the log. Who won is an operator's ruling, which only an audit can check.";
 
-/** Gives what `checkExport` does, with the text of the `proof`; or `{cause}` if nothing could be checked. */
+/** Gives what `checkExport` does, with the texts `exported` and `proof`; or `{cause}` if nothing could be checked. */
 export async function checkMatch(match, access, { inLedger = false } = {}) {
   const cause = await obstacle();
   if (cause) return { cause };
   try {
     const [exported, listed, proof] = await Promise.all([
-      textAt(`/v1/matches/${match.id}/export`, access),
+      exportText(match.id, access),
       everyItem("/v1/keys", access),
       inLedger && !match.imported && textAt(`/v1/ledger/proof/${match.id}`, access).catch(unlessMissing),
     ]);
@@ -42,7 +42,7 @@ export async function checkMatch(match, access, { inLedger = false } = {}) {
       checks.push({ name: "devices", ok: null, detail });
     }
     if (proof === null) checks.push({ name: "ledger", ok: null, detail: "The ledger does not hold this match yet." });
-    return { ...found, ok: !checks.some(({ ok }) => ok === false), checks, proof };
+    return { ...found, ok: !checks.some(({ ok }) => ok === false), checks, exported, proof };
   } catch (error) {
     if (error instanceof Unreadable) return { cause: `What the server sent ${error.message}.` };
     if (error instanceof Problem) return { cause: error.message };
@@ -56,6 +56,8 @@ async function keyOfMySeat({ id, seats }) {
   const isShown = today && seats.some((seat) => seat.player?.id === player().id && seat.public_key === today);
   return keyThatJoined(id) ?? (isShown ? today : null);
 }
+
+export const exportText = (id, access) => textAt(`/v1/matches/${id}/export`, access);
 
 async function textAt(path, access) {
   const response = await send("GET", path, { ...access, signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS) });

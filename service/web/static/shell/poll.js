@@ -2,14 +2,20 @@
 
 import { Problem } from "./api.js";
 
-/** A read that takes long is repeated less often, so that a page never keeps the server busy. */
+/** Reads that keep taking long are repeated less often, so that a page never keeps the server busy. */
 const REST_PER_WORK = 10;
 const LONGEST_REST_MILLISECONDS = 60_000;
+/** How overdue a value may be, before it counts as stale. */
+const GRACE_MILLISECONDS = 5000;
 
 export class Poll {
   /** What was last read. It stays when a read fails, and `problem` then says why it is old. */
   value = null;
   problem = null;
+  /** When the value was read, once a newer one is overdue: a read hangs, or reads are slow, or the tab is hidden. */
+  staleSince = null;
+  #staleTimer;
+  #lastTook = 0;
   #reading = Promise.resolve();
   #timer;
   #stopped = false;
@@ -33,18 +39,31 @@ export class Poll {
     if (!document.hidden && !this.#stopped) this.refresh();
   }
 
+  #keep(value) {
+    Object.assign(this, { value, problem: null, staleSince: null });
+    const readAt = new Date();
+    clearTimeout(this.#staleTimer);
+    this.#staleTimer = setTimeout(() => {
+      if (this.#stopped) return;
+      this.staleSince = readAt;
+      this.changed();
+    }, this.milliseconds + GRACE_MILLISECONDS);
+  }
+
   async #readOnce() {
     clearTimeout(this.#timer);
     const began = performance.now();
     try {
-      Object.assign(this, { value: await this.read(), problem: null });
+      this.#keep(await this.read());
     } catch (problem) {
       if (!(problem instanceof Problem)) reportError(problem);
       // The page explains a revoked token as it opens.
       if (problem.code === "unauthenticated" && this.value) location.reload();
       this.problem = problem;
     }
-    const rest = this.problem ? 0 : Math.min(LONGEST_REST_MILLISECONDS, REST_PER_WORK * (performance.now() - began));
+    const took = this.problem ? 0 : performance.now() - began;
+    const rest = Math.min(LONGEST_REST_MILLISECONDS, REST_PER_WORK * Math.min(took, this.#lastTook));
+    this.#lastTook = took;
     this.#timer = setTimeout(() => this.#whenSeen(), Math.max(this.milliseconds, rest));
     this.changed();
   }

@@ -106,9 +106,11 @@ export const facts = (pairs) =>
     pairs.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]),
   );
 
-/** Says so while a poll's reads fail. */
-export const outdated = ({ problem, value }) =>
-  problem && h("p.offline", icon("warning"), value && "This is out of date. ", problem.message);
+/** Says so while a poll's reads fail, or are overdue. */
+export function outdated({ problem, value, staleSince }) {
+  if (problem) return h("p.offline", icon("warning"), value && "This is out of date. ", problem.message);
+  return staleSince && h("p.key-note.stale", `This may be out of date. It was read at ${staleSince.toLocaleTimeString()}.`);
+}
 
 /** Asks for the reason, and any other `fields`, and sends them. Gives the reply, or null. */
 export function withReason(title, about, verb, send, { fields, isPublic = false, hint } = {}) {
