@@ -71,14 +71,15 @@ def test_a_signed_only_seat_is_carried_to_a_browser_that_falls_behind(visit):
     away.page.unroute_all(behavior="ignoreErrors")
 
 
-def test_it_tells_of_a_move_that_it_did_not_sign_and_of_a_key_that_it_does_not_have(visit):
+def test_it_warns_of_a_move_that_it_did_not_sign_and_of_a_key_that_it_does_not_have(visit):
     home, away = visit("Ada", permissions=CLIPBOARD), visit()
     token = copied(home, "Copy the token alone")
     assert token == home.player["token"]
     match_id = sit(home, "epoch", ["open", "bot:random"])
     assert home.match()["seats"][0]["signed_only"] is False
+    home.page.wait_for_function("name => localStorage[name]", arg=f"eonlog.keyed.{match_id}")
     home.answer_by_default()
-    expect(home.page.locator(".key-note")).to_contain_text("A move of yours is unsigned")
+    expect(home.page.locator(".alarm")).to_contain_text("that you did not sign")
     home.inspect("unsigned-move")
     arrive(away, token)
     away.watch(match_id)
@@ -141,6 +142,7 @@ def test_an_ended_device_and_a_lost_key_leave_a_sound_match_calm_and_a_swapped_k
     ada.page.wait_for_function("name => localStorage[name]", arg=noted)  # The stream may beat the join's reply.
     with ada.server.http(ada.http.post("/v1/me/tokens", json={}).json()["token"]) as phone:
         phone.post(f"/v1/matches/{match_id}/resign", json={}).raise_for_status()
+        expect(ada.page.locator(".key-note")).to_contain_text("A move of yours is unsigned")
         (own,) = (each for each in phone.get("/v1/me/tokens").json()["items"] if each["current"])
         phone.delete(f"/v1/me/tokens/{own['id']}").raise_for_status()
     expect_calm(ada)
@@ -186,6 +188,8 @@ def test_a_move_that_no_device_explains_is_red(visit):
         return ada.page.evaluate(script, [match, events])
 
     assert shown(lambda signed: {"signed": signed}) is None
+    assert shown(lambda _: {}) == "alarm"
+    ada.http.post("/v1/me/tokens", json={}).raise_for_status()
     assert shown(lambda _: {}) == "key-note"
     assert shown(lambda _: {}, signed_only=True) == "alarm"
     assert shown(lambda _: {"by": "bot"}) == "alarm"

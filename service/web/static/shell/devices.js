@@ -5,11 +5,23 @@ import { everyItem, Problem, request } from "./api.js";
 import { confirmed, dialog, tokenForm } from "./frame.js";
 import { joinNotes, player, remember } from "./identity.js";
 import { isSigningKey, signingKey } from "./signing.js";
+import { kept } from "./storage.js";
 
 export const LOSS = "Without a copy of your key, you cannot get back to this player or its matches.";
 
 /** None if they cannot be listed. A key that is refused is explained by the first thing that the player tries. */
-export const myDevices = () => everyItem("/v1/me/tokens").catch(() => []);
+export async function myDevices() {
+  const devices = await everyItem("/v1/me/tokens").catch(() => []);
+  if (devices.length > 1) kept.set(severalDevices(), true);
+  return devices;
+}
+
+/** Once seen it is remembered, so that ending a device does not make its earlier moves look forged. */
+export const hasHadOtherDevices = async () => Boolean(kept.get(severalDevices())) || (await myDevices()).length > 1;
+
+function severalDevices() {
+  return `devices.${kept.get("player")?.id}`;
+}
 
 /** Signs this browser in with a token of its own, and keeps the signing key. Says whether it did. */
 export async function takeKey(token, carried) {

@@ -8,6 +8,7 @@ import { Unreadable } from "../checker/saved-json.js";
 import { digest } from "../checker/seals.js";
 import { plural } from "../kit/words.js";
 import { everyItem, Problem, send } from "./api.js";
+import { hasHadOtherDevices } from "./devices.js";
 import { player } from "./identity.js";
 import { receiptsOf } from "./receipts.js";
 import { keyThatJoined } from "./seating.js";
@@ -32,11 +33,11 @@ export async function checkMatch(match, access, { inLedger = false } = {}) {
     const key = await keyOfMySeat(match);
     const playerKeys = key ? { [player().id]: key } : {};
     const receipts = receiptsOf(match.id);
-    // Any device of the player's, present or past, may have made an unsigned move, unless the seat is `signed_only`.
-    const options = { keys, playerKeys, allowUnsigned: true, receipts, proof: proof && readProof(proof) };
+    const allowUnsigned = key && (await hasHadOtherDevices());
+    const options = { keys, playerKeys, allowUnsigned, receipts, proof: proof && readProof(proof) };
     const found = await checkExport(log, options);
     const checks = [...found.checks, await resultCheck(match, log)];
-    const unsigned = key && found.authors?.find((each) => each.player === player().id)?.unsigned;
+    const unsigned = allowUnsigned && found.authors?.find((each) => each.player === player().id)?.unsigned;
     if (unsigned) {
       const detail = `You have ${plural(unsigned, "unsigned move")}, as from a device without your signing key. Only you can tell whether you made them.`;
       checks.push({ name: "devices", ok: null, detail });

@@ -1,11 +1,11 @@
 // Checks that this player's seat shows the key that joined, and that every move in their name has its signature.
-// Red is for what no honest server could have stored. The rest gets a note.
+// What another device or a lost key explains gets a note. The rest is red.
 
 import { SeatWatch as SignatureWatch } from "../eonlog/signing.js";
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { joined } from "../kit/words.js";
-import { bringKeyOver } from "../shell/devices.js";
+import { bringKeyOver, hasHadOtherDevices } from "../shell/devices.js";
 import { player } from "../shell/identity.js";
 import { receipts } from "../shell/receipts.js";
 import { keyThatJoined } from "../shell/seating.js";
@@ -48,9 +48,10 @@ export class SeatWatch {
         this.#key && new SignatureWatch(keyThatJoined(this.id) ?? this.#key.publicKey, this.id, player().id);
       const found = [];
       for (const event of events) if (await this.#signatures?.isForeign(event)) found.push(event);
+      const isExplained = found.length > 0 && (!keyThatJoined(this.id) || (await hasHadOtherDevices()));
       for (const { seq, data = {} } of found) {
         const isPlainlyUnsigned = !("signed" in data) && !["bot", "service"].includes(data.by);
-        (isPlainlyUnsigned ? this.#unsigned : this.#foreign).push(seq);
+        (isExplained && isPlainlyUnsigned ? this.#unsigned : this.#foreign).push(seq);
       }
       if (key !== this.#key || found.length) this.changed();
     });
@@ -101,7 +102,7 @@ export class SeatWatch {
     if (foreign.length) {
       return [
         `The log holds a move for your seat that you did not sign: event ${listed(foreign)}.`,
-        "A device without your key does not explain it. The server may be playing for you. Keep your receipts.",
+        "Unless you made it with your token alone or on another device, someone else has your token, or the server is playing for you. Keep your receipts.",
       ];
     }
     if (this.#isRewritten) {
