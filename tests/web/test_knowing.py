@@ -187,5 +187,5 @@ def test_a_table_starts_afresh_when_the_server_comes_back_without_its_last_event
     if len(loads) < 2:
         ada.page.wait_for_event("domcontentloaded")
 
-    ada.answer_in_panel(prompt)
+    expect(ada.page.locator(".dock")).to_contain_text(prompt["text"])
     assert len(loads) == 2

@@ -225,13 +225,15 @@ def test_a_running_matchs_audit_is_live_and_says_what_is_logged_or_already_done(
 
 def test_a_damaged_match_shows_its_verdict_and_its_stored_log_and_can_be_closed(visit, world):
     match_id, _ = world.start()
+    world.run_tasks("lobby")  # Its row says who may be told that it was closed.
     path = f"/matches/{match_id}/audit"
     auditor = browser_of(visit, token_holder(world, "auditor", "Grace"), path, "auditor")
     expect(auditor.page.locator(".server-checks")).to_contain_text("audited once it has finished")
     records = world.service.store.read(match_id).records
     edited = replace(records[2], body=records[2].body.replace(b'"at":1', b'"at":2', 1))
     rewrite(world, match_id, [*records[:2], edited, *records[3:]])
-    assert world.staff("operator").get(f"/v1/matches/{match_id}/export").json["code"] == "corrupt_log"
+    with auditor.server.http(world.staff("operator").token) as http:  # Which makes the server drop its sound copy.
+        assert http.get(f"/v1/matches/{match_id}/export").json()["code"] == "corrupt_log"
 
     operator = browser_of(visit, token_holder(world, "operator", "Olga"), "/operations")
     expect(operator.page.locator(".service-verdict")).to_contain_text("1 match has a damaged log.")
