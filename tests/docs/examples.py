@@ -1,9 +1,10 @@
 """The code blocks of a docs page."""
 
-import re
 import subprocess
 import sys
 from pathlib import Path
+
+from markdown_it import MarkdownIt
 
 from eonlog.client import DEFAULT_URL
 from tests.support.processes import clean_environment
@@ -11,8 +12,27 @@ from tests.support.processes import clean_environment
 ROOT = Path(__file__).parents[2]
 
 
-def blocks(page, language="python"):
-    return re.findall(rf"^```{language}\n(.*?)^```$", (ROOT / "docs" / page).read_text(), re.DOTALL | re.MULTILINE)
+def section(page, heading=None):
+    """The tokens of a page under docs/, or of what stands under one of its headings, subheadings included."""
+    tokens = MarkdownIt().parse((ROOT / "docs" / page).read_text())
+    if heading is None:
+        return tokens
+    headings = [(at, each.tag) for at, each in enumerate(tokens) if each.type == "heading_open"]
+    found = [(at, level) for at, level in headings if tokens[at + 1].content == heading]
+    assert len(found) == 1, f"{page} has {len(found)} headings {heading!r}"
+    [(start, level)] = found
+    return tokens[start : next((at for at, other in headings if at > start and other <= level), None)]
+
+
+def blocks(page, language="python", *, under=None):
+    return [each.content for each in section(page, under) if each.type == "fence" and each.info == language]
+
+
+def example(page, heading, language="python"):
+    """The one block in that language under the heading."""
+    found = blocks(page, language, under=heading)
+    assert len(found) == 1, f"{page} has {len(found)} {language} blocks under {heading!r}"
+    return found[0]
 
 
 def pointed_at(url, code):
