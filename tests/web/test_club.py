@@ -28,6 +28,9 @@ def test_a_small_tournament_goes_from_its_creation_to_its_winner(visit):
         visitor.press("Enter")
         expect(visitor.page.locator(".cup-now h2")).to_have_text("You have entered")
     ada.press("Start")
+    expect(ada.page.locator("dialog")).to_contain_text("cannot be undone")
+    assert ada.http.get(f"/v1{path}").json()["status"] == "open"
+    ada.press("Start it")
 
     for number in (1, 2):
         for visitor in everyone:
@@ -69,12 +72,13 @@ def test_an_organiser_rules_on_a_table_and_disqualifies_its_winner(visit):
     ada.inspect("tournament-ruling")
     ada.press("Rule so")
     expect(ada.page.locator(".cup-now h2")).to_contain_text("\u2068Bo Rules\u2069 wins")
+    bo.page.goto(path)
+    expect(bo.page.locator(".cup")).to_have_attribute("data-status", "finished")
     ada.page.get_by_role("button", name="Disqualify Bo Rules").click()
     ada.page.get_by_label("Reason").fill("Two accounts")
     ada.page.locator("dialog").get_by_role("button", name="Disqualify").click()
     expect(ada.page.locator(".cup-rulings li")).to_contain_text([MARKUP, "Bo Rules is disqualified"])
     ada.inspect("tournament-rulings")
-    bo.page.goto(path)
     expect(bo.page.locator(".cup-now")).to_contain_text("You are disqualifiedTwo accounts")
     expect(bo.page.locator(".columns .button")).to_have_count(0)
 
@@ -126,7 +130,6 @@ def test_a_report_ends_in_a_suspension(visit):
     operator.look("title-found")
     justify(operator, "Remove the title", "Remove it")
     operator.press("Look at the player")
-    spammer.page.reload()  # The page of a finished tournament reads it no more.
     expect(spammer.page.locator(".cup-head")).to_contain_text("An operator removed its title")
     spammer.inspect("suspended")
     spammer.watch(spam)

@@ -21,7 +21,9 @@ def test_those_who_came_are_led_to_a_new_strict_table(visit):
         visitor.page.goto(ada.page.url)
         visitor.press("Enter")
         expect(visitor.page.locator(".cup-now h2")).to_have_text("You have entered")
+    cy.page.route("**/v1/tournaments/t_*", lambda route: None)  # Cy's page does not see it start, and must still ask.
     ada.press("Start")
+    ada.press("Start it")
     for visitor in (ada, bo):
         visitor.press("Go to my table")
         visitor.page.wait_for_url("**/matches/*")

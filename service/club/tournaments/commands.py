@@ -105,7 +105,8 @@ class TournamentCommands:
                 return
             _require_open(tournament)
             if players < terms.smallest_table:
-                raise MatchNotRunning(f"It takes {terms.smallest_table} players to start, and {players} have entered.")
+                entered = {0: "nobody has", 1: "only one has"}.get(players, f"only {players} have")
+                raise MatchNotRunning(f"It takes {terms.smallest_table} players to start, and {entered} entered.")
             draft.write("tournament_started", rounds=rounds_for(terms, players))
 
         return self._change(tournament_id, begin)

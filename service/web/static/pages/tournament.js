@@ -14,6 +14,8 @@ import { enter, formatOf, labelOf, stageChip, titleOf } from "../shell/tournamen
 import { loadGame } from "../table/boards.js";
 
 const REFRESH_MILLISECONDS = 2000;
+/** Only rulings can still change a finished tournament. */
+const FINISHED_REFRESH_MILLISECONDS = 6000;
 const FIGURE = new Intl.NumberFormat("en-GB", { maximumFractionDigits: 2 });
 
 /** `round` is the one that the visitor chose to see. `match` is that of their own table. */
@@ -32,8 +34,8 @@ export async function open(id) {
   draw();
   // Also while the tab is hidden, since its title is what calls the player to their table.
   const update = () => refresh().then(draw, (problem) => problem.passing || location.reload());
-  const later = () =>
-    state.tournament.status === "finished" || setTimeout(() => update().then(later), REFRESH_MILLISECONDS);
+  const rest = () => (state.tournament.status === "finished" ? FINISHED_REFRESH_MILLISECONDS : REFRESH_MILLISECONDS);
+  const later = () => setTimeout(() => update().then(later), rest());
   return later();
 }
 
@@ -158,9 +160,15 @@ function offers() {
     if (await ensurePlayer()) accept(await enter(state.tournament));
     draw();
   };
+  // It always asks, in words that hold either way: the tournament may have started since the page last read it.
   const withdraw = async () => {
-    const warning = "You cannot come back. Your results stand, and a match that has begun is still to be played.";
-    if (status === "open" || (await confirmed("Withdraw?", warning, "Withdraw"))) await command("withdraw");
+    const warning =
+      "Once the tournament has started, you cannot come back. Your results stand, and a match that has begun is still to be played.";
+    if (await confirmed("Withdraw?", warning, "Withdraw")) await command("withdraw");
+  };
+  const start = async () => {
+    const warning = "Entries close, and the first round is paired at once. This cannot be undone.";
+    if (await confirmed("Start the tournament?", warning, "Start it")) await command("start");
   };
   const cancel = async () => {
     if (await confirmed("Cancel the tournament?", "No further round is played. This cannot be undone.", "Cancel it"))
@@ -173,7 +181,7 @@ function offers() {
     table && button("Go to my table", goToTable, true),
     status === "open" && [
       !mine && button("Enter", signUp, true),
-      isMe(creator) && button("Start", () => command("start"), Boolean(mine)),
+      isMe(creator) && button("Start", start, Boolean(mine)),
       button("Copy the link", () => copy(location.href, "The tournament's link")),
     ],
     mine && !mine.withdrawn && button("Withdraw", withdraw),
