@@ -1,10 +1,13 @@
 import os
 import shutil
 import warnings
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.processes import Server
+from tests.web.seeded import Dealer
 from tests.web.visitor import AXE, Visitor
 
 QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
@@ -27,6 +30,35 @@ def missing(what):
         pytest.fail(message)
     warnings.warn(message, stacklevel=1)
     pytest.skip(message)
+
+
+@pytest.fixture(scope="session")
+def dealer(tmp_path_factory):
+    return Dealer(tmp_path_factory.mktemp("dealer") / "ids.sqlite")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def module_deals(dealer, request):
+    dealer.begin(request.node.nodeid)
+
+
+@pytest.fixture(autouse=True)
+def deals(dealer, request):
+    dealer.begin(request.node.nodeid)
+    yield
+    dealer.begin(request.node.parent.nodeid)  # For a module's fixture that a later test is the first to use.
+
+
+@pytest.fixture(scope="session")
+def serve(dealer):
+    """`Server`, with seeded deals."""
+    return partial(Server, command=dealer.command)
+
+
+@pytest.fixture(scope="session")
+def server(serve, tmp_path_factory):
+    with serve(tmp_path_factory.mktemp("server") / "data", processes=2) as running:
+        yield running
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.processes import Server, eventually
+from tests.support.processes import eventually
 from tests.web.visitor import MARKUP
 
 pytestmark = pytest.mark.slow
@@ -181,8 +181,8 @@ def test_a_player_downloads_their_data(visit):
     ada.look("account-data")
 
 
-def test_a_closed_club_invites_renames_and_voids(visit, tmp_path):
-    with Server(tmp_path / "data", "--sign-up", "invite") as club:
+def test_a_closed_club_invites_renames_and_voids(visit, serve, tmp_path):
+    with serve(tmp_path / "data", "--sign-up", "invite") as club:
         operator, ada, bo = everyone = [visit(at=club) for _ in range(3)]
         open_moderation(operator)
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.cli.test_play import Terminal
 from tests.support.faulty import plug_in
-from tests.support.processes import EONLOG, Server, clean_environment, eonlog, eventually
+from tests.support.processes import EONLOG, clean_environment, eonlog, eventually
 from tests.support.world import User
 from tests.web.test_staff import browser_of
 from tests.web.visitor import MARKUP
@@ -19,12 +19,12 @@ pytestmark = pytest.mark.slow
 SEVEN = {"action": "add", "args": {"number": 7}}
 
 
-def test_a_hold_and_a_rewind_as_players_and_operators_meet_them(visit, tmp_path):
+def test_a_hold_and_a_rewind_as_players_and_operators_meet_them(visit, serve, tmp_path):
     plug_in(site := tmp_path / "site", "decide", "resolve")
     env = clean_environment(
         PYTHONPATH=os.pathsep.join(map(str, (site, Path(__file__).parents[2]))), XDG_STATE_HOME=str(tmp_path)
     )
-    with Server(tmp_path / "data", env=env) as server:
+    with serve(tmp_path / "data", env=env) as server:
         token = server.token("operator")
         env = env | {"EONLOG_URL": server.url}
         as_operator = env | {"EONLOG_TOKEN": token}

@@ -14,7 +14,6 @@ from eonlog.referee.verification import verify
 from tests.docs.examples import ROOT, blocks, pointed_at, run
 from tests.support.cutting import cutting_relay
 from tests.support.logs import GAMES
-from tests.support.processes import Server
 
 pytestmark = pytest.mark.slow
 
@@ -40,8 +39,8 @@ def site(project):
 
 
 @pytest.fixture(scope="module")
-def server(site, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("server") / "data", "--cors-origins", site) as running:
+def server(serve, site, tmp_path_factory):
+    with serve(tmp_path_factory.mktemp("server") / "data", "--cors-origins", site) as running:
         yield running
 
 

@@ -3,7 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.processes import Server, eventually
+from tests.support.processes import eventually
 from tests.web.visitor import MARKUP
 
 pytestmark = pytest.mark.slow
@@ -56,8 +56,8 @@ def test_a_spectator_receives_no_secret(visit):
     expect(watcher.lit()).to_have_count(0)
 
 
-def test_a_move_made_while_the_server_is_down_arrives_once(visit, tmp_path):
-    with Server(tmp_path / "data") as server:
+def test_a_move_made_while_the_server_is_down_arrives_once(visit, serve, tmp_path):
+    with serve(tmp_path / "data") as server:
         ada = visit("Ada", at=server, reduced_motion="no-preference")
         ada.expected_errors += ["net::ERR_", "status of 503"]
         ada.start("age-of-eon", ["open", "bot:standard"])

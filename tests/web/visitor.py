@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from tests.support.answers import random_answer
 from tests.support.processes import eventually
+from tests.web.seeded import FIXED_ENTROPY
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
@@ -49,6 +50,7 @@ class Visitor:
         options = {"viewport": DESKTOP, "reduced_motion": "reduce", "storage_state": {"origins": stored}} | options
         self.context = browser.new_context(base_url=server.url, **options)
         self.context.set_default_timeout(60_000)
+        self.context.add_init_script(FIXED_ENTROPY)
         if not guarded:
             self.context.add_init_script(_NO_GUARD)
         self.page = self.context.new_page()
