@@ -32,14 +32,15 @@ def test_strikes_are_announced_before_they_end_a_match(visit):
     page.goto("/")
     ada.press("New match of Eons")
     expect(page.locator("dialog")).to_contain_text("After 3 such turns in a row, a bot stands in for you")
-    page.get_by_label("Seat 1").select_option("bot:standard")
+    page.get_by_label("2nd seat").select_option("bot:standard")
     expect(page.get_by_label("Clock")).to_have_value("none")
     page.get_by_label("Clock").select_option("quick")
     expect(page.locator("dialog")).to_contain_text("the match is abandoned")
 
     ada.start("age-of-eon", ["open", "bot:random"], clock=clock)
     expect(page.locator(".score-sheet")).to_contain_text("Time ran out in 3 turns in a row")
-    told = [event["timeout"]["text"] for event in reversed(ada.events()) if "timeout" in event]
+    timeouts = [event["timeout"] for event in reversed(ada.events()) if "timeout" in event]
+    told = [re.compile(f"strike {each['strikes']} of 3" if each["strike"] else "no strike") for each in timeouts]
     expect(page.locator(".story .timeout")).to_have_text(told)
     ada.inspect("abandoned")
 
@@ -68,8 +69,8 @@ def test_reasons_are_shown_and_an_erased_player_is_called_so(visit, server):
         bo.delete("/v1/me").raise_for_status()
     eventually(lambda: ada.match()["seats"][1]["player"]["name"] is None)
     ada.page.reload()
-    expect(ada.page.locator(".score-sheet")).to_contain_text("Erased player 1")
-    expect(ada.page.locator(".story")).to_contain_text("Erased player 1 joins.")
+    expect(ada.page.locator(".score-sheet")).to_contain_text("Erased player")
+    expect(ada.page.locator(".story")).to_contain_text("A player joins.")
 
 
 _BROKEN_WORDS = """() => {

@@ -24,7 +24,7 @@ def test_a_player_checks_their_match_with_the_server_and_without_it(visit, serve
     ada.inspect("looked-at")
     ada.press("Resign")
     page.get_by_role("dialog").get_by_role("button", name="Resign").click()
-    expect(page.locator(".check-mark")).to_have_text("Checked in this browser")
+    expect(page.locator(".check-mark")).to_have_text("Fair play checked")
     ada.look("check-mark")
 
     eventually(lambda: ada.http.get(f"/v1/ledger/proof/{match_id}").is_success)
@@ -49,10 +49,10 @@ def test_a_player_checks_their_match_with_the_server_and_without_it(visit, serve
     edited = export.read_bytes().replace(b'"type":"player_resigned"', b'"type":"player_returned"')
     page.route("**/export", lambda route: route.fulfill(body=edited))
     page.reload()
-    expect(page.locator(".verdict")).to_have_text(["This log fails a check", "The server finds no fault"])
+    expect(page.locator(".verdict")).to_have_text(["This match fails a fair-play check", "The server finds no fault"])
     expect(page.locator(".check.failed b")).to_have_text(["Chain", "Result"])
     page.goto(f"/matches/{match_id}")
-    expect(page.locator(".check-mark")).to_have_text("This log fails a check")
+    expect(page.locator(".check-mark")).to_have_text("This match fails a fair-play check")
 
     (listed,) = ada.http.get("/v1/keys").json()["items"]
     assert key == listed["public_key"]
@@ -84,7 +84,7 @@ def test_a_player_checks_their_match_with_the_server_and_without_it(visit, serve
     for name, failed in ((other_id, ["Ledger"]), (match_id, []), ("unnamed", ["Ledger"])):
         drop(page, {f"{name}.tlog-proof": proof.read_bytes()})
         expect(page.locator("li.row").last).to_contain_text(name)
-        expect(page.locator(".verdict")).to_have_text("This log fails a check" if failed else "These checks passed")
+        expect(page.locator(".verdict")).to_have_text("This match fails a fair-play check" if failed else "These checks passed")
         expect(page.locator(".check.failed b")).to_have_text(failed)
     page.get_by_label("One a line").fill("A" * 43 + "=")
     expect(page.locator(".check.failed").first).to_contain_text("not among the trusted keys")

@@ -21,12 +21,19 @@ CLIPBOARD = ["clipboard-read", "clipboard-write"]
 def sit(visitor, game, seats):
     visitor.watch(visitor.create(game, seats))
     visitor.press("Join the match")
-    expect(visitor.page.locator(".match-head")).to_contain_text("Signed")
+    expect_signing(visitor, "Signed")
     return visitor.match_id
 
 
+def expect_signing(visitor, words):
+    expect(visitor.page.locator(".seat-tag .you").first).to_be_attached()
+    visitor.press("Fair play")
+    expect(visitor.page.locator("dialog .signing b")).to_contain_text(words)
+    visitor.page.locator("dialog .dismiss").click()
+
+
 def copied(visitor, button):
-    visitor.page.goto("/account")
+    visitor.page.goto("/account#advanced")
     visitor.press(button)
     expect(visitor.page.locator("#notices")).to_contain_text("Copied")
     return visitor.page.evaluate("navigator.clipboard.readText()")
@@ -107,11 +114,12 @@ def test_a_second_device_is_no_cause_for_alarm_and_gets_the_key_in_one_step(visi
     phone.press("Bring my key over")
     phone.inspect("bring-key")
     phone.page.get_by_label("Key", exact=True).fill(key)
-    phone.press("Use this key")
-    expect(phone.page.locator(".match-head")).to_contain_text("Signed")
+    with phone.page.expect_navigation():
+        phone.press("Use this key")
+    expect_signing(phone, "Signed")
     resign(phone)
     for each in (laptop, phone):
-        expect(each.page.locator(".check-mark")).to_have_text("Checked in this browser")
+        expect(each.page.locator(".check-mark")).to_have_text("Fair play checked")
         expect(each.page.locator(".alarm")).to_have_count(0)
     assert ["signed" in event["data"] for event in laptop.events() if event["type"] == "player_resigned"] == [True]
     assert not any(signing_key[:40] in each for each in sent)
@@ -129,7 +137,7 @@ def test_a_second_device_is_no_cause_for_alarm_and_gets_the_key_in_one_step(visi
 
 def expect_calm(visitor):
     visitor.watch(visitor.match_id)
-    expect(visitor.page.locator(".check-mark")).to_have_text("Checked in this browser")
+    expect(visitor.page.locator(".check-mark")).to_have_text("Fair play checked")
     expect(visitor.page.locator(".key-note")).to_contain_text("A move of yours is unsigned")
     expect(visitor.page.locator(".alarm")).to_have_count(0)
 
@@ -155,7 +163,7 @@ def test_an_ended_device_and_a_lost_key_leave_a_sound_match_calm_and_a_swapped_k
     with ada.page.expect_navigation():
         ada.press("Go on")
     expect_calm(ada)
-    expect(ada.page.locator(".match-head")).to_contain_text("Unsigned")
+    expect_signing(ada, "Unsigned")
     ada.look("recovered")
 
     # To the page, this is a log whose seat has another key than the one that it sent.
@@ -163,7 +171,7 @@ def test_an_ended_device_and_a_lost_key_leave_a_sound_match_calm_and_a_swapped_k
     ada.page.evaluate("([name, note]) => localStorage[name] = note", [noted, note])
     ada.page.reload()
     expect(ada.page.locator(".alarm")).to_contain_text("does not show the signing key")
-    expect(ada.page.locator(".check-mark")).to_have_text("This log fails a check")
+    expect(ada.page.locator(".check-mark")).to_have_text("This match fails a fair-play check")
 
 
 def test_a_move_that_no_device_explains_is_red(visit):
@@ -236,7 +244,7 @@ def test_without_webcrypto_it_plays_unsigned_and_its_tables_are_the_clients(visi
     ada.context.add_init_script("delete Crypto.prototype.subtle")
     ada.watch(ada.create("age-of-eon", ["open", "bot:random"]))
     ada.press("Join the match")
-    expect(ada.page.locator(".match-head")).to_contain_text("Unsigned")
+    expect_signing(ada, "Unsigned")
     ada.answer_in_panel(ada.my_turn()["prompt"])
     assert "public_key" not in ada.match()["seats"][0]
     script = """async () => {

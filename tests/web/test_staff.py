@@ -351,7 +351,7 @@ def test_a_replay_tells_of_a_timeout_and_its_fork_keeps_the_clock(visit, world):
     ada = visit("Ada")
     ada.page.goto(f"/matches/{match_id}/replay?at={timeout['seq']}")
     expect(ada.page.locator(".answered")).to_contain_text(re.compile("was asked.*The default, played by the clock"))
-    expect(ada.page.locator(".answered")).to_contain_text("after the last 1 s of the bank. It is strike 1 of 3")
+    expect(ada.page.locator(".answered")).to_contain_text("after the last 1 second of the bank. It is strike 1 of 3")
     ada.look("replay-timeout")
 
     ada.press("Play on from here")

@@ -14,6 +14,15 @@ export function titled(id) {
 /** A player's name, with the tag that the server gives to one who could be taken for another. */
 export const nameOf = (player) => (player?.tag ? `${player.name} #${player.tag}` : player?.name);
 
+const ORDINALS = new Intl.PluralRules("en-GB", { type: "ordinal" });
+
+/** The API counts seats from 0. `0` gives `1st`. */
+export const placeOf = (seat) => `${seat + 1}${{ one: "st", two: "nd", few: "rd" }[ORDINALS.select(seat + 1)] ?? "th"}`;
+
+/** The API's rating starts at 0. At 30 points a unit, a gap means about what it does in chess. */
+export const ratingOf = ({ rating, provisional }) => `${Math.round(1500 + 30 * rating)}${provisional ? "?" : ""}`;
+export const PROVISIONAL = "A rating has a ? until five matches are played to the end, against three opponents or more.";
+
 export const range = (length) => Array.from({ length }, (_, index) => index);
 
 /** `95` gives `1:35`, and anything from an hour up its two largest units. */

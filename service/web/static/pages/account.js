@@ -12,7 +12,7 @@ import { Poll } from "../shell/poll.js";
 import { downloadReceipts, forgetReceipts, matchesWithReceipts, receiptsOf } from "../shell/receipts.js";
 import { ownKey, signingKey } from "../shell/signing.js";
 import { keptInTab } from "../shell/storage.js";
-import { deviceList, endToken } from "./account-devices.js";
+import { deviceList, endToken, programs } from "./account-devices.js";
 import { ownData } from "./account-export.js";
 import { identities } from "./account-identities.js";
 import { recovering, recoveryCode } from "./account-recovery.js";
@@ -20,7 +20,7 @@ import { signing } from "./account-signing.js";
 import { beingTold, myWebhook } from "./account-webhook.js";
 
 const ENDING =
-  "This device's token ends, with every copy of it, and this device forgets its signing key. Your other devices stay signed in.";
+  "This device is signed out and forgets your key. A key that you copied from it stops working. Your other devices stay signed in.";
 const TOKEN_MILLISECONDS = 10_000;
 const thenDraw = (work) => attempt((event) => work(event).then(draw));
 /** If the token ends while the page is open, this loads the page again. */
@@ -46,19 +46,27 @@ async function draw() {
         naming(me),
         carrying(me),
         deviceList(devices, draw),
-        signing(key, devices.length > 1, draw),
         elsewhere,
         recoveryCode(),
         beingTold(webhook, draw),
-        arriving(),
-        recovering(LOSS),
-        receipts(),
         ownData(),
         leaving(devices),
+        advanced(signing(key, devices.length > 1, draw), programs(me, draw), arriving(), recovering(LOSS)),
       ]
-    : [refusal ? signedOut(refusal) : naming(me), elsewhere, arriving(), recovering(LOSS), receipts()];
+    : [refusal ? signedOut(refusal) : naming(me), elsewhere, arriving(), recovering(LOSS), advanced()];
   const ownPage = me && h("a", { href: `/players/${me.id}` }, "My page, with my ratings and my challenge link");
   render(page, h("div.sheet.narrow", h("h1", me ? "My account" : "Sign in"), ownPage, sections));
+}
+
+/** What a player can do without. */
+function advanced(...sections) {
+  const forStaff = h("p", h("a", { href: "/operations" }, "Operations"), " is for those who run this server.");
+  return h(
+    "details.advanced",
+    { key: "advanced", open: location.hash === "#advanced" },
+    h("summary", "Advanced"),
+    h("div.stack", sections, receipts(), forStaff),
+  );
 }
 
 /** The player is not forgotten unasked, so that whoever comes back as them still has the signing key. */
@@ -96,7 +104,7 @@ function carrying(me) {
     if (
       !(await confirmed(
         "Replace your key?",
-        "Every other device and program is signed out, and your recovery code and webhook end. Any account that you have linked must be confirmed again. The part that signs your moves stays the same.",
+        "Every other device and program is signed out, and your recovery code and your messages elsewhere end. Any account that you have linked must be confirmed again.",
         "Replace",
       ))
     )
@@ -110,12 +118,11 @@ function carrying(me) {
     { key: "carrying" },
     h(
       "p.muted",
-      "Copy your key, and paste it on this page on the other device. That signs it in, and brings the key that signs your moves. Whoever has your key can play and sign as you. Its first part is this device's token.",
+      "Your key is your password here. Copy it, and paste it on this page on the other device. Whoever has it can play as you.",
     ),
     h(
       "div.buttons",
       h("button.button", { onclick: attempt(() => copy(whole, "Your key")) }, icon("lock"), "Copy my key"),
-      h("button.button", { onclick: attempt(() => copy(me.token, "Your token")) }, "Copy the token alone"),
       h("button.button", { onclick: replace }, icon("again"), "Replace my key"),
     ),
   );

@@ -7,7 +7,7 @@ import { titled } from "../kit/words.js";
 import { attempt } from "../shell/frame.js";
 import { facts, isOperator } from "../shell/staff.js";
 import { narration } from "../table/surround.js";
-import { nameOfSeat } from "../table/table.js";
+import { nameOfSeat, retold } from "../table/telling.js";
 
 const EVENTS_A_PAGE = 50;
 
@@ -51,7 +51,7 @@ function eventRow({ id, match, events, changed }, event) {
     "summary",
     h("b", seq),
     h("span", titled(type)),
-    h("span.muted.told", narration(event).join(" ")),
+    h("span.muted.told", narration(retold(event, match)).join(" ")),
     h("code", hash.slice(0, 12)),
   );
   const json = (value) => value && h("pre", JSON.stringify(value, null, 2));

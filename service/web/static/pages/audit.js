@@ -10,7 +10,7 @@ import { statusChip } from "../shell/match-list.js";
 import { clockWords } from "../shell/new-match.js";
 import { auditLink, drawDoorOfPrivateMatch, facts, outdated } from "../shell/staff.js";
 import { rulingList } from "../table/results.js";
-import { nameOfSeat } from "../table/table.js";
+import { nameOfSeat } from "../table/telling.js";
 import { damageZone } from "./audit-damage.js";
 import { inspector } from "./audit-events.js";
 import { Audited } from "./audit-reading.js";

@@ -3,7 +3,7 @@
 import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { spoken, zone } from "../kit/pieces.js";
-import { nameOf } from "../kit/words.js";
+import { nameOf, PROVISIONAL, ratingOf } from "../kit/words.js";
 import { request } from "../shell/api.js";
 import { attempt, copy, deadEnd, page, setTitle } from "../shell/frame.js";
 import { player } from "../shell/identity.js";
@@ -29,8 +29,12 @@ export async function open(id) {
     page,
     h(
       "div.sheet",
-      h("div.sheet-head.person", name, h("code.muted", person.id), isMe ? shareButton(person) : reportButton(person)),
-      zone("Ratings", h("table.ledger", headings(), h("tbody", rows))),
+      h("div.sheet-head.person", name, isMe ? shareButton(person) : reportButton(person)),
+      zone(
+        "Ratings",
+        h("table.ledger", headings(), h("tbody", rows)),
+        person.ratings.some((each) => each.provisional) && h("p.hint", PROVISIONAL),
+      ),
       zone(
         "Matches",
         matches.items.length
@@ -57,7 +61,7 @@ function headings() {
 
 function gameRow(person, game, isMe) {
   const standing = person.ratings.find((each) => each.game === game.id);
-  const rating = standing ? [standing.rating.toFixed(1), standing.provisional && h("div.hint", "provisional")] : "–";
+  const rating = standing ? ratingOf(standing) : "–";
   const [words, work] = isMe
     ? ["Copy link", () => copy(linkTo(person, game), "Challenge link")]
     : ["Challenge", () => newMatch(game, person)];

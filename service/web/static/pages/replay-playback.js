@@ -4,7 +4,7 @@ import { everyItem, insist, request } from "../shell/api.js";
 import { attempt } from "../shell/frame.js";
 import { Poll } from "../shell/poll.js";
 import { isOperator } from "../shell/staff.js";
-import { nameOfSeat } from "../table/table.js";
+import { nameOfSeat, retold } from "../table/telling.js";
 
 export const SPEEDS = { Slow: 2000, Steady: 900, Fast: 250 };
 const ADDRESS_MILLISECONDS = 350;
@@ -125,7 +125,8 @@ export class Playback {
     const known = this.#events.get(eyes) ?? [];
     if (known.length < upTo) {
       const options = { ...this.access, query: { as: eyes, after: known.length } };
-      this.#events.set(eyes, [...known, ...(await everyItem(`/v1/matches/${this.head.id}/events`, options))]);
+      const more = await everyItem(`/v1/matches/${this.head.id}/events`, options);
+      this.#events.set(eyes, [...known, ...more.map((event) => retold(event, this.head))]);
     }
     return this.#events.get(eyes);
   }

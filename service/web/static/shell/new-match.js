@@ -4,7 +4,7 @@ import { canonical } from "../eonlog/canonical.js";
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { seatMark } from "../kit/pieces.js";
-import { duration, nameOf, range, titled } from "../kit/words.js";
+import { duration, nameOf, placeOf, range, titled } from "../kit/words.js";
 import { MOST_STRIKES } from "../table/rulings.js";
 import { attempt, dialog } from "./frame.js";
 import { ensurePlayer, player } from "./identity.js";
@@ -56,7 +56,7 @@ function strikesHint(form) {
   return form.clock && form.seats.includes(ME) && h("p.hint", words);
 }
 
-function seatsFields(game, form, redraw, labelOf = (seat) => `Seat ${seat}`) {
+function seatsFields(game, form, redraw, labelOf = (seat) => `${placeOf(seat)} seat`) {
   const bots = game.bots.map((level) => [`bot:${level}`, `${titled(level)} bot`]);
   const rival = form.rival ? [[`player:${form.rival.id}`, `Reserved for ${nameOf(form.rival)}`]] : [];
   const choices = [[ME, "Me"], ...rival, ["open", "Another player"], ...bots];

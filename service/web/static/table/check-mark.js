@@ -17,8 +17,8 @@ export function checkMark(table) {
   const found = verdicts.get(table);
   if (!found) return null;
   const href = `/matches/${match.id}/audit`;
-  if (found.cause) return h("a.check-mark.skipped", { href, title: found.cause }, "Not checked in this browser");
-  if (!found.ok) return h("a.check-mark.failed", { href, role: "alert" }, icon("warning"), "This log fails a check");
-  const title = "Its chain, signatures, seed and shuffles. The rules are checked by the server.";
-  return h("a.check-mark", { href, title }, icon("proof"), "Checked in this browser");
+  if (found.cause) return h("a.check-mark.skipped", { href, title: found.cause }, "Fair play cannot be checked here");
+  if (!found.ok) return h("a.check-mark.failed", { href, role: "alert" }, icon("warning"), "This match fails a fair-play check");
+  const title = "This browser has checked the shuffles, and that the record of the match is unchanged.";
+  return h("a.check-mark", { href, title }, icon("proof"), "Fair play checked");
 }

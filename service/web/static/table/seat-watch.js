@@ -57,17 +57,6 @@ export class SeatWatch {
     });
   }
 
-  chip(match) {
-    const seat = match.seats[match.you];
-    if (!seat || this.#key === undefined || match.referee < 2) return null;
-    if (this.#key && seat.public_key === this.#key.publicKey) {
-      const title = `This browser signs your moves, with the key ${this.#key.fingerprint}.`;
-      return h("a.chip", { href: "/account", title }, icon("lock"), seat.signed_only ? "Signed only" : "Signed");
-    }
-    const title = "Only the server's word shows that your moves in this match are yours.";
-    return h("a.chip", { href: "/account", title }, "Unsigned");
-  }
-
   alarm(match) {
     const [cause, advice] = this.#trouble(match) ?? [];
     if (!cause) return this.#note(match);
