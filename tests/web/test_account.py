@@ -10,7 +10,7 @@ def test_a_dead_token_is_signed_out_and_comes_back_with_its_signing_key(visit):
     ada = visit("Ada Gone")
     ada.expected_errors.append("status of 401")
     page = ada.page
-    page.goto("/account")
+    page.goto("/account#advanced")
     fingerprint = page.locator("#fingerprint").inner_text()
     token = ada.http.post("/v1/me/token", json={}).raise_for_status().json()["token"]
     with ada.server.http(token) as elsewhere:
@@ -26,4 +26,5 @@ def test_a_dead_token_is_signed_out_and_comes_back_with_its_signing_key(visit):
     ada.press("Use this key")
     page.wait_for_url("/")
     page.get_by_role("link", name="Ada Gone").first.click()
+    page.get_by_text("Advanced").click()
     expect(page.locator("#fingerprint")).to_have_text(fingerprint)

@@ -66,15 +66,16 @@ def test_a_newcomer_plays_a_whole_match_on_the_board(visit, server):
     assert outcome["reason"] == "rules"
     assert "Your move" not in page.title()
     expect(page.locator(".score-sheet h2")).to_have_text(
-        {(0,): "You win", (1,): "Bot 1 wins", (): "A draw"}[tuple(outcome["winners"])]
+        {(0,): "You win", (1,): "Standard bot wins", (): "A draw"}[tuple(outcome["winners"])]
     )
     expect(page.locator(".score-sheet tr:has(.you) .total")).to_have_text(str(outcome["scores"][0]))
     expect(page.locator(".score-sheet .battles li")).to_have_count(ada.match()["view"]["battle"])
     ada.inspect("age-of-eon-finished")
 
+    ada.press("Fair play")
     receipts = ada.download("Receipts")
     assert len(receipts.read_text().splitlines()) == len(moves) + 1
-    page.get_by_role("link", name="Audit").click()
+    page.get_by_role("link", name="Audit this match").click()
     export = ada.download("Export")
     joined = json.loads(export.read_text().splitlines()[2])["event"]
     assert len(joined["data"]["entropy"]) == 48
@@ -198,7 +199,7 @@ def test_a_battle_stays_on_the_table_until_the_player_moves_on_and_the_score_she
         expect(page.locator(".lands.ended .total b")).to_have_text(totals)
         expect(page.locator(".placed")).to_have_count(placed)
         expect(page.locator(".aftermath")).to_contain_text(
-            {0: "You won", 1: "Bot 1 won", None: "A tie"}[first["winner"]]
+            {0: "You won", 1: "Standard bot won", None: "A tie"}[first["winner"]]
         )
 
     check_the_old_table()

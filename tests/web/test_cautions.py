@@ -83,7 +83,7 @@ def test_eschaton_lists_ones_own_cult_last_and_says_what_can_no_longer_be_sacrif
     ada.inspect("eschaton-spending")
 
     ada.lit(".tool[data-verb=curse]").click()
-    order = [re.compile(words) for words in ("Bot 1", "Bot 2", "your own")]
+    order = [re.compile(words) for words in ("bot 1", "bot 2", "your own")]
     expect(page.locator(".targets .tool")).to_have_text(order)
     expect(page.locator(".dock [data-action^=curse]")).to_have_text(order)
     page.locator(".targets .tool").last.click()
@@ -106,7 +106,7 @@ def test_eschaton_lists_ones_own_cult_last_and_says_what_can_no_longer_be_sacrif
     page.set_viewport_size(PHONE)
     ada.lit(f".banner[data-card={CITADEL}]").click()
     page.locator(".victims .tool").last.click()
-    expect(page.locator(".chosen")).to_have_text("Slaughter Bot 2's cubes in The Citadel")
+    expect(page.locator(".chosen")).to_have_text("Slaughter Random bot 2's cubes in The Citadel")
     check_fit_for_touch(ada)
     snap(ada, "eschaton-victims")
 

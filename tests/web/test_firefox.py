@@ -107,8 +107,11 @@ def test_two_newcomers_meet_play_and_look_back(firefox, server):
     bo.press("Join the match")
     bo.sees("dialog input").send_keys("Bo")
     bo.press("Go on")
-    bo.sees(".match-head", "Signed")
-    ada.sees(".match-head", "Unsigned")
+    for player, words in ((bo, "Signed"), (ada, "Unsigned")):
+        player.sees(".match[data-status=running] .you")
+        player.press("Fair play")
+        player.sees("dialog .signing", words)
+        player.press(selector="dialog .dismiss")
 
     # A coin toss says who picks first.
     first = eventually(lambda: next((each for each in (ada, bo) if each.run(_FIND, ".match[data-prompt]", "")), None))
@@ -126,8 +129,8 @@ def test_two_newcomers_meet_play_and_look_back(firefox, server):
     bo.press("Resign")
     bo.press("Resign", "dialog button")
     ada.sees(".score-sheet h2", "You win")
-    ada.sees(".check-mark", "Not checked in this browser")
-    bo.sees(".check-mark", "Checked in this browser")
+    ada.sees(".check-mark", "cannot be checked here")
+    bo.sees(".check-mark", "Fair play checked")
     bo.press("Audit", "a")
     bo.sees(".verdict", "These checks passed")
     ada.press("Replay", "a")

@@ -65,7 +65,7 @@ function advanced(...sections) {
     "details.advanced",
     { key: "advanced", open: location.hash === "#advanced" },
     h("summary", "Advanced"),
-    h("div.stack", sections, receipts(), forStaff),
+    h("div.stack", { id: "advanced" }, sections, receipts(), forStaff),
   );
 }
 

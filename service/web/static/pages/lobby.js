@@ -3,7 +3,7 @@
 import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { spoken, stat, zone } from "../kit/pieces.js";
-import { duration, nameOf, plural, range, titled } from "../kit/words.js";
+import { duration, nameOf, placeOf, plural, PROVISIONAL, range, ratingOf, titled } from "../kit/words.js";
 import { everyItem, request } from "../shell/api.js";
 import { attempt, page, setTitle } from "../shell/frame.js";
 import { showGuide } from "../shell/guide.js";
@@ -205,7 +205,7 @@ function rankings() {
   if (!ranked) return null;
   const tab = (game) =>
     h("button.option", { "aria-pressed": game === ranked, onclick: attempt(() => rank(game)) }, game.title);
-  const leader = ({ rank: place, player: person, bot, rating, matches, wins }) =>
+  const leader = ({ rank: place, player: person, bot, rating, provisional, matches, wins }) =>
     h(
       "tr",
       { class: { winner: person && person.id === player()?.id } },
@@ -217,7 +217,7 @@ function rankings() {
           ? h("a.seat-link.seat-tag", { href: `/players/${person.id}` }, icon("person"), h("bdi", nameOf(person)))
           : h("span.seat-tag", icon("bot"), `${titled(bot)} bot`),
       ),
-      [rating.toFixed(1), matches, wins].map((figure) => h("td.figure", figure)),
+      [ratingOf({ rating, provisional }), matches, wins].map((figure) => h("td.figure", figure)),
     );
   const headings = h(
     "tr",
@@ -226,16 +226,16 @@ function rankings() {
     ["Rating", "Played", "Won"].map((words) => h("th.figure", words)),
   );
   const board = (rows) => rows.length > 0 && h("table.ledger", h("thead", headings), h("tbody", rows.map(leader)));
-  const provisional = newcomers.length > 0 && [
+  const unsettled = newcomers.length > 0 && [
     h("h3", "Provisional"),
-    h("p.hint", "These have yet to play five matches to the end, against three opponents or more."),
+    h("p.hint", PROVISIONAL),
     board(newcomers),
   ];
   return zone(
     "Leaderboard",
     h("div.row", state.games.map(tab)),
     statistics.matches || leaders.length || newcomers.length
-      ? h("div.rankings", h("div.stack", board(leaders), provisional), h("div.stack", statistics.by_seats.map(figures)))
+      ? h("div.rankings", h("div.stack", board(leaders), unsettled), h("div.stack", statistics.by_seats.map(figures)))
       : h("p.empty", `No match of ${ranked.title} has been rated yet.`),
   );
 }
@@ -248,12 +248,12 @@ function figures({ seats, matches, mean_events: events, mean_seconds: seconds, w
       h("span.bar", {
         style: { height: `${(36 * count) / Math.max(1, ...wins)}px`, background: `var(--seat-${seat % 8})` },
       }),
-      h("span.hint", spoken("for seat "), seat),
+      h("span.hint", spoken("for the seat that is "), placeOf(seat)),
     );
   return h(
     "div.figures",
-    stat(`${matches === 1 ? "match" : "matches"} of ${seats} seats`, matches),
-    stat("events a match", Math.round(events)),
+    stat(`${matches === 1 ? "match" : "matches"} of ${plural(seats, "player")}`, matches),
+    stat("steps a match", Math.round(events)),
     stat("on average", duration(Math.round(seconds))),
     h("div.stat", h("ul.bars", wins.map(bar)), h("span", "wins by seat")),
   );

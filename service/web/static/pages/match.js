@@ -9,12 +9,12 @@ import { attempt, confirmed, dialog, page, setTitle } from "../shell/frame.js";
 import { showGuide } from "../shell/guide.js";
 import { ensurePlayer, linkTo, player } from "../shell/identity.js";
 import { onNotices } from "../shell/notices.js";
-import { downloadReceipts, receiptsOf } from "../shell/receipts.js";
 import { reportPlayer } from "../shell/report.js";
 import { join, rematch } from "../shell/seating.js";
 import { asPlayerOrStaff } from "../shell/staff.js";
 import { HintButton } from "../table/advice.js";
 import { loadGame } from "../table/boards.js";
+import { showFairPlay } from "../table/fair-play.js";
 import { LiveMatch } from "../table/live-match.js";
 import { looksChip } from "../table/looks.js";
 import { panel } from "../table/panel.js";
@@ -207,14 +207,13 @@ class MatchPage {
       match.phase && !match.outcome && h("span.chip", titled(match.phase)),
       match.tournament && h("a.chip", { href: `/tournaments/${match.tournament}` }, icon("crown"), "Tournament"),
       match.parent &&
-        h("a.chip", { href: `/matches/${match.parent.match}/replay?at=${match.parent.seq}` }, icon("fork"), "Fork"),
+        h("a.chip", { href: `/matches/${match.parent.match}/replay?at=${match.parent.seq}` }, icon("fork"), "Played on"),
       looksChip(match),
-      this.#live.watch.chip(match),
       h(
         "div.match-tools",
         this.table.coach.switch(),
         tool("book", "How to play", () => showGuide(this.game)),
-        seat && receiptsOf(match.id).length > 0 && tool("download", "Receipts", () => downloadReceipts(match.id)),
+        tool("proof", "Fair play", () => showFairPlay(match)),
         possibleProposals(this.#live).map((proposal) => tool(...proposal)),
         mayResign && tool("flag", "Resign", () => this.#resign()),
       ),

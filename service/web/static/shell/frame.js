@@ -28,7 +28,7 @@ export function drawMasthead() {
       { "aria-label": "Site" },
       link("/", "Lobby"),
       link("/tournaments", "Tournaments"),
-      link("/operations", "Operations"),
+      keptInTab.get("staff") && link("/operations", "Operations"),
       inMasthead,
       link("/account", icon("person"), h("bdi", me?.name ?? "Sign in")),
     ),

@@ -4,7 +4,7 @@ import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { seatTag, spoken } from "../kit/pieces.js";
 import { ago, plural, titled } from "../kit/words.js";
-import { nameOfSeat } from "../table/table.js";
+import { nameOfSeat } from "../table/telling.js";
 import { freeSeats, seatKeptForMe } from "../table/waiting-room.js";
 import { request } from "./api.js";
 import { clockWords } from "./new-match.js";

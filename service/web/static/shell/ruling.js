@@ -1,7 +1,7 @@
 // An operator's dialogs for ruling on a finished match. Each gives the match as it then is, or null.
 
 import { h } from "../kit/dom.js";
-import { nameOfSeat } from "../table/table.js";
+import { nameOfSeat } from "../table/telling.js";
 import { callAsStaff, withReason } from "./staff.js";
 
 const SEEN = "Its log stays, and all who may see the match see your reason.";

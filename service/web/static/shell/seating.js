@@ -3,7 +3,7 @@
 import { randomText } from "../eonlog/bytes.js";
 import { takeSeat } from "../eonlog/commands.js";
 import { insist, refuse, request } from "./api.js";
-import { player } from "./identity.js";
+import { linkTo, player } from "./identity.js";
 import { notify } from "./frame.js";
 import { sender } from "./signing.js";
 import { kept } from "./storage.js";
@@ -28,10 +28,10 @@ export function keyThatJoined(id) {
 }
 
 /** `path` is where matches or forks are made. Without `seat`, the player only watches. */
-export async function createAndGo(path, body, { seat, invite }) {
-  const match = await request("POST", path, { body, invite, once: randomText() });
-  if (seat !== undefined) await join(match.id, { seat });
-  location.assign(`/matches/${match.id}`);
+export async function createAndGo(path, body, { seat, invite, token }) {
+  const match = await request("POST", path, { body, invite, token, once: randomText() });
+  if (seat !== undefined) await join(match.id, { seat, invite: match.invite });
+  location.assign(linkTo(match));
 }
 
 /** Whoever asks first creates the rematch, and the others get the same one. */

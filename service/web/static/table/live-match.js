@@ -8,6 +8,7 @@ import { sendCommand } from "../shell/signing.js";
 import { goesBack } from "./rewinds.js";
 import { SeatWatch } from "./seat-watch.js";
 import { narration } from "./surround.js";
+import { retold } from "./telling.js";
 import { keepUnansweredMove, unansweredMoveIn } from "./unsent.js";
 
 const BEAT_MILLISECONDS = 650;
@@ -78,9 +79,9 @@ export class LiveMatch {
 
   #receive(frames) {
     const events = frames.map((frame) => frame.event);
-    this.#events.push(...events);
-    this.watch.see(events);
     const match = frames.findLast((frame) => frame.match)?.match;
+    this.#events.push(...events.map((event) => retold(event, match ?? this.#queue.at(-1) ?? this.match)));
+    this.watch.see(events);
     if (match) this.#queue.push(match);
     this.#onFrame();
     if (this.#beat === null) this.#showNext();

@@ -2,7 +2,7 @@
 
 import { h } from "../kit/dom.js";
 import { joined, moment } from "../kit/words.js";
-import { nameOfSeat } from "./table.js";
+import { nameOfSeat } from "./telling.js";
 
 function wordsOf({ kind, winners }, match) {
   if (kind === "void") return "An operator voided this match";

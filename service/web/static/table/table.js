@@ -2,18 +2,13 @@
 
 import { h } from "../kit/dom.js";
 import { Glossary } from "../kit/keywords.js";
-import { nameOf, titled } from "../kit/words.js";
+import { titled } from "../kit/words.js";
 import { request } from "../shell/api.js";
 import { loadBoard, loadTeaching } from "./boards.js";
 import { explainCards } from "./card-notes.js";
 import { Choice } from "./choice.js";
 import { Coach } from "./coach.js";
-
-/** The same names as the server's narration uses. An imported match's players never had names here. */
-export function nameOfSeat({ seat, player, bot }, { imported }) {
-  if (player) return nameOf(player) ?? `${imported ? "Seat" : "Erased player"} ${seat}`;
-  return bot ? `Bot ${seat}` : "Open seat";
-}
+import { nameOfSeat } from "./telling.js";
 
 function mentionsOf(value) {
   if (typeof value === "string") return [value];

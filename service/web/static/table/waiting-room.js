@@ -3,7 +3,7 @@
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { seatMark } from "../kit/pieces.js";
-import { plural, titled } from "../kit/words.js";
+import { placeOf, plural, titled } from "../kit/words.js";
 import { attempt, copy } from "../shell/frame.js";
 import { linkTo, player } from "../shell/identity.js";
 import { clockWords } from "../shell/new-match.js";
@@ -26,7 +26,7 @@ export function waitingRoom(table, game, sit) {
       return h("li.place", linkedSeatTag(table, table.seats[seat.seat]), icon(seat.player ? "person" : "bot"));
     const offer = h(
       "button.button.small",
-      { "aria-label": `Sit here, in seat ${seat.seat}`, onclick: sit(seat.seat) },
+      { "aria-label": `Sit here, in the ${placeOf(seat.seat)} seat`, onclick: sit(seat.seat) },
       "Sit here",
     );
     const keptFor = seat === mine ? "you" : h("bdi", seat.reserved_name ?? "a player who has gone");
@@ -62,10 +62,5 @@ export function waitingRoom(table, game, sit) {
       h("button.button", { onclick: attempt(() => copy(link, "Invitation link")) }, icon("link"), "Copy"),
     ),
     h("ul.places", match.seats.map(place)),
-    h(
-      "p.aside",
-      "The server has committed to its seed already. Each player's browser adds chance of its own on joining, so the server alone cannot choose the deal. ",
-      h("code", match.commitment),
-    ),
   );
 }
