@@ -8,7 +8,6 @@ import pytest
 from eonlog.auditor import matches
 from eonlog.auditor.audit import Audit
 from eonlog.auditor.state import State
-from eonlog.cli import remote
 from eonlog.client import Client
 from eonlog.events.exports.reading import read_export
 from eonlog.events.exports.writing import Ancestor
@@ -25,22 +24,9 @@ from eonlog.loop import on_loop
 from eonlog.referee import commands, signed_moves
 from eonlog.runtime.locks import locked
 from tests.support import ledgers
-from tests.support.auditors import Auditor
 from tests.support.ledgers import GAMES, entered, entries_of, resigned_match, rewrite_ledger
 from tests.support.signing import start_signed
 from tests.support.world import World
-
-
-@pytest.fixture
-def world(real_world):
-    return real_world
-
-
-@pytest.fixture
-def auditor(world, tmp_path, monkeypatch):
-    auditor = Auditor(world, tmp_path / "audit.json")
-    monkeypatch.setattr(remote, "Client", auditor.client)
-    return auditor
 
 
 def sign_again(world, match_id, edit, keyring=None):

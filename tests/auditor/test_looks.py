@@ -2,17 +2,8 @@
 
 import pytest
 
-from eonlog.cli import remote
 from eonlog.referee import looks
 from tests.support import ledgers
-from tests.support.auditors import Auditor
-
-
-@pytest.fixture
-def auditor(real_world, tmp_path, monkeypatch):
-    auditor = Auditor(real_world, tmp_path / "audit.json")
-    monkeypatch.setattr(remote, "Client", auditor.client)
-    return auditor
 
 
 def finish(world, match_id, player):

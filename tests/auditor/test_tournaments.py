@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from eonlog.cli import remote, saving_evidence
+from eonlog.cli import saving_evidence
 from eonlog.events.exports.reading import read_export
 from eonlog.events.ledger.checkpoints import leaf_of
 from eonlog.events.ledger.entries import Entry
@@ -18,7 +18,6 @@ from eonlog.loop import on_loop
 from eonlog.projections.tournaments import standings
 from eonlog.service.admin.backups.ledger import LedgerCopier
 from tests.support import ledgers
-from tests.support.auditors import Auditor
 from tests.support.command_line import run
 from tests.support.cups import Cup
 from tests.support.forgery import events_of, resigned
@@ -28,14 +27,7 @@ from tests.support.witnesses import Panel
 
 
 @pytest.fixture
-def world(real_world):
-    return real_world
-
-
-@pytest.fixture
-def auditor(world, tmp_path, monkeypatch):
-    auditor = Auditor(world, tmp_path / "audit.json")
-    monkeypatch.setattr(remote, "Client", auditor.client)
+def auditor(auditor, monkeypatch):
     monkeypatch.setattr(saving_evidence, "_LEDGER_SECONDS", 0)
     monkeypatch.setattr("eonlog.cli.commands.verify.usable_cores", lambda: 1)
     return auditor

@@ -7,25 +7,11 @@ import pytest
 
 from eonlog.auditor import fetching, listing, matches
 from eonlog.auditor.keeping import KeptLogs
-from eonlog.cli import remote
 from eonlog.events.redis import redis_keys
 from tests.support import ledgers
-from tests.support.auditors import Auditor
 from tests.support.command_line import run
 from tests.support.ledgers import entered, resigned_match
 from tests.support.logs import short_log
-
-
-@pytest.fixture
-def world(real_world):
-    return real_world
-
-
-@pytest.fixture
-def auditor(world, tmp_path, monkeypatch):
-    auditor = Auditor(world, tmp_path / "audit.json")
-    monkeypatch.setattr(remote, "Client", auditor.client)
-    return auditor
 
 
 @pytest.fixture

@@ -19,11 +19,6 @@ from tests.support.witnesses import UNKNOWN_KIND, Panel, falsified
 
 
 @pytest.fixture
-def world(real_world):
-    return real_world
-
-
-@pytest.fixture
 def panel(world, tmp_path):
     return Panel(world, tmp_path / "panel")
 
