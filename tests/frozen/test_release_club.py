@@ -1,5 +1,6 @@
 """A club carries on with what it stored. That it all reads as it did is test_release_data.py's to show."""
 
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 
@@ -76,6 +77,28 @@ def test_the_finished_tournament_verifies_and_the_open_one_starts(release, data,
         ada.start_tournament(waiting)
         (table,) = eventually(lambda: ada.tournament(waiting)["rounds"])[0]["tables"]
     assert set(table["players"]) == {id_of(release, "Ada"), id_of(release, "Eve")}
+
+
+def test_rulings_on_the_finished_tournament_verify_and_outlast_a_restore(release, data, tmp_path):
+    cup = release.contents["tournaments"]["finished"]["id"]
+    path, why = f"/v1/tournaments/{cup}", {"reason": "Seen by the arbiter"}
+    with release.with_workers(data) as server, server.http(release.token("operator")) as operator:
+        before = operator.get(path).json()
+        table, first = before["rounds"][0]["tables"][0], before["standings"][0]["player"]["id"]
+        losers = [player for player in table["players"] if player not in table["winners"]]
+        operator.post(f"{path}/tables/{table['match']}/result", json=why | {"winners": losers}).raise_for_status()
+        ruled = operator.post(f"{path}/players/{first}/remove", json=why | {"disqualify": True}).json()
+        assert ruled["rounds"][0]["tables"][0]["winners"] == losers
+        assert (ruled["standings"][-1]["player"]["id"], ruled["standings"][-1]["rank"]) == (first, None)
+        assert server.run("backup", tmp_path / "backup").returncode == 0
+
+    (restored := tmp_path / "restored").mkdir()
+    shutil.copy(data / "keyring.json", restored)
+    assert eonlog("restore", tmp_path / "backup", "--data", restored).returncode == 0
+    with release.with_workers(restored) as server, server.http() as http:
+        assert http.get(path).json() == ruled
+        points = {row["player"]["id"]: row["points"] for row in ruled["standings"]}
+        assert verified_standings(release, server, cup, tmp_path / "cup") == points
 
 
 def test_talk_and_notices_read_as_they_did_and_talk_goes_on(release, data):
