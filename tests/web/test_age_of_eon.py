@@ -39,7 +39,7 @@ def move_on_the_board(player, match):
 
 
 def test_a_newcomer_plays_a_whole_match_on_the_board(visit, server):
-    ada = visit()
+    ada = visit(has_touch=True)
     page = ada.page
     page.goto("/")
     page.get_by_label("Your name").fill("Ada")

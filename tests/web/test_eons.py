@@ -62,7 +62,7 @@ def move_on_the_board(visitor, match, verbs):
 
 
 def test_a_whole_match_is_played_on_the_board(visit):
-    ada, verbs = visit("Ada"), Counter()
+    ada, verbs = visit("Ada", has_touch=True), Counter()
     ada.start("eons", ["open", "bot:standard"])
     ada.my_turn()
     ada.look("eons-2-early")
