@@ -49,7 +49,7 @@ def test_a_player_checks_their_match_with_the_server_and_without_it(visit, serve
     edited = export.read_bytes().replace(b'"type":"player_resigned"', b'"type":"player_returned"')
     page.route("**/export", lambda route: route.fulfill(body=edited))
     page.reload()
-    expect(page.locator(".verdict")).to_have_text(["This match fails a fair-play check", "The server finds no fault"])
+    expect(page.locator(".verdict")).to_have_text(["This log fails a check", "The server finds no fault"])
     expect(page.locator(".check.failed b")).to_have_text(["Chain", "Result"])
     page.goto(f"/matches/{match_id}")
     expect(page.locator(".check-mark")).to_have_text("This match fails a fair-play check")
