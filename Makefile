@@ -4,7 +4,7 @@ READY := .venv/ready
 # The tests start hundreds of processes, and each would compile every module again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help run test test-slow lint format types bench bench-quick chaos redis
+.PHONY: help run test test-slow lint format types docs bench bench-quick chaos redis
 
 help: ## List the tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -32,6 +32,9 @@ format: $(READY) ## Format the code, and fix what ruff can
 
 types: $(READY) node_modules ## Write the npm package's types anew from the OpenAPI file
 	$(BIN)/python clients/js/write_types.py
+
+docs: $(READY) ## Write the manual's generated tables anew from the code
+	$(BIN)/cog -r -I . --verbosity=1 docs/reference/*.md
 
 bench: redis benchmarks/node/node_modules ## Measure speed; ARGS=--help lists the measures
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -1,5 +1,4 @@
 from dataclasses import fields
-from pathlib import Path
 
 import pytest
 
@@ -48,8 +47,6 @@ def test_a_flag_takes_the_place_of_even_a_wrong_variable():
     assert Settings.from_environment({"EONLOG_PORT": "http"}, port=80).port == 80
 
 
-def test_every_setting_has_a_flag_and_is_documented():
-    page = (Path(__file__).parents[1] / "docs/operations.md").read_text()
-    for setting in fields(Settings):
-        assert setting.name in {option.name for option in serve.params}
-        assert f"`--{setting.name.replace('_', '-')}" in page
+def test_every_setting_has_a_flag():
+    """The manual's page of settings is made from the flags."""
+    assert {setting.name for setting in fields(Settings)} <= {option.name for option in serve.params}

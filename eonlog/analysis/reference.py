@@ -13,7 +13,7 @@ from eonlog.games.kit.effects import secret_fields
 from eonlog.games.registry import installed_games
 from eonlog.referee.effects import RULINGS
 
-COMMAND = "python -m eonlog.analysis.reference > docs/tables.md"
+COMMAND = "python -m eonlog.analysis.reference"
 
 _SCALARS = {int: "integer", str: "text", bool: "boolean", NoneType: "null"}
 
@@ -22,8 +22,8 @@ def page(games: Iterable[Game[Any]]) -> str:
     lines = [
         "# Columns and effects",
         "",
-        "What [`eonlog tables` and `eonlog sql`](analysis.md) give. Times are in UTC. This page is made from the code,",
-        f"by `{COMMAND}`, which also covers any game that you have installed.",
+        "What [`eonlog tables` and `eonlog sql`](analysis.md) give. Times are in UTC.",
+        f"`{COMMAND}` prints this page for the games that you have installed.",
     ]
     for table, row in TABLES.items():
         lines += [

@@ -11,23 +11,56 @@ from eonlog.output import Unusable
 from eonlog.settings import Settings, SettingsError
 
 _STORE_OPTIONS = [
-    click.option("--data", metavar="DIR", help="The data folder.  [default: ~/.local/share/eonlog]"),
-    click.option("--redis", metavar="URL", help="Use this Redis, not the private one in the data folder."),
-    click.option("--keyring", metavar="FILE", help="[default: keyring.json in the data folder]"),
-    click.option("--archive", metavar="DIR|URL", help="Where old matches go.  [default: archive in the data folder]"),
-    click.option("--min-replicas", metavar="auto|N", help="Replicas that must have each write.  [default: auto]"),
+    click.option(
+        "--data",
+        metavar="DIR",
+        help="The folder for the private Redis, the keyring and the archive.  [default: ~/.local/share/eonlog]",
+    ),
+    click.option(
+        "--redis",
+        metavar="URL",
+        help="Use this Redis: redis://, rediss://, unix://, redis+sentinel://HOST:PORT,.../NAME or "
+        "redis+cluster://HOST:PORT,...  [default: a private one in the data folder]",
+    ),
+    click.option(
+        "--keyring",
+        metavar="FILE",
+        help="The file of signing keys, made on first start. No backup holds it.  [default: keyring.json in the "
+        "data folder]",
+    ),
+    click.option(
+        "--archive",
+        metavar="DIR|URL",
+        help="Where old matches go. Every process must reach the same place.  [default: archive in the data folder]",
+    ),
+    click.option(
+        "--min-replicas",
+        metavar="auto|N",
+        help="How many replicas must have a write before anyone sees it.  [default: auto]",
+    ),
 ]
 
-queue_option = click.option("--queue-redis", metavar="URL", help="A Redis for RQ's queues.  [default: the same one]")
+queue_option = click.option(
+    "--queue-redis",
+    metavar="URL",
+    help="A Redis for the workers' queues. Redis Cluster needs one.  [default: the same Redis]",
+)
 data_loss_option = click.option(
     "--allow-data-loss", is_flag=True, help="Accept a Redis that does not sync each write to disk."
 )
 archive_after_option = click.option(
-    "--archive-after", type=int, metavar="SECONDS", help="From a match's end to its archiving.  [default: 7 days]"
+    "--archive-after",
+    type=int,
+    metavar="SECONDS",
+    help="How long a finished match stays in Redis before it is archived.  [default: 7 days]",
 )
-backup_to_option = click.option("--backup-to", metavar="DIR|URL", help="Where the workers keep a backup up to date.")
+backup_to_option = click.option(
+    "--backup-to", metavar="DIR|URL", help="Where the workers keep a backup up to date. Give every worker the same."
+)
 backup_days_option = click.option(
-    "--backup-days", type=float, help="How far back the backup can be restored.  [default: as before, or 14]"
+    "--backup-days",
+    type=float,
+    help="How many days back the backup can be restored.  [default: what the backup remembers, or 14]",
 )
 
 

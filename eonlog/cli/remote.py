@@ -34,7 +34,7 @@ def as_player(command: Callable[..., None]) -> Callable[..., None]:
     """Passes a client first. Without `--token`, it is the player whom `eonlog play` remembers."""
 
     @url_option
-    @click.option("--token", help="[default: the one that is remembered for --name]")
+    @click.option("--token", help="Your token.  [default: the one that is remembered for --name]")
     @click.option("--name", help="Who you are. Each name's token is remembered.  [default: the last one used]")
     @wraps(command)
     def with_client(url: str, token: str | None, name: str | None, **given: Any) -> None:

@@ -8,7 +8,7 @@ from eonlog.files import write_output
 from eonlog.output import explained
 
 output_option = click.option(
-    "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="[default: stdout]"
+    "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), help="The file to write.  [default: stdout]"
 )
 
 

@@ -9,7 +9,9 @@ from eonlog.events.ledger.witnessing.quorum import BadWitnessFile, Quorum, Witne
 from eonlog.output import Unusable, notice, plain
 
 witnesses_option = click.option(
-    "--witnesses", metavar="FILE", help="One witness a line: its verifier key, a space, and its URL."
+    "--witnesses",
+    metavar="FILE",
+    help="A file of the ledger's witnesses, one a line: its verifier key, a space, and its URL.",
 )
 quorum_option = click.option(
     "--quorum", type=click.IntRange(1), metavar="N", help="How many of --witnesses must have cosigned.  [default: all]"

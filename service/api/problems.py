@@ -24,23 +24,25 @@ from eonlog.service.api.messages import Reply, reply
 
 log = structlog.get_logger()
 
-STATUSES = {
-    "malformed_request": 400,
-    "unauthenticated": 401,
-    "forbidden": 403,
-    "not_found": 404,
-    "method_not_allowed": 405,
-    "stale_prompt": 409,
-    "match_full": 409,
-    "match_not_running": 409,
-    "too_large": 413,
-    "invalid_request": 422,
-    "illegal_action": 422,
-    "rate_limited": 429,
-    "internal_error": 500,
-    "corrupt_log": 500,
-    "unavailable": 503,
+CODES = {
+    "malformed_request": (400, "The request cannot be read, or its body is not JSON or has NaN or a lone surrogate."),
+    "unauthenticated": (401, "The token does not work, or the route needs one and none was sent."),
+    "forbidden": (403, "The caller has the wrong role, has no seat, is suspended, or may not see those secrets yet."),
+    "not_found": (404, "There is no such thing, or the caller may not know of it."),
+    "method_not_allowed": (405, "The route does not take that method. The `Allow` header lists those that it does."),
+    "stale_prompt": (409, "The prompt is used, has changed or is not yours, or a signature names the wrong event."),
+    "match_full": (409, "No seat, or no place in the tournament, is free."),
+    "match_not_running": (409, "The match or tournament is not in a state that allows this."),
+    "too_large": (413, "The body is too large. A long request line gets 414, and large headers get 431."),
+    "invalid_request": (422, "A field, a query parameter or a signature is wrong, missing or unknown."),
+    "illegal_action": (422, "The answer does not fit the prompt."),
+    "rate_limited": (429, "The caller is over a limit. Try again after `Retry-After` seconds."),
+    "internal_error": (500, "The server failed. Its log has the cause."),
+    "corrupt_log": (500, "The stored log fails its checks, so the match is neither shown nor played."),
+    "unavailable": (503, "The store did not answer. The request may be stored: send it again after `Retry-After`."),
 }
+"""The status and the meaning of each code that any route may give."""
+STATUSES = {code: status for code, (status, _) in CODES.items()}
 UNAVAILABLE = (RedisError, Contended, KeyringError)
 
 _OUTAGES = (

@@ -17,7 +17,7 @@ _Seq: TypeAlias = Annotated[int, msgspec.Meta(ge=0)]
 
 
 class CursorExpired(Exception):
-    """The feed cannot go on from this cursor without a gap or an untruth. Its message says why."""
+    """The feed cannot go on from this cursor, as when it is too old or the store was restored."""
 
     code = "cursor_expired"
 

@@ -1,4 +1,4 @@
-"""How much one caller may ask of the service. docs/limits.md states the figures."""
+"""How much one caller may ask of the service. docs/reference/limits.md states the figures."""
 
 import math
 from contextvars import ContextVar

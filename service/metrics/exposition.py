@@ -18,31 +18,13 @@ from eonlog.events.store.damage import Damage
 from eonlog.events.store.schedule import MATCH_LANES
 from eonlog.events.store.streams import Store
 from eonlog.referee.event_types import LogKind
+from eonlog.service.metrics.catalogue import COUNTERS, GAUGES, HISTOGRAMS
 from eonlog.service.metrics.counting import BUCKET_NAMES, MICROSECONDS, Metrics, Series, open_streams, totals
 from eonlog.service.metrics.lag import Lag
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 
 _VERSION = version("eonlog")
-_COUNTERS = {
-    "actions": ("Actions that were answered with a receipt", ()),
-    "http_requests": ("Requests answered", ("route", "method", "status")),
-    "rate_limited": ("Requests refused by a limit", ("limit",)),
-    "lost_races": ("Appends that were tried again because another writer was first", ()),
-    "clock_corrections": ("Events that made an outage good, or a step back of the clock", ("type",)),
-    "worker_events": ("Events that the clock's and the bots' workers stored", ("type",)),
-}
-_HISTOGRAMS = {
-    "http_request_duration_seconds": ("Time until the reply began", "kind"),
-    "timer_lateness_seconds": ("Time from when a timeout, resolution or bot's move was due until it was done", "lane"),
-}
-_BACKUP = {
-    "set_up": "Whether the workers keep a backup, or one was made by hand",
-    "age_seconds": "Time since the newest moment that the backup holds, or +Inf if there is none",
-    "late": "Whether it is older than it should be",
-    "failing": "Whether the last try to back up, or to prune the backup, failed",
-    "faults": "Logs that are damaged in the backup, or left out",
-}
 
 
 @dataclass(frozen=True)
@@ -67,11 +49,11 @@ def exposition(
             metrics.flush()
         families = [*_counted(totals(store.redis)), *_measured(store, lag), _writable(rehearse)]
         families += _witnesses(cosignatures, lag.now())
-        families += (_gauge(f"backup_{name}", _BACKUP[name], value) for name, value in backup().items())
+        families += (_gauge(f"backup_{name}", value) for name, value in backup().items())
     except RedisError:
         families = []
-    up = _gauge("store_up", "Whether Redis answers", bool(families))
-    build = _gauges("build_info", "The version of the process that answered", "version", {_VERSION: 1})
+    up = _gauge("store_up", bool(families))
+    build = _gauges("build_info", {_VERSION: 1})
     return generate_latest(_Collected([up, build, *families]))
 
 
@@ -80,18 +62,18 @@ def _writable(rehearse: Callable[[], None]) -> Metric:
     with suppress(ResponseError, NotReplicated, KeyringError):
         rehearse()
         is_writable = True
-    return _gauge("store_writable", "Whether the process that answered could store an action", is_writable)
+    return _gauge("store_writable", is_writable)
 
 
 def _counted(counts: Mapping[Series, int]) -> Iterator[Metric]:
-    for name, (about, labels) in _COUNTERS.items():
+    for name, (about, labels) in COUNTERS.items():
         counter = CounterMetricFamily(f"eonlog_{name}", about, labels=labels)
         found = sorted(series for series in counts if series[0] == name) if labels else [(name,)]
         for series in found:
             counter.add_metric(series[1:], counts.get(series, 0))
         yield counter
-    for name, (about, label) in _HISTOGRAMS.items():
-        histogram = HistogramMetricFamily(f"eonlog_{name}", about, labels=[label])
+    for name, (about, labels) in HISTOGRAMS.items():
+        histogram = HistogramMetricFamily(f"eonlog_{name}", about, labels=labels)
         for value in sorted({series[1] for series in counts if series[0] == name}):
             running = accumulate(counts.get((name, value, bucket), 0) for bucket in BUCKET_NAMES)
             seconds = counts.get((name, value, MICROSECONDS), 0) / 1e6
@@ -102,27 +84,24 @@ def _counted(counts: Mapping[Series, int]) -> Iterator[Metric]:
 def _measured(store: Store, lag: Lag) -> Iterator[Metric]:
     now = lag.now()
     backlog = {lane: lag.schedule.backlog(lane, now) for lane in MATCH_LANES}
-    yield _gauge("matches", "Matches ever stored", store.count())
+    yield _gauge("matches", store.count())
     stuck = lag.schedule.stuck().values()
-    yield _gauge("stuck_matches", "Matches that are held, or whose job keeps failing", len(stuck))
-    yield _gauge("held_matches", "Matches that a crash in their rules holds", sum("held" in each for each in stuck))
+    yield _gauge("stuck_matches", len(stuck))
+    yield _gauge("held_matches", sum("held" in each for each in stuck))
     damaged = [LogKind.of(stream) for stream in Damage(store.redis).found()]
-    yield _gauge("damaged_matches", "Stored logs that are damaged, of any kind", len(damaged))
-    yield _gauges("damaged_logs", "Those by kind", "kind", {kind.value: damaged.count(kind) for kind in LogKind})
-    yield _gauge("streams", "Open streams", open_streams(store.redis, now))
-    yield _gauges("workers", "Living workers", "lane", lag.workers_by_lane())
-    yield _gauges("queue_backlog", "Matches that are due and unclaimed", "lane", backlog)
-    yield _gauges("queue_lag_seconds", "How long the oldest of those has been due", "lane", lag.of_queues())
-    yield _gauges("projection_lag_seconds", "Age of the oldest unread entry", "projection", lag.of_projections())
+    yield _gauge("damaged_matches", len(damaged))
+    yield _gauges("damaged_logs", {kind.value: damaged.count(kind) for kind in LogKind})
+    yield _gauge("streams", open_streams(store.redis, now))
+    yield _gauges("workers", lag.workers_by_lane())
+    yield _gauges("queue_backlog", backlog)
+    yield _gauges("queue_lag_seconds", lag.of_queues())
+    yield _gauges("projection_lag_seconds", lag.of_projections())
     stopped = {name: bool(health.error) for name, health in lag.plug_ins.health().items()}
-    yield _gauge("stopped_projections", "Plug-ins' read models that have stopped", sum(stopped.values()))
-    yield _gauges("projection_stopped", "Whether that one has", "projection", stopped)
+    yield _gauge("stopped_projections", sum(stopped.values()))
+    yield _gauges("projection_stopped", stopped)
     memories = {report.name: report.facts for report in server_reports(store.redis, "memory")}
-    for name, about, fact in (
-        ("redis_memory_used_bytes", "Memory in use", "used_memory"),
-        ("redis_memory_limit_bytes", "maxmemory, or 0 for none", "maxmemory"),
-    ):
-        yield _gauges(name, about, "server", {each: facts[fact] for each, facts in memories.items() if fact in facts})
+    for name, fact in (("redis_memory_used_bytes", "used_memory"), ("redis_memory_limit_bytes", "maxmemory")):
+        yield _gauges(name, {each: facts[fact] for each, facts in memories.items() if fact in facts})
 
 
 def _witnesses(cosignatures: CosignatureStore, now: int) -> Iterator[Metric]:
@@ -130,17 +109,17 @@ def _witnesses(cosignatures: CosignatureStore, now: int) -> Iterator[Metric]:
     standings = {"+".join(key.split("+")[:2]): each for key, each in cosignatures.standings().items()}
     up = {name: each.answer is Answer.COSIGNED for name, each in standings.items()}
     ages = {name: (now - each.cosigned_at) / 1000 for name, each in standings.items() if each.cosigned_at}
-    yield _gauge("witnesses_failing", "Witnesses that did not cosign when last asked", len(up) - sum(up.values()))
-    yield _gauges("witness_up", "Whether the witness cosigned when last asked", "witness", up)
-    yield _gauges("witness_cosignature_age_seconds", "Time since the witness last cosigned", "witness", ages)
+    yield _gauge("witnesses_failing", len(up) - sum(up.values()))
+    yield _gauges("witness_up", up)
+    yield _gauges("witness_cosignature_age_seconds", ages)
 
 
-def _gauge(name: str, about: str, value: float) -> Metric:
-    return GaugeMetricFamily(f"eonlog_{name}", about, value)
+def _gauge(name: str, value: float) -> Metric:
+    return GaugeMetricFamily(f"eonlog_{name}", GAUGES[name].about, value)
 
 
-def _gauges(name: str, about: str, label: str, values: Mapping[str, float]) -> Metric:
-    gauge = GaugeMetricFamily(f"eonlog_{name}", about, labels=[label])
+def _gauges(name: str, values: Mapping[str, float]) -> Metric:
+    gauge = GaugeMetricFamily(f"eonlog_{name}", GAUGES[name].about, labels=GAUGES[name].labels)
     for each, value in values.items():
         gauge.add_metric([each], value)
     return gauge

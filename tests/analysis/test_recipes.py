@@ -7,9 +7,7 @@ from statistics import median
 
 import pytest
 
-from eonlog.analysis import reference
-from eonlog.games.registry import installed_games
-from tests.docs.examples import ROOT, blocks
+from tests.docs.examples import blocks
 from tests.support.forgery import events_of, first
 
 
@@ -123,8 +121,3 @@ def test_the_tables_open_in_pandas(club_logs, club_tables, monkeypatch, capsys):
     assert capsys.readouterr().out == f"{given}\n"
     for table in ("matches", "seats", "events"):
         assert set(names["pandas"].read_parquet(f"tables/{table}.parquet")["match"]) == {log.match for log in club_logs}
-
-
-def test_the_reference_is_that_of_the_code():
-    is_current = (ROOT / "docs" / "tables.md").read_text() == reference.page(installed_games().values())
-    assert is_current, f"A column or an effect has changed. Run: {reference.COMMAND}"

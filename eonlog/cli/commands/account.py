@@ -37,7 +37,9 @@ def key(client: Client) -> None:
 
 
 @account.command("sign-in")
-@click.option("--key", prompt="Your key", hide_input=True, help="[default: it is asked for]")
+@click.option(
+    "--key", prompt="Your key", hide_input=True, help="From `eonlog account key`.  [default: it is asked for]"
+)
 @url_option
 def sign_in(key: str, url: str) -> None:
     """Sign in with the key from another device. This one gets a token of its own, and keeps the signing key."""
@@ -79,7 +81,7 @@ def recovery_code(client: Client) -> None:
 
 
 @account.command()
-@click.option("--code", prompt="Recovery code", help="[default: it is asked for]")
+@click.option("--code", prompt="Recovery code", help="The recovery code.  [default: it is asked for]")
 @url_option
 def recover(code: str, url: str) -> None:
     """Trade a recovery code for a new token, and keep that. All other tokens and your webhook stop working."""

@@ -35,7 +35,9 @@ def list_damaged(as_json: bool, url: str, token: str | None, invite: str | None)
 
 @damaged.command()
 @click.argument("match")
-@click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), required=True)
+@click.option(
+    "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The file to write."
+)
 @api_options
 def download(match: str, output: Path, url: str, token: str | None, invite: str | None) -> None:
     """Save a log exactly as it is stored. MATCH is as `list` shows it."""

@@ -22,7 +22,9 @@ _PAGE = 200
 
 @click.command()
 @click.option("--game", help="Only this game's.")
-@click.option("--status", type=click.Choice(["open", "running", "paused", "finished"]))
+@click.option(
+    "--status", type=click.Choice(["open", "running", "paused", "finished"]), help="Only those in this state."
+)
 @click.option("--player", metavar="ID|NAME", help="Only those in which this player sits.")
 @click.option("--since", metavar="TIME", callback=read_time, help="Created then or later: 2027-01-31T18:00, or 2h.")
 @click.option("--until", metavar="TIME", callback=read_time, help="Created before then.")

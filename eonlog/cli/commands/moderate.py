@@ -200,7 +200,9 @@ def result(client: Client, match: str, winners: tuple[int, ...], draw: bool, rea
 
 
 @moderate.command()
-@click.option("--status", type=click.Choice(["open", "closed", "all"]), default="open", show_default=True)
+@click.option(
+    "--status", type=click.Choice(["open", "closed", "all"]), default="open", show_default=True, help="Which reports."
+)
 @click.option("--player", metavar="ID", help="Only those about this player.")
 @json_option
 @_as_staff

@@ -47,7 +47,7 @@ _ADVICE = {
     show_default=True,
     help="How many of the store's newest finished matches to take.",
 )
-@click.option("--processes", "cores", type=click.IntRange(1, 256), help="Default: one for each core.")
+@click.option("--processes", "cores", type=click.IntRange(1, 256), help="How many to use. Default: one for each core.")
 @json_option
 @store_options
 def rehearse_command(

@@ -32,7 +32,7 @@ class _Scanned(NamedTuple):
 @click.argument("function", metavar="MODULE:FUNCTION")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 @click.option("--game", help="Pass over the matches of other games.")
-@click.option("--processes", type=click.IntRange(1, 256), help="Default: one for each core.")
+@click.option("--processes", type=click.IntRange(1, 256), help="How many to use. Default: one for each core.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a match.")
 def scan(function: str, sources: tuple[str, ...], game: str | None, processes: int | None, as_json: bool) -> None:
     """Find, in each match, the first event after which FUNCTION(state) is true.

@@ -55,26 +55,42 @@ _Program: TypeAlias = tuple[str, Callable[[Settings], None]]
 _webhook_option = click.option(
     "--webhook-allow", metavar="NETWORKS", help="Private networks that webhooks may reach, separated by commas."
 )
-_feed_option = click.option("--feed-days", type=float, help="How long a cursor of the feed lasts.  [default: 7]")
+_feed_option = click.option(
+    "--feed-days",
+    type=float,
+    help="How many days a cursor of the feed lasts. Give every process the same.  [default: 7]",
+)
 
 
 @click.command()
 @click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
-@click.option("--port", type=click.IntRange(0, 65535), help="0 takes any free port.  [default: 8000]")
-@click.option("--processes", type=click.IntRange(1, 256), help="API processes.  [default: cores - 1, up to 4]")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), help="The port to listen on. 0 takes any free one.  [default: 8000]"
+)
+@click.option(
+    "--processes",
+    type=click.IntRange(1, 256),
+    help="How many processes serve the API.  [default: one less than the cores, from 1 to 4]",
+)
 @click.option("--no-workers", is_flag=True, help="Leave the workers to `eonlog worker`.")
-@click.option("--rate-limits", metavar="off|FACTOR", help="Scale the rate limits, or turn them off.  [default: 1]")
+@click.option(
+    "--rate-limits", metavar="off|FACTOR", help="Multiply the rate limits by a factor, or turn them off.  [default: 1]"
+)
 @click.option(
     "--trusted-proxies",
     metavar="NETWORKS|none",
-    help="Believe X-Forwarded-For from these, separated by commas.  [default: loopback]",
+    help="Proxies whose X-Forwarded-For is believed, separated by commas.  [default: loopback]",
 )
 @click.option("--cors-origins", metavar="ORIGINS", help="Sites that may call the API, separated by commas, or *.")
 @click.option(
-    "--sign-up", metavar="open|invite|oidc", help="Admit all, the invited, or the provider's.  [default: open]"
+    "--sign-up",
+    metavar="open|invite|oidc",
+    help="Who may sign up: anyone, those with an invitation, or the OpenID Connect provider's users.  [default: open]",
 )
 @provider_options
-@click.option("--oidc-secret", metavar="SECRET", help="The client's, if it has one. Prefer EONLOG_OIDC_SECRET.")
+@click.option(
+    "--oidc-secret", metavar="SECRET", help="The client's secret, if the provider needs one. Prefer EONLOG_OIDC_SECRET."
+)
 @click.option("--oidc-name", metavar="NAME", help="What the web table calls the provider.  [default: its host]")
 @click.option("--access-log", is_flag=True, help="Log every request, not only those that fail.")
 @_webhook_option

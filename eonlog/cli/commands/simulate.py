@@ -35,7 +35,7 @@ _MOST_MATCHES = 100_000
 @click.option(
     "--matches", type=click.IntRange(1, _MOST_MATCHES), default=200, show_default=True, help="How many to play."
 )
-@click.option("--seats", type=int, help="Default: one for each bot, or the game's fewest.")
+@click.option("--seats", type=int, help="How many. Default: one for each bot, or the game's fewest.")
 @click.option(
     "--bots",
     metavar="BOT,...",
@@ -64,7 +64,7 @@ _MOST_MATCHES = 100_000
 )
 @click.option("--rules", type=int, metavar="VERSION", help="A version of the rules. Default: the newest.")
 @click.option("--seed", default=0, show_default=True, help="The same seed, the same matches.")
-@click.option("--processes", type=click.IntRange(1, 256), help="Default: one for each core.")
+@click.option("--processes", type=click.IntRange(1, 256), help="How many to use. Default: one for each core.")
 @click.option(
     "--html",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),

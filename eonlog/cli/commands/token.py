@@ -16,7 +16,7 @@ def token() -> None:
 
 
 @token.command()
-@click.option("--role", type=click.Choice([Role.OPERATOR.value, Role.AUDITOR.value]))
+@click.option("--role", type=click.Choice([Role.OPERATOR.value, Role.AUDITOR.value]), help="The holder's role.")
 @click.option("--for", "purpose", type=click.Choice([Role.SIGN_IN.value]), help="For a backend that signs people in.")
 @click.option("--name", help="Whose it is.  [default: the role]")
 @store_options

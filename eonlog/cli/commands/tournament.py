@@ -32,8 +32,10 @@ def tournament() -> None:
 @tournament.command()
 @click.argument("game")
 @click.argument("title")
-@click.option("--system", type=click.Choice(["swiss", "round_robin"]), default="swiss", show_default=True)
-@click.option("--rounds", type=int, help="[default: enough to find a winner, or for all to meet]")
+@click.option(
+    "--system", type=click.Choice(["swiss", "round_robin"]), default="swiss", show_default=True, help="How to pair."
+)
+@click.option("--rounds", type=int, help="How many rounds.  [default: enough to find a winner, or for all to meet]")
 @click.option("--table-size", type=int, help="Players at a table.  [default: 2]")
 @click.option("--clock", type=int, metavar="SECONDS", help="For each decision.  [default: the game's clock]")
 @click.option("--option", metavar="NAME=VALUE", multiple=True, help="One of the game's options. May be repeated.")
@@ -50,7 +52,7 @@ def create(client: Client, clock: int | None, option: tuple[str, ...], **terms: 
 
 
 @tournament.command("list")
-@click.option("--status", type=click.Choice(["open", "running", "finished"]))
+@click.option("--status", type=click.Choice(["open", "running", "finished"]), help="Only those in this state.")
 @click.option("--player", metavar="ID", help="Only those that this account created or entered.")
 @click.option("--limit", type=click.IntRange(0), default=50, show_default=True, help="The most to list; 0 for all.")
 @json_option

@@ -132,7 +132,9 @@ def _facts(match: Match, export: Export) -> dict[str, Any]:
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--key", "keys", metavar="BASE64", multiple=True, callback=check_keys, help="Trust this key. Repeatable.")
 @click.option("--data", metavar="DIR", help="With no --key, trust its keyring.  [default: ~/.local/share/eonlog]")
-@click.option("--keyring", metavar="FILE", help="[default: keyring.json in the data folder]")
+@click.option(
+    "--keyring", metavar="FILE", help="Trust the keys in this file.  [default: keyring.json in the data folder]"
+)
 @click.option("--any-key", is_flag=True, help="Take each file's own word for its keys.")
 @click.option(
     "--receipt",
