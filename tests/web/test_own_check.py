@@ -84,9 +84,7 @@ def test_a_player_checks_their_match_with_the_server_and_without_it(visit, serve
     for name, failed in ((other_id, ["Ledger"]), (match_id, []), ("unnamed", ["Ledger"])):
         drop(page, {f"{name}.tlog-proof": proof.read_bytes()})
         expect(page.locator("li.row").last).to_contain_text(name)
-        expect(page.locator(".verdict")).to_have_text(
-            "This match fails a fair-play check" if failed else "These checks passed"
-        )
+        expect(page.locator(".verdict")).to_have_text("This log fails a check" if failed else "These checks passed")
         expect(page.locator(".check.failed b")).to_have_text(failed)
     page.get_by_label("One a line").fill("A" * 43 + "=")
     expect(page.locator(".check.failed").first).to_contain_text("not among the trusted keys")
