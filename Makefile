@@ -4,7 +4,7 @@ READY := .venv/ready
 # The tests start hundreds of processes, and each would compile every module again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help run test test-slow lint format types docs bench bench-quick chaos redis
+.PHONY: help run test test-slow lint format types docs site bench bench-quick chaos redis
 
 help: ## List the tasks
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -36,6 +36,11 @@ types: $(READY) node_modules ## Write the npm package's types anew from the Open
 docs: $(READY) ## Write the manual's generated tables anew from the code
 	$(BIN)/cog -r -I . --verbosity=1 docs/reference/*.md
 
+site: .venv/site-ready ## Build the manual into build/site, and check its links and anchors
+	rm -rf build/site-source && mkdir -p build/site-source
+	cp -R README.md CHANGELOG.md docs build/site-source
+	$(BIN)/zensical build --clean --strict
+
 bench: redis benchmarks/node/node_modules ## Measure speed; ARGS=--help lists the measures
 	$(BIN)/python -m benchmarks $(ARGS)
 
@@ -53,6 +58,10 @@ node_modules benchmarks/node/node_modules:
 
 redis: $(READY)
 	@$(BIN)/python -m eonlog.runtime.redis_program
+
+.venv/site-ready: $(READY)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[docs]'
+	@touch $@
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Eonlog needs Python 3.11 or later: try make PYTHON=python3.11")'

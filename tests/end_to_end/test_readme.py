@@ -29,9 +29,3 @@ def test_the_readmes_match_is_played_and_verified(server, tmp_path):
     assert done.returncode == 0, done.stderr
     assert orjson.loads(done.stdout.splitlines()[0])["reason"] == "rules"
     assert "The match ends" in done.stdout
-
-
-def test_every_link_in_the_docs_leads_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
-        for target in re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
