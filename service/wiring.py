@@ -64,6 +64,7 @@ from eonlog.service.admin.results import Results
 from eonlog.service.club.moderation.moderator import Moderator
 from eonlog.service.club.moderation.reports import Reports
 from eonlog.service.club.moderation.title_removals import TitleRemovals
+from eonlog.service.club.notices.agenda import Agenda
 from eonlog.service.club.notices.inboxes import Inboxes
 from eonlog.service.club.notices.noticing import Noticing
 from eonlog.service.club.seeks.board import Board
@@ -317,9 +318,10 @@ class Service:
     def _wire_company(self) -> None:
         redis, accounts, allowances, now = self.redis, self.accounts, self.allowances, self.now
         self.talk = Talk(redis, self.queries, accounts, self.inboxes, allowances, self.operators_log, now)
+        self.agenda = Agenda(self.queries, self.tournament_queries, self.inboxes, accounts)
         self.seeks = Board(redis, now)
         self.matchmaker = Matchmaker(
-            self.seeks, self.games, self.ratings, self.matches, self.commands, self.writer, accounts, allowances, now
+            self.seeks, self.games, self.ratings, self.queries, self.commands, self.writer, accounts, allowances, now
         )
 
     def _wire_admin(self) -> None:

@@ -214,6 +214,42 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/me/agenda": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List all that waits for me, the most pressing first: rounds, challenges, proposals, turns and unread talk */
+        get: operations["get_my_agenda"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/me/agenda/{key}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Mark the `message` or `refused` that has this `id` as read. The others go when they are answered */
+        delete: operations["mark_as_read"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/me/notices": {
         parameters: {
             query?: never;
@@ -2127,6 +2163,7 @@ export interface components {
             clock?: components["schemas"]["Clock"] | null;
             /** Format: date-time */
             since?: string;
+            live?: boolean;
         };
         Message: {
             seq: number;
@@ -2141,7 +2178,7 @@ export interface components {
             after: number;
         };
         Notice: {
-            /** @description Today one of challenge, paired, offer, proposal, message, match_ended, round_started, ruling, suspended */
+            /** @description Today one of challenge, paired, offer, proposal, refused, message, match_ended, round_started, ruling, suspended */
             type: string;
             game: string;
             /** Format: date-time */
@@ -2154,6 +2191,26 @@ export interface components {
         NoticePage: {
             items: components["schemas"]["Notice"][];
             cursor: string;
+        };
+        AgendaItem: {
+            /** @description The same for as long as it waits */
+            id: string;
+            /** @description Today one of round, paired, rematch, challenge, proposal, turn, refused, message */
+            type: string;
+            match: string;
+            game: string;
+            /** @description Who it is from or, for a turn, a round or a pairing, the rivals */
+            players: components["schemas"]["Player"][];
+            /** @description The deadline of a turn or a round */
+            until: string | null;
+            /** @description Of the proposal */
+            kind?: string;
+            tournament?: string;
+            title?: string | null;
+            round?: number;
+        };
+        Agenda: {
+            items: components["schemas"]["AgendaItem"][];
         };
         Muted: {
             muted: string[];
@@ -3371,6 +3428,10 @@ export interface components {
             /** @description A level */
             bot: string;
         };
+        Rematching: {
+            /** @description If it was declined or cancelled, offer another. Default: `false` */
+            anew?: boolean;
+        };
         Signature: {
             /** @description The newest event seen */
             seq: number;
@@ -3406,6 +3467,8 @@ export interface components {
             seats: number;
             /** @description Left out: the game's default */
             clock?: components["schemas"]["ClockSetting"] | null;
+            /** @description I keep asking, and will join within 10 seconds. Do not pair me once I have gone. Default: `false` */
+            live?: boolean;
         };
         NewMessage: {
             text: string;
@@ -3741,7 +3804,7 @@ export interface operations {
         };
         requestBody?: {
             content: {
-                "application/json": components["schemas"]["Nothing"];
+                "application/json": components["schemas"]["Rematching"];
             };
         };
         responses: {
@@ -4040,6 +4103,50 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Muted"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    get_my_agenda: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Agenda"];
+                };
+            };
+            default: components["responses"]["Problem"];
+        };
+    };
+    mark_as_read: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                key: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Agenda"];
                 };
             };
             default: components["responses"]["Problem"];

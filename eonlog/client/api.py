@@ -167,9 +167,9 @@ class Client(Session):
         """Give the free seats of a match that this player created to bots of this level."""
         return self._command(match, "fill", {"bot": bot})
 
-    def rematch(self, match: MatchOrId) -> Match:
-        """The one rematch of a finished match. This seats nobody: `join` next."""
-        return self._match("POST", f"{path_of(match)}/rematch", json={})
+    def rematch(self, match: MatchOrId, *, anew: bool = False) -> Match:
+        """A finished match's rematch; with `anew`, another if it was declined. This seats nobody: `join` next."""
+        return self._match("POST", f"{path_of(match)}/rematch", json={"anew": True} if anew else {})
 
     def propose(self, match: MatchOrId, kind: ProposalKind) -> Match:
         """It takes effect when the other people at the table have accepted, and at once if there are none."""

@@ -32,9 +32,15 @@ class NoticePage(TypedDict):
 
 
 class ClubCalls(Calls):
-    def seek(self, game: str, seats: int = 2, *, clock: Clock | Literal["default"] | None = "default") -> str:
-        """Wait for opponents, and give the id of the match. This seats nobody: `join` within two minutes."""
+    def seek(
+        self, game: str, seats: int = 2, *, clock: Clock | Literal["default"] | None = "default", live: bool = False
+    ) -> str:
+        """Wait for opponents, and give the id of the match. This seats nobody: `join` within two minutes.
+
+        A `live` seek is not paired once this call has ended, and must `join` within 10 seconds.
+        """
         body = {"game": game, "seats": seats} | ({} if clock == "default" else {"clock": clock})
+        body |= {"live": True} if live else {}
         found = self._json("PUT", "/v1/me/seek", "match", json=body)
         while found["match"] is None:
             found = self._poll("/v1/me/seek", "match", _WAIT_SECONDS)

@@ -84,7 +84,7 @@ class Talk:
         listeners = (
             each for each in map(self.accounts.get, match.players) if each and player not in (each.id, *each.muted)
         )
-        self.inboxes.send([Notice(each.id, Kind.MESSAGE, about, cause) for each in listeners])
+        self.inboxes.send([Notice(each.id, Kind.MESSAGE, about, cause, {"by": player}) for each in listeners])
         return self._shown(match, [(number, message)])[0]
 
     def read(self, caller: Caller, match_id: str, after: int) -> dict[str, Any]:

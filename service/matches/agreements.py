@@ -77,7 +77,7 @@ class Agreements:
         reply = partial(proposals.reply, proposal_id=proposal_id, accept=accept)
         return self.commands.as_seat(caller, match_id, reply, signed, find_repeat=find_repeat)
 
-    def rematch(self, caller: Caller, match_id: str) -> Match:
+    def rematch(self, caller: Caller, match_id: str, anew: bool = False) -> Match:
         """Its id follows from the old match's, so all who ask, at whatever moment, meet the same one."""
         match = on_loop(self.queries.find(caller, match_id)).match
         caller.require_seat(match)
@@ -85,10 +85,13 @@ class Agreements:
             raise Forbidden("A fork or a tournament's table has no rematch.")
         if not match.finished:
             raise MatchNotRunning("A rematch can be asked for once this match is finished.")
-        player = caller.require()
-        if not self.rematch_of(match):
-            caller.require_use_of(match.terms.pack)
-        return self.commands.create_once(_rematch_id(match), self._again(match, player.id), player)
+        player, last = caller.require(), match
+        while True:  # A new offer's id follows from that of the one before it.
+            if not self.store.head(offer := _rematch_id(last)).seq:
+                caller.require_use_of(match.terms.pack)
+            last = self.commands.create_once(offer, self._again(match, player.id), player)
+            if not (anew and last.finished and last.state is None):
+                return last
 
     def rematch_of(self, match: Match) -> str | None:
         """A finished log takes no more events, so the store is asked."""

@@ -240,11 +240,11 @@ export class Client extends ClubCalls {
   }
 
   /**
-   * The one rematch of a finished match. This seats nobody: `join` next.
-   * @param {Named} match @returns {Promise<Match>}
+   * A finished match's rematch; with `anew`, another if it was declined. This seats nobody: `join` next.
+   * @param {Named} match @param {{anew?: boolean}} [body] @returns {Promise<Match>}
    */
-  async rematch(match) {
-    return this.request("POST", `${matchPath(match)}/rematch`, { body: {} });
+  async rematch(match, body = {}) {
+    return this.request("POST", `${matchPath(match)}/rematch`, { body });
   }
 
   /**

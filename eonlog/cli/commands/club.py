@@ -18,7 +18,7 @@ def seek(client: Client, game: str, seats: int) -> None:
     client.signer = client.signer or kept_signer(client)
     notice("Looking for opponents. Ctrl-C gives up.")
     try:
-        match = client.seek(game, seats)
+        match = client.seek(game, seats, live=True)
     except KeyboardInterrupt:
         if paired := client.stop_seeking():
             client.decline(paired)

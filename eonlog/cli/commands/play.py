@@ -115,7 +115,7 @@ def play(
             say(f"You have declined {decline}, which is now cancelled.")
             return
         if rematch:
-            match = take_seat(client.rematch(_of_game(client.match(rematch), game)))
+            match = take_seat(client.rematch(_of_game(client.match(rematch), game), anew=True))
         elif join == _ANY:
             match = _join_any(client, game, take_seat)
         elif join:

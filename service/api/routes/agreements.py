@@ -25,6 +25,10 @@ class NewProposal(Signable):
     )
 
 
+class Rematching(Schema):
+    anew = Flag(load_default=False, metadata={"description": "If it was declined or cancelled, offer another"})
+
+
 class ProposalReply(Signable):
     accept = Flag(required=True)
 
@@ -41,10 +45,10 @@ def fill_match(request: Request, match_id: str) -> Reply:
     return _written(request, request.service.agreements.fill(request.caller, match_id, request.body["bot"]))
 
 
-@routes.route("POST", f"{_MATCH}/rematch", roles=(), body=Nothing, replies=MATCH)
+@routes.route("POST", f"{_MATCH}/rematch", roles=(), body=Rematching, replies=MATCH)
 def rematch(request: Request, match_id: str) -> Reply:
     """Get the one rematch of a match that I played, creating it if I am the first. Join it afterwards"""
-    match = request.service.agreements.rematch(request.caller, match_id)
+    match = request.service.agreements.rematch(request.caller, match_id, request.body["anew"])
     return reply(request.service.renderer.match(request.caller, match))
 
 

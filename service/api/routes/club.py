@@ -5,12 +5,12 @@ from marshmallow import Schema, fields, validate
 from eonlog.loop import in_thread, try_on_loop
 from eonlog.service.accounts.records import Role
 from eonlog.service.api.messages import Reply, Request, reply
-from eonlog.service.api.reply_schemas import CLOCK, PLAYER, TEXT, TIME, WHOLE, component, list_of, or_null, record
+from eonlog.service.api.reply_schemas import CLOCK, FLAG, PLAYER, TEXT, TIME, WHOLE, component, list_of, or_null, record
 from eonlog.service.api.routing import Limit, Routes
-from eonlog.service.api.schemas import MOST_WAIT_SECONDS, ClockSetting, Nothing, Whole, shown_to_others
+from eonlog.service.api.schemas import MOST_WAIT_SECONDS, ClockSetting, Flag, Nothing, Whole, shown_to_others
 from eonlog.service.club import talk
-from eonlog.service.club.notices import inboxes
-from eonlog.service.club.seeks.board import LAPSE_MS
+from eonlog.service.club.notices import agenda, inboxes
+from eonlog.service.club.seeks.board import LAPSE_MS, PRESENT_MS
 
 routes = Routes("club", "Finding opponents, table talk, and notices")
 
@@ -19,7 +19,10 @@ _PLAYERS = (Role.PLAYER,)
 _MESSAGES = "/v1/matches/<match_id>/messages"
 
 SEEK = component(
-    "Seek", record({"match": or_null(TEXT)}, {"game": TEXT, "seats": WHOLE, "clock": or_null(CLOCK), "since": TIME})
+    "Seek",
+    record(
+        {"match": or_null(TEXT)}, {"game": TEXT, "seats": WHOLE, "clock": or_null(CLOCK), "since": TIME, "live": FLAG}
+    ),
 )
 MESSAGE = component("Message", record({"seq": WHOLE, "player": PLAYER, "seat": WHOLE, "at": TIME, "text": TEXT}))
 _MESSAGE_PAGE = component("MessagePage", record({"items": list_of(MESSAGE), "after": WHOLE}))
@@ -28,6 +31,21 @@ _REASON = TEXT | {"description": "Of a ruling, or of a suspension, whose `game` 
 _ABOUT = {"match": TEXT, "tournament": TEXT, "reason": _REASON}
 NOTICE = component("Notice", record({"type": _KIND, "game": TEXT, "at": TIME}, _ABOUT))
 _NOTICE_PAGE = component("NoticePage", record({"items": list_of(NOTICE), "cursor": TEXT}))
+_WAITS = {
+    "id": TEXT | {"description": "The same for as long as it waits"},
+    "type": TEXT | {"description": f"Today one of {', '.join(agenda.Waits)}"},
+    "match": TEXT,
+    "game": TEXT,
+    "players": list_of(PLAYER) | {"description": "Who it is from or, for a turn, a round or a pairing, the rivals"},
+    "until": or_null(TIME) | {"description": "The deadline of a turn or a round"},
+}
+_OF_SOME = {
+    "kind": TEXT | {"description": "Of the proposal"},
+    "tournament": TEXT,
+    "title": or_null(TEXT),
+    "round": WHOLE,
+}
+_AGENDA = component("Agenda", record({"items": list_of(component("AgendaItem", record(_WAITS, _OF_SOME)))}))
 _MUTED = component("Muted", record({"muted": list_of(TEXT)}))
 
 
@@ -35,6 +53,10 @@ class NewSeek(Schema):
     game = fields.String(required=True, validate=validate.Length(1, 64))
     seats = Whole(required=True, validate=validate.Range(min=2), metadata={"description": "How many, with me"})
     clock = fields.Nested(ClockSetting, allow_none=True, metadata={"description": "Left out: the game's default"})
+    live = Flag(
+        load_default=False,
+        metadata={"description": "I keep asking, and will join within 10 seconds. Do not pair me once I have gone"},
+    )
 
 
 class NewMessage(Schema):
@@ -73,10 +95,12 @@ def seek_opponents(request: Request) -> Reply:
 async def get_my_seek(request: Request) -> Reply:
     """Ask whether I have been paired. A seek lapses a minute after its last request"""
     player, service = request.caller.require().id, request.service
+    asked = await in_thread(service.seeks.peek, player)
     seek = await service.waiting.poll(
         inboxes.topic_of(player),
         request.caller,
-        request.query["wait"],
+        # Only a new request shows that the player is still there.
+        min(request.query["wait"], PRESENT_MS / 1000 / 4) if asked and asked.live else request.query["wait"],
         partial(in_thread, service.matchmaker.look, player),
         lambda found: found["match"] is not None,
         lambda: LAPSE_MS / 1000 / 4,
@@ -128,6 +152,19 @@ def mute_player(request: Request, player_id: str) -> Reply:
 def unmute_player(request: Request, player_id: str) -> Reply:
     """Hear a player again"""
     return reply({"muted": request.service.talk.mute(request.caller, player_id, False)})
+
+
+@routes.route("GET", "/v1/me/agenda", roles=_PLAYERS, replies=_AGENDA)
+def get_my_agenda(request: Request) -> Reply:
+    """List all that waits for me, the most pressing first: rounds, challenges, proposals, turns and unread talk"""
+    return reply({"items": request.service.agenda.of(request.caller.require())})
+
+
+@routes.route("DELETE", "/v1/me/agenda/<key>", roles=_PLAYERS, replies=_AGENDA, while_suspended=True)
+def mark_as_read(request: Request, key: str) -> Reply:
+    """Mark the `message` or `refused` that has this `id` as read. The others go when they are answered"""
+    request.service.inboxes.mark_read(request.caller.require().id, key)
+    return get_my_agenda(request)
 
 
 @routes.route("GET", "/v1/me/notices", roles=(), query=NoticesQuery, replies=_NOTICE_PAGE, limit=Limit.SLOT)

@@ -25,7 +25,7 @@ from eonlog.service.accounts.records import Accounts
 from eonlog.service.club.notices.inboxes import Inboxes, Kind, Notice
 from eonlog.service.webhooks.outbox import NOTICE_SPACE
 
-_NEWS = frozenset({"match_created", "proposal_made", "match_ended", "match_rewound"})
+_NEWS = frozenset({"match_created", "proposal_made", "proposal_answered", "match_ended", "match_rewound"})
 """A match is not read for a note with none of these."""
 
 
@@ -76,6 +76,8 @@ class Noticing:
             for record in history.records[note.after : min(note.seq, history.match.seq)]:
                 for player, kind in self._told_of(record.event, history):
                     yield Notice(player, kind, _about(history.match), f"{note.stream} {record.seq}")
+                if record.event["type"] == "proposal_answered":
+                    yield from _of_refusal(history, record.seq, record.event)
 
     def _of_offers(self, note: Note) -> Iterator[Notice]:
         """The note names the players, so any copy of the match will do, however old."""
@@ -173,6 +175,18 @@ class Noticing:
             yield from (
                 Notice(player, Kind.ROUND_STARTED, about, cause) for each in started[-1:] for player in each.byes
             )
+
+
+def _of_refusal(history: History, seq: int, answer: Event) -> Iterator[Notice]:
+    if answer["data"]["accept"]:
+        return
+    match = history.match
+    earlier = (record.event for record in reversed(history.records[:seq]))
+    made = next(event for event in earlier if event["type"] == "proposal_made")  # One is open at a time.
+    if made["seat"] != answer["seat"]:
+        proposer, refuser = (str(match.seats[event["seat"]].player) for event in (made, answer))
+        until_read = {"by": refuser, "kind": made["data"]["kind"]}
+        yield Notice(proposer, Kind.REFUSED, _about(match), f"{match.id} {seq}", until_read)
 
 
 def _about(match: Match) -> dict[str, str]:

@@ -11,6 +11,8 @@ from eonlog.events.redis.redis_keys import Space
 
 SEEKS = Space("seeks")
 LAPSE_MS = 60_000
+PRESENT_MS = 5000
+"""A live seek is paired only this long after a request of its player's."""
 
 _ROWS = SEEKS.key("rows")
 """Hash: by player."""
@@ -30,6 +32,8 @@ class Seek:
     skill: float
     since: int
     match: str | None = None
+    live: bool = False
+    """Its player keeps asking, sits down at once, and wants no second match."""
 
     @property
     def terms(self) -> bytes:
@@ -42,6 +46,8 @@ class Pairing(NamedTuple):
     game: str
     clock: dict[str, Any] | None
     players: list[str]
+    live: tuple[str, ...] = ()
+    """Those of them whose seeks were live."""
 
 
 @dataclass(frozen=True)
@@ -74,13 +80,13 @@ class Board:
         return bool(self.redis.exists(_ROWS, _PAIRINGS))
 
     def unpaired(self) -> list[Seek]:
-        """Those that have lapsed are dropped."""
-        live = {player.decode() for player in self.redis.zrangebyscore(_SEEN, f"({self.now() - LAPSE_MS}", "+inf")}
+        """Those that can be paired now. Those that have lapsed are dropped."""
+        lasting, present = self._seen_within(LAPSE_MS), self._seen_within(PRESENT_MS)
         seeks = [msgspec.json.decode(row, type=Seek) for row in self.redis.hvals(_ROWS)]
         for seek in seeks:
-            if seek.player not in live and self.get(seek.player) is None:  # It may have come since `live` was read.
+            if seek.player not in lasting and self.get(seek.player) is None:  # It may have come since that was read.
                 self.drop(seek)
-        return [seek for seek in seeks if seek.player in live and seek.match is None]
+        return [seek for seek in seeks if seek.player in (present if seek.live else lasting) and seek.match is None]
 
     def drop(self, seek: Seek) -> None:
         writes = [("HDEL", _ROWS, seek.player), ("ZREM", _SEEN, seek.player)]
@@ -88,7 +94,8 @@ class Board:
 
     def pair(self, match_id: str, seeks: Sequence[Seek]) -> None:
         """All of them, or none if a twin or a player was quicker."""
-        pairing = Pairing(match_id, seeks[0].game, seeks[0].clock, [seek.player for seek in seeks])
+        live = tuple(seek.player for seek in seeks if seek.live)
+        pairing = Pairing(match_id, seeks[0].game, seeks[0].clock, [seek.player for seek in seeks], live)
         rows = (word for seek in seeks for word in (seek.player, _row_of(seek), _row_of(replace(seek, match=match_id))))
         _PAIR(self.redis, [_ROWS, _SEEN, _PAIRINGS], [_row_of(pairing), self.now() - LAPSE_MS, *rows])
 
@@ -101,10 +108,18 @@ class Board:
         else:
             self.redis.zadd(_PAIRINGS, {_row_of(pairing): until}, xx=True)
 
+    def _seen_within(self, milliseconds: int) -> set[str]:
+        return {player.decode() for player in self.redis.zrangebyscore(_SEEN, f"({self.now() - milliseconds}", "+inf")}
+
     def _row(self, player: str) -> Seek | None:
         row = self.redis.hget(_ROWS, player)
         return msgspec.json.decode(row, type=Seek) if row else None
 
 
 def _row_of(value: Seek | Pairing) -> bytes:
-    return msgspec.json.encode(value)
+    """Rows are compared as bytes, so `live` is left out where it is not set, as in the rows of release 1.1."""
+    if value.live:
+        return msgspec.json.encode(value)
+    if isinstance(value, Pairing):
+        return msgspec.json.encode(value[:-1])
+    return msgspec.json.encode({name: each for name, each in vars(value).items() if name != "live"})

@@ -1,7 +1,7 @@
 """What players ask of the board of seeks, and the workers' part: pairing, and making each match once."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from secrets import SystemRandom
 from typing import Any
@@ -10,7 +10,7 @@ import structlog
 
 from eonlog.games.registry import Games
 from eonlog.loop import on_loop
-from eonlog.projections.matches.cache import UNREADABLE, Matches
+from eonlog.projections.matches.cache import UNREADABLE
 from eonlog.projections.matches.history import History
 from eonlog.projections.matches.views import timestamp
 from eonlog.projections.ratings.skill import Standing
@@ -26,12 +26,14 @@ from eonlog.service.ids import new_id
 from eonlog.service.limits import SEEKS_MADE
 from eonlog.service.limits.allowances import Allowances
 from eonlog.service.matches.commands import Commands
-from eonlog.service.matches.queries import game_asked_for
+from eonlog.service.matches.queries import Queries, game_asked_for
 from eonlog.service.matches.writer import MatchWriter
 
 log = structlog.get_logger()
 
 JOIN_WITHIN_MS = 120_000
+LIVE_JOIN_WITHIN_MS = 10_000
+_NO_SHOW = "A player who was paired did not sit down."
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Matchmaker:
     board: Board
     games: Games
     ratings: Ratings
-    matches: Matches
+    queries: Queries
     match_commands: Commands
     writer: MatchWriter
     accounts: Accounts
@@ -50,26 +52,35 @@ class Matchmaker:
         """Asking again keeps one's place, and a pairing that waits to be joined stays whatever is asked for."""
         wanted = self._wanted(player, request)
         self.allowances.take("seeks", player, SEEKS_MADE, "You have looked for opponents too often.")
-        is_live = self.board.get(player) is not None
+        has_lasted = self.board.get(player) is not None
 
         def edit(old: Seek | None) -> Seek:
-            if old and old.match:
-                return old if self._waits_for(player, old.match) else wanted
-            return old if old and is_live and old.terms == wanted.terms else wanted
+            if old and old.match and self._waits_for(player, old.match):
+                return old
+            if old and has_lasted and old.terms == wanted.terms and self._keeps_place(old):
+                return replace(old, match=None, live=wanted.live)
+            return wanted
 
         return self._shown(self.board.change(player, edit)[1] or wanted)
 
     def look(self, player: str) -> dict[str, Any]:
         if (seek := self.board.get(player)) is None:
             raise NotFound("You are not looking for opponents, or your seek has lapsed. PUT /v1/me/seek makes one.")
+        if seek.live and seek.match and self._keeps_place(seek):  # The others did not come, so the search goes on.
+            paired = seek
+            seek = (
+                self.board.change(player, lambda now: replace(paired, match=None) if now == paired else now)[1] or seek
+            )
         return self._shown(seek)
 
     def give_up(self, player: str) -> dict[str, Any]:
-        """A pairing that came first stands, and is shown."""
+        """A pairing that came first is shown. It stands, unless the seek was live and the match has not started."""
         old, _ = self.board.change(player, lambda _: None)
         for pairing in self.board.due_pairings():
             if old and pairing.match == old.match:  # No worker has made it yet, and this is the last chance to tell.
                 self._settle(pairing)
+        if old and old.live and old.match and self.queries.matches.readable(old.match):
+            self._cancel_unless_seated(old.match, [])
         return self._shown(old) if old else {"match": None}
 
     def tend(self) -> None:
@@ -95,7 +106,13 @@ class Matchmaker:
                 self.board.put_off(pairing, None)
 
     def _pair(self, seeks: list[Seek]) -> None:
-        barred = [seek for seek in seeks if (account := self.accounts.get(seek.player)) is None or account.suspended]
+        barred = [
+            seek
+            for seek in seeks
+            if (account := self.accounts.get(seek.player)) is None
+            or account.suspended
+            or (seek.live and self._has_begun_another(seek))
+        ]
         for seek in barred:
             self.board.drop(seek)
         if not barred:
@@ -105,15 +122,40 @@ class Matchmaker:
         """Make the match, or cancel it if it is still open after its time. Gives when to look again."""
         request = {"game": pairing.game, "seats": [PLAYER_PREFIX + each for each in pairing.players]}
         match = self.match_commands.arrange(pairing.match, request | {"clock": pairing.clock})
-        if self.now() < (deadline := match.terms.created_at + JOIN_WITHIN_MS):
+        if pairing.live and self.now() < (deadline := match.terms.created_at + LIVE_JOIN_WITHIN_MS):
             return deadline
-
-        def cancel_if_open(draft: Draft, _: History) -> None:
-            if draft.match.status is Status.OPEN:
-                commands.cancel(draft, "A player who was paired did not sit down.")
-
-        on_loop(self.writer.run(pairing.match, cancel_if_open))
+        if self.now() < (deadline := match.terms.created_at + JOIN_WITHIN_MS):
+            if pairing.live:
+                self._cancel_unless_seated(pairing.match, pairing.live)
+            return deadline
+        self._cancel_unless_seated(pairing.match, pairing.players)
         return None
+
+    def _cancel_unless_seated(self, match_id: str, players: Sequence[str]) -> None:
+        """With no players named, it is cancelled whoever sits. One that has started is left alone."""
+
+        def cancel(draft: Draft, _: History) -> None:
+            if draft.match.status is Status.OPEN and not (players and set(players) <= set(draft.match.players)):
+                commands.cancel(draft, _NO_SHOW)
+
+        on_loop(self.writer.run(match_id, cancel))
+
+    def _keeps_place(self, seek: Seek) -> bool:
+        """Whether it is unpaired, or its player sat down at a table that never started."""
+        if seek.match is None:
+            return not (seek.live and self._has_begun_another(seek))
+        history = self.queries.matches.readable(seek.match)
+        match = history.match if history else None
+        return bool(match and match.finished and match.state is None and seek.player in match.players)
+
+    def _has_begun_another(self, seek: Seek) -> bool:
+        """Whether a match of theirs has started since they began to look."""
+        for _, history in self.queries.matches.all_readable(self.queries.unfinished_matches_of(seek.player)):
+            if history and history.match.status is not Status.OPEN and seek.player in history.match.players:
+                last_join = max(seat.joined_at for seat in history.match.seats if seat.player)
+                if history.records[last_join - 1].event["at"] > seek.since:
+                    return True
+        return False
 
     def _wanted(self, player: str, request: dict[str, Any]) -> Seek:
         game = game_asked_for(self.games, request["game"])
@@ -121,16 +163,16 @@ class Matchmaker:
             raise InvalidRequest.about("seats", f"{game.title} takes {min(game.seats)} to {max(game.seats)} seats.")
         clock = request.get("clock", game.clock and asdict(game.clock))
         standing = self.ratings.standings([(game.id, player)])[0] or Standing()
-        return Seek(player, game.id, request["seats"], clock, standing.mu, self.now())
+        return Seek(player, game.id, request["seats"], clock, standing.mu, self.now(), live=request["live"])
 
     def _waits_for(self, player: str, match_id: str) -> bool:
-        if (history := self.matches.readable(match_id)) is None:
+        if (history := self.queries.matches.readable(match_id)) is None:
             return any(pairing.match == match_id for pairing in self.board.due_pairings())
         return history.match.status is Status.OPEN and history.match.seat_of(player) is None
 
     def _shown(self, seek: Seek) -> dict[str, Any]:
         """Its match shows once a worker has made it."""
-        if seek.match and self.matches.readable(seek.match) is None:
+        if seek.match and self.queries.matches.readable(seek.match) is None:
             seek = replace(seek, match=None)
         shown = {"game": seek.game, "seats": seek.seats, "clock": seek.clock, "since": timestamp(seek.since)}
-        return shown | {"match": seek.match}
+        return shown | {"match": seek.match} | ({"live": True} if seek.live else {})

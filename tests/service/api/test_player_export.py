@@ -44,6 +44,7 @@ KEYS = {
     "It could name a reporter": "ACCOUNTS:reported-talk",
     "Hashes and copies of the account": "ACCOUNTS:revocations ACCOUNTS:unfiled ACCOUNTS:new-names",
     "Of erased accounts": "ACCOUNTS:erased-tokens ACCOUNTS:erasures ACCOUNTS:purge",
+    "It only marks notices as read": "NOTICE_SPACE:read",
     "Short-lived": "limits advice ACCOUNTS:attempt ACCOUNTS:sign-up ACCOUNTS:id-token",
     "Of no player": "acts archiving installation metrics packs workers ACCOUNTS:invitations ACCOUNTS:version",
 }

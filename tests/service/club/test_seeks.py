@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+from eonlog.service.club.seeks.board import SEEKS
 from eonlog.service.club.seeks.grouping import Seeker, tables
 
 SEEK = "/v1/me/seek"
@@ -68,6 +69,63 @@ def test_a_twin_with_a_stale_view_pairs_nobody_twice_and_a_death_loses_no_pairin
     assert players[0].ok("PUT", SEEK, WISH)["match"] is None
     tally_world.another_process().run_tasks("seeks")
     assert matches_of(players) == ["m_000000000001", "m_000000000001", None]
+
+
+def test_a_live_seek_is_paired_only_while_its_player_keeps_asking(tally_world):
+    (ada,) = seekers(tally_world, 1, live=True)
+    tally_world.clock.advance(5)
+    (bo,) = seekers(tally_world, 1)
+    tally_world.run_tasks("seeks")
+    assert matches_of([bo, ada]) == [None, None]
+    tally_world.run_tasks("seeks")
+    assert None not in matches_of([bo, ada])
+
+
+@pytest.mark.parametrize("live", [True, False])
+def test_starting_another_match_ends_a_live_seek_alone(tally_world, live):
+    ada, bo = seekers(tally_world, 2, live=live)
+    tally_world.clock.advance(1)
+    other = ada.ok("POST", "/v1/matches", {"game": "tally", "seats": ["open", "bot:standard"]})["id"]
+    ada.ok("POST", f"/v1/matches/{other}/join")
+    tally_world.run_tasks("seeks")
+    assert (ada.get(SEEK).status_code, matches_of([bo]) == [None]) == ((404, True) if live else (200, False))
+    ada.ok("PUT", SEEK, WISH | {"live": live})
+    tally_world.run_tasks("seeks")
+    assert None not in matches_of([ada, bo])
+
+
+@pytest.mark.parametrize(("live", "allowed"), [(True, 10), (False, 120)])
+def test_a_search_goes_on_in_its_place_when_the_other_does_not_come_in_their_time(tally_world, live, allowed):
+    (ada,), _ = seekers(tally_world, 1, live=True), seekers(tally_world, 1, live=live)
+    tally_world.run_tasks("seeks")
+    paired = ada.ok("GET", SEEK)
+    ada.ok("POST", f"/v1/matches/{paired['match']}/join")
+    for _ in range(allowed):
+        assert ada.ok("GET", SEEK) == paired
+        tally_world.clock.advance(1)
+        tally_world.run_tasks("seeks")
+    assert (ada.match(paired["match"])["status"], ada.ok("GET", SEEK)) == ("finished", paired | {"match": None})
+    (cy,) = seekers(tally_world, 1)
+    tally_world.run_tasks("seeks")
+    assert matches_of([ada]) == matches_of([cy]) != [None]
+
+
+def test_giving_up_a_live_seek_frees_the_others_at_once(tally_world):
+    ada, bo = seekers(tally_world, 2, live=True)
+    tally_world.run_tasks("seeks")
+    ada.ok("POST", f"/v1/matches/{matches_of([ada])[0]}/join")
+    bo.ok("DELETE", SEEK)
+    assert matches_of([ada]) == [None]
+
+
+def test_rows_without_live_are_found_again_by_their_bytes(tally_world):
+    """As release 1.1 stored them."""
+    ada, board = tally_world.player(), tally_world.service.seeks
+    row = f'{{"player":"{ada.id}","game":"tally","seats":2,"clock":null,"skill":25.0,"since":1,"match":null}}'
+    board.redis.hset(SEEKS.key("rows"), ada.id, row)
+    board.redis.zadd(SEEKS.key("pairings"), {'["m_000000000001","uninstalled",null,["p_a","p_b"]]': 0})
+    tally_world.run_tasks("seeks")
+    assert not board.is_in_use()
 
 
 def test_a_wrong_seek_names_its_field(tally_world):

@@ -55,6 +55,8 @@ RUNNING = {
     "GET /v1/players/p_0/export": (401, 403, 403, 403, 404),
     "GET /v1/me/prompts": (401, 200, 200, 200, 200),
     "GET /v1/me/notices": (401, 200, 200, 200, 200),
+    "GET /v1/me/agenda": (401, 200, 200, 403, 403),
+    "DELETE /v1/me/agenda/none": (401, 200, 200, 403, 403),
     "PUT /v1/me/seek": (401, 200, 200, 403, 403),
     "GET /v1/me/seek": (401, 404, 404, 403, 403),
     "DELETE /v1/me/seek": (401, 200, 200, 403, 403),

@@ -184,6 +184,19 @@ def test_a_rematch_has_the_same_terms_and_the_seats_moved_on(club):
     assert [post(user, again["id"], "join").json["status"] for user in (first, second)] == ["open", "running"]
 
 
+def test_a_declined_rematch_is_offered_anew_only_to_those_who_ask_for_that(club):
+    match_id, (first, second) = club[0].start("tally")
+    post(first, match_id, "resign")
+    declined = []
+    for _ in range(2):
+        declined.append(post(first, match_id, "rematch", {"anew": True}).json["id"])
+        post(second, declined[-1], "decline")
+    offer, same = (post(user, match_id, "rematch", {"anew": True}).json for user in (second, first))
+    assert (offer["status"], offer["rematch_of"], same["id"]) == ("open", match_id, offer["id"])
+    assert [seat["reserved_for"] for seat in offer["seats"]] == [second.id, first.id]
+    assert post(first, match_id, "rematch").json["id"] == declined[0] != declined[1]
+
+
 def test_two_who_ask_for_a_rematch_at_the_same_moment_get_one(club, monkeypatch):
     world = club[0]
     match_id, (first, second) = world.start("tally")
