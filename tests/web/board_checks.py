@@ -35,6 +35,29 @@ _UNFIT_FOR_TOUCH = r"""() => {
   return [...faults];
 }"""
 
+# Each point of a fine grid counts if the board is what is painted there. Things that take no taps cover it too.
+_ON_SCREEN = """() => {
+  const style = new CSSStyleSheet();
+  style.replaceSync("html:root:root * { pointer-events: auto !important; }");
+  document.adoptedStyleSheets = [style];
+  const shareOf = (element, { left, top, width, height }, step) => {
+    let [all, seen] = [0, 0];
+    for (let y = top + step / 2; y < top + height; y += step)
+      for (let x = left + step / 2; x < left + width; x += step, all++)
+        seen += element.contains(document.elementFromPoint(x, y));
+    return all && seen / all;
+  };
+  const isHidden = (element) => shareOf(element, element.getBoundingClientRect(), 12) < 1;
+  const screen = { left: 0, top: 0, width: innerWidth, height: innerHeight };
+  const found = {
+    share: shareOf(document.querySelector(".board"), screen, 5),
+    hidden: [...document.querySelectorAll(".chosen, .caution, #confirm")].filter(isHidden).map((it) => it.innerText),
+    unsaid: Boolean(document.querySelector("#confirm:enabled") && !document.querySelector(".chosen")),
+  };
+  document.adoptedStyleSheets = [];
+  return found;
+}"""
+
 
 def lay_out(visitor, box):
     """Shows a position that was arranged by hand, in place of a real match's."""
@@ -49,12 +72,12 @@ def lay_out(visitor, box):
 
 
 def send(visitor, selector="[data-send]"):
-    """Click a control of the board that sends an answer. Gives the action's verb."""
-    with visitor.page.expect_response(lambda response: response.url.endswith("/actions")) as answered:
-        visitor.page.locator(f".board {selector}").first.click()
-    assert answered.value.status in (200, 409), answered.value.text()
-    visitor.page.locator(".match:not([data-sending])").wait_for()
-    return answered.value.request.post_data_json["action"].split(":")[0]
+    """Click a control of the board, and confirm if it does not send by itself. Gives the action's verb."""
+    control = visitor.page.locator(f".board {selector}").first
+    if control.get_attribute("data-send") is not None:
+        return visitor.sending(control.click).split(":")[0]
+    control.click()
+    return visitor.confirm().split(":")[0]
 
 
 def inspect(visitor, name):
@@ -96,3 +119,11 @@ def check_fit_for_touch(visitor):
     """On the board and in a hint, no text is under 11 pixels, no target under 36, and no word is broken."""
     faults = visitor.page.evaluate(_UNFIT_FOR_TOUCH)
     assert faults == [], faults
+
+
+def check_board_has_the_screen(visitor):
+    """Two thirds of the window show the board, and nothing hides Confirm or what it will send. Gives the share."""
+    found = visitor.page.evaluate(_ON_SCREEN)
+    assert (found["hidden"], found["unsaid"]) == ([], False), found
+    assert found["share"] >= 2 / 3, found
+    return found["share"]

@@ -26,7 +26,7 @@ def test_practice_against_expert_with_hints_and_then_its_replay(visit):
     match = ada.my_turn()
     assert (match["seats"][1]["bot"], match["rated"]) == ("expert", False)
     page.get_by_role("button", name="Hint", exact=True).click()
-    expect(page.locator(".hint-button")).to_contain_text("Confirm to play it")
+    expect(page.locator(".hint-words")).to_contain_text("Confirm to play it")
     ada.inspect("hint")
     assert ada.match()["prompt"]["id"] == match["prompt"]["id"]
     hint = ada.http.get(f"{path}/advice").json()

@@ -57,6 +57,7 @@ def test_an_epoch_offer_must_ask_for_something_and_outlasts_a_decline(visit):
         gift = {"to": "0", "give": match["view"]["seats"][1]["hand"][:1]}
         bea.post(f"{path}/actions", json={"prompt": match["prompt"]["id"], "action": "gift", "args": gift})
     card = ada.my_turn()["view"]["seats"][0]["hand"][0]
+    ada.open_list()
     page.click(".dock [data-action=offer]")
     page.click(f'.dock [data-name=give] [data-option="{card}"]')
     check_refused(ada, "asks for nothing")
@@ -85,7 +86,9 @@ def test_eschaton_lists_ones_own_cult_last_and_says_what_can_no_longer_be_sacrif
     ada.lit(".tool[data-verb=curse]").click()
     order = [re.compile(words) for words in ("bot 1", "bot 2", "your own")]
     expect(page.locator(".targets .tool")).to_have_text(order)
+    ada.open_list()
     expect(page.locator(".dock [data-action^=curse]")).to_have_text(order)
+    page.click("#all-moves")
     page.locator(".targets .tool").last.click()
     check_refused(ada, "your own cult")
     ada.inspect("eschaton-cursing")
@@ -106,7 +109,7 @@ def test_eschaton_lists_ones_own_cult_last_and_says_what_can_no_longer_be_sacrif
     page.set_viewport_size(PHONE)
     ada.lit(f".banner[data-card={CITADEL}]").click()
     page.locator(".victims .tool").last.click()
-    expect(page.locator(".chosen")).to_have_text("Slaughter Random bot 2's cubes in The Citadel")
+    expect(page.locator(".chosen")).to_have_text("Slaughter Random bot 2's cubes in The Citadel · Cubes: 1")
     check_fit_for_touch(ada)
     snap(ada, "eschaton-victims")
 
@@ -129,6 +132,7 @@ def test_a_move_that_destroys_or_forfeits_something_asks_first(visit):
     page.on("request", lambda request: request.url.endswith("/actions") and sent.append(request.post_data))
 
     lay_out(ada, turn_with("initiate", "fanatic"))
+    ada.open_list()
     page.locator(".dock [data-action='sacrifice:initiate']").dispatch_event("click")  # Its group may be folded.
     check_allowed(ada, "This burns the card for good.")
 

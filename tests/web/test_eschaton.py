@@ -55,10 +55,12 @@ def pick(player, action, press):
 def act(player, action, press=lambda control: control.click()):
     """Play the action on the board, and check that the page sent just that."""
     closing = action["id"] in CLOSING
-    if not closing:
+    if closing:
+        press(player.page.locator(".board [data-close]"))
+    else:
         pick(player, action, press)
     with player.page.expect_response(lambda response: response.url.endswith("/actions")) as answered:
-        press(player.page.locator(".board [data-close]" if closing else ".board [data-send]:enabled, #anyway"))
+        press(player.page.locator("#confirm:enabled, #anyway" if closing else ".board [data-send]:enabled, #anyway"))
     sent = answered.value.request.post_data_json
     assert (answered.value.status, sent["action"], sent["args"]) == (200, action["id"], answer_for(action))
     player.page.locator(".match:not([data-sending])").wait_for()

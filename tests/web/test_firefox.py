@@ -119,6 +119,8 @@ def test_two_newcomers_meet_play_and_look_back(firefox, server):
         player.press(selector=".match[data-prompt] .board [data-action^=empire]")
         player.press("Confirm")
         player.sees(".match:not([data-sending])")
+    if ada.sees("#all-moves").get_attribute("aria-expanded") == "false":
+        ada.press("All moves")
     ada.sees(".dock [data-name=characters]")
     ada.press("Default")
     picked = ada.sees(".dock .options").text

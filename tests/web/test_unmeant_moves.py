@@ -62,7 +62,9 @@ def sit_down_to_epoch(visitor, rivals):
     match_id = visitor.start("epoch", ["open"] * 3)
     for rival in rivals:
         rival.post(f"/v1/matches/{match_id}/join", json={}).raise_for_status()
-    return visitor.my_turn()["view"]["seats"][0]["hand"]
+    hand = visitor.my_turn()["view"]["seats"][0]["hand"]
+    visitor.open_list()
+    return hand
 
 
 def test_a_control_that_has_just_come_under_the_pointer_takes_no_click(visit, rivals):
@@ -84,11 +86,11 @@ def test_a_control_that_has_just_come_under_the_pointer_takes_no_click(visit, ri
     assert box["y"] < aim[1] < box["y"] + box["height"]
     page.mouse.click(*aim)
     page.touchscreen.tap(*aim)
-    assert (page.locator(".match[data-sending]").count(), own_actions(ada)) == (0, [])
+    assert page.locator(".chosen").count() == 0
 
     page.reload()
     second.click()  # Playwright waits, as a person would, until it takes a click.
-    assert eventually(lambda: own_actions(ada)) == ["accept:2"]
+    assert ada.confirm() == "accept:2"
 
     offer_gifts(cy, ada.match_id, 1)
     page.locator('.dock [data-action="decline:3"]').wait_for()
@@ -122,6 +124,7 @@ def test_picks_outlast_a_decline_and_a_reload_and_so_does_a_move_under_retry(vis
 
     for place, number in ((".dock", 1), (".board", 2)):
         page.click(f'{place} [data-action="decline:{number}"]')
+        ada.confirm()
         expect(page.locator(f'[data-action="decline:{number}"]')).to_have_count(0)
         expect(picked).to_have_text(built)
     page.reload()
@@ -172,12 +175,6 @@ def test_a_choice_that_only_harms_is_sent_only_on_purpose(visit, rivals):
     assert own_actions(ada) == ["ready"]
 
 
-_WARY_BOARD = """
-export { draw } from "../../table/plain-board.js";
-export const caution = (table, { id }) => id.startsWith("decline") && { text: "It is a gift." };
-"""
-
-
 def build_gift(page, card):
     """Gives the panel's picked options."""
     page.click(".dock [data-action=gift]")
@@ -190,7 +187,6 @@ def build_gift(page, card):
 def test_a_doubled_key_sends_no_second_move(visit, rivals, key):
     ada = visit("Ada")
     page = ada.page
-    page.route("**/epoch/board.js", lambda route: route.fulfill(body=_WARY_BOARD, content_type="text/javascript"))
     hand = sit_down_to_epoch(ada, rivals)
     offer_gifts(rivals[0], ada.match_id, 1)
     build_gift(page, hand[0])
@@ -198,7 +194,7 @@ def test_a_doubled_key_sends_no_second_move(visit, rivals, key):
     page.evaluate("document.documentElement.style.setProperty('--settle', '3600000ms')")
 
     page.press("#confirm", key)
-    expect(page.locator(".chosen")).to_have_text("Offer a gift")
+    expect(page.locator(".chosen")).to_contain_text("Offer a gift")
     page.press(".match:not([data-sending]) #confirm:enabled", key)
     assert (page.locator(".match[data-sending]").count(), own_actions(ada)) == (0, ["decline:1"])
 
@@ -244,7 +240,7 @@ def test_a_half_built_move_outlasts_a_note_a_counter_a_withdrawal_and_a_rivals_d
     expect(page.locator("#confirm")).to_be_enabled()
 
     page.click("#clear")
-    page.click(".dock [data-action=ready]")
+    ada.move("ready")
     expect(page.locator(".dock h2")).to_contain_text("You are ready")
     build_gift(page, hand[0])
     for rival in (bo, cy):
@@ -281,6 +277,7 @@ def test_on_a_phone_a_note_takes_its_own_tap_and_the_page_stays_put(visit, rival
     assert page.evaluate(_SMALL_TARGETS) == []
     ada.look("phone-fields")
 
+    page.click("#all-moves")
     ada.start("eschaton", ["open", "bot:standard"])
     while not any(action["id"].startswith("march") for action in ada.my_turn()["prompt"]["actions"]):
         ada.answer_by_default()

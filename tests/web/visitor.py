@@ -109,6 +109,11 @@ class Visitor:
     def press(self, name):
         self.page.get_by_role("button", name=name).last.click()
 
+    def press_in_menu(self, name):
+        """On a phone, a running match keeps its tools behind a menu."""
+        self.press("Match menu")
+        self.press(name)
+
     def download(self, name):
         with self.page.expect_download() as started:
             self.press(name)
@@ -143,29 +148,51 @@ class Visitor:
         return self.page.locator(f".board [data-lit]{selector}")
 
     def confirm(self):
-        self._sending(self.page.locator("#confirm:enabled, #anyway"))
+        """Press Confirm, or "Do it anyway". Gives the id of the action that was sent."""
+        return self.sending(self.page.locator("#confirm:enabled, #anyway").click)
 
-    def _sending(self, control):
+    def sending(self, press):
+        """Call `press`, which sends a move, and wait until the page has the reply. Gives the action's id."""
         with self.page.expect_response(lambda response: response.url.endswith("/actions")) as answered:
-            control.click()
+            press()
         assert answered.value.status in (200, 409), answered.value.text()
         self.page.locator(".match:not([data-sending])").wait_for()
+        return answered.value.request.post_data_json["action"]
+
+    def move(self, action):
+        """Make a move that has a button in the bar, such as a pass."""
+        self.page.click(f'.dock [data-action="{action}"]')
+        return self.confirm()
+
+    def open_list(self):
+        """Unfold the list of all moves. Says whether it was folded."""
+        switch = self.page.locator("#all-moves")
+        if was_folded := switch.get_attribute("aria-expanded") == "false":
+            switch.click()
+        return was_folded
+
+    def stop_confirming(self):
+        was_folded = self.open_list()
+        self.page.get_by_role("switch", name="Confirm every move").click()
+        if was_folded:
+            self.page.click("#all-moves")
 
     def answer_in_panel(self, prompt, answer=None):
-        """Click this answer, or a random one, into the plain panel, and send it."""
+        """Click this answer, or a random one, into the list of all moves, and send it."""
         answer = answer or random_answer(prompt, self.random)
         fields = next(action["fields"] for action in prompt["actions"] if action["id"] == answer["action"])
-        if self.page.locator("#clear").count():
+        was_folded = self.open_list()
+        if self.page.locator("#clear:enabled").count():
             self.page.click("#clear")
         if len(prompt["actions"]) > 1 or not fields:
             selector = f'[data-action="{answer["action"]}"]'
             if (folded := self.page.locator(f".dock details:not([open]):has({selector}) summary")).count():
                 folded.click()
-            if not self.page.locator(f".dock {selector} .icon").count():  # Nothing to fill in, and no caution.
-                return self._sending(self.page.locator(f".dock {selector}"))
             self.page.click(f".dock {selector}")
         for field in fields:
             self._fill(field, answer["args"][field["name"]])
+        if was_folded:
+            self.page.click("#all-moves")
         return self.confirm()
 
     def answer_by_default(self):

@@ -8,8 +8,11 @@ const PREFIX = "keyword:";
 /** Props that give any element the note on this keyword. An id such as `black-hole` will do for the word. */
 export const about = (word) => ({ "data-card": PREFIX + titled(word) });
 
-/** These words, underlined, with the keyword's note. Tab reaches them, so they do not belong inside a control. */
-export const keyword = (word, words = word) => h("span.keyword", about(word), { tabindex: 0 }, words);
+/** The same, and Tab reaches the element, so it does not belong inside a control. */
+export const noted = (word) => ({ ...about(word), tabindex: 0 });
+
+/** These words, underlined, with the keyword's note. */
+export const keyword = (word, words = word) => h("span.keyword", noted(word), words);
 
 const literal = (word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 

@@ -2,11 +2,10 @@
 
 import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
-import { joined, moment, titled, titleRemoval } from "../kit/words.js";
+import { joined, moment, titled } from "../kit/words.js";
 import { request } from "../shell/api.js";
 import { hold } from "../shell/click-guard.js";
-import { attempt, confirmed, dialog, page, setTitle } from "../shell/frame.js";
-import { showGuide } from "../shell/guide.js";
+import { attempt, dialog, page, setTitle } from "../shell/frame.js";
 import { ensurePlayer, linkTo, player } from "../shell/identity.js";
 import { onNotices } from "../shell/notices.js";
 import { reportPlayer } from "../shell/report.js";
@@ -14,15 +13,14 @@ import { join, rematch } from "../shell/seating.js";
 import { asPlayerOrStaff } from "../shell/staff.js";
 import { HintButton } from "../table/advice.js";
 import { loadGame } from "../table/boards.js";
-import { showFairPlay } from "../table/fair-play.js";
 import { LiveMatch } from "../table/live-match.js";
-import { looksChip } from "../table/looks.js";
+import { isInPlay, matchHead } from "../table/match-head.js";
 import { panel } from "../table/panel.js";
-import { possibleProposals, proposalDialog } from "../table/proposals.js";
+import { proposalDialog } from "../table/proposals.js";
 import { rewindNotes } from "../table/rewinds.js";
 import { reasonFor, strikeWarning } from "../table/rulings.js";
 import { scoreSheet, verdictOf } from "../table/score-sheet.js";
-import { clockOf, narration, seatStrip, storyLog } from "../table/surround.js";
+import { clockOf, narration, storyLog } from "../table/surround.js";
 import { Table } from "../table/table.js";
 import { Talk } from "../table/talk.js";
 import { keepPicks, picksIn } from "../table/unsent.js";
@@ -37,6 +35,11 @@ export async function open(id) {
   await matchPage.run();
 }
 
+/** The styles keep things clear of a dock that covers the window's foot. */
+function publishHeight([{ target }]) {
+  document.documentElement.style.setProperty("--dock-height", `${target.offsetHeight}px`);
+}
+
 class MatchPage {
   table;
   game;
@@ -45,8 +48,6 @@ class MatchPage {
   #hint;
   #invite;
   #wasFinished;
-  /** On a phone, the panel can be folded away to leave more room for the board. */
-  #folded = false;
   /** What a tick of the clocks need not draw again. */
   #still = {};
 
@@ -65,6 +66,7 @@ class MatchPage {
     this.#update();
     if (picks) this.table.choice.restore(picks);
     this.draw();
+    new ResizeObserver(publishHeight).observe(page.querySelector(".dock"));
     this.#live.resend(this.table.choice);
     const ticking = setInterval(() => this.table.match.clock && this.#place(), 1000);
     document.addEventListener("keydown", (event) => this.#pressed(event));
@@ -100,7 +102,6 @@ class MatchPage {
     const reason = reasonFor(match, events);
     keepPicks(match.id, choice.picks);
     this.#still = {
-      head: this.#head(),
       felt: [
         this.#live.watch.alarm(match),
         proposalDialog(table, this.#live),
@@ -125,11 +126,11 @@ class MatchPage {
 
   #place() {
     const { match, choice } = this.table;
-    const { events } = this.#live;
-    const { head, felt, reason, strikes, moves, talk, log, news } = this.#still;
+    const { felt, reason, strikes, moves, talk, log, news } = this.#still;
     const [eyebrow, headline] = this.#situation();
     const focused = page.contains(document.activeElement) && document.activeElement;
     const state = {
+      class: { "in-play": isInPlay(match) },
       "data-status": match.status,
       "data-seq": match.seq,
       "data-sending": choice.locked,
@@ -139,7 +140,7 @@ class MatchPage {
     const dock = h(
       "section.dock",
       question,
-      { "aria-label": "Your move", "aria-busy": choice.locked, class: { folded: this.#folded } },
+      { "aria-label": "Your move", "aria-busy": choice.locked, class: { begun: choice.begun } },
       !this.#live.connected && h("p.offline", { role: "alert" }, icon("warning"), "Reconnecting. Nothing is lost."),
       h(
         "div.dock-head",
@@ -149,25 +150,14 @@ class MatchPage {
         reason,
       ),
       strikes,
-      choice.prompt &&
-        h(
-          "button.step.fold",
-          { "aria-label": "The list of moves", "aria-expanded": !this.#folded, onclick: () => this.#fold() },
-          icon("forward"),
-        ),
-      this.#hint.draw(this.table, this.game),
+      this.#hint.words(this.table, this.game),
       moves,
     );
-    const seats = match.status !== "open" && !match.outcome && seatStrip(this.table, { clocks: true, events });
+    const head = matchHead(this.table, this.#live, this.game, this.#hint.draw(this.table, this.game));
     const side = h("div.side", dock, log, talk);
-    render(page, h("div.match", state, head, h("div.felt", question, seats, felt), side, news));
+    render(page, h("div.match", state, head, h("div.felt", question, felt), side, news));
     if (focused && (!focused.isConnected || focused.disabled))
       page.querySelector(".dock-head").focus({ preventScroll: true });
-  }
-
-  #fold() {
-    this.#folded = !this.#folded;
-    this.#place();
   }
 
   #situation() {
@@ -191,33 +181,6 @@ class MatchPage {
     if (this.#live.seat) return hasRoom ? "Send the link to your rivals" : "Your rivals' seats are kept for them";
     if (seatKeptForMe(match)) return match.rematch_of ? "You are asked for a rematch" : "A seat is reserved for you";
     return hasRoom ? "There is a seat for you" : "The empty seats are reserved";
-  }
-
-  #head() {
-    const { match } = this.table;
-    const seat = this.#live.seat;
-    const tool = (name, words, work) =>
-      h("button.button.quiet.small", { key: name, onclick: attempt(work) }, icon(name), h("span", words));
-    const mayResign = seat && !seat.resigned && ["running", "paused"].includes(match.status);
-    return h(
-      "div.match-head",
-      h("h1", this.game.title),
-      match.title && h("bdi.match-title", match.title),
-      match.title_removed && h("span.hint.own-words", titleRemoval(match)),
-      match.phase && !match.outcome && h("span.chip", titled(match.phase)),
-      match.tournament && h("a.chip", { href: `/tournaments/${match.tournament}` }, icon("crown"), "Tournament"),
-      match.parent &&
-        h("a.chip", { href: `/matches/${match.parent.match}/replay?at=${match.parent.seq}` }, icon("fork"), "Played on"),
-      looksChip(match),
-      h(
-        "div.match-tools",
-        this.table.coach.switch(),
-        tool("book", "How to play", () => showGuide(this.game)),
-        tool("proof", "Fair play", () => showFairPlay(match)),
-        possibleProposals(this.#live).map((proposal) => tool(...proposal)),
-        mayResign && tool("flag", "Resign", () => this.#resign()),
-      ),
-    );
   }
 
   /** What there is to do when there is no prompt. */
@@ -280,14 +243,9 @@ class MatchPage {
     if (bot) await this.#command("fill", { bot });
   }
 
-  async #resign() {
-    const warning = "You cannot win this match or return to it. If others play on, a bot takes your seat.";
-    if (await confirmed("Resign?", warning, "Resign")) await this.#live.command("resign");
-  }
-
   #pressed(event) {
     const { choice } = this.table;
-    if (!choice.prompt || document.querySelector("dialog[open]")) return;
+    if (!choice.prompt || document.querySelector("dialog[open], :popover-open")) return;
     if (event.key === "Escape") choice.clear();
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
       event.preventDefault();

@@ -15,7 +15,8 @@ export async function showGuide(game) {
     keywords.length > 0 && h("details.glossary", h("summary", "Keywords"), definitions(alphabetical)),
     h(
       "p.aside",
-      "Whatever has a gold edge can be clicked. Build your move on the board or in the panel, and then confirm it. ",
+      h("b", "Every move waits for Confirm. You may turn that off, but one that destroys or forfeits something always asks. "),
+      "Whatever has a gold edge can be clicked. “All moves” lists every move, and “Confirm every move” is beside it. ",
       ["By keyboard, ", h("kbd", "Tab"), " and ", h("kbd", "Enter"), " pick, "],
       [h("kbd", "Ctrl"), "+", h("kbd", "Enter"), " confirms, and ", h("kbd", "Esc"), " clears."],
     ),

@@ -32,23 +32,18 @@ export class HintButton {
 
   draw(table, game) {
     const { match, choice } = table;
-    const level = choice.prompt && adviserOf(match, game);
-    const ask = attempt(() => this.#ask(table));
-    return (
-      level &&
-      h(
-        "div.hint-button",
-        h("button.button.small", { disabled: choice.locked, onclick: ask }, icon("bot"), "Hint"),
-        h("span.hint", { role: "status" }, this.#words(table, level)),
-      )
-    );
+    const props = { disabled: !choice.prompt || choice.locked, onclick: attempt(() => this.#ask(table)) };
+    const isOffered = table.canAct && adviserOf(match, game);
+    return isOffered && h("button.button.quiet.small.hint-button", props, icon("bot"), h("span", "Hint"));
   }
 
-  #words({ choice }, level) {
-    const given = this.#given?.prompt === choice.prompt.id ? this.#given : null;
-    if (given && !given.action) return `The ${level} bot would do nothing now.`;
-    const isEntered = given && choice.action && isSameAnswer(given, choice.answer);
-    return isEntered ? `The ${level} bot's move. Confirm to play it.` : `Ask the ${level} bot.`;
+  /** What the bar says of the hint that was given. */
+  words({ match, choice }, game) {
+    const given = choice.prompt && this.#given?.prompt === choice.prompt.id && this.#given;
+    const say = (words) => h("p.hint.hint-words", { role: "status" }, `The ${adviserOf(match, game)} bot${words}`);
+    if (!given) return null;
+    if (!given.action) return say(" would do nothing now.");
+    return choice.action && isSameAnswer(given, choice.answer) && say("'s move. Confirm to play it.");
   }
 
   async #ask(table) {
@@ -58,6 +53,6 @@ export class HintButton {
     if (choice.prompt?.id !== prompt) return;
     this.#given = { ...advice, prompt };
     choice.clear();
-    choice.choose(advice.action, advice.args);
+    choice.draft(advice.action, advice.args);
   }
 }

@@ -26,7 +26,11 @@ export async function loadBoard(game) {
   const files = await filesOf(game);
   if (!files.includes("board.js")) return import("./plain-board.js");
   const styled = files.includes("board.css") && loadStyles(`/static/boards/${game}/board.css`);
-  const [board] = await Promise.all([import(`../boards/${game}/board.js`), styled]);
+  const own = import(`../boards/${game}/board.js`).catch((error) => {
+    reportError(error);
+    return import("./plain-board.js");
+  });
+  const [board] = await Promise.all([own, styled]);
   return board;
 }
 

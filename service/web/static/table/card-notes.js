@@ -8,22 +8,25 @@ import { hold } from "../shell/click-guard.js";
 const GAP = 8;
 const HOVER_MILLISECONDS = 450;
 const STEP = 4;
+const isNarrow = matchMedia("(max-width: 640px)");
 
 const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
 const shared = (start, length, from, to) => Math.max(0, Math.min(start + length, to) - Math.max(start, from));
 
 /** What a note should leave in sight, each with the harm of hiding all of it. */
-function keptClear(element) {
+function keptClear(element, isStrip) {
   const weigh = (selector, harm) =>
     Array.from(document.querySelectorAll(selector), (each) => ({ box: each.getBoundingClientRect(), harm }));
-  const controls = [...weigh("[data-lit], [data-send], .panel-foot button", 4), ...weigh(".dock :is(button, summary)", 1)];
+  const lesser = isStrip ? ".dock, .board" : ".dock :is(button, summary)";
+  const controls = [...weigh(".chosen, .caution, #confirm", 20), ...weigh("[data-lit], .panel-foot button", 4), ...weigh(lesser, 1)];
   return [...controls, { box: element.getBoundingClientRect(), harm: 20 }].filter(({ box }) => box.width && box.height);
 }
 
 /** Of the places in the window that hide least, the nearest to just above the element. */
-function placeFor(element, width, height) {
+function placeFor(element, note) {
+  const { offsetWidth: width, offsetHeight: height } = note;
   const { clientWidth, clientHeight } = document.documentElement;
-  const [box, others] = [element.getBoundingClientRect(), keptClear(element)];
+  const [box, others] = [element.getBoundingClientRect(), keptClear(element, note.matches(".strip"))];
   const [rightmost, lowest] = [clientWidth - width - GAP, clientHeight - height - GAP];
   const [centred, above] = [box.left + (box.width - width) / 2, box.top - height - GAP];
   const lefts = [centred, box.left - width - GAP, box.right + GAP, GAP, rightmost].map((left) => clamp(left, GAP, rightmost));
@@ -44,14 +47,14 @@ function placeFor(element, width, height) {
 export function explainCards(cardOf) {
   const note = Object.assign(document.createElement("div"), { className: "card-note", role: "tooltip", hidden: true });
   document.querySelector("main").after(note);
-  let timer, explained, finger;
+  let timer, explained, finger, tappedLit;
 
   function hide() {
     clearTimeout(timer);
     note.hidden = true;
   }
 
-  function show(target, { tapped = false } = {}) {
+  function show(target, { tapped = false, isPick = false } = {}) {
     const element = target.closest?.("[data-card]");
     const card = element?.isConnected && cardOf(element.dataset.card);
     hide();
@@ -60,14 +63,15 @@ export function explainCards(cardOf) {
     note.hidden = false;
     explained = element;
     note.classList.toggle("tapped", tapped);
-    const { left, top } = placeFor(element, note.offsetWidth, note.offsetHeight);
+    note.classList.toggle("strip", tapped && isPick && isNarrow.matches);
+    const { left, top } = placeFor(element, note);
     Object.assign(note.style, { left: `${left}px`, top: `${top}px` });
   }
 
   // A mouse drives a note away before it can click, but a finger lands on it. That tap only closes the note.
   function clicked({ target }) {
     if (note.contains(target)) hold();
-    if (finger) show(target, { tapped: true });
+    if (finger) show(target, { tapped: true, isPick: tappedLit });
     else hide();
   }
 
@@ -91,6 +95,8 @@ export function explainCards(cardOf) {
     hide();
     timer = setTimeout(show, HOVER_MILLISECONDS, target);
   });
+  // A tap that picks gets a slim note, which leaves the board to the move. The pick itself may put the light out.
+  document.addEventListener("click", ({ target }) => (tappedLit = Boolean(target.closest("[data-lit], .option"))), true);
   document.addEventListener("click", clicked);
   document.addEventListener("focusin", ({ target }) => target.matches(":focus-visible") && show(target));
   document.addEventListener("focusout", () => note.classList.contains("tapped") || hide());

@@ -1,6 +1,6 @@
 // The half-built answer to a prompt. The board and the panel both read it and change it; the page sends it.
 
-import { countOf, hasRoom, isFilled, optionsOf, settled, trimmed, widest } from "./fields.js";
+import { countOf, hasRoom, isFilled, isFull, optionsOf, settled, trimmed, widest } from "./fields.js";
 
 const fieldOf = (action, name) => action.fields.find((field) => field.name === name);
 const verbOf = ({ id }) => id.split(":")[0];
@@ -17,6 +17,10 @@ export class Choice {
   locked = false;
   /** True if the chosen answer was taken away and another stands in its place. Confirm is dark until the player acts. */
   displaced = false;
+  /** True once the player has picked something for this answer. */
+  begun = false;
+  /** Whether the last change was a pick, and not a draft, a taking back, or a new prompt. */
+  #wasPicked = false;
   #changed;
   #cautionOf;
   /** An answer that was being built when the player turned to something else, such as declining an offer. */
@@ -36,7 +40,7 @@ export class Choice {
     const goesOn = byOthers && [chosen, this.#aside?.action].some((each) => this.offered(each?.id));
     const sameQuestion = prompt && (prompt.id === before?.id || prompt.text === before?.text || goesOn);
     const action = sameQuestion ? this.offered(chosen?.id) : null;
-    if (!sameQuestion) this.#aside = null;
+    if (!sameQuestion) [this.#aside, this.begun] = [null, false];
     const comesBack = !action && this.#aside && !this.locked;
     if (!action) this.#sequel = null;
     if (comesBack) this.moveOn();
@@ -49,13 +53,13 @@ export class Choice {
   moveOn() {
     const action = this.offered(this.#aside?.action.id);
     const { args = {}, aside = null, sequel = null } = action ? this.#aside : {};
-    [this.#aside, this.#sequel, this.displaced] = [aside, sequel, false];
+    [this.#aside, this.#sequel, this.displaced, this.begun] = [aside, sequel, false, Boolean(action)];
     this.#take(action, args);
   }
 
   /** Lets Confirm send an answer that has displaced another. */
   goOn() {
-    this.#change(this.action, this.args);
+    this.#change(this.action, this.args, false);
   }
 
   get #built() {
@@ -72,13 +76,13 @@ export class Choice {
   get picks() {
     if (!this.prompt || !(this.action || Object.keys(this.args).length)) return null;
     const { id, text } = this.prompt;
-    return { prompt: { id, text }, ...this.#built };
+    return { prompt: { id, text }, begun: this.begun, ...this.#built };
   }
 
   /** As much of them as the present prompt allows. */
-  restore({ prompt, action, args, aside, sequel }) {
+  restore({ prompt, begun, action, args, aside, sequel }) {
     const present = this.prompt;
-    Object.assign(this, { prompt, action, args });
+    Object.assign(this, { prompt, begun, action, args });
     [this.#aside, this.#sequel] = [aside, sequel];
     this.follow(present, false);
   }
@@ -106,6 +110,12 @@ export class Choice {
   /** Whether Confirm is lit. */
   get complete() {
     return this.filled && !this.displaced && !this.caution?.harms;
+  }
+
+  /** Whether a pick has just completed the answer beyond doubt, and there is nothing to say against it. */
+  get certain() {
+    const isWhole = this.complete && this.action.fields.every((field) => isFull(field, this.args[field.name]));
+    return this.#wasPicked && isWhole && !this.caution && !this.sequel;
   }
 
   get answer() {
@@ -161,10 +171,19 @@ export class Choice {
   }
 
   choose(id, args = {}) {
+    this.#choose(id, args, true);
+  }
+
+  /** Chooses provisionally: this waits for Confirm even if the player has turned confirming off. */
+  draft(id, args = {}) {
+    this.#choose(id, args, false);
+  }
+
+  #choose(id, args, isPick) {
     const action = this.offered(id);
     if (!action) return;
     const carried = Object.entries(this.args).filter(([, value]) => action === this.action || !Number.isInteger(value));
-    this.#change(action, { ...Object.fromEntries(carried), ...args });
+    this.#change(action, { ...Object.fromEntries(carried), ...args }, isPick);
   }
 
   /** Begins another answer, and keeps the one that was being built for afterwards, however alike they are. */
@@ -181,17 +200,25 @@ export class Choice {
   clear() {
     if (this.locked) return;
     if (this.#sequel || (this.action && isClosing(this.action))) this.moveOn();
-    else this.#turnTo(null, {});
+    else {
+      this.#turnTo(null, {});
+      this.begun = false;
+    }
     this.#changed();
   }
 
   set(name, value) {
-    this.#change(this.action, { ...this.args, [name]: value });
+    this.#change(this.action, { ...this.args, [name]: value }, true);
+  }
+
+  #putBack(name, rest) {
+    this.#change(this.action, { ...this.args, [name]: rest }, false);
   }
 
   add(name, option, more = 1) {
-    if (more > 0 && !this.canAdd(name, option)) return;
-    this.set(name, { ...this.args[name], [option]: this.count(name, option) + more });
+    const counts = { ...this.args[name], [option]: this.count(name, option) + more };
+    if (more <= 0) this.#putBack(name, counts);
+    else if (this.canAdd(name, option)) this.set(name, counts);
   }
 
   /** Picks the option or puts it back. In `counts` it adds one, and goes back to none when there is no more room. */
@@ -201,14 +228,9 @@ export class Choice {
     if (takers[0] !== this.action) this.#turnTo(takers.length === 1 ? takers[0] : null, this.args, name);
     const { kind, max } = this.field(name);
     const [value, count] = [this.args[name], this.count(name, option)];
-    if (kind === "one") this.set(name, count ? null : option);
-    else if (kind === "counts") this.add(name, option, this.canAdd(name, option) ? 1 : -count);
-    else if (count)
-      this.set(
-        name,
-        value.filter((each) => each !== option),
-      );
-    else this.set(name, [...(value ?? []), option].slice(-max));
+    if (kind === "counts") this.add(name, option, this.canAdd(name, option) ? 1 : -count);
+    else if (count) this.#putBack(name, kind === "one" ? null : value.filter((each) => each !== option));
+    else this.set(name, kind === "one" ? option : [...(value ?? []), option].slice(-max));
   }
 
   /** Props for a control that chooses this action, with these values if any. A second click clears it. */
@@ -243,9 +265,10 @@ export class Choice {
     };
   }
 
-  #change(action, args) {
+  #change(action, args, isPick) {
     if (this.locked) return;
     this.#turnTo(action, args);
+    [this.begun, this.#wasPicked] = [true, isPick];
     this.#changed();
   }
 
@@ -265,7 +288,7 @@ export class Choice {
   /** `unsettled` names a field that is about to be toggled, and so must not be filled in first. */
   #take(wanted, args, unsettled) {
     const only = this.actions.length === 1 && this.actions[0].fields.length ? this.actions[0] : null;
-    this.action = wanted ?? only;
+    [this.action, this.#wasPicked] = [wanted ?? only, false];
     const fields =
       this.action?.fields ??
       Object.keys(args)

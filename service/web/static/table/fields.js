@@ -49,6 +49,13 @@ export function isFilled(field, value) {
   return field.kind === "counts" ? totalOf(value) >= field.min : value !== null;
 }
 
+/** Whether nothing more could be picked. A number with a range might always be meant otherwise. */
+export function isFull(field, value) {
+  if (field.kind === "integer") return field.min === field.max;
+  if (field.kind === "many") return value.length >= Math.min(field.max, field.options.length);
+  return field.kind === "counts" ? !optionsOf(field).some((option) => hasRoom(field, value, option)) : value !== null;
+}
+
 /** One field that allows whatever any of these does. They share a name, and belong to different actions. */
 export function widest(fields) {
   const alike = fields.filter((field) => field.kind === fields[0].kind);

@@ -4,6 +4,7 @@ import { h } from "../kit/dom.js";
 import { Glossary } from "../kit/keywords.js";
 import { titled } from "../kit/words.js";
 import { request } from "../shell/api.js";
+import { kept } from "../shell/storage.js";
 import { loadBoard, loadTeaching } from "./boards.js";
 import { explainCards } from "./card-notes.js";
 import { Choice } from "./choice.js";
@@ -22,6 +23,7 @@ export class Table {
   /** The same for a choice that only harms. */
   sendAnyway = () => {};
   #board;
+  #failedToDraw = false;
   #cards;
   #mentioned = new Set();
 
@@ -35,7 +37,7 @@ export class Table {
   constructor(catalogue, board, redraw) {
     this.catalogue = catalogue;
     this.redraw = redraw;
-    this.choice = new Choice(redraw, (action, args) => this.#ask("caution", action, args));
+    this.choice = new Choice(() => this.#chose(), (action, args) => this.#ask("caution", action, args));
     this.#board = board;
     this.#cards = new Map(catalogue.map((card) => [card.id, card]));
     this.coach = new Coach(this, board.hints);
@@ -48,11 +50,27 @@ export class Table {
   name = (id) => this.card(id)?.name ?? titled(id);
   fresh = (id) => this.#mentioned.has(id);
 
-  /** Chooses an action that has nothing to fill in, and sends it. One with a caution waits for Confirm. */
-  playNow = (id) => {
-    this.choice.choose(id);
-    if (!this.choice.caution) this.send();
-  };
+  playNow = (id) => this.choice.choose(id);
+
+  /** Without a board's cautions, nobody knows which moves destroy something, so all of them ask. */
+  get mayStopConfirming() {
+    return Boolean(this.#board.caution);
+  }
+
+  get confirms() {
+    return !(this.mayStopConfirming && kept.get("unconfirmed"));
+  }
+
+  set confirms(isOn) {
+    kept.set("unconfirmed", isOn ? null : true);
+    this.redraw();
+  }
+
+  #chose() {
+    this.redraw();
+    // One click may make several changes, and only the last counts.
+    if (!this.confirms) queueMicrotask(() => this.choice.certain && this.send());
+  }
 
   /** `events` are those that count as having just happened. Without `canAct`, nothing lights up. */
   show(match, events, { canAct, isOwnSeat = true }) {
@@ -81,16 +99,29 @@ export class Table {
 
   drawBoard() {
     const props = { class: this.match.game, "aria-label": "The board", onkeydown: clickByKey };
+    this.#failedToDraw = false;
     try {
       return h("section.board", props, this.#board.draw(this));
     } catch (error) {
-      reportError(error); // The panel still works, so the match can go on.
+      reportError(error); // The list of moves still works, so the match can go on.
+      this.#failedToDraw = true;
       return h(
         "section.board",
         props,
-        h("p.empty", "This position cannot be drawn. You can still play from the panel."),
+        h("p.empty", "This position cannot be drawn. You can still play from the list of moves."),
       );
     }
+  }
+
+  /** The prompt's actions that the board, as last drawn, says it offers. Null if it does not say. */
+  get onBoard() {
+    const offers = !this.#failedToDraw && this.#ask("offers");
+    return offers ? this.choice.matching(offers) : null;
+  }
+
+  /** The board's own words for the chosen answer, if it has any. */
+  describe() {
+    return this.#ask("describe", this.choice.action, this.choice.args);
   }
 
   drawSummary() {
