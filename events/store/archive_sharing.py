@@ -148,8 +148,14 @@ class ArchiveSharing:
         return (self.archive.get(TOKEN_FILE) or b"").decode(errors="replace")
 
     def _first_token(self) -> str:
-        self.archive.put(TOKEN_FILE, (token := _new_token("")).encode())
-        return token
+        """Of the processes that start together on a new archive, the first to write it wins."""
+        token = _new_token("").encode()
+        with suppress(ArchiveUnavailable):  # Not every object store can write a file only if it is new.
+            self.archive.make()
+            self.archive.create(TOKEN_FILE, token)
+        if not self._token():
+            self.archive.put(TOKEN_FILE, token)
+        return self._token()
 
     def _asked(self) -> tuple[str, int]:
         token, _, at = (self.redis.hget(_ASKED, "token") or b"").decode().rpartition(" ")

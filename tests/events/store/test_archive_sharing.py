@@ -51,6 +51,13 @@ def test_it_is_shown_only_once_every_process_has_read_a_new_token(start):
     assert worker.sharing.is_shown()
 
 
+def test_two_that_both_find_a_new_archive_empty_agree_on_its_token(start, monkeypatch):
+    start("API", "a", "shared")
+    read, stale = Archive.get, [None]
+    monkeypatch.setattr(Archive, "get", lambda archive, name: stale.pop() if stale else read(archive, name))
+    assert start("worker", "b", "shared").sharing.strangers() == []
+
+
 def test_a_process_with_its_own_folder_is_named_even_after_it_has_stopped(start, clock):
     api, worker = start("API", "a", "own"), start("worker", "b", "shared")
     for running in ([api, worker], [worker]):
