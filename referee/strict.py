@@ -1,7 +1,7 @@
 """What a strict tournament asks of an entry and of a join. The service and the verifier both ask here.
 
 An entrant commits to the end of a hash chain. Their nth deal takes the link that is n hashes from that end, so they
-cannot choose their entropy, and nobody else knows it until they join. docs/log-format.md defines the texts.
+cannot choose their entropy, and nobody else knows it until they join. docs/reference/tournaments.md defines the texts.
 """
 
 import re

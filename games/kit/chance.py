@@ -1,4 +1,4 @@
-"""All of a match's chance, derived from its seed and its players' entropy as docs/log-format.md sets out."""
+"""All of a match's chance, derived from its seed and its players' entropy as docs/reference/proof.md sets out."""
 
 import hmac
 import struct

@@ -1,4 +1,4 @@
-"""The table in docs/witnesses.md. The operator has Redis and the key, and each auditor starts with no saved state."""
+"""What witnesses catch. The operator has Redis and the key, and each auditor starts with no saved state."""
 
 import json
 from base64 import b64decode, b64encode

@@ -7,13 +7,13 @@ import runpy
 import subprocess
 import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 from eonlog.events.signing.signatures import SigningKey
 from eonlog.referee import commands
 from eonlog.referee.event_types import MATCH_EVENTS
+from tests.docs.examples import example
 from tests.support.command_line import run, saved
 from tests.support.forged_moves import FORGERIES, forged
 from tests.support.forgery import edited, events_of, first, rechained, resigned
@@ -196,9 +196,8 @@ def test_import(log, tmp_path, real_redis, real_redis_url):
 
 @pytest.fixture(scope="module")
 def standalone(tmp_path_factory):
-    """The program in docs/auditing.md, run where it cannot import us."""
-    page = (Path(__file__).parents[2] / "docs" / "auditing.md").read_text()
-    (program,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    """The program in docs/reference/proof.md, run where it cannot import us."""
+    program = example("reference/proof.md", "A standalone verifier")
     folder = tmp_path_factory.mktemp("standalone")
     (folder / "check.py").write_text("import sys; sys.modules['eonlog'] = None\n" + program)
 

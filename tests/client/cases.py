@@ -1,6 +1,6 @@
 """What every client must send and conclude, when a service answers by a script.
 
-The expected signatures are made as docs/log-format.md says, with none of either client's code.
+The expected signatures are made as docs/reference/proof.md says, with none of either client's code.
 """
 
 import json

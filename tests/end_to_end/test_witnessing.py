@@ -1,4 +1,4 @@
-"""docs/witnesses.md, with real processes."""
+"""The witnesses of docs/auditors.md, with real processes."""
 
 import subprocess
 

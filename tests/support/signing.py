@@ -19,7 +19,7 @@ def key_of(player):
 
 
 def signature(key, match, player, seq, event_hash, command, **fields):
-    """A command's `signed`, made as docs/log-format.md says and with none of the service's code."""
+    """A command's `signed`, made as docs/reference/proof.md says and with none of the service's code."""
     move = {"match": match, "player": player, "seq": seq, "hash": event_hash, "command": command, **fields}
     text = "eonlog-move/1\n" + json.dumps(move, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return {"seq": seq, "hash": event_hash, "sig": key.sign(text.encode())}

@@ -1,4 +1,4 @@
-// The text that a player signs for a command. docs/log-format.md defines it.
+// The text that a player signs for a command. docs/reference/proof.md defines it.
 
 /** @import { Action } from "./shapes.js" */
 import { utf8 } from "./bytes.js";

@@ -1,4 +1,4 @@
-"""docs/log-format.md is true, and enough to work from."""
+"""docs/reference/proof.md is true, and with the page of event types it is enough to work from."""
 
 import json
 import re
@@ -17,16 +17,18 @@ from eonlog.referee.verification import CheckName
 from tests.support.forgery import events_of
 from tests.support.logs import GAME_IDS, agreed_logs, eventful, short_log
 
-DOCS = Path(__file__).parents[3] / "docs"
-PAGE = (DOCS / "log-format.md").read_text()
+REFERENCE = Path(__file__).parents[3] / "docs" / "reference"
+PAGE = (REFERENCE / "proof.md").read_text()
 
 
 def test_every_type_field_and_check_is_named():
     events = [event for log in (short_log("epoch"), *agreed_logs()) for event in events_of(log)]
     fields = {name for event in events for name in (*event, *event["data"])}
     rulings = {name.removeprefix("referee.") for name in RULINGS}
-    assert fields | rulings | set(MATCH_EVENTS) <= set(re.findall(r"`(\w+)`", PAGE))
-    assert set(CheckName) <= set(re.findall(r"^\| `(\w+)` \|", (DOCS / "auditing.md").read_text(), re.MULTILINE))
+    types = (REFERENCE / "events.md").read_text().partition("## In a tournament")[0]
+    assert fields | rulings | set(MATCH_EVENTS) <= set(re.findall(r"`(\w+)`", PAGE + types))
+    checks = PAGE.partition("### The checks")[2].partition("###")[0]
+    assert set(CheckName) <= set(re.findall(r"^\| `(\w+)` \|", checks, re.MULTILINE))
 
 
 def test_the_vector():

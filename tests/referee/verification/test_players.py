@@ -1,4 +1,4 @@
-"""The check `players`: the table of signed moves in docs/auditing.md, and no false alarm."""
+"""The check `players`: the table of signed moves in docs/reference/proof.md, and no false alarm."""
 
 from base64 import b64decode, b64encode
 from dataclasses import replace

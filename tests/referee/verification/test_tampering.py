@@ -1,4 +1,4 @@
-"""The table in docs/auditing.md. Each test names every check that fails, and the event at which it does."""
+"""The table in docs/reference/proof.md. Each test names every check that fails, and the event at which it does."""
 
 from copy import deepcopy
 from dataclasses import replace

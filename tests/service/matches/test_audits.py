@@ -1,4 +1,4 @@
-"""GET /v1/matches/{id}/audit, and the table of docs/auditing.md with its edits made in Redis."""
+"""GET /v1/matches/{id}/audit, and the table of docs/reference/proof.md with its edits made in Redis."""
 
 from dataclasses import replace
 

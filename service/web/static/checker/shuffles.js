@@ -1,4 +1,4 @@
-// Works each recorded shuffle out again from the seed and the players' entropy, as docs/log-format.md sets out.
+// Works each recorded shuffle out again from the seed and the players' entropy, as docs/reference/proof.md sets out.
 
 import { bigEndian, concat, fromHex, utf8 } from "../eonlog/bytes.js";
 import { byCodePoint } from "../eonlog/moves.js";
