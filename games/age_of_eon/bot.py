@@ -29,7 +29,7 @@ _FORCE_WORTH = {
     Force.FLIP_ANY: 1.0,
     Force.FLIP_RIVAL: 1.0,
 }
-"""Empires differ only in their Forces. These follow the empires' shares of wins in docs/bots.md."""
+"""Empires differ only in their Forces. These follow the empires' shares of wins in docs/reference/bots.md."""
 _FAVOURITISM = 1.8
 
 

@@ -1,4 +1,4 @@
-"""The actions that give an answer, worked out from the answer as docs/rl.md describes them."""
+"""The actions that give an answer, worked out from the answer as docs/reference/bots.md describes them."""
 
 from eonlog.games.kit import Counts, Integer, One
 from eonlog.rl.answering import Answering

@@ -1,11 +1,11 @@
-"""The commands of docs/rl.md that use a trained policy, with one that needs no training."""
+"""The commands of docs/reference/bots.md that use a trained policy, with one that needs no training."""
 
 import ast
 
 import pytest
 
 from eonlog import rl
-from tests.docs.examples import blocks, pointed_at, run_python
+from tests.docs.examples import example, pointed_at, run_python
 from tests.support.processes import eonlog
 
 LEARNED = """
@@ -39,6 +39,7 @@ def test_a_policy_plays_in_the_simulator(folder):
 
 
 def test_a_policy_plays_on_the_service(folder, server):
-    outcome = ast.literal_eval(run_python(pointed_at(server.url, blocks("rl.md")[-1]), folder))
+    code = pointed_at(server.url, example("reference/bots.md", "Training a policy"))
+    outcome = ast.literal_eval(run_python(code, folder))
     assert outcome["reason"] == "rules"
     assert len((folder / "asked").read_text()) > 5

@@ -1,4 +1,4 @@
-"""Achievements for Sealed Bid. docs/new-games.md explains them."""
+"""Achievements for Sealed Bid. docs/reference/feed.md explains them."""
 
 from collections.abc import MutableMapping
 from typing import Any

@@ -83,4 +83,4 @@ TUNED = Weights(
     rival_keeps=0.396,
     repeat=0.541,
 )
-"""From `benchmarks.tuning`. docs/bots.md has the command."""
+"""From `benchmarks.tuning`. docs/reference/bots.md has the command."""
