@@ -7,7 +7,7 @@ from statistics import median
 
 import pytest
 
-from tests.docs.examples import blocks
+from tests.docs.examples import blocks, example
 from tests.support.forgery import events_of, first
 
 
@@ -103,7 +103,7 @@ ANSWERS = [record, gifts, timeouts, by_seat, endings, by_day, leavers, empires, 
 
 @pytest.mark.parametrize(
     ("query", "answer"),
-    list(zip(blocks("analysis.md", "sql"), ANSWERS, strict=True)),
+    list(zip(blocks("reference/analysis.md", "sql", under="Recipes"), ANSWERS, strict=True)),
     ids=[answer.__name__ for answer in ANSWERS],
 )
 def test_a_recipe(query, answer, ask, club_logs):
@@ -115,8 +115,7 @@ def test_a_recipe(query, answer, ask, club_logs):
 @pytest.mark.slow
 def test_the_tables_open_in_pandas(club_logs, club_tables, monkeypatch, capsys):
     monkeypatch.chdir(club_tables.parent)
-    [example] = blocks("analysis.md")
-    exec(example, names := {})
+    exec(example("reference/analysis.md", "In pandas"), names := {})
     given = sum(len(trade["given"]) for log in club_logs for trade in Log(log).effects("epoch", "cards_traded"))
     assert capsys.readouterr().out == f"{given}\n"
     for table in ("matches", "seats", "events"):

@@ -16,7 +16,7 @@ from werkzeug.serving import make_server
 from eonlog.cli import main, remote
 from eonlog.client import Client, new_signing_key
 from tests.client.wiring import strike_out
-from tests.docs.examples import blocks
+from tests.docs.examples import example
 from tests.support.processes import EONLOG, clean_environment, eonlog
 from tests.support.receiver import Receiver
 
@@ -196,7 +196,7 @@ def test_a_question_that_times_out_is_withdrawn_and_the_seat_can_be_taken_back(t
 
 @pytest.mark.slow
 def test_the_commands_in_the_docs_start_matches(terminal):
-    for number, line in enumerate(blocks("client.md", "sh")[0].splitlines()):
+    for number, line in enumerate(example("reference/clients.md", "Playing in the terminal", "sh").splitlines()):
         started = terminal(*line.removeprefix("eonlog play").split())
         if number == 0:
             started.expect("Your name")

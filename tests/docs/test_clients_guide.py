@@ -1,11 +1,13 @@
-"""The examples of client.md and webhooks.md, against real servers."""
+"""The examples of docs/clients.md, against real servers."""
 
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
@@ -14,22 +16,75 @@ from eonlog import client as package
 from eonlog.client import Client
 from eonlog.client.errors import ERRORS
 from eonlog.client.session import Session
-from tests.docs.examples import ROOT, blocks, pointed_at, run_python
+from tests.docs.examples import ROOT, blocks, example, pointed_at, run_python, run_shell
 from tests.support.processes import Server, descendants, eonlog, eventually
 
-BOT, MOVE_BY_MOVE = blocks("client.md")
+PAGE = "clients.md"
+FIRST_BOT, BOT = example(PAGE, "In Python"), example(PAGE, "Play many matches at once")
 
 
-def test_the_page_names_every_method_and_error():
-    named = set(re.findall(r"`(\w+)", (ROOT / "docs/client.md").read_text()))
+def test_the_reference_names_every_method_and_error():
+    named = set(re.findall(r"`(\w+)", (ROOT / "docs/reference/clients.md").read_text()))
     methods = {name for name in vars(Client) | vars(Session) if not name.startswith("_")} - {"close"}
     assert methods | {kind.__name__ for kind in ERRORS.values()} <= named
     assert {kind.__name__ for kind in ERRORS.values()} <= set(package.__all__)
 
 
+def played(server, printed):
+    """The match whose id a program printed first, and the actions of its seat 0."""
+    with Client(server.url) as spectator:
+        match = spectator.match(printed.split()[0])
+        events = list(spectator.events(match, as_="all"))
+    assert match["outcome"]["reason"] == "rules"
+    return match, [each["data"] for each in events if (each["type"], each["seat"]) == ("action_taken", 0)]
+
+
+@pytest.mark.slow
+def test_the_first_bot_plays_a_whole_match(server, tmp_path):
+    printed = run_python(pointed_at(server.url, FIRST_BOT), tmp_path)
+    match, actions = played(server, printed)
+    assert printed == f"{match['id']} {match['outcome']['scores']}\n"
+    assert {each["by"] for each in actions} == {"player"}
+
+
+@pytest.mark.slow
+def test_the_second_bot_plays_its_weakest_card(server, tmp_path):
+    second = example(PAGE, "Read a prompt and answer it")
+    exec(second, names := {})
+    prompt = json.loads(blocks(PAGE, "json", under="Read a prompt and answer it")[0])
+    assert names["bot"]({}, prompt) == {"action": "play:land-1", "args": {"card": "infernia-2"}}
+    code, replaced = re.subn(r"def bot.*\n.*\n", lambda _: second, FIRST_BOT)
+    _, actions = played(server, run_python(pointed_at(server.url, code), tmp_path))
+    assert replaced == 1
+    assert any(each["action"].startswith("play:") for each in actions)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not (shutil.which("jq") or os.environ.get("CI")), reason="the script needs jq")
+def test_the_match_over_plain_http(server, tmp_path):
+    printed = run_shell(pointed_at(server.url, example(PAGE, "Do the same over plain HTTP", "sh")), tmp_path)
+    assert json.loads(printed)["reason"] == "rules"
+
+
+@pytest.mark.slow
+def test_two_seekers_play_each_other(server, tmp_path):
+    code = pointed_at(server.url, example(PAGE, "Find opponents"))
+    with ThreadPoolExecutor() as pool:
+        one, other = pool.map(run_python, [code] * 2, [tmp_path] * 2)
+    assert one == other
+    assert [seat["player"]["name"] for seat in played(server, one)[0]["seats"]] == ["Seeker"] * 2
+
+
+@pytest.mark.slow
+def test_a_backend_signs_the_same_player_in_twice(server, tmp_path):
+    (tmp_path / "backend.py").write_text(pointed_at(server.url, example(PAGE, "From your own server")))
+    script = example(PAGE, "From your own server", "sh") + "python backend.py\n" * 2
+    assert re.fullmatch(r"(p_\w+\n)\1", run_shell(script, tmp_path, EONLOG_DATA=str(server.data)))
+
+
 @pytest.mark.slow
 def test_move_by_move(server, tmp_path):
-    printed = run_python(pointed_at(server.url, MOVE_BY_MOVE), tmp_path)
+    printed = run_python(pointed_at(server.url, example(PAGE, "Wait, act and read events")), tmp_path)
     assert printed.startswith("illegal_action {'action':")
     assert "Ada resigns." in printed
     assert eonlog("verify", tmp_path / "match.jsonl", "--data", server.data).returncode == 0
@@ -37,9 +92,9 @@ def test_move_by_move(server, tmp_path):
 
 @pytest.mark.slow
 def test_the_webhook_receiver(tmp_path):
-    (example,) = blocks("webhooks.md")
+    receiver = example(PAGE, "Get a webhook when it is your turn")
     with Server(tmp_path / "data", "--webhook-allow", "127.0.0.1") as server:
-        printed = run_python(pointed_at(server.url, example), tmp_path)
+        printed = run_python(pointed_at(server.url, receiver), tmp_path)
     assert re.fullmatch(r"match\.your_turn (m_\w+)\nmatch\.ended \1\n", printed)
 
 

@@ -1,4 +1,4 @@
-"""The example of feed.md, `eonlog feed` and `follow_events`, against a real server."""
+"""The example of the feed in docs/clients.md, `eonlog feed` and `follow_events`, against a real server."""
 
 import json
 import sqlite3
@@ -9,10 +9,10 @@ from contextlib import closing, contextmanager, suppress
 import pytest
 
 from eonlog.client import Client
-from tests.docs.examples import blocks, pointed_at
+from tests.docs.examples import example, pointed_at
 from tests.support.processes import EONLOG, Server, clean_environment, eventually
 
-(EXAMPLE,) = blocks("feed.md")
+EXAMPLE = example("clients.md", "Keep a table in your own database")
 
 
 @contextmanager
@@ -32,15 +32,15 @@ def test_the_sqlite_table_and_the_command_keep_up_through_a_kill(tmp_path):
 
     with Server(tmp_path / "data", "--no-workers") as server, Client(server.url) as ada:
         env = clean_environment(EONLOG_TOKEN=server.token("auditor"), EONLOG_URL=server.url)
-        example = (sys.executable, "-c", pointed_at(server.url, EXAMPLE))
+        program = (sys.executable, "-c", pointed_at(server.url, EXAMPLE))
         ada.sign_up("Ada")
         first = ada.join(ada.create_match("epoch", ["open", "bot:random"]))
         with running(*EONLOG, "feed", "--from", "start", "--follow", env=env, stdout=subprocess.PIPE) as command:
-            with running(*example, cwd=tmp_path, env=env):
+            with running(*program, cwd=tmp_path, env=env):
                 eventually(lambda: table() == [(first["id"], "epoch", 3, 0, None)])
             printed = [json.loads(command.stdout.readline()) for _ in range(3)]
             ada.resign(first)
-            with running(*example, cwd=tmp_path, env=env):
+            with running(*program, cwd=tmp_path, env=env):
                 second = ada.create_match("eons", ["open", "open"])
                 expected = [(first["id"], "epoch", 5, 0, "resignation"), (second["id"], "eons", 1, 0, None)]
                 eventually(lambda: table() == sorted(expected))

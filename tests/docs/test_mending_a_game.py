@@ -1,4 +1,4 @@
-"""The guide, from start to end, against a real service."""
+"""The designers' guide on mending a game, from start to end, against a real service."""
 
 import json
 import os
@@ -11,21 +11,17 @@ from pathlib import Path
 import pytest
 
 from eonlog.client import Client
-from tests.docs.examples import ROOT, blocks
+from tests.docs.examples import ROOT, blocks, example, patched
 from tests.support.processes import Server, clean_environment, eventually
 
-PAGE = "mending-a-game.md"
-BUG, OBVIOUS_MEND, MEND = blocks(PAGE, "diff")
-FETCH, FIND, FAIL, REFUSED, REHEARSE, RESUME, PUT_RIGHT = blocks(PAGE, "sh")
-
-
-def patched(source, diff):
-    for hunk in diff.split("...\n"):
-        lines = hunk.splitlines(keepends=True)
-        before, after = ("".join(line[1:] for line in lines if line[0] != other) for other in "+-")
-        assert source.count(before) == 1, before
-        source = source.replace(before, after)
-    return source
+PAGE = "designers.md"
+BUG, OBVIOUS_MEND, MEND = blocks(PAGE, "diff", under="Mend a game that is live")
+FETCH = example(PAGE, "Fetch the logs", "sh")
+CHECKS, FIND = (example(PAGE, "Find the matches that went wrong", each) for each in ("python", "sh"))
+TEST, FAIL = (example(PAGE, "Turn a match into a failing test", each) for each in ("python", "sh"))
+REFUSED, REHEARSE = blocks(PAGE, "sh", under="Mend the rules, and rehearse")
+RESUME = example(PAGE, "Deploy, and resume the held matches", "sh")
+SCRIPT, PUT_RIGHT = (example(PAGE, "Correct the wrong results", each) for each in ("python", "sh"))
 
 
 def installed(folder, *diffs):
@@ -57,7 +53,7 @@ def test_a_bug_goes_live_and_is_put_right(tmp_path):
     obvious = installed(tmp_path / "obvious", BUG, OBVIOUS_MEND)
     mended = installed(tmp_path / "mended", BUG, OBVIOUS_MEND, MEND)
     (desk := tmp_path / "desk").mkdir()
-    for name, code in zip(("checks.py", "test_prizes.py", "put_right.py"), blocks(PAGE), strict=True):
+    for name, code in (("checks.py", CHECKS), ("test_prizes.py", TEST), ("put_right.py", SCRIPT)):
         (desk / name).write_text(code)
 
     def follow(block, code, server):

@@ -13,20 +13,27 @@ from pathlib import Path
 import pytest
 
 from eonlog.client import Client, InvalidRequest, random_answer
-from tests.docs.examples import ROOT, blocks, run, run_python
+from tests.docs.examples import ROOT, blocks, example, run, run_python
 from tests.support.processes import Server, clean_environment, eonlog, eventually
 from tests.web.conftest import browser, visit  # noqa: F401 (fixtures)
 
 PACKAGE = ROOT / "docs/sealed-bid"
-*PARTS, CHECKING, TESTING, ACHIEVEMENTS, FOLDING = blocks("new-games.md")
+PAGE, TUTORIAL = "designers.md", "Write a game of your own"
+PARTS = blocks(PAGE, under=TUTORIAL)
+CHECKING, TESTING = example(PAGE, "Run the standard checks"), example(PAGE, "Test one rule")
+ACHIEVEMENTS, FOLDING = blocks("reference/feed.md", under="An example with a test")
 
 
 def test_the_page_shows_the_whole_game():
     _, _, source = (PACKAGE / "sealed_bid/__init__.py").read_text().partition("\n\n")
     assert "\n\n".join(PARTS) == source
     assert (PACKAGE / "sealed_bid/achievements.py").read_text().partition("\n\n")[2] == ACHIEVEMENTS
-    for language, file in (("toml", "pyproject.toml"), ("js", "sealed_bid/board/board.js")):
-        assert all(block in (PACKAGE / file).read_text() for block in blocks("new-games.md", language))
+    for file, block in (
+        ("pyproject.toml", example(PAGE, "Declare the game", "toml")),
+        ("pyproject.toml", example("reference/game-kit.md", "A board", "toml")),
+        ("sealed_bid/board/board.js", example("reference/game-kit.md", "A board", "js")),
+    ):
+        assert block in (PACKAGE / file).read_text()
 
 
 def test_the_game_conforms_and_its_rule_is_tested():
@@ -93,7 +100,7 @@ def test_the_installed_game_has_everything(environment, command, host, request):
         has_clocks(client)
         is_played_in_a_terminal_that_lacks_it(host, environment)
         a_faulty_plug_in_is_reported_and_left_out(client, host)
-    install, simulate = map(shlex.split, blocks("new-games.md", "sh")[0].splitlines())
+    install, simulate = map(shlex.split, example(PAGE, TUTORIAL, "sh").splitlines())
     assert ROOT / install[-1] == PACKAGE
     run(*command, *simulate[1:], "--processes", 1, cwd=environment)
     is_played_on_the_web(request.getfixturevalue("visit")("Bo", at=host))  # Last: with no browser, it skips.

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from eonlog.client import Client, NotFound
-from tests.docs.examples import blocks
+from tests.docs.examples import example
 from tests.support.plug_ins import install
 from tests.support.processes import Server, clean_environment, descendants, eonlog, eventually, process_table
 
@@ -13,7 +13,7 @@ from tests.support.processes import Server, clean_environment, descendants, eonl
 @pytest.mark.slow
 def test_bad_read_models_stop_only_themselves(tmp_path):
     site = tmp_path / "site"
-    install(site, "endings", blocks("read-models.md")[0] + "fold = count\n", public=True)
+    install(site, "endings", example("clients.md", "Let the service keep the table") + "fold = count\n", public=True)
     install(site, "spins", "import re\ndef fold(item, rows):\n    re.match('(a+)+b', 'a' * 99)\n")
     install(site, "sleeps", "import time\ntime.sleep(999)\n")
     install(site, "broken", "import nothing_of_the_kind\n")

@@ -12,7 +12,7 @@ import pytest
 from eonlog import rl
 from eonlog.games.kit import Answer, Result, Sandbox, Sight, Viewer
 from eonlog.games.registry import installed_games
-from tests.docs.examples import ROOT, blocks
+from tests.docs.examples import ROOT, example
 from tests.rl.scripts import actions_for
 from tests.support.tally import TALLY
 
@@ -163,6 +163,6 @@ def test_alone_among_bots_the_agent_plays_every_seat_and_is_paid_for_its_own():
         env.step(0)
 
 
-def test_the_page_s_first_example_runs(capsys):
-    exec(blocks("rl.md")[0], {})
+def test_the_guides_example_runs(capsys):
+    exec(example("designers.md", "Let it learn"), {})
     assert "seat_1" in capsys.readouterr().out

@@ -11,7 +11,7 @@ import pytest
 
 from eonlog.events.exports.reading import read_export
 from eonlog.referee.verification import verify
-from tests.docs.examples import ROOT, blocks, pointed_at, run
+from tests.docs.examples import ROOT, example, pointed_at, run
 from tests.support.cutting import cutting_relay
 from tests.support.logs import GAMES
 
@@ -44,8 +44,8 @@ def server(serve, site, tmp_path_factory):
         yield running
 
 
-def quick_start(language, url):
-    (code,) = blocks("javascript.md", language)
+def quick_start(heading, language, url):
+    code = example("clients.md", heading, language)
     assert len(code.splitlines()) < 20
     return pointed_at(url, code)
 
@@ -62,7 +62,7 @@ def assert_signed_through_cuts(server, match_id, seen):
 
 def test_the_node_bot_plays_a_signed_match_through_cuts(project, server):
     with cutting_relay(server.port) as (url, seen):
-        (project / "bot.mjs").write_text(quick_start("js", url))
+        (project / "bot.mjs").write_text(quick_start("In JavaScript", "js", url))
         run("node", "bot.mjs", cwd=project)
     assert_signed_through_cuts(server, read_export((project / "match.jsonl").read_bytes()).match, seen)
     checked = server.run("verify", project / "match.jsonl", "--receipt", project / "receipts.jsonl")
@@ -71,7 +71,7 @@ def test_the_node_bot_plays_a_signed_match_through_cuts(project, server):
 
 def test_the_web_page_plays_a_signed_match_through_cuts(project, site, server, browser):
     with cutting_relay(server.port) as (url, seen), browser.new_page() as page:
-        (project / "index.html").write_text(quick_start("html", url))
+        (project / "index.html").write_text(quick_start("Play from a web page", "html", url))
         page.goto(site)
         while page.wait_for_selector("#move:enabled, #status:has-text(' ended ')").get_attribute("id") == "move":
             page.click("#move")
