@@ -1,5 +1,6 @@
 """The code blocks of a docs page."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -51,3 +52,21 @@ def run_python(code, folder, python=sys.executable):
     done = subprocess.run(line, cwd=folder, env=env, capture_output=True, text=True, timeout=200)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def run_shell(script, folder, **variables):
+    """What it prints, with this environment's `python` and `eonlog` first on the path."""
+    env = clean_environment(PATH=os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]), **variables)
+    line = ["bash", "-e", "-c", script]
+    done = subprocess.run(line, cwd=folder, env=env, input="", capture_output=True, text=True, timeout=200)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def patched(source, diff):
+    for hunk in diff.split("...\n"):
+        lines = hunk.splitlines(keepends=True)
+        before, after = ("".join(line[1:] for line in lines if line[0] != other) for other in "+-")
+        assert source.count(before) == 1, before
+        source = source.replace(before, after)
+    return source
