@@ -1,1 +1,1 @@
-"""Benchmarks: `make bench`. docs/performance.md has the method and the current figures."""
+"""Benchmarks: `make bench`. docs/reference/performance.md has the method and the current figures."""
