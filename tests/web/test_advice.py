@@ -54,10 +54,10 @@ def test_practice_against_expert_with_hints_and_then_its_replay(visit):
 
     page.goto(f"/matches/{ada.match_id}/replay?at={played['seq']}")
     ada.press("Show expert's moves")
-    expect(page.locator(".answered .advice b")).to_have_text("The same")
-    page.get_by_role("slider", name="Event").fill(str(astray))
+    expect(page.locator(".advice b")).to_have_text("The same")
+    page.get_by_role("slider", name="Step").fill(str(astray))
     label = next(each["label"] for each in match["prompt"]["actions"] if each["id"] == hint["action"])
-    expect(page.locator(".answered .advice b")).to_have_text(label)
+    expect(page.locator(".advice b")).to_have_text(label)
     ada.inspect("replay-advice")
 
     ada.start("age-of-eon", ["open", "bot:random"])

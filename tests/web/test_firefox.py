@@ -136,7 +136,7 @@ def test_two_newcomers_meet_play_and_look_back(firefox, server):
     bo.press("Audit", "a")
     bo.sees(".verdict", "These checks passed")
     ada.press("Replay", "a")
-    ada.press(selector="[aria-label='Last event']")
+    ada.press(selector="[aria-label='Last step']")
     ada.sees(".score-sheet")
     ada.press("Lobby", "a")
     ada.sees("[data-list=mine]", "You won")

@@ -31,12 +31,12 @@ def test_a_replay_steps_changes_eyes_links_and_forks(visit):
     expect(ada.lit()).to_have_count(0)
     ada.inspect("replay")
 
-    slider = page.get_by_role("slider", name="Event")
+    slider = page.get_by_role("slider", name="Step")
     slider.fill(str(finished["seq"] - 2))
     page.get_by_label("Speed").select_option("Fast")
     ada.press("Autoplay")
     expect(page.locator(".score-sheet")).to_be_visible()
-    ada.press("First event")
+    ada.press("First step")
     expect(page.get_by_text("Nothing has been dealt yet")).to_be_visible()
 
     slider.fill("21")

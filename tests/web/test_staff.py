@@ -51,8 +51,8 @@ def token_holder(world, role, name):
     return User(world, account.id, token)
 
 
-def browser_of(visit, holder, path, role="operator"):
-    visitor, kept = visit(), json.dumps({"token": holder.token, "role": role, "id": holder.id})
+def browser_of(visit, holder, path, role="operator", name=None):
+    visitor, kept = visit(name), json.dumps({"token": holder.token, "role": role, "id": holder.id})
     visitor.context.add_init_script(f"sessionStorage['eonlog.staff'] = {json.dumps(kept)}")
     visitor.page.goto(path)
     return visitor
@@ -322,11 +322,11 @@ def test_a_replay_link_asks_for_the_token_that_it_needs_and_shows_what_a_dispute
 
     chosen = next(each for each in prompt["actions"] if each["id"] == prompt["default"]["action"])
     expect(event.locator("time")).to_have_attribute("datetime", stored["at"])
-    expect(event).to_contain_text(f"{took:.3f} s after the event before")
+    expect(event).to_contain_text(f"{took:.3f} s after the step before")
     expect(event.locator(".answered q")).to_have_text(prompt["text"])
     expect(event.locator(".answer b")).to_have_text(chosen["label"])
     expect(event.locator(".answered li")).to_have_count(len(prompt["actions"]))
-    expect(event.locator(".answered")).to_contain_text(f"stored {left // 60}:{left % 60:02} before the deadline")
+    expect(event.locator(".when")).to_contain_text(f"stored {left // 60}:{left % 60:02} before the deadline")
     expect(event.locator(".clocks tbody tr").nth(1 - seat)).to_have_text(f"Player {1 - seat}15:005:00")
     visitor.inspect("replay-dispute")
     page.get_by_label("Seen by").select_option("public")

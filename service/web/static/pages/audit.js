@@ -5,7 +5,7 @@ import { h, render } from "../kit/dom.js";
 import { seatTag, zone } from "../kit/pieces.js";
 import { moment, nameOf, titled } from "../kit/words.js";
 import { attempt, download, page, setTitle } from "../shell/frame.js";
-import { staff } from "../shell/identity.js";
+import { linkTo, staff } from "../shell/identity.js";
 import { statusChip } from "../shell/match-list.js";
 import { clockWords } from "../shell/new-match.js";
 import { auditLink, drawDoorOfPrivateMatch, facts, outdated } from "../shell/staff.js";
@@ -21,10 +21,10 @@ export async function open(id) {
   const audited = new Audited(id, () => audited.poll.value && draw(audited));
   await audited.poll.refresh();
   const { problem } = audited.poll;
-  if (!problem) return;
+  if (!problem) return history.replaceState(null, "", linkTo(audited.match ?? { id }, "/audit"));
   audited.poll.stop();
   if (problem.code !== "not_found" || problem.closed || staff()) throw problem;
-  drawDoorOfPrivateMatch();
+  return drawDoorOfPrivateMatch();
 }
 
 function draw(audited) {

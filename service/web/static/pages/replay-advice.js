@@ -4,6 +4,7 @@ import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { Problem } from "../shell/api.js";
 import { adviceAt, adviserOf, isSameAnswer } from "../table/advice.js";
+import { inWords } from "./replay-event.js";
 
 /** So that stepping past a position does not ask about it. */
 const REST_MILLISECONDS = 250;
@@ -30,26 +31,34 @@ export class ReplayAdvice {
     return this.#level && h("button.button.small.advice-switch", props, icon(this.#isOn ? "check" : "bot"), words);
   }
 
-  /** For the prompt that `match` shows. `inWords` tells an answer, and `played` is the one that was given. */
-  draw(match, inWords, played) {
-    const { head, playing, changed } = this.#playback;
-    if (!this.#isOn || playing || !(head.outcome || match.you === head.you)) return null;
+  /** For the move that is shown, if this view has it; or else for the one that is now asked. */
+  draw(table) {
+    if (!this.#isOn) return null;
+    const { before, events, head, playing } = this.#playback;
+    const mayAsk = (match) => match?.prompt && (head.outcome || match.you === head.you);
+    const framed = (...content) => h("div.advice", content);
+    if (playing) return framed(h("p.muted", `Pause to see the ${this.#level} bot's move.`));
+    if (mayAsk(before)) return framed(this.#about(table, before, events.at(-1).data));
+    if (mayAsk(table.match)) return framed(this.#about(table, table.match));
+    return framed(h("p.muted", "Step to a move, seen by its player or with everything shown."));
+  }
+
+  /** `played` is the answer that was given to the prompt that `match` shows. */
+  #about(table, match, played) {
     const key = `${match.seq} ${match.you}`;
     if (!this.#known.has(key)) this.#ask(key, { at: match.seq, as: match.you });
     const found = this.#known.get(key);
     if (found instanceof Problem) {
-      const again = () => this.#known.delete(key) && changed();
+      const again = () => this.#known.delete(key) && this.#playback.changed();
       return [h("p.muted", found.message), h("button.button.small", { onclick: again }, "Ask again")];
     }
-    const heading = h("span.hint", `The ${this.#level} bot would have played`);
-    if (!found) return h("p.advice", { "aria-busy": true }, heading, h("span.muted", "Thinking…"));
-    if (!found.action) return h("p.advice", heading, h("b", "Nothing"));
-    return h("p.advice", heading, played && isSameAnswer(found, played) ? h("b", "The same") : inWords(found));
-  }
-
-  /** Where nobody is asked, or the question is hidden. */
-  idle() {
-    return this.#isOn && h("p.hint", "Step to a move, seen by its player or with everything shown.");
+    const prompt = table.withNames(match.prompt);
+    const name = h("bdi", table.seats[match.you].name);
+    const said = (...words) =>
+      h("p", h("span.hint", "For ", name, `, the ${this.#level} bot would ${played ? "have played" : "now play"}`), words);
+    if (!found) return said(h("span.muted", "Thinking…"));
+    if (!found.action) return said(h("b", "Nothing"));
+    return said(played && isSameAnswer(found, played) ? h("b", "The same") : inWords(table, found, prompt));
   }
 
   async #ask(key, query) {

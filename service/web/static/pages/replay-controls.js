@@ -3,7 +3,6 @@
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { attempt, copy } from "../shell/frame.js";
-import { linkTo } from "../shell/identity.js";
 import { newFork, select } from "../shell/new-match.js";
 import { isOperator, outdated } from "../shell/staff.js";
 import { SPEEDS } from "./replay-playback.js";
@@ -23,16 +22,16 @@ export function steerByKeys(playback) {
 export function controls(playback, table, game, advice) {
   const { head, wanted, access } = playback;
   const { seq, view } = table.match;
-  const slider = { type: "range", min: 1, max: head.seq, value: wanted.at, "aria-label": "Event" };
+  const slider = { type: "range", min: 1, max: head.seq, value: wanted.at, "aria-label": "Step" };
   const mayFork = head.outcome && view && seq < head.seq - 1;
-  const fork = () => newFork(game, table, access.invite);
-  const link = () => copy(linkTo(head, `/replay${playback.query}`), "Link to this position");
+  const fork = () => newFork(game, table, access);
+  const link = () => copy(playback.link, "Link to this position");
   return h(
     "section.dock",
     { "aria-label": "Replay controls" },
     h(
       "div.panel-body.transport",
-      h("p.eyebrow", `Event ${seq} of ${head.seq}${head.outcome ? "" : " so far"}`),
+      h("p.eyebrow", `Step ${seq} of ${head.seq}${head.outcome ? "" : " so far"}`),
       outdated(playback.following),
       h("input", slider, { oninput: ({ target }) => playback.visit(target.valueAsNumber) }),
       steps(playback, seq),
@@ -45,6 +44,7 @@ export function controls(playback, table, game, advice) {
       ),
       advice.switch(),
     ),
+    advice.draw(table),
   );
 }
 
@@ -58,15 +58,15 @@ function steps(playback, seq) {
     );
   return h(
     "div.transport-buttons",
-    step("first", "First event", () => 1, seq > 1),
-    step("back", "Previous event", () => playback.wanted.at - 1, seq > 1),
+    step("first", "First step", () => 1, seq > 1),
+    step("back", "Previous step", () => playback.wanted.at - 1, seq > 1),
     h(
       "button.step.autoplay",
       { "aria-label": playing ? "Pause" : "Autoplay", onclick: () => playback.togglePlaying() },
       icon(playing ? "pause" : "play"),
     ),
-    step("forward", "Next event", () => playback.wanted.at + 1, seq < head.seq),
-    step("last", "Last event", () => head.seq, seq < head.seq),
+    step("forward", "Next step", () => playback.wanted.at + 1, seq < head.seq),
+    step("last", "Last step", () => head.seq, seq < head.seq),
   );
 }
 

@@ -1,4 +1,4 @@
-// What a dispute turns on: when the event was stored, what its seat was asked and answered, and how the clocks stood.
+// One step of a replay: what its seat was asked and answered, how the clocks stood, and when it was stored.
 
 import { h } from "../kit/dom.js";
 import { seatTag } from "../kit/pieces.js";
@@ -9,48 +9,54 @@ const secondsBetween = (earlier, later) => (Date.parse(later) - Date.parse(earli
 const exactly = (seconds) => (seconds < 60 ? `${seconds.toFixed(3)} s` : clockTime(seconds));
 const deadlineOf = (match, seat) => match.waiting_for.find((each) => each.seat === seat)?.deadline;
 
-export function thisEvent(playback, table, advice) {
-  const [event, previous] = playback.events.slice(-2).reverse();
-  const { prompt } = table.match;
-  const gap = previous && secondsBetween(previous.at, event.at);
+/** Other kinds of event are headed by their type. */
+const HEADINGS = {
+  action_taken: "A move",
+  timed_out: "Out of time",
+  phase_resolved: "Play goes on",
+  secrets_read: "An operator's look",
+  outage_credited: "The server was away",
+  consent_presumed: "Agreed by silence",
+};
+
+export function thisEvent(playback, table) {
+  const event = playback.events.at(-1);
+  const { prompt, you } = table.match;
   return h(
     "section.this-event",
-    { tabindex: 0, "aria-label": "This event" },
-    h("h2.zone-title", titled(event.type)),
-    h(
-      "p",
-      h("time", { datetime: event.at, title: moment(event.at) }, event.at.replace("T", " ").replace("Z", " UTC")),
-      previous && gap >= 0 && h("span.hint", `${exactly(gap)} after the event before`),
-    ),
-    playback.before && answered(playback, table, event, advice),
+    { tabindex: 0, "aria-label": "This step" },
+    h("h2.zone-title", HEADINGS[event.type] ?? titled(event.type)),
+    playback.before && answered(playback, table, event),
+    prompt && h("div.next-prompt", question(table, you, "is now asked", table.withNames(prompt))),
     clocks(table, event),
-    prompt && nextPrompt(table, advice),
-    !prompt && !playback.before?.prompt && advice.idle(),
+    when(playback),
   );
 }
 
-function nextPrompt(table, advice) {
-  const { match } = table;
-  const prompt = table.withNames(match.prompt);
+/** Only a dispute needs the milliseconds, so they are folded away. */
+function when({ events, before }) {
+  const [event, previous] = events.slice(-2).reverse();
+  const gap = previous && secondsBetween(previous.at, event.at);
+  const deadline = before && deadlineOf(before, event.seat);
+  const left = deadline && secondsBetween(event.at, deadline);
   return h(
-    "div.next-prompt",
-    question(table, match.you, "is now asked", prompt),
-    advice.draw(match, (advised) => inWords(table, advised, prompt)),
+    "details.when",
+    h("summary", h("time", { datetime: event.at }, moment(event.at))),
+    h("p", event.at.replace("T", " ").replace("Z", " UTC")),
+    previous && gap >= 0 && h("p", `${exactly(gap)} after the step before`),
+    deadline && h("p", `It was stored ${exactly(Math.abs(left))} ${left < 0 ? "after" : "before"} the deadline.`),
+    event.data?.signed && h("p", "Its player signed it."),
   );
 }
 
-function answered(playback, table, event, advice) {
+function answered(playback, table, event) {
   const { seat, data, timeout } = event;
   const prompt = playback.before.prompt && table.withNames(playback.before.prompt);
-  const deadline = deadlineOf(playback.before, seat);
-  const left = deadline && secondsBetween(event.at, deadline);
-  const inTime = deadline && `${exactly(Math.abs(left))} ${left < 0 ? "after" : "before"} the deadline.`;
   return h(
     "div.answered",
     prompt && question(table, seat, "was asked", prompt),
     data ? answer(table, event, prompt) : secret(playback, table, seat),
-    prompt && advice.draw(playback.before, (advised) => inWords(table, advised, prompt), data),
-    (timeout || inTime) && h("p.hint", timeout?.text ?? `The answer was stored ${inTime}`),
+    timeout && h("p.hint", timeout.text),
   );
 }
 
@@ -91,11 +97,11 @@ function question(table, seat, verb, prompt) {
 function answer(table, { type, seat, data }, prompt) {
   const bot = table.match.seats[seat].player ? "The stand-in's answer" : "The bot's answer";
   const whose = type === "timed_out" ? "The default, played by the clock" : data.by === "player" ? "The answer" : bot;
-  return h("p.answer", h("span.hint", whose, data.signed && ", signed by the player"), inWords(table, data, prompt));
+  return h("p.answer", h("span.hint", whose), inWords(table, data, prompt));
 }
 
 /** A seat has no prompt while a bot stands in for it. The answer is then shown by its ids. */
-function inWords(table, data, prompt) {
+export function inWords(table, data, prompt) {
   const action = prompt?.actions.find(({ id }) => id === data.action);
   const chosen = ([name, value]) => {
     const label = labelIn(
@@ -125,7 +131,7 @@ function clocks({ match, seats }, event) {
     return h(
       "tr",
       h("th", { scope: "row" }, seatTag(seat)),
-      h("td.figure", { title: deadline }, deadline ? clockTime(secondsBetween(event.at, deadline)) : "stopped"),
+      h("td.figure", deadline ? clockTime(secondsBetween(event.at, deadline)) : "stopped"),
       match.banks && h("td.figure", clockTime(match.banks[seat.seat])),
     );
   };

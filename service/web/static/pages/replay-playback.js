@@ -2,6 +2,7 @@
 
 import { everyItem, insist, request } from "../shell/api.js";
 import { attempt } from "../shell/frame.js";
+import { linkTo } from "../shell/identity.js";
 import { Poll } from "../shell/poll.js";
 import { isOperator } from "../shell/staff.js";
 import { nameOfSeat, retold } from "../table/telling.js";
@@ -59,6 +60,11 @@ export class Playback {
     return `?${new URLSearchParams(this.#shown)}`;
   }
 
+  /** With the invitation, if the match is private. */
+  get link() {
+    return linkTo(this.head, `/replay${this.query}`);
+  }
+
   async start(table, seq, eyes = String(this.head.you ?? (this.head.outcome ? "all" : "public"))) {
     this.#table = table;
     const begun = (await this.#eventsFor(eyes)).find(({ type }) => type === "match_started")?.seq ?? 1;
@@ -100,7 +106,7 @@ export class Playback {
     if (this.playing) this.#nextStep = setTimeout(() => this.visit(this.wanted.at + 1), SPEEDS[this.speed]);
     // Browsers limit how often the address may change.
     clearTimeout(this.#addressTimer);
-    this.#addressTimer = setTimeout(() => history.replaceState(null, "", this.query), ADDRESS_MILLISECONDS);
+    this.#addressTimer = setTimeout(() => history.replaceState(null, "", this.link), ADDRESS_MILLISECONDS);
   }
 
   async #show(query) {

@@ -5,7 +5,7 @@ import { icon } from "../kit/icons.js";
 import { titled } from "../kit/words.js";
 import { request } from "../shell/api.js";
 import { notify, page, setTitle } from "../shell/frame.js";
-import { accessTo, staff } from "../shell/identity.js";
+import { accessTo, linkTo, staff } from "../shell/identity.js";
 import { drawDoor, drawDoorOfPrivateMatch } from "../shell/staff.js";
 import { loadGame } from "../table/boards.js";
 import { rewindNotes } from "../table/rewinds.js";
@@ -54,7 +54,7 @@ function draw(playback, table, game, advice) {
   const { match } = table;
   const { events, eyes, playing } = playback;
   const link = (path, name, words) =>
-    h("a.button.quiet.small", { href: `/matches/${match.id}${path}` }, icon(name), h("span", words));
+    h("a.button.quiet.small", { href: linkTo(playback.head, path) }, icon(name), h("span", words));
   const head = h(
     "div.match-head",
     h("h1", game.title),
@@ -71,7 +71,7 @@ function draw(playback, table, game, advice) {
   const side = h(
     "div.side",
     controls(playback, table, game, advice),
-    thisEvent(playback, table, advice),
+    thisEvent(playback, table),
     storyLog(table, events, match.seq, (seq) => playback.visit(seq)),
   );
   const news = h("p.spoken", { role: "status" }, playing ? "" : narration(events.at(-1)).join(" "));

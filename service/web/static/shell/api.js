@@ -24,7 +24,10 @@ const unreachable = () => new Problem(0, { code: "unavailable", detail: "The ser
 function asProblem(error) {
   if (!(error instanceof EonlogError)) return error;
   const { code, status, detail } = error;
-  if (code === "bad_receipt") return new Problem(status, { code, detail: `${detail} Keep your receipts.` });
+  if (code === "bad_receipt") {
+    const cause = detail.replace(/^m_\w+/, "This match").replace(/\bm_\w+/g, "this match");
+    return new Problem(status, { code, detail: `${cause} Keep your receipts, which are under “Fair play”.` });
+  }
   // The package names the URL where the trouble is in reaching it, which is no help on that URL's own page.
   if (!detail.startsWith(connection.url)) return new Problem(status, error);
   return status ? new Problem(status, { code, detail: `The server answered with status ${status}.` }) : unreachable();

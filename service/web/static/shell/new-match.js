@@ -120,13 +120,13 @@ export function optionFields(game, form) {
   });
 }
 
-async function submit(path, form, terms, invite) {
+async function submit(path, form, terms, access) {
   if (!(await ensurePlayer())) return;
   // In a challenge one's own seat is reserved too, so that nobody slips into it first.
   const seats = form.seats.map((kind) => (kind !== ME ? kind : form.rival ? `player:${player().id}` : "open"));
   const seat = form.seats.includes(ME) ? form.seats.indexOf(ME) : undefined;
   const title = form.title?.trim() || undefined;
-  await createAndGo(path, { ...terms, seats, clock: form.clock, title }, { seat, invite });
+  await createAndGo(path, { ...terms, seats, clock: form.clock, title }, { seat, ...access });
 }
 
 function titleField(form) {
@@ -201,18 +201,22 @@ export function newMatch(game, rival) {
   });
 }
 
-export function newFork(game, table, invite) {
-  const { id, seq, clock } = table.match;
-  const mine = table.you ?? table.match.waiting_for[0]?.seat ?? 0;
+/** `access` is the replay's. Its token, an operator's or auditor's, is used only if the player may not see the match. */
+export function newFork(game, table, access) {
+  const { id, seq, clock, seats, imported } = table.match;
+  const played = !imported && seats.find((seat) => seat.player && seat.player.id === player()?.id);
+  const mine = played ? played.seat : (table.you ?? table.match.waiting_for[0]?.seat ?? 0);
   const bot = `bot:${game.bots.includes("standard") ? "standard" : game.bots[0]}`;
   const [pace] = Object.entries(pacesOf(game)).find(([, each]) => canonical(each) === canonical(clock)) ?? ["own"];
   const form = { seats: table.seats.map(({ seat }) => (seat === mine ? ME : bot)), pace, clock: clock && { ...clock } };
-  const send = () => submit(`/v1/matches/${id}/forks`, form, { at: seq, takebacks: form.takebacks }, invite);
+  const sendWith = (given) => submit(`/v1/matches/${id}/forks`, form, { at: seq, takebacks: form.takebacks }, given);
+  const asStaff = (problem) => (problem.code === "not_found" && access.token ? sendWith(access) : Promise.reject(problem));
+  const send = () => sendWith({ invite: access.invite }).catch(asStaff);
   return dialog("Play on from here", ({ redraw }) =>
     h(
       "form.stack",
       { onsubmit: attempt(send) },
-      h("p.muted", `A new, unrated match goes on from event ${seq}, with the hands and decks as they were.`),
+      h("p.muted", `A new, unrated match goes on from step ${seq}, with the hands and decks as they were.`),
       seatsFields(game, form, redraw, (seat) => h("bdi", `In place of ${table.seats[seat].name}`)),
       clockFields(game, form, redraw),
       strikesHint(form),

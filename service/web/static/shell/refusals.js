@@ -1,9 +1,9 @@
 // The API tells programs which header, route or field to mend. People are told the rest, in their own words.
 
-import { titled } from "../kit/words.js";
+import { duration, titled } from "../kit/words.js";
 
-/** A route, or anything in backticks but a command of `eonlog`, which an operator can use. */
-const FOR_PROGRAMS = /\/v1\/|\/docs\b|Fetch the match|`(?!eonlog )\S[^`]*`/;
+/** A route, a header, or anything in backticks but a command of `eonlog`, which an operator can use. */
+const FOR_PROGRAMS = /\/v1\/|\/docs\b|\bFetch |Eonlog-Invite|`(?!eonlog )\S[^`]*`/;
 const FIELD_NAMES = { url: "Address", "clock.seconds": "Seconds", "clock.bank": "Bank" };
 /** The stock messages of the server's validator. */
 const STOCK = [
@@ -20,7 +20,29 @@ const REWORDED = [
   [/^That token is unknown/, "That key or token is unknown"],
   [/^This needs a token with the role player\./, "Only a player can do this."],
   [/^This needs a token with the role (.*)\./, "Only an $1 can do this."],
-  [/^That is not your current prompt\./, "The table changed before your move arrived. Choose again."],
+  [
+    /^(That is not your current prompt|The prompt has changed|The player signed after|The signature names).*/,
+    "The table changed before your move arrived. Choose again.",
+  ],
+  [/^That prompt timed out.*/, "Your time ran out, and a move was made for you."],
+  [/^That prompt has already had another answer.*/, "You have already made this move, perhaps on another device."],
+  [/^A bot stands in for you\..*/, "A bot stands in for you. Take your seat back first."],
+  [/^Seat \d+ (is taken|is not for you)\..*/, "That seat $1. Choose another."],
+  [/^Seat \d+ has no prompt.*/, "That player has no move to make here."],
+  [/^No worker is alive to give advice.*|^The workers are too busy to give advice now\./, "No advice can be had just now."],
+  [/^(Choose an event after|Play was over after that event).*/, "Choose a step after the deal, and before play ended."],
+  [/^A fork may descend from .*/, "This match has been played on from too often. Play on from an earlier one."],
+  [/^A fork or a tournament's table has no rematch\./, "This kind of match has no rematch."],
+  [/, or your seek has lapsed\./, " any more."],
+  [/can give a new token\./, "can give you a new key."],
+  [/^Your account has no such token\..*/, "That device is signed out already."],
+  [/^That id token has been used already.*/, "That sign-in has been used already. Start it again."],
+  [/^That id token /, "That sign-in "],
+  [
+    /^This account's token has been replaced since this identity was linked.*/,
+    "Your key was replaced, so this sign-in must be confirmed again. Do that on the account page of a device that is signed in, or ask an operator for a key.",
+  ],
+  [/Try again in (\d+) s\./, (_, seconds) => `Try again in ${duration(Number(seconds))}.`],
 ];
 /** For when nothing else is left to say. */
 const BY_CODE = {
