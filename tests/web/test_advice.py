@@ -57,7 +57,7 @@ def test_practice_against_expert_with_hints_and_then_its_replay(visit):
     expect(page.locator(".advice b")).to_have_text("The same")
     page.get_by_role("slider", name="Step").fill(str(astray))
     label = next(each["label"] for each in match["prompt"]["actions"] if each["id"] == hint["action"])
-    expect(page.locator(".advice b")).to_have_text(label)
+    expect(page.locator(".advice b").first).to_have_text(label)
     ada.inspect("replay-advice")
 
     ada.start("age-of-eon", ["open", "bot:random"])

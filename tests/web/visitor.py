@@ -221,11 +221,16 @@ class Visitor:
         return self.match()
 
     def check_accessibility(self):
+        """At both widths, axe-core must find nothing, however minor."""
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(AXE.read_text())
-        found = self.page.evaluate("axe.run({resultTypes: ['violations']}).then((results) => results.violations)")
-        serious = [each for each in found if each["impact"] in ("serious", "critical")]
-        assert [(each["id"], node["html"], node["failureSummary"]) for each in serious for node in each["nodes"]] == []
+        before, found = self.page.viewport_size, []
+        for size in (DESKTOP, PHONE):
+            self.page.set_viewport_size(size)
+            for rule in self.page.evaluate("axe.run({resultTypes: ['violations']}).then((all) => all.violations)"):
+                found += [(size["width"], rule["id"], node["html"], node["failureSummary"]) for node in rule["nodes"]]
+        self.page.set_viewport_size(before)
+        assert found == [], found
 
     def look(self, name):
         """At both widths, check that nothing is cut off. With SCREENSHOTS=DIR, save NAME-WIDTH.png there first."""

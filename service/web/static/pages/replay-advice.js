@@ -58,7 +58,9 @@ export class ReplayAdvice {
       h("p", h("span.hint", "For ", name, `, the ${this.#level} bot would ${played ? "have played" : "now play"}`), words);
     if (!found) return said(h("span.muted", "Thinking…"));
     if (!found.action) return said(h("b", "Nothing"));
-    return said(played && isSameAnswer(found, played) ? h("b", "The same") : inWords(table, found, prompt));
+    if (played && isSameAnswer(found, played)) return said(h("b", "The same"));
+    const instead = played && h("p.played", h("span.hint", "In place of"), inWords(table, played, prompt));
+    return [said(inWords(table, found, prompt)), instead];
   }
 
   async #ask(key, query) {
