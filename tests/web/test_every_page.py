@@ -197,7 +197,8 @@ def operations(ada):
 
 @tour("/moderation")
 def moderation(ada):
-    yield from open_door(ada, f"/moderation?q={ada.player['id']}")
+    yield from open_door(ada, f"/moderation?q=Ada&player={ada.player['id']}")
+    expect(ada.page.locator("#chosen")).to_be_visible()
     yield OneStepAway("operator")
     yield from dialog(ada, "Suspend", OneStepAway("suspend"))
 
