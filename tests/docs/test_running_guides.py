@@ -12,7 +12,7 @@ import pytest
 
 from eonlog import Client
 from tests.docs.examples import example, pointed_at
-from tests.support.processes import clean_environment
+from tests.support.processes import clean_environment, eonlog, eventually
 
 pytestmark = pytest.mark.slow
 
@@ -56,6 +56,8 @@ def test_a_server_is_started_checked_backed_up_and_restored(tmp_path):
     with serving(step("Start it"), tmp_path) as url, Client(url) as ada:
         token = ada.sign_up("Ada")["token"]
         before = ada.join(ada.create_match("age-of-eon", ["open", "open"]))
+        # A reader takes longer to open a second terminal than the last worker takes to start.
+        eventually(lambda: eonlog("doctor", "--data", tmp_path / "club").returncode == 0)
         assert_shown("operators.md", "Check it", typed(step("Check it"), tmp_path))
         assert "The backup restores" in typed(step("Back it up"), tmp_path)
     shutil.rmtree(tmp_path / "club")
