@@ -1,21 +1,18 @@
 import os
-import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import orjson
 import pytest
 
+from tests.docs.examples import blocks
 from tests.support.processes import clean_environment
-
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.skipif(not (shutil.which("jq") or os.environ.get("CI")), reason="the README's match needs jq")
 def test_the_readmes_match_is_played_and_verified(server, tmp_path):
-    _, playing, checking = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    playing, checking = blocks("../README.md", "sh", under="A first match")
     (tmp_path / ".venv").symlink_to(sys.prefix)
     done = subprocess.run(
         ["bash", "-e", "-c", playing + checking],
