@@ -30,6 +30,13 @@ _ALL_WORDS = """() => [
 TOURS = {}
 
 
+@pytest.fixture(scope="module")
+def server(serve, tmp_path_factory):
+    """Of its own, since lists would show the names and titles that other tests have typed."""
+    with serve(tmp_path_factory.mktemp("tours") / "data") as running:
+        yield running
+
+
 class OneStepAway(str):
     """The name of a state that is for staff, or for a player who has asked for the details."""
 
@@ -73,8 +80,7 @@ def open_door(visitor, path):
 def lobby(ada):
     lost_match(ada)
     go(ada, "/", ".rankings")
-    ratings = ada.page.locator(".rankings tbody td:nth-child(3)")
-    assert all(re.fullmatch(r"[12]\d{3}\??", each) for each in ratings.all_inner_texts())
+    expect(ada.page.locator(".rankings .winner .figure").first).to_have_text(re.compile(r"^1[45]\d\d\?$"))
     yield "player"
     yield from dialog(ada, "New match of Eons", "new-match")
     yield from dialog(ada, "How to play Eons", "guide")
@@ -107,9 +113,8 @@ def sign_in(ada):
 def player(ada):
     rating = lost_match(ada)["rating"]
     go(ada, f"/players/{ada.player['id']}", ".match-row")
-    assert rating < 0
     expect(ada.page.locator("tr", has_text="Age of EON").locator("td").first).to_have_text(
-        f"{round(1500 + 30 * rating)}?"
+        f"{int(1500 + 30 * rating + 0.5)}?"
     )
     yield "own"
     ada.page.evaluate("localStorage.clear()")

@@ -160,6 +160,44 @@ def test_the_servers_refusals_reach_people_in_plain_words(visit):
     assert ada.page.evaluate(script, list(cases.values())) == list(cases)
 
 
+def test_a_refused_seat_or_move_is_explained_without_the_apis_terms(visit):
+    ada = visit("Ada")
+    ada.expected_errors.append("status of 404")
+    ada.page.goto("/account")
+    script = """async ([path, body]) => {
+      const { request } = await import("/static/shell/api.js");
+      return request("POST", path, { body }).catch(({ message }) => message);
+    }"""
+
+    def refusal(match_id, route, **body):
+        return ada.page.evaluate(script, [f"/v1/matches/{match_id}/{route}", body])
+
+    assert refusal("m_none", "join") == "There is no such match."
+    ada.match_id = match_id = ada.create("age-of-eon", ["bot:random", "open"])
+    assert refusal(match_id, "join", seat=0) == "That seat is taken. Choose another."
+    command(ada.http, match_id, "join")
+    prompt = eventually(lambda: ada.match()["prompt"])
+    command(ada.http, match_id, "actions", prompt=prompt["id"], **prompt["default"])
+    other = next(each["id"] for each in prompt["actions"] if each["id"] != prompt["default"]["action"])
+    again = refusal(match_id, "actions", prompt=prompt["id"], action=other, args={})
+    assert again == "You have already made this move, perhaps on another device."
+
+
+def test_the_log_renames_bots_and_leaves_what_people_typed(visit, server):
+    ada, reason = visit("Bot 1 (.*"), "Bot 1 cheats in Seat 2"
+    match_id = ada.start("eons", ["open", "bot:random", "bot:standard", "bot:random"])
+    name = f"Bot 1 (.* #{ada.match()['seats'][0]['player']['tag']}"
+    with server.http(server.token("operator")) as operator:
+        command(operator, match_id, "pause", reason=reason)
+    for words in (f"{name} draws", "Random bot 1 draws", "Standard bot draws", "Random bot 2 draws", reason):
+        expect(ada.page.locator(".story")).to_contain_text(words)
+
+    with server.player("Bo") as bo:
+        ada.start("age-of-eon", ["open", f"player:{bo.get('/v1/me').json()['id']}"])
+        command(bo, ada.match_id, "decline")
+    expect(ada.page.locator(".story")).to_contain_text("Bo declines.")
+
+
 def test_the_panel_says_whose_planet_it_means(visit):
     page = visit().page
     page.goto("/account")

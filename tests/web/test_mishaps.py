@@ -47,8 +47,8 @@ def test_a_hold_and_a_rewind_as_players_and_operators_meet_them(visit, serve, tm
         assert eonlog("matches", "--stuck", env=as_operator).stdout.count("held since") == 3
         assert "resume-held" in server.run("doctor").stdout
 
-        def visit_here():
-            return visit(at=server)
+        def visit_here(name=None):
+            return visit(name, at=server)
 
         operator = browser_of(visit_here, User(None, "o", token), "/operations")
         expect(operator.page.locator("main")).to_contain_text("Held: Phase resolved")
