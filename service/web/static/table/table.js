@@ -1,4 +1,4 @@
-// What a board is given. docs/web.md describes it.
+// What a board is given. docs/reference/boards.md describes it.
 
 import { h } from "../kit/dom.js";
 import { Glossary } from "../kit/keywords.js";
