@@ -25,7 +25,7 @@ from eonlog.referee.tournaments.state import is_tournament
 Shown: TypeAlias = dict[str, Any]
 
 eyes_option: Callable[[Callable[..., None]], Callable[..., None]] = click.option(
-    "--as", "eyes", metavar="SEAT|public|all", help="Whose eyes.  [default: your own seat's, or else public]"
+    "--as", "eyes", metavar="SEAT|public|all", help="Whose view to show.  [default: your own seat's, or else public]"
 )
 
 

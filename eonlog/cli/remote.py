@@ -17,12 +17,12 @@ _RETRY_SECONDS = 5
 _NOTICE_EVERY_SECONDS = 15
 
 
-url_option = click.option("--url", default=DEFAULT_URL, show_default=True, help="The service.")
+url_option = click.option("--url", default=DEFAULT_URL, show_default=True, help="The service's address.")
 
 
 def service_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds `url` and `token`."""
-    return url_option(click.option("--token", help="Without one, you are a spectator.")(command))
+    return url_option(click.option("--token", help="Your token. Without one, you are a spectator.")(command))
 
 
 def api_options(command: Callable[..., None]) -> Callable[..., None]:

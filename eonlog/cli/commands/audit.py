@@ -41,13 +41,13 @@ def _public_key(_: click.Context, __: click.Parameter, given: str | None) -> str
 
 
 @click.command()
-@click.option("--url", default=DEFAULT_URL, show_default=True, help="The service.")
+@click.option("--url", default=DEFAULT_URL, show_default=True, help="The service's address.")
 @click.option("--token", required=True, help="An auditor's or an operator's.")
 @click.option(
     "--state",
     "state_file",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="What earlier runs saw.  [default: one for each URL in ~/.local/share/eonlog/audits]",
+    help="The file of what earlier runs saw.  [default: one for each URL in ~/.local/share/eonlog/audits]",
 )
 @click.option("--key", metavar="BASE64", callback=_public_key, help="The service's first public key, to pin it.")
 @click.option(
@@ -71,7 +71,7 @@ def _public_key(_: click.Context, __: click.Parameter, given: str | None) -> str
     "--keep",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Save there each finished match that it lacks.",
+    help="A folder in which to save each finished match.",
 )
 @click.option("--accept-origin", metavar="ORIGIN", help="Accept this new ledger, and its losses, after a restore.")
 @click.option("--acknowledge", is_flag=True, help="Stop failing on the faults that earlier runs reported.")

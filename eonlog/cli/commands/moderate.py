@@ -19,7 +19,7 @@ from eonlog.output import Unusable, json_option, json_text, notice, plain, print
 from eonlog.referee.tournaments.state import is_tournament
 
 _player_argument = click.argument("player", metavar="PLAYER_ID")
-_reason_option = click.option("--reason", required=True, help="Why. It is kept for good, in the operators' log.")
+_reason_option = click.option("--reason", required=True, help="The reason. It is kept for good, in the operators' log.")
 
 
 def _as_staff(command: Callable[..., None]) -> Callable[..., None]:

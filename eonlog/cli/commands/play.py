@@ -52,7 +52,11 @@ class Wishes:
 @click.option("--decline", metavar="MATCH", help="Turn down the seat that is reserved for you there, and play nothing.")
 @click.option("--name", help="Who you are. Each name's token is remembered.  [default: the last one used]")
 @click.option("--new", is_flag=True, help="Start a match, although you have an unfinished one.")
-@click.option("--seats", type=click.IntRange(1, 64), help="Players and bots.  [default: the fewest that will do]")
+@click.option(
+    "--seats",
+    type=click.IntRange(1, 64),
+    help="How many seats, for players and bots.  [default: the fewest that will do]",
+)
 @click.option("--players", type=click.IntRange(1, 64), help="Seats for people, yours included.  [default: 1]")
 @click.option("--bots", metavar="LEVEL,...", help="The bots' levels.  [default: the strongest short of expert]")
 @click.option("--option", metavar="NAME=VALUE", multiple=True, help="One of the game's options. May be repeated.")
@@ -61,11 +65,11 @@ class Wishes:
     "--clock",
     metavar="SECONDS",
     type=click.IntRange(0),
-    help="For each decision, or 0 for no clock.  [default: none against bots, otherwise the game's]",
+    help="Time for each decision, or 0 for no clock.  [default: none against bots, otherwise the game's]",
 )
 @click.option("--private", is_flag=True, help="Only those with the invite may watch or join.")
 @click.option("--challenge", metavar="PLAYER", multiple=True, help="Reserve a seat for that id. May be repeated.")
-@click.option("--title", help="Shown with the match.")
+@click.option("--title", help="A title, which is shown with the match.")
 @click.option("--takebacks", is_flag=True, help="Moves may be taken back by consent. The match is then unrated.")
 @click.option("--unrated", is_flag=True, help="Keep the match out of the ratings.")
 @click.option(

@@ -63,7 +63,7 @@ _MOST_MATCHES = 100_000
     help="One of the game's options; NAME alone turns it on. May be repeated.",
 )
 @click.option("--rules", type=int, metavar="VERSION", help="A version of the rules. Default: the newest.")
-@click.option("--seed", default=0, show_default=True, help="The same seed, the same matches.")
+@click.option("--seed", default=0, show_default=True, help="The same seed gives the same matches.")
 @click.option("--processes", type=click.IntRange(1, 256), help="How many to use. Default: one for each core.")
 @click.option(
     "--html",

@@ -37,7 +37,7 @@ def tournament() -> None:
 )
 @click.option("--rounds", type=int, help="How many rounds.  [default: enough to find a winner, or for all to meet]")
 @click.option("--table-size", type=int, help="Players at a table.  [default: 2]")
-@click.option("--clock", type=int, metavar="SECONDS", help="For each decision.  [default: the game's clock]")
+@click.option("--clock", type=int, metavar="SECONDS", help="Time for each decision.  [default: the game's clock]")
 @click.option("--option", metavar="NAME=VALUE", multiple=True, help="One of the game's options. May be repeated.")
 @click.option("--pack", help="The name of a pack that the service has.  [default: standard]")
 @click.option("--check-in-seconds", type=int, help="The time to sit down.  [default: the clock's, and at least 300]")

@@ -61,7 +61,7 @@ def _name(_: click.Context, __: click.Parameter, given: str | None) -> str | Non
 def witness(
     logs: list[TrustedLog], more_logs: list[TrustedLog], folder: Path, name: str | None, host: str, port: int
 ) -> None:
-    """Cosign other services' ledgers, and never two histories of one. It needs no Redis.
+    """Cosign other services' ledgers, refusing any whose history has changed. It needs no Redis.
 
     Prints its verifier key and its address: the line for a --witnesses file.
     """
