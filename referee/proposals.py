@@ -64,6 +64,10 @@ def pause_runs_out_at(match: Match) -> int | None:
     return None if left is None else match.paused_at + left
 
 
+def pauses_are_spent(match: Match) -> bool:
+    return match.time_paused_by_players > 0 and _pause_left(match) == 0
+
+
 def end_pause(draft: Draft) -> None:
     """For one that has run out."""
     draft.write("match_resumed", None, {"reason": "", "ran_out": True}, [effects.PauseRanOut()])
@@ -135,7 +139,7 @@ def _against_the_terms(match: Match, kind: ProposalKind) -> str | None:
         return "This match began before players could make proposals."
     if terms.tournament and kind is not ProposalKind.PAUSE:
         return "At a tournament's table no move is taken back, and no match is called off."
-    if _pause_left(match) == 0:
+    if pauses_are_spent(match):
         return "This table has used up its time for pauses."
     if kind is ProposalKind.TAKE_BACK and not terms.takebacks:
         return "Moves can be taken back only in a match that was created with `takebacks`."

@@ -2055,6 +2055,8 @@ export interface components {
              * @description At a tournament's table: when an agreed pause ends by itself
              */
             paused_until?: string;
+            /** @description At a tournament's table: the players can agree no more pauses */
+            pauses_spent?: boolean;
             /** @description Present while it is paused because its game's rules raised */
             held?: boolean;
             rewinds?: {

@@ -173,6 +173,7 @@ class Match(MatchSummary):
     proposal: Proposal | None
     paused_by: NotRequired[Literal["players", "operator"]]
     paused_until: NotRequired[str]
+    pauses_spent: NotRequired[bool]
     rewinds: NotRequired[list[dict[str, Any]]]
     rematch: NotRequired[str]
     looks: int

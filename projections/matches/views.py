@@ -13,7 +13,7 @@ from eonlog.projections.matches.names import describe_players, label_of
 from eonlog.referee.commands import STRIKES_FOR_A_STAND_IN
 from eonlog.referee.event_types import MATCH_EVENTS
 from eonlog.referee.match import Match, PlayerKey, Proposal, Status, Timeout
-from eonlog.referee.proposals import pause_runs_out_at, undoing
+from eonlog.referee.proposals import pause_runs_out_at, pauses_are_spent, undoing
 from eonlog.referee.replay import narrate_effect
 
 
@@ -94,6 +94,8 @@ def describe_for_everyone(match: Match, roster: Roster) -> dict[str, Any]:
         described["paused_by"] = "players" if match.pause_is_agreed else "operator"
         if until := pause_runs_out_at(match):
             described["paused_until"] = timestamp(until - match.ahead)
+    if pauses_are_spent(match):
+        described["pauses_spent"] = True
     if match.hold or match.rewinds:
         described |= _describe_mishaps(match)
     if terms.clock and terms.clock.bank:

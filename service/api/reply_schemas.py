@@ -224,6 +224,7 @@ MATCH = component(
             "cancel_reason": TEXT | {"description": "Its creator's, until their account is erased"},
             "paused_by": one_of("players", "operator"),
             "paused_until": TIME | {"description": "At a tournament's table: when an agreed pause ends by itself"},
+            "pauses_spent": FLAG | {"description": "At a tournament's table: the players can agree no more pauses"},
             "held": _HELD,
             "rewinds": list_of(record({"seq": WHOLE, "at": TIME, "to": WHOLE, "reason": TEXT})),
             "unchanged": TEXT | {"description": "In the reply to a pause, resume or cancel that had nothing to do"},

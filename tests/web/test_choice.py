@@ -69,3 +69,39 @@ def test_clicks_build_only_what_the_prompt_allows(visit):
       return [c.action?.id ?? null, c.args, c.complete];
     }"""
     assert {clicks: page.evaluate(script.replace("CLICKS", clicks), PROMPT) for clicks in CASES} == CASES
+
+
+CERTAIN = {
+    "c.toggle('card', 'six')": True,
+    "c.toggle('card', 'two')": False,
+    "c.toggle('card', 'two'); c.choose('play:north')": True,
+    "c.draft('play:north', {card: 'two'})": False,
+    "c.draft('play:north'); c.toggle('card', 'two')": True,
+    "c.interpose('play:north', {card: 'two'}, {})": False,
+    "c.toggle('card', 'six'); c.follow(prompt)": False,
+    "c.toggle('card', 'six'); c.choose('pass'); c.clear()": False,
+    "c.toggle('all', 'x')": False,
+    "c.toggle('all', 'x'); c.toggle('all', 'y')": True,
+    "c.choose('buy'); c.add('cubes', 'b')": False,
+    "c.choose('buy'); for (const each of 'baa') c.add('cubes', each)": True,
+    "c.choose('draw', {count: 4})": False,
+    "c.choose('pass')": True,
+    "c.toggle('card', 'six'); c.choose('pass')": False,
+    "c.choose('burn')": False,
+    "c.draft('sole'); c.toggle('only', 'it')": False,
+}
+
+
+def test_only_a_pick_that_leaves_no_doubt_may_go_unconfirmed(visit):
+    page = visit().page
+    page.goto("/account")
+    sole = {"id": "sole", "fields": [{"name": "only", "kind": "one", "options": ["it"]}]}
+    prompt = PROMPT | {"actions": [*ACTIONS, sole, {"id": "pass", "fields": []}, {"id": "burn", "fields": []}]}
+    script = """async (prompt) => {
+      const { Choice } = await import("/static/table/choice.js");
+      const c = new Choice(undefined, ({ id }) => id === "burn" && { text: "It is gone for good." });
+      c.follow(prompt);
+      CLICKS;
+      return c.certain;
+    }"""
+    assert {clicks: page.evaluate(script.replace("CLICKS", clicks), prompt) for clicks in CERTAIN} == CERTAIN

@@ -48,7 +48,7 @@ def test_a_challenge_is_noticed_on_another_page(visit):
     bo.page.wait_for_url(f"**/matches/{match_id}")
 
 
-def test_talk_keeps_what_is_typed_and_posts_a_line_once_though_its_reply_is_lost(visit):
+def test_talk_keeps_what_is_typed_and_posts_a_line_once_through_a_lost_reply_and_a_reload(visit):
     ada, held = visit("Ada"), []
     ada.expected_errors.append("net::ERR_")
     page, path = ada.page, f"/v1/matches/{ada.start('epoch', ['open', 'open'])}"
@@ -68,3 +68,12 @@ def test_talk_keeps_what_is_typed_and_posts_a_line_once_though_its_reply_is_lost
     expect(page.locator(".talk .hint")).to_have_count(0)
     expect(page.locator(".talk li")).to_have_text(["Ada one", "Ada two"])
     expect(box).to_have_value("thr")
+
+    page.route("**/messages", lambda route: route.abort())
+    box.press_sequentially("ee\nfo")
+    expect(page.locator(".talk .hint")).to_have_text(["Sending: three"])
+    page.goto("about:blank")
+    page.unroute("**/messages")
+    ada.watch(ada.match_id)
+    expect(page.locator(".talk li")).to_have_text(["Ada one", "Ada two", "Ada three"])
+    expect(box).to_have_value("fo")

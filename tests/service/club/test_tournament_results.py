@@ -64,8 +64,10 @@ def test_a_pause_that_is_left_ends_by_itself_at_the_time_shown(club):
     proposal = ada.ok("POST", f"{path}/proposals", {"kind": "pause"})["proposal"]
     paused = bo.ok("POST", f"{path}/proposals/{proposal['id']}", {"accept": True})
     assert paused["paused_until"] == timestamp(club.clock() + 600_000)
+    assert "pauses_spent" not in paused
     club.clock.advance(600)
     club.work()
+    assert ada.match(table["match"])["pauses_spent"] is True
     assert (ada.match(table["match"])["status"], club.events(table["match"])[-1]["data"]["ran_out"]) == (
         "running",
         True,

@@ -30,7 +30,7 @@ export function possibleProposals(live) {
   const mayCallOff = !match.tournament && (hasCompany || !match.rated) && (running || match.paused_by === "players");
   return [
     running && match.takebacks && events.some(stands) && ["again", "Take back", () => propose("take_back")],
-    running && match.clock && ["pause", "Pause", () => propose("pause")],
+    running && match.clock && !match.pauses_spent && ["pause", "Pause", () => propose("pause")],
     mayCallOff && ["cross", "Call off", callOff],
   ].filter(Boolean);
 }

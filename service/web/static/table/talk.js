@@ -9,6 +9,7 @@ import { attempt, dialog } from "../shell/frame.js";
 import { player } from "../shell/identity.js";
 import { onNotices } from "../shell/notices.js";
 import { reportPlayer } from "../shell/report.js";
+import { keepTyping, keepUnansweredTalk, typingIn, unansweredTalkIn } from "./unsent.js";
 
 const MOST_LETTERS = 500;
 
@@ -51,33 +52,39 @@ export class Talk {
   }
 
   /** Lines go one at a time. Each is sent until the server answers, under one key, so it is stored once. */
-  #say(input) {
-    const text = input.value;
+  #say(line) {
     const say = async () => {
       try {
-        await insist("POST", this.#path, { body: { text }, once: randomText() });
+        await insist("POST", this.#path, { body: { text: line.text }, once: line.key });
       } catch (error) {
-        input.value = `${text} ${input.value}`.trim();
+        keepTyping(this.#match, `${line.text} ${typingIn(this.#match)}`.trim());
         throw error;
       } finally {
         this.#unsent.shift();
+        keepUnansweredTalk(this.#match, this.#unsent);
         this.#redraw();
       }
       this.#read();
     };
-    input.value = "";
-    this.#unsent.push(text);
+    this.#unsent.push(line);
+    keepUnansweredTalk(this.#match, this.#unsent);
     this.#saying = this.#saying.then(() => attempt(say)()).catch(reportError);
-    this.#redraw();
   }
 
   draw(match) {
     const others = match.seats.map((seat) => seat.player).filter((each) => each?.name && each.id !== player()?.id);
     if (match.you === null || others.length === 0) return null;
-    if (!this.#reading) this.#read({ afresh: true });
+    if (!this.#reading) {
+      this.#read({ afresh: true });
+      for (const line of unansweredTalkIn(this.#match)) this.#say(line);
+    }
     const onsubmit = (event) => {
       event.preventDefault();
-      this.#say(event.target.elements.text);
+      const box = event.target.elements.text;
+      this.#say({ text: box.value, key: randomText() });
+      box.value = "";
+      keepTyping(this.#match, "");
+      this.#redraw();
     };
     const line = ({ seq, seat, player: author, text }) =>
       h(
@@ -89,6 +96,8 @@ export class Talk {
       );
     const input = h("input", {
       name: "text",
+      value: typingIn(this.#match),
+      oninput: ({ target }) => keepTyping(this.#match, target.value),
       required: true,
       maxlength: MOST_LETTERS,
       autocomplete: "off",
@@ -108,7 +117,7 @@ export class Talk {
           { tabindex: 0, role: "log", "aria-label": "Table talk" },
           h("ol", this.#messages.map(line)),
         ),
-      this.#unsent.map((text) => h("p.hint.own-words", "Sending: ", h("bdi", text))),
+      this.#unsent.map(({ text }) => h("p.hint.own-words", "Sending: ", h("bdi", text))),
       h("form", { onsubmit }, input, h("button.button.small", "Say")),
     );
   }
