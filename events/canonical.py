@@ -12,7 +12,7 @@ _SEQUENCES = (list, tuple)
 
 
 class NotCanonical(ValueError):
-    """A value is outside the subset, on which alone orjson's bytes are those of RFC 8785."""
+    """A value is outside that subset. Only within it are orjson's bytes those of RFC 8785."""
 
 
 def canonical(value: Any) -> bytes:
@@ -25,7 +25,9 @@ def canonical(value: Any) -> bytes:
 
 
 def trimmed(dumped: bytes) -> bytes:
-    """For bytes that are kept: orjson's hold on to a buffer of up to ten times their length, and 4 KiB at least."""
+    """A tight copy, for bytes that are kept. orjson's own hold a buffer of up to ten times their length, 4 KiB at
+    least.
+    """
     return bytes(memoryview(dumped))
 
 

@@ -26,7 +26,7 @@ NO_EVENTS = Head(0, "0" * 64)
 def new_event(
     stream: str, after: Head, at: int, salt: str, event_type: str, data: dict[str, Any], seat: int | None = None
 ) -> Event:
-    """For a log of any kind. It has no effects yet."""
+    """The event that follows `after`, in a log of any kind. It has no effects yet."""
     return {
         "v": FORMAT_VERSION,
         "match": stream,
@@ -75,7 +75,7 @@ class Record:
     key: str
     sig: str
     mac: str = ""
-    """Lets processes that share the keyring accept each other's signatures cheaply. It is no part of an export."""
+    """A keyed hash by which processes that share the keyring accept the signature cheaply. It is not exported."""
 
     @property
     def event(self) -> Event:
@@ -90,7 +90,7 @@ class Record:
         return {"match": match, "seq": self.seq, "hash": self.hash, "key": self.key, "sig": self.sig}
 
     def describe(self) -> dict[str, Any]:
-        """As a line of an export has it."""
+        """The record as a line of an export has it."""
         return {"event": self.event, "hash": self.hash, "key": self.key, "sig": self.sig}
 
 

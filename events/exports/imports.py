@@ -1,4 +1,4 @@
-"""What an installation knows of matches that it took in from another. The keyring signs it, so Redis is not trusted."""
+"""Records of the matches that were imported from another installation. They are signed, since Redis is not trusted."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -27,7 +27,10 @@ class Imports:
     keyring: Keyring
 
     def note(self, export: Export, keys: Mapping[str, str], at: int) -> None:
-        """Vouch for a verified log, and the foreign keys that signed it. It means nothing until that log is stored."""
+        """Store a signed record of a verified log and the foreign keys that signed it.
+
+        It counts once the log is stored.
+        """
         head = export.records[-1].head
         field = _field(export.match, head)
         if export.parents:
@@ -42,7 +45,7 @@ class Imports:
         write_all(self.redis, [("HSET", RECORDS, field, record)])
 
     def foreign_keys(self, match: str, head: Head) -> dict[str, str] | None:
-        """None, unless this installation imported the log that ends here."""
+        """The other installation's keys that signed the log with this head. None unless that log was imported."""
         stored = self.redis.hget(RECORDS, _field(match, head))
         if stored is None:
             return None
@@ -61,7 +64,10 @@ class Imports:
 
 
 def imported_ancestors(redis: Redis, match: str, head: Head) -> list[Ancestor]:
-    """Oldest first, and unchecked: the fork's first event pins them."""
+    """An imported fork's ancestors, oldest first.
+
+    They are unchecked here: the fork's first event names their last hash.
+    """
     try:
         return [
             Ancestor(

@@ -1,4 +1,4 @@
-"""Reads exports and receipts. It judges only their outline: whether they are true is for the verifier to say."""
+"""Reads exports and receipts. Only their form is checked here: whether they are true is for the verifier to say."""
 
 import re
 from itertools import groupby
@@ -78,7 +78,7 @@ def _header(value: Any) -> dict[str, Any]:
 
 
 def _endorsements(header: dict[str, Any]) -> tuple[dict[str, str], ...]:
-    """One that is malformed passes no trust on, and takes nothing from a log that holds without it."""
+    """The header's endorsements. A malformed one is dropped, since the log may verify without it."""
     listed = header.get("endorsements")
     found = (
         {name: _text(each.get(name)) for name in ("public_key", "key", "sig")}

@@ -15,15 +15,15 @@ from functools import partial
 from typing import Any, NoReturn, TypeAlias
 
 MOST_BYTES = 128 * 2**20
-"""Of a file, and of what a gzip file unpacks to."""
+"""The limit on a file, and on what a gzip file unpacks to."""
 MOST_DELIMITERS = 16_000_000
-"""Commas and opening brackets in a file, by which its cost is known before any of it is parsed."""
+"""The limit on a file's commas and opening brackets. Counting them shows its cost before any of it is parsed."""
 MOST_VALUES = 400_000
 MOST_VALUE_LENGTH = 4 * 2**20
 MOST_VALUE_BRACKETS = 250_000
 
 Pace: TypeAlias = Callable[[Iterable[Any]], Iterable[Any]]
-"""Every long loop goes through it, so that a server can let other work in."""
+"""Wraps the items of every long loop, so that a server can let other work run between them."""
 
 _GZIP = b"\x1f\x8b"
 _GAP = re.compile(r"[ \t\r\n\ufeff]*")
@@ -84,7 +84,7 @@ class _Window:
         self._text, self._at = "", 0
         self._line, self._counted = 1, 0
         self._column = 0
-        """Of the window's first character."""
+        """The column of the window's first character."""
         self._values = 0
         self.last_length = 0
 
@@ -157,7 +157,7 @@ class _Window:
         return self._text.count("[", self._at, end) + self._text.count("{", self._at, end)
 
     def _widen(self, length: int) -> bool:
-        """Drop what has been read, and hold at least that much. False if there was nothing more."""
+        """Drop what has been read, and hold at least `length` characters. False if the file had no more."""
         self.line()
         newline = self._text.rfind("\n", 0, self._at)
         self._column = self._column + self._at if newline < 0 else self._at - newline - 1

@@ -26,7 +26,7 @@ class Export:
     pack: dict[str, Any]
     records: Sequence[Record]
     parents: Sequence[Ancestor] = ()
-    """Oldest first."""
+    """A fork's ancestors, oldest first."""
     endorsements: Sequence[Mapping[str, str]] = ()
     """Oldest first, and unchecked. In each, the key with the id `key` vouches by `sig` for `public_key`."""
 

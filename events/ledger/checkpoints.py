@@ -1,4 +1,4 @@
-"""The ledger's signed head: a C2SP `tlog-checkpoint` in a C2SP `signed-note`, with Ed25519."""
+"""Checkpoints: the ledger's size and root, signed with Ed25519, as a C2SP `tlog-checkpoint` in a `signed-note`."""
 
 import re
 from base64 import b64decode, b64encode
@@ -34,7 +34,7 @@ class Checkpoint(NamedTuple):
         return f"{self.origin}\n{self.size}\n{b64encode(self.root).decode()}\n"
 
     def signed(self, key: SigningKey) -> str:
-        """The note. The key's name in it is the origin."""
+        """The checkpoint as a signed note. The key's name in the note is the origin."""
         signature = note_key_id(self.origin, key.public_key) + b64decode(key.sign(self.text.encode()))
         return f"{self.text}\n— {self.origin} {b64encode(signature).decode()}\n"
 
@@ -56,14 +56,16 @@ def read_checkpoint(note: str) -> Checkpoint:
 
 
 def open_checkpoint(note: str, public_keys: Iterable[str]) -> Checkpoint:
-    """For an Eonlog ledger, whose keys are named by its origin."""
+    """As `open_note`, for an Eonlog ledger, whose keys have its origin as their name."""
     origin = read_checkpoint(note).origin
     return open_note(note, [(origin, public_key) for public_key in public_keys])
 
 
 def open_note(note: str, keys: Iterable[tuple[str, str]]) -> Checkpoint:
-    """What a note says, if one of these keys, each a name and a public key, signed it, and no line in their name is
-    false. Others' signatures, such as a witness's, are passed over."""
+    """The checkpoint in a note, if one of these keys signed it and no signature in their names is false.
+
+    Each key is a name and a public key. Other signatures, such as a witness's, are ignored.
+    """
     text, lines = split_note(note)
     known = {(name, note_key_id(name, public_key)): public_key for name, public_key in keys}
     is_vouched_for = False

@@ -1,4 +1,7 @@
-"""The ledger in Redis: what has finished, in its one order, and the Merkle tree over that. It only grows."""
+"""The ledger in Redis: finished matches and tournaments in one order, and the Merkle tree over them. It only grows.
+
+Its origin is the name under which its checkpoints are signed. A restore starts a new origin.
+"""
 
 import secrets
 from base64 import b64decode, b64encode
@@ -34,7 +37,7 @@ class DamagedLedger(CorruptLog):
 @dataclass(frozen=True)
 class Entry:
     match: str
-    """Or a tournament."""
+    """The id of a match or a tournament."""
     seq: int
     hash: str
     result: dict[str, Any]
@@ -43,7 +46,7 @@ class Entry:
 
     @property
     def name(self) -> str:
-        """The ledger takes each name once."""
+        """What identifies the entry. The ledger takes each name only once."""
         return ruling_name(self.match, self.seq) if self.result.get("is_ruling") else self.match
 
 
@@ -70,9 +73,9 @@ class Ledger:
         self._unrated: frozenset[str] | None = None
 
     def tree(self) -> Tree:
-        """As it stands, which may be ahead of the checkpoint."""
+        """The tree's origin and size now. It may be ahead of the checkpoint."""
         while not (stored := self._redis.hget(HEAD, "tree")):
-            # Entries outlive a lost head: they are never written over.
+            # If the head was lost, count the entries, so that none is written over.
             self._redis.hsetnx(HEAD, "tree", Tree(_new_origin(), self._redis.hlen(ENTRIES)).text)
         try:
             origin, size = stored.decode().split(" ")
@@ -112,13 +115,15 @@ class Ledger:
         return self.hashes([range(size)])[0]
 
     def append(self, entries: Sequence[Entry]) -> None:
-        """Add each that it does not have yet."""
+        """Add those of the entries that the ledger does not have yet."""
         for start in range(0, len(entries), _MOST_AT_ONCE):
             while not self._try_append(entries[start : start + _MOST_AT_ONCE]):
                 pass
 
     def publish(self, tree: Tree, note: str) -> bool:
-        """False if the tree has moved on, so that a slow twin never puts an older checkpoint back."""
+        """Store a signed checkpoint. False if the tree has changed, so that a slow worker never puts an older one
+        back.
+        """
         return write_if(self._redis, HEAD, "tree", tree.text, [("HSET", HEAD, "checkpoint", note)])
 
     def rename(self, tree: Tree) -> str | None:
@@ -128,14 +133,17 @@ class Ledger:
         return renamed.origin if write_if(self._redis, HEAD, "tree", tree.text, commands) else None
 
     def drop_rows_beyond_head(self) -> None:
-        """A backup copies the head first, so it may hold rows that the ledger gained while it was made."""
+        """Delete entries past the head's size.
+
+        A backup copies the head first, so it may hold rows that were added later.
+        """
         tree = self.tree()
         for match, index in self._redis.hscan_iter(INDEXES, count=1000):
             if int(index) >= tree.size:
                 write_if(self._redis, HEAD, "tree", tree.text, [("HDEL", INDEXES, match), ("HDEL", ENTRIES, index)])
 
     def mark_unrated(self, match_ids: Iterable[str]) -> None:
-        """The flag goes into a match's entry when it ends. An entry that is already made does not change."""
+        """Mark matches as unrated. The flag goes into a match's entry when it ends; existing entries do not change."""
         if flags := [("HSET", UNRATED, match_id, 1) for match_id in match_ids]:
             write_all(self._redis, flags)
         self._unrated = None

@@ -82,7 +82,7 @@ def consistency_path(old: int, new: int) -> list[range]:
         left, right = _halves(span)
         span, other = (left, right) if old <= left.stop else (right, left)
         path.append(other)
-    if span.start:  # Otherwise it is the old root, which the verifier has.
+    if span.start:  # Otherwise this span is the old tree, whose root the verifier has.
         path.append(span)
     return path[::-1]
 

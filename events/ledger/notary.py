@@ -19,7 +19,9 @@ log = structlog.get_logger()
 
 
 class SignedBefore:
-    """The largest checkpoint of each origin that this host has signed. Redis can lose its end; this is not in Redis."""
+    """The largest checkpoint of each origin that this host has signed. It is kept in files, as Redis can lose
+    writes.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -47,7 +49,7 @@ class SignedBefore:
 
 
 class Notary:
-    """It signs only a tree that is stored, that the replicas have, and that extends whatever was signed before."""
+    """Signs a tree only if it is stored, the replicas have it, and it extends whatever was signed before."""
 
     def __init__(
         self,
@@ -72,7 +74,10 @@ class Notary:
         return Tree(signed.origin, signed.size) != self._ledger.tree()
 
     def newest_note(self) -> str:
-        """A new ledger has a checkpoint too, before any worker has run."""
+        """The newest signed checkpoint.
+
+        If there is none, as in a new ledger before any worker has run, one is signed now.
+        """
         return self._ledger.note() or self.sign()
 
     def sign_if_behind(self) -> None:
@@ -94,7 +99,7 @@ class Notary:
         return origin
 
     def _try_to_sign(self) -> str | None:
-        # What was signed is read before the tree, which a twin can then only have made larger.
+        # Read what was signed before reading the tree, which another process can then only have made larger.
         origin = self._ledger.tree().origin
         published, remembered = self._published(), self._signed_before.largest(origin)
         tree = self._ledger.tree()

@@ -19,7 +19,7 @@ from eonlog.events.redis.replicas import Call, Primary
 from eonlog.loop import try_on_loop
 
 _MOST_BYTES_FROM_THE_LOOP = 32_768
-"""A socket's buffer takes so many at once. Sending more might wait for Redis."""
+"""A socket's buffer takes this many at once. Sending more might block the event loop until Redis reads."""
 
 
 class Batcher:
@@ -31,7 +31,7 @@ class Batcher:
         self._sending: asyncio.Task[None] | None = None
 
     async def run(self, script: Script, keys: Sequence[str], args: Sequence[Word]) -> Any:
-        if not isinstance(self._redis, Cluster):  # There, one node that hangs would hold up the calls to all others.
+        if not isinstance(self._redis, Cluster):  # In a cluster, one node that hangs would hold up a whole batch.
             if (loop := asyncio.get_running_loop()) is not self._loop:
                 self._begin_on(loop)
             self._waiting.append((("EVALSHA", script.sha, len(keys), *keys, *args), reply := loop.create_future()))
@@ -41,7 +41,9 @@ class Batcher:
         return await try_on_loop(script, self._redis, keys, args)
 
     def _begin_on(self, loop: asyncio.AbstractEventLoop) -> None:
-        """At the first call, and again after a fork, whose child must not share the parent's connection."""
+        """Set up for an event loop: at the first call, and after a fork, whose child must not share the parent's
+        connection.
+        """
         self._loop, self._sending = loop, None
         self._waiting: list[tuple[tuple[Word, ...], asyncio.Future[Any]]] = []
         self._connection: Any = None
@@ -61,7 +63,10 @@ class Batcher:
         self._sending = None
 
     async def _send(self, commands: list[Any]) -> list[Any]:
-        """Sentinel and replicas are the blocking client's business. For one server, the loop waits for the socket."""
+        """Send a batch and give its replies.
+
+        Sentinel, and any wait for replicas, use a thread; the rest runs on the loop.
+        """
         if isinstance(self._redis.connection_pool, SentinelConnectionPool):
             return list(await self._in_thread(self._redis.execute_batch, [Call(each, {}) for each in commands]))
         if not self._is_connected():
@@ -85,7 +90,10 @@ class Batcher:
         return replies
 
     def _is_connected(self) -> bool:
-        """A connection that Redis has closed, or that a failover has left behind, is given up before any write."""
+        """Whether the connection is usable.
+
+        One that Redis closed, or that a failover left behind, is found before any write.
+        """
         with suppress(ConnectionError):
             return bool(self._connection and self._connection.is_connected and not self._connection.can_read())
         return False

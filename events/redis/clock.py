@@ -23,7 +23,7 @@ class RedisClock:
         asked_at = time.monotonic()
         seconds, microseconds = self._redis.time()
         told, answered_at = seconds + microseconds / 1e6, time.monotonic()
-        # An answer that was slow to be read says little, and must not set the clock back.
+        # A slow answer is imprecise. Keep the old offset if it fits the answer, so that the clock is not set back.
         if not told - answered_at <= self._offset <= told - asked_at:
             self._offset = told - answered_at
         self._measure_at = answered_at + _MEASURE_EVERY_SECONDS

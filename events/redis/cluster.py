@@ -42,7 +42,7 @@ class Cluster(BatchingClient):
         return f"<Cluster {self._seeds}>"
 
     def execute_batch(self, calls: Sequence[Call]) -> list[Any]:
-        refuse_on_loop()  # Before the map is touched.
+        refuse_on_loop()  # First, so that a refused call leaves the map of slots alone.
         replies: list[Any] = [None] * len(calls)
         waiting: dict[int, Address | None] = dict.fromkeys(range(len(calls)))
         """Each call that has not run, with the node that is importing its slot, if it was sent there."""
@@ -73,7 +73,7 @@ class Cluster(BatchingClient):
                 time.sleep(_PAUSE_SECONDS)
 
     def pubsub(self, **options: Any) -> Any:
-        """Every node hears every publish."""
+        """A subscription on any primary, since every node hears every publish."""
         return random.choice(self.primaries()).pubsub(**options)  # type: ignore[no-untyped-call]
 
     def primaries(self) -> list[Primary]:
@@ -81,7 +81,7 @@ class Cluster(BatchingClient):
         return [self._client(address) for address in sorted(set(filter(None, self._owners)))]
 
     def primary_of(self, key: str) -> Primary:
-        self.exists(key)  # A node that no longer has the slot says who does.
+        self.exists(key)  # Updates the map: a node that no longer has the slot says who does.
         return self._client(self._owner(key))
 
     def close(self) -> None:
@@ -117,7 +117,7 @@ class Cluster(BatchingClient):
             self._survey_at = time.monotonic() + _SURVEY_AT_MOST_EVERY_SECONDS
 
     def _keep_map(self) -> None:
-        """One caller asks who has which slot, while the others go on with the map that they have."""
+        """Refresh the map of slots if it is in doubt. One caller does so, while the others go on with the old map."""
         if self._survey_at is None or time.monotonic() < self._survey_at:
             return
         if not self._owners:

@@ -71,7 +71,9 @@ def connect_queue(store_url: str, queue_url: str | None, timeout: float | None =
 
 
 def _client_address(said: bytes | str, **_: Any) -> dict[str, str]:
-    """All that RQ's workers want of CLIENT INFO. redis-py's own parser fails on a socket's path with a space or `=`."""
+    """The address in a reply to CLIENT INFO, which is all that RQ's workers want of it. redis-py's own parser fails on
+    a socket's path with a space or `=`.
+    """
     found = re.search(r"\baddr=(.*?) \w+=", said.decode(errors="replace") if isinstance(said, bytes) else said)
     return {"addr": found[1] if found else "unknown"}
 
@@ -133,10 +135,16 @@ _ALL_OR_NOTHING = Path(__file__).with_name("all_or_nothing.lua").read_bytes()
 
 
 class Script:
-    """It writes with `write(...)` in place of `redis.call(...)`, and so makes all of its writes or none."""
+    """A Lua script.
+
+    Its source calls `write(...)` in place of `redis.call(...)`, and so makes all of its writes or none.
+    """
 
     def __init__(self, beside: str, name: str, *, rehearsal: bool = False) -> None:
-        """`beside` is the `__file__` of a module in its folder. A rehearsal fails alike, and writes nothing."""
+        """Load `NAME.lua` from the folder of the file `beside`.
+
+        A rehearsal fails as the script would, but writes nothing.
+        """
         frame = _ALL_OR_NOTHING.replace(b"IS_REHEARSAL", b"true" if rehearsal else b"false")
         self._source = frame.replace(b"THE_SCRIPT", Path(beside).with_name(f"{name}.lua").read_bytes())
         self.sha = sha1(self._source, usedforsecurity=False).hexdigest()
@@ -148,7 +156,7 @@ class Script:
             return client.eval(self._source, len(keys), *keys, *args)
 
     def for_each(self, client: Redis, calls: Sequence[tuple[Sequence[str], Sequence[Word]]]) -> list[Any]:
-        """With each pair of keys and arguments, in one round trip. Only for a script that may run twice."""
+        """Run the script with each pair of keys and arguments, in one round trip. It must be safe to run twice."""
         pipeline = client.pipeline(transaction=False)
         for keys, args in calls:
             pipeline.execute_command("EVALSHA", self.sha, len(keys), *keys, *args)

@@ -34,7 +34,7 @@ _STORE_CHANNELS = (redis_keys.APPENDS_CHANNEL, redis_keys.ACCOUNTS_CHANNEL, redi
 
 
 def refused_in_store(redis: Redis, waits_for_replicas: bool) -> list[str]:
-    """Each as a command with its key or channel."""
+    """The commands that the store needs and this user may not run, each with its key or channel."""
     commands = (*_OF_THE_STORE, *(["WAIT 0 0"] if waits_for_replicas else []))
     try:
         return _refused(redis, commands, _STORE_KEYS, _STORE_CHANNELS)

@@ -15,13 +15,13 @@ _MATCH_TAGS = (
 _TAGS = (*_MATCH_TAGS, "operators")
 
 PARTITIONS = range(len(_MATCH_TAGS))
-"""Those that hold matches."""
+"""The partitions that hold matches."""
 OTHER_LOGS = len(_MATCH_TAGS)
 """The partition of every stream that is no match."""
 ALL_PARTITIONS = range(len(_TAGS))
 
 OPERATORS_LOG = "operators"
-"""A stream's name. It stands where a match's id would, in events and in signatures."""
+"""The name of the operators' log. It stands where a match's id would, in events and in signatures."""
 
 
 def is_match(stream: str) -> bool:
@@ -38,7 +38,7 @@ def in_partition(partition: int, name: str) -> str:
 
 
 def log(stream: str) -> str:
-    """Stream: its events."""
+    """Stream: a log's events."""
     return in_partition(partition_of(stream), "log" if stream == OPERATORS_LOG else f"log:{stream}")
 
 
@@ -50,7 +50,7 @@ def heads(partition: int) -> str:
 
 @cache
 def due(partition: int, lane: str) -> str:
-    """Sorted set: matches, by when they next need that lane's worker."""
+    """Sorted set: matches, by when they next need a worker of that lane (the clock, the bots or the experts)."""
     return in_partition(partition, f"due:{lane}")
 
 
@@ -89,7 +89,7 @@ LEDGER = Space("ledger")
 IMPORTS = Space("imports")
 TALK = Space("talk")
 RECORD_SPACES = (ACCOUNTS, PACKS, LEDGER, IMPORTS, TALK)
-"""What these hold is in no log, and cannot be rebuilt."""
+"""The spaces whose contents are in no log, and so cannot be rebuilt."""
 
 TABLES = {
     "accounts": ACCOUNTS.key("records"),
@@ -122,7 +122,7 @@ VERSION = Space("installation").key("version")
 RESTORING = Space("installation").key("restoring")
 """String: names the backup that is being restored, until that is done."""
 IDENTITY = Space("installation").key("identity")
-"""Hash: the store's `id`, by which a backup knows it, and the cut that it was `restored_from`."""
+"""Hash: the store's `id`, by which a backup knows it, and the backup (the cut) that it was `restored_from`."""
 RETIRED = Space("installation").key("retired")
 """String: names the backup that `backup --final` made. The store is never served again."""
 WORKERS = Space("workers").key("alive")
@@ -149,7 +149,10 @@ def replication_probe(key: str) -> str:
 
 
 def replica_marks(is_cluster: bool) -> list[str]:
-    """Strings: each says that its primary has had a replica. A cluster has one beside every kind of log and record."""
+    """Strings: each marks a primary that has had a replica.
+
+    A cluster has one in the slot of each kind of log and record.
+    """
     spaces = [Space("installation"), *([ACCOUNTS, PACKS, LEDGER, IMPORTS, *map(Space, _TAGS)] if is_cluster else [])]
     return [space.key("had-replica") for space in spaces]
 
@@ -165,17 +168,21 @@ _HARMLESS_TO_LOSE = (
 
 
 def is_harmless_to_lose(key: str) -> bool:
-    """A write to any other key waits for the replicas."""
+    """Whether a failover may lose a write to this key. A write to any other key waits for the replicas."""
     return key.startswith(_HARMLESS_TO_LOSE)
 
 
 _HISTORY = (
     *(space.key() for space in (PACKS, LEDGER, IMPORTS)),
-    ACCOUNTS.key("invitations"),  # Or a revocation that is sent again would be told that it is done.
+    # Otherwise a repeated revocation could be told that it is done before the replicas have it.
+    ACCOUNTS.key("invitations"),
     *(in_partition(partition, name) for partition in ALL_PARTITIONS for name in ("heads", "log", "feed:")),
 )
 
 
 def holds_history(key: str) -> bool:
-    """Whether what is read from this key must outlive a failover: events, and what names them or is named in them."""
+    """Whether a read of this key waits for the replicas.
+
+    It does for events, and for what names them or is named in them.
+    """
     return key.startswith(_HISTORY) and not key.startswith(LEDGER.position)

@@ -1,6 +1,6 @@
 """`--min-replicas auto`: how many replicas a primary has, and whether it has had any.
 
-That it has had one is a key on the primary itself, so it outlives restarts and is handed on in a failover.
+A key on the primary itself marks that it has had one, so the mark outlives restarts and is handed on in a failover.
 """
 
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ FORGET = "If they are gone for good, run `eonlog replicas forget`."
 class ReplicaCount(NamedTuple):
     online: int
     loading: int = 0
-    """Those that are still getting their first copy, and so cannot take over."""
+    """Replicas that are still getting their first copy, and so cannot take over."""
 
     @classmethod
     def from_info(cls, info: Mapping[str, Any]) -> Self:

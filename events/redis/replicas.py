@@ -1,4 +1,4 @@
-"""`--min-replicas`: a client that holds back whatever it wrote, or read of the truths, until replicas have it.
+"""`--min-replicas`: a client that holds back a reply until replicas have what it wrote, or the history that it read.
 
 The wait is on the connection that gave the reply. On any other, a failover could fall between the two, and the new
 primary's replicas would vouch for an event that they never had.
@@ -19,11 +19,11 @@ from eonlog.events.redis.replica_counts import FORGET, MinReplicas, ReplicaCount
 WAIT_MS = 2000
 """Less than the socket's timeout."""
 _COUNT_EVERY_SECONDS = 0.4
-"""The pulse and the dispatchers call often enough to do the counting, so that no action has to."""
+"""The API's pulse and the workers' dispatchers call Redis often enough to count the replicas, so no action has to."""
 _COUNT_LASTS_SECONDS = 1.0
 
-# WAIT counts only its own connection's writes, so one comes first. It is let through when Redis is full, for reads.
-# It leaves no key: one made on both nodes while a slot moves would stop the move.
+# WAIT counts only its own connection's writes, so this probe makes one. It is allowed when Redis is full, so that reads
+# still work. It leaves no key, since a key made on both nodes while a slot moves would stop the move.
 _PROBE = "#!lua flags=allow-oom\nredis.call('SET', KEYS[1], '') return redis.call('DEL', KEYS[1])"
 _MARK = "#!lua flags=allow-oom\nreturn redis.call('SET', KEYS[1], '')"
 _SCRIPTS = frozenset({"EVAL", "EVALSHA", "EVAL_RO", "EVALSHA_RO"})
@@ -41,7 +41,7 @@ _READS = _COUNTS | {
 
 
 class NotReplicated(RedisError):
-    """The primary has it, and too few replicas do. It may yet be kept, or be lost."""
+    """The primary has a write, and too few replicas do. The write may yet be kept, or be lost."""
 
     def __init__(self, cause: str = "", advice: str = "") -> None:
         super().__init__(f"{cause} {advice}".strip())
@@ -51,7 +51,9 @@ class NotReplicated(RedisError):
 class Call(NamedTuple):
     words: tuple[Any, ...]
     options: dict[str, Any]
-    """As redis-py has them. `confirmed=True` asks for replicas, whatever the key, and `unconfirmed=True` never."""
+    """redis-py's options, and two of ours: `confirmed=True` always waits for replicas, and `unconfirmed=True` never
+    does.
+    """
 
     @property
     def key(self) -> str | None:
@@ -69,7 +71,7 @@ class Call(NamedTuple):
             return True
         if self.options.get("unconfirmed") or not key.startswith("eonlog:"):
             return False
-        if name in _READS:  # Not of accounts, so that an operator can sign in while a replica is away.
+        if name in _READS:  # Reads of accounts do not wait, so that an operator can sign in while a replica is away.
             return name not in _COUNTS and redis_keys.holds_history(key)
         return not redis_keys.is_harmless_to_lose(key)
 
@@ -117,12 +119,15 @@ class Primary(BatchingClient):
 
     @property
     def is_alone(self) -> bool:
-        """Whether it is known to need no replica. It asks Redis nothing."""
+        """Whether this primary is known to need no replica. This asks Redis nothing."""
         needed, counted_at = self._counted
         return not needed and time.monotonic() - counted_at < _COUNT_LASTS_SECONDS
 
     def execute_batch(self, calls: Sequence[Call], asking: bool = False) -> list[Any]:
-        """`asking` is for a cluster's node that is being given the calls' slot."""
+        """A reply for each call.
+
+        `asking` sends ASKING before each, for a cluster's node that is taking over their slot.
+        """
         connection: Any = self.connection_pool.get_connection()
         try:
             replies = self._send(connection, calls, asking)
@@ -160,7 +165,8 @@ class Primary(BatchingClient):
         is_in_doubt = any(isinstance(each, ResponseError) and not isinstance(each, AskError) for each in marked)
         is_replica = isinstance(info, dict) and info.get("role") == "slave"
         needed = count.needed(has_had_any=1 in marked or is_in_doubt or is_replica)
-        self._counted = needed, float("-inf") if count.loading else asked_at  # That one may be online at any moment.
+        # A loading replica may be online at any moment, so count again next time.
+        self._counted = needed, float("-inf") if count.loading else asked_at
         return needed
 
     def _count_without_info(self, connection: Any) -> ReplicaCount:
@@ -189,7 +195,7 @@ class Primary(BatchingClient):
             if isinstance(reply, ResponseError):
                 raise NotReplicated(f"The replicas cannot be asked: {reply}")
         if count < needed and self._is_auto:
-            needed = self._count(connection)  # One may have left meanwhile.
+            needed = self._count(connection)  # A replica may have left meanwhile.
         if count < needed:
             cause = f"{count} of the {needed} replicas that --min-replicas asks for answered."
             raise NotReplicated(cause, FORGET if self._is_auto else "")

@@ -18,7 +18,9 @@ SAFETY_SETTINGS = ("maxmemory-policy", "appendonly", "appendfsync", "no-appendfs
 class ServerReport:
     name: str
     facts: dict[str, Any]
-    """Without those that the server will not tell: hosted ones often refuse CONFIG, and an ACL may refuse INFO."""
+    """INFO's fields and the settings, less those that are refused: hosted servers often refuse CONFIG, an ACL maybe
+    INFO.
+    """
 
 
 def server_reports(redis: Redis, section: str = "default", *settings: str) -> list[ServerReport]:
@@ -27,7 +29,7 @@ def server_reports(redis: Redis, section: str = "default", *settings: str) -> li
 
 
 def why_unsynced(facts: Mapping[str, Any]) -> str | None:
-    """None unless the server is seen to acknowledge a write before it is on disk."""
+    """A message if the server is seen to acknowledge a write before it is on disk, and otherwise None."""
     mend = "`redis-cli config set appendonly yes` and `redis-cli config set appendfsync always`"
     if facts.get("aof_enabled") == 0 or facts.get("appendonly") == "no":
         seen = "appendonly is off"
@@ -44,7 +46,7 @@ def why_unsynced(facts: Mapping[str, Any]) -> str | None:
 
 
 def have_had_replicas(redis: Redis) -> list[bool]:
-    """For each primary, in the order of `server_reports`."""
+    """Whether each primary has had a replica, in the order of `server_reports`."""
     found = []
     for server in primaries(redis):
         pipeline = server.pipeline(transaction=False)
@@ -55,7 +57,7 @@ def have_had_replicas(redis: Redis) -> list[bool]:
 
 
 def forget_replicas(redis: Redis) -> None:
-    """A primary that still has one is marked again by the next process that counts."""
+    """Delete the marks that primaries have had replicas. One that still has a replica is soon marked again."""
     for mark in redis_keys.replica_marks(isinstance(redis, Cluster)):
         redis.delete(mark)
 

@@ -27,7 +27,10 @@ class Demoted(ConnectionError):
 
 @dataclass
 class Failovers:
-    """Shared by a pool's connections, so that what one finds out moves them all, those that only read too."""
+    """How many failovers a pool has seen.
+
+    When one connection meets a failover, all reconnect, even those that only read.
+    """
 
     seen: int = 0
 
@@ -43,7 +46,10 @@ class _Plain(redis.connection.AbstractConnection):
         return super()._connect()  # type: ignore[no-untyped-call,safe-super]
 
     def can_read(self, timeout: float = 0) -> bool:
-        """A pool asks this before it lends a connection, and connects again on an error. A subscriber asks it too."""
+        """Also raises `Demoted` after a failover.
+
+        A pool calls this before lending a connection, and reconnects on an error. Subscribers call it too.
+        """
         if self.is_connected and self._connected_after != self._failovers.seen:
             self.disconnect()  # type: ignore[no-untyped-call]
             raise Demoted("The server of this connection is no longer the primary.")
@@ -59,7 +65,9 @@ class _Plain(redis.connection.AbstractConnection):
 
 
 class SharingSSLConnection(redis.SSLConnection):
-    """Making a context loads all of the system's certificates, and redis-py would do so for each connection."""
+    """Shares one TLS context. redis-py would make one for each connection, loading all the system's certificates each
+    time.
+    """
 
     _contexts: dict[str, tuple[list[int], ssl.SSLContext]] = {}  # noqa: RUF012 (one for the whole process)
     _making = threading.Lock()
@@ -72,7 +80,8 @@ class SharingSSLConnection(redis.SSLConnection):
         # A renewed certificate is picked up by the next connection.
         name = repr(self._tls)
         versions = [Path(self._tls[each]).stat().st_mtime_ns for each in _TLS_FILES if self._tls.get(each)]
-        has_turn = self._making.acquire(timeout=_WAIT_FOR_CONTEXT_SECONDS)  # Its holder may wait for a silent server.
+        # The lock's holder may be waiting for a silent server, so do not wait for long.
+        has_turn = self._making.acquire(timeout=_WAIT_FOR_CONTEXT_SECONDS)
         try:
             made_from, context = self._contexts.get(name, (None, None))
             if context is None or made_from != versions or "ocsp" in name:  # redis-py checks OCSP as it wraps.
@@ -102,7 +111,7 @@ class _UnixConnection(_Plain, redis.UnixDomainSocketConnection):
 
 
 async def read_reply(connection: Any, seconds: float, **options: Any) -> Any:
-    """The next reply, read on the event loop, which goes on meanwhile, even if the reply comes in pieces."""
+    """The connection's next reply. The event loop keeps running while it waits, even if the reply comes in pieces."""
     loop = asyncio.get_running_loop()
     give_up_at, may_have_come = loop.time() + seconds, connection.can_read()
     while True:

@@ -1,4 +1,4 @@
-"""The kinds of Redis URL. No error repeats one, since it may hold a password."""
+"""Parses the kinds of Redis URL. No error quotes the URL, since it may hold a password."""
 
 import re
 from dataclasses import dataclass, field
@@ -60,7 +60,9 @@ def parse_redis_url(url: str) -> RedisUrl:
 
 
 def _options(url: str) -> dict[str, Any]:
-    """redis-py passes over what it cannot read, and so would connect to another server or database than was meant."""
+    """A URL's options, read strictly. redis-py skips what it cannot read, and so could reach the wrong server or
+    database.
+    """
     from redis.connection import parse_url  # Here, so that settings with no URL load no redis-py.
 
     location, _, query = url.partition("?")

@@ -12,7 +12,10 @@ def endorsed_text(endorser: str, public_key: str) -> bytes:
 
 
 def endorsements_up_to(entries: Sequence[Mapping[str, Any]], used: Collection[str]) -> tuple[dict[str, str], ...]:
-    """From a keyring's first key to the newest of these ids, so that a later rotation changes no export."""
+    """The endorsements from a keyring's first key to the newest of the `used` ids.
+
+    A later rotation so changes no export.
+    """
     last = max((number for number, entry in enumerate(entries) if entry["id"] in used), default=0)
     endorsed = (entry for entry in entries[: last + 1] if "endorsement" in entry)
     return tuple({"public_key": entry["public_key"], **entry["endorsement"]} for entry in endorsed)

@@ -12,7 +12,8 @@ NEWEST_KEY = redis_keys.Space("installation").key("newest-key")
 
 def open_keyring(redis: Redis, path: Path) -> Keyring:
     """The store's keyring, which is made on first start. `KeyringError` if the file is missing or another store's."""
-    # In this order, since a process that starts beside us makes the file before it claims the store.
+    # Ask Redis before looking for the file, since a process that starts beside us makes the file before it claims the
+    # store.
     claimed = redis.exists(redis_keys.INSTALLATION)
     if claimed and not path.exists():
         raise KeyringError(f"This Redis holds logs signed with a keyring that is not at {path}. Pass it as --keyring.")

@@ -52,7 +52,7 @@ class Keyring:
             if public_keys.get(key.id) != key.public_key:
                 raise ValueError("its private key is not among its public keys")
         except (OSError, ValueError, LookupError, TypeError) as error:
-            self._checked_at = float("-inf")  # The file may be gone because its key has leaked.
+            self._checked_at = float("-inf")  # Keep failing: the file may be gone because its key has leaked.
             raise KeyringError(f"The keyring {self.path} cannot be read: {error}.") from None
         self._key, self._entries, self._public_keys = key, document["keys"], public_keys
         self._mac_key = hmac.digest(key.secret, b"eonlog/mac", "sha256")
@@ -65,7 +65,7 @@ class Keyring:
 
     @property
     def entries(self) -> list[dict[str, Any]]:
-        """Oldest first; each has `id` and `public_key`, and each but the first an `endorsement`."""
+        """The public keys, oldest first. Each has `id` and `public_key`, and each but the first an `endorsement`."""
         self.refresh()
         return list(self._entries)
 

@@ -19,9 +19,12 @@ _RETRY_WITHIN_SECONDS = 600
 
 
 def rotate_key(redis: Redis, keyring: Keyring, operators_log: OperatorsLog) -> dict[str, Any]:
-    """Gives the new key's entry. Rotations take turns, so each key is endorsed by the one before and none is lost."""
+    """Make a new key, and give its entry. Rotations take turns, so each is endorsed by the one before and none is
+    lost.
+    """
     path = keyring.path
-    # It stays until the rotation is whole, so that one which is cut short is finished, and not noted twice.
+    # This file stays until the rotation is done, so that one which is cut short can be finished without being noted
+    # twice.
     upcoming = path.with_name(f".{path.name}.next")
     try:
         with path.with_name(f".{path.name}.lock").open("a") as lock:
@@ -55,7 +58,7 @@ def _finish(redis: Redis, keyring: Keyring, operators_log: OperatorsLog, upcomin
 
 
 def _keep_owner(draft: Path, path: Path) -> None:
-    """So that a rotation by root does not lock the service's own user out."""
+    """Give the draft the old file's owner, so that a rotation by root does not lock the service's own user out."""
     owner = path.stat()
     if draft.stat().st_uid != owner.st_uid:
         os.chown(draft, owner.st_uid, owner.st_gid)

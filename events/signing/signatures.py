@@ -17,7 +17,9 @@ def key_id(public_key: str) -> str:
 
 
 def is_signed(public_key: str, text: bytes, sig: str) -> bool:
-    """libsodium refuses points of small order, with which a signer could make two verifiers disagree."""
+    """Whether the signature holds. libsodium refuses points of small order, with which a signer could make two
+    verifiers disagree.
+    """
     try:
         raw = b64decode(sig, validate=True)
         nacl.signing.VerifyKey(b64decode(public_key, validate=True)).verify(text, raw)
@@ -28,7 +30,7 @@ def is_signed(public_key: str, text: bytes, sig: str) -> bool:
 
 
 def is_strong_key(public_key: str) -> bool:
-    """For keys that others choose. Under a point of small order, anyone can sign."""
+    """Whether a key that someone else chose is safe. If it is a point of small order, anyone can sign under it."""
     try:
         raw = b64decode(public_key, validate=True)
     except ValueError:

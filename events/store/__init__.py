@@ -1,1 +1,1 @@
-"""Streams of any kind, their feed, the schedule and the archive."""
+"""The store: logs as Redis streams, the feed of their appends, the schedule of due work, and the archive."""

@@ -19,7 +19,10 @@ class MissingFile(CorruptLog):
 
 
 def file_name(match: str, head: Head) -> str:
-    """With the last hash in it, no other log of the same match, as a restored copy may have, can take its place."""
+    """A match's file in the archive.
+
+    The name has the last hash, so a different log of that match, as after a restore, cannot replace it.
+    """
     return f"{quote(head.hash[:2], safe='')}/{quote(match, safe='')}.{quote(head.hash[:16], safe='')}.jsonl.gz"
 
 
@@ -28,7 +31,10 @@ class Archive(Place):
         super().__init__(location, "archive", ArchiveUnavailable)
 
     def require_some_file(self) -> None:
-        """Tells a file that is lost from a whole archive that is away, as when its disk is not mounted."""
+        """Raise if the archive is empty.
+
+        This tells one lost file from a whole archive that is away, as on an unmounted disk.
+        """
         if not any(len(name) == 2 for name in self.names()):
             raise ArchiveUnavailable(
                 "This process's archive is empty, although matches have been archived. Give it the --archive of "
@@ -49,7 +55,7 @@ class Archive(Place):
         return data
 
     def read(self, match: str, head: Head) -> Export:
-        """Unchecked, like a stream: the head pins it."""
+        """A match's export, unchecked. The caller checks it against the head, as it would a log from Redis."""
         try:
             return export_in(self.file_of(match, head), match)
         except MissingFile:

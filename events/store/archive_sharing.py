@@ -1,4 +1,4 @@
-"""Shows that every process has the same archive, before a match is moved to it.
+"""Checks that every process has the same archive, before a match is moved to it.
 
 The archive has one small file, the token. Each API process and worker tells Redis what it reads there. Whoever wants to
 archive writes a new token, and waits until all have read it, so not even a copy of the archive passes for the archive.
@@ -23,7 +23,9 @@ from eonlog.events.store.archive import Archive, ArchiveUnavailable
 from eonlog.events.store.heartbeats import BEAT_EVERY_SECONDS, SILENT_AFTER_MS
 
 TOKEN_FILE = "token"
-"""`PLACE NONCE`. The place is made with the file, and stays."""
+"""The file holds `PLACE NONCE`. PLACE is a random id of the archive, which never changes. NONCE is new at each
+check.
+"""
 _READERS = Space("archiving").key("readers")
 _ASKED = Space("archiving").key("asked")
 """Hash: `token` is the newest that was written, and then when."""
@@ -45,7 +47,7 @@ class Reader:
     started_at: int
     seen_at: int
     token: str | None = None
-    """None until it has looked, and empty if it found none."""
+    """What the process read in the token file. None until it has looked, and empty if it found none."""
 
     def __str__(self) -> str:
         return f"the {self.role} on {self.host} with --data {self.data}"
@@ -65,7 +67,10 @@ class ArchiveSharing:
     now: Callable[[], int]
 
     def keep_reporting(self, role: Literal["API", "worker"], data: str) -> None:
-        """For a process that serves or works. It is on record before this returns, if Redis can be written to."""
+        """Report this process's token from a thread.
+
+        The process is on record before this returns, if Redis takes writes.
+        """
         now, name = self.now(), secrets.token_hex(8)
         me = Reader(role, socket.gethostname(), data, now, now)
         with suppress(RedisError):
@@ -76,28 +81,33 @@ class ArchiveSharing:
         if must_look or not me.token or self._asked()[0] not in ("", me.token):
             try:
                 me = replace(me, token=self._token() or self._first_token())
-            except ArchiveUnavailable:  # It may be read-only here, or away for now.
+            except ArchiveUnavailable:  # The archive may be read-only here, or away for now.
                 me = replace(me, token=me.token or "")
         me = replace(me, seen_at=self.now())
         self._store(name, me)
         return me
 
     def is_shown(self) -> bool:
-        """False while a process has yet to answer. `ArchiveUnavailable` if one has another archive."""
+        """Whether all processes share this archive.
+
+        False while one has yet to answer; `ArchiveUnavailable` if one has another.
+        """
         if not (readers := self.readers()):
             return True
         (asked, asked_at), now = self._asked(), self.now()
         token, is_overdue = self._token(), now - asked_at > _ANSWER_WITHIN_MS
-        was_never_written = is_overdue and asked not in (token, *(each.token for each in readers))  # Its asker died.
+        # Whoever asked died before writing the file.
+        was_never_written = is_overdue and asked not in (token, *(each.token for each in readers))
         if was_never_written or abs(now - asked_at) > _TOKEN_LASTS_MS:
-            if strangers := self.strangers():  # It leaves their token alone.
+            if strangers := self.strangers():  # Do not write over the token while processes disagree.
                 raise ArchiveUnavailable(refusal(strangers))
             self._ask(asked, asked_at)
             return False
-        # One that has stopped may come back, and is judged by the place that it had.
+        # A stopped process may come back, so it is judged by the archive's id that it last read.
         others = [each for each in readers if each.token != asked and each.is_running(now)]
         others += [each for each in readers if _place(each.token) != _place(asked) and not each.is_running(now)]
-        has_api = any(each.role == "API" for each in readers)  # It may be about to start, on another host.
+        # With none on record, an API process may be about to start on another host.
+        has_api = any(each.role == "API" for each in readers)
         if token == asked and has_api and not others:
             return True
         if (strangers := self.strangers()) or is_overdue:
@@ -105,11 +115,11 @@ class ArchiveSharing:
         return False
 
     def readers(self) -> list[Reader]:
-        """Those that run, and those that stopped within a day and were not started again."""
+        """The processes that run, and those that stopped within a day and were not started again."""
         return list(self._readers()[0].values())
 
     def strangers(self) -> list[Reader]:
-        """Those that were seen to have another archive than this process. It writes nothing."""
+        """The processes that were seen to have another archive than this one's. This writes nothing."""
         token, (asked, asked_at), now = self._token(), self._asked(), self.now()
         is_overdue = bool(asked) and now - asked_at > _ANSWER_WITHIN_MS
 
@@ -124,7 +134,7 @@ class ArchiveSharing:
         return list(filter(is_stranger, self.readers()))
 
     def _readers(self) -> tuple[dict[bytes, Reader], list[bytes]]:
-        """And the names of those that were replaced."""
+        """The processes on record by name, and the names of stopped ones that a restart has replaced."""
         stored = {name: msgspec.json.decode(row, type=Reader) for name, row in self.redis.hgetall(_READERS).items()}
         stopped = {name: each for name, each in stored.items() if not each.is_running(self.now())}
         replaced = [name for name, each in stopped.items() if any(other.replaces(each) for other in stored.values())]
@@ -148,7 +158,7 @@ class ArchiveSharing:
         return (self.archive.get(TOKEN_FILE) or b"").decode(errors="replace")
 
     def _first_token(self) -> str:
-        """Of the processes that start together on a new archive, the first to write it wins."""
+        """Write a new archive's token, and give it. Of the processes that start together, the first to write wins."""
         token = _new_token("").encode()
         with suppress(ArchiveUnavailable):  # Not every object store can write a file only if it is new.
             self.archive.make()
@@ -162,7 +172,7 @@ class ArchiveSharing:
         return token, int(at or 0)
 
     def _ask(self, last: str, last_at: int) -> None:
-        """Of those that ask at once, one writes the file."""
+        """Write a new token for all to read. If several processes ask at once, only one writes the file."""
         token = _new_token(self._token())
         write = [("HDEL", _ASKED, "token"), ("HSET", _ASKED, "token", f"{token} {self.now()}")]
         if write_if(self.redis, _ASKED, "token", f"{last} {last_at}" if last else "", write):

@@ -43,10 +43,13 @@ class Bookmarked(NamedTuple):
 class Bookmarks:
     redis: Redis
     keys: Sequence[str] = tuple(map(redis_keys.feed, ALL_PARTITIONS))
-    """Of each partition's stream of notes."""
+    """The key of each partition's stream of notes."""
 
     def ends(self) -> tuple[Bookmark, ...]:
-        """Of each partition's newest note. A feed that has none is given an entry, which no other store can have."""
+        """A bookmark of each partition's newest note.
+
+        An empty partition is given a random entry, which no other store has.
+        """
         while True:
             pipeline = self.redis.pipeline(transaction=False)
             for key in self.keys:
@@ -77,14 +80,19 @@ class Bookmarks:
         self.read([(partition, bookmark, bookmark) for partition, bookmark in bookmarks], 1)
 
     def require_lasting(self, partition: int, bookmark: Bookmark) -> None:
-        """For a note that was read a moment ago. If it is gone, a failover fell in between, and a retry will do."""
+        """As `require`, for a note that was just read.
+
+        If it is gone, a failover fell in between, so the error says to retry.
+        """
         try:
             self.require([(partition, bookmark)])
         except BookmarkGone:
             raise TryAgainError("The feed changed while it was read.") from None
 
     def whole_streams(self, partition: int, streams: Sequence[str]) -> tuple[list[Note], Bookmark]:
-        """A note for all that each stream has, and a bookmark that a failover takes back if it takes any of that."""
+        """For each stream, one note that stands for all its events; and a bookmark, which is gone if a failover loses
+        any of them.
+        """
         pipeline = self.redis.pipeline(transaction=False)
         pipeline.hmget(redis_keys.heads(partition), streams)
         heads, newest = pipeline.xrevrange(redis_keys.feed(partition), count=1).execute()

@@ -23,7 +23,7 @@ TOURNAMENT_CLOSED = "tournament_closed"
 
 
 class ClosedMatch(CorruptLog):
-    """Or a closed tournament."""
+    """An operator has closed this match or tournament, because its log is damaged."""
 
     def __init__(self, match: str, reason: str = "") -> None:
         super().__init__(match, 1, "")
@@ -47,7 +47,10 @@ class Damage:
     redis: Redis
 
     def note(self, stream: str, error: CorruptLog) -> None:
-        """For `/v1/status`. A store that is too full to take the note must not hide the damage."""
+        """Record damage, for `/v1/status`.
+
+        Errors are ignored: a store too full for the note must not hide the damage itself.
+        """
         with suppress(RedisError):
             entry = orjson.dumps({"seq": error.seq, "cause": str(error), "since": self.redis.time()[0] * 1000})
             if not self.is_closed(stream) and self.redis.hsetnx(
@@ -57,7 +60,9 @@ class Damage:
 
     @contextmanager
     def noting(self, stream: str) -> Iterator[None]:
-        """Around the reading of a match or a tournament. A closed one raises `ClosedMatch`, whatever its damage."""
+        """Record any damage that is met while a match or tournament is read. A closed one raises `ClosedMatch`
+        instead.
+        """
         try:
             yield
         except CorruptLog as error:
@@ -73,7 +78,7 @@ class Damage:
         return orjson.loads(entry)["cause"] if entry else None
 
     def age_of(self, stream: str) -> int:
-        """Milliseconds since its damage was found, or 0."""
+        """Milliseconds since the log's damage was found, or 0."""
         entry = self.redis.hget(_damaged(redis_keys.partition_of(stream)), stream)
         return int(self.redis.time()[0] * 1000 - orjson.loads(entry)["since"]) if entry else 0
 
@@ -94,7 +99,10 @@ class Damage:
         return bool(self.redis.hexists(_closed(redis_keys.partition_of(stream)), stream))
 
     def close(self, stream: str, reason: str) -> None:
-        """Its head is marked, so that no append can follow it, even from a process that has a sound copy."""
+        """Close a damaged log.
+
+        Its head is marked, so that no append can follow, even from a process that has a sound copy.
+        """
         partition = redis_keys.partition_of(stream)
         heads = redis_keys.heads(partition)
         while True:
@@ -106,7 +114,8 @@ class Damage:
                 ("HSET", _closed(partition), stream, f"1{reason}"),
                 *(("HDEL", key(partition), stream) for key in (_damaged, redis_keys.stuck)),
                 *(("ZREM", redis_keys.due(partition, lane), stream) for lane in MATCH_LANES),
-                ("PUBLISH", redis_keys.APPENDS_CHANNEL, f"{stream} {2**31}"),  # Streams look, and end.
+                # Live streams wake, see that the log is closed, and end.
+                ("PUBLISH", redis_keys.APPENDS_CHANNEL, f"{stream} {2**31}"),
             ]
             if write_if(self.redis, heads, stream, head, commands):
                 return

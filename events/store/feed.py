@@ -1,4 +1,6 @@
-"""The feed: in each partition, a note of every append. It names events, and whoever follows it reads them."""
+"""The feed: in each partition, a note of every append. A note only names events; its reader fetches them from the
+log.
+"""
 
 import secrets
 from bisect import bisect_right
@@ -18,7 +20,9 @@ _HASH_LETTERS = 8
 
 MOST_NOTES_HELD_BACK = 100_000
 HELD_BACK_AT_LEAST_MS = 24 * 3600 * 1000
-"""A follower loses unread notes only if its partition has more than that many, and they are older than this."""
+"""A follower loses unread notes only if their partition has over `MOST_NOTES_HELD_BACK`, and they are older than
+this.
+"""
 
 OFFER_TO = "offer:"
 """With a player's id, among a note's types: the events make that player an offer."""
@@ -27,7 +31,7 @@ FORK = "fork"
 
 # Among the types of notes that earlier releases left.
 OFFER = "offer"
-"""It does not say to whom."""
+"""An offer that does not say to whom."""
 MIGRATED = "migrated"
 """The match ended under release 1.0."""
 ENDING_WAS_TOLD = "told"
@@ -37,16 +41,18 @@ Entry: TypeAlias = tuple[bytes, dict[bytes, bytes]]
 
 
 class Note(NamedTuple):
-    """Anyone who can write to Redis can write a note, so it says only where to look."""
+    """Says that a log was appended to. Anyone who can write to Redis can write a note, so it only says where to
+    look.
+    """
 
     stream: str
     after: int
-    """The events are those after this `seq`, up to the next."""
+    """The appended events are those after this number, up to `seq`."""
     seq: int
     hash: str
-    """The start of the last one's hash."""
+    """The start of the last event's hash."""
     types: Sequence[str] | None
-    """None if the note was made from the list of streams, and stands for all that its stream has."""
+    """The events' types. None if the note was made from the list of streams, and stands for all that its stream has."""
     id: str
     """Its place in its partition's feed: Redis's time in milliseconds, a dash and a number."""
     is_migrated: bool = False
@@ -74,11 +80,11 @@ def order_of(note_id: str) -> tuple[int, int]:
 
 @dataclass(frozen=True)
 class Feed:
-    """A source for projections. A cursor of None stands before the oldest note that is kept."""
+    """The feed as projections follow it. A cursor of None stands before the oldest note that is kept."""
 
     redis: Redis
     keep_ms: int = 0
-    """For how long a note is kept for readers outside, of whose cursors the service knows nothing."""
+    """How long a note is kept for readers outside the service, whose cursors it does not know."""
     _listed: dict[tuple[str, int], list[str]] = field(default_factory=dict, compare=False, repr=False)
     """The streams of the partition that a listing is in, so that each batch need not fetch them again."""
 
@@ -110,14 +116,16 @@ class Feed:
         return min((order_of(note_id)[0] for note_id in self.first_unread(cursor) if note_id), default=None)
 
     def has_dropped(self, cursor: Cursor) -> bool:
-        """Whether a trim or a failover has taken a note that it names, and so perhaps some that it has not read."""
+        """Whether a trim or a failover has removed a note that the cursor names, and so perhaps some that it has not
+        read.
+        """
         pipeline = self.redis.pipeline(transaction=False)
         for partition, last in enumerate(cursor["ids"]):
             pipeline.xrange(redis_keys.feed(partition), last or "0-0", last or "0-0")
         return not all(pipeline.execute())
 
     def overflow(self) -> dict[int, int]:
-        """Each partition that has grown too long, with the time up to which its notes go whether read or not."""
+        """Each partition that has grown too long, with the time up to which its notes are dropped, read or not."""
         pipeline = self.redis.pipeline(transaction=False)
         for partition in ALL_PARTITIONS:
             pipeline.xlen(redis_keys.feed(partition))
@@ -131,7 +139,7 @@ class Feed:
     def trim(self, cursors: Sequence[Cursor | None], overflow: Mapping[int, int] | None = None) -> None:
         """Drop the notes that all these cursors have passed, and that are too old for readers outside.
 
-        The newest of them stays, since it is the bookmark of every such reader who has had no later one to read.
+        The newest of them stays, since an outside reader who is up to date has it as a bookmark.
         """
         too_old = max(0, self._now() - self.keep_ms), _LAST_NUMBER
         pipeline = self.redis.pipeline(transaction=False)
@@ -146,7 +154,7 @@ class Feed:
         pipeline.execute()
 
     def _now(self) -> int:
-        """By the clock that gives notes their ids."""
+        """Milliseconds by Redis's clock, which gives notes their ids."""
         seconds, microseconds = self.redis.time()
         return int(seconds * 1000 + microseconds // 1000)
 
@@ -172,7 +180,7 @@ class Feed:
 
 
 def streams_in(redis: Redis, partition: int) -> list[str]:
-    """Sorted, since a place in Redis's own order would mean another after a restart or a failover."""
+    """A partition's streams. They are sorted, since Redis's own order changes with a restart or a failover."""
     return sorted(name.decode(errors="replace") for name in redis.hkeys(redis_keys.heads(partition)))
 
 
@@ -190,5 +198,5 @@ def note_in(entry: Entry) -> Note | None:
     try:
         stream, after, seq, start_of_hash, types = fields[b"note"].decode().split(" ")
         return Note(stream, int(after), int(seq), start_of_hash, types.split(","), note_id.decode(), b"old" in fields)
-    except (KeyError, ValueError):  # What no append wrote must not stop those who follow.
+    except (KeyError, ValueError):  # A malformed entry must not stop the feed's followers.
         return None

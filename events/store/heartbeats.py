@@ -16,7 +16,7 @@ class Heartbeats:
     redis: Redis
 
     def beat(self, lanes: Iterable[str], name: str, now: int) -> None:
-        """For all of a process's lanes in one round trip, which Redis writes to disk once."""
+        """Record a heartbeat for all of a process's lanes, in one round trip, so that Redis writes to disk once."""
         pipeline = self.redis.pipeline(transaction=False)
         for lane in lanes:
             pipeline.zadd(redis_keys.WORKERS, {f"{lane} {name}": now})
@@ -30,7 +30,9 @@ class Heartbeats:
         self.redis.zremrangebyscore(redis_keys.WORKERS, "-inf", now - SILENT_AFTER_MS)
 
     def drop_early(self, now: int) -> None:
-        """Once the clock is set back, a worker that has died would pass for alive until its last beat comes again."""
+        """Drop heartbeats from the future. After the clock is set back, they would make a dead worker pass for
+        alive.
+        """
         self.redis.zremrangebyscore(redis_keys.WORKERS, now + SILENT_AFTER_MS, "+inf")
 
     def alive(self, now: int) -> list[dict[str, Any]]:
@@ -41,5 +43,5 @@ class Heartbeats:
         ]
 
     def last_seen(self) -> dict[str, int]:
-        """By lane."""
+        """When each lane last had a heartbeat."""
         return {lane.decode(): int(at) for lane, at in self.redis.hgetall(redis_keys.LANES_SEEN).items()}

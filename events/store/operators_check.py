@@ -1,4 +1,4 @@
-"""Checks the operators' log. It is written on after damage, so each entry is judged by itself."""
+"""Checks the operators' log. That log is still appended to after damage, so each entry is judged by itself."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -19,7 +19,10 @@ from eonlog.events.store.streams import Store, head_text, record_of
 from eonlog.pacing import paced
 
 LOG_RESUMED = "log_resumed"
-"""The service found the log's end damaged, and wrote on. It counts as damage, since that write mends the end."""
+"""The service found the log's end damaged, and appended anyway.
+
+The append hides the fault, so this entry counts as one.
+"""
 DAMAGE_CLOSED = "damage_closed"
 """An operator has dealt with the faults before it, which its `fingerprint` names."""
 
@@ -55,7 +58,7 @@ class OperatorsCheck:
     keyring: Keyring
 
     def stored(self, before: str | None = None, page: int | None = None) -> Iterator[tuple[str, Record]]:
-        """Newest first, by Redis's ids. One whose seal cannot be read comes with an empty one."""
+        """Each entry's Redis id and record, newest first. If its hash and signature cannot be read, they are empty."""
         redis, key = self.store.redis, redis_keys.log(OPERATORS_LOG)
         while before != "0-0" and (found := redis.xrevrange(key, f"({before}" if before else "+", "-", page or _PAGE)):
             for entry_id, words in found:
@@ -67,7 +70,7 @@ class OperatorsCheck:
                 yield entry_id.decode(), record
 
     def entries(self, before: str | None = None) -> Iterator[Entry]:
-        """Newest first."""
+        """Each entry with its fault, if any, newest first."""
         stored = chain(self.stored(before), [("", Record(0, b"", NO_EVENTS.hash, "", ""))])
         for (entry_id, record), (_, earlier) in paced(pairwise(stored)):
             cause = self._why_faulty(record, earlier.head)
@@ -77,7 +80,7 @@ class OperatorsCheck:
         return sha256(record.body).hexdigest() == record.hash and self.keyring.has_signed(OPERATORS_LOG, record)
 
     def data_of(self, record: Record, event_type: str) -> dict[str, Any] | None:
-        """None unless it is an event of that type which bears our signature."""
+        """The event's `data`. None unless the event is of that type and bears our signature."""
         is_one = event_type.encode() in record.body and self.is_ours(record) and record.event["type"] == event_type
         return record.event["data"] if is_one else None
 
@@ -89,7 +92,9 @@ class OperatorsCheck:
                     yield from ((record.seq, data) for each in event_types if (data := self.data_of(record, each)))
 
     def closed_as_of(self, notes: Iterable[Note]) -> set[str]:
-        """All closed logs. A follower may meet a closing's note before its request has applied it, so this does."""
+        """The ids of all closed logs. Closings in these notes are applied first, since their requests may not have
+        yet.
+        """
         damage = Damage(self.store.redis)
         for note in notes:
             for _, data in self.data_in(note, MATCH_CLOSED, TOURNAMENT_CLOSED):
@@ -106,7 +111,7 @@ class OperatorsCheck:
                 return _end_of(stored_head or b"", length, highest_id, last)
 
     def inspect(self) -> None:
-        """Raises `CorruptLog`, and notes it, for damage that no operator has closed."""
+        """Record and raise `CorruptLog` if the log has damage that no operator has closed."""
         for _ in self.inspection():
             pass
 
@@ -132,7 +137,7 @@ class OperatorsCheck:
         return any(self.data_of(record, DAMAGE_CLOSED) for record in newer)
 
     def _extent(self) -> tuple[int, str]:
-        """Its length, and the highest id that it has ever had. Redis takes no entry below that."""
+        """The stream's length, and the highest id that it has ever had. Redis takes no entry below that id."""
         try:
             facts = self.store.redis.xinfo_stream(redis_keys.log(OPERATORS_LOG))
         except ResponseError as error:
@@ -152,7 +157,7 @@ class OperatorsCheck:
 
 
 def fingerprint(entries: Iterable[Entry]) -> str:
-    """Of those that have a fault. It changes with any further damage."""
+    """A hash of the entries that have a fault. It changes with any further damage."""
     digest = sha256()
     for _, record, after, fault in entries:
         if fault:

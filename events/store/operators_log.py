@@ -21,13 +21,13 @@ class Act(NamedTuple):
     type: str
     data: dict[str, Any]
     effects: Sequence[dict[str, Any]] = ()
-    """What it does, each with a `type`."""
+    """What the act does. Each effect has a `type`."""
 
 
 class _Acts(NamedTuple):
     acts: Sequence[Act]
     after: Head | None = None
-    """With one, they are written only if the log still ends there."""
+    """If given, the acts are written only if the log still ends there."""
 
 
 class OperatorsLog(Writer[End, _Acts, list[Record]]):
@@ -48,21 +48,25 @@ class OperatorsLog(Writer[End, _Acts, list[Record]]):
         return self.check.end().head
 
     def note_after(self, end: Head, acts: Sequence[Act]) -> list[Record]:
-        """As one append. Nothing, if the log has moved on."""
+        """Append the acts together, if the log still ends at `end`.
+
+        Otherwise nothing is written, and the list is empty.
+        """
         return on_loop(self.run(self.name, _Acts(acts, end)))
 
     def since(self, after: int) -> Iterator[Record]:
-        """Newest first, and unchecked."""
+        """The records after that `seq`, newest first and unchecked."""
         return takewhile(lambda record: record.seq > after, (record for _, record in self.check.stored()))
 
     def has(self, act: Act, after: int | None = None) -> bool:
-        """Whether it has been noted after that `seq`, or else lately."""
+        """Whether the act is in the log after that `seq`, or, with none given, among the recent entries."""
         newer = self.since(self.end().seq - _RECENT if after is None else after)
         return any(self.check.data_of(record, act.type) == act.data for record in newer)
 
     def close_damage(self, data: dict[str, Any]) -> None:
-        """The damage that there is now is reported no longer. Any more of it will be."""
-        on_loop(self.run(self.name, _Acts([])))  # A damaged end then has an entry, which the fingerprint can name.
+        """Stop reporting the damage that there is now. Any further damage will be reported."""
+        # If the end is damaged, this adds an entry for the fingerprint to name.
+        on_loop(self.run(self.name, _Acts([])))
         self.note(DAMAGE_CLOSED, data | {"fingerprint": fingerprint(self.check.entries())})
 
     def last(self) -> Record | None:

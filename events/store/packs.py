@@ -13,7 +13,7 @@ from eonlog.events.redis.connection import Redis, write_all
 BUILT_IN = "standard"
 
 DOCUMENTS = redis_keys.TABLES["packs"]
-"""Hash: by a pack's hash."""
+"""Hash: each pack's document, by its hash."""
 NAMES = redis_keys.TABLES["pack-names"]
 """Hash: `GAME/NAME` to a pack's hash."""
 

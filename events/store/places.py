@@ -1,4 +1,4 @@
-"""Files by name, in a folder or at an fsspec URL. The archive and the backups are kept in such places."""
+"""A `Place` holds files by name, in a folder or at an fsspec URL. The archive is one, and so is a set of backups."""
 
 import errno
 import os
@@ -17,7 +17,10 @@ _DRAFT_SECONDS = 60
 
 
 class Unavailable(RedisError):
-    """It is a `RedisError`, so that all who wait for the store to come back wait for this too."""
+    """A place cannot be reached.
+
+    This is a `RedisError`, so that whatever waits for Redis to come back waits for it too.
+    """
 
 
 class _Folder:
@@ -70,12 +73,12 @@ class _Remote:
             advice = "Install eonlog[s3]." if url.startswith("s3") else str(error)
             raise ImportError(f"its URL needs a package that is missing. {advice}") from None
         self._limit = {"timeout": _REMOTE_SECONDS} if kind.async_impl else {}
-        # Or s3fs first asks for each file's size: a second request, whose refusal gives no reason.
+        # Otherwise s3fs first asks for each file's size: a second request, whose refusal gives no reason.
         options = {"max_concurrency": 1} if url.startswith("s3") else {}
         self._files, self._root = fsspec.url_to_fs(url, use_listings_cache=False, **options)
 
     def make(self) -> None:
-        """`put` makes the folders that it needs."""
+        """Nothing to do: `put` makes the folders that it needs."""
 
     def get(self, name: str) -> bytes:
         try:
@@ -97,7 +100,7 @@ class _Remote:
             self._files.makedirs(self._path(name).rpartition("/")[0], exist_ok=True)
         try:
             self._files.pipe_file(self._path(name), data, mode="create" if is_new else "overwrite", **self._limit)
-        except OSError as error:  # s3fs knows the refusal of a file that exists only in Amazon's own words.
+        except OSError as error:  # s3fs recognises "the file exists" only in Amazon's own wording.
             if (
                 is_new
                 and error.errno in (errno.EINVAL, errno.EIO)
@@ -110,7 +113,7 @@ class _Remote:
         self._files.rm_file(self._path(name), **self._limit)
 
     def drop_drafts(self, folder: str) -> None:
-        """It makes none."""
+        """Nothing to do: a remote write makes no draft."""
 
     def _path(self, name: str) -> str:
         return f"{self._root.rstrip('/')}/{name}"
@@ -133,12 +136,12 @@ class Place:
         return _Remote(self.location) if "://" in self.location else _Folder(Path(self.location))
 
     def check(self) -> None:
-        """That the URL is of a kind that can be used. It reaches for nothing."""
+        """Raise unless the URL is of a kind that can be used. No request is made."""
         with self._reaching():
             _ = self._files
 
     def make(self) -> None:
-        """Nothing can be put into a folder that is not there."""
+        """Make the folder, which must exist before `put`."""
         with self._reaching():
             self._files.make()
 
@@ -153,14 +156,14 @@ class Place:
         return []
 
     def put(self, name: str, data: bytes) -> None:
-        """Whole or not at all, and read back."""
+        """Write a file whole or not at all, and read it back to check."""
         with self._reaching():
             self._files.put(name, data, is_new=False)
         if self.get(name) != data:
             raise self._unavailable(f"The {self._noun} did not give back {name} as it was written.")
 
     def create(self, name: str, data: bytes) -> bool:
-        """As `put`, unless another was first. True if the file then has this data."""
+        """As `put`, unless the file exists. True if it then has this data."""
         with self._reaching(), suppress(FileExistsError):
             self._files.put(name, data, is_new=True)
         return self.get(name) == data
@@ -170,7 +173,7 @@ class Place:
             self._files.delete(name)
 
     def drop_drafts(self, folder: str) -> None:
-        """Those that a killed process left."""
+        """Delete the half-written files that a killed process left."""
         with self._reaching(), suppress(FileNotFoundError):
             self._files.drop_drafts(folder)
 

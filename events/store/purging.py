@@ -1,4 +1,4 @@
-"""What has been deleted stays in Redis's append-only file, until that is written anew."""
+"""Has Redis rewrite its append-only file, in which deleted data stays until then."""
 
 import secrets
 
@@ -14,11 +14,14 @@ def purge_request() -> Command:
 
 
 class Purger:
-    """For a Redis of our own. A request stands until a rewrite that began after it has ended well."""
+    """Carries out requests to purge, on a Redis of our own.
+
+    A request stands until a rewrite begun after it has succeeded.
+    """
 
     def __init__(self) -> None:
         self._begun: tuple[bytes, str] | None = None
-        """The request, and the run of the server that is rewriting for it."""
+        """The request that is being served, and the `run_id` of the server that is rewriting for it."""
         self.seconds_a_rewrite = 0
 
     def go_on(self, redis: Redis) -> bool:

@@ -1,7 +1,10 @@
-"""When each match next needs a worker. The append writes it, so an event's work is as durable as the event.
+"""When each match next needs a worker. The append writes this, so an event's work is as durable as the event.
 
-A match's place is the time at which it is due. Work that is due at once has a place below 0, so that it waits for no
-clock. Such places form lines, each in order of arrival: one for people, and the others for matches of bots alone.
+Each lane (kind of worker) has a sorted set of matches. A match's score there, its place, is the time at which it is
+due. Work that is due now gets a negative place, so it sorts before every deadline and waits for no clock.
+
+The negative places are split into ranges, called lines, each in order of arrival. One line is for matches with people.
+Matches of bots alone go into their account's line, and the accounts take turns.
 """
 
 from collections.abc import Iterable
@@ -18,22 +21,24 @@ from eonlog.events.redis.connection import Command, Redis, Script, write_if
 CLOCK_LANE = "clock"
 BOTS_LANE = "bots"
 EXPERTS_LANE = "experts"
-"""No append names it. The bots' lane hands matches over, so that an action costs no more for it."""
+"""No append schedules this lane. The bots' lane hands matches over to it, so that an action costs no more for it."""
 MATCH_LANES = (CLOCK_LANE, BOTS_LANE, EXPERTS_LANE)
 
 _CLAIM = Script(__file__, "claim")
 _FIRST_BACKOFF_MS = 1000
 _LONGEST_BACKOFF_MS = 300_000
 _LINE = 2**42
-"""Longer than any time until the year 2109. With `_SHARED_LINES`, every place is a whole number in a double."""
+"""The width of a line: more than any time in ms before the year 2109. Every place is still exact in a double."""
 _SHARED_LINES = 2039
 _END_OF_PEOPLES_LINE = -_SHARED_LINES * _LINE - 1
 _MS_BETWEEN_VISITS = 32
-"""In each partition, for matches that are brought forward, so that what is really due is not kept waiting."""
+"""The gap between a partition's matches that are brought forward, so that what is really due is not kept waiting."""
 
 
 def at_once(since: int, account: str | None = None) -> int:
-    """A place in the people's line, or in that of an account's bots. A few accounts may have to share theirs."""
+    """The place of work that is due now: in the people's line, or in that of an account's bots, which others may
+    share.
+    """
     line = _SHARED_LINES if account is None else crc32(account.encode()) % _SHARED_LINES
     return since % _LINE - (line + 1) * _LINE
 
@@ -45,7 +50,7 @@ class Schedule:
     def next_due(
         self, lane: str, partitions: Iterable[int] = redis_keys.PARTITIONS, deadlines_only: bool = False
     ) -> list[int | None]:
-        """For each partition, the first place that one of its matches has."""
+        """For each partition, the lowest place of its matches, or None."""
         lowest = 0 if deadlines_only else "-inf"
         pipeline = self.redis.pipeline(transaction=False)
         for partition in partitions:
@@ -53,11 +58,14 @@ class Schedule:
         return [int(first[0][1]) if first else None for first in pipeline.execute()]
 
     def claim(self, lane: str, partitions: Iterable[int], now: int, lease_end: int, most: int) -> list[str]:
-        """What is due, at most so many of each partition, but for matches of bots alone, which take turns."""
+        """Lease up to `most` due matches of each partition. Matches in the accounts' lines are left to `claim_turn`."""
         return self._claim(lane, partitions, lease_end, most, "-inf", _END_OF_PEOPLES_LINE, 0, now)
 
     def claim_turn(self, lane: str, after: int, lease_end: int) -> tuple[int, list[str]]:
-        """The first match in the next account's line after that place, and where its line ends. It goes round."""
+        """Lease the first match of the next account's line after the place `after`, starting again after the last line.
+
+        Gives the end of that line, for the next call, and the match.
+        """
         for start in (max(after, _END_OF_PEOPLES_LINE), _END_OF_PEOPLES_LINE):
             pipeline = self.redis.pipeline(transaction=False)
             for partition in redis_keys.PARTITIONS:
@@ -76,9 +84,10 @@ class Schedule:
                 self.redis.zadd(key, places, xx=True, lt=True)
 
     def put_off(self, lane: str, match: str, head: Head, until: int | None, hold: bytes = b"") -> None:
-        """For a job that found nothing to do. If the match has moved on since, its append has scheduled it.
+        """Move a match to `until`, or off the schedule, after a job that found nothing to do.
 
-        `hold` is a held match's entry among the stuck ones.
+        Nothing changes if the log has grown since, as that append has scheduled it. For a match that is on hold, `hold`
+        is its entry in the hash of stuck matches.
         """
         partition = redis_keys.partition_of(match)
         due, stuck = redis_keys.due(partition, lane), redis_keys.stuck(partition)
@@ -89,7 +98,10 @@ class Schedule:
         write_if(self.redis, redis_keys.heads(partition), match, f"{head.seq}:{head.hash}", commands)
 
     def hand_to_experts(self, match: str, head: Head, place: int) -> None:
-        """Move a match from the bots' lane, unless it has moved on. It keeps an earlier place that it has there."""
+        """Move a match from the bots' lane to the experts', unless its log has grown.
+
+        If it is due there earlier, that stays.
+        """
         partition = redis_keys.partition_of(match)
         commands: list[Command] = [
             ("ZADD", redis_keys.due(partition, EXPERTS_LANE), "LT", place, match),

@@ -40,15 +40,15 @@ class Append:
     wake_ups: Sequence[tuple[str, str | bytes]] = ()
     """Channels and messages, for the workers that should not wait for their next sweep."""
     labels: Sequence[str] = ()
-    """For the feed's note. With none, it has the events' types."""
+    """The types for the feed's note. If empty, the note has the events' types."""
     lost_events: int = 0
     """How many events the stream is known to lack. With any other number missing, the append is refused."""
     stored_head: bytes | None = None
     """What the store must have as the head, where damage has made that something other than `after`."""
     keeps_schedule: bool = False
-    """The log stays due, or stuck, as it was."""
+    """Leave the log's entries in the schedule, and among the stuck matches, as they are."""
     hold: bytes = b""
-    """A held match's entry among the stuck ones."""
+    """For a match that is on hold, its entry in the hash of stuck matches."""
 
 
 @dataclass(slots=True)
@@ -67,7 +67,7 @@ class Store:
         self.batcher = Batcher(redis)
 
     async def append(self, append: Append) -> bool:
-        """False, with nothing written, if the log's head is not `after`."""
+        """Store an append. False, with nothing written, if the log's head is not `after`."""
         if not (tracing.tracer and tracing.tracer.is_recording()):
             return bool(await self.batcher.run(_APPEND, *self._words_of(append)))
         types = [record.event.get("type", "") for record in append.records]
@@ -78,7 +78,7 @@ class Store:
         return traced.is_stored
 
     def rehearse(self) -> None:
-        """Raises whatever an append would meet now, in any partition of matches. Nothing is written."""
+        """Try an append in every partition of matches, without writing. Raises whatever a real one would meet now."""
         _REHEARSAL.for_each(self.redis, [self._words_of(append) for append in _appends_to_rehearse()])
 
     def _words_of(self, append: Append) -> tuple[list[str], list[Word]]:
@@ -124,7 +124,7 @@ class Store:
         return tail
 
     def entries(self, stream: str) -> tuple[bytes, list[_Entry]]:
-        """Its head, and each entry's id and words, exactly as Redis has them."""
+        """A log's head, and each entry's id and fields, exactly as Redis has them."""
         pages = list(self._pages(stream, b"-"))
         return pages[-1][0], [entry for _, entries in pages for entry in entries]
 
@@ -140,7 +140,7 @@ class Store:
         return _parse_head(stream, stored, 1) if stored else NO_EVENTS
 
     def length(self, stream: str) -> int:
-        """How many of its events are in Redis."""
+        """How many of a log's events are in Redis."""
         return int(self.redis.xlen(redis_keys.log(stream)))
 
     def mark_archived(self, stream: str, head: Head) -> bool:
@@ -149,7 +149,7 @@ class Store:
         # A full Redis lets a script run whose first write frees memory.
         commands: list[Command] = [("DEL", redis_keys.log(stream)), ("HSET", heads, stream, archived_head_text(head))]
         commands.append(("ZREM", redis_keys.due(redis_keys.partition_of(stream), EXPERTS_LANE), stream))
-        # It is no note of an append, so followers pass it by. A backup copies the file.
+        # This entry tells a backup to copy the file. It is not the note of an append, so followers skip it.
         commands.append(("XADD", redis_keys.feed(redis_keys.partition_of(stream)), "*", ARCHIVED, stream))
         return write_if(self.redis, heads, stream, head_text(head), commands)
 
@@ -163,7 +163,7 @@ class Store:
         return (match for match, _ in self.heads(redis_keys.PARTITIONS))
 
     def count(self) -> int:
-        """Of matches."""
+        """How many matches there are."""
         pipeline = self.redis.pipeline(transaction=False)
         for partition in redis_keys.PARTITIONS:
             pipeline.hlen(redis_keys.heads(partition))
@@ -180,10 +180,13 @@ class Store:
         return Tail(_parse_head(stream, head, after + 1), records, archived, CLOSED in head)
 
     def _pages(self, stream: str, start: bytes) -> Iterator[tuple[bytes, list[_Entry]]]:
-        """Each with the head. A long log in one reply would hold up Redis, and then this process as it parses that."""
+        """A log's entries in pages, each with the head.
+
+        A long log in one reply would hold up Redis, and then this process.
+        """
         while True:
             pipeline = self.redis.pipeline(transaction=False)
-            # Named in bytes, it gets a reply that is not reshaped.
+            # With the command's name in bytes, redis-py leaves the reply as it came.
             pipeline.execute_command(b"XRANGE", redis_keys.log(stream), start, "+", "COUNT", _PAGE)
             entries, head = pipeline.hget(redis_keys.heads(redis_keys.partition_of(stream)), stream).execute()
             yield head or b"", entries
@@ -192,19 +195,22 @@ class Store:
             start = b"(" + entries[-1][0]
 
     def _read_in_pages(self, stream: str, records: list[Record]) -> Tail | None:
-        """The rest, after these records. It is quicker than the script, which copies each entry through Lua."""
+        """The log, continued from these records.
+
+        Paging is quicker than the script, which copies each entry through Lua.
+        """
         for head, entries in self._pages(stream, b"(%d-0" % records[-1].seq if records else b"-"):
             records += [record_of(stream, at, each[1], each[3] if each[3:] else b"") for at, each in paced(entries)]
             if records and head == head_text(records[-1].head).encode() and len(entries) < _PAGE:
                 return Tail(records[-1].head, records)
-        # It is being written to, or is damaged. The script gives its end and its head as of one moment.
+        # The log is being written to, or is damaged. The script gives its end and its head as of one moment.
         end = on_loop(self.read_after(stream, records[-1].seq if records else 0))
         return end if end is None or end.archived else replace(end, records=records + end.records)
 
 
 @cache
 def _appends_to_rehearse() -> list[Append]:
-    """Each begins a match with an id that none can have."""
+    """One append for each partition of matches. Each begins a log with an id that no real match can have."""
     streams: dict[int, str] = {}
     names = (f"m_-{number}" for number in count())
     while len(streams) < len(redis_keys.PARTITIONS):
@@ -248,13 +254,13 @@ def record_of(stream: str, entry_id: bytes, body: bytes, seal: bytes) -> Record:
 
 
 def pack_records(stream: str, records: Sequence[Record]) -> bytes:
-    """As one message. Canonical JSON has no line break."""
+    """A stream's records as one message. Line breaks part them, since canonical JSON has none."""
     entries = (b"%d\n%b\n%b" % (record.seq, record.body, seal_of(record).encode()) for record in records)
     return b"\n".join([stream.encode(), *entries])
 
 
 def unpack_records(message: bytes) -> tuple[str, list[Record]]:
-    """They are unchecked."""
+    """The stream and the records in a message of `pack_records`, unchecked."""
     name, *words = message.split(b"\n")
     return name.decode(), _records_in(name.decode(), words)
 

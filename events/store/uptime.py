@@ -1,4 +1,6 @@
-"""When players could reach the service. API processes keep a pulse in Redis, and a gap in it is an outage."""
+"""When players could reach the service. API processes write a beat to Redis, the pulse, and a gap in it is an
+outage.
+"""
 
 import threading
 from collections.abc import Callable
@@ -21,20 +23,20 @@ when all processes will have `settled` on the newest; and whether a process has 
 _BEAT_EVERY_SECONDS = 0.5
 _SILENT_AFTER_MS = 1500
 _OUTAGE_AFTER_MS = 2000
-"""For a gap whose cause is not known, such as a Redis that hangs. A stop of the service counts however short it is."""
+"""A longer gap of unknown cause, such as a Redis that hangs, is an outage. A stop of the service always is one."""
 _SETTLED_AFTER_MS = 2000
-"""Until then, a process that has not yet seen the clock go back may still schedule work by the old time."""
+"""For this long after the clock is set back, a process that has not seen that may schedule work by the old time."""
 _MOST_OUTAGES = 32
-"""So many of the newest are kept, and so many of the longest."""
+"""This many of the newest outages are kept, and this many of the longest."""
 
 
 @dataclass(frozen=True, slots=True)
 class Pulse:
     seen_at: int | None = None
-    """None where no process keeps a pulse, and so nothing is known of outages."""
+    """The time of the last beat. None where no process keeps a pulse, and so nothing is known of outages."""
     past: tuple[tuple[int, int], ...] = ()
     changes: int = 0
-    """Outages that ended, and times that the clock was set back."""
+    """How many outages have ended, plus how often the clock was set back."""
     announced: int = 0
     settled_at: int = 0
     has_stopped: bool = False
@@ -43,12 +45,12 @@ class Pulse:
         return self.changes != self.announced and now >= self.settled_at
 
     def is_silent(self, now: int) -> bool:
-        """It may be the start of an outage."""
+        """Whether the pulse has stopped or is late, which may be the start of an outage."""
         return self.seen_at is not None and (self.has_stopped or now - self.seen_at > _SILENT_AFTER_MS)
 
     @property
     def longest_gap(self) -> int:
-        """That is no outage."""
+        """The longest gap in the pulse, in milliseconds, that is not an outage."""
         return 0 if self.has_stopped else _OUTAGE_AFTER_MS
 
 
@@ -82,7 +84,7 @@ class Uptime:
         return pulse if abs(self._now() - read_at) <= at_most_ms_old else self.look()
 
     def outages(self, pulse: Pulse, now: int) -> list[tuple[int, int]]:
-        """Up to now, oldest first, with one that has not ended."""
+        """The start and end of each outage, oldest first. One that has not ended is given up to `now`."""
         spans = [(start, min(until, now)) for start, until in pulse.past if start < now]
         if pulse.seen_at is not None and now - pulse.seen_at > pulse.longest_gap:
             spans.append((pulse.seen_at, now))
@@ -94,12 +96,16 @@ class Uptime:
         return pulse.is_silent(self._now()) or (pulse.seen_at is not None and pulse.seen_at == self._found_at_start)
 
     def expect_beats(self) -> None:
-        """For a worker that starts. The service is away until the next beat, since it may have just been killed."""
-        self._redis.hsetnx(_UPTIME, "seen_at", 0)  # A restored store has had none.
+        """Called as a worker starts: count the service as away until the next beat, since it may have just been
+        killed.
+        """
+        self._redis.hsetnx(_UPTIME, "seen_at", 0)  # A restored store has had no beat.
         self._found_at_start = last_pulse(self._redis)
 
     def beat(self) -> None:
-        """It is a write, so it also stops while the store can only be read."""
+        """Record that the service is up. A beat is a write, so the pulse also stops while the store can only be
+        read.
+        """
         confirm_everywhere(self._redis)  # First, since the primary keeps a write that no replica confirms.
         before = self.look()
         now, seen_at = self._now(), before.seen_at or 0
@@ -119,7 +125,7 @@ class Uptime:
                 log.warning("outage_ended" if now > seen_at else "clock_set_back", seconds=abs(now - seen_at) / 1000)
 
     def keep_beating(self) -> None:
-        """For a process that serves players."""
+        """Beat now, and from a thread until stopped. It is for a process that serves players."""
         self._is_starting = True
         self._try_to_beat()
         threading.Thread(target=self._beat_until_stopped, name="pulse", daemon=True).start()

@@ -14,7 +14,9 @@ Result = TypeVar("Result")
 
 _MOST_ATTEMPTS = 100
 _MOST_TURNS_WAITED = 3
-"""After that a command goes ahead, so that neither a flood of others nor a silent Redis can keep it waiting."""
+"""After waiting this many turns a command goes ahead, so that neither a flood of others nor a silent Redis can stall
+it.
+"""
 
 
 class Contended(Exception):
@@ -25,17 +27,22 @@ class Change(NamedTuple, Generic[Result]):
     append: Append | None
     """None if there is nothing to do."""
     finish: Callable[[], Result | None]
-    """Called once it is stored. None has the command drafted again, after what this change has added."""
+    """Gives the result, once the append is stored. If it gives None, the command is drafted again on the new state."""
 
 
 class Writer(ABC, Generic[State, Command, Result]):
     refusals: tuple[type[Exception], ...] = ()
-    """What a command may raise only because the state that it was given is out of date."""
+    """Errors that an outdated state may cause. After one from a cached state, the command is tried on the current
+    one.
+    """
 
     def __init__(self, store: Store) -> None:
         self.store = store
         self.turns = Turns()
-        """By stream. If commands raced within a process, a seat could lose to a quick rival again and again."""
+        """Commands on one stream take turns.
+
+        If they raced within a process, a seat could lose to a quick rival every time.
+        """
 
     def cached(self, stream: str) -> State | None:
         """A state that may be behind the store."""
@@ -46,7 +53,9 @@ class Writer(ABC, Generic[State, Command, Result]):
 
     @abstractmethod
     async def draft(self, state: State, command: Command) -> Change[Result]:
-        """It may be called more than once for a command, so it must store nothing."""
+        """Work out what a command appends. This may be called more than once for a command, so it must store
+        nothing.
+        """
 
     async def lost_race(self, append: Append) -> None:
         return

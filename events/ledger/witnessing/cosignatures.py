@@ -20,7 +20,7 @@ class BadVerifierKey(ValueError):
 
 
 class UnknownKind(BadVerifierKey):
-    """It is well formed, and for another algorithm than Ed25519."""
+    """The key is well formed, but for an algorithm other than Ed25519."""
 
 
 class Signer(IntEnum):
@@ -42,7 +42,7 @@ class VerifierKey(NamedTuple):
         material = b64decode(parts[3])
         key = cls(parts[1], signer, b64encode(material[1:]).decode())
         has_its_id = key.id.hex() == parts[2].lower()
-        # With that id it is of our kind, and a slip in its first letters must not have it passed over.
+        # If the id fits, the key is Ed25519 with a typo in its first letters. That is an error, not a key to skip.
         if material[0] not in list(Signer) and not has_its_id:
             raise UnknownKind(f"is of the type {material[0]}, and Eonlog knows only Ed25519")
         if material[0] != signer:
@@ -91,7 +91,7 @@ def cosignature_by(witness: VerifierKey, text: str, lines: list[str]) -> Cosigna
 
 
 def _material(witness: VerifierKey, line: str) -> bytes:
-    """Empty unless the line has this witness's name and key id."""
+    """The decoded bytes of a signature line. Empty unless the line has this witness's name and key id."""
     if not line.startswith(start := f"— {witness.name} "):
         return b""
     try:

@@ -1,4 +1,4 @@
-"""Two texts that put hashes before a checkpoint: a C2SP `tlog-proof`, and the request of `tlog-witness`."""
+"""Two text formats, each of hashes and then a checkpoint: a C2SP `tlog-proof`, and the request of `tlog-witness`."""
 
 import re
 from base64 import b64decode, b64encode
@@ -24,7 +24,7 @@ class InclusionProof(NamedTuple):
 
     @classmethod
     def read(cls, data: bytes) -> Self:
-        """From a file, however it was saved. Whether it is true is not judged."""
+        """Parse a proof's file, however an editor saved it. This does not check that the proof holds."""
         if len(data) > _MOST_PROOF_BYTES:
             raise UnreadableExport(f"is larger than the limit of {_MOST_PROOF_BYTES // 1024} KiB for a proof")
         try:

@@ -28,13 +28,13 @@ class BadWitnessFile(ValueError):
 class Witness(NamedTuple):
     key: VerifierKey
     url: str
-    """Its prefix, with no slash at the end."""
+    """The prefix of the witness's URLs, with no slash at the end."""
 
 
 def read_witnesses(path: Path, warn: Callable[[str], None] = lambda _: None) -> list[Witness]:
-    """One a line: a verifier key and a URL. Blank lines, and those that start with #, are passed over.
+    """The witnesses in a file. Each line has a verifier key and a URL.
 
-    So is a key of an unknown kind, of which `warn` is told.
+    Blank lines and those that start with # are skipped. So is a key of an unknown kind, with a call to `warn`.
     """
     try:
         with path.open("rb") as file:
@@ -89,7 +89,7 @@ class Count:
     cosigned: list[str]
     missing: list[str]
     forged: list[str]
-    """A line names the witness, and is not its signature. That spoils the whole note."""
+    """Witnesses named by a signature line that they did not sign. One such line makes the whole note invalid."""
     stale: list[str]
 
     @property
@@ -108,7 +108,7 @@ class Quorum:
     needed: int
 
     def count(self, note: str | None, since: float = 0) -> Count:
-        """A cosignature counts only if it was made at or after `since`, in seconds."""
+        """Who has cosigned a note. A cosignature counts only if it was made at or after `since`, in seconds."""
         text, lines = split_note(note) if note else ("", [])
         count = Count(self.needed, [], [], [], [])
         for key, _ in self.witnesses:

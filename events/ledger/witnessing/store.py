@@ -33,10 +33,10 @@ class Standing(msgspec.Struct):
     answer: Answer = Answer.WAITING
     detail: str = "It has not answered yet."
     failures: int = 0
-    """In a row."""
+    """How many requests in a row have failed."""
     asked_at: int = 0
     note: str | None = None
-    """What it last cosigned, without the cosignature."""
+    """The note that the witness last cosigned, without the cosignature."""
     cosigned_at: int | None = None
 
     def size_under(self, origin: str) -> int | None:
@@ -44,7 +44,7 @@ class Standing(msgspec.Struct):
         return checkpoint.size if checkpoint and checkpoint.origin == origin else None
 
     def owes(self, note: str) -> bool:
-        """Whether it answers, and has yet to cosign this checkpoint or a later one."""
+        """Whether the witness is answering, and has yet to cosign this checkpoint or a later one."""
         origin, size, _ = read_checkpoint(note)
         held = self.size_under(origin)
         return not self.failures and (held is None or held < size)
@@ -77,7 +77,10 @@ class CosignatureStore:
         self._ledger = ledger
 
     def standings(self) -> dict[str, Standing]:
-        """By verifier key. They vouch for nothing, and the status must show while a replica is away."""
+        """How each witness last answered, by verifier key.
+
+        It waits for no replica, so the status shows while one is away.
+        """
         return self._read(unconfirmed=True)[1].standings
 
     def newest(self) -> str | None:
@@ -91,7 +94,7 @@ class CosignatureStore:
         return max(held, key=lambda each: (len(each.lines), each.size)).text if held else None
 
     def enrol(self, witnesses: Sequence[Witness]) -> None:
-        """These are now the witnesses. What others have cosigned stays until newer checkpoints take its place."""
+        """Make these the witnesses. Cosignatures of former witnesses stay until newer checkpoints take their place."""
 
         def change(record: _Record) -> None:
             known, record.standings = record.standings, {}
@@ -105,7 +108,7 @@ class CosignatureStore:
         """The checkpoint to ask this witness for."""
 
         def change(record: _Record) -> None:
-            # A worker with another file may have struck it off, and with no standing it would be asked without pause.
+            # A worker with another witness file may have removed this witness, which would then be asked without pause.
             record.standings.setdefault(witness.key.text, Standing(witness.key.name, witness.url))
             shared = record.shared
             is_ours = shared and read_checkpoint(shared).origin == read_checkpoint(newest).origin
@@ -163,7 +166,10 @@ class CosignatureStore:
 
 
 def _worth_keeping(held: list[_Cosigned], record: _Record) -> list[_Cosigned]:
-    """A checkpoint is of no more use once today's witnesses who cosigned it have all cosigned one newer checkpoint."""
+    """The checkpoints to keep.
+
+    One is dropped once the current witnesses who cosigned it have all cosigned one newer one.
+    """
     shared_size = read_checkpoint(record.shared).size if record.shared else None
     kept = []
     for index, each in enumerate(held):
