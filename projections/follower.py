@@ -1,4 +1,7 @@
-"""The one loop that keeps a projection up: its position, commit, lag, rebuild and swap."""
+"""The one loop that keeps a projection up to date: its position, commit, lag, rebuild and swap.
+
+A rebuild writes a draft copy of the projection's keys, and swaps that for the live copy once it has caught up.
+"""
 
 import secrets
 import threading
@@ -14,7 +17,9 @@ from eonlog.projections.projection import UNFINISHED, Copy, Projection
 
 _LONGEST_WAIT_SECONDS = 1.0
 _DRAFT_KEPT_SECONDS = 3600
-"""After its last batch. So a rebuild that was killed leaves nothing for good, and stops holding the feed back."""
+"""A draft expires this long after its last batch, so a killed rebuild leaves nothing and stops holding the feed
+back.
+"""
 
 
 def _live(key: str) -> str:
@@ -29,7 +34,9 @@ class _Position(NamedTuple):
     origin: str
     cursor: Any
     run: str
-    """Differs for each fold from the start and each unfinished batch, so that a slow twin cannot commit."""
+    """A random id, new for each rebuild and each unfinished batch, so that a slower follower cannot commit stale
+    work.
+    """
 
 
 _NOT_BEGUN = _Position("", None, "")
@@ -43,7 +50,7 @@ def position_in(redis: Redis, space: Space, copy: Copy = _live, confirmed: bool 
 
 
 class Follower:
-    """Several may run at once, in any processes: each batch is committed once."""
+    """Keeps one projection up to date. Several may run at once, in any processes: each batch is committed once."""
 
     def __init__(self, redis: Redis, projection: Projection[Any]) -> None:
         self._redis = redis
@@ -67,7 +74,7 @@ class Follower:
             return False
 
     def catch_up(self) -> None:
-        """One thread at a time, since all would fold the same batch. None waits long for another."""
+        """Fold until nothing is left. Threads take turns, since all would fold the same batch, but none waits long."""
         has_turn = self._catching_up.acquire(timeout=_LONGEST_WAIT_SECONDS)
         try:
             while self.follow():
@@ -89,18 +96,23 @@ class Follower:
         return position.origin != origin or self.source.unread_since(position.cursor) is not None
 
     def lag(self, now: int) -> float:
-        """The age in seconds of the oldest item that it has not folded."""
+        """The age in seconds of the oldest item that is not yet folded."""
         position = self._position(_live)
         since = self.source.unread_since(position.cursor) if position.origin == self.source.origin() else None
         return max(0, now - since) / 1000 if since else 0.0
 
     def cursors(self) -> list[Any]:
-        """Its own and a running rebuild's, as the replicas have them, so that no failover can set them back."""
+        """The cursors of the live copy and of a running rebuild, as the replicas have them, so no failover can set them
+        back.
+        """
         draft = self._position(_draft, confirmed=True)  # First, since a swap may turn it into the live one.
         return [self._position(_live, confirmed=True).cursor, *([] if draft == _NOT_BEGUN else [draft.cursor])]
 
     def give_up_place(self, is_lost: Callable[[Any], bool]) -> bool:
-        """For when the source is about to drop unread items. True if the live copy loses its place by it."""
+        """Give up each cursor that `is_lost` says the source will trim past, so that a rebuild follows.
+
+        True if the live copy's cursor is newly lost.
+        """
         draft, live = self._position(_draft), self._position(_live)
         if draft != _NOT_BEGUN and is_lost(draft.cursor):
             self._write_at(_draft, draft, [("UNLINK", _draft(self._keys[0]))])
@@ -144,7 +156,10 @@ class Follower:
         return self._write_at(copy, old, output)
 
     def _swap(self, run: str, live: _Position) -> bool:
-        """Not if the live copy has moved since the draft caught up: readers would see it step back."""
+        """Put the draft in place of the live copy.
+
+        False if that has moved since the draft caught up: readers would see it step back.
+        """
         position = self._position(_draft)
         commands: list[Command] = [("EXPECT", self._keys[0], "at", _stored(live)), ("UNLINK", *self._keys)]
         for key in self._keys:
@@ -153,7 +168,10 @@ class Follower:
         return position.run == run and self._write_at(_draft, position, commands)
 
     def _write_at(self, copy: Copy, position: _Position, commands: list[Command]) -> bool:
-        """False, with nothing written, if a twin has moved that copy on."""
+        """Run the commands if the copy is still at `position`.
+
+        False, with nothing written, if another follower has moved it.
+        """
         return write_if(self._redis, copy(self._keys[0]), "at", _stored(position), commands)
 
 

@@ -26,7 +26,7 @@ _FROM_THE_END_ON = ("tournament_ended", *RULING_TYPES)
 
 
 class LedgerIntake:
-    """The ledger guards its own writes and takes each match once, so a batch that comes again adds nothing."""
+    """Follows the feed into the ledger. The ledger takes each match once, so a batch that comes again adds nothing."""
 
     name = "ledger"
     space = redis_keys.LEDGER
@@ -60,12 +60,13 @@ class LedgerIntake:
             try:
                 if index is None and (entry := self._entry_from_log(match_id, notes[match_id])):
                     entries.append(entry)
-            except CorruptLog as error:  # It must not hold up the others. `eonlog audit` finds it missing.
+            except CorruptLog as error:
+                # One damaged match must not hold up the others. `eonlog audit` finds it missing.
                 log.error("ledger_refused_match", match=match_id, cause=str(error))
                 self._matches.damage.note(match_id, error)
         entries.sort(key=lambda entry: (entry.result["ended_at"], entry.match))
         entries += self._tournament_entries([each for each in items if is_tournament(each.stream)])
-        # A leaf is for good, so no failover may take the end of its log away.
+        # A leaf can never be removed, so first wait until the replicas have the end of its log.
         for partition in {redis_keys.partition_of(entry.match) for entry in entries}:
             self._confirm(redis_keys.heads(partition))
         self._ledger.append(entries)
@@ -74,7 +75,9 @@ class LedgerIntake:
         return ()
 
     def _tournament_entries(self, notes: list[Note]) -> Iterator[Entry]:
-        """All that they call for, entered or not."""
+        """The entries for the ends and later rulings of these notes' tournaments, even those that the ledger has
+        already.
+        """
         for tournament_id in sorted({note.stream for note in notes if any(map(note.may_have, _FROM_THE_END_ON))}):
             try:
                 export = self._tournaments.export(tournament_id)
@@ -87,7 +90,7 @@ class LedgerIntake:
                 yield Entry(tournament_id, each.seq, each.hash, {"ended_at": each.event["at"], "is_ruling": place > 0})
 
     def _entry_from_log(self, match_id: str, note: Note) -> Entry | None:
-        """None unless the match has finished, and was played here."""
+        """A match's entry for the ledger. None unless the match has finished, and was played here."""
         tail = self._matches.stored(match_id)
         events = [event for _, event in chained(match_id, tail.records)] if tail and not tail.closed else []
         if tail is None or not events or events[-1].get("type") != "match_ended":

@@ -26,7 +26,10 @@ _SPACE = Space("lobby")
 ROWS = _SPACE.key("rows")
 """Hash: each match's summary."""
 INDEX = _SPACE.key("index")
-"""Sorted by text: `SCOPE|GAME|STATUS|PLACE`. A finished match is also under `ended`, placed by its end."""
+"""Sorted by text: `SCOPE|GAME|STATUS|PLACE`, where PLACE is `TIME|ID` (see `place_of`).
+
+TIME is when the match was created. A finished match is also under the status `ended`, with the time of its end.
+"""
 _ENDED = "ended"
 _UNREAD = _SPACE.key("unread")
 """Sorted set: matches that could not be read, by when. Another process may have the game or the key."""
@@ -34,25 +37,27 @@ _READ_AGAIN_AFTER_MS = 60_000
 _READ_AGAIN_AT_ONCE = 10
 MOST_PASSED_OVER = 1000
 _LEAST_READ, _MOST_READ = 50, 120
-"""Rows at a time. Parsing a reply holds up the event loop."""
+"""How many rows are read at a time. Parsing a large reply would hold up the event loop."""
 
 _CHANGING = frozenset(name for name, event_type in MATCH_EVENTS.items() if not event_type.routine)
 
 
 @dataclass(frozen=True)
 class Search:
-    """`scopes` are `public`, `private` and ids of accounts, whose scope holds what they created or have a seat in."""
+    """Which matches to list. A scope is `public`, `private` or an account's id, for what it created or has a seat
+    in.
+    """
 
     scopes: Sequence[str]
     game: str | None = None
     statuses: Sequence[str] = tuple(Status)
     since: int | None = None
-    """Placed at this time or later."""
+    """Only matches created (with `by_end`, ended) at this time or later."""
     before: str | None = None
-    """A place, or the start of one: see `place_of`."""
+    """Only matches that sort before this `TIME|ID`, or this start of one: see `place_of`."""
     admits: Callable[[Summary], bool] = lambda _: True
     by_end: bool = False
-    """Finished matches alone, placed by when they ended and not by when they were created."""
+    """Only finished matches, ordered by when they ended and not by when they were created."""
 
 
 def place_of(summary: Summary, by_end: bool = False) -> str:
@@ -64,7 +69,7 @@ def place_at(milliseconds: int) -> str:
 
 
 class MatchIndex:
-    name = "lobby"  # Released under this name, which `eonlog rebuild` and the metrics show.
+    name = "lobby"  # `eonlog rebuild` and the metrics show this name, so it must not change.
     space = _SPACE
     keys: Sequence[str] | None = (ROWS, INDEX, _UNREAD)
 
@@ -79,12 +84,12 @@ class MatchIndex:
         changed = [*{note.stream for note in items if _may_change_summary(note)}.union(map(bytes.decode, again))]
         if any(note.stream == OPERATORS_LOG and note.may_have(MATCH_CLOSED) for note in items):
             changed = [*self._matches.closed_as_of(items).union(changed)]
-        # The other projections of this process are about to need the same ones, unless this is a rebuild.
+        # Cache the matches, since this process's other projections are about to need them, unless this is a rebuild.
         histories = self._matches.all_readable(changed, keep=all(note.types is not None for note in items))
         for (match_id, history), before in zip(histories, self.summaries(changed, into(ROWS)), strict=True):
             if history is None and self._matches.damage.is_closed(match_id):
                 yield "ZREM", into(_UNREAD), match_id
-                # It leaves the lists. Its row stays, to say who may be told that it was closed.
+                # A closed match leaves the lists. Its row stays, to say who may be told that it was closed.
                 if row := before or self.summaries([match_id])[0]:
                     yield "HSET", into(ROWS), match_id, orjson.dumps(row)
                     yield "ZREM", into(INDEX), *index_entries(row)
@@ -100,11 +105,14 @@ class MatchIndex:
                 yield "ZADD", into(INDEX), *(word for entry in entries for word in ("0", entry))
 
     def search(self, search: Search, page_size: int = 100) -> Iterator[Summary]:
-        """Newest first."""
+        """The summaries that fit a search, newest first."""
         return (summary for _, summary in self._scan(search, page_size) if summary)
 
     def page(self, search: Search, limit: int) -> tuple[list[Summary], str | None]:
-        """And the place after which more may follow. It passes over only so many matches, so it may be short."""
+        """Up to `limit` summaries, and the `before` for the next page, if any.
+
+        A page may be short, since at most `MOST_PASSED_OVER` matches that do not fit are skipped.
+        """
         found: list[Summary] = []
         passed = None
         rows = self._scan(search, min(max(limit + 1, _LEAST_READ), _MOST_READ))
@@ -118,7 +126,7 @@ class MatchIndex:
         return found, None
 
     def _scan(self, search: Search, page_size: int) -> Iterator[tuple[str, Summary | None]]:
-        """Each place in the index, with its match if that fits."""
+        """The `TIME|ID` of each index entry in the search's range, with the summary if the match fits."""
         statuses = search.statuses
         if search.by_end:
             statuses = [_ENDED] if Status.FINISHED in statuses else []
@@ -141,7 +149,10 @@ class MatchIndex:
         return summaries_in(self._redis, match_ids, key)
 
     def seqs(self, summaries: Sequence[Summary]) -> list[int]:
-        """From the logs' heads, since a row is not written again for each move."""
+        """Each match's last `seq`.
+
+        An unfinished match's is read from its log's head, as its row is not rewritten for each move.
+        """
         pipeline = self._redis.pipeline(transaction=False)
         for summary in summaries:
             if not summary["end"]:

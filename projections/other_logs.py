@@ -16,7 +16,10 @@ from eonlog.projections.tournaments.logs import TournamentLogs
 
 
 def item_of(stream: str, record: Record) -> dict[str, Any]:
-    """With no effects: those of the operators' log can hold the hashes of tokens."""
+    """An event as an item of the feed.
+
+    Its effects are left out: those of the operators' log can hold the hashes of tokens.
+    """
     event = record.event
     heading = {"seq": record.seq, "at": timestamp(event["at"]), "type": event["type"], "seat": event["seat"]}
     seal = {"hash": record.hash, "key": record.key, "sig": record.sig}

@@ -1,4 +1,4 @@
-"""What a read model must say of itself. `Follower` does the rest."""
+"""The interface of a read model, and of the source that it follows. `Follower` runs it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol, TypeAlias, TypeVar
@@ -12,7 +12,7 @@ Copy: TypeAlias = Callable[[str], str]
 """Turns a projection's key into that of the copy being written: the live one, or a rebuild's draft."""
 
 UNFINISHED: Command = ("UNFINISHED",)
-"""A fold ends with this to have its output stored and get the same items again. It must know which it has done."""
+"""A fold yields this last to have its output stored and get the same items again. It must track which it has done."""
 
 
 class Source(Protocol[Item]):
@@ -33,12 +33,15 @@ class Source(Protocol[Item]):
 
 class Projection(Protocol[Item]):
     name: str
-    """As `eonlog rebuild` and the metrics show it."""
+    """The name that `eonlog rebuild` and the metrics show."""
     space: Space
-    """It holds the projection's position and all its keys, so that one script can write both."""
+    """Holds the projection's position and all its keys, so that one script can write both."""
     follows: Source[Item]
     keys: Sequence[str] | None
-    """Those that a rebuild makes anew and swaps in. With none, a rebuild adds to what is there. None: never rebuilt."""
+    """The keys that a rebuild makes anew and swaps in.
+
+    If empty, a rebuild adds to what is there. If None, there is none.
+    """
 
     def fold(self, items: list[Item], into: Copy) -> Iterable[Command]:
-        """What these items change. It is stored together with the new position, or not at all."""
+        """The writes that these items cause. They are stored together with the new position, or not at all."""

@@ -21,19 +21,21 @@ _VERSION = LEDGER.key("rulings-version")
 
 class _Kept(msgspec.Struct):
     place: tuple[int, int]
-    """The time and `seq` of its entry. A log that was lost begins at 1 again, but at a later time."""
+    """The time and `seq` of its entry in the operators' log. A lost log begins at 1 again, but at a later time."""
     ruling: Ruling
 
 
 def ruling_in(entry: Event) -> Ruling:
-    """`entry` is one of `RULING_EVENTS`."""
+    """The ruling in an event of the operators' log, whose type is one of `RULING_EVENTS`."""
     data, kind = entry["data"], "void" if entry["type"] == MATCH_VOIDED else "result"
     given = {"kind": kind, "reason": data["reason"], "at": timestamp(entry["at"]), "winners": data.get("winners")}
     return msgspec.convert(given, Ruling)
 
 
 def describe_ruled(outcome: Mapping[str, Any] | None, rulings: Sequence[Ruling], unrated: bool) -> dict[str, Any]:
-    """Fields that go over those of a match or its row. `unrated` says that a restore has made it so."""
+    """The fields that rulings override in a match or its summary. `unrated` says that a restore made the match
+    unrated.
+    """
     return {
         "winners": outcome and winners_of(outcome["winners"], rulings),
         "voided": is_void(rulings),
@@ -46,16 +48,18 @@ class Rulings:
         self._redis = redis
 
     def of(self, match_ids: Sequence[str]) -> list[list[Ruling]]:
-        """For each match, oldest first."""
+        """Each match's rulings, oldest first."""
         rows = self._redis.hmget(RULINGS, match_ids) if match_ids else []
         return [[kept.ruling for kept in _kept_in(row)] for row in rows]
 
     def version(self) -> str:
-        """It changes with every ruling."""
+        """A text that changes with every ruling."""
         return (self._redis.hget(_VERSION, "newest") or b"0").decode()
 
     def keep(self, entry: Event) -> None:
-        """Entries may come in any order, and any number of times."""
+        """Store the ruling in an entry of the operators' log. Entries may come in any order, and any number of
+        times.
+        """
         match_id, new = entry["data"]["match"], _Kept((entry["at"], entry["seq"]), ruling_in(entry))
         while new not in (known := _kept_in(row := self._redis.hget(RULINGS, match_id))):
             commands: list[Command] = [

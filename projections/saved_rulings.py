@@ -1,4 +1,4 @@
-"""The file of rulings beside a folder's exports, which cannot tell of them: they are in no match's log."""
+"""The file of rulings that is saved beside a folder's exports. Rulings are in no match's log, so exports lack them."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,7 +16,7 @@ class UnreadableRulings(Exception):
 
 
 def read_rulings(folder: Path) -> dict[str, list[Ruling]]:
-    """By match, oldest first."""
+    """A folder's rulings by match, oldest first."""
     try:
         return msgspec.json.decode((folder / FILE_NAME).read_bytes(), type=dict[str, list[Ruling]])
     except (FileNotFoundError, NotADirectoryError):

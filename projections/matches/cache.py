@@ -38,12 +38,12 @@ UNREADABLE = (CorruptLog, UnknownGame, UnknownEffect, Unreplayable)
 MOST_EVENTS_OF_UNFINISHED = 200_000
 MOST_EVENTS_OF_FINISHED = 10_000
 MOST_MATCHES = 4000
-"""Of either kind. A match's state and views take memory however short its log is."""
+"""The limit for unfinished matches, and for finished ones. A match takes memory however short its log is."""
 _MOST_EVENTS_ON_LOOP = 32
 _READ_AT_ONCE = 32
 _SHORT = 12
 _PASSING = (RedisError, KeyringError, OSError, Refusal)
-"""After one of these, a projection's batch comes again."""
+"""Errors that pass. After one of these, a projection's batch is tried again."""
 
 
 class _Shelf:
@@ -98,7 +98,7 @@ class Matches:
         return self._unfinished.get(match_id) or self._finished.get(match_id)
 
     async def current(self, match_id: str, *, keep: bool = True) -> History | None:
-        """With all that was acknowledged before this call, by whichever process.
+        """A match's history, with all that any process acknowledged before this call.
 
         Without `keep`, a match that is not yet in the cache stays out of it.
         """
@@ -111,7 +111,9 @@ class Matches:
         return history
 
     async def learn(self, match_id: str, records: list[Record]) -> None:
-        """Take in the end of a log that came by another way than a read, if it follows from what is known."""
+        """Add records that came in a message, not from a read, to the cached match, if they follow from what is
+        known.
+        """
         history = self.cached(match_id)
         seq = history.match.seq if history else 0
         if records[0].seq <= seq + 1 <= records[-1].seq:
@@ -125,7 +127,7 @@ class Matches:
         return next(self.all_readable([match_id], keep=keep))[1]
 
     def all_readable(self, match_ids: Sequence[str], *, keep: bool = False) -> Iterator[tuple[str, History | None]]:
-        """Several share a round trip."""
+        """As `readable`, for many matches, several to a round trip."""
         for start in range(0, len(match_ids), _READ_AT_ONCE):
             some = match_ids[start : start + _READ_AT_ONCE]
             for match_id, found in zip(some, on_loop(each_of(partial(self.current, keep=keep), some)), strict=True):
@@ -151,14 +153,15 @@ class Matches:
             return len(tail.records)
 
     def check(self, stream: str, tail: Tail) -> bool:
-        """That a whole log is chained and signed up to its head. Gives whether it is an import."""
+        """Check that a whole log is chained and signed up to its head. True if it is an import."""
         if tail.closed:
             raise ClosedMatch(stream)
         _check_links(stream, tail)
         has_ended = tail.records[-1].event.get("type") == "match_ended"
         imported = has_ended and self.imports.foreign_keys(stream, tail.head) is not None
         if not imported:
-            # An archive's records have no cheap proof, and the head's signature covers every event through the chain.
+            # Archived records have no `mac`, so check only the last signature, which covers every event through the
+            # chain.
             self._check_signatures(stream, tail.records[-1:] if tail.archived else tail.records)
         return imported
 
@@ -234,7 +237,10 @@ class Matches:
         return await in_thread(self.load, match_id)
 
     async def _catch_up(self, history: History) -> bool:
-        """False if the store's log is not this one continued, as after a failover that lost its end."""
+        """Extend a history from the store.
+
+        False if the stored log does not continue it, as after a failover that lost its end.
+        """
         known = history.match
         tail = await self._store.read_after(known.id, known.seq)
         if tail is None or tail.closed:

@@ -21,7 +21,7 @@ class _ForkedFrom(msgspec.Struct):
 
 
 class StoredTerms(msgspec.Struct):
-    """What must be known of a log before its game is."""
+    """The terms in a log's first event that say which game, pack and parent are needed to replay it."""
 
     game: str
     pack_hash: str
@@ -40,7 +40,7 @@ def terms_in(match: str, records: Sequence[Record]) -> StoredTerms:
 
 
 def check_export(export: Export) -> str:
-    """The chain and the pack, as a stored log's loading does. Gives the game's id."""
+    """Check an export's chain and pack, as loading a stored log does. Gives the game's id."""
     check_chain(export.match, export.records)
     terms = terms_in(export.match, export.records)
     if digest(export.pack) != terms.pack_hash:
@@ -49,12 +49,12 @@ def check_export(export: Export) -> str:
 
 
 def history_of(export: Export, games: Games) -> History:
-    """Signatures and rules are the verifier's to check."""
+    """Replay an export. Its signatures, and whether it kept to the rules, are for the verifier to check."""
     return History(blank_of(export, games), export.records)
 
 
 def blank_of(export: Export, games: Games, rules: int | None = None) -> Match:
-    """The match before its first event. `rules` takes the place of its own version."""
+    """The match before its first event. If `rules` is given, it replaces the match's own version of the rules."""
     game, created = games[check_export(export)], export.records[0].event
     pack, forked_from = Pack(game.pack, export.pack), created["data"].get("parent")
     if rules is not None and rules != created["data"]["rules"]:
@@ -70,7 +70,7 @@ def fork_point(
 ) -> Match:
     """A fork's parent, at the position from which the fork goes on."""
     missing = CorruptLog(fork, 1, "the match that it was forked from is missing, or has been changed")
-    # Newest first: each log is pinned by its child's first event before anything in it is believed.
+    # Newest first: a log is believed only once it ends in the hash that its child's first event names.
     logs = []
     named: Mapping[str, Any] | None = forked_from
     for ancestor in reversed(ancestors):

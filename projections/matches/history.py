@@ -14,13 +14,19 @@ _SNAPSHOT_EVERY = 32
 
 
 def check_chain(match_id: str, records: Sequence[Record], after: Head = NO_EVENTS) -> None:
-    """It keeps no parsed event: all of a long log's would take much memory, and stop the process to be freed."""
+    """Raise `CorruptLog` unless the records chain.
+
+    No parsed event is kept: a long log's would take much memory, and stall the process when freed.
+    """
     for _ in chained(match_id, paced(records), after):
         pass
 
 
 class History:
-    """It only grows, and only by what is stored. Read `match` first: `records` then reaches at least that far."""
+    """A match and its records.
+
+    It only grows, by what is stored. Read `match` first: `records` then reaches at least that far.
+    """
 
     def __init__(self, blank: Match, records: Sequence[Record]) -> None:
         self.records = list(records)

@@ -19,9 +19,9 @@ _NOT_PLAYERS = ("bot", "seat", "erased", *_STAFF)
 
 @lru_cache(maxsize=4096)
 def _looks(name: str) -> frozenset[str]:
-    """Names that share one can pass for each other, or differ only in case.
+    """The forms that a name can be read as. Names that share one can pass for each other, or differ only in case.
 
-    There are two because a letter's capital may resemble another letter: Greek nu is N, and v.
+    There can be two, since a letter and its capital may resemble different letters: Greek nu looks like v and N.
     """
     from eonlog.projections.matches.confusables import skeleton  # Here, since most processes never show a name.
 
@@ -31,7 +31,9 @@ def _looks(name: str) -> frozenset[str]:
 
 
 def _undecorated(text: str) -> str:
-    """With no accents, and with plain letters for small capitals and boxed ones, which Unicode's table leaves apart."""
+    """The text with no accents, and with plain letters for small capitals and boxed ones, which Unicode's table
+    lacks.
+    """
     letters = ((each, _DECORATED.fullmatch(unicodedata.name(each, ""))) for each in _ACCENTS.sub("", text))
     return "".join(decorated[1] if decorated else each for each, decorated in letters)
 
@@ -44,7 +46,7 @@ def _passes_for_no_player(name: str) -> bool:
 
 
 def tags_for(names: Names) -> dict[str, str]:
-    """For those among these players who need one: the end of their id, which they cannot choose."""
+    """A tag for each of these players whose name could mislead: the end of their id, which they cannot choose."""
     looks = {player: {look.replace(" ", "") for look in _looks(name)} for player, name in names.items() if name}
     shared = Counter(look for own in looks.values() for look in own)
     return {
@@ -55,7 +57,7 @@ def tags_for(names: Names) -> dict[str, str]:
 
 
 def describe_players(names: Names) -> dict[str, dict[str, Any]]:
-    """Each as replies show a player, for players who are shown together."""
+    """Each player as replies show them. Tags tell apart the players of this one group."""
     tags = tags_for(names)
     return {
         player: {"id": player, "name": name} | ({"tag": tags[player]} if player in tags else {})

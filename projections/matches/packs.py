@@ -11,7 +11,7 @@ from eonlog.events.store.packs import BUILT_IN, PackStore
 from eonlog.games.kit import Game, Pack
 
 _TRUSTED_FOR_SECONDS = 1.0
-"""That a built-in pack is in the store. It is not for good, since a failover may lose it."""
+"""How long a process trusts that a built-in pack is in the store. It asks again, since a failover may lose the pack."""
 
 
 MayUse: TypeAlias = Callable[[Pack[Any]], bool]
@@ -54,7 +54,9 @@ class Packs:
         return packs[name]
 
     def pinned(self, game: Game[Any], pack_hash: str) -> tuple[Pack[Any], str]:
-        """For a new match whose pack was chosen earlier. The built-in one is stored again if it has been lost."""
+        """The pack with this hash, for a new match whose pack was chosen earlier. A lost built-in one is stored
+        again.
+        """
         is_built_in = pack_hash == built_in_hash(game)
         return self.for_new_match(game, BUILT_IN) if is_built_in else (self.by_hash(game, pack_hash), pack_hash)
 

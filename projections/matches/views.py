@@ -40,7 +40,7 @@ class Roster:
 
 def roster_of(match: Match, names: Names) -> Roster:
     terms, holders = match.terms, [(seat.player, seat.bot, seat.resigned, seat.key) for seat in match.seats]
-    if terms.imported:  # Its players are not ours, even where an id is the same.
+    if terms.imported:  # An imported match's players are not ours, even where an id is the same.
         names = {}
     roster: Roster | None = terms.memo.get(Roster)
     if roster is None or roster.holders != holders or roster.names != names:
@@ -173,7 +173,7 @@ def describe_prompt(match: Match, seat: int) -> dict[str, Any] | None:
 
 
 def describe_event(match: Match, record: Record, viewer: Viewer, names: Names) -> dict[str, Any]:
-    """`match` is at the record or any later position; its seats give the names."""
+    """An event as one viewer sees it. `match` is at the record or any later position; its seats give the names."""
     return Telling(match, record, roster_of(match, names)).to(viewer)
 
 
@@ -221,7 +221,10 @@ class Telling:
 
 
 def _describe_timeout(timeout: Timeout) -> dict[str, Any]:
-    """All of it was public at the time, in `waiting_for`, `banks` and the effects."""
+    """Explains a timeout.
+
+    It gives nothing away: all of it was public at the time, in `waiting_for`, `banks` and the effects.
+    """
     deadline, bank = timestamp(timeout.deadline) or "", timeout.bank / 1000
     spent = f"after the last {bank:,.10g} s of the bank" if bank else "with nothing in the bank"
     if timeout.may_lapse:
@@ -252,7 +255,7 @@ def summarize(match: Match) -> dict[str, Any]:
 
 
 def name_seat(seat: dict[str, Any], players: Mapping[str, dict[str, Any]]) -> dict[str, Any]:
-    """`players` are from `describe_players`."""
+    """A seat with its player's name added. `players` are from `describe_players`."""
     if "foreign_player" in seat:
         shown = {name: value for name, value in seat.items() if name != "foreign_player"}
         return shown | {"player": {"id": seat["foreign_player"], "name": None}}
@@ -273,7 +276,9 @@ def _public_terms(match: Match) -> dict[str, Any]:
 
 
 def _summarize_seat(match: Match, number: int) -> dict[str, Any]:
-    """`player` is always a local account, so no read model can credit an imported match to one."""
+    """A seat for a summary. `player` is always a local account, so no read model can credit an imported match to
+    one.
+    """
     seat = _describe_seat(match, number)
     if match.terms.imported and seat["player"]:
         return seat | {"player": None, "foreign_player": seat["player"]}

@@ -1,7 +1,7 @@
 """A plug-in's read model as a `Projection`.
 
-Beside its rows it stores how far it has folded each log. So no event comes twice, and it need not hold the feed back:
-if its place there is trimmed away, it lists the logs again, and reads only those that have grown.
+Beside its rows it stores how far it has folded each log. So no event comes twice, and the feed need not keep notes for
+it: if its cursor is trimmed away, it lists the logs again, and reads only those that have grown.
 """
 
 import time
@@ -72,7 +72,7 @@ class PlugInProjection:
         self.keys: Sequence[str] | None = stored.rows, stored.index, stored.folded, stored.unread
         self._stored, self._logs, self._host = stored, logs, host
         self.stop: Stopped | None = None
-        """What ended the last batch. It is not raised, so that the events before it are stored."""
+        """The error that ended the last batch. `fold` does not raise it, so that the events before it are stored."""
 
     def fold(self, items: list[Note], into: Copy) -> Iterator[Command]:
         batch, is_whole = _Batch(self._stored, into, self._logs, self._host()), False
@@ -94,7 +94,7 @@ class _Batch:
     heads: dict[str, Head] = field(default_factory=dict)
     is_readable: dict[str, bool] = field(default_factory=dict)
     rows: Writes = field(default_factory=dict)
-    """As they are now, of those that have been read or written."""
+    """The current value of each row that this batch has read or written."""
     changed: set[str] = field(default_factory=set)
     events: int = 0
     bytes_written: int = 0
@@ -104,7 +104,7 @@ class _Batch:
         self.size = int(self.stored.redis.hget(self.into(self.stored.folded), ABOUT) or 0)
 
     def fold(self, notes: list[Note]) -> bool:
-        """False if the batch is full before the notes are done."""
+        """Fold the new events of the logs that the notes name. False if the batch is full before that is done."""
         newest = {note.stream: note for note in notes if note.stream != ABOUT}
         for note, head in zip(newest.values(), self._folded(list(newest)), strict=True):
             if (note.seq, note.hash) != head and not self._follow(note.stream):
@@ -143,27 +143,33 @@ class _Batch:
         return True
 
     def _is_full(self) -> bool:
-        """Its one script must not hold Redis up, and a slow fold's work must be stored now and then."""
+        """Whether to end the batch.
+
+        It is stored by one script, which must be short, and a slow fold's work must be saved often.
+        """
         if len(self.changed) >= _ROWS_A_BATCH or self.bytes_written >= _BYTES_A_BATCH:
             return True
         return self.events >= _EVENTS_A_BATCH or (self.events > 0 and time.monotonic() > self.ends_at)
 
     def _steps(self, stream: str) -> Iterator[Step]:
-        """One log that cannot be read holds up no other."""
+        """A log's steps that are not yet folded.
+
+        A log that cannot be read is marked for another try, and holds up no other.
+        """
         try:
             after = self.heads.get(stream) or self._folded([stream])[0]
             yield from self.logs.steps(stream, after, self.host.terms.public)
             self.is_readable[stream] = True
         except (RedisError, KeyringError, TakenBack):
             raise
-        except ClosedMatch:  # It will never be mended.
+        except ClosedMatch:  # A closed log will never be mended, so do not try it again.
             self.is_readable[stream] = True
         except Exception as error:
             log.error("match_unreadable", match=stream, **fault(error))
             self.is_readable[stream] = False
 
     def _apply(self, item: Item) -> None:
-        """All of the event's writes, or none."""
+        """Fold one event, and take all of its writes or none."""
         writes, most_mib = self.host.fold(item, self._answer), self.host.terms.most_mib
         growth = sum(_size(key, text) - _size(key, self._row(key)) for key, text in writes.items())
         if growth > 0 and self.size + growth > most_mib * 1024**2:

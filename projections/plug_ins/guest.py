@@ -30,7 +30,7 @@ def main(descriptor: int) -> None:
     reply: dict[str, Any]
     for line in host:
         request = json.loads(line)
-        # The host ends a fold that hangs. If the host has been killed, the kernel does, whoever holds Python's lock.
+        # The host ends a fold that hangs. If the host was killed, this alarm does, even while the fold holds the GIL.
         signal.alarm(int(request["seconds"]) + 5)
         try:
             if model is None:
@@ -55,7 +55,7 @@ def _load(name: str, target: str, path: list[str]) -> ReadModel:
 
 
 def _ask(host: IO[str], key: str | None) -> Any:
-    """A row's JSON, or with no key all the keys."""
+    """Ask the host for a row's JSON or, with no key, for all the keys."""
     print(json.dumps({"read": key}), file=host, flush=True)
     return json.loads(host.readline())
 

@@ -1,4 +1,4 @@
-"""Runs a plug-in's code in a process of its own, since nothing less can end a loop that holds Python's lock."""
+"""Runs a plug-in's code in a process of its own, since only killing that can end a loop that holds the GIL."""
 
 import json
 import socket
@@ -33,7 +33,7 @@ class Host:
     def __init__(self, entry: EntryPoint) -> None:
         self._socket, theirs = socket.socketpair()
         line = [sys.executable, "-P", "-m", f"{__package__}.guest", str(theirs.fileno()), entry.name]
-        with theirs:  # What it prints must not mix with a command's output.
+        with theirs:  # The plug-in prints to stderr, so that it does not mix with a command's output.
             self._process = subprocess.Popen(line, stdin=subprocess.DEVNULL, stdout=_STDERR, pass_fds=[theirs.fileno()])
         self._replies = self._socket.makefile("rb")
         request = {"name": entry.name, "target": entry.value, "path": sys.path}
@@ -44,7 +44,7 @@ class Host:
         return self._process.poll() is None
 
     def fold(self, item: Item, read: Callable[[str | None], Any]) -> Writes:
-        """`read` gives a row's JSON, or for None all the keys."""
+        """Have the plug-in fold an item, and give its writes. `read` gives a row's JSON, or for None all the keys."""
         where = f"It stopped at event {item['event']['seq']} of {item.get('match') or item['log']}"
         writes: Writes = self._call(where, {"item": item}, FOLD_SECONDS, read)
         return writes

@@ -17,7 +17,7 @@ _WANT_AGAIN_MS = 15_000
 
 
 def installed_read_models() -> dict[str, list[EntryPoint]]:
-    """By name. None is imported."""
+    """The plug-ins' entry points, by name. No plug-in is imported."""
     found: dict[str, list[EntryPoint]] = {}
     for entry in sorted(entry_points(group="eonlog.projections"), key=lambda each: (each.name, each.value)):
         found.setdefault(entry.name, []).append(entry)
@@ -42,12 +42,14 @@ class PlugIns:
         return {each.label: each.health(self.feed, self.now()) for each in all_stored}
 
     def runners(self) -> list["Runner"]:
-        """Each is for one thread, which must close it."""
+        """A new runner for each plug-in. Each is for one thread, which must close it."""
         return [Runner(self, entries) for entries in self._entries.values()]
 
 
 class Runner:
-    """After `Stopped`, the next call loads the plug-in anew, and goes on from the event at which it stopped."""
+    """Runs one plug-in. After `Stopped`, the next call loads it anew, and goes on from the event at which it
+    stopped.
+    """
 
     def __init__(self, plug_ins: PlugIns, entries: list[EntryPoint]) -> None:
         self._entries, self._now, self._redis = entries, plug_ins.now, plug_ins.feed.redis
@@ -102,7 +104,10 @@ class Runner:
         return self._host
 
     def _origin(self) -> str | None:
-        """The version that was loaded last is the one that runs, or during a deploy each would rebuild the other's."""
+        """The plug-in's version and readers, or None if another process has since loaded another version.
+
+        Only the last one loaded runs: otherwise, during a deploy, each would rebuild over the other.
+        """
         self._raise_stop()
         if self._host and not self._host.is_running:
             self.close()

@@ -48,7 +48,7 @@ class Logs:
     others: OtherLogs
 
     def steps(self, stream: str, after: Head, public: bool) -> Iterator[Step]:
-        """To the log's end. `after` may have only the start of its hash."""
+        """The steps from `after` to the log's end. `after` may have only the start of its hash."""
         if not is_match(stream):
             yield from self._steps_of_another_log(stream, after, public)
         elif history := self._history(stream):
@@ -86,7 +86,7 @@ class Logs:
         return Step(record.head, item, rules_on)
 
     def _is_public(self, match_id: str) -> bool:
-        """If the match cannot be read, that is raised, and the ruling waits."""
+        """Whether a match is public. If it cannot be read, the error is raised, so that the ruling on it waits."""
         try:
             history = self._history(match_id)
         except ClosedMatch:

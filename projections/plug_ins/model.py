@@ -28,10 +28,10 @@ class ReadModel:
     """Any other version than the stored one is rebuilt from the first event."""
     fold: Callable[[Item, MutableMapping[str, Any]], object]
     public: bool = False
-    """Anyone may read it, and it is given only what anyone may know."""
+    """If True, anyone may read the rows, and the fold is given only what anyone may know."""
     _: KW_ONLY
     most_mib: float = 64
-    """It is stopped before its rows take more of Redis than this, since a full Redis stops play."""
+    """The plug-in is stopped before its rows take more of Redis than this, since a full Redis stops play."""
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and re.fullmatch(r"[a-z][a-z0-9_-]{0,63}", self.name)):
@@ -46,7 +46,7 @@ class ReadModel:
 
 
 def is_key(key: object) -> bool:
-    """It must be able to end a URL."""
+    """Whether a row may have this key. A key must be usable as the end of a URL."""
     if not isinstance(key, str):
         return False
     return 0 < len(key) <= MOST_KEY_LETTERS and key.isprintable() and key[0] != "/" and key not in (".", "..")

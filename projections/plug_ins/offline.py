@@ -42,7 +42,7 @@ def _files(source: str | os.PathLike[str]) -> list[Path]:
 
 
 def _items(model: ReadModel, path: Path, ends: dict[str, int]) -> list[Item]:
-    """Those that no earlier file has given."""
+    """The items of an export that no earlier file has given."""
     export = read_export(path.read_bytes())
     after = ends.get(export.match, 0)
     ends[export.match] = max(after, len(export.records))

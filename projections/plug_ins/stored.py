@@ -9,7 +9,7 @@ from eonlog.events.store.feed import Feed
 from eonlog.projections.follower import position_in
 
 ABOUT = ""
-"""A field that is no row's key and no log's name."""
+"""The field in which a hash describes itself. It can be no row's key and no log's name."""
 PUBLIC, STAFF = "public", "staff"
 
 _PAGE = Script(__file__, "page")
@@ -40,7 +40,10 @@ class Stored:
         """Its name among the service's own read models."""
         self.space = space = Space(f"read-model:{self.name}")
         self.rows = space.key("live", "rows")
-        """Hash: each key's JSON. `ABOUT` says who may read it, so that no swap can part the rows from that."""
+        """Hash: each row's JSON, by key.
+
+        The field `ABOUT` says who may read the rows, so a rebuild swaps both together.
+        """
         self.index = space.key("live", "index")
         """Sorted set: the keys."""
         self.folded = space.key("live", "folded")

@@ -11,7 +11,7 @@ from eonlog.referee.winners import Ruling, conduct_of, is_void, winners_of
 
 @dataclass(frozen=True)
 class Result:
-    """It is stored in the ledger for good: a new field needs a default."""
+    """How a match came out. Results are stored in the ledger for good, so a new field needs a default."""
 
     game: str
     pack: str
@@ -38,11 +38,14 @@ class Result:
 
 @dataclass(frozen=True)
 class RuledResult(Result):
-    """Its winners are an operator's word. It is never stored."""
+    """A result whose winners an operator has ruled. It is never stored."""
 
 
 def as_ruled(result: Result, rulings: Sequence[Ruling]) -> Result:
-    """Having left costs a seat nothing if it is declared a winner, or if the match is declared a draw."""
+    """The result after operators' rulings.
+
+    A seat that left is not penalised if it is declared a winner, or the match a draw.
+    """
     if not rulings:
         return result
     winners = winners_of(result.winners, rulings)
@@ -89,7 +92,10 @@ def result_of(events: Sequence[Event]) -> Result:
 
 
 def with_conduct(result: Result, events: Sequence[Event]) -> Result:
-    """With who played their own seat. Results that release 1.0 stored lack this, and count as they did."""
+    """The result, with which players were idle or left.
+
+    Results that release 1.0 stored lack this, and count as they did.
+    """
     players = [seat for seat, who in enumerate(result.seats) if who != OPEN_SEAT and not who.startswith(BOT_PREFIX)]
     idle, forfeited = conduct_of(events, players, result.resigned)
     referee = events[0]["data"].get("referee", 1)

@@ -18,7 +18,7 @@ _MODEL = PlackettLuce(mu=_MU, sigma=_SIGMA, beta=25 / 6, tau=25 / 300, kappa=0.0
 
 @dataclass(frozen=True)
 class Standing:
-    """Of one competitor in one game. A competitor is a player's id, or `bot:LEVEL`."""
+    """One competitor's rating and record in one game. A competitor is a player's id, or `bot:LEVEL`."""
 
     mu: float = _MU
     sigma: float = _SIGMA
@@ -27,7 +27,7 @@ class Standing:
     played_out: int = 0
     """Matches that it played to the rules' end, against someone who did too."""
     opponents: tuple[str, ...] = field(default=(), compare=False)
-    """The first few of those."""
+    """The first few opponents of those matches."""
 
     @property
     def provisional(self) -> bool:
@@ -41,7 +41,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class Totals:
-    """Of one game's matches with one number of seats."""
+    """Totals over one game's matches with one number of seats."""
 
     matches: int
     events: int
@@ -64,7 +64,7 @@ def was_contested(result: Result) -> bool:
 
 
 def rivals_of(result: Result, seat: int) -> list[int]:
-    """The seats against which it is rated."""
+    """The seats against which this seat is rated."""
     seats = range(len(result.seats)) if seat in result.deserted else rated_seats(result)
     return [each for each in seats if each != seat]
 
@@ -94,7 +94,10 @@ def rate(result: Result, before: Mapping[str, Standing]) -> dict[str, Standing]:
 
 
 def _after_deserting(result: Result, seat: int, before: Mapping[str, Standing]) -> Standing:
-    """A loss to every other seat, from which none of them gains: or a second account could hand out wins."""
+    """A deserter's standing after a loss to every other seat.
+
+    They gain nothing, or a second account could hand out wins.
+    """
     teams = [[_MODEL.rating(before[who].mu, before[who].sigma)] for who in result.seats]
     (rating,) = _MODEL.rate(teams, ranks=[float(each == seat) for each in range(len(teams))])[seat]
     known = before[result.seats[seat]]

@@ -26,7 +26,7 @@ class _Keys(NamedTuple):
     totals: str
     """Hash: by `GAME|SEATS`."""
     board: str
-    """Sorted by text: `GAME|PLACE|COMPETITOR`, best first."""
+    """Sorted by text: `GAME|N|COMPETITOR`. N falls as the rating rises, so the best come first."""
     history: str
     """Sorted by text: `PLAYER|GAME|INDEX|` and a `Step`."""
 
@@ -61,7 +61,7 @@ class Ratings:
         self.follows = ledger
 
     def standings(self, wanted: Sequence[tuple[str, str]]) -> list[Standing | None]:
-        """For each pair of a game and a competitor."""
+        """The standing, if any, for each pair of a game and a competitor."""
         return self._rows(_LIVE.standings, [f"{game}|{who}" for game, who in wanted], Standing)
 
     def totals(self, game: str) -> dict[int, Totals]:
@@ -75,7 +75,7 @@ class Ratings:
         return [member.decode().split("|", 2)[2] for member in members]
 
     def history(self, player: str, games: Sequence[str], before: int | None, most: int) -> list[Step]:
-        """Newest first, from below a ledger index."""
+        """A player's rated matches, newest first, from below the ledger index `before`."""
         end = "~" if before is None else f"{before:012}"
         pipeline = self._redis.pipeline(transaction=False)
         for game in games:
@@ -97,7 +97,7 @@ class Ratings:
         totals = dict(zip(tables, self._rows(keys.totals, tables, Totals), strict=True))
         for index, match, result in counted:
             game, table = result.game, f"{result.game}|{len(result.seats)}"
-            # Any other says nothing of the game.
+            # Abandoned, cancelled and uncontested matches say nothing of the game.
             if result.reason not in ("abandoned", "cancelled") and skill.was_contested(result):
                 totals[table] = skill.add_up(result, totals[table])
                 yield "HSET", keys.totals, table, msgspec.json.encode(totals[table])

@@ -18,20 +18,23 @@ class TournamentLogs:
     store: Store
     keyring: Keyring
     matches: Matches
-    """It checks a log of any kind."""
+    """Used for its checks, which serve a log of any kind."""
 
     def read(self, tournament_id: str) -> Tournament | None:
-        """Damage raises `CorruptLog`, and is noted."""
+        """The tournament, or None if there is none. Damage is recorded, and raises `CorruptLog`."""
         return self._replayed(tournament_id, self._checked_records(tournament_id))
 
     def require(self, tournament_id: str) -> Tournament:
-        """For one that is known to have been stored, so that its absence is damage too."""
+        """As `read`, for a tournament that is known to have been stored, so that its absence is damage too."""
         tournament = self._replayed(tournament_id, self._checked_records(tournament_id, has_existed=True))
         assert tournament
         return tournament
 
     def creator_of(self, tournament_id: str) -> str | None:
-        """From the first event alone, for a log that is damaged. None if that event cannot be believed."""
+        """The creator of a tournament whose log is damaged, from its first event alone.
+
+        None if that cannot be believed.
+        """
         with suppress(CorruptLog):
             for record, event in chained(tournament_id, self.store.page(tournament_id, 0, 1)):
                 if self.keyring.has_signed(tournament_id, record):
@@ -39,7 +42,7 @@ class TournamentLogs:
         return None
 
     def export(self, tournament_id: str) -> Export | None:
-        """It has the form of a match's, with an empty pack."""
+        """A tournament's export. It has the form of a match's, with an empty pack."""
         records = self._checked_records(tournament_id)
         used = sorted({record.key for record in records})
         keys = {key: public_key for key in used if (public_key := self.keyring.public_key(key))}
@@ -47,7 +50,9 @@ class TournamentLogs:
         return Export(tournament_id, keys, {}, records, (), endorsements) if records else None
 
     def _replayed(self, tournament_id: str, records: list[Record]) -> Tournament | None:
-        """An event that is signed but breaks the rules is damage too, so that it stops no other tournament."""
+        """Replay a log. A signed event that breaks the rules is raised as damage, so that it stops no other
+        tournament.
+        """
         left = iter(records)
         try:
             return replay(left)

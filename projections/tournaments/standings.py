@@ -25,13 +25,15 @@ _SUMMARIES = _SPACE.key("summaries")
 _DETAILS = _SPACE.key("details")
 """Hashes, by tournament."""
 _INDEX = _SPACE.key("index")
-"""Sorted by text: `SCOPE|STATUS|PLACE`. The scope is `all`, or an account that created it or has entered."""
+"""Sorted by text: `SCOPE|STATUS|TIME|ID`. The scope is `all`, or an account that created the tournament or entered
+it.
+"""
 _TABLES = _SPACE.key("tables")
 """Hash: each undecided table's match, to its tournament."""
 _DUE = _SPACE.key("due")
 """Sorted set: tournaments, by when they next need a worker."""
 _NEWS = _SPACE.key("news")
-"""Hash: for each of those, the last note that concerned it."""
+"""Hash: for each tournament that is due, its news: the last note of the feed that concerned it."""
 
 _EVERYONE = "all"
 _PAGE = 200
@@ -53,7 +55,7 @@ def summarize(tournament: Tournament) -> Row:
 
 
 def detail(tournament: Tournament) -> Row:
-    """A round shows once it has started, so that every match that it names exists."""
+    """A tournament's full row. A round shows only once it has started, so that every match that it names exists."""
     rounds = [
         {
             "number": each.number,
@@ -106,9 +108,9 @@ class Standings:
             except ClosedMatch:
                 yield from self._drop(tournament_id, into)
                 yield from _call_worker(tournament_id, "closed", into)  # For the tables that wait.
-            except CorruptLog:  # One must not stop the others.
+            except CorruptLog:  # One damaged tournament must not stop the others.
                 yield from self._keep_last_row(tournament_id, into)
-                yield from _call_worker(tournament_id, news, into)  # It goes on if the log is mended.
+                yield from _call_worker(tournament_id, news, into)  # The tournament goes on if its log is mended.
             else:
                 yield from _store(tournament, into)
                 if tournament.ended_at is None:  # An open one too: its creator may have been suspended.
@@ -125,7 +127,7 @@ class Standings:
         return {stream: news[stream] for stream in news if is_tournament(stream)}
 
     def _keep_last_row(self, tournament_id: str, into: Copy) -> Iterator[Command]:
-        """In a rebuild. The live row is the best that is known."""
+        """In a rebuild, copy the live row of a tournament that cannot be read: it is the best that is known."""
         if _is_rebuild(into) and (row := self.details(tournament_id)):
             yield from self._drop(tournament_id, into)
             summary = {name: value for name, value in row.items() if name not in _DETAILS_ONLY}
@@ -139,7 +141,7 @@ class Standings:
             yield from (("HDEL", into(_TABLES), table["match"]) for each in row["rounds"] for table in each["tables"])
 
     def ids(self) -> Iterator[str]:
-        """Of all that have a row, newest first."""
+        """The ids of all tournaments that have a row, newest first."""
         return (summary["id"] for summary in self.all_of(None))
 
     def all_of(self, account: str | None) -> Iterator[Row]:
@@ -163,12 +165,12 @@ class Standings:
         return [orjson.loads(row) for row in self._redis.hmget(_SUMMARIES, ids) if row] if ids else []
 
     def due(self, now: int, most: int) -> list[tuple[str, bytes]]:
-        """Each with the last news of it, for `put_off`."""
+        """The tournaments that need a worker now, each with its last news, which `put_off` takes."""
         due = [each.decode() for each in self._redis.zrangebyscore(_DUE, "-inf", now, 0, most)]
         return list(zip(due, (news or b"" for news in self._redis.hmget(_NEWS, due)), strict=True)) if due else []
 
     def put_off(self, tournament_id: str, news: bytes, until: int | None) -> None:
-        """Unless there has been news since that. With no time, it needs no worker again."""
+        """Make a tournament due at `until`, or not at all for None. Nothing changes if it has had news since `news`."""
         done: list[Command] = [("ZREM", _DUE, tournament_id), ("HDEL", _NEWS, tournament_id)]
         write_if(self._redis, _NEWS, tournament_id, news, [("ZADD", _DUE, until, tournament_id)] if until else done)
 

@@ -10,7 +10,7 @@ _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\N{BRAILLE PATTERN
 
 
 def skeleton(text: str) -> str:
-    """Equal for texts that can pass for each other."""
+    """A form of the text that is the same for texts that can pass for each other."""
     return normalize("NFD", _INVISIBLE.sub("", normalize("NFD", text)).translate(_table()))
 
 
