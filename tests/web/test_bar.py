@@ -52,6 +52,8 @@ def test_the_list_is_folded_behind_the_board_and_remembered_once_opened(visit):
     card = ada.lit("[data-field=card]").first
     card.click()
     expect(page.locator(".chosen")).to_contain_text(card.inner_text())
+    card.press("Tab")
+    expect(page.locator(".card-note")).to_be_visible()
     ada.inspect("bar")
 
     page.click("#clear")

@@ -45,7 +45,7 @@ function placeFor(element, note) {
 }
 
 export function explainCards(cardOf) {
-  const note = Object.assign(document.createElement("div"), { className: "card-note", role: "tooltip", hidden: true });
+  const note = Object.assign(document.createElement("aside"), { className: "card-note", ariaLabel: "Note", hidden: true });
   document.querySelector("main").after(note);
   let timer, explained, finger, tappedLit;
 

@@ -25,11 +25,10 @@ export function panel(table) {
       table.coach.draw(),
       list.isOpen ? moveList(table) : fitsInBar && needsFields && fieldsOfChoice(table),
     ),
-    h("div.summary", { role: "status" }, chosen(table)),
-    choice.displaced ? displacement(choice) : caution(table),
     h(
       "div.panel-foot",
       h("div.actions", inBar.map((action) => actionButton(choice, action))),
+      h("div.answer", h("div", { role: "status" }, chosen(table)), choice.displaced ? displacement(choice) : caution(table)),
       confirmation(table),
       listSwitch(table, list),
       table.mayStopConfirming && confirmSwitch(table),
