@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.processes import eventually
 from tests.web.board_checks import snap
 from tests.web.visitor import MARKUP
 
@@ -37,14 +38,44 @@ def test_two_strangers_press_play_now_talk_and_finish(visit):
     bo.page.wait_for_selector(".match[data-status=finished]")
 
 
-def test_a_challenge_is_noticed_on_another_page(visit):
+def test_play_now_skips_a_page_that_has_gone_and_goes_on_after_a_player_who_does_not_come(visit):
+    ada, bo, wish = visit("Ada"), visit("Bo"), {"game": "age-of-eon", "seats": 2}
+    status = ada.page.locator("dialog [role=status]")
+    for visitor in (ada, bo):
+        visitor.page.goto("/")
+    bo.press("Play now at Age of EON")
+    expect(bo.page.locator("dialog")).to_be_visible()
+    bo.page.reload()
+    eventually(lambda: bo.http.get("/v1/me/seek").status_code == 404)
+
+    ada.press("Play now at Age of EON")
+    expect(status).to_contain_text("The search widens")
+    with ada.server.player("Slow") as slow:  # A program, which has two minutes to sit down.
+        slow.put("/v1/me/seek", json=wish).raise_for_status()
+        expect(status).to_contain_text("Waiting for \u2068Slow\u2069 to sit down")
+        ada.inspect("seeking-paired")
+        ada.press("Look for someone else")
+    expect(status).to_contain_text("The search goes on")
+
+    with ada.server.player("Gone") as gone:
+        gone.put("/v1/me/seek", json=wish | {"live": True}).raise_for_status()
+        missed = eventually(lambda: gone.get("/v1/me/seek").json()["match"])
+        eventually(lambda: gone.get(f"/v1/matches/{missed}").json()["outcome"], 60)
+    bo.press("Play now at Age of EON")
+    for visitor in (ada, bo):
+        visitor.page.wait_for_selector(".match[data-status=running]")
+    assert ada.page.url == bo.page.url
+
+
+def test_the_end_of_a_match_is_noticed_on_another_page(visit):
     ada, bo = visit("Ada"), visit("Bo")
     bo.page.goto("/account")
     match_id = ada.create("epoch", ["open", f"player:{bo.player['id']}"])
+    ada.http.post(f"/v1/matches/{match_id}/cancel", json={}).raise_for_status()
     expect(bo.page.locator(".inbox .count")).to_contain_text("1")
-    bo.inspect("noticed")
     bo.page.locator(".inbox").click()
-    bo.page.locator("dialog").get_by_role("link", name="A seat is kept for you: Epoch").click()
+    bo.inspect("noticed")
+    bo.page.locator("dialog").get_by_role("link", name="Your match has ended: Epoch").click()
     bo.page.wait_for_url(f"**/matches/{match_id}")
 
 

@@ -58,6 +58,9 @@ class Visitor:
         self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
 
     def _note(self, message):
+        # Every page asks for this at times of its own, so it may be the first to meet a token that a test has ended.
+        if message.location["url"].endswith("/v1/me/agenda") and "status of 401" in message.text:
+            return
         if message.type == "error" and not any(expected in message.text for expected in self.expected_errors):
             self.errors.append(f"{message.text} ({message.location['url']})")
 

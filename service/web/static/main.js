@@ -1,4 +1,5 @@
 import { h } from "./kit/dom.js";
+import { followAgenda } from "./shell/agenda.js";
 import { Problem } from "./shell/api.js";
 import { guardClicks } from "./shell/click-guard.js";
 import { deadEnd, drawMasthead } from "./shell/frame.js";
@@ -72,6 +73,7 @@ guardClicks();
 keepInvitation();
 drawMasthead();
 followNotices();
+followAgenda();
 // A page that the browser kept for its Back button would show an old position, with a dead stream.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 // A link that differs only in its fragment loads nothing by itself.

@@ -10,6 +10,7 @@ import { showGuide } from "../shell/guide.js";
 import { nameInput, onRename, player, signUp } from "../shell/identity.js";
 import { BY_END, matchesOf, matchRow } from "../shell/match-list.js";
 import { newMatch } from "../shell/new-match.js";
+import { withNoShows } from "../shell/no-shows.js";
 import { onNotices } from "../shell/notices.js";
 import { signInButton, waysIn } from "../shell/provider.js";
 import { botSettings, botTerms } from "../shell/practice.js";
@@ -50,7 +51,10 @@ async function refresh() {
     { status, limit: rowsOf(status), ...(status === "finished" && BY_END) },
   ]);
   if (me) searches.push(["challenges", { reserved_for: me.id, status: "open", limit: ROWS }]);
-  const search = async ([name, query]) => [name, await request("GET", "/v1/matches", { query })];
+  const search = async ([name, query]) => {
+    const { items, next } = await request("GET", "/v1/matches", { query });
+    return [name, { items: await withNoShows(items), next }];
+  };
   const own = me ? [everyItem("/v1/me/prompts"), matchesOf(me.id, rowsOf("mine"))] : [[], null];
   const [waiting, mine, ...lists] = await Promise.all([...own, ...searches.map(search)]);
   Object.assign(state, { waiting, lists: { mine, ...Object.fromEntries(lists) } });
@@ -92,7 +96,7 @@ async function setUp(game) {
 }
 
 function draw() {
-  setTitle(state.waiting.length > 0 && `● ${plural(state.waiting.length, "match waits", "matches wait")} for you`);
+  setTitle(state.waiting.length > 0 && `${plural(state.waiting.length, "match waits", "matches wait")} for you`);
   const lists = Object.entries(LISTS).map(([name, [title, none]]) =>
     matchList(name, title, state.lists[name].items, none),
   );

@@ -3,12 +3,13 @@
 import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { spoken, zone } from "../kit/pieces.js";
-import { clockTime, duration, joined, titled, titleRemoval } from "../kit/words.js";
+import { clockTime, duration, joined, placeOf, plural, titled, titleRemoval } from "../kit/words.js";
+import { alertSettings } from "../shell/alerts.js";
 import { request, serverNow } from "../shell/api.js";
 import { attempt, confirmed, copy, deadEnd, page, setTitle } from "../shell/frame.js";
 import { ensurePlayer, player, staff } from "../shell/identity.js";
 import { clockWords } from "../shell/new-match.js";
-import { join } from "../shell/seating.js";
+import { joinAndGo } from "../shell/seating.js";
 import { mayRemove, mayRule, removePlayer, ruleOnTable, rulingsOf } from "../shell/tournament-rulings.js";
 import { enter, formatOf, labelOf, stageChip, titleOf } from "../shell/tournaments.js";
 import { loadGame } from "../table/boards.js";
@@ -32,8 +33,8 @@ export async function open(id) {
   }
   state.game = await loadGame(state.tournament.game);
   draw();
-  // Also while the tab is hidden, since its title is what calls the player to their table.
-  const update = () => refresh().then(draw, (problem) => problem.passing || location.reload());
+  const update = async () => document.hidden || refresh().then(draw, (problem) => problem.passing || location.reload());
+  document.addEventListener("visibilitychange", update);
   const rest = () => (state.tournament.status === "finished" ? FINISHED_REFRESH_MILLISECONDS : REFRESH_MILLISECONDS);
   const later = () => setTimeout(() => update().then(later), rest());
   return later();
@@ -67,11 +68,12 @@ function myTable() {
     : null;
 }
 
+const absentFrom = (table) => [table, ...(table.replaced ?? [])].flatMap(({ absent }) => absent);
 const mustSitDown = () => Boolean(myTable()) && state.match?.id === myTable().match && state.match.you === null;
 
 function draw() {
   const { tournament, game } = state;
-  setTitle(mustSitDown() && "● Your table waits", titleOf(tournament));
+  setTitle(titleOf(tournament));
   const option = ([name, value]) => {
     const title = game.options.properties[name]?.title ?? titled(name);
     return Boolean(value) && h("span.chip", value === true ? title : `${title}: ${value}`);
@@ -102,16 +104,25 @@ function draw() {
     { class: { urgent: mustSitDown() } },
     h("div", h("h2", { "aria-live": "polite" }, headline), h("p.muted", detail)),
     h("div.buttons", offers()),
+    isStillIn() && calling(),
   );
   const facts = { "data-status": tournament.status, "data-round": tournament.round };
   render(page, h("div.sheet.cup", facts, head, now, h("div.columns", standings(), pairings()), rulingsOf(tournament)));
+}
+
+const isStillIn = () => state.tournament.status !== "finished" && myStanding()?.withdrawn === false;
+
+function calling() {
+  const time = duration(state.tournament.check_in_seconds);
+  const about = `Each round you have ${time} to sit down, or you are out. Keep any page of this site open: it calls you.`;
+  return h("div.cup-calling", h("p.muted", about), alertSettings(draw));
 }
 
 function situation() {
   const { status, cancelled, expired, damaged, standings: all, rounds } = state.tournament;
   const [mine, round] = [myStanding(), rounds.at(-1)];
   if (damaged) return ["Its log is damaged", "This is how it last stood. An operator can mend the log, or close it."];
-  if (expired) return ["It has expired", "It was not started within 30 days of the last change to its entries."];
+  if (expired) return ["It has expired", "Nobody started it for 30 days."];
   if (cancelled) return ["It was cancelled", "Matches that had begun go on by themselves."];
   const removal = state.tournament.rulings?.findLast((ruling) => ruling.player && isMe(ruling.player.id));
   if (removal) return [`You are ${removal.kind === "removal" ? "removed" : "disqualified"}`, h("bdi", removal.reason)];
@@ -124,7 +135,7 @@ function situation() {
       : "Nobody scored";
     return [
       [icon("crown"), " ", verdict],
-      mine ? `Your rank is ${mine.rank} of ${all.length}.` : "Every round has been played.",
+      mine ? `You came ${placeOf(mine.rank - 1)} of ${all.length}.` : "Every round has been played.",
     ];
   }
   if (status === "open") {
@@ -134,17 +145,20 @@ function situation() {
   if (mustSitDown()) {
     const left = clockTime((Date.parse(round.check_in_until) - serverNow()) / 1000);
     const news = myTable().replaced ? "is dealt again, for those who came" : "is ready";
-    return [`Round ${round.number}: your table ${news}`, `Sit down within ${left}, or you are withdrawn.`];
+    return [`Round ${round.number}: your table ${news}`, `Sit down within ${left}, or you are out of the tournament.`];
   }
   if (myTable())
     return [`Round ${round.number}: you are at your table`, "The next round starts when every table has finished."];
   const waiting = round?.tables.filter((table) => !table.winners).length;
   const detail = waiting
-    ? `Still to finish: ${waiting} of ${round.tables.length} tables.`
-    : "The next round is being paired.";
-  if (mine?.withdrawn) return ["You are withdrawn", detail];
+    ? `${plural(waiting, "table is", "tables are")} still in play.`
+    : "The next round is about to start.";
+  const missed = rounds.find(({ tables }) => tables.some((table) => absentFrom(table).some(isMe)));
+  if (mine?.withdrawn) return [missed ? `You are out: you did not sit down in round ${missed.number}` : "You have withdrawn", detail];
+  if (round?.tables.some(({ absent, winners }) => absent.length && winners?.some(isMe)))
+    return [`Round ${round.number}: you win, since not everyone came`, detail];
   if (round?.byes.some(isMe)) return [`Round ${round.number}: you have a bye, and its point`, detail];
-  return [mine ? "Keep this page open for your next table" : "In play", detail];
+  return [mine ? "Waiting for the next round" : "In play", detail];
 }
 
 function offers() {
@@ -152,10 +166,6 @@ function offers() {
   const [mine, table] = [myStanding(), myTable()];
   const button = (words, work, primary) =>
     h("button.button", { key: words, class: { primary }, onclick: attempt(work) }, words);
-  const goToTable = async () => {
-    await join(table.match);
-    location.assign(`/matches/${table.match}`);
-  };
   const signUp = async () => {
     if (await ensurePlayer()) accept(await enter(state.tournament));
     draw();
@@ -176,9 +186,9 @@ function offers() {
   };
   if (state.tournament.damaged) return null;
   if (status === "finished")
-    return h("a.button", { href: `${state.path}/export`, download: true }, icon("download"), "Its signed log");
+    return h("a.button", { href: `${state.path}/export`, download: true }, icon("download"), "Download its record");
   return [
-    table && button("Go to my table", goToTable, true),
+    table && button("Go to my table", () => joinAndGo(table.match), true),
     status === "open" && [
       !mine && button("Enter", signUp, true),
       isMe(creator) && button("Start", start, Boolean(mine)),

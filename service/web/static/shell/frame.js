@@ -9,11 +9,21 @@ import { kept, keptInTab } from "./storage.js";
 const NOTICE_MILLISECONDS = 6000;
 let noticeTimer;
 let inMasthead = null;
+const title = { parts: [], lead: null };
 
 export const page = document.getElementById("page");
 
 export function setTitle(...parts) {
-  document.title = [...parts.filter(Boolean), "Eonlog"].join(" · ");
+  title.parts = parts.filter(Boolean);
+  const urgent = title.parts.filter((part) => part.startsWith("●"));
+  document.title = [...new Set([...urgent, title.lead, ...title.parts, "Eonlog"])].filter(Boolean).join(" · ");
+}
+
+/** What waits for the player comes before the page's own title, but after any part of that with a "●". */
+export function leadTitleWith(lead) {
+  if (lead === title.lead) return;
+  title.lead = lead;
+  setTitle(...title.parts);
 }
 
 export function drawMasthead() {

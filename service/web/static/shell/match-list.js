@@ -8,6 +8,7 @@ import { nameOfSeat } from "../table/telling.js";
 import { freeSeats, seatKeptForMe } from "../table/waiting-room.js";
 import { request } from "./api.js";
 import { clockWords } from "./new-match.js";
+import { withNoShows } from "./no-shows.js";
 
 const STATUSES = { open: "Open", running: "In play", paused: "Paused", finished: "Finished" };
 const isTaken = (seat) => seat.player || seat.bot;
@@ -32,6 +33,10 @@ function result(match) {
   const { outcome, winners, rulings } = match;
   const seat = match.seats[match.you];
   if (match.voided) return h("span.chip", "Voided");
+  if (match.noShow?.winners.length && !rulings.length) {
+    if (match.noShow.winners.includes(match.you)) return h("span.chip.good", "You won by no-show");
+    return seatKeptForMe(match) ? h("span.chip.bad", "You did not come") : h("span.chip", "Won by no-show");
+  }
   if (["cancelled", "abandoned"].includes(outcome.reason) && !rulings.length)
     return h("span.chip", titled(outcome.reason));
   if (!seat) return statusChip(match);
@@ -49,7 +54,7 @@ export async function matchesOf(player, limit) {
   const pages = await Promise.all([{ status: "running" }, { status: "paused" }, { status: "open" }, BY_END].map(search));
   // One that changed its status between two searches is in both.
   const byId = new Map(pages.flatMap(({ items }) => items).map((match) => [match.id, match]));
-  return { items: [...byId.values()], next: pages.some(({ next }) => next) };
+  return { items: await withNoShows([...byId.values()]), next: pages.some(({ next }) => next) };
 }
 
 export function matchRow(

@@ -1,8 +1,10 @@
-// The player's notices, live on every page: a count in the masthead, a list, and a line for each new one.
+// The player's notices, live on every page: a list in the masthead, and a count and a line for those that
+// only tell of something. Whatever wants an answer is shown by agenda.js.
 
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { spoken } from "../kit/pieces.js";
+import { alertSettings } from "./alerts.js";
 import { everyItem, insist, Problem } from "./api.js";
 import { dialog, notify, showInMasthead } from "./frame.js";
 import { player, refreshAccount } from "./identity.js";
@@ -15,6 +17,7 @@ const WORDS = {
   paired: "Opponents have been found",
   offer: "There is an offer for you",
   proposal: "A player has made a proposal",
+  refused: "A player has refused your proposal",
   message: "A player has said something",
   match_ended: "Your match has ended",
   suspended: "An operator has suspended your account",
@@ -26,11 +29,16 @@ const listeners = [];
 const inbox = { owner: null, cursor: "", items: [] };
 let titles;
 
+export const gameTitles = async () =>
+  (titles ??= Object.fromEntries((await everyItem("/v1/games")).map(({ id, title }) => [id, title])));
+
 export const onNotices = (listener) => listeners.push(listener);
 
 const pathOf = ({ match, tournament }) =>
   match ? `/matches/${match}` : tournament ? `/tournaments/${tournament}` : "/account";
 const isElsewhere = (notice) => pathOf(notice) !== location.pathname;
+const isOnAgenda = ({ type, match }) =>
+  Boolean(match) && ["challenge", "paired", "proposal", "refused", "message", "round_started"].includes(type);
 const readKey = () => `notices.${inbox.owner}`;
 const link = (notice) =>
   h("a", { href: pathOf(notice) }, `${WORDS[notice.type] ?? "News"}: ${notice.reason ?? titles[notice.game] ?? notice.game}`);
@@ -42,19 +50,24 @@ const newest = () =>
 function drawCount() {
   const unread = newest().filter(
     (notice) =>
-      notice.at > (kept.get(readKey()) ?? "") && notice.at > (kept.get(`${readKey()}.visits`)?.[pathOf(notice)] ?? ""),
+      !isOnAgenda(notice) &&
+      notice.at > (kept.get(readKey()) ?? "") &&
+      notice.at > (kept.get(`${readKey()}.visits`)?.[pathOf(notice)] ?? ""),
   );
   const count = unread.length > 0 && h("b.count", unread.length, spoken(" new"));
   const button = h("button.inbox", { onclick: showList }, icon("bell"), h("span", "Notices"), count);
-  showInMasthead(inbox.items.length > 0 && button);
+  showInMasthead(button);
 }
 
 function showList() {
-  kept.set(readKey(), inbox.items.at(-1).at);
+  kept.set(readKey(), inbox.items.at(-1)?.at ?? null);
   kept.set(`${readKey()}.visits`, null);
   drawCount();
   const line = (notice) => h("li.line", link(notice), h("span.hint", new Date(notice.at).toLocaleString()));
-  return dialog("Notices", () => h("ul", newest().slice(0, LISTED).map(line)));
+  return dialog("Notices", ({ redraw }) => [
+    alertSettings(redraw),
+    inbox.items.length ? h("ul", newest().slice(0, LISTED).map(line)) : h("p.empty", "There is no news yet."),
+  ]);
 }
 
 function take({ items, cursor }, isBacklog) {
@@ -63,8 +76,8 @@ function take({ items, cursor }, isBacklog) {
   const visits = `${readKey()}.visits`;
   if (here) kept.set(visits, { ...kept.get(visits), [location.pathname]: here.at });
   drawCount();
-  const news = items.findLast(isElsewhere);
-  if (news && !isBacklog) notify(link(news), news.type === "suspended" ? "bad" : "good");
+  const news = items.findLast((notice) => isElsewhere(notice) && !isOnAgenda(notice));
+  if (news && !isBacklog && !document.querySelector("dialog[open]")) notify(link(news), news.type === "suspended" ? "bad" : "good");
   if (items.length) listeners.forEach((listener) => listener(items));
 }
 
@@ -76,12 +89,14 @@ export async function followNotices() {
       await new Promise((done) => setTimeout(done, 1000));
       continue;
     }
-    if (inbox.owner !== player().id) Object.assign(inbox, { owner: player().id, cursor: "", items: [] });
+    if (inbox.owner !== player().id) {
+      Object.assign(inbox, { owner: player().id, cursor: "", items: [] });
+      drawCount();
+    }
     const [{ owner, cursor }, { token }] = [inbox, player()];
     try {
       const page = await insist("GET", "/v1/me/notices", { token, query: { cursor, wait: cursor && WAIT_SECONDS } });
-      if (page.items.length)
-        titles ??= Object.fromEntries((await everyItem("/v1/games")).map(({ id, title }) => [id, title]));
+      if (page.items.length) await gameTitles();
       if (player()?.id !== owner) continue;
       take(page, !cursor);
       if (!cursor || !page.items.length || page.items.some(({ type }) => type === "suspended")) await refreshAccount();

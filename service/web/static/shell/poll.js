@@ -20,8 +20,8 @@ export class Poll {
   #timer;
   #stopped = false;
 
-  constructor(read, changed, milliseconds = 3000) {
-    Object.assign(this, { read, changed, milliseconds });
+  constructor(read, changed, milliseconds = 3000, { evenHidden = false } = {}) {
+    Object.assign(this, { read, changed, milliseconds, evenHidden });
     document.addEventListener("visibilitychange", () => this.#timer && this.#whenSeen());
   }
 
@@ -36,7 +36,7 @@ export class Poll {
   }
 
   #whenSeen() {
-    if (!document.hidden && !this.#stopped) this.refresh();
+    if ((this.evenHidden || !document.hidden) && !this.#stopped) this.refresh();
   }
 
   #keep(value) {

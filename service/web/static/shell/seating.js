@@ -21,6 +21,11 @@ export async function join(id, { seat, invite } = {}) {
   return match;
 }
 
+export async function joinAndGo(id) {
+  await join(id);
+  location.assign(`/matches/${id}`);
+}
+
 /** The public key with which this browser's player joined here, whatever key they have today. */
 export function keyThatJoined(id) {
   const note = kept.get(`keyed.${id}`);
@@ -34,9 +39,10 @@ export async function createAndGo(path, body, { seat, invite, token }) {
   location.assign(linkTo(match));
 }
 
-/** Whoever asks first creates the rematch, and the others get the same one. */
+/** Whoever asks first creates the rematch, and the others get the same one. After a refusal it is offered anew. */
 export async function rematch(match) {
-  const again = await insist("POST", `/v1/matches/${match.id}/rematch`, { body: {} }, delayed);
+  const played = match.view ? match.id : (match.rematch_of ?? match.id);
+  const again = await insist("POST", `/v1/matches/${played}/rematch`, { body: { anew: true } }, delayed);
   if (again.status === "open") await join(again.id);
   location.assign(`/matches/${again.id}`);
 }

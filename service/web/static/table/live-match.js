@@ -1,8 +1,10 @@
 // A match as it is played: its stream, its events, and this player's answers.
 
 import { asStored } from "../eonlog/moves.js";
+import { hush, ring } from "../shell/alerts.js";
 import { connection, insist, refuse, request, sending } from "../shell/api.js";
 import { notify } from "../shell/frame.js";
+import { asWonByNoShow, mayBeNoShow, noShowAt } from "../shell/no-shows.js";
 import { receipts } from "../shell/receipts.js";
 import { sendCommand } from "../shell/signing.js";
 import { goesBack } from "./rewinds.js";
@@ -15,7 +17,11 @@ const BEAT_MILLISECONDS = 650;
 /** How long a move's own frame is awaited, before the match is fetched. */
 const FRAME_MILLISECONDS = 2000;
 const MOST_RECENT_EVENTS = 24;
+const NO_SHOW_MILLISECONDS = 1000;
 const wantsNoMotion = matchMedia("(prefers-reduced-motion: reduce)");
+
+/** As the server's agenda calls it, so that other tabs do not ring for it too. */
+const turnIn = ({ id, status, prompt }) => status === "running" && prompt && !prompt.optional && `turn:${id}:${prompt.id}`;
 
 export class LiveMatch {
   connected = true;
@@ -23,15 +29,19 @@ export class LiveMatch {
   #queue = [];
   #beat = null;
   #isStreaming = false;
+  #isFollowed = false;
   #onFrame = () => {};
+  #noShow;
 
   constructor(match, access, changed) {
     Object.assign(this, { match, access, changed, path: `/v1/matches/${match.id}` });
     this.watch = new SeatWatch(match, changed);
+    this.#take(match);
   }
 
   get events() {
-    return this.#events.slice(0, this.match.seq);
+    const events = this.#events.slice(0, this.match.seq);
+    return this.#noShow?.winners.length ? events.map(asWonByNoShow) : events;
   }
 
   get seat() {
@@ -52,6 +62,7 @@ export class LiveMatch {
   }
 
   async follow() {
+    this.#isFollowed = true;
     const streaming = (now) => {
       this.#isStreaming = now;
       this.#setConnected(now);
@@ -162,8 +173,27 @@ export class LiveMatch {
   }
 
   #show(match) {
-    if (match.seq >= this.match.seq) this.match = match;
+    if (match.seq >= this.match.seq) this.#take(match);
     this.changed();
+  }
+
+  #take(match) {
+    const turn = turnIn(match);
+    if (turn && turnIn(this.match)) hush(turn);
+    else if (turn) ring(turn, "It is your move", `/matches/${match.id}`);
+    if (this.#noShow === undefined && mayBeNoShow(match)) {
+      this.#noShow = { winners: [], isAwaited: true };
+      this.#awaitNoShow(match);
+    }
+    this.match = this.#noShow === undefined ? match : { ...match, noShow: this.#noShow };
+  }
+
+  async #awaitNoShow(match) {
+    const noShow = await noShowAt(match);
+    if (noShow === undefined) return void setTimeout(() => this.#awaitNoShow(match), NO_SHOW_MILLISECONDS);
+    this.#noShow = noShow;
+    this.match = { ...this.match, noShow };
+    if (this.#isFollowed) this.changed();
   }
 
   #showNext() {

@@ -17,9 +17,13 @@ const REASONS = {
 const crown = () => [icon("crown"), spoken("Winner")];
 
 export function verdictOf({ match, seats }) {
-  const winners = match.winners.map((seat) => seats[seat]);
+  const noShow = match.rulings.length ? null : match.noShow;
+  const winners = (noShow ?? match).winners.map((seat) => seats[seat]);
   if (match.voided) return "Voided";
-  if (["cancelled", "abandoned"].includes(match.outcome.reason) && !match.rulings.length) return "No result";
+  if (noShow?.isAwaited) return "The table has closed";
+  if (noShow?.isDealtAgain) return "The table is dealt again, for those who came";
+  if (["cancelled", "abandoned"].includes(match.outcome.reason) && !match.rulings.length && !noShow?.winners.length)
+    return "No result";
   if (!winners.length) return "A draw";
   if (winners.length > 1) return `${joined(winners.map(({ name }) => name))} share the win`;
   return winners[0].you ? "You win" : `${winners[0].name} wins`;
@@ -27,6 +31,7 @@ export function verdictOf({ match, seats }) {
 
 export function scoreSheet(table, why) {
   const { reason, scores, breakdown } = table.match.outcome;
+  const how = table.match.noShow ? "Not everyone came" : (REASONS[reason] ?? titled(reason));
   const parts = [...new Set(breakdown.flatMap(Object.keys))];
   const won = (seat) => table.match.winners.includes(seat);
   const ranked = [...table.seats].sort((a, b) => won(b.seat) - won(a.seat) || scores[b.seat] - scores[a.seat]);
@@ -42,8 +47,8 @@ export function scoreSheet(table, why) {
   return h(
     "section.score-sheet",
     { "aria-label": "Score sheet" },
-    h("header", h("p.eyebrow", REASONS[reason] ?? titled(reason)), h("h2", verdictOf(table))),
-    why && h("p.reason", why),
+    h("header", h("p.eyebrow", how), h("h2", verdictOf(table))),
+    why && !table.match.noShow && h("p.reason", why),
     rulingList(table.match),
     table.view &&
       h(
