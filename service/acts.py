@@ -1,7 +1,9 @@
-"""Operators' acts. Each is one append, and all else follows from that, so the log can neither miss nor invent one.
+"""Operators' acts. Each is one append to a log, and all its effects follow from that, so no act goes unlogged.
 
-Most are an entry of the operators' log, whose `effects` say what it does. An act in the log of a match or a tournament
-carries its entry in its note in the feed. The request does the rest before it replies, and a worker after a crash.
+Most are an entry of the operators' log, whose `effects` say what to do. An act that is an event of a match or a
+tournament carries its entry for the operators' log in the feed's note of that append.
+
+The request applies the effects before it replies. After a crash, a worker does.
 """
 
 import secrets
@@ -31,7 +33,7 @@ log = structlog.get_logger()
 
 Made = TypeVar("Made")
 Handler: TypeAlias = Callable[[dict[str, Any], Event], object]
-"""Applies an effect of an entry. It may be called again at any later time, and must then undo no later entry."""
+"""Applies an effect of an entry. It may be called again at any later time, and must not then undo a later entry."""
 
 _LABEL = "act:"
 _SIGNED_AS = b"eonlog-act/1\n"
@@ -40,7 +42,7 @@ _RETRY_WITHIN_SECONDS = 600
 
 
 def order_of(event: Event) -> tuple[int, int]:
-    """Of entries, for a handler to compare. A log that was lost begins at `seq` 1 again, but at a later time."""
+    """A key that orders entries of the operators' log. A lost log begins at `seq` 1 again, but at a later time."""
     return event["at"], event["seq"]
 
 
@@ -61,7 +63,10 @@ class Acts:
         self._handlers[effect_type] = handler
 
     def perform(self, decide: Callable[[], Sequence[Act]]) -> list[Record]:
-        """`decide` sees the effects of every earlier act, so for one that is sent again it finds nothing to do."""
+        """Append the acts that `decide` gives, and apply them.
+
+        `decide` sees the effects of every earlier act, so it can find that a repeated request has nothing to do.
+        """
 
         def decide_afresh() -> Sequence[Act]:
             self.catch_up()
@@ -74,7 +79,11 @@ class Acts:
 
     @contextmanager
     def in_another_log(self, is_an_act: bool = True) -> Iterator[Callable[[Act], str]]:
-        """Around an append that is itself the act. What it gives turns the entry into a label for that append."""
+        """Wraps an append to a match or tournament that is itself an act.
+
+        It gives a function that turns the act into a signed label for the append's note, from which the act enters the
+        operators' log.
+        """
         after = self.log.end().seq if is_an_act else 0
 
         def label(act: Act) -> str:
@@ -90,17 +99,21 @@ class Acts:
         self.follower.catch_up()
 
     def with_secret(self, request: Sequence[object], make: Callable[[bytes], Made]) -> Made:
-        """For an act that gives a token or a code. After a failure, the same request gets the same secret."""
+        """Call `make` with a secret, for an act that gives a token or a code.
+
+        A retry after a failure gets the same secret.
+        """
         key = ACCOUNTS.key("attempt", sha256(orjson.dumps(request)).hexdigest())
         while True:
             write_all(
                 self._redis, [("HSETNX", key, "salt", secrets.token_hex(32)), ("EXPIRE", key, _RETRY_WITHIN_SECONDS)]
             )
             if salt := self._redis.hget(key, "salt"):
-                # It takes the keyring, so that the salt in Redis gives no secret away.
+                # Making the secret takes the signing key, so the salt in Redis gives no secret away.
                 made = make(sha256(self._keyring.signing_key.sign(b"eonlog-attempt/1\n" + salt).encode()).digest())
                 try:
-                    if write_if(self._redis, key, "salt", salt, [("DEL", key)]):  # Else a twin has delivered this one.
+                    # If not, a concurrent request has given out this secret.
+                    if write_if(self._redis, key, "salt", salt, [("DEL", key)]):
                         return made
                 except RedisError:  # The act is done, and this is the only chance to show its secret.
                     with suppress(RedisError):
@@ -108,7 +121,9 @@ class Acts:
                     return made
 
     def apply_all(self) -> None:
-        """For a restored store, whose cut may have fallen between an entry and its effects."""
+        """Apply every entry again, for a restored store: its backup may have been made between an entry and its
+        effects.
+        """
         self._apply_entries(after=0)
 
     def fold(self, items: list[Note], into: Copy) -> Iterable[Command]:
@@ -131,7 +146,10 @@ class Acts:
         self._append(lambda: [] if self.log.has(act, after) else [act])
 
     def _opened(self, label: str) -> tuple[Act, int] | None:
-        """None unless it is ours: anyone who can write to Redis can write a note."""
+        """The act in a label, and the `seq` that it follows.
+
+        None unless we signed it: whoever can write to Redis can write a note.
+        """
         with suppress(ValueError, TypeError, AttributeError):
             entry, key, sig = orjson.loads(urlsafe_b64decode(label.removeprefix(_LABEL)))
             if (public_key := self._keyring.public_key(key)) and is_signed(

@@ -30,7 +30,9 @@ _FIELDS_READ = frozenset(
     b"data origin description status worker_name timeout ttl result_ttl failure_ttl "
     b"created_at enqueued_at started_at ended_at last_heartbeat".split()
 )
-"""Of a stored job. The others would have RQ call back, send webhooks, or enqueue further jobs."""
+"""The fields of a stored job that are read. The others would have RQ call back, send webhooks, or enqueue further
+jobs.
+"""
 
 
 class ForeignJob(Exception):
@@ -38,7 +40,10 @@ class ForeignJob(Exception):
 
 
 class OwnJob(Job):
-    """RQ runs whatever a job names, and workers hold the keyring. So whoever can write to the queue could read that."""
+    """A job that may name only our own functions.
+
+    RQ would run any, and so give the keyring to whoever can write to the queue.
+    """
 
     def restore(self, raw_data: dict[bytes, bytes]) -> None:
         super().restore({name: value for name, value in raw_data.items() if name in _FIELDS_READ})

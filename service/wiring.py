@@ -1,4 +1,7 @@
-"""The parts of one process, each given what it needs. Only routes, tasks and commands know this whole."""
+"""Builds the parts of one process, and gives each what it needs.
+
+Only routes, tasks and commands use the whole `Service`.
+"""
 
 import os
 from collections.abc import Callable, Sequence
@@ -109,11 +112,13 @@ if TYPE_CHECKING:
     from eonlog.service.sign_in.id_tokens import IdTokens
 
 _NOTES_KEPT_FOR_BACKUP_MS = 3_600_000
-"""A backup that finds its place in the feed gone must copy everything again."""
+"""The feed keeps notes at least this long if there is a backup, which must copy everything again if its bookmark is
+gone.
+"""
 
 
 def _id_tokens(settings: Settings) -> "IdTokens":
-    """Imported here, so that a service with no provider never loads their libraries."""
+    """The checker of id tokens. It is imported here, so that a service with no provider never loads its libraries."""
     from eonlog.service.sign_in.id_tokens import IdTokens
     from eonlog.service.sign_in.provider import Provider
 
@@ -121,7 +126,10 @@ def _id_tokens(settings: Settings) -> "IdTokens":
 
 
 class Service:
-    """Redis, the time, chance and the resolver are passed in, so that tests need no server and never sleep."""
+    """All of a process's parts.
+
+    Redis, the time, chance and the resolver are passed in, so tests need no server and never sleep.
+    """
 
     def __init__(
         self,
@@ -185,7 +193,8 @@ class Service:
         self.cosignatures = CosignatureStore(redis, self.ledger)
         signed_before = SignedBefore(settings.data_folder / "checkpoints")
         self.notary = Notary(self.ledger, self.keyring, self.operators_log, self.replicas.confirm, signed_before)
-        # Whoever hands the service a client of their own calls `flush`, and is spared a thread that outlives it.
+        # Whoever passes in a Redis client of their own calls `flush` themselves, and is spared a thread that outlives
+        # it.
         self.metrics = Metrics(redis, self.now, flushes_itself=settings.redis is not None)
 
     def _wire_accounts(self, resolve: Callable[[str], Sequence[str]]) -> None:

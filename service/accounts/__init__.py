@@ -1,1 +1,1 @@
-"""Players, operators and auditors."""
+"""Accounts of players and staff: tokens, sign-up, invitations, recovery codes and revocations."""

@@ -6,7 +6,7 @@ from hashlib import sha256
 from eonlog.service.ids import ALPHABET
 
 _SECRET_LETTERS = 20
-"""100 bits."""
+"""At 5 bits a letter, 100 bits."""
 _GROUP = 4
 _MISREAD = str.maketrans("oil", "011")
 
@@ -18,7 +18,9 @@ def new_code(beginning: str = "", secret: bytes | None = None) -> str:
 
 
 def letters_of(code: str) -> str:
-    """Case, spaces and dashes do not matter, nor the letters that are easily taken for digits."""
+    """A code in its normal form, so that case, spaces, dashes and letters that are mistaken for digits do not
+    matter.
+    """
     return "".join(filter(str.isalnum, code)).lower().translate(_MISREAD)
 
 

@@ -1,4 +1,4 @@
-"""Who a player is elsewhere. An account's record holds its identities, so they are erased with it."""
+"""Identities: who a player is to a sign-in provider or a trusted backend. They are erased with the account's record."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,9 +16,11 @@ ACCOUNT_IDENTITIES = ACCOUNTS.key("identities")
 @dataclass(frozen=True)
 class Identity:
     id: str
-    """Of this link. It is random, since the revocations keep it for good, and a subject's hash could be guessed."""
+    """The id of this link. It is random, since the revocations keep it for good, and a subject's hash could be
+    guessed.
+    """
     issuer: str | None
-    """None for a trusted backend's."""
+    """None for an identity from a trusted backend."""
     subject: str
     linked_at: int
     confirmed: bool = True
@@ -29,7 +31,7 @@ class Identity:
 
 
 def indexing(account_id: str, before: list[Identity], after: list[Identity]) -> Iterator[Command]:
-    """For the write of an account's record, which then fails if another account has one of its new identities."""
+    """Commands that update the index of identities. They fail the write if another account has one of the new ones."""
     old, new = {each.key for each in before}, {each.key for each in after}
     yield from (("HDEL", ACCOUNT_IDENTITIES, key) for key in old - new)
     for key in new - old:

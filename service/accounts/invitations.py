@@ -1,4 +1,4 @@
-"""A closed club admits only those who bring an operator's invitation."""
+"""Invitations, for a closed club that admits only those who bring one from an operator."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -19,7 +19,7 @@ from eonlog.service.acts import Acts
 from eonlog.service.ids import id_from
 
 INVITATIONS = TABLES["invitations"]
-"""Hash: by the hash of the code."""
+"""Hash: each invitation, by the hash of its code."""
 
 _DAY_MS = 24 * 3600 * 1000
 
@@ -68,7 +68,7 @@ class Invitations:
             write_if(self.redis, INVITATIONS, field, "", [unless_used, write])
 
     def usable(self) -> list[Invitation]:
-        """Newest first."""
+        """The invitations that can still be used, newest first."""
         return sorted(self._usable().values(), key=lambda each: (each.created_at, each.id), reverse=True)
 
     def revoke(self, operator: Account, invitation_id: str) -> None:
@@ -83,7 +83,9 @@ class Invitations:
         self.acts.perform(decide)
 
     def reapply(self, known: Mapping[str, Revocation], *, end_all: bool) -> int:
-        """For a restore. Gives the number that it ends."""
+        """After a restore, take away the uses that were spent or revoked since. Gives how many invitations that
+        ends.
+        """
         ended = 0
         for field, invitation in self._usable().items():
             if end_all or invitation.id in known:
@@ -98,7 +100,7 @@ class Invitations:
         self.revocations.file_new()
 
     def _usable(self) -> dict[bytes, Invitation]:
-        """It drops those that have expired, or are damaged."""
+        """The usable invitations, by the hash of their code. Expired and damaged ones are deleted on the way."""
         usable = {}
         for field, row in self.redis.hscan_iter(INVITATIONS, count=1000):
             with suppress(msgspec.DecodeError):
@@ -109,7 +111,7 @@ class Invitations:
         return usable
 
     def spending(self, code: str | None) -> list[Command]:
-        """What takes one use, unless the invitation changes first. Nothing if the code does not work."""
+        """Commands that take one use, and fail if the invitation changes first. Empty if the code does not work."""
         field = codes.hash_of(code or "").encode()
         row = self.redis.hget(INVITATIONS, field)
         if not row or (invitation := _parse(row)).expires_at <= self.now():

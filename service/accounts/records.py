@@ -24,13 +24,13 @@ from eonlog.service.acts import Acts, order_of
 from eonlog.service.ids import id_from, new_id
 
 ACCOUNT_RECORDS = TABLES["accounts"]
-"""Hash: by id."""
+"""Hash: each account, by id."""
 _NEW_NAMES = TABLES["new-names"]
 """Hash: by an account's id, the name that an operator's act is about to give it, since no log may hold a name."""
 _ERASED_TOKENS = TABLES["erased-tokens"]
-"""Hash: by a token's hash, why an operator erased its account. There is no other way to tell its holder."""
+"""Hash: by a token's hash, why an operator erased its account. Only this can tell the token's holder why."""
 ACCOUNTS_VERSION = ACCOUNTS.key("version")
-"""String: changes whenever a record does, except by one more token."""
+"""String: changes whenever an existing record does, unless it only gains a token. Processes then drop their caches."""
 
 MOST_TOKENS = 20
 
@@ -44,7 +44,7 @@ class Role(StrEnum):
     OPERATOR = "operator"
     AUDITOR = "auditor"
     SIGN_IN = "sign-in"
-    """A trusted backend's. No reply of the API has this role, since its token cannot ask for its account."""
+    """The role of a trusted backend. No reply of the API shows it, since such a token cannot ask for its account."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Account:
     name: str
     created_at: int
     token_hash: str
-    """Of its first token, or the one that replaced all others. Empty once that has been ended."""
+    """The hash of the account's first token, or of the one that replaced all others. Empty once that has been ended."""
     next_token_hash: str | None = None
     """A replacement that has not been used yet. Until it is, the old token works, so a lost reply locks nobody out."""
     webhook: dict[str, Any] | None = None
@@ -64,16 +64,18 @@ class Account:
     """The replacement token came from the recovery code, which its first use spends."""
     muted: list[str] = field(default_factory=list)
     packs: list[str] = field(default_factory=list)
-    """The private packs that an operator lets it use, each as `GAME/NAME`."""
+    """The private packs that an operator lets the account use, each as `GAME/NAME`."""
     suspension: dict[str, Any] | None = None
-    """Its `reason`, and when it came as `at`. One of release 1.1 has none: its reason was written for staff."""
+    """A suspension's `reason`, and its time `at`. None for one made by release 1.1, whose reason was written for
+    staff.
+    """
     last_act: tuple[int, int] = (0, 0)
-    """The newest of the operators' acts that it has had, so that none is applied twice, or after a later one."""
+    """The time and `seq` of the newest operators' act on it, so that none is applied twice, or after a later one."""
     other_token_hashes: tuple[str, ...] = ()
-    """Of the devices that it has added since, oldest first."""
+    """The hashes of the tokens that were added for further devices, oldest first."""
     identities: list[Identity] = field(default_factory=list)
     caller_hash: str | None = field(default=None, compare=False)
-    """Of the token that it was found by. This is not stored."""
+    """The hash of the token by which this request found the account. It is not stored."""
 
     def require_good_standing(self) -> None:
         if self.suspended:
@@ -83,7 +85,9 @@ class Account:
             )
 
     def without_ways_in(self) -> "Account":
-        """What someone who had its token may have left behind, to come back by or to listen with."""
+        """The account without what a thief of its token could have left: a recovery code, a webhook, other tokens and
+        confirmed identities.
+        """
         lapsed = [replace(each, confirmed=False) for each in self.identities]
         return replace(
             self, recovery_hash=None, is_recovering=False, webhook=None, other_token_hashes=(), identities=lapsed
@@ -93,14 +97,17 @@ class Account:
         return next((each for each in self.identities if each.key == key), None)
 
     def without_token(self, token_hash: str) -> "Account":
-        """A replacement that it has asked for goes with it."""
+        """The account without this token.
+
+        Ending the main token also ends a pending replacement, unless from a recovery code.
+        """
         if token_hash != self.token_hash:
             return replace(self, other_token_hashes=tuple(x for x in self.other_token_hashes if x != token_hash))
         return replace(self, token_hash="", next_token_hash=self.next_token_hash if self.is_recovering else None)
 
     @property
     def device_hashes(self) -> list[str]:
-        """Of the tokens that work now."""
+        """The hashes of the tokens that work now."""
         return [each for each in (self.token_hash, *self.other_token_hashes) if each]
 
     @property
@@ -116,7 +123,11 @@ class Account:
         return Access(*codes, *standing, self.other_token_hashes, links)
 
     def with_only(self, access: Access) -> "Account":
-        """Nothing later is given: a record has no webhook's URL or identity's subject, and a pack may be missing."""
+        """The account with the tokens and standing that `access` records.
+
+        Webhooks, identities and packs are only taken away, never added: `access` has no URL or subject, and a pack may
+        be missing.
+        """
         return replace(
             self,
             token_hash=access.token_hash,
@@ -133,12 +144,12 @@ class Account:
 
 
 def is_staff_id(account_id: str | None) -> bool:
-    """An id begins with its role's first letter."""
+    """Whether an id is not a player's. An id begins with its role's first letter."""
     return account_id is not None and account_id[0] != Role.PLAYER[0]
 
 
 def new_token(secret: bytes | None = None) -> tuple[str, str]:
-    """And its hash."""
+    """A new token, and its hash."""
     token = f"eon_{urlsafe_b64encode(secret or secrets.token_bytes(32)).decode().rstrip('=')}"
     return token, hash_of(token)
 
@@ -186,7 +197,7 @@ class Accounts:
         return self.get(account.id) or account, token
 
     def hold_name(self, account_id: str, name: str) -> None:
-        """For the act that is about to give it."""
+        """Store the name that an act is about to give an account, since the act's log entry may not hold it."""
         write_all(self._redis, [("HSET", _NEW_NAMES, account_id, name)])
 
     def has_existed(self, account_id: str) -> bool:
@@ -217,7 +228,9 @@ class Accounts:
     def add_player(
         self, name: str, token_hash: str, along_with: Sequence[Command], *identities: Identity
     ) -> Account | None:
-        """None, with nothing written, if an `EXPECT` among those commands fails, or an identity is taken."""
+        """Create a player. None, with nothing written, if an `EXPECT` in `along_with` fails, or an identity is
+        taken.
+        """
         account = Account(new_id(Role.PLAYER[0]), Role.PLAYER, name, self._now(), token_hash, identities=[*identities])
         return account if self._write(account.id, None, account, along_with) else None
 
@@ -247,7 +260,7 @@ class Accounts:
         return _parse(self._redis.hget(ACCOUNT_RECORDS, account_id))
 
     def remembered(self, account_ids: Iterable[str]) -> dict[str, Account | None]:
-        """As they were up to a second ago."""
+        """Accounts by id, from a cache that may be up to a second old."""
         self.generation()
         known, wanted = self._by_id, list(account_ids)
         if missing := [each for each in wanted if each not in known]:
@@ -258,7 +271,7 @@ class Accounts:
         return {each: account.name if account else None for each, account in self.remembered(account_ids).items()}
 
     def has_muted(self, account_ids: Iterable[str], player: str | None) -> bool:
-        """Whether any of them has."""
+        """Whether any of these accounts has muted the player."""
         return any(account and player in account.muted for account in self.remembered(account_ids).values())
 
     def staff(self) -> Iterator[Account]:
@@ -266,7 +279,7 @@ class Accounts:
             yield from self.of_role(role)
 
     def staff_ids(self) -> set[str]:
-        """Also of those whose record is damaged."""
+        """The ids of all staff, even those whose record is damaged."""
         rows = self._redis.hscan_iter(ACCOUNT_RECORDS, match=f"[^{Role.PLAYER[0]}]_*", count=1000)
         return {account_id.decode() for account_id, _ in rows}
 
@@ -277,7 +290,7 @@ class Accounts:
     def add_token(
         self, account_id: str, check: Callable[[Account], object] | None = None
     ) -> tuple[Account, str] | None:
-        """For one more of a player's devices. `check` may refuse the account, as it is when this is written."""
+        """Add a token for another device of a player. `check` sees the account as it is at the write, and may raise."""
         token, token_hash = new_token()
 
         def add(old: Account) -> Account:
@@ -287,7 +300,7 @@ class Accounts:
                 old = old.without_token(unused)
             return replace(old, other_token_hashes=(*old.other_token_hashes, token_hash))
 
-        # Being made counts as a use, or a token could be the next to go before its device has had it.
+        # Count its making as a use, or the token could be dropped as the least recently used before its device has it.
         account = self.change(
             account_id, add, [("HSET", TOKEN_USES, token_hash, msgspec.json.encode(Use(self._now())))]
         )
@@ -299,7 +312,7 @@ class Accounts:
         raise Unauthenticated("This account has been erased.")
 
     def tokens_of(self, account_id: str) -> dict[str, Use]:
-        """By hash, the most recently used first."""
+        """The last use of each of an account's tokens, by hash, the most recent first."""
         account = self.get(account_id)
         return dict(reversed(self.uses.of(account.device_hashes).items())) if account else {}
 
@@ -332,13 +345,16 @@ class Accounts:
         return self.get(caller.id) or caller, token
 
     def revoke(self, staff_id: str, effect_type: str = "account_revoked") -> bool:
-        """False if there is no such account."""
+        """Delete a staff account, by an act in the operators' log. False if there is no such account."""
         data = {"account": staff_id, "role": next(role.value for role in Role if role[0] == staff_id[0])}
         act = Act("token_revoked", data, [{"type": effect_type, "account": staff_id}])
         return bool(self._acts.perform(lambda: [act] if self._redis.hexists(ACCOUNT_RECORDS, staff_id) else []))
 
     def erase(self, account_id: str, along_with: Sequence[Command] = (), reason: str | None = None) -> bool:
-        """It is in no log. For staff, use `revoke`. An operator's `reason` is told to whoever has its token."""
+        """Delete an account, with no entry in any log: for staff, use `revoke`.
+
+        `reason` is told to whoever has its token.
+        """
         while row := self._redis.hget(ACCOUNT_RECORDS, account_id):
             told: list[Command] = []
             if reason and (account := _parse_if_sound(row)):
@@ -361,7 +377,9 @@ class Accounts:
         return None
 
     def reapply(self, account_id: str, access: Access) -> Account | None:
-        """For a restore, which has the record already. Gives the account as it was, if this changes it."""
+        """After a restore, give an account the `access` last recorded. Gives the account as it was, if this changes
+        it.
+        """
         while row := self._redis.hget(ACCOUNT_RECORDS, account_id):
             before = _parse_if_sound(row)
             if before is None or (account := before.with_only(access)) == before:
@@ -371,15 +389,16 @@ class Accounts:
         return None
 
     def distrust(self) -> None:
-        """Read every token and name afresh."""
+        """Drop this process's cache of tokens and names."""
         self._by_token, self._by_id = {}, {}
         self._generation += 1
 
     def generation(self) -> int:
-        """While this number stays the same, what was read of tokens and names holds."""
+        """A number that changes whenever the cache of tokens and names is dropped. Other caches of names go by it."""
         now = self._now()
         age = now - self._checked_at
-        # It asks at half-time, so that on a busy process one request waits for the answer and the others go on.
+        # Ask Redis once half of the time is up, so that on a busy process one request waits for the answer and the
+        # others go on.
         if 0 <= age < (_TRUSTED_FOR_MS if self._is_checking else _TRUSTED_FOR_MS // 2):
             return self._generation
         self._is_checking = True
@@ -402,7 +421,7 @@ class Accounts:
         *,
         is_recorded: bool = False,
     ) -> bool:
-        """Replace a record and its tokens together, unless it is no longer `row`."""
+        """Replace an account's record and its tokens together. False if the stored record is no longer `row`."""
         before, access = _parse_if_sound(row), account.access if account else None
         revokes = row and not is_recorded and (before is None or before.access != access)
         old, new = before.token_hashes if before else set(), account.token_hashes if account else set()
@@ -433,12 +452,15 @@ class Accounts:
 
 
 def changing(account_id: str, **fields: Any) -> dict[str, Any]:
-    """An act's effect. A `name` is given as None, and is the one that `hold_name` has."""
+    """The effect of an act that changes an account. Give a `name` as None: the real one comes from `hold_name`."""
     return {"type": "account_changed", "account": account_id, "fields": fields}
 
 
 def _still_current(caller: Account, stored: Account | None) -> Account:
-    """Refused if the caller's token has been retired since it was checked, so that a thief gets no last word."""
+    """The stored account.
+
+    Raises if the caller's token has stopped working since it was checked, so a thief gets no last word.
+    """
     if stored is None or (caller.caller_hash or caller.token_hash) not in stored.device_hashes:
         raise Unauthenticated("That token has just been replaced or revoked.")
     return stored

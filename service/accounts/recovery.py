@@ -16,8 +16,8 @@ class Recovery:
     accounts: Accounts
 
     def issue(self, player: Account) -> str:
-        """It takes the place of any earlier code, and of a token that one gave and that has not been used."""
-        code = codes.new_code(player.id.removeprefix(_PLAYER))  # It begins with the id, so it needs no index.
+        """Make a recovery code. It replaces any earlier code, and any unused token that such a code gave."""
+        code = codes.new_code(player.id.removeprefix(_PLAYER))  # The code begins with the id, so it needs no index.
 
         def keep(old: Account) -> Account:
             pending = None if old.is_recovering else old.next_token_hash
@@ -27,7 +27,10 @@ class Recovery:
         return code
 
     def recover(self, code: str) -> tuple[Account, str]:
-        """The code works until the new token is first used, so a lost reply locks nobody out."""
+        """Trade a code for a new token.
+
+        The code works until that token is first used, so a lost reply locks nobody out.
+        """
         token, token_hash = new_token()
         unknown = Unauthenticated("That recovery code is unknown, replaced or spent. An operator can give a new token.")
 

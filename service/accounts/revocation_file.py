@@ -12,14 +12,17 @@ from eonlog.files import make_folder, open_new, sync_folder, write_whole
 
 
 class RevocationFile:
-    """A record a line. A second file, the seal, stands for as long as the first has missed nothing."""
+    """A file with one revocation on each line.
+
+    A second file, the seal, stands for as long as the first has missed none.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / "revocations.jsonl"
         self._seal = folder / "revocations.seal"
 
     def lines(self) -> Iterator[bytes]:
-        """Without a torn last one, whose request got no reply."""
+        """The file's lines. A half-written last one is skipped, since its request got no reply."""
         with suppress(FileNotFoundError), self.path.open("rb") as file:
             yield from (line for line in file if line.endswith(b"\n"))
 
@@ -33,7 +36,10 @@ class RevocationFile:
             os.fsync(file.fileno())
 
     def seal(self) -> str | None:
-        """It differs in every copy of the folder, since no tool can copy a file's time of change."""
+        """A text that names this seal, or None if it is broken.
+
+        It differs in every copy of the folder, as no tool can copy a ctime.
+        """
         with suppress(OSError):
             status = self._seal.stat()
             if self._is_only_appended_to():
@@ -41,10 +47,10 @@ class RevocationFile:
         return None
 
     def make_seal(self) -> str | None:
-        """Unless there is one."""
+        """Make the seal unless there is one, and give it."""
         with self._locked() as file:
             if not self.seal():
-                os.utime(file.fileno())  # From now on it counts as only appended to.
+                os.utime(file.fileno())  # From now on the file counts as only appended to.
                 write_whole(self._seal, secrets.token_hex(4).encode())
             return self.seal()
 
@@ -54,7 +60,9 @@ class RevocationFile:
             sync_folder(self._seal.parent)
 
     def _is_only_appended_to(self) -> bool:
-        """A write sets both times. A tool that puts an old copy in its place sets one of them back."""
+        """Whether ctime and mtime agree. A write sets both; a tool that puts an old copy in place sets the mtime
+        back.
+        """
         status = self.path.stat()
         return status.st_ctime_ns == status.st_mtime_ns
 

@@ -21,7 +21,7 @@ log = structlog.get_logger()
 REVOCATIONS = TABLES["revocations"]
 """Hash: the newest record of each id."""
 _UNFILED = ACCOUNTS.key("unfiled")
-"""Hash: those of them that may not be in the file yet."""
+"""Hash: the records that may not be in the data folder's file yet."""
 
 FOLDER = "folder"
 """The id of the record that says which data folder has all of this store's revocations, if any has."""
@@ -44,7 +44,10 @@ class Access(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class Revocation(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What is left. Grants are recorded too, or an earlier record would take them away."""
+    """What is left of an account's access, an invitation or a title.
+
+    Grants are recorded too, or an earlier record would undo them.
+    """
 
     id: str
     at: int = 0
@@ -53,10 +56,13 @@ class Revocation(msgspec.Struct, frozen=True, omit_defaults=True):
     uses_left: int | None = None
     seal: str | None = None
     grounds: dict[str, Any] | None = None
-    """Of a title's removal: its `reason`, and when it came as `at`."""
+    """For a title's removal: its `reason`, and its time `at`."""
 
     def outdates(self, other: "Revocation | None") -> bool:
-        """What is gone stays gone, even if a restored store that did not know has changed it since."""
+        """Whether this record wins over another.
+
+        What is gone stays gone, even if a restored store has changed it since.
+        """
         return other is None or (self.gone, self.at) > (other.gone, other.at)
 
 
@@ -67,7 +73,7 @@ def parse(row: bytes | None) -> Revocation | None:
 
 
 class Newest(dict[str, Revocation]):
-    """Of each id."""
+    """The newest revocation of each id."""
 
     def __init__(self, rows: Iterable[bytes] = ()) -> None:
         self.is_damaged = False
@@ -93,7 +99,9 @@ class Revocations:
     now: Callable[[], int]
 
     def recording(self, record: Revocation) -> list[Command]:
-        """For the write that makes the change. Call `file_new` after it."""
+        """Commands that store a record, to go into the write that makes the change. Call `file_new` after that
+        write.
+        """
         before = self.redis.hget(REVOCATIONS, record.id) or b""
         at = max(self.now(), last.at + 1 if (last := parse(before)) else 0)
         row = msgspec.json.encode(msgspec.structs.replace(record, at=at))
@@ -101,7 +109,9 @@ class Revocations:
         return [("EXPECT", REVOCATIONS, record.id, before), *(("HSET", key, record.id, row) for key in keys)]
 
     def file_new(self) -> None:
-        """Also those of a process that was killed before it got this far."""
+        """Append new records to the data folder's file, including those of a process that was killed before it
+        could.
+        """
         if rows := self.redis.hgetall(_UNFILED):
             self._append(rows.values())
         for field, row in rows.items():
@@ -111,7 +121,7 @@ class Revocations:
         return Newest(row for _, row in self.redis.hscan_iter(REVOCATIONS, count=1000))
 
     def take_over(self, records: Newest) -> None:
-        """For a restore. They keep their times, so that a later one that turns up still wins."""
+        """After a restore, store these records. They keep their times, so that a later one that turns up still wins."""
         for record in records.values():
             before = self.redis.hget(REVOCATIONS, record.id) or b""
             if record.outdates(parse(before)):

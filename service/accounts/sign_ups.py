@@ -18,7 +18,9 @@ from eonlog.service.limits import SIGN_UPS
 from eonlog.service.limits.allowances import Allowances
 
 _REPEATABLE_FOR_SECONDS = 600
-"""And only from the same address. A repeat gets the token, and the key may be easy to guess."""
+"""How long a sign-up can be repeated, and only from the same address: a repeat gets the token, and its key may be
+guessable.
+"""
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class SignUps:
     def sign_up(
         self, name: str, address: str, invitation: str | None, by: Account | None, idempotency_key: str | None
     ) -> tuple[Account, str]:
-        """An operator can always sign someone up."""
+        """Create a player, and give the account and its token. An operator can always sign someone up."""
         admits = "open" if by and by.role is Role.OPERATOR else self.admits
         if admits == "oidc":
             raise Forbidden("Signing up here is through a provider. Send its id token to POST /v1/sign-in.")
@@ -42,7 +44,7 @@ class SignUps:
         needs_invitation = admits == "invite"
         note = ACCOUNTS.key("sign-up", sha256(orjson.dumps([address, idempotency_key])).hexdigest())
         while True:
-            # Before the note is read, or a twin could spend the last use in between.
+            # Read the invitation before the note, or a repeat of this request could spend the last use in between.
             commands: list[Command] = self.invitations.spending(invitation) if needs_invitation else []
             if idempotency_key and (first_salt := self.redis.hget(note, "salt")):
                 return self._repeat(first_salt, name)
@@ -61,12 +63,13 @@ class SignUps:
     def with_identity(
         self, identity: Identity, name: str, address: str, invitation: str | None
     ) -> tuple[Account, str] | None:
-        """None if it must be tried again, as when the identity has just got an account."""
+        """Sign up an identity. None if the caller must try again, as when the identity has just got an account."""
         self._count(address)
         if self.admits != "invite":
             return self.vouched_for(identity, name)
         if not (spending := self.invitations.spending(invitation)):
-            if self.redis.hexists(ACCOUNT_IDENTITIES, identity.key):  # A twin has spent the last use.
+            # A concurrent request for this identity spent the last use.
+            if self.redis.hexists(ACCOUNT_IDENTITIES, identity.key):
                 return None
             raise _not_invited(invitation)
         made = self.vouched_for(identity, name, spending)
@@ -92,7 +95,10 @@ class SignUps:
         return account, token
 
     def _token(self, salt: bytes) -> tuple[str, str]:
-        """It takes the keyring, so that the salt in Redis gives no token away."""
+        """The token for a salt, and its hash.
+
+        Making it takes the signing key, so the salt in Redis gives no token away.
+        """
         return new_token(sha256(self.keyring.signing_key.sign(b"eonlog-sign-up/1\n" + salt).encode()).digest())
 
 

@@ -1,4 +1,4 @@
-"""When each token was last used, and from what. No backup has it, and it changes no account's record."""
+"""When each token was last used, and from what device. This is in no backup, and changes no account's record."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -15,9 +15,10 @@ from eonlog.parallel import in_batches
 ACCOUNT_TOKENS = ACCOUNTS.key("tokens")
 """Hash: a token's hash to its account's id."""
 TOKEN_USES = ACCOUNTS.key("token-uses")
-"""Hash: by a token's hash."""
+"""Hash: each token's last `Use`, by the token's hash."""
 
-# What a User-Agent may hold, and what to call it. Browsers also name those that they descend from, so the first counts.
+# Words in a User-Agent, and what to call each. Browsers also name those that they descend from, so the first match
+# counts.
 _PROGRAMS = {
     "Edg": "Edge", "Firefox": "Firefox", "FxiOS": "Firefox", "Chrome": "Chrome", "CriOS": "Chrome", "Safari": "Safari",
     "python": "Python", "node": "Node", "curl": "curl",
@@ -45,18 +46,21 @@ class TokenUses:
         self._unsaved: dict[str, tuple[int, str]] = {}
 
     def note(self, token: str, user_agent: str) -> None:
-        """In memory only, since every action comes this way."""
+        """Note a use in memory only, since every action comes this way. `save` writes it to Redis."""
         self._unsaved[token] = self._now(), user_agent[:300]
 
     def save(self) -> None:
-        """A use that Redis does not take is dropped: the token's next one makes up for it."""
+        """Write the noted uses to Redis. If that fails they are dropped: each token's next use makes up for it."""
         unsaved, self._unsaved = self._unsaved, {}
         with suppress(RedisError):
             for some in in_batches(list(unsaved.items()), 200):
                 self._save({hash_of(token): Use(at, _device(agent)) for token, (at, agent) in some})
 
     def _save(self, uses: Mapping[str, Use]) -> None:
-        """A token keeps its first device, since another uses it for a moment to get a token of its own."""
+        """Store uses.
+
+        A token keeps its first device, since a new device borrows it for a moment to get a token of its own.
+        """
         hashes = list(uses)
         rows = {
             each: msgspec.json.encode(Use(max(before.at, uses[each].at), before.device or uses[each].device))
@@ -68,7 +72,7 @@ class TokenUses:
             self._redis.hdel(TOKEN_USES, *ended)
 
     def of(self, token_hashes: Sequence[str]) -> dict[str, Use]:
-        """The least recently used first."""
+        """The last use of each of these tokens, the least recent first."""
         self.save()
         return dict(sorted(self._stored(token_hashes).items(), key=lambda pair: pair[1].at))
 

@@ -1,1 +1,1 @@
-"""What operators do to the store: backups, archiving, importing and rebuilding."""
+"""What operators do to the store: backups, archiving, importing, rebuilding, erasure, rulings and migrations."""

@@ -30,7 +30,7 @@ class ArchiveQueue:
                 yield "ZADD", FINISHED, at, f"{note.stream} {note.id}"
 
     def _ended_at(self, match_id: str) -> int | None:
-        """Unchecked, since a log is verified before it is moved."""
+        """When a match ended, or None. The log is not checked here, since it is verified before it is moved."""
         with suppress(CorruptLog, ValueError, LookupError, TypeError):
             if (last := self._store.last(match_id)) and (event := last.event)["type"] == "match_ended":
                 return int(event["at"])

@@ -1,4 +1,4 @@
-"""Moves finished matches from Redis to the archive. It may be killed at any step, and may run beside a twin."""
+"""Moves finished matches from Redis to the archive. It may be killed at any step, and several may run at once."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -36,10 +36,10 @@ _TRY_AGAIN_MS = 3_600_000
 class Tally:
     archived: int = 0
     waiting: int = 0
-    """Old enough, but a read model has yet to pass their end."""
+    """Matches that are old enough, but whose end a read model has yet to reach."""
     failed: dict[str, str] = field(default_factory=dict)
     awaits_processes: bool = False
-    """Some have yet to show that they share the archive, which takes them a few seconds."""
+    """Some processes have yet to show that they share the archive, which takes them a few seconds."""
 
 
 class Archivist:
@@ -70,7 +70,7 @@ class Archivist:
         return int(self._redis.zcount(FINISHED, "-inf", self._cutoff()))
 
     def move_some(self, tally: Tally, advance: Callable[[], None] = lambda: None) -> bool:
-        """True if there may be more."""
+        """Archive a batch of matches. True if there may be more."""
         entries = [entry.decode() for entry in self._redis.zrangebyscore(FINISHED, "-inf", self._cutoff(), 0, _LOOK_AT)]
         unread = [self._feed.first_unread(follower.cursors()[0]) for follower in self._followers] if entries else []
         ready = [entry for entry in entries if all(_has_passed(ids, entry) for ids in unread)]
@@ -80,7 +80,7 @@ class Archivist:
             return False
         if ready:
             self._require_the_same_archive()
-        random.shuffle(ready)  # So that twins seldom take the same.
+        random.shuffle(ready)  # So that two workers seldom take the same match.
         for entry in islice(ready, _MOVE_AT_ONCE):
             match_id = entry.partition(" ")[0]
             try:
@@ -98,7 +98,10 @@ class Archivist:
         return self._now() - self._after_seconds * 1000
 
     def _require_the_same_archive(self) -> None:
-        """Or some matches would be in the archive that all share now, and the rest in one that they had before."""
+        """Raise if this archive lacks a file that was archived before.
+
+        Otherwise matches would be split over two archives.
+        """
         earlier = (self._redis.get(NEWEST_FILE) or b"").decode() or self._any_file()
         if earlier and self._archive.get(earlier) is None:
             raise ArchiveUnavailable(
@@ -107,7 +110,7 @@ class Archivist:
             )
 
     def _any_file(self) -> str | None:
-        """A restored store has archived matches, and no record of the last."""
+        """The name of any archived match's file, for a store that has no record of the newest."""
         archived = (match for match, head in self._store.heads() if head.endswith(f":{ARCHIVED}"))
         return next((file_name(match, self._store.head(match)) for match in archived), None)
 

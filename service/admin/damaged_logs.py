@@ -1,4 +1,4 @@
-"""What operators can do about a damaged log of any kind: take it away as it is, and close it."""
+"""What operators can do about a damaged log of any kind: download it as it is, and close it."""
 
 from base64 import b64encode
 from contextlib import suppress
@@ -60,7 +60,7 @@ class DamagedLogs:
         self.acts.on("log_closed", self._close)
 
     def as_stored(self, caller: Caller, stream: str) -> tuple[bytes, bool]:
-        """Unchecked, and from no cache. With True, it is the archive's own file."""
+        """A log's bytes, unchecked and from no cache, and whether they are the archive's own gzip file."""
         account, store = caller.require(Role.OPERATOR, Role.AUDITOR), self.operators_log.store
         head, entries = store.entries(_known_name(stream))
         if not (head or entries):
@@ -71,7 +71,7 @@ class DamagedLogs:
             if not caller.is_operator:
                 raise Forbidden("Until a match is finished or closed, only an operator may have its log's secrets.")
             self.queries.looks.at_stored_log(account.id, stream, len(entries))
-            _, entries = store.entries(stream)  # With the mark.
+            _, entries = store.entries(stream)  # Again, now with the event that marks this look.
         records = [_as_record(stream, *entry) for entry in paced(entries)]
         header, *lines = self._export(stream, [*filter(None, records)]).lines(paced)
         sound = iter(lines)
@@ -79,7 +79,7 @@ class DamagedLogs:
         return b"".join((header, *in_order)), False
 
     def close(self, caller: Caller, stream: str, reason: str) -> dict[str, Any]:
-        """What the operators' log says of it."""
+        """Close a damaged log, and give what the operators' log says of the closing."""
         account, kind = caller.require(Role.OPERATOR), LogKind.of(_known_name(stream))
 
         def decide() -> list[Act]:
@@ -89,7 +89,7 @@ class DamagedLogs:
             closing = {"account": account.id, "match": stream, "cause": cause, "reason": reason}
             if kind is not LogKind.OPERATORS:
                 return [] if is_closed else [Act(_CLOSED[kind], closing, [{"type": "log_closed"}])]
-            if cause:  # It is still written to, so it can be damaged and closed again.
+            if cause:  # The operators' log is still written to, so it can be damaged and closed again.
                 self.operators_log.close_damage(closing)
             self.matches.damage.clear(stream)
             return []
@@ -114,7 +114,7 @@ class DamagedLogs:
         self.matches.damage.close(stream, reason)
 
     def _closings(self) -> dict[str, dict[str, Any]]:
-        """The newest for each log. Only events that bear our signature are believed."""
+        """The newest closing of each log. Only events that bear our signature are believed."""
         check, found = self.operators_log.check, dict[str, dict[str, Any]]()
         for _, record in paced(check.stored()):
             for event_type in (*_CLOSED.values(), DAMAGE_CLOSED):
@@ -151,7 +151,9 @@ class DamagedLogs:
         return self.queries.summary(stream) is not None or self.ledger.indexes([stream]) != [None]
 
     def _export(self, stream: str, records: list[Record]) -> Export:
-        """With as much of an export's header as the damage allows, so that `eonlog verify` can say where it is."""
+        """An export with as much of its header as the damage allows, so that `eonlog verify` can say where the damage
+        is.
+        """
         pack: dict[str, Any] = {}
         with suppress(LookupError, TypeError, MissingPack):
             terms = records[0].event["data"]
@@ -182,7 +184,7 @@ def _known_name(stream: str) -> str:
 
 
 def _as_record(stream: str, entry_id: bytes, words: list[bytes]) -> Record | None:
-    """None unless a line of an export can hold the entry, and be read back as the same bytes."""
+    """An entry as a record. None unless a line of an export can hold it, and be read back as the same bytes."""
     with suppress(ValueError, LookupError, TypeError, CorruptLog):
         record = record_of(stream, entry_id, words[1], words[3])
         is_usual = words[::2] == [b"event", b"seal"] and entry_id == f"{record.event['seq']}-0".encode()

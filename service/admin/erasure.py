@@ -1,4 +1,7 @@
-"""Erasing an account. One write shuts it and makes a job of the rest, which workers finish whatever crashes."""
+"""Erasing an account.
+
+One write deletes it and schedules sweeps of its other data, which workers finish after any crash.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -29,7 +32,7 @@ from eonlog.service.matches.access import Caller
 from eonlog.service.matches.commands import Commands
 
 ERASED = "account_erased"
-"""The type of an act's effect, which has the `account`."""
+"""The type of the effect by which an act erases an `account`."""
 
 _DUE = ACCOUNTS.key("erasures")
 """Sorted set: `ACCOUNT SECONDS` for each sweep that is still to come, by its time."""
@@ -54,14 +57,14 @@ class Erasure:
         self.acts.on(ERASED, lambda effect, event: self._begin(effect["account"], event["data"].get("reason")))
 
     def begin(self, account_id: str) -> None:
-        """By the account itself."""
+        """Erase an account at its own request."""
         if is_staff_id(account_id):
             self.accounts.revoke(account_id, ERASED)
         else:
             self._begin(account_id)
 
     def order(self, caller: Caller, player_id: str, reason: str) -> None:
-        """By an operator. For a player who is erased already, it does nothing."""
+        """Erase a player at an operator's request. For a player who is erased already, it does nothing."""
         data = {"account": caller.require(Role.OPERATOR).id, "player": player_id, "reason": reason}
         if not (player_id.startswith(f"{Role.PLAYER[0]}_") and self.accounts.has_existed(player_id)):
             raise NotFound("There is no such player.")
@@ -72,11 +75,15 @@ class Erasure:
         now = self.now()
         sweeps = [("ZADD", _DUE, now + 1000 * after, f"{account_id} {after}") for after in _SWEEPS_AFTER_SECONDS]
         if self.accounts.erase(account_id, [*sweeps, purge_request()], reason):
-            with suppress(RedisError, Contended):  # Rivals need not wait for a worker, but a worker will come.
+            # Sweep now, so that rivals need not wait. If it fails, a worker will.
+            with suppress(RedisError, Contended):
                 self._sweep(account_id)
 
     def repeat(self, account_id: str) -> bool:
-        """For a restore, which may have brought back the account, or only what was not swept yet. True if the first."""
+        """Erase again after a restore, which may have brought back the account or only its data.
+
+        True if the account was back.
+        """
         was_back = self.accounts.erase(account_id)
         self._sweep(account_id)
         self.redis.execute_command(*purge_request())
@@ -95,7 +102,7 @@ class Erasure:
         return bool(due)
 
     def _sweep(self, account_id: str) -> None:
-        """Each step is safe to repeat."""
+        """Remove what an erased account has left elsewhere. Each step is safe to repeat."""
         caller = Caller(Account(account_id, Role.PLAYER, "", 0, ""))
         self.tournaments.forget(caller)
         self.matchmaker.give_up(account_id)
@@ -105,7 +112,7 @@ class Erasure:
             keeper.forget(account_id)
 
     def _give_up_seats(self, caller: Caller, account_id: str) -> None:
-        """So that nobody waits for them."""
+        """Decline, leave or resign the account's unfinished matches, so that nobody waits for it."""
 
         def decline(draft: Draft, _: History) -> None:
             if (seat := draft.match.terms.seat_reserved_for(account_id)) is not None:

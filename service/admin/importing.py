@@ -33,7 +33,7 @@ class Importer:
     now: Callable[[], int]
 
     def import_match(self, export: Export, public_keys: Iterable[str]) -> bool:
-        """False if this very log is here already."""
+        """Verify and store a match. False if this very log is here already."""
         keys = by_id(public_keys)
         verdict = verify(export, self.games, keys=keys)
         if not verdict.ok or verdict.final is None:

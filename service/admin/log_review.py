@@ -16,12 +16,12 @@ MOST_ENTRIES_A_SEARCH = 5000
 _MOST_FAULTS_LISTED = 20
 _LONGEST_GAP_IN_A_RUN_MS = 10 * 60_000
 _LATEST_TIME = 2**47
-"""In the year 6429. A later one may have no date."""
+"""A time in the year 6429. A later one may not fit in a date."""
 
 
 @dataclass(frozen=True, slots=True)
 class _Entry:
-    """One that has a fault shows what it claims, as far as that can be read."""
+    """An entry of the log. One that has a fault shows what it claims, as far as that can be read."""
 
     id: str
     record: Record
@@ -32,7 +32,10 @@ class _Entry:
 
     @property
     def is_a_step(self) -> bool:
-        """What a replay or a live audit notes for each event. An export is never folded in among them."""
+        """Whether it is a look such as a replay or a live audit makes at each event.
+
+        Runs of those are one row; exports never are.
+        """
         return not self.fault and self.type == "secrets_read" and self.data["read"] in ("match", "events")
 
     def goes_on_from(self, earlier: "_Entry") -> bool:
@@ -60,7 +63,10 @@ class LogReview:
     def rows(
         self, limit: int, cursor: str | None, event_type: str | None, account: str | None, text: str
     ) -> tuple[list[dict[str, Any]], str | None]:
-        """With the next cursor. A search that has read its fill stops early, even with no row."""
+        """A page of rows, and the next cursor.
+
+        A search stops after `MOST_ENTRIES_A_SEARCH` entries, even if it has no row.
+        """
         runs: list[list[_Entry]] = []
         entries, read_to = self._entries(cursor), None
         for entry in islice(entries, MOST_ENTRIES_A_SEARCH):
@@ -76,7 +82,10 @@ class LogReview:
         return [self._describe(run) for run in runs], read_to
 
     def check(self) -> dict[str, Any]:
-        """The whole log, as it is stored now. It also gives what the log can be searched by."""
+        """Check the whole log as it is stored now.
+
+        It also gives the types and accounts that the log can be searched by.
+        """
         faults: dict[int, str] = {}
         if fault := self.log.check.end().fault:
             faults[fault.seq] = _sentence(fault.cause)

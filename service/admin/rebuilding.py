@@ -75,7 +75,10 @@ class Rebuilder:
         return report
 
     def _inspect_the_rest(self, report: Rebuilt) -> None:
-        """A log that has lost its head is known only by its row, or by an earlier note of its damage."""
+        """Check the other logs.
+
+        One that has lost its head is known only by its row, or by an earlier note of its damage.
+        """
         with _reporting(report, OPERATORS_LOG):
             self.operators_check.inspect()
         tournaments = filter(is_tournament, dict(self.store.heads([OTHER_LOGS])))

@@ -48,7 +48,7 @@ class Results:
         return on_loop(self.queries.find(caller, match_id)).match
 
     def _rule(self, caller: Caller, match: Match, reason: str, winners: list[int] | None) -> Match:
-        """No winners at all is a void. If the last ruling says the same, nothing changes."""
+        """Rule on a match: `winners` of None voids it. If the last ruling says the same, nothing changes."""
 
         def decide() -> list[Act]:
             [earlier] = self.rulings.of([match.id])

@@ -1,1 +1,1 @@
-"""The HTTP API."""
+"""The HTTP API: its routes, the checks that every request passes, its schemas and its servers."""

@@ -36,7 +36,7 @@ _TEXTS = ("text/", "application/json", "application/x-ndjson", "application/java
 
 
 class App(Flask):
-    """Its URL map is the only place that knows the routes' paths. The event loop asks it too."""
+    """The app's URL map is the only place that knows the routes' paths. The event loop asks it too."""
 
     def __init__(self, service: Service) -> None:
         super().__init__("eonlog", static_folder=None)
@@ -100,7 +100,7 @@ def _compress(request: Request, answer: Reply | Response | None, response: Respo
 
 
 def _compress_file(request: Request, response: Response) -> None:
-    """A range is of the plain file. The compressed one has other bytes, so its ETag is weak."""
+    """Compress a static file, unless a range is asked for. The compressed bytes differ, so their ETag is weak."""
     is_large = (response.content_length or 0) >= FEWEST_BYTES
     if (
         response.status_code in (200, 304)
@@ -117,7 +117,7 @@ def _compress_file(request: Request, response: Response) -> None:
 
 
 def _read_body() -> bytes:
-    """One byte more than is allowed, so that a chunked body is refused rather than cut short."""
+    """The body, up to one byte more than is allowed, so that a chunked body is refused rather than cut short."""
     if (flask.request.content_length or 0) > MOST_BODY_BYTES:
         return bytes(MOST_BODY_BYTES + 1)
     body, stream = b"", flask.request.stream

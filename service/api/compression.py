@@ -1,4 +1,7 @@
-"""gzip for replies and streams, in which a part is only ever compressed against parts of its own context.
+"""gzip for replies and streams, such that sizes give no secret away.
+
+A body comes in parts, each with a context (see `service/matches/parts.py`). A part is only ever compressed against
+parts of its own context.
 
 A context's deflater is given zeros in place of all the other parts. So it never sees them, and the distances that it
 writes are still right for a reader, to whom it is all one ordinary gzip stream. JSON and frames hold no zero byte.
@@ -38,7 +41,7 @@ _FILES_KEPT = 256
 
 
 def negotiate(request: Request, headers: Any) -> bool:
-    """For a reply that could be compressed: whether it is to be. Its headers then say so."""
+    """Whether the client takes gzip. If so, the reply's headers are set to say that it is compressed."""
     headers["Vary"] = f"{headers['Vary']}, Accept-Encoding" if "Vary" in headers else "Accept-Encoding"
     if is_wanted := _accepts_gzip(request.headers.get("accept-encoding", "")):
         headers["Content-Encoding"] = "gzip"
@@ -46,13 +49,13 @@ def negotiate(request: Request, headers: Any) -> bool:
 
 
 def is_for_anyone(request: Request) -> bool:
-    """A rival could make the same request, so its reply has no secret."""
+    """Whether a rival could make the same request, so that its reply has no secret."""
     headers = request.headers
     return request.method in ("GET", "HEAD") and "authorization" not in headers and "eonlog-invite" not in headers
 
 
 def worth_compressing(request: Request, body: bytes) -> Parted | None:
-    """Nothing is compressed unless it is known where its secrets are."""
+    """The body in parts, or None if it is too short to compress, or it is not known where its secrets are."""
     if len(body) < FEWEST_BYTES:
         return None
     if isinstance(body, Parted):
@@ -70,7 +73,7 @@ def gzipped_file(content: bytes) -> bytes:
 
 
 async def compress_stream(reply: Reply) -> None:
-    """Each write can be read in full as soon as it arrives."""
+    """Make a reply's stream gzip, so that each write can be read in full as soon as it arrives."""
     assert reply.rest
     reply.rest = _compressed(reply.body, reply.rest)
     reply.body = await anext(reply.rest)
@@ -88,17 +91,20 @@ async def _compressed(chunk: bytes | None, rest: Stream) -> Stream:
                 chunk = _deflated_for_many(before, parts, gap)
             if any(context for context, _ in parts):
                 before, gap = _end_of(parts), 0
-            else:  # A comment must not cost the next frame its dictionary.
+            else:  # A keep-alive comment must not cost the next frame its dictionary.
                 gap = min(gap + sum(len(data) for _, data in parts), _WINDOW_BYTES)
             del parts
             yield head + chunk
-            del chunk  # Or every idle stream would keep its last frame.
+            del chunk  # Otherwise every idle stream would keep its last frame.
             head, chunk = b"", await anext(rest, None)
     yield _trailer(crc, length)
 
 
 def _end_of(parts: Sequence[Part]) -> tuple[Part, ...]:
-    """About one frame, which ends with its view. While the match stands there, its cache holds those bytes anyway."""
+    """The end of a write, about one frame, to be the next write's dictionary.
+
+    Its view is bytes that the match's cache holds anyway.
+    """
     room = min(_BYTES_KEPT_BESIDE_THE_VIEW + max([len(data) for _, data in parts[-3:]]), _WINDOW_BYTES)
     kept = []
     for context, data in reversed(parts):
@@ -109,7 +115,9 @@ def _end_of(parts: Sequence[Part]) -> tuple[Part, ...]:
 
 
 def _deflated(before: tuple[Part, ...], parts: tuple[Part, ...], gap: int = 0) -> bytes:
-    """Blocks that end on a whole byte. The reader has had `before`, and then `gap` bytes that are of no use."""
+    """Deflate parts into blocks that end on a whole byte. The reader has had `before`, and then `gap` bytes of no
+    use.
+    """
     blocks: list[bytes] = []
     sent, position = [*before, (None, bytes(gap))], 0
     deflaters: dict[str, tuple[Any, int]] = {}
@@ -133,7 +141,7 @@ def _deflated(before: tuple[Part, ...], parts: tuple[Part, ...], gap: int = 0) -
 
 
 _deflated_for_many = lru_cache(_WRITES_SHARED)(_deflated)
-"""A match's spectators are served one after another, with the same frame after the same one."""
+"""Cached, since a match's spectators are served one after another, each with the same frame after the same frame."""
 
 
 def _stored(data: bytes) -> Iterator[bytes]:

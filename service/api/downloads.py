@@ -8,6 +8,6 @@ BYTES = "application/octet-stream"
 
 
 def download(request: Request, data: bytes, content_type: str, or_as: str, filename: str | None = None) -> Reply:
-    """`or_as` is the route's. The bytes are the same under either type."""
+    """A file as a reply. It has the type `or_as` if `Accept` asks for that; the bytes are the same."""
     headers = {"Content-Disposition": f'attachment; filename="{filename}"'} if filename else None
     return reply(data, headers=headers, content_type=or_as if request.headers.get("accept") == or_as else content_type)

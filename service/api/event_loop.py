@@ -36,7 +36,7 @@ class LoopApp:
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         headers = _headers_of(scope["headers"])
         query = quote(scope["query_string"], safe=_ASCII) if scope["query_string"] else ""
-        # Here for every route, so that a slow sender holds no thread.
+        # Read the body here for every route, so that a slow sender holds no thread.
         body = await _read_body(headers, receive)
         if body is None:
             return
@@ -63,7 +63,7 @@ class LoopApp:
             hung_up.cancel()
 
     def _look_up(self, method: str, path: str) -> tuple[Route | None, Any]:
-        """Flask says what is wrong with a path or a method, and answers OPTIONS."""
+        """The route and the parts of its path. No route for a wrong path or method, or OPTIONS: Flask answers those."""
         try:
             endpoint, parts = self._urls.match(path, method)
         except HTTPException:
@@ -88,7 +88,7 @@ class LoopApp:
             reply.body = b""
             while chunk is not None and request.method != "HEAD":
                 await send({"type": "http.response.body", "body": chunk, "more_body": True})
-                del chunk  # Or every idle stream would keep its last frame.
+                del chunk  # Otherwise every idle stream would keep its last frame.
                 chunk = await anext(stream, None)
         await send({"type": "http.response.body"})
 
@@ -122,7 +122,7 @@ def _headers_of(sent: Iterable[tuple[bytes, bytes]]) -> dict[str, str]:
 
 
 async def _read_body(headers: dict[str, str], receive: Receive) -> bytes | None:
-    """At most one byte more than is allowed, for the route to refuse. None if the client has gone."""
+    """The body, up to one byte more than is allowed, for the route to refuse. None if the client has gone."""
     if int(headers.get("content-length", 0)) > MOST_BODY_BYTES:
         return bytes(MOST_BODY_BYTES + 1)
     body = b""

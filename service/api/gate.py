@@ -77,7 +77,10 @@ class Gate:
         return self._addresses.is_on_this_host(peer) and _PROXY_HEADERS.isdisjoint(headers)
 
     def admit(self, request: Request, route: Route | None) -> Reply | None:
-        """A reply, if the request goes no further."""
+        """Count a request against the limits.
+
+        Gives a reply if it goes no further: a refusal, or the answer to a preflight.
+        """
         try:
             if self.rates and (route is None or route.limit is not Limit.NONE or request.headers.get("authorization")):
                 request.counted_against = self.rates.admit(request.address, request.token)
@@ -131,7 +134,9 @@ class Gate:
     def _counting_work(
         self, request: Request, route: Route, cpu_time: Callable[[], float] = lambda: 0
     ) -> Iterator[None]:
-        """A request that turns out to be heavy holds one of the caller's slots for such, until its reply begins.
+        """Charge a request's work to its caller.
+
+        One that turns out to be heavy also holds a slot until its reply begins.
 
         It is charged its thread's `cpu_time`. One on the loop has no thread, and is charged its slices of paced work.
         """
@@ -164,15 +169,19 @@ class Gate:
         return problem_for(error)
 
     async def _until_refused(self, stream: Stream, held: ExitStack) -> Stream:
-        """It then ends with no `end` frame: the client asks again, and is told why."""
+        """Pass a stream on until it is refused.
+
+        It then ends with no `end` frame, so the client asks again and is told why.
+        """
         with held, suppress(Refusal, *UNAVAILABLE):
             self._metrics.count_streams(1)
             held.callback(self._metrics.count_streams, -1)
             async with aclosing(stream):
-                yield b""  # Taken at once, since closing a generator that has not started would free nothing.
+                # The caller takes this at once, since closing a generator that has not started frees nothing.
+                yield b""
                 async for chunk in stream:
                     yield chunk
-                    del chunk  # Or every idle stream would keep its last frame.
+                    del chunk  # Otherwise every idle stream would keep its last frame.
 
     def _record(self, request: Request, route: Route | None, rule: str, status: int) -> None:
         now, method = perf_counter(), request.method if request.method in _METHODS else "other"
@@ -199,7 +208,7 @@ async def _answer(request: Request, route: Route, parts: Mapping[str, Any], body
 
 
 def _log(request: Request, method: str, rule: str, status: int, now: float) -> None:
-    """The route's pattern and never the URL, in which a caller may have put anything."""
+    """Log a request, with the route's pattern and never the URL, in which a caller may have put anything."""
     known = {"account": request.counted_against, "limit": request.refused_by}
     write = log.warning if request.refused_by or status >= 500 else log.info
     write(

@@ -7,7 +7,7 @@ import asyncio
 from typing import Any
 
 _MOST_BYTES_HELD = 32_768
-"""Beyond that they are sent at once, so that a slow reader still holds back whoever writes."""
+"""More than this is sent at once, so that a slow reader still holds back whoever writes."""
 
 
 class HeldWrites:

@@ -25,7 +25,7 @@ READ_MODEL = component("ReadModelStatus", record({"name": TEXT, "lag_seconds": _
 
 
 def describe_lanes(lag: Lag) -> list[dict[str, Any]]:
-    """Each that is expected, whether or not it has a worker."""
+    """Every lane, whether or not it has a worker."""
     seen, waits = lag.heartbeats.last_seen(), lag.of_queues()
     return [
         {"lane": lane, "workers": workers, "seen_at": timestamp(seen.get(lane))}

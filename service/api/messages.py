@@ -28,13 +28,13 @@ class Request:
     # The gate fills these in.
     id: str = ""
     address: str = ""
-    """The caller's, behind any trusted proxy."""
+    """The caller's address, behind any trusted proxy."""
     counted_against: str | None = None
-    """An account's id. This is no authentication."""
+    """The id of the account whose rate the request counts against. This is no authentication."""
     refused_by: str | None = None
-    """The name of a limit."""
+    """The name of the limit that refused the request."""
 
-    # And the route these, before it calls its view.
+    # The route fills these in, before it calls its view.
     caller: Caller = field(default_factory=Caller)
     query: dict[str, Any] = field(default_factory=dict)
     body: dict[str, Any] = field(default_factory=dict)
@@ -68,19 +68,21 @@ class Reply:
 def reply(
     value: Any, status: int = 200, headers: Mapping[str, str] | None = None, content_type: str = "application/json"
 ) -> Reply:
-    """Ready bytes: dumping through marshmallow would cost eighty times as much. Tests hold replies to their schemas."""
+    """A reply of JSON, or of ready bytes. marshmallow would cost eighty times as much, so only tests check replies'
+    schemas.
+    """
     body = value if isinstance(value, bytes) else orjson.dumps(value)
     return Reply(status, {"Content-Type": content_type, **(headers or {})}, body)
 
 
 def without_secrets(answer: Reply) -> Reply:
-    """It holds no hand, invite or token, so it may be compressed whole."""
+    """Mark a reply as holding no hand, invite or token, so that it may be compressed whole."""
     answer.body = parted((NO_SECRETS, answer.body))
     return answer
 
 
 def parted_page(items: Iterable[bytes], cursor: str | None) -> Reply:
-    """Of items that are JSON already, and keep their parts."""
+    """A page of items that are JSON already. They keep their parts, for compression."""
     parts: list[Part] = [(None, b'{"items":[')]
     for number, item in enumerate(items):
         (context, first), *rest = parts_of(item)
@@ -97,7 +99,7 @@ def page(items: list[Any], cursor: str | None = None) -> Reply:
 
 
 def page_of(items: list[Any], limit: int, cursor: int) -> Reply:
-    """For a short list held whole, whose cursor is an offset."""
+    """A page of a short list that is held whole. The cursor is an offset."""
     end = cursor + limit
     return page(items[cursor:end], str(end) if end < len(items) else None)
 

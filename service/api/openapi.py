@@ -61,7 +61,10 @@ def describe_api(groups: Sequence[Routes], games: Games) -> dict[str, Any]:
 
 
 def _with_views(match: JsonSchema, games: Games) -> JsonSchema:
-    """`game` tells which view it is. That is said under `allOf`, so that a generator still makes one class of it."""
+    """A match's schema, with its `view` chosen by `game`.
+
+    The choice is under `allOf`, so a generator still makes one class.
+    """
     views = {game.id: {"$ref": f"#/components/schemas/{_prefix(game)}View"} for game in games.values()}
     cases = [record({"game": exactly(game), "view": or_null(view)}) for game, view in views.items()]
     properties = match["properties"] | {"view": {"anyOf": [*views.values(), {"type": "null"}]}}
@@ -69,7 +72,9 @@ def _with_views(match: JsonSchema, games: Games) -> JsonSchema:
 
 
 def _reword_defaults(schema: JsonSchema) -> None:
-    """openapi-typescript takes a field with a `default` to be required."""
+    """Move each `default` into its description, since openapi-typescript takes a field with a `default` to be
+    required.
+    """
     for name, field in schema.get("properties", {}).items():
         if "default" in field and name not in schema.get("required", ()):
             field["x-default"] = default = field.pop("default")
@@ -108,7 +113,7 @@ def _prefix(game: Game[Any]) -> str:
 
 
 def view_schemas(game: Game[Any]) -> dict[str, dict[str, Any]]:
-    """`EpochView`, and the parts that it refers to, each with the game's name in front."""
+    """The schemas of a game's view, such as `EpochView`, and of its parts, each with the game's name in front."""
     prefix = _prefix(game)
     template = f"#/components/schemas/{prefix}{{name}}"
     (view,), parts = msgspec.json.schema_components([game.view_type], ref_template=template)

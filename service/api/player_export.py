@@ -23,11 +23,11 @@ from eonlog.service.matches.titles import reason_key
 from eonlog.service.wiring import Service
 
 Page: TypeAlias = tuple[list[Any], str | None]
-"""Rows, and the place after which more may follow."""
+"""Rows, and the cursor from which more may follow."""
 
 MOST_ROWS = 1000
 MOST_OPENED = 100
-"""Tournaments, or matches' talk, that one reply reads."""
+"""How many tournaments, or matches' talk, one reply reads."""
 MOST_ENTRIES_SEARCHED = 20_000
 
 ACTS_SHOWN = (
@@ -53,7 +53,10 @@ class PlayerExport:
     is_for_operator: bool = False
 
     def page(self, cursor: str | None) -> dict[str, Any]:
-        """It stops at the first list that has more. Each row of each list is in exactly one page."""
+        """One page of the export.
+
+        It stops at the first list that has more. Each row of each list is in exactly one page.
+        """
         service, account = self.service, self.account
         webhook, seek = service.subscriptions.get(account.id), service.seeks.peek(account.id)
         found: dict[str, Any] = {
@@ -86,7 +89,10 @@ class PlayerExport:
         return found | {"next": None}
 
     def _notices(self, _: str | None) -> Page:
-        """That an offer was made can be a secret of its match, at which an operator may not look unseen."""
+        """The player's notices.
+
+        An operator gets none of an offer in an unfinished match, since that can be one of its secrets.
+        """
         notices = self.service.inboxes.read(self.account.id, "0-0")["items"]
         secret = set(self.service.queries.unfinished_matches_of(self.account.id) if self.is_for_operator else ())
         return [each for each in notices if not (each["type"] == Kind.OFFER and each["match"] in secret)], None

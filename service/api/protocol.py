@@ -20,7 +20,9 @@ _MOST_URL_BYTES = 4094
 _MOST_HEADERS = 100
 _MOST_HEADER_BYTES = 8190
 _MOST_BYTES_BESIDE_THE_BODY = 65_536
-"""Of one request: its head, and a chunked body's framing and trailers. The parser holds a header until it ends."""
+"""The limit on a request's head, with a chunked body's framing and trailers. The parser holds a header until it
+ends.
+"""
 
 _UNREADABLE = ("malformed_request", "The request is not HTTP that this server can read.", 400)
 _LONG_LINE = ("too_large", "The request's first line is too long.", 414)
@@ -28,7 +30,7 @@ _LARGE_HEADERS = ("too_large", "The request's headers are too many or too long."
 
 
 class _Refused(Exception):
-    """It stops the parser, and uvicorn then asks for a 400."""
+    """Raised to stop the parser. uvicorn then calls `send_400_response`."""
 
 
 class BoundedProtocol(HttpToolsProtocol):
@@ -62,7 +64,9 @@ class BoundedProtocol(HttpToolsProtocol):
             self.send_400_response("")
 
     def _parse(self, data: bytes) -> bytes:
-        """httptools stops after a head that asks for an upgrade. It then starts again, on one that does not ask."""
+        """Parse data, and give what is left. httptools stops at a head that asks for an upgrade, so that is repeated
+        without asking.
+        """
         try:
             self.parser.feed_data(data)
         except HttpParserUpgrade as upgrade:
@@ -128,7 +132,7 @@ class BoundedProtocol(HttpToolsProtocol):
 
 
 def config_for(app: Any, **options: Any) -> Config:
-    """For an app that keeps its own log, and decides for itself which proxies to trust."""
+    """uvicorn's settings for an app that keeps its own log, and decides for itself which proxies to trust."""
     off: dict[str, Any] = {"access_log": False, "proxy_headers": False, "server_header": False, "log_config": None}
     options |= {"ws": "none", "lifespan": "off", "interface": "asgi3", "timeout_graceful_shutdown": _DRAIN_SECONDS}
     return Config(app, http=BoundedProtocol, **off, **options)

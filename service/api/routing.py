@@ -30,13 +30,13 @@ class Route:
     method: str
     path: str
     view: Callable[..., Any]
-    """It gets the `Request`, and the path's parts by name, and gives a `Reply`.
+    """The function that answers. It gets the `Request`, and the path's parts by name, and gives a `Reply`.
 
     The event loop runs the views that are `async`: play, and routes that wait. Any other runs in a thread, and may also
     give a Flask response.
     """
     replies: Any = None
-    """A JSON Schema."""
+    """The JSON Schema of a successful reply."""
     problems: Mapping[int, Any] = field(default_factory=dict)
     """By status, the JSON Schemas of errors whose codes no other route has."""
     status: int = 200
@@ -46,10 +46,10 @@ class Route:
     body: type[Schema] | None = None
     query: type[Schema] | None = None
     roles: tuple[Role, ...] | None = None
-    """With any, the route needs a token of one of them; with an empty tuple, of any role."""
+    """The roles of which the token must have one. An empty tuple takes any token, and None needs none."""
     limit: Limit = Limit.RATE
     headers: tuple[str, ...] = ()
-    """Parameters among the OpenAPI components."""
+    """The request headers that it reads, by their names among the OpenAPI components."""
     documented: bool = True
     is_action: bool = False
     """It answers a prompt. Such requests are counted apart, and heavy work gives way to them."""
@@ -66,7 +66,7 @@ class Route:
         return inspect.iscoroutinefunction(self.view)
 
     def kind(self, request: Request) -> str:
-        """As the metrics group requests."""
+        """The kind under which the metrics count a request."""
         if self.method != "GET":
             return "action" if self.is_action else "write"
         if self.limit is not Limit.SLOT:
@@ -89,7 +89,10 @@ class Route:
 
     @cached_property
     def _query_schema(self) -> Schema:
-        """A misspelt filter must not pass for none. Pages and probes get all sorts of parameters from elsewhere."""
+        """Under /v1/, unknown parameters are refused, so that a misspelt filter is noticed.
+
+        Pages and probes ignore them.
+        """
         return (self.query or Schema)(unknown=RAISE if self.path.startswith("/v1/") else EXCLUDE)
 
     @cached_property

@@ -75,7 +75,7 @@ class Flag(fields.Boolean):
 
 
 def check_title(title: str) -> None:
-    if title:  # An empty one is none.
+    if title:  # An empty title is no title.
         shown_to_others("A title")(title)
 
 

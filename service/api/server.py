@@ -19,7 +19,7 @@ from eonlog.settings import Settings
 _MOST_FILES = 21_024
 _KEEP_ALIVE_SECONDS = 75
 _SAVE_USES_EVERY_TICKS = 100
-"""Uvicorn ticks ten times a second."""
+"""Every ten seconds, since uvicorn ticks ten times a second."""
 
 
 class Server(uvicorn.Server):

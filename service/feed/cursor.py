@@ -1,4 +1,4 @@
-"""A reader's place. The reader keeps it and the service does not, so it holds all that any process needs to go on."""
+"""A reader's position in the feed. Only the reader keeps it, so it holds all that any process needs to go on."""
 
 from base64 import b64decode, urlsafe_b64encode
 from typing import Annotated, NamedTuple, Self, TypeAlias
@@ -26,7 +26,7 @@ class CursorExpired(Exception):
 
 
 class Beginning(NamedTuple):
-    """For a reader who has no cursor."""
+    """Where a reader who has no cursor begins."""
 
     from_start: bool
     all_logs: bool = False
@@ -38,9 +38,11 @@ class Cursor(msgspec.Struct, frozen=True, array_like=True, tag=2):
     bookmarks: Annotated[tuple[Bookmark, ...], msgspec.Meta(min_length=len(PARTITIONS), max_length=len(ALL_PARTITIONS))]
     """For each partition that it follows, the last note that was read."""
     partly: tuple[_Partition, _Seq] | None = None
-    """The partition whose last note has only been given up to this `seq`."""
+    """If a page ended in the middle of a note: its partition, and the `seq` up to which its events were given."""
     listing: tuple[_Partition, str, _Seq] | None = None
-    """Before any note is read from the start, every match is gone through. This one has been given up to this `seq`."""
+    """A reader from the start gets every stored match before any note. This is the partition, match and `seq`
+    reached.
+    """
     ahead: tuple[tuple[_Partition, Bookmark], ...] = ()
     """The listing gave events as new as these bookmarks, which the reader has yet to pass."""
     reported: tuple[int, ...] = ()

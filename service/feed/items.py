@@ -1,4 +1,6 @@
-"""The items that a note stands for. A note is not trusted: they come from the checked log, as a spectator sees it."""
+"""Turns a note of the feed into items. A note is not trusted: items come from the checked log, as a spectator sees
+it.
+"""
 
 from dataclasses import dataclass
 
@@ -24,7 +26,7 @@ log = structlog.get_logger()
 
 
 class Unreadable(Exception):
-    """`code` is the one that the match's own routes answer with."""
+    """A log cannot be shown. `code` is the one that the match's own routes answer with."""
 
     def __init__(self, code: str, detail: str) -> None:
         super().__init__(detail)
@@ -50,7 +52,7 @@ class Items:
             start = orjson.dumps({"match": match.terms.id, "game": match.terms.game.id})[:-1]
             events = enumerate(self.renderer.for_the_feed(match, records), after + 1)
             return [(seq, b'%b,"event":%b}' % (start, event)) for seq, event in events]
-        except (RedisError, KeyringError, OSError, Refusal):  # These pass, so ask again.
+        except (RedisError, KeyringError, OSError, Refusal):  # These errors pass, so the reader should ask again.
             raise
         except CorruptLog as error:
             if isinstance(error, MissingFile):
@@ -81,7 +83,10 @@ class Items:
         ]
 
     def _history_with(self, note: Note) -> History:
-        """The process that served an action has its event already, and asks Redis for nothing."""
+        """The match, with the note's events.
+
+        The process that served an action has them cached, and asks Redis for nothing.
+        """
         history = self.matches.cached(note.stream)
         if history is None or not _has(history, note):
             history = on_loop(self.matches.current(note.stream))

@@ -16,7 +16,7 @@ from eonlog.service.feed.items import Items, Unreadable
 from eonlog.service.matches.parts import NO_SECRETS, parted
 
 _FIRST_NOTES = 64
-"""Of each partition, in the one round trip that is all a live reader needs."""
+"""How many notes of each partition are read at first, in the one round trip that is all a live reader needs."""
 _MATCHES_AT_ONCE = 20
 _MOST_NOTES_A_PAGE = 5000
 _LISTINGS_KEPT = 8
@@ -24,7 +24,7 @@ _LISTINGS_KEPT = 8
 
 @dataclass(frozen=True)
 class Ends:
-    """Where the feed ended, just after a time."""
+    """The end of each partition of the feed, as read just after the time `at`."""
 
     at: int
     bookmarks: tuple[Bookmark, ...]
@@ -32,11 +32,11 @@ class Ends:
 
 @dataclass(frozen=True)
 class Page:
-    """Live readers share one, so each of its forms is made once."""
+    """A page of the feed. Live readers share one, so its JSON and its frames are each made once."""
 
     items: Sequence[bytes]
     cursors: Sequence[Cursor]
-    """After each item."""
+    """The cursor after each item."""
     cursor: Cursor
 
     @cached_property
@@ -63,7 +63,7 @@ class Pages:
         self._bookmarks = bookmarks
         self._items = items
         self._now = now
-        # A list that was made while a bookmark stood has every match that the bookmark's reader will get no note of.
+        # Cached by bookmark: a list made while a bookmark stood has every match of which its reader will get no note.
         self._streams = lru_cache(_LISTINGS_KEPT)(lambda partition, _bookmark: streams_in(bookmarks.redis, partition))
 
     def ends(self) -> Ends:
@@ -75,7 +75,7 @@ class Pages:
         return Cursor(ends.at, bookmarks, listing=(0, "", 0) if beginning.from_start else None)
 
     def after(self, cursor: Cursor, ends: Ends, limit: int) -> Page:
-        """`ends` must have been read after the cursor was made."""
+        """The page after a cursor. `ends` must have been read after the cursor was made."""
         newest = ends.bookmarks[: len(cursor.bookmarks)]
         walk = _Walk(self._bookmarks, self._items, replace(cursor, caught_up=False), limit)
         try:
@@ -128,7 +128,10 @@ class _Walk:
             self.cursor = replace(self.cursor, listing=following)
 
     def through_notes(self, ends: Sequence[Bookmark]) -> None:
-        """One partition after another, so that a page needs few matches. The one furthest behind goes first."""
+        """Add the items of unread notes, a partition at a time so that a page needs few matches.
+
+        The furthest behind goes first.
+        """
         bookmarks, unfinished = self.cursor.bookmarks, self.cursor.partly[0] if self.cursor.partly else None
         behind = [each for each in self.cursor.partitions if bookmarks[each] != ends[each] or each == unfinished]
         behind.sort(key=lambda partition: (partition != unfinished, bookmarks[partition]))
@@ -172,7 +175,7 @@ class _Walk:
             self._add(item, replace(whole, partly=(partition, seq)) if note and seq < note.seq else whole)
 
     def _items_of(self, note: Note, after: int, vouched_by: tuple[int, Bookmark]) -> list[tuple[int, bytes]]:
-        """As many as there is room for, each with the `seq` up to which it settles the note."""
+        """A note's items, as many as there is room for, each with the `seq` up to which the note is then done."""
         if note.stream in self._unreadable:
             return []
         digest, reported = crc32(note.stream.encode()), self.cursor.reported
@@ -185,7 +188,7 @@ class _Walk:
                 return []
             self.cursor = replace(self.cursor, reported=(*reported, digest)[-MOST_REPORTED:])
             return [(note.seq, self._items.report(note.stream, unreadable))]
-        if digest in reported:  # It has been mended. If it breaks again, that is news.
+        if digest in reported:  # The log has been mended. If it breaks again, report that again.
             self.cursor = replace(self.cursor, reported=tuple(each for each in reported if each != digest))
         return items
 

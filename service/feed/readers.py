@@ -53,7 +53,7 @@ class FeedReaders:
         looked_at = time.monotonic()
         give_up_at = looked_at + seconds
         if seconds and cursor.caught_up and (await try_on_loop(self._now)) - cursor.since < BEAT_SECONDS * 1000:
-            await asyncio.sleep(min(seconds, _until_next_beat()))  # Or it would be back for every event.
+            await asyncio.sleep(min(seconds, _until_next_beat()))  # Otherwise the reader would be back for every event.
 
         async def look() -> Page:
             nonlocal cursor, looked_at
@@ -70,7 +70,10 @@ class FeedReaders:
     def stream(
         self, authenticate: Callable[[], Caller], given: Callable[[], Cursor | None], beginning: Beginning
     ) -> Stream:
-        """`given` parses the reader's cursor, here, so that the stream can say that it has expired."""
+        """The feed as a stream.
+
+        `given` parses the cursor inside it, so that a frame can say that the cursor has expired.
+        """
         cursor: Cursor | None = None
         looked_at = send_cursor_at = 0.0
 
@@ -101,7 +104,7 @@ class FeedReaders:
         return given
 
     async def _next_page(self, cursor: Cursor, limit: int, later_than: float) -> tuple[Page, float]:
-        """Up to where the feed ended at some moment after that one, which it also gives."""
+        """The next page, up to where the feed ended at some moment after `later_than`, and that moment."""
         look = await self._look(later_than)
         key = cursor, limit
         if cursor.caught_up and key not in look.pages:
@@ -117,7 +120,7 @@ class FeedReaders:
             await self._turns.do_or_wait("look", self._look_now)
         if self._latest and self._latest.began_at > later_than:
             return self._latest
-        return await self._look_now()  # The shared one had begun too soon, or has failed.
+        return await self._look_now()  # The shared look began too soon, or has failed.
 
     async def _look_now(self) -> _Look:
         began_at = time.monotonic()
@@ -128,5 +131,5 @@ class FeedReaders:
 
 
 def _until_next_beat() -> float:
-    """With a millisecond more, since the event loop's timers round down."""
+    """Seconds until the next beat, and a millisecond more, since the event loop's timers round down."""
     return BEAT_SECONDS - time.monotonic() % BEAT_SECONDS + 0.001

@@ -67,7 +67,7 @@ STREAMS_BY_ADDRESS = Count(500, local=5000)
 HEAVY_BY_ACCOUNT = Count(2, local=4)
 HEAVY_BY_ADDRESS = Count(4, local=8)
 
-# A local caller has none of these.
+# These limits do not apply to a local caller.
 MATCHES_BY_ACCOUNT = Rate(200, 60 / _HOUR)
 MATCHES_BY_ADDRESS = Rate(500, 300 / _HOUR)
 THREADS_BY_ADDRESS = 2

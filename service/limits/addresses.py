@@ -1,4 +1,4 @@
-"""Whose request it is."""
+"""Finds the address that a request came from, behind any trusted proxies."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -24,7 +24,10 @@ class Addresses:
         self._without_address = self._hop(_LOOPBACK)
 
     def of(self, peer: str, forwarded_for: str | None) -> str:
-        """The nearest hop that is no trusted proxy. Whatever stands further left, the caller may have written."""
+        """The nearest hop that is no trusted proxy.
+
+        The caller may have written whatever is left of it in X-Forwarded-For.
+        """
         address, is_proxy, _ = self._read(peer) or self._without_address
         if is_proxy and forwarded_for:
             for hop in reversed(forwarded_for.rsplit(",", _MOST_HOPS)):

@@ -20,7 +20,10 @@ class Allowances:
     """None if the limits are off."""
 
     def take(self, limit: str, holder: str, rate: Rate, detail: str) -> None:
-        """Count one use, or raise `RateLimited`. Its key holds when the allowance is whole again, and expires then."""
+        """Count one use, or raise `RateLimited`.
+
+        The Redis key holds the time when the allowance is full again, and expires then.
+        """
         if self.factor is None:
             return
         rate = rate.times(self.factor, is_local.get())

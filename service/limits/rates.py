@@ -11,7 +11,7 @@ from eonlog.service import limits
 from eonlog.service.limits import Rate, RateLimited, is_local
 
 MOST_ENTRIES = 50_000
-"""In each table. A caller who is pushed out starts again with a whole allowance."""
+"""The size of each table of callers. One who is pushed out starts again with a full allowance."""
 
 
 def _make_room(table: dict[str, Any]) -> None:
@@ -46,7 +46,7 @@ class Buckets:
             self._full_at[key] = full_at + self._cost
 
     def charge(self, key: str, more: float) -> None:
-        """After `take`, for a use that turned out to count as so many more. It may leave a debt."""
+        """After `take`, count this many more uses. It may leave a debt."""
         with self._taking:
             if key in self._full_at:
                 self._full_at[key] += more * self._cost
@@ -79,7 +79,7 @@ class RequestRates:
         self._work_by_address = Buckets("work", limits.WORK_MS_BY_ADDRESS.times(factor), f"Your address's {too_much}")
 
     def admit_work(self, address: str, account: str | None) -> None:
-        """For a request that may be dear, which is known only afterwards."""
+        """Admit a request whose cost is known only afterwards, for `charge_work`."""
         self._work_by_caller.take(account or address, self._clock())
         self._work_by_address.take(address, self._clock())
 
@@ -93,8 +93,8 @@ class RequestRates:
         owner = self._owners.get(token)
         if owner is None:
             if token:
-                refuse_on_loop()  # Before anything is counted, since this call then starts again.
-            # Before the store is asked, so that an invented token buys nothing.
+                refuse_on_loop()  # Move to a thread before anything is counted, since this call then starts again.
+            # Count before the store is asked, so that an invented token buys nothing.
             buckets.without_token.take(address, now)
             if token and (owner := self._owner_of(token)):
                 _make_room(self._owners)
@@ -105,5 +105,5 @@ class RequestRates:
         return owner
 
     def forget(self, token: str) -> None:
-        """For a token that has stopped working."""
+        """Forget the owner of a token that has stopped working."""
         self._owners.pop(token, None)

@@ -13,7 +13,10 @@ _RETRY_SECONDS = 5
 
 
 class Lines:
-    """Lets only a few of one caller's requests into the threads at a time. The rest wait on the loop, and hold none."""
+    """A queue for each caller, which lets only a few of their requests into the threads.
+
+    The rest wait on the event loop.
+    """
 
     def __init__(self) -> None:
         self._lines: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()

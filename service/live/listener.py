@@ -17,7 +17,7 @@ _ACCOUNTS_CHANNEL = redis_keys.ACCOUNTS_CHANNEL.encode()
 
 
 class Listener:
-    """It lives on the event loop."""
+    """Hears of appends and revocations, and wakes the watchers of each. It is used only on the event loop."""
 
     def __init__(self, redis: Redis, accounts: Accounts) -> None:
         self._redis = redis
@@ -28,13 +28,16 @@ class Listener:
         self.closing = False
 
     def follow_ended_tokens(self) -> None:
-        """So that a process with no stream refuses one at once too, without having to hear of every append."""
+        """Subscribe to revocations alone, so that a process with no stream also refuses an ended token at once."""
         following = listen(self._redis, [redis_keys.ACCOUNTS_CHANNEL], lambda *_: self._accounts.distrust())
         self._following = asyncio.create_task(following, context=Context())
 
     @contextmanager
     def watch(self, topic: str, account_id: str | None = None) -> Iterator[Watcher]:
-        """`topic` is a stream's name, or a player's id for all their matches. The account's revocations wake it too."""
+        """A watcher of `topic`: a stream's name, or a player's id for all their matches.
+
+        The account's revocations wake it too.
+        """
         task, loop = self._listening, asyncio.get_running_loop()
         if not self.closing and (task is None or task.done() or task.get_loop() is not loop):  # As after a fork.
             listening = listen(self._redis, _CHANNELS, self._hear, self._wake_all)

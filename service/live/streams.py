@@ -52,7 +52,11 @@ class MatchStreams:
         )
 
     def events(self, authenticate: Callable[[], Caller], match_id: str, after: int, eyes: str | None) -> Stream:
-        """`eyes` is checked before every write, since a seat can change hands, and a mark can run out."""
+        """A match's events as a stream.
+
+        `eyes` is checked before every write, since a seat can change hands, and the mark of an operator's look can run
+        out.
+        """
         history: History
         noted_at: Match | None = None
         checked_at = 0.0
@@ -67,7 +71,8 @@ class MatchStreams:
             match, data = history.match, b""
             caller.require_sight(match)
             viewer = caller.viewer(match, eyes)
-            # A stream that has nothing to send shows nothing, so one that is left open adds no marks.
+            # An operator's look is marked in the log only when there is something to send, so an idle stream adds no
+            # marks.
             if eyes is not None and (noted_at is None or after < match.seq):
                 history, match, viewer = await self.queries.looks.choose_viewer(
                     caller, history, eyes, "stream", noted_at
@@ -119,7 +124,10 @@ class MatchStreams:
         return self.waiting.stream(player, authenticate, frames_for)
 
     def _waiting_for(self, caller: Caller, cursor: str | None) -> tuple[list[Match], str | None]:
-        """They are rendered here, so that the loop finds that done."""
+        """A page of the matches that wait for the caller.
+
+        They are rendered here, in a thread, so that the loop need not.
+        """
         matches, cursor = self.queries.waiting_for(caller.require().id, _MATCHES_A_WRITE, cursor)
         for match in paced(matches):
             self.renderer.match(caller, match)
@@ -128,7 +136,7 @@ class MatchStreams:
     async def _reach(self, match_id: str, seq: int) -> History:
         """The match with at least that event. However many watch it, one of them reads the store.
 
-        News of this process's own append can outrun its reply, so they wait for a writer too.
+        News of this process's own append can arrive before Redis's reply to it, so watchers wait for a writer too.
         """
         while (history := self.writer.cached(match_id)) is None or history.match.seq < seq:
             if history := await self.writer.turns.do_or_wait(match_id, partial(self.writer.current, match_id)):

@@ -40,7 +40,10 @@ class Waiting:
         is_news: Callable[[T], bool],
         longest_wait: Callable[[], float] = lambda: math.inf,
     ) -> T:
-        """What `look` gives, as soon as that is news or the time is up. Unwoken, it looks after `longest_wait`."""
+        """What `look` gives, as soon as that is news or the time is up.
+
+        If nothing wakes it, it looks after `longest_wait`.
+        """
         give_up_at = time.monotonic() + seconds
         with self._listener.watch(topic, caller.id) as watcher:
             while True:
@@ -57,7 +60,9 @@ class Waiting:
         frames_for: Callable[[Caller, News | None], Awaitable[Frames]],
         longest_wait: Callable[[], float] = lambda: math.inf,
     ) -> Stream:
-        """`frames_for` is given None in place of news when it must ask the store, as it must at first.
+        """Send what `frames_for` gives at each wake-up.
+
+        It gets None for the news when it must ask the store, as at first.
 
         The token is checked before every write, since it can be revoked.
         """
@@ -68,12 +73,12 @@ class Waiting:
             while not self._listener.closing:
                 caller = await try_on_loop(authenticate)
                 data, has_more, is_last = await frames_for(caller, news)
-                # A frame takes the comment along early, which spares a stream in use a wake-up of its own for it.
+                # Send the keep-alive comment early with a frame, which spares a busy stream a wake-up for it.
                 if time.monotonic() >= comment_at - (COMMENT_EVERY_SECONDS * 0.75 if data else 0):
                     comment_at, data = time.monotonic() + COMMENT_EVERY_SECONDS, joined([_COMMENT, data])
                 if data:
                     yield data
                 if is_last:
                     return
-                del data  # Or every idle stream would keep its last frame.
+                del data  # Otherwise every idle stream would keep its last frame.
                 news = {} if has_more else (await watcher.wait(min(comment_at - time.monotonic(), longest_wait())))

@@ -18,7 +18,9 @@ class Watcher:
         self._news: News | None = {}
         self._asleep: asyncio.Future[None] | None = None
         self._alarm: asyncio.TimerHandle | None = None
-        """It stays set from one wait to the next, since news ends nearly all of them, and timers are dear."""
+        """The timer stays set from one wait to the next, since news ends nearly all of them, and setting timers is
+        costly.
+        """
         self._alarm_at = self._wake_at = math.inf
 
     def tell(self, stream: str, seq: int) -> None:
@@ -28,7 +30,7 @@ class Watcher:
             settle(self._asleep)
 
     def wake(self) -> None:
-        """For when news may have been lost."""
+        """Wake the waiter to ask the store, since news may have been lost."""
         self._news = None
         if self._asleep:
             settle(self._asleep)

@@ -22,7 +22,7 @@ def invite_of(match: Match) -> str:
 
 @dataclass(slots=True)
 class Caller:
-    """Without an account, a spectator of public matches."""
+    """Who is making a request. Without an account, it is a spectator of public matches."""
 
     account: Account | None = None
     invite: str | None = None
@@ -64,7 +64,7 @@ class Caller:
         return summary["visibility"] == "public" or self.is_staff or self.id in accounts_in(summary)
 
     def may_use(self, pack: Pack[Any]) -> bool:
-        """Whoever creates a match can read its pack's cards, and invite others to."""
+        """Whether the caller may create matches with a pack. Whoever does can read its cards, and invite others to."""
         allowed = self.account.packs if self.account else []
         return not pack.private or self.is_operator or f"{pack.document['game']}/{pack.name}" in allowed
 
@@ -88,7 +88,10 @@ class Caller:
         return PUBLIC if seat is None else _viewer_at(seat)
 
     def viewer(self, match: Match, eyes: str | None) -> Viewer:
-        """Whose eyes `?as=` asks for. `match` is at its head, whichever position is then shown."""
+        """The viewer that `?as=` asks for, if allowed.
+
+        `match` is at its newest event, whichever position is then shown.
+        """
         if eyes is None:
             return self.own_viewer(match)
         viewer = parse_viewer(eyes, len(match.seats))

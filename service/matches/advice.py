@@ -36,9 +36,9 @@ _KEPT_SECONDS = 600
 _FAILURE_KEPT_SECONDS = 5
 _FAILED = b"failed"
 _PATIENCE_SECONDS = 20
-"""Within a client's default timeout."""
+"""How long a request waits for advice. It is within a client's default timeout."""
 _TURN_SECONDS = 0.5
-"""Then the experts' own moves get theirs."""
+"""How long a worker gives advice before the experts' own moves get a turn."""
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.01, 0.1
 
 
@@ -61,7 +61,7 @@ class Advice:
     now: Callable[[], int]
 
     async def ask(self, caller: Caller, address: str, match_id: str, at: int | None, eyes: str | None) -> bytes:
-        """As JSON. On the event loop it holds no thread while it waits."""
+        """The advice, as JSON. It waits on the event loop, and so holds no thread."""
         count_as_heavy()
         history = await self.queries.find(caller, match_id)
         seat = _advised_seat(caller, history.match, eyes)
@@ -86,11 +86,11 @@ class Advice:
         return bool(self.redis.exists(_ASKED))
 
     def answer_some(self) -> None:
-        """The workers' task. If its process dies, the caller is told to ask again."""
+        """The workers' task: answer the oldest requests. If the process dies, the caller is told to ask again."""
         stop_at = time.monotonic() + _TURN_SECONDS
         self.redis.zremrangebyscore(_ASKED, "-inf", self.now() - _PATIENCE_SECONDS * 1000)
         while time.monotonic() < stop_at and (oldest := self.redis.zrange(_ASKED, 0, 0)):
-            if self.redis.zrem(_ASKED, *oldest):  # Or another worker was first.
+            if self.redis.zrem(_ASKED, *oldest):  # If not, another worker took it.
                 match_id, seq, seat = oldest[0].decode().split()
                 if history := on_loop(self.matches.current(match_id)):
                     self._answer(position(history, int(seq)), int(seat))
@@ -123,7 +123,7 @@ class Advice:
 
 
 def _advised_seat(caller: Caller, match: Match, eyes: str | None) -> int:
-    """`match` is at its head, whichever position is then asked about."""
+    """The seat to advise, if the caller may ask. `match` is at its newest event, whichever position is asked about."""
     own = match.seat_of(caller.id)
     seat = own if eyes is None else parse_viewer(eyes, len(match.seats)).seat
     if not match.finished:

@@ -51,7 +51,10 @@ class Agreements:
         return on_loop(self.commands.run(caller, match_id, fill))
 
     def propose(self, caller: Caller, match_id: str, kind: str, after: int | None, signed: Signed) -> Written:
-        """A proposal that nobody need answer is never seen open, so it is also recognised by `after` or `signed`."""
+        """Make a proposal.
+
+        A repeat is known by the open proposal or, since some are settled at once, by `after` or `signed`.
+        """
 
         def find_repeat(history: History, seat: int) -> Record | None:
             current = history.match.proposal
@@ -78,7 +81,10 @@ class Agreements:
         return self.commands.as_seat(caller, match_id, reply, signed, find_repeat=find_repeat)
 
     def rematch(self, caller: Caller, match_id: str, anew: bool = False) -> Match:
-        """Its id follows from the old match's, so all who ask, at whatever moment, meet the same one."""
+        """Get or create a match's rematch.
+
+        Its id follows from the old match's, so all who ask, whenever, get the same one.
+        """
         match = on_loop(self.queries.find(caller, match_id)).match
         caller.require_seat(match)
         if match.terms.parent or match.terms.tournament:
@@ -94,7 +100,7 @@ class Agreements:
                 return last
 
     def rematch_of(self, match: Match) -> str | None:
-        """A finished log takes no more events, so the store is asked."""
+        """The id of a match's rematch, if it has one. The store is asked, since a finished log cannot record it."""
         if match.finished and match.players and self.store.head(rematch := _rematch_id(match)).seq:
             return rematch
         return None
@@ -103,7 +109,7 @@ class Agreements:
         terms, data = match.terms, match.terms.data
         seats = [self._seat_again(match, number) for number in range(len(match.seats))]
         pack = terms.pack, data["pack_hash"]
-        if data["pack"] == BUILT_IN:  # Today's, which is the one that today's rules and ratings are for.
+        if data["pack"] == BUILT_IN:  # Use today's built-in pack, which today's rules and ratings are for.
             pack = self.packs.for_new_match(terms.game, BUILT_IN)
         new = NewMatch(terms.game, *pack, [seats[-1], *seats[:-1]], data["options"], terms.clock, data["visibility"])
         return replace(

@@ -1,4 +1,4 @@
-"""Has a worker judge a log, as an RQ job. If none will, the process that was asked does it, in slices."""
+"""Has a worker audit a log, as an RQ job. If none will, the process that was asked does it, in slices."""
 
 import asyncio
 import secrets
@@ -28,7 +28,7 @@ _JOB = "eonlog.workers.jobs.audit"
 _JOB_SECONDS = 600
 _KEPT_SECONDS = 60
 START_WITHIN_SECONDS = 5.0
-"""Or the worker is taken to be busy with something long, such as a rebuild."""
+"""If the job has not started by then, the worker is taken to be busy with something long, such as a rebuild."""
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.01, 0.2
 _QUEUE_ERRORS = (RedisError, BadRedisUrl, InvalidJobOperation, NoSuchJobError)
 
@@ -49,7 +49,7 @@ class AuditJobs:
         self._connect_queue = connect_queue
 
     async def audit(self, caller: Caller, match_id: str) -> dict[str, Any]:
-        """On the event loop it holds no thread while it waits."""
+        """A match's verdict. It waits for the worker on the event loop, and so holds no thread."""
         count_as_heavy()
         finished = await in_thread(self._audits.admit, caller, match_id)
         verdict = None

@@ -29,7 +29,9 @@ _MISFITS = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError,
 
 
 class Audits:
-    """Verdicts are remembered by all the bytes that they judged, so that asking again costs a read and no rules."""
+    """Verdicts are cached by a hash of all the bytes that they judged, so that asking again costs a read and no
+    replay.
+    """
 
     def __init__(self, matches: Matches, queries: Queries, keyring: Keyring, games: Games, packs: PackStore) -> None:
         self._matches = matches
@@ -40,8 +42,8 @@ class Audits:
         self._verdicts: OrderedDict[bytes, dict[str, Any]] = OrderedDict()
 
     def admit(self, caller: Caller, match_id: str) -> bool:
-        """Whether the match has finished, if the caller may have it audited."""
-        # Before the log, so that the log is at least as new.
+        """Raise unless the caller may have the match audited. Gives whether it has finished."""
+        # Read the summary before the log, so that the log is at least as new.
         summary = self._queries.summary(match_id)
         if summary and summary["status"] == Status.FINISHED and caller.may_list(summary):
             return True
@@ -69,14 +71,16 @@ class Audits:
         return history.match if history else None, None
 
     def _stored(self, match_id: str) -> Tail | None:
-        with suppress(CorruptLog):  # Loading has met the same.
+        with suppress(CorruptLog):  # `_load` has met the same damage.
             return self._matches.stored(match_id)
         return None
 
     def _admit(
         self, caller: Caller, match_id: str, match: Match | None, summary: Summary | None, records: list[Record]
     ) -> bool:
-        """Whether the match has finished. Of a damaged log, only events that still bear our signature are believed."""
+        """As `admit`, once the log is read. Of a damaged log, only events that still bear our signature are
+        believed.
+        """
         finished = summary is not None and summary["status"] == Status.FINISHED
         if match:
             caller.require_sight(match)
@@ -110,7 +114,10 @@ class Audits:
         return described
 
     def _as_stored(self, match_id: str, tail: Tail) -> Export:
-        """The keys are the keyring's, and those that it has vouched for in an import."""
+        """An export of the log as it is stored.
+
+        Its keys are the keyring's, and those that it has vouched for in an import.
+        """
         matches = self._matches
         keys = {entry["id"]: entry["public_key"] for entry in self._keyring.entries}
         parents: list[Ancestor] = []
@@ -150,7 +157,7 @@ def _first_event(tail: Tail) -> Any:
 
 
 def _with_damage(verdict: Verdict, damage: CorruptLog | None) -> Verdict:
-    """Some damage shows only beside the store's own records, such as a log that is shorter than its stored head."""
+    """Fail a verdict for damage that an export cannot show, such as a log that is shorter than its stored head."""
     if damage and verdict.ok:
         verdict.fail(Fault(CheckName.CHAIN, damage.seq, str(damage)))
     return verdict

@@ -68,7 +68,7 @@ class Commands:
         strict: Sequence[StrictSeat] = (),
         pack_hash: str | None = None,
     ) -> Match:
-        """The service's own match, with no creator. If the id is taken, it gives the match that has it.
+        """Create a match for the service itself, with no creator. If the id is taken, it gives the match that has it.
 
         `request` is as for `POST /v1/matches`, without a title, and needs only `game` and `seats`. A seat may be
         reserved for an account that has been erased since. With `pack_hash` it has that pack, whatever its name.
@@ -156,8 +156,10 @@ class Commands:
         repeats: str | None = None,
         find_repeat: Callable[[History, int], Record | None] | None = None,
     ) -> Written:
-        """A command of the caller's seat. A repeat writes nothing, and gets the first receipt. One that has no fields
-        names its type of event in `repeats`, and is then recognised by its signature. Any other has `find_repeat`.
+        """Run a command of the caller's seat. A repeat writes nothing, and gets the first receipt.
+
+        A command with no fields names its type of event in `repeats`, and a repeat is then recognised by its signature.
+        Any other command gives `find_repeat`.
         """
         player = caller.require().id
         earlier: Record | None = None
@@ -183,7 +185,10 @@ class Commands:
         return Written(written.history, shown, [earlier])
 
     def as_operator(self, caller: Caller, match_id: str, command: Callable[[Draft, str], None], reason: str) -> Written:
-        """Pause, resume or cancel. Where the match is so already, a new reason is kept in the operators' log."""
+        """Pause, resume, cancel or rewind.
+
+        If a pause, resume or cancel changes nothing, a new reason goes in the operators' log.
+        """
         account = caller.require()
 
         def intervene(draft: Draft, _: History) -> None:
@@ -211,7 +216,7 @@ class Commands:
         return written
 
     async def run(self, caller: Caller, match_id: str, command: Command) -> Written:
-        """A command that checks the caller's rights itself."""
+        """Run a command, which must check the caller's rights itself."""
         try:
             return await self.writer.run(match_id, command)
         except UNREADABLE:
@@ -235,20 +240,21 @@ class Commands:
     async def _store(
         self, payer: Account | None, new: NewMatch, match_id: str, seed: bytes, title: str | None = None
     ) -> History | None:
-        """None if that id is taken."""
+        """Store a new match, within the payer's quota. None if that id is taken."""
 
         async def store() -> History | None:
             if title:
                 await in_thread(self.titles.keep, match_id, title)
             return await self.writer.create(new, match_id, seed)
 
-        new.data(seed)  # A match that is refused must leave no title behind, and free no twin's place.
+        # Validate first: a refused match must leave no title behind, nor free the quota that a repeat of it holds.
+        new.data(seed)
         if payer is None or payer.role is Role.OPERATOR:
             return await store()
         return await self.quota.within(payer.id, match_id, store)
 
     def _require_welcome(self, match: Match, player: str) -> None:
-        """The refusal does not say who has muted them, or that anyone has."""
+        """Refuse a seat to a player whom someone at the table has muted. The refusal does not say that anyone has."""
         if match.status is Status.OPEN and player not in (*match.players, *match.terms.reserved.values()):
             hosts = filter(None, (match.terms.creator, *match.players))
             if player != match.terms.creator and self.accounts.has_muted(hosts, player):
@@ -270,7 +276,10 @@ class Commands:
 
 
 def _is_new_reason(written: Written, command: Callable[[Draft, str], None], reason: str) -> bool:
-    """For a command that changed nothing. One that was only sent again has the reason that is in the match's log."""
+    """Whether a command that changed nothing gives a new reason.
+
+    One that was only sent again has the reason in the log.
+    """
     event_type = _INTERVENTIONS.get(command)
     if not (reason and event_type):
         return False

@@ -1,4 +1,4 @@
-"""A page that ends early ends at a match that it does not show, and which may be private. So that place is sealed."""
+"""Encrypted cursors. A page that ends early ends at a match that it does not show, and which may be private."""
 
 import hmac
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from eonlog.events.signing.keyring import Keyring
 from eonlog.referee.refusals import InvalidRequest
 
 _SEALED = f"{0:015}|sealed_"
-"""In the form of any other cursor."""
+"""The start of an encrypted cursor, which has the form of any other."""
 
 
 @dataclass(frozen=True)

@@ -26,14 +26,14 @@ from eonlog.service.metrics.counting import Metrics
 log = structlog.get_logger()
 
 _MOST_STEPS = 20
-"""Then the match goes to the back of the line, so that a table of bots holds up no other."""
+"""After this many steps a match goes to the back of its queue, so that a table of bots holds up no other."""
 _TURN_SECONDS = 0.05
-"""Or after this long, so that accounts share the bots' time, however long their bots think."""
+"""A match also goes back after this long, so that accounts share the bots' time, however long their bots think."""
 
 
 @dataclass
 class DueWork:
-    """It goes by the log alone, so it does no harm however often or whenever it runs."""
+    """Timeouts, resolutions and bots' moves. They go by the log alone, so running early or twice does no harm."""
 
     writer: MatchWriter
     matches: Matches
@@ -45,7 +45,7 @@ class DueWork:
         await (self._keep_time(match_id) if lane == CLOCK_LANE else in_thread(self._play_bots, lane, match_id))
 
     async def resolve(self, match_id: str, newest: list[Record]) -> None:
-        """After these events, the last of its log, the match's phase can be resolved."""
+        """Resolve a match's phase. `newest` are the last events of its log, as the wake-up brought them."""
         due: int | None = None
 
         def resolve(draft: Draft, _: History) -> None:
@@ -87,7 +87,10 @@ class DueWork:
                 return
 
     def _play_bots(self, lane: str, match_id: str) -> None:
-        """A bot thinks first and then sends its answer, like any client. So a lost race costs no second thought."""
+        """Play a match's bots.
+
+        Each thinks first and then sends its answer, like any client, so a lost race needs no new thought.
+        """
         match = self._current(match_id)
         stop_at = time.monotonic() + _TURN_SECONDS
         for step in range(_MOST_STEPS):
@@ -112,7 +115,9 @@ class DueWork:
                 return
 
     def _release(self, lane: str, match: Match) -> None:
-        """This lane's bots have nothing more to say."""
+        """Take a match out of this lane, whose bots have nothing more to play. If an expert has, hand it to their
+        lane.
+        """
         if lane == BOTS_LANE and _asks_an_expert(match) and (place := bots_due(match, self.timekeeper.now())):
             self.schedule.hand_to_experts(match.id, match.head, place)
         else:
@@ -128,7 +133,10 @@ class DueWork:
         return on_loop(self.writer.current(match_id)).match
 
     def _count(self, lane: str, written: Written, due: int | None) -> None:
-        """Without `due` for the steps that follow at once: they waited for no timer, and would flatter the figure."""
+        """Update the metrics.
+
+        `due` is None for steps that follow at once: they waited for no timer, and would flatter lateness.
+        """
         if due is not None:
             self.metrics.observe("timer_lateness_seconds", lane, max(0, written.match.at - due) / 1000)
         for record in written.records:

@@ -1,7 +1,8 @@
 """Whatever shows an operator the secrets of an unfinished match goes through here first.
 
-The match's log is written before the operators'. A fault between the two shows nothing, and leaves a mark too many. In
-the other order it would leave an entry with no mark, which an audit could not tell from a mark that was removed.
+A look is marked by an event in the match's log, and then entered in the operators' log. A fault between the two shows
+nothing, and leaves a mark too many. In the other order it would leave an entry with no mark, which an audit could not
+tell from a mark that was removed.
 """
 
 from dataclasses import dataclass
@@ -23,7 +24,7 @@ class Sight(NamedTuple):
 
     history: History
     match: Match
-    """At its head, with the mark if one was needed."""
+    """The match at its newest event, with the mark if one was needed."""
     viewer: Viewer
 
 
@@ -36,7 +37,11 @@ class Looks:
     async def choose_viewer(
         self, caller: Caller, history: History, eyes: str | None, read: str, noted_at: Match | None = None
     ) -> Sight:
-        """`eyes` is `?as=`. A stream gives its last head as `noted_at`, and is noted again only with a new mark."""
+        """The viewer for `?as=` (`eyes`), once any look at secrets is marked and logged.
+
+        A stream gives the match as of its last call as `noted_at`, and enters the operators' log again only with a new
+        mark.
+        """
         match = history.match
         viewer = caller.viewer(match, eyes)
         if caller.sees_beyond_own_seat(match, viewer):
@@ -49,7 +54,10 @@ class Looks:
         return Sight(history, match, viewer)
 
     def at_stored_log(self, account: str, match_id: str, entries: int) -> None:
-        """Nothing is added to a log that cannot be read. It is read afresh, since a cache would hide its damage."""
+        """Record a look at the raw log.
+
+        A log that cannot be read gets no mark. It is read afresh, as a cache would hide damage.
+        """
         try:
             history = self.matches.load(match_id)
         except UNREADABLE:

@@ -1,21 +1,22 @@
 """Bytes that know which of their parts may be compressed against each other.
 
 A compressed size tells how much of a text repeats. If a rival's name were compressed against a hand, a rival who sees
-the sizes could guess at the hand by renaming themselves. So each part has a context, and only meets its own.
+the sizes could guess at the hand by renaming themselves. So each part has a context, and is compressed only against
+parts with the same one.
 """
 
 from collections.abc import Iterable
 from typing import TypeAlias
 
 Part: TypeAlias = tuple[str | None, bytes]
-"""A context and its bytes. With None they are never compressed, which is for a secret and a rival's text together."""
+"""A context and its bytes. A context of None is never compressed, as when a secret and a rival's text are mixed."""
 
 NO_SECRETS = "no secrets"
 """The context of what belongs to no one match, and holds no hand, invite or token."""
 
 
 class Parted(bytes):
-    """Whatever makes plain bytes of it loses the parts, and so is sent uncompressed."""
+    """Bytes with their parts. Turning them into plain bytes loses the parts, and so they are sent uncompressed."""
 
     parts: tuple[Part, ...]
 

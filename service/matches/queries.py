@@ -64,7 +64,10 @@ class Queries:
         return self.index.summaries([match_id])[0]
 
     def require_listed(self, caller: Caller, match_id: str) -> None:
-        """For a match whose log cannot be read. Only those who could see it may learn that it exists."""
+        """For a match whose log cannot be read, raise "no such match" unless the caller could see it.
+
+        A closed one says so.
+        """
         summary = self.summary(match_id)
         if not (caller.is_staff or (caller.may_list(summary) if summary else self._is_named_in(match_id, caller))):
             raise no_such_match() from None
@@ -72,7 +75,10 @@ class Queries:
             raise closing from None
 
     def _is_named_in(self, match_id: str, caller: Caller) -> bool:
-        """A restore can make no row for a closed match, so what is left of its log must say who played it."""
+        """Whether a closed match's log names the caller.
+
+        A restore makes no row for such a match, so only its log can say.
+        """
         if caller.id is None or not self.matches.damage.is_closed(match_id):
             return False
         _, entries = Store(self.matches.damage.redis).entries(match_id)
@@ -85,7 +91,7 @@ class Queries:
         if not (match.finished or caller.is_operator):
             raise Forbidden("A match can be exported once it is finished: its log holds every secret.")
         if was_cached:
-            self.matches.inspect(match_id)  # A copy from before an edit in the store would hide that edit.
+            self.matches.inspect(match_id)  # The cached copy would hide an edit that was made in the store since.
         if not match.finished:
             history, _, _ = on_loop(self.looks.choose_viewer(caller, history, "all", "export"))
         return self.matches.export(history)
@@ -107,7 +113,10 @@ class Queries:
         ended_since: datetime | None = None,
         ended_until: datetime | None = None,
     ) -> dict[str, Any]:
-        """`account` asks for all that it created, sits in or has a seat kept in."""
+        """A page of the matches that the caller may list.
+
+        `account` asks for all that it created, sits in or has a seat kept in.
+        """
         if game is not None:
             game_asked_for(self.games, game)
         mine = ["private"] if caller.is_staff else [caller.id] if caller.id else []
@@ -145,7 +154,7 @@ class Queries:
         }
 
     def unfinished_matches_of(self, account_id: str) -> list[str]:
-        """Those that the account created or sits in, newest first."""
+        """The ids of the unfinished matches that the account created, sits in or has a seat kept in, newest first."""
         self.index_follower.catch_up()
         return [summary["id"] for summary in self.index.search(Search([account_id], statuses=UNFINISHED))]
 
@@ -199,7 +208,7 @@ def _milliseconds(time: datetime) -> int:
 
 
 def _by_end(search: Search, created: _Span, ended: _Span, cursor: str | None) -> Search:
-    """The span of endings is then looked up, and that of creation only tested."""
+    """The search, changed to go by when matches ended. The span of their creation is then only a filter."""
     (since, until), (ended_since, ended_until) = created, ended
     ends = [end for end in (cursor, ended_until and place_at(_milliseconds(ended_until))) if end]
     earliest, latest = _milliseconds(since) if since else 0, _milliseconds(until) if until else math.inf

@@ -27,7 +27,7 @@ T = TypeVar("T")
 _RESERVE = Script(__file__, "reserve")
 
 _UNSETTLED_FOR_MS = 600_000
-"""A place that is this old and has no match belongs to a process that died, and is given back."""
+"""A reservation that is this old and has no match belongs to a process that died, and is given back."""
 _KEPT_FOR_MS = 60 * 24 * 3600 * 1000
 _PRUNE_EVERY = 50
 _RETRY_SECONDS = 10
@@ -47,7 +47,7 @@ class MatchQuota:
         self._allowances = allowances
 
     async def within(self, account: str, match_id: str, create: Callable[[], Awaitable[T]]) -> T:
-        """Takes a place for the match, and then creates it. The match keeps its place, unless that fails."""
+        """Reserve room in the account's quota, and then create the match. If that fails, the room is given back."""
         await self.reserve(account, match_id)
         try:
             if not is_local.get() and self._allowances.factor:
@@ -69,19 +69,21 @@ class MatchQuota:
             raise RateLimited("matches", detail, _RETRY_SECONDS)
 
     def give_back(self, account: str, match_id: str) -> None:
-        """At once, where it would otherwise wait for the match index."""
+        """Free a match's room in the quota now, without waiting for the match index to show that it has finished."""
         if self._allowances.factor is not None:
             with suppress(RedisError):
                 self._redis.zrem(_created_by(account), match_id)
 
     def _count_creation(self, account: str) -> None:
-        """A match that is cancelled gives its place back, but stays in the store for good."""
+        """Limit the rate of creations too: a cancelled match frees its room in the quota, but stays in the store for
+        good.
+        """
         self._allowances.take("creations", account, MATCHES_BY_ACCOUNT, "You have created too many matches.")
         detail = "Your address has created too many matches."
         self._allowances.take("creations", caller_address.get(), MATCHES_BY_ADDRESS, detail)
 
     async def _try_to_reserve(self, account: str, match_id: str, most: int) -> int:
-        """How many places the account then holds, or 0 if there was no room."""
+        """How many reservations the account then holds, or 0 if there was no room."""
         words = match_id, (await try_on_loop(self._now)), most, _KEPT_FOR_MS
         return int(await self._store.batcher.run(_RESERVE, [_created_by(account)], words))
 

@@ -1,8 +1,8 @@
-"""Matches and events as JSON. A position's is made once for each viewer, and shared by replies and streams.
+"""Matches and events as JSON. A position is rendered once for each viewer, and shared by replies and streams.
 
-It is made in parts, by what may be compressed together. What all who see a match may know has the match's id as its
-context, and holds all the text that players choose. A seat's view and prompt, which a game makes with no names, have a
-context of their own. An event's secrets are told with names, so they have none.
+The JSON is made in parts, by what may be compressed together (see `parts.py`). What every viewer may know has the
+match's id as its context, and holds all the text that players choose. A seat's view and prompt hold no names, and have
+a context of their own. An event's secrets are told with names, so they are not compressed.
 """
 
 from collections.abc import Callable, Sequence
@@ -32,7 +32,7 @@ _ByViewer: TypeAlias = dict[tuple[int | None, bool], Parts]
 
 _LEAVING = b'"type":"player_left"'
 _CUT = b"\0"
-"""JSON never holds it."""
+"""Marks where to split an event's JSON into parts. JSON never holds a zero byte."""
 _CLOSED = (
     inspect.BoolType,
     inspect.IntType,
@@ -43,11 +43,14 @@ _CLOSED = (
 )
 _MOST_MADE_AHEAD = 2000
 _JUST_ENDED_MS = 250
-"""For so long, the move that ends a match and the streams that tell of it do not ask Redis for rulings."""
+"""For this long after a match ends, the last move's reply and the streams do not ask Redis for rulings on it."""
 
 
 class _Shown:
-    """What has been made of one position. It holds no match, so that it forms no cycle with the one that holds it."""
+    """The JSON rendered so far for one position.
+
+    The match holds this, so this does not hold the match: that would be a cycle.
+    """
 
     def __init__(
         self, match: Match, names: views.Names, words: dict[str, Any], generation: int, rulings: Sequence[Ruling]
@@ -87,9 +90,15 @@ class Renderer:
         self._ledger = ledger
         self._now = now
         self._made_ahead: dict[tuple[str, int], bytes] = {}
-        """Public events by hash and generation. One costs little while a match's stream has just narrated it."""
+        """Events rendered ahead for the feed, by their hash and `Accounts.generation`.
+
+        Rendering one is cheap when a match's stream has just narrated it.
+        """
         self._to_make_ahead = 0
-        """It runs out soon after the feed's last reader has left."""
+        """How many more events to render ahead.
+
+        Each read of the feed refills it, so the work stops once the feed has no reader.
+        """
 
     def match(
         self,
@@ -99,7 +108,9 @@ class Renderer:
         receipt_of: Record | None = None,
         rematch: str | None = None,
     ) -> Parted:
-        """With what is no part of the position: a receipt, a creator's invite, and the id of a rematch."""
+        """A match as the caller sees it, with what is not part of the position: a receipt, a creator's invite, a
+        rematch's id.
+        """
         shown = self._shown(match, is_news=receipt_of is not None).position(match, viewer or caller.own_viewer(match))
         personal: dict[str, Any] = {"receipt": receipt_of.receipt(match.terms.id)} if receipt_of else {}
         if rematch:
@@ -126,7 +137,7 @@ class Renderer:
         return [views.Telling(match, record, roster).to(viewer) for record in paced(records)]
 
     def for_the_feed(self, match: Match, records: Sequence[Record]) -> list[bytes]:
-        """As a spectator sees them."""
+        """These events as JSON, as a spectator sees them."""
         if len(self._made_ahead) > _MOST_MADE_AHEAD:
             self._made_ahead = {}
         self._to_make_ahead, generation = _MOST_MADE_AHEAD, self._accounts.generation()
@@ -153,7 +164,10 @@ class Renderer:
         return shown
 
     def _title(self, terms: Terms, generation: int) -> dict[str, Any]:
-        """It is read again whenever names are, since it goes with its author's account."""
+        """A match's title fields.
+
+        They are read again whenever names are, since a title is erased with its author's account.
+        """
         if terms.title_of is None:
             return {"title": None}
         known: tuple[int, dict[str, Any]] | None = terms.memo.get(Titles)
@@ -163,7 +177,7 @@ class Renderer:
 
 
 def event_parts(match: Match, event: dict[str, Any]) -> Parts:
-    """An event that has been told to a viewer, cut around whatever a spectator is not shown."""
+    """An event that was told to a viewer, as JSON in parts. Whatever a spectator is not shown is a part of its own."""
     effects = [_cut_around_secret(effect) if "secret" in effect else effect for effect in event["effects"]]
     event = event | {"effects": effects}
     if "data" in event and MATCH_EVENTS[event["type"]].secret_data:
@@ -173,7 +187,7 @@ def event_parts(match: Match, event: dict[str, Any]) -> Parts:
 
 
 def _cut_around_secret(effect: dict[str, Any]) -> dict[str, Any]:
-    """Its `text` and `secret` come last, in that order."""
+    """An effect with marks around its `text` and `secret`, which must be its last two fields, in that order."""
     text, secret = _CUT + orjson.dumps(effect["text"]), orjson.dumps(effect["secret"]) + _CUT
     return effect | {"text": orjson.Fragment(text), "secret": orjson.Fragment(secret)}
 
@@ -182,14 +196,14 @@ def _context_of(match: Match, viewer: Viewer) -> str | None:
     if viewer.seat is None and not viewer.sees_all:
         return match.id
     options: Any = match.terms.game.options
-    if _takes_text(options):  # The match's creator chose it, and the game may put it in a view.
+    if _takes_text(options):  # The match's creator chose that text, and the game may put it in a view.
         return None
     return f"{match.id} {viewer.seat} {viewer.sees_all}"
 
 
 @cache
 def _takes_text(options: Any) -> bool:
-    """Unless each option is a flag, a number or one of a fixed set."""
+    """Whether a game's options can hold free text: whether any is not a flag, a number or one of a fixed set."""
 
     def is_closed(kind: inspect.Type) -> bool:
         if isinstance(kind, inspect.Metadata):
@@ -203,7 +217,7 @@ def _takes_text(options: Any) -> bool:
 
 
 def _roster_for(accounts: Accounts, match: Match, records: Sequence[Record]) -> views.Roster:
-    """With the names of those who left in these events."""
+    """The match's roster, with the names of those who left in these events."""
     leavers = [record.event["data"]["player"] for record in records if _LEAVING in record.body]
     named = [*match.players, *match.terms.reserved.values(), *leavers]
     return views.roster_of(match, accounts.names([] if match.terms.imported else named))

@@ -13,7 +13,9 @@ from eonlog.referee.match import Match
 
 _TRUSTED_FOR_MS = 1000
 _TRUSTED_AFTER_SILENCE_MS = 100
-"""A match that seems to have been silent for long may have been written to by a process that saw a jump first."""
+"""The pulse must be this fresh for a match that seems long silent: its last writer may have seen the clock jump
+first.
+"""
 _ASK_AGAIN_AFTER_MS = 1000
 
 
@@ -29,7 +31,7 @@ class Timekeeper:
             return Draft(match, self.now(), self.sources)
         is_recent = abs(self.now() + match.ahead - match.at) <= outages.OUTAGE_AFTER_MS
         draft = self._corrected(match, _TRUSTED_FOR_MS if is_recent else _TRUSTED_AFTER_SILENCE_MS, with_credit)
-        if draft.events:  # Never on the word of a clock that may itself be from before a jump.
+        if draft.events:  # Check again before correcting, since our own clock may be from before a jump.
             self.uptime.look()
             return self._corrected(match, _TRUSTED_FOR_MS, with_credit)
         return draft
@@ -62,14 +64,17 @@ class Timekeeper:
     def _corrected(self, match: Match, trusted_for_ms: int, with_credit: bool) -> Draft:
         pulse, now = self.uptime.pulse(trusted_for_ms), self.now()
         draft, active_at = Draft(match, now + match.ahead, self.sources), match.active_at - match.ahead
-        # Nearly always the pulse is alive, and the last outage is long over.
+        # Nearly always the pulse is alive and the last outage is long over, so there is nothing to correct.
         if now + match.ahead < match.at or pulse.is_silent(now) or (pulse.past and pulse.past[-1][1] > active_at):
             outages.correct_clocks(draft, now, self.uptime.outages(pulse, now) if with_credit else ())
         return draft
 
 
 def clock_due(match: Match, now: int | None = None) -> int | None:
-    """The match's place in the schedule of the clock's lane."""
+    """The match's score in the clock lane's schedule: its deadline, or a negative one if it is due now.
+
+    None if it is not due.
+    """
     if duties.needs_resolving(match):
         return at_once(_waiting_since(match, now))
     due = duties.clock_due(match)
@@ -77,7 +82,7 @@ def clock_due(match: Match, now: int | None = None) -> int | None:
 
 
 def bots_due(match: Match, now: int | None = None) -> int | None:
-    """Its place in that of the bots' lane."""
+    """The match's score in the bots' lane's schedule. None if no bot is asked."""
     if not duties.asked_bots(match):
         return None
     has_person = any(seat.player and not seat.bot for seat in match.seats)
@@ -85,7 +90,7 @@ def bots_due(match: Match, now: int | None = None) -> int | None:
 
 
 def hold_entry(match: Match) -> bytes:
-    """Its entry among the stuck matches, if it is held."""
+    """The match's entry in the hash of stuck matches if it is on hold, or else empty."""
     if (hold := match.hold) is None:
         return b""
     since = hold.at - match.ahead

@@ -13,16 +13,19 @@ from eonlog.projections.matches.views import timestamp
 from eonlog.service.accounts.records import ACCOUNTS_VERSION
 
 TITLES = TABLES["titles"]
-"""Hash: by the match that was given the title. A log names that match in its term `title_of`."""
+"""Hash: each title, by the match or tournament that was given it.
+
+A match's log names that match in its term `title_of`.
+"""
 
 
 def reason_key(match_id: str) -> str:
-    """Under which its creator's reason for cancelling is kept, as if it were a title."""
+    """The key under which a creator's reason for cancelling is kept, as if it were a title."""
     return f"{match_id} cancelled"
 
 
 def _removal_key(key: str) -> str:
-    """Under which an operator's `reason` for removing that title is kept for good, with its time `at`."""
+    """The key under which an operator's `reason` for removing a title is kept for good, with its time `at`."""
     return f"{key} removed"
 
 
@@ -31,7 +34,9 @@ class Titles:
         self._redis = redis
 
     def keep(self, match_id: str, title: str) -> None:
-        """Before the match is created, so that nobody sees it without its title. A retry changes nothing."""
+        """Store a title. Do so before creating the match, so that nobody sees it without one. A retry changes
+        nothing.
+        """
         write_if(self._redis, TITLES, _removal_key(match_id), "", [("HSETNX", TITLES, match_id, title)])
 
     def of(self, match_ids: Iterable[str | None]) -> dict[str | None, str]:
@@ -40,7 +45,7 @@ class Titles:
         return {match_id: title.decode() for match_id, title in zip(wanted, found, strict=True) if title}
 
     def shown(self, keys: Iterable[str | None]) -> dict[str | None, dict[str, Any]]:
-        """For each, the fields of a reply: `title`, and `title_removed` if an operator has removed it."""
+        """For each key, the fields of a reply: `title`, and `title_removed` if an operator has removed it."""
         wanted = set(keys)
         found = self.of(field for key in wanted if key for field in (key, _removal_key(key)))
         shown: dict[str | None, dict[str, Any]] = {key: {"title": found.get(key)} for key in wanted}
@@ -59,7 +64,7 @@ class Titles:
         return bool(self._redis.hexists(TITLES, _removal_key(key)))
 
     def remove(self, key: str, grounds: dict[str, Any], along_with: Sequence[Command] = ()) -> None:
-        """It writes nothing if an `EXPECT` among those commands fails."""
+        """Remove a title for good. Nothing is written if an `EXPECT` in `along_with` fails."""
         removal: list[Command] = [("HDEL", TITLES, key), ("HSETNX", TITLES, _removal_key(key), orjson.dumps(grounds))]
         write_all(self._redis, [*removal, ("SET", ACCOUNTS_VERSION, secrets.token_hex(8)), *along_with])
 

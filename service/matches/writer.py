@@ -35,12 +35,12 @@ SWEEP_MS = 500
 _MOST_EVENTS_IN_A_WAKE_UP = 32
 
 Command: TypeAlias = Callable[[Draft, History], None]
-"""It may be called more than once, so it must only draft."""
+"""Adds events to a draft. It may be called more than once, so it must store nothing."""
 
 
 @dataclass(frozen=True)
 class Looking:
-    """The command that marks a look. It leaves an outage to the next command to credit, and so moves no clock."""
+    """The command that marks an operator's look. It moves no clock: crediting an outage is left to the next command."""
 
     account: str
 
@@ -56,7 +56,7 @@ def no_such_match() -> NotFound:
 class Written:
     history: History
     match: Match
-    """Just after the command."""
+    """The match just after the command."""
     records: Sequence[Record]
     """Empty if there was nothing to do."""
 
@@ -72,7 +72,7 @@ class MatchWriter(Writer[History, Command, Written]):
         self._metrics = metrics
 
     async def create(self, new: NewMatch, match_id: str, seed: bytes) -> History | None:
-        """None if that id is taken."""
+        """Store a new match. None if that id is taken."""
         now = await try_on_loop(self._time.now)
         draft = commands.announce(new, match_id, seed, now, self._time.sources)
         crash = holds.run_or_hold(draft, partial(lifecycle.start_if_full, draft))
@@ -110,7 +110,7 @@ class MatchWriter(Writer[History, Command, Written]):
         crash = None if corrects_clocks else holds.run_or_hold(draft, partial(command, draft, history))
         if not draft.events:
             return Change(None, partial(Written, history, draft.match, ()))
-        # Here, so that nothing can write an unsigned command into a `signed_only` seat.
+        # Check the signature here, so that no command can write an unsigned event into a `signed_only` seat.
         if draft.players_event:
             signed_moves.admit(draft.before, draft.players_event, history.records)
         append = self._append_of(history, draft, self._time.now())
@@ -135,7 +135,7 @@ class MatchWriter(Writer[History, Command, Written]):
     def _append_of(self, history: History, draft: Draft, now: int) -> Append:
         match, events = draft.match, [sealed.event for sealed in draft.events]
         records = [self._keyring.sign(sealed) for sealed in draft.events]
-        if len(match.looks) > len(draft.before.looks):  # It wakes no worker, and no stream but the match's own.
+        if len(match.looks) > len(draft.before.looks):  # A look wakes no worker, and no stream but the match's own.
             return Append(match.id, draft.before.head, records, keeps_schedule=True)
         clock_due, bots_due = timekeeping.clock_due(match, now), timekeeping.bots_due(match, now)
         due = {CLOCK_LANE: clock_due, BOTS_LANE: bots_due}
@@ -159,7 +159,10 @@ class MatchWriter(Writer[History, Command, Written]):
 
 
 def _since_last_resolution(stored: Sequence[Record], new: list[Record]) -> list[Record]:
-    """What the clock's worker lacks, if it wrote that resolution. It reads a long phase from the store instead."""
+    """The events since the last resolution, which the clock's worker lacks.
+
+    Of a long phase only `new`: it reads the rest.
+    """
     recent = stored[-_MOST_EVENTS_IN_A_WAKE_UP:]
     for at in reversed(range(len(recent))):
         if b'"type":"phase_resolved"' in recent[at].body[-64:]:

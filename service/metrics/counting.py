@@ -65,7 +65,7 @@ class Metrics:
 
     def flush(self) -> None:
         with self._flushing:
-            self._send_batch()  # One that got no answer goes again unchanged, so that Redis knows it.
+            self._send_batch()  # First resend, unchanged, a batch that got no answer, so that Redis can tell a repeat.
             counts = self._counts.copy()
             for series, count in counts.items():
                 if added := count - self._sent.get(series, 0):
@@ -92,7 +92,7 @@ class Metrics:
             self._streams_stated = streams, now
 
     def _start(self) -> None:
-        """At the first count, and so after any fork."""
+        """Start the thread that flushes. This is done at the first count, and so after any fork."""
         self._needs_thread = False
         self._process = secrets.token_hex(8)
         threading.Thread(target=self._keep_flushing, name="metrics", daemon=True).start()

@@ -43,7 +43,7 @@ def exposition(
     cosignatures: CosignatureStore,
     backup: Callable[[], Mapping[str, float]],
 ) -> bytes:
-    """The same from every process. While Redis is down it says only that."""
+    """The metrics as text, the same from every process. While Redis is down, it has only `store_up` and the version."""
     try:
         with suppress(ResponseError):  # A Redis that is full can still be read.
             metrics.flush()

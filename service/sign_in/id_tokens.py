@@ -12,7 +12,7 @@ from eonlog.service.sign_in.provider import Provider, Published
 from eonlog.service.sign_in.sign_ins import IdToken
 
 ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
-"""None is symmetric: whoever can check such a token can also make one."""
+"""None is symmetric, since whoever could check such a token could also make one."""
 _EARLY_SECONDS = 60
 """How far the provider's clock may be ahead."""
 _OLDEST_SECONDS = 24 * 3600
@@ -53,13 +53,13 @@ class IdTokens:
         if seconds_left <= 0:
             raise _refused(_CAUSES[jwt.ExpiredSignatureError])
         names = [claims.get(each) for each in ("preferred_username", "nickname", "name")]
-        # Without the signature, since some can be rewritten and stay valid.
+        # Hash it without the signature, since some signatures can be rewritten and stay valid.
         digest = sha256(text.rpartition(".")[0].encode()).hexdigest()
         shown = [each for each in names if isinstance(each, str) and "@" not in each]
         return IdToken(self.provider.issuer, claims["sub"], shown, digest, seconds_left)
 
     def _claims(self, text: str, header: dict[str, Any], published: Published) -> dict[str, Any] | None:
-        """None if no key fits."""
+        """The token's checked claims. None if no published key fits."""
         for key in signing_keys(published, header["alg"]):
             if header.get("kid") in (None, key.key_id):
                 with suppress(jwt.InvalidSignatureError, jwt.InvalidKeyError):

@@ -30,10 +30,10 @@ Shape = TypeVar("Shape")
 TIMEOUT_SECONDS = 5.0
 _MOST_BYTES = 1 << 20
 _FETCHES = Rate(3, 1 / 10)
-"""Anyone can send a token that names an unknown key."""
+"""How often the provider's keys may be fetched. Anyone can cause a fetch, by a token that names an unknown key."""
 _FRESH_FOR_SECONDS = 600
 _USABLE_FOR_SECONDS = 24 * 3600
-"""While the provider is down."""
+"""How long the keys are still used while the provider is down."""
 
 
 class ProviderTrouble(Refusal):

@@ -1,4 +1,4 @@
-"""From an identity that has been proved to its account, and the links between the two."""
+"""Signs a proved identity in to its account, and links identities to accounts."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,12 +17,14 @@ from eonlog.service.ids import new_id
 
 MOST_IDENTITIES = 10
 _REPEATABLE_FOR_MS = 600_000
-"""And only from the same address, so that a lost reply can be asked for again, and a leaked id token is no way in."""
+"""How long a used id token works again, and only from the same address: a lost reply can be retried, a leaked token
+not.
+"""
 
 
 @dataclass(frozen=True)
 class IdToken:
-    """One that has passed every check."""
+    """An id token that has passed every check."""
 
     issuer: str
     subject: str
@@ -48,7 +50,10 @@ class SignIns:
         return self._sign_in(identity, lambda: self.sign_ups.with_identity(identity, name, address, invitation))
 
     def by_backend(self, external_id: str, name: str, players_token: str | None) -> tuple[Account, str]:
-        """With a player's token, the id is first linked to that player, or confirmed."""
+        """Sign in by a trusted backend's id.
+
+        With a player's token, the id is first linked to that player, or confirmed.
+        """
         identity = self._identity(None, external_id)
         if players_token is not None:
             player = self.accounts.authenticate(players_token)
@@ -66,7 +71,8 @@ class SignIns:
             if kept == old.identities:
                 raise NotFound("Your account has no such identity.")
             had, has = (any(each.issuer == self.issuer for each in some) for some in (old.identities, kept))
-            if self.sign_ups.admits == "oidc" and had and not has:  # Or one person could make any number of accounts.
+            # Otherwise one person could make any number of accounts.
+            if self.sign_ups.admits == "oidc" and had and not has:
                 raise Forbidden("An account here keeps an identity of the provider. Link another first.")
             return replace(old, identities=kept)
 
@@ -108,7 +114,8 @@ class SignIns:
             row = self.redis.hget(ACCOUNT_RECORDS, owner) or b""
             if row and (account := msgspec.json.decode(row, type=Account)).identity(key):
                 return account.id
-            # The erasure of a damaged record cannot tell which identities it had.
+            # Drop the stale entry. Erasing a damaged record leaves one, as it cannot tell which identities the record
+            # had.
             forget: list[Command] = [("EXPECT", ACCOUNT_RECORDS, owner, row), ("HDEL", ACCOUNT_IDENTITIES, key)]
             write_if(self.redis, ACCOUNT_IDENTITIES, key, owner, forget)
         return None

@@ -20,7 +20,7 @@ _SPECIAL = [ip_network(each) for each in ("192.0.0.0/24", "192.88.99.0/24", "200
 
 
 class RefusedAddress(ValueError):
-    """Its message is shown to the player, so it never says what a name resolved to."""
+    """A webhook's URL is refused. The message is shown to the player, so it never says what a name resolved to."""
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ class Form(StrEnum):
     NTFY = "ntfy"
 
     def why_gone(self, status: int | None) -> str | None:
-        """If the answer means that no later message can arrive. Of a standard receiver, only 410 does."""
+        """The cause, if this status means that no later message can arrive. For a standard receiver, only 410 does."""
         return _GONE.get(status or 0) if self is not Form.STANDARD or status == HTTPStatus.GONE else None
 
 
@@ -44,7 +44,9 @@ class Payload(NamedTuple):
 
 
 def payload_of(delivery: Delivery, form: Form, site: str | None, titles: dict[str, str]) -> Payload:
-    """`site` is where the player opens the web table, and `titles` are the games' by id."""
+    """What to send for a delivery. `site` is where the player opens the web table, and `titles` are the games' by
+    id.
+    """
     if form is Form.STANDARD:
         return Payload(delivery.body, {})
     data = orjson.loads(delivery.body)["data"]

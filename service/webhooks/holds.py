@@ -19,7 +19,7 @@ def _key(receiver: str) -> str:
 
 
 def _whole_service(url: str, form: Form) -> str:
-    """Discord has a limit for all that one host sends it. No other receiver may speak for its neighbours."""
+    """The receiver that a global hold applies to. For Discord it is the host; any other can hold only its own URL."""
     return f"{form} {urlsplit(url).netloc.lower()}" if form is Form.DISCORD else url
 
 
@@ -33,7 +33,9 @@ class Holds:
         return until if until > now else None
 
     def note_refusal(self, url: str, form: Form, now: int, seconds: float, *, is_global: bool) -> None:
-        """After a 429. One that asks for little or nothing gets 1 s, and twice as long each time that it says so."""
+        """Hold a receiver after a 429: for the `seconds` that it asks, and at least 1 s, doubled with each refusal in a
+        row.
+        """
         receiver = _whole_service(url, form) if is_global else url
         refusals = int(self.redis.zincrby(_key(url), 1, "refusals"))
         self.hold(url, now, min(2 ** min(refusals - 1, 16), _LONGEST_OWN_SECONDS))
@@ -43,7 +45,7 @@ class Holds:
         self.redis.zrem(_key(url), "refusals")
 
     def hold(self, receiver: str, now: int, seconds: float) -> None:
-        """It never shortens a hold."""
+        """Send a receiver nothing for this long. An existing hold is never shortened."""
         pipeline = self.redis.pipeline(transaction=False)
         pipeline.zadd(_key(receiver), {"until": now + ceil(1000 * min(seconds, _LONGEST_SECONDS))}, gt=True)
         pipeline.expire(_key(receiver), _LONGEST_SECONDS + 1).execute()

@@ -22,7 +22,7 @@ DEFAULT_EVENTS = (YOUR_TURN, MATCH_ENDED)
 NOTICE_EVENTS = {kind: f"match.{kind}" for kind in ("challenge", "paired", "offer", "proposal", "message")} | {
     "round_started": "tournament.round_started"
 }
-"""By the type of notice."""
+"""The webhook's event for each type of notice."""
 EVENTS = (*DEFAULT_EVENTS, *NOTICE_EVENTS.values())
 
 _SECRET_PREFIX = "whsec_"
@@ -31,7 +31,7 @@ _SECRET_PREFIX = "whsec_"
 @dataclass(frozen=True)
 class Delivery:
     id: str
-    """It follows from the news, so a receiver knows a repeat, whichever worker sends it."""
+    """The same for the same news, so a receiver knows a repeat, whichever worker sends it."""
     player: str
     type: str
     body: str
@@ -39,7 +39,7 @@ class Delivery:
 
 
 def turn_notices(before: Match, match: Match, cause: Event, now: int) -> Iterator[Delivery]:
-    """For the players who are newly waited for after one command, whose first event is `cause`."""
+    """A delivery for each player who is newly waited for after one command, whose first event is `cause`."""
     for number, seat in enumerate(match.seats):
         question = seat.question
         if question and question.awaited and seat.player and not seat.bot and _is_news(before, number, question, cause):
@@ -83,7 +83,7 @@ def new_secret() -> str:
 
 
 def signed_headers(delivery: Delivery, secret: str, now: int) -> dict[str, str]:
-    """Each attempt is signed afresh, since receivers refuse an old timestamp."""
+    """The headers that sign one attempt. Each is signed afresh, since receivers refuse an old timestamp."""
     seconds, key = now // 1000, b64decode(secret.removeprefix(_SECRET_PREFIX))
     signature = hmac.digest(key, f"{delivery.id}.{seconds}.{delivery.body}".encode(), "sha256")
     return {

@@ -40,7 +40,7 @@ class Outbox:
         return self.space.key("queue", player)
 
     def adding(self, delivery: Delivery, due: int) -> list[Command]:
-        """In a full queue, the delivery that is due last gives way."""
+        """Commands that queue a delivery. In a full queue, the one that is due last is dropped."""
         queue = self._queue(delivery.player)
         return [
             ("ZADD", queue, due, msgspec.json.encode(delivery)),
@@ -60,13 +60,16 @@ class Outbox:
         return Taken(msgspec.json.decode(stored, type=Delivery), stored) if stored else None
 
     def settle(self, taken: Taken, again_at: int | None = None) -> None:
-        """The next attempt is queued before this one is removed: a crash between them repeats, and never loses."""
+        """End an attempt, with a retry at `again_at` if given.
+
+        The retry is queued first, so a crash repeats and never loses.
+        """
         if again_at is not None:
             self.add(replace(taken.delivery, attempts=taken.delivery.attempts + 1), again_at)
         self.redis.zrem(self._queue(taken.delivery.player), taken.stored)
 
     def give_back(self, taken: Taken) -> None:
-        """It is first in its queue again, and the attempt does not count."""
+        """Put a delivery back at the front of its queue, without counting the attempt."""
         self.redis.zadd(self._queue(taken.delivery.player), {taken.stored: 0}, xx=True)
         self.redis.zadd(self._players, {taken.delivery.player: 0}, lt=True)
 

@@ -24,7 +24,7 @@ class Seating:
         self._players: dict[str, list[str]] = {}
 
     def players_of(self, match_ids: Iterable[str]) -> dict[str, list[str]]:
-        """Nobody, until a match has started or ended."""
+        """The players of each match. A match that is still open has none."""
         if len(self._players) >= _MOST_REMEMBERED:
             self._players = {}
         seated = {match_id: self._players.get(match_id) for match_id in match_ids}
@@ -61,7 +61,7 @@ class _Queueing:
         raise NotImplementedError
 
     def fold(self, items: list[Note], into: Copy) -> Iterator[Command]:
-        """One look-up finds the few players with a webhook. Nothing is replayed or stored for the others."""
+        """Queue webhooks for these notes. Nothing is replayed or stored for players who have no webhook."""
         notes = [note for note in items if is_match(note.stream) and self.concerns(note)]
         seated = self._seating.players_of(note.stream for note in notes)
         webhooks = self._subscriptions.of({player for players in seated.values() for player in players})

@@ -30,11 +30,11 @@ class Webhook:
     secret: str
     events: list[str]
     active: bool = True
-    """False once its receiver has said that it is gone."""
+    """False once the receiver has said that the address is gone."""
     format: Form = Form.STANDARD
     site: str | None = None
     gone_status: int = HTTPStatus.GONE.value
-    """The answer that switched it off, if it is off."""
+    """The HTTP status that switched it off, if it is off."""
 
     @property
     def why_off(self) -> str | None:
@@ -78,13 +78,13 @@ class Subscriptions:
         return webhook
 
     def of(self, players: Collection[str]) -> dict[str, Webhook]:
-        """In one round trip, however many are asked about."""
+        """The webhooks of those of these players who have one, in one round trip."""
         rows = self._redis.hmget(ACCOUNT_RECORDS, list(players)) if players else []
         found = ((player, _READ_SUBSCRIBER(row).webhook) for player, row in zip(players, rows, strict=True) if row)
         return {player: webhook for player, webhook in found if webhook}
 
     def save(self, player: Account, url: str, events: Sequence[str], form: Form, site: str | None) -> Webhook:
-        """With a new secret. Raises `RefusedAddress`."""
+        """Set a player's webhook, with a new secret. Raises `RefusedAddress`."""
         self._count_call(player.id)
         self._guard.check(url)
         webhook = Webhook(url, new_secret(), list(dict.fromkeys(events)), format=form, site=site)
@@ -106,7 +106,7 @@ class Subscriptions:
         self.drop_waiting(player)
 
     def switch_off(self, player: str, webhook: Webhook, status: int) -> None:
-        """Unless the player has saved another meanwhile."""
+        """Switch a webhook off, unless the player has saved another meanwhile."""
 
         def edit(account: Account) -> Account:
             is_same = account.webhook is not None and account.webhook["secret"] == webhook.secret
@@ -136,5 +136,5 @@ class Subscriptions:
         return msgspec.json.decode(stored, type=Attempt) if stored else None
 
     def _count_call(self, player: str) -> None:
-        """Setting and testing make the server call out."""
+        """Limit the setting and testing of webhooks, since both make the server call out."""
         self._allowances.take("webhooks", player, WEBHOOK_CALLS, "You have set or tested your webhook too often.")

@@ -1,4 +1,4 @@
-"""Finds what is new in the store, up to a point at which nothing that is included needs anything that is not."""
+"""Finds what is new in the store, up to a consistent point: nothing that is included needs anything that is not."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -29,14 +29,14 @@ def present_ends(redis: Redis) -> list[Bookmark]:
 class Changes:
     bookmarks: list[Bookmark]
     logs: dict[str, range] = field(default_factory=dict)
-    """The `seq`s that are new."""
+    """For each log, the `seq`s that are new."""
     archived: set[str] = field(default_factory=set)
     records: list[Row] = field(default_factory=list)
     ledger_head: dict[str, str] = field(default_factory=dict)
 
 
 def changes_since(redis: Redis, bookmarks: Sequence[Bookmark]) -> Changes:
-    """`BookmarkGone` if the store can no longer say.
+    """What has changed since these bookmarks. `BookmarkGone` if the store can no longer say.
 
     A cluster cannot be read at one moment. But whatever an event or a record needs was stored before it, so it is
     enough to read that later. The ledger needs the ends of matches. A match needs its pack and its players. Both
@@ -57,7 +57,7 @@ def changes_since(redis: Redis, bookmarks: Sequence[Bookmark]) -> Changes:
 
 
 def _note_appends(changes: Changes, found: Iterable[Entry]) -> bool:
-    """True if any may need something that was stored after it was looked for."""
+    """Add these appends to `changes`. True if any may need something that was stored after it was looked for."""
     needs_more = False
     for entry in found:
         if note := note_in(entry):
@@ -71,7 +71,7 @@ def _note_appends(changes: Changes, found: Iterable[Entry]) -> bool:
 
 
 def _entries_after(streams: Bookmarks, bookmarks: list[Bookmark], partitions: list[int]) -> Iterator[Entry]:
-    """It moves the bookmarks on."""
+    """The entries after the bookmarks of these partitions. The bookmarks are moved on as they are read."""
     while partitions:
         pages = streams.entries([(each, bookmarks[each], _NO_END) for each in partitions], _PAGE)
         for partition, page in zip(partitions, pages, strict=True):

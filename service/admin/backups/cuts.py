@@ -33,7 +33,7 @@ class LedgerEnd(NamedTuple):
     size: int = 0
     root: str = ""
     head: str = ""
-    """A digest of its head, which has its origin, its checkpoint and the cosignatures."""
+    """A digest of the ledger's head, which has its origin, its checkpoint and the cosignatures."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Header:
     days: str
     """How long the backup keeps its cuts. It is text, since canonical JSON has no fractions."""
     start: int
-    """The number of the earliest cut that it needs."""
+    """The number of the earliest cut that is needed to restore this one."""
     final: bool = False
     bookmarks: list[Bookmark] = field(default_factory=list)
     ledger: LedgerEnd = field(default_factory=LedgerEnd)
@@ -60,7 +60,7 @@ class Header:
     """What was copied as it is, although it failed its check."""
     parts: list[Part] = field(default_factory=list)
     sifted_at: int = 0
-    """Of a base: when its lasting parts were last rid of the rows that later ones replace."""
+    """For a base: when its lasting parts (see `Row.is_lasting`) were last rid of the rows that later ones replace."""
 
     @property
     def whole(self) -> bool:
@@ -72,14 +72,16 @@ class Header:
 
     @property
     def slack_ms(self) -> int:
-        """An hour of 14 days. Pruning is that early, so that it need not run at every moment."""
+        """How early a cut may be pruned, so that pruning need not run at every moment: an hour, if cuts are kept 14
+        days.
+        """
         return self.kept_ms // (14 * 24)
 
 
 class Cut(NamedTuple):
     header: Header
     lines: list[bytes]
-    """Its rows, after those in its parts."""
+    """The cut's rows that come after those in its parts."""
 
 
 def signed(cut: Cut, keyring: Keyring) -> bytes:
@@ -90,7 +92,7 @@ def signed(cut: Cut, keyring: Keyring) -> bytes:
 
 
 def cuts_in(file: bytes, name: str, keyring: Keyring) -> Iterator[Cut]:
-    """`BadBackup` at the first that is not as this keyring signed it."""
+    """The cuts in a file. `BadBackup` at the first that is not as this keyring signed it."""
     try:
         lines = iter(gzip.decompress(file).splitlines(keepends=True))
         for line in lines:

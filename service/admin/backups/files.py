@@ -1,4 +1,4 @@
-"""A backup's files. None is ever changed: twins race to create the next one, and only one of them can."""
+"""A backup's files. None is ever changed: workers may race to create the next one, and only one of them can."""
 
 import gzip
 import json
@@ -22,11 +22,11 @@ ARCHIVE = "archive"
 BASES, CUTS, PARTS = "bases", "cuts", "parts"
 
 _PART_BYTES = 4 << 20
-"""Before it is packed. A slow link must carry it within the time that a remote request is given."""
+"""A part's size before compression. A slow link must carry it within the time that a remote request is given."""
 _MOST_BYTES_WITH_HEADER = 128 << 10
 _SPAN = re.compile(r"(\d{12})-(\d{12})\.jsonl\.gz")
 _NO_PLACE = re.compile(r"\s*$|memory://|[a-z][a-z0-9]+:(?!//|:)")
-"""A URL that lacks a slash would pass for a folder's name."""
+"""Locations that are refused: blank, in memory, or a URL that lacks a slash and would pass for a folder's name."""
 _BASE = re.compile(r"\d{12}\.jsonl\.gz")
 
 
@@ -47,15 +47,15 @@ class Span(NamedTuple):
 
 class Listing(NamedTuple):
     base: int
-    """How many times old cuts have been merged into one. 0 if there is no base."""
+    """The base's number: how many times old cuts have been merged into one. 0 if there is no base."""
     spans: list[Span]
-    """A longer one comes before those that it holds."""
+    """In order, with a longer span before those that it holds."""
 
     def files(self) -> list[tuple[str, Span | None]]:
         return [*([(base_name(self.base), None)] if self.base else []), *((span.name, span) for span in self.spans)]
 
     def needed(self) -> list[Span]:
-        """Without those whose cuts are all in others."""
+        """The spans, without those whose cuts are all in others."""
         needed: list[Span] = []
         for span in self.spans:
             if not needed or span.last > needed[-1].last:
@@ -65,11 +65,11 @@ class Listing(NamedTuple):
 
 class End(NamedTuple):
     newest: Header | None
-    """Of those that can be read."""
+    """The newest cut that can be read."""
     number: int
-    """The highest that is taken."""
+    """The highest cut number that is taken."""
     is_broken: bool
-    """It is plain that a cut which follows could not be restored, unless it is whole."""
+    """A file is damaged or missing, so the next cut could be restored only if it is whole."""
 
 
 def base_name(generation: int) -> str:
@@ -77,7 +77,7 @@ def base_name(generation: int) -> str:
 
 
 def backup_place(location: str) -> Place:
-    """It reaches for nothing."""
+    """The place of a backup, once its location is checked. No request is made."""
     if _NO_PLACE.match(location):
         advice = "Give a folder, or a URL such as file:///srv/backup or s3://bucket/backup."
         raise BackupUnavailable(f"{without_secrets(location)!r} is no place for a backup. {advice}")
@@ -93,7 +93,7 @@ class Backup:
         self.keyring = keyring
 
     def manifest(self) -> dict[str, str] | None:
-        """It has the `format`, and the backup's `id`."""
+        """The backup's `format` and `id`. None if there is no backup here."""
         try:
             stored = self.place.get(MANIFEST)
             described = None if stored is None else dict(json.loads(stored))
@@ -117,7 +117,7 @@ class Backup:
         return manifest
 
     def listing(self) -> Listing:
-        # The spans first: one that is merged meanwhile is then in the base that is listed.
+        # List the spans first: one that is merged meanwhile is then in the base that is listed.
         found = filter(None, map(_SPAN.fullmatch, self.place.names(CUTS)))
         spans = sorted((Span(int(each[1]), int(each[2])) for each in found), key=lambda span: (span.first, -span.last))
         bases = [int(name.partition(".")[0]) for name in self.place.names(BASES) if _BASE.fullmatch(name)]
@@ -138,7 +138,7 @@ class Backup:
         return End(None, needed[-1].last if needed else 0, True)
 
     def cuts(self, listing: Listing) -> Iterator[Cut | BadBackup]:
-        """Oldest first. In place of those that cannot be read, it gives the cause and goes on."""
+        """The cuts, oldest first. In place of any that cannot be read, it gives the error and goes on."""
         files, done, last_id = listing.files(), 0, ""
         while files:
             name, span = files.pop(0)
@@ -158,7 +158,7 @@ class Backup:
                     files = fresh
 
     def cuts_in(self, file: bytes, name: str, span: Span | None) -> list[Cut]:
-        """A base has no span."""
+        """The checked cuts in a file. `span` is None for a base."""
         cuts = [*cuts_in(file, name, self.keyring)]
         if not cuts or (span and [cut.header.number for cut in cuts] != [*range(span.first, span.last + 1)]):
             raise changed(name)
@@ -168,7 +168,7 @@ class Backup:
         return self.cuts_in(self.read(span.name), span.name, span)
 
     def rows(self, cut: Cut, *, lasting: bool = True) -> Iterator[Row]:
-        """Without `lasting`, it passes over the lasting parts."""
+        """A cut's rows. Without `lasting`, the parts that hold lasting rows are skipped."""
         for part in cut.header.parts:
             if lasting or not part.is_lasting:
                 yield from rows_in(gzip.decompress(self.checked(part.name, part.sha256)).splitlines())
@@ -186,7 +186,7 @@ class Backup:
         return data
 
     def create(self, name: str, header: Header, rows: "RowWriter") -> Header | None:
-        """None if a twin was first."""
+        """Sign and write a cut or a base. None if another process wrote that file first."""
         lines = rows.finish()
         header = replace(header, parts=[*header.parts, *rows.parts])
         return header if self.place.create(name, signed(Cut(header, lines), self.keyring)) else None
@@ -196,7 +196,9 @@ class RowWriter:
     """Takes the rows of one cut or base, and writes them to parts whenever they get too many to hold."""
 
     def __init__(self, place: Place, owner: str, number: int) -> None:
-        """A part is named after its owner, `CUTS` or `BASES`, so that pruning can tell one that is of no more use."""
+        """Parts are named after their `owner`, `CUTS` or `BASES`, and its number, so that pruning can tell which are
+        unused.
+        """
         self._place = place
         self._prefix = f"{PARTS}/{owner}-{number:012}"
         self._held = {True: bytearray(), False: bytearray()}

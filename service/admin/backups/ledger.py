@@ -21,7 +21,7 @@ from eonlog.service.admin.backups.cuts import LedgerEnd
 from eonlog.service.admin.backups.rows import LEDGER_HEAD, LEDGER_ROWS, Row, text_of
 
 LEDGER = "ledger"
-"""What a backup calls it, if it is damaged."""
+"""The ledger's name in a backup's list of what is damaged."""
 KEYS = dict(
     zip((LEDGER_HEAD, *LEDGER_ROWS), (entries.HEAD, entries.ENTRIES, entries.INDEXES, entries.NODES), strict=True)
 )
@@ -33,7 +33,7 @@ _UNSOUND = "The stored ledger is damaged: its entries do not give its tree and i
 
 class LedgerCopier:
     def __init__(self, redis: Redis, keyring: Keyring, damaged: dict[str, str]) -> None:
-        """It adds what it finds to `damaged`."""
+        """Any damage that is found is added to `damaged`."""
         self._redis = redis
         self._ledger = Ledger(redis)
         self._keyring = keyring
@@ -93,7 +93,7 @@ class LedgerCopier:
                 self._damaged.setdefault(entry.match, f"{said}, and the store has no such log.")
 
     def _goes_on_from(self, entry: Entry) -> bool:
-        """Rulings may follow an entry of a tournament."""
+        """Whether a tournament's log has the entry's event. It need not be the last, since rulings may follow."""
         with suppress(CorruptLog):
             if is_tournament(entry.match):
                 return [each.hash for each in Store(self._redis).page(entry.match, entry.seq - 1, 1)] == [entry.hash]
@@ -104,7 +104,7 @@ class LedgerCopier:
         return {name: text_of(value) for name, value in zip(names, values, strict=True) if value is not None}
 
     def _root(self, size: int) -> str:
-        """Empty if the store lacks a node of it."""
+        """The root of the tree of that size, in hex. Empty if the store lacks one of its nodes."""
         with suppress(DamagedLedger):
             return self._ledger.root(size).hex()
         return ""

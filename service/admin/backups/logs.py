@@ -35,19 +35,23 @@ class LogCopier:
         self.archived: set[str] = set()
 
     def whole(self, streams: Iterable[str]) -> Iterator[Row | None]:
-        """One for each stream, or None if it cannot be read."""
+        """A row with all of each stream, or None if it cannot be read."""
         return in_threads(self._whole, streams)
 
     def afresh(self, streams: Iterable[str]) -> Iterator[Row | None]:
-        """As `whole`, for a backup that has begun. An archive that is away must not keep new moves waiting."""
+        """As `whole`, for adding to a backup.
+
+        An archive that is away is not waited for, so that new moves are still copied.
+        """
         return in_threads(self._whole_if_archive_answers, [each for each in streams if each not in self.archived])
 
     def ends(self, new: Mapping[str, range]) -> Iterator[Row]:
-        """The events with these `seq`s. A note that no append wrote may name any, so the heads bound them."""
+        """Rows with the events of these `seq`s. A forged note may name any, so the logs' heads bound them."""
         for streams in in_batches((each for each in new if each not in self.archived), _READS_AT_ONCE):
             pipeline = self._store.redis.pipeline(transaction=False)
             for stream in streams:
-                # With the event before, which the first must follow. Named in bytes, it gets a plain reply.
+                # Read the event before too, which the first must follow. With its name in bytes, the command gets a
+                # plain reply.
                 span = f"{max(0, new[stream].start - 1)}-0", f"{max(0, new[stream].stop - 1)}-0"
                 pipeline.execute_command(b"XRANGE", redis_keys.log(stream), *span, "COUNT", _EVENTS_A_READ)
             for stream, page in zip(streams, pipeline.execute(), strict=True):
@@ -119,17 +123,19 @@ class LogCopier:
         return row
 
     def _operators_log(self) -> Row | None:
-        """This log goes on after damage, so one bad entry must not keep all the later ones out of every backup."""
+        """The operators' log as a row, damaged or not: one bad entry must not keep all the later ones out of every
+        backup.
+        """
         check, name = OperatorsCheck(self._store, self._keyring), redis_keys.OPERATORS_LOG
         end = check.end()
-        # Of entries that share a `seq`, the oldest. A restore could store no more.
+        # Of entries that share a `seq`, keep the oldest. A restore could store only one.
         by_seq = {record.seq: record for _, record in check.stored() if 0 < record.seq <= end.head.seq}
         self.left_out.pop(name, None)
         self._inspect_operators_log()
         return _row(name, end.head, [*reversed(by_seq.values())]) if end.head.seq else None
 
     def _inspect_operators_log(self) -> None:
-        """Damage that an operator has closed counts no longer."""
+        """Note whether the operators' log has damage that no operator has closed."""
         self.damaged.pop(redis_keys.OPERATORS_LOG, None)
         try:
             OperatorsCheck(self._store, self._keyring).inspect()
@@ -137,7 +143,10 @@ class LogCopier:
             self.damaged[redis_keys.OPERATORS_LOG] = str(error)
 
     def _file(self, stream: str, head: Head) -> Row:
-        """A damaged file is left out, since a restore would put it in place of a sound one."""
+        """Copy an archived match's file, and give its row.
+
+        A damaged one is left out: a restore would put it over a sound one.
+        """
         name = file_name(stream, head)
         if (copied := self.files.get(name)) is None:
             data = self._archive.file_of(stream, head)
@@ -150,7 +159,7 @@ class LogCopier:
         return Row(LOG, stream, {"head": head, "archived": copied})
 
     def _keep(self, name: str, data: bytes) -> str:
-        if not self._target.create(name, data):  # What is there is not this, which has just been checked.
+        if not self._target.create(name, data):  # The file there differs from this one, which has just been checked.
             self._target.put(name, data)
         return sha256(data).hexdigest()
 
@@ -165,7 +174,7 @@ def _row(stream: str, head: Head, records: list[Record], after: int | None = Non
 
 
 def _record_in(stream: str, entry_id: bytes, words: list[bytes]) -> Record:
-    """One whose seal cannot be read comes with an empty one."""
+    """An entry as a record. If its hash and signature cannot be read, they are empty."""
     try:
         return record_of(stream, entry_id, words[1], words[3])
     except (CorruptLog, IndexError):

@@ -1,4 +1,4 @@
-"""Brings a backup up to date, by adding one cut. The service may be running, and so may a twin."""
+"""Brings a backup up to date, by adding one cut. The service may be running, and so may another backup."""
 
 import secrets
 from collections.abc import Callable, Iterable
@@ -31,7 +31,7 @@ def store_id(redis: Redis) -> str:
 
 
 class _StartAfresh(Exception):
-    """The store has gone back on what the backup has, as after a failover that lost writes."""
+    """The store has lost something that the backup has, as after a failover, so a whole cut is needed."""
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,9 @@ class BackupMaker:
         try_faults_again: bool = True,
         advance: Callable[[], None] = lambda: None,
     ) -> Header:
-        """Gives the newest cut, with the time up to which the backup is now known to hold everything.
+        """Add a cut, and give the newest header, with the time up to which the backup is now known to hold everything.
 
-        With `whole`, it trusts nothing that the backup has.
+        With `whole`, everything is copied again, and nothing in the backup is trusted.
         """
         backup_id, starts_afresh = backup.begin()["id"], whole
         while True:
@@ -69,7 +69,7 @@ class BackupMaker:
                 starts_afresh = True
 
     def retire_for(self, backup: Backup) -> None:
-        """Its next cut is final."""
+        """Retire the store, so that the next cut of this backup is final."""
         redis, backup_id = self.store.redis, backup.begin()["id"]
         write_all(redis, [("SET", redis_keys.RETIRED, backup_id, "NX")], even_if_full=True)
         self.require_unretired_but_for(backup)
@@ -84,7 +84,7 @@ class BackupMaker:
         store, kept = store_id(redis), str(float(USUAL_DAYS if days is None else days))
         if last is None:
             return Header(number, secrets.token_hex(8), "", self.now(), store, kept, number)
-        # Or an empty store, started where one was lost, would bury the backup of the lost one.
+        # Otherwise an empty store, started where one was lost, would bury the backup of the lost one.
         if last.store != store and redis.hget(redis_keys.IDENTITY, "restored_from") != last.id.encode():
             raise BadBackup(
                 f"{backup.name} is the backup of another store. Restore it, or give this one a folder of its own."
@@ -111,7 +111,7 @@ class _Cutting:
         self._ledger = LedgerCopier(self._redis, maker.keyring, self._damaged)
 
     def run(self, try_faults_again: bool, trusts_files: bool) -> Header | None:
-        """None if a twin was first."""
+        """Make the cut, and give its header. None if another process was first."""
         last = self._last
         if last is None:
             # What changes during the full copy is then copied again, which makes it consistent.
@@ -144,7 +144,10 @@ class _Cutting:
                 self._logs.left_out.setdefault(name, found["cause"])
 
     def _copy_what_is_mended(self, last: Header) -> None:
-        """A copy that is still damaged must not take the place of a sound beginning."""
+        """Copy again what the last cut found faulty, if it is sound now.
+
+        A damaged copy must not replace a sound beginning.
+        """
         names = {*last.left_out, *last.damaged}
         self._add(row for row in self._logs.afresh(names) if row and row.key not in self._damaged)
         for name in names:
@@ -191,7 +194,7 @@ class _Cutting:
 
 
 _QUIET_MS = 60_000
-"""While nothing is new, cuts are at least so far apart. They still come, since pruning keeps only what has a cut."""
+"""While nothing is new, cuts are at least this far apart. They still come, since pruning keeps only what has a cut."""
 
 
 def _says_the_same(new: Header, old: Header) -> bool:
@@ -202,7 +205,9 @@ def _says_the_same(new: Header, old: Header) -> bool:
 
 
 def _archived_files(backup: Backup) -> dict[str, str]:
-    """Those that earlier cuts name, with their hashes, so that a new full copy need not fetch them again."""
+    """The archived files that earlier cuts name, with their hashes, so that a new full copy need not fetch them
+    again.
+    """
     named: dict[str, str] = {}
     for cut in backup.cuts(backup.listing()):
         with suppress(BadBackup):

@@ -1,6 +1,6 @@
-"""Merges the cuts that are too old into a base, and joins small files. It may be killed, and may have a twin.
+"""Merges the cuts that are too old into a base, and joins small files. It may be killed, and two may run at once.
 
-Whatever it deletes is held by a file that it has seen whole, and can be named by no file that is still to come.
+A file is deleted only if its contents are in another that was seen to be whole, and no future file can name it.
 """
 
 from dataclasses import replace
@@ -14,7 +14,7 @@ _MOST_BYTES_JOINED = 4 << 20
 
 
 def prune(backup: Backup, now: int) -> None:
-    """`DamagedBackup` if it meets damage that no whole cut has made good."""
+    """Prune a backup. `DamagedBackup` if it meets damage that no whole cut has made good."""
     if newest := backup.end().newest:
         try:
             _merge(backup, backup.listing(), newest, now)
@@ -24,7 +24,7 @@ def prune(backup: Backup, now: int) -> None:
 
 
 def _merge(backup: Backup, listing: Listing, newest: Header, now: int) -> None:
-    """Up to the first cut that is young enough, so that the backup holds no state from before it."""
+    """Merge the cuts, up to the first that is young enough to keep, into a new base. No older state then remains."""
     sieve, kept, sifted_at = Sieve(), list[Part](), now
     damage: BadBackup | None = None
     for count, cut in enumerate(backup.cuts(listing)):
@@ -56,7 +56,9 @@ def _merge(backup: Backup, listing: Listing, newest: Header, now: int) -> None:
 
 
 def _join(backup: Backup, listing: Listing, newest: Header) -> None:
-    """So that a restore, and each look for the newest cut, need not go through a file for every few seconds."""
+    """Join files of single cuts, so that a restore or a look for the newest cut need not go through one for every few
+    seconds.
+    """
     single = [span for span in listing.needed()[:-1] if newest.start <= span.first == span.last]
     while len(single) >= JOINED_AT_ONCE:
         first, joined = single[0].first, bytearray()

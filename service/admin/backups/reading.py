@@ -21,19 +21,22 @@ class Chosen:
     cut: Header
     newest: Header
     revocations: list[tuple[bytes, bytes]]
-    """Those of every cut, later ones too."""
+    """The revocations in every cut, even those after the chosen one."""
     logs: int
     rows: Sieve
 
 
 def file_of(backup: Backup, row: Row) -> tuple[str, bytes]:
-    """Of an archived match: its name in an archive, and its bytes."""
+    """The file of an archived match: its name in an archive, and its bytes."""
     name = file_name(row.key, Head(*row.value["head"]))
     return name, backup.checked(f"{ARCHIVE}/{name}", row.value["archived"])
 
 
 def choose(backup: Backup, until: int | None = None) -> Chosen:
-    """`BadBackup` unless all that it needs is whole, and this keyring's."""
+    """The last cut up to `until`, or the newest.
+
+    `BadBackup` unless all that it needs is intact and signed by this keyring.
+    """
     manifest = backup.manifest()
     if manifest is None:
         cause = f"It has no {MANIFEST}." if backup.place.names() else "There is nothing there."
@@ -45,7 +48,7 @@ def choose(backup: Backup, until: int | None = None) -> Chosen:
         copy = FullCopy(backup, manifest)
         survey.take(copy.header, copy.rows())
         return survey.chosen(backup)
-    if until is not None:  # The last that is early enough, also where the clock has been ahead and has come back.
+    if until is not None:  # Find the last cut that is early enough, even if the clock once ran ahead.
         headers = (cut.header for cut in backup.cuts(backup.listing()) if isinstance(cut, Cut))
         survey.last_number = max((each.number for each in headers if each.at <= until), default=0)
     for cut in backup.cuts(backup.listing()):
@@ -63,7 +66,7 @@ class _Survey:
         self._until = until
         self._sieve = Sieve()
         self._logs: dict[str, Row | None] = {}
-        """With its row, if it is archived."""
+        """Every log, with its row if it is archived."""
         self._revocations: list[tuple[bytes, bytes]] = []
         self._oldest: Header | None = None
         self._newest: Header | None = None

@@ -19,12 +19,12 @@ class Reapplied:
     erased: int = 0
     suspended: int = 0
     accounts_changed: int = 0
-    """In their tokens, recovery code, webhook, packs or standing."""
+    """Accounts changed in their tokens, recovery code, webhook, packs or standing."""
     staff_tokens: int = 0
     invitations: int = 0
     titles: int = 0
     ended_all_staff_tokens: bool = False
-    """And all invitations, since there may be revocations that it could not find."""
+    """All staff tokens and invitations were ended, since some revocations may not have been found."""
 
     def sentences(self) -> list[str]:
         counts = (
@@ -54,7 +54,7 @@ class Reapplier:
     operators_log: OperatorsLog
 
     def apply(self, from_backup: Iterable[tuple[bytes, bytes]], *, backup_at: int, is_final: bool) -> Reapplied:
-        """`from_backup` has the rows of `REVOCATIONS` in all cuts, however late. It is safe to repeat."""
+        """Apply all known revocations. `from_backup` has those of all cuts, however late. It is safe to repeat."""
         known = Newest(row for _, row in from_backup)
         done = Reapplied(ended_all_staff_tokens=not (is_final or self._has_all_since(known)))
         known.add(self.revocations.stored().values())
@@ -71,7 +71,9 @@ class Reapplier:
         return done
 
     def _has_all_since(self, backed_up: Newest) -> bool:
-        """Whether the backup names this very folder as the one that sees everything, and nothing belies that."""
+        """Whether this data folder has every revocation since the backup: the backup names its seal, and its file lacks
+        nothing.
+        """
         file, folder = self.revocations.file, backed_up.get(FOLDER)
         if not (folder and folder.seal and folder.seal == file.seal()):
             return False

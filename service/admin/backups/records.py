@@ -27,7 +27,10 @@ def all_rows(redis: Redis) -> Iterator[Row]:
 
 
 def changed_rows(redis: Redis, notes: Iterable[bytes]) -> Iterator[Row]:
-    """As they are now. A note has a key, and then fields or a number of messages, each on a line."""
+    """The current rows that these notes name.
+
+    A note has a key, and then fields or a number of messages, each on a line.
+    """
     named: dict[str, set[bytes]] = defaultdict(set)
     for first, *rest in (note.split(b"\n") for note in notes):
         named[text_of(first)].update(rest)
@@ -41,12 +44,12 @@ def changed_rows(redis: Redis, notes: Iterable[bytes]) -> Iterator[Row]:
 
 
 def rows_named(redis: Redis, name: str) -> Iterator[Row]:
-    """Those that `check` may give this name."""
+    """The current row of the pack or account to which `check` gives this name."""
     return _fields(redis, "packs" if name.startswith(_PACK) else "accounts", [bytes_of(name.removeprefix(_PACK))])
 
 
 def check(row: Row) -> tuple[str, str | None]:
-    """What to call it, and how it is damaged, if it is."""
+    """A row's name in lists of damage, and how it is damaged, if it is."""
     if row.kind == "packs":
         is_sound = row.value is None or sha256(bytes_of(row.value)).hexdigest() == row.key
         return _PACK + row.key, None if is_sound else "The stored pack does not have its hash."

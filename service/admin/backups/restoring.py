@@ -46,12 +46,12 @@ class Restored:
     unfinished: int
     accounts: int
     new_origin: str | None
-    """With one, the unfinished matches are unrated."""
+    """The ledger's new origin, if it got one. The unfinished matches are then unrated."""
     revocations: Reapplied
 
 
 def require_empty(redis: Redis, chosen: Chosen) -> None:
-    """A store that holds only an interrupted restore of this same backup counts as empty."""
+    """Raise unless the store is empty and unused. An interrupted restore of this same backup counts as empty."""
     if Heartbeats(redis).alive(RedisClock(redis)()):
         raise BadBackup("A service is running on this store. Restore into an empty one, and start the service after.")
     if redis.get(redis_keys.RESTORING) == chosen.cut.store.encode():
@@ -85,7 +85,7 @@ class BackupRestorer:
         copies_archive: bool = True,
         advance: Callable[[], None] = lambda: None,
     ) -> Restored:
-        """`rebuild` makes the schedule and the read models."""
+        """Restore a chosen cut. `rebuild` is called to make the schedule and the read models."""
         redis = self.redis
         require_empty(redis, chosen)
         redis.set(redis_keys.RESTORING, chosen.cut.store)
@@ -111,14 +111,16 @@ class BackupRestorer:
         return Restored(*counts, origin, reapplied)
 
     def _take_origin(self, chosen: Chosen) -> bool:
-        """Only one store can, and only if the backup can record that."""
+        """Claim the ledger's origin for this store. Only one store can, and only if the backup can record that."""
         with suppress(BackupUnavailable):
             return chosen.backup.place.create(f"{_RESTORED}/{chosen.cut.store}", store_id(self.redis).encode())
         return False
 
 
 class _Writer:
-    """Rows may overlap, since a full copy is followed by all that changed while it was made."""
+    """Turns rows into commands. Rows may overlap, since a full copy is followed by all that changed while it was
+    made.
+    """
 
     def __init__(self, advance: Callable[[], None]) -> None:
         self._advance = advance
@@ -163,7 +165,7 @@ class _Writer:
 
 
 def _commands_to_clear(redis: Redis) -> Iterator[Command]:
-    """Of what an interrupted restore wrote, which may have been of a later cut."""
+    """Commands that delete what an interrupted restore wrote, which may have been from a later cut."""
     yield from (("DEL", redis_keys.log(stream)) for stream, _ in Store(redis).heads())
     yield from (("DEL", redis_keys.heads(partition)) for partition in redis_keys.ALL_PARTITIONS)
     yield from (("DEL", key) for key in (*_TABLES.values(), ACCOUNT_TOKENS, ACCOUNT_IDENTITIES))
@@ -184,7 +186,10 @@ def _has_ended(records: list[Record]) -> bool:
 
 
 def _ways_to(row: str) -> Iterator[tuple[str, str]]:
-    """The indexes of tokens and identities are made from the records, so that they cannot disagree."""
+    """An account's entries in the indexes of tokens and identities.
+
+    They are made from its record, so they cannot disagree.
+    """
     try:
         account = msgspec.json.decode(bytes_of(row), type=Account)
     except (msgspec.DecodeError, UnicodeError):

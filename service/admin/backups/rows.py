@@ -16,7 +16,7 @@ LOG = "log"
 TALK = "talk"
 LEDGER_HEAD = "ledger-head"
 LEDGER_ROWS = ("ledger-entries", "ledger-indexes", "ledger-nodes")
-"""They are only ever added."""
+"""These kinds of row are only ever added, never replaced."""
 
 _LASTING = frozenset({LOG, *LEDGER_ROWS, "packs", "imports", "import-ancestors"})
 _HELD_BYTES = 1 << 20
@@ -33,11 +33,11 @@ class Row(NamedTuple):
     value: Any
     """None for what has been deleted."""
     after: int | None = None
-    """How many events or messages come before its own. With None, it replaces all earlier rows of its key."""
+    """How many events or messages come before the row's own. With None, it replaces all earlier rows of its key."""
 
     @property
     def is_lasting(self) -> bool:
-        """It holds nobody's name or words, so pruning need not hurry to drop it."""
+        """Whether the row holds nobody's name or words, so that pruning need not hurry to drop it."""
         return self.kind in _LASTING
 
     def line(self) -> bytes:
@@ -49,7 +49,9 @@ def rows_in(lines: Iterable[bytes]) -> Iterator[Row]:
 
 
 class Sieve:
-    """Takes rows in their order, and then gives those that still stand. It holds them in a file that has no name."""
+    """Takes rows in order, and gives back those that no later row replaces or deletes. They wait in a temporary
+    file.
+    """
 
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
@@ -87,12 +89,12 @@ class Sieve:
 
 
 def packed(data: bytes) -> bytes:
-    """As a member of a gzip file. Members can be joined end to end."""
-    return zlib_ng.compress(data, 2, 16 + zlib_ng.MAX_WBITS)  # Its level 1 packs a fifth worse than zlib's.
+    """Compress data as a member of a gzip file. Members can be joined end to end."""
+    return zlib_ng.compress(data, 2, 16 + zlib_ng.MAX_WBITS)  # zlib-ng's level 1 packs a fifth worse than zlib's.
 
 
 def text_of(data: bytes) -> str:
-    """Even damaged bytes are copied as they are."""
+    """Bytes as text, in a way that `bytes_of` undoes even if they are damaged."""
     return data.decode(errors="surrogateescape")
 
 

@@ -62,7 +62,7 @@ class BackupReport:
 
     @property
     def problems(self) -> list[str]:
-        """In sentences, for `eonlog doctor` and the operations page."""
+        """What needs attention, in sentences, for `eonlog doctor` and the operations page."""
         found = [
             self.state in (State.NONE, State.LATE) and self.summary,
             self.error and f"The last try to back up failed: {self.error.rstrip('.')}.",
@@ -73,7 +73,7 @@ class BackupReport:
 
     @property
     def figures(self) -> dict[str, float]:
-        """For the metrics, which take no token, and so get neither the target nor a cause."""
+        """Numbers for the metrics. Anyone can read those, so they have neither the target nor a cause."""
         return {
             "set_up": self.state is not State.NONE,
             "age_seconds": math.inf if self.age_seconds is None else self.age_seconds,
@@ -89,11 +89,11 @@ class BackupStatus:
     now: Callable[[], int]
 
     def began(self, target: str) -> None:
-        """A worker will keep a backup there."""
+        """Note that a worker will keep a backup at this target."""
         self._note(_AUTOMATIC, target)
 
     def switched_off(self) -> None:
-        """A worker starts with no target. If another still has one, that says so again within seconds."""
+        """Note that a worker has started with no target. Any other that still has one notes it again within seconds."""
         with suppress(ResponseError):
             self.redis.hdel(_AUTOMATIC, "target")
 
@@ -106,7 +106,7 @@ class BackupStatus:
         self._note(_AUTOMATIC if automatic else _BY_HAND, target, failure=_blanked(cause))
 
     def pruning_failed(self, cause: str | None) -> None:
-        """None says that it has worked again."""
+        """Note why pruning failed, or with None that it has worked again."""
         with suppress(ResponseError):
             if cause is None:
                 self.redis.delete(_PRUNING)
@@ -118,7 +118,7 @@ class BackupStatus:
         return bool(self._read(_AUTOMATIC).get("success", {}).get("target") == shown(target))
 
     def report(self) -> BackupReport:
-        """Of the workers' backup if they keep one, or else of the last that was made by hand."""
+        """The state of the workers' backup if they keep one, or else of the last that was made by hand."""
         automatic = "target" in (noted := self._read(_AUTOMATIC))
         if not automatic and not (noted := self._read(_BY_HAND)):
             return BackupReport(State.NONE)
@@ -144,7 +144,7 @@ class BackupStatus:
 
 
 def shown(target: str) -> str:
-    """The same for every way to spell a folder, and after a password has changed."""
+    """A target as it is shown and compared: the same however a folder is spelled, and with no password."""
     path = target.removeprefix("file://").removeprefix("local://")
     return _blanked(target).rstrip("/") if "://" in path else str(Path(path).expanduser().absolute())
 

@@ -13,7 +13,7 @@ from eonlog.service.admin.backups.files import Backup
 
 CUT = "cut"
 CUT_EVERY_SECONDS = 3.0
-"""A turn lasts as long, so a twin takes over from a worker that is killed within the 10 s that are promised."""
+"""A turn lasts this long too, so another worker takes over from a killed one within the 10 s that are promised."""
 
 
 class Turn:
@@ -24,7 +24,7 @@ class Turn:
     def take_if_free(self, seconds: float) -> bool:
         if self._redis.set(self._key, 1, px=round(1000 * seconds), nx=True):
             return True
-        # Once Redis's clock is set back, a turn would last until it had caught up.
+        # Cap the expiry: after Redis's clock is set back, a turn would otherwise last until the clock had caught up.
         self._redis.pexpire(self._key, round(1000 * seconds), lt=True)
         return False
 
@@ -34,7 +34,7 @@ class Turn:
 
     @contextmanager
     def kept(self, seconds: float) -> Iterator[None]:
-        """It is taken again before it runs out, for as long as the work lasts."""
+        """Keep renewing the turn for as long as the work lasts."""
         done = threading.Event()
 
         def renew() -> None:

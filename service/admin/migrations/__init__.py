@@ -18,7 +18,7 @@ from eonlog.service.admin.migrations.voids import turn_voids_into_rulings
 from eonlog.service.metrics.counting import METRICS
 
 _LOCK = redis_keys.Space("installation").key("migrating")
-"""Hash: its `holder`. It expires, so a process that is killed does not keep it."""
+"""Hash: the `holder` of the lock on migrating. It expires, so a process that is killed does not keep it."""
 _LOCK_MS = 10_000
 _PAUSE_SECONDS = 0.1
 
@@ -31,7 +31,7 @@ def _from_release_1_1(redis: Redis) -> Iterator[None]:
 
 
 MIGRATIONS: dict[int, Callable[[Redis], Iterator[None]]] = {2: from_release_1.migrate, 3: _from_release_1_1}
-"""By the version that each gives. One may be cut short and run again, and yields after each short piece of work."""
+"""Migrations, by the version that each gives. Each is safe to run again, and yields after each short piece of work."""
 STORE_VERSION = max(MIGRATIONS)
 
 
@@ -40,7 +40,10 @@ class WrongStoreVersion(Exception):
 
 
 def stored_version(redis: Redis) -> int:
-    """Releases 1.0 and 1.1 recorded none. Their stores count as 1, and the first migration finds what is left to do."""
+    """The store's version.
+
+    Releases 1.0 and 1.1 recorded none: theirs count as 1, and the first migration does what is left.
+    """
     found = int(redis.hget(redis_keys.VERSION, "version") or 1)
     if found > STORE_VERSION:
         raise WrongStoreVersion(
@@ -67,7 +70,7 @@ def migrate(redis: Redis) -> None:
 
 
 def _migrate_while_holding(redis: Redis, write_if_held: Callable[..., bool]) -> None:
-    """It stops if the lock has run out, as it may have for a process that was frozen."""
+    """Run the pending migrations. Stop if the lock has run out, as it may have for a process that was frozen."""
     if numbers := range(stored_version(redis) + 1, STORE_VERSION + 1):
         _refuse_if_in_use(redis)
     for number in numbers:
@@ -79,7 +82,10 @@ def _migrate_while_holding(redis: Redis, write_if_held: Callable[..., bool]) -> 
 
 
 def _refuse_if_in_use(redis: Redis) -> None:
-    """A process of this release shows no sign of life before the store is migrated, so any new one is an older's."""
+    """Raise if an older release is running.
+
+    This release beats only after migrating, so any new heartbeat is an older one's.
+    """
     now = RedisClock(redis)
 
     def last_sign_of_life() -> int:

@@ -20,7 +20,7 @@ _MOVE_NOTES = Script(__file__, "move_notes")
 _AT_ONCE = 500
 
 _OLD_FEEDS = {"changes": ("lobby", "ledger", "archiving", "webhook-endings"), "turns": ("webhooks",)}
-"""That release had two feeds, which held summaries. With each, the spaces of those who followed it."""
+"""Release 1.0's two feeds, which held summaries, each with the spaces of the projections that followed it."""
 
 
 def migrate(redis: Redis) -> Iterator[None]:
@@ -39,7 +39,7 @@ def _give_the_operators_log_a_head(redis: Redis) -> None:
 
 
 def _complete_the_match_index(redis: Redis) -> Iterator[None]:
-    """Its rows did not say whether a match is rated, and finished matches were not indexed by their end."""
+    """Add what release 1.0's index lacked: whether a match is rated, and finished matches by their end."""
     rows = redis.hscan_iter(ROWS, count=_AT_ONCE)
     while summaries := [orjson.loads(row) for _, row in islice(rows, _AT_ONCE)]:
         pipeline = redis.pipeline(transaction=False)
@@ -53,7 +53,7 @@ def _complete_the_match_index(redis: Redis) -> Iterator[None]:
 
 
 def _empty_old_feed(redis: Redis, name: str, partition: int) -> Iterator[None]:
-    """An entry that some follower had not passed becomes a note."""
+    """Delete an old feed's entries. One that some follower had not passed becomes a note in today's feed."""
     key = redis_keys.in_partition(partition, f"feed:{name}")
     while entries := redis.xrange(key, count=_AT_ONCE):
         positions = {space: redis.hget(Space(space).key("positions"), partition) or b"" for space in _OLD_FEEDS[name]}

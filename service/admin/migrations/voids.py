@@ -1,4 +1,4 @@
-"""Release 1.1 kept only which matches were void. Their reasons and times come from the operators' log."""
+"""Turns release 1.1's list of void matches into rulings. Their reasons and times come from the operators' log."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -105,7 +105,7 @@ async def get_my_seek(request: Request) -> Reply:
         lambda found: found["match"] is not None,
         lambda: LAPSE_MS / 1000 / 4,
     )
-    await try_on_loop(request.authenticate)  # It may have been revoked meanwhile.
+    await try_on_loop(request.authenticate)  # The token may have been revoked meanwhile.
     return reply(seek)
 
 

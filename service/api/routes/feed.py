@@ -77,7 +77,7 @@ async def read_feed(request: Request) -> Reply:
         page = await readers.page(request.caller, cursor, _beginning(query), query["limit"], query["wait"])
     except CursorExpired as expired:
         return problem(expired.code, str(expired), status=410)
-    await try_on_loop(request.authenticate)  # It may have been revoked meanwhile.
+    await try_on_loop(request.authenticate)  # The token may have been revoked meanwhile.
     return without_secrets(reply(page.json))
 
 

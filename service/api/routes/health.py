@@ -67,7 +67,8 @@ def check_readiness(request: Request) -> Reply:
 @routes.route("GET", "/metrics", replies=TEXT, content_type="text/plain")
 def get_metrics(request: Request) -> Reply:
     """Prometheus metrics, summed over all processes"""
-    from eonlog.service.metrics.exposition import CONTENT_TYPE, exposition  # Here, since many are never scraped.
+    # Imported here, since many processes are never scraped.
+    from eonlog.service.metrics.exposition import CONTENT_TYPE, exposition
 
     service = request.service
     text = exposition(

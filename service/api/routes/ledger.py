@@ -128,7 +128,7 @@ def _text(text: str) -> Reply:
 
 def _place(request: Request, match_id: str) -> tuple[int, str]:
     """The leaf's index, and the newest checkpoint, which holds it."""
-    if is_tournament(match_id):  # They are all public.
+    if is_tournament(match_id):  # Tournaments are all public.
         lacking = "This tournament, or this ruling on it, is not in the ledger. Each enters it a moment after the end."
     else:
         on_loop(request.service.queries.find(request.caller, match_id))

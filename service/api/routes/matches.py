@@ -46,7 +46,7 @@ async def get_match(request: Request, match_id: str) -> Reply:
         history = await service.streams.wait_for_event(request.caller, match_id, query["after"], query["wait"])
     else:
         history = await service.queries.find(request.caller, match_id)
-    caller = await try_on_loop(request.authenticate)  # It may have been revoked meanwhile.
+    caller = await try_on_loop(request.authenticate)  # The token may have been revoked meanwhile.
     earlier = (await in_thread(position, history, query["at"])) if "at" in query else None
     _, head, viewer = await service.looks.choose_viewer(caller, history, query["eyes"], "match")
     match = earlier or head

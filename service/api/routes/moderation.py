@@ -198,7 +198,7 @@ def revoke_invitation(request: Request, invitation_id: str) -> Reply:
 
 
 def describe_report(service: Service, report: Report, *, is_operator: bool) -> dict[str, Any]:
-    """Its author, who may send it again, is shown no more than they sent."""
+    """A report as replies show it. Its author, who may send it again, is shown no more than they sent."""
     copy = service.reports.talk_of(report) if is_operator else None
     named = {report.reporter, report.player, *(each.player for each in copy or ())}
     players = describe_players(service.accounts.names(named))

@@ -34,7 +34,7 @@ _MATCH = "/v1/matches/<match_id>"
 _INVITE = ("Eonlog-Invite",)
 _ONCE = ("Idempotency-Key",)
 _MINIMAL = re.compile(r'(?i)(^|,)\s*return\s*=\s*"?minimal"?\s*($|[,;])')
-"""Among the preferences of RFC 7240."""
+"""Finds `return=minimal` in a `Prefer` header (RFC 7240)."""
 
 
 @routes.route("POST", "/v1/matches", roles=_CREATORS, body=NewMatch, replies=MATCH, status=201, headers=_ONCE)
@@ -115,7 +115,7 @@ def cancel_match(request: Request, match_id: str) -> Reply:
 
 @routes.route("POST", f"{_MATCH}/rewind", roles=(Role.OPERATOR,), body=Rewinding, replies=MATCH)
 def rewind_match(request: Request, match_id: str) -> Reply:
-    """Lay an unfinished match's table as it was after an event, and unrate it. The same request again does nothing"""
+    """Put an unfinished match back as it was after an event, and unrate it. The same request again does nothing"""
     return _intervene(request, match_id, partial(rewinds.rewind, to=request.body["to"]), "rewound for that reason")
 
 

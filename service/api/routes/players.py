@@ -78,7 +78,7 @@ def erase_me(request: Request) -> Reply:
 
 @routes.route("POST", "/v1/me/token", roles=(), body=Nothing, replies=ACCOUNT_WITH_TOKEN)
 def replace_my_token(request: Request) -> Reply:
-    """Replace my token, and end my other tokens, recovery code and webhook. Its first use retires the old one"""
+    """Replace my token, and end my other tokens, recovery code and webhook. The old one works until the new is used"""
     account, token = request.service.accounts.replace_token(request.caller.require())
     return reply(describe_account(account) | {"token": token})
 

@@ -98,7 +98,7 @@ class HistoryQuery(_Limited):
 def get_leaderboard(request: Request, game: str) -> Reply:
     """List a game's players and bots, best first"""
     _require_game(request.service, game)
-    # The cursor holds both numbers, since erased and suspended players take up an offset but no rank.
+    # The cursor holds a rank and an offset, since erased and suspended players take up an offset but no rank.
     rank, offset = map(int, request.query["cursor"].split("-"))
     limit = request.query["limit"]
     found: list[tuple[str, Standing]] = []
@@ -110,7 +110,7 @@ def get_leaderboard(request: Request, game: str) -> Reply:
             break
         if standing and fits:
             found.append((who, standing))
-    # The top of the whole board too, or a newcomer among the provisional could pass for its leader.
+    # Compare names with the top of the whole board too, or a provisional newcomer could pass for its leader.
     leaders = request.service.ratings.board(game, 0, _ROWS_AT_ONCE)
     shown = _competitors(request.service, [*leaders, *(who for who, _ in found)])
     items = [{"rank": place} | shown[who] | _describe(standing) for place, (who, standing) in enumerate(found, rank)]
@@ -178,7 +178,7 @@ def ratings_of(service: Service, player: str) -> list[dict[str, Any]]:
 def rated_matches_of(
     service: Service, player: str, games: list[str], before: int | None, limit: int
 ) -> tuple[list[dict[str, Any]], str | None]:
-    """And the next page's cursor."""
+    """A page of a player's rated matches, and the next page's cursor."""
     found = service.ratings.history(player, games, before, limit + 1)
     cursor = str(found[limit - 1].index) if len(found) > limit else None
     shown = _competitors(service, [player, *(who for step in found[:limit] for who in step.opponents)])

@@ -156,7 +156,7 @@ def describe_identity(identity: Identity) -> dict[str, Any]:
 
 
 async def _id_tokens(request: Request) -> "IdTokens":
-    """Each use may cost the provider a request, so it is counted."""
+    """The checker of id tokens. Each call counts against a limit, since it may cost the provider a request."""
     service = request.service
     if service.id_tokens is None:
         raise Forbidden("This server has no sign-in provider. An operator can set one with `--oidc-issuer`.")
