@@ -1,1 +1,1 @@
-"""Playing together: what a club needs beyond single matches."""
+"""What a club needs beyond single matches: seeks, talk, notices, tournaments and moderation."""

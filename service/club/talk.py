@@ -23,7 +23,10 @@ from eonlog.service.matches.access import Caller
 from eonlog.service.matches.queries import Queries
 
 MESSAGES = TALK.key("messages", "")
-"""With a match's id, a list. A note of a change to it says how many messages at its start are unchanged."""
+"""Followed by a match's id, the key of its list of messages.
+
+A note of a change says how many at its start are unchanged.
+"""
 
 MOST_MESSAGES = 5000
 MOST_MUTED = 200
@@ -88,7 +91,7 @@ class Talk:
         return self._shown(match, [(number, message)])[0]
 
     def read(self, caller: Caller, match_id: str, after: int) -> dict[str, Any]:
-        """An operator may read it to judge a report, and the operators' log says so."""
+        """A page of a match's talk. An operator may read it to judge a report, which goes into the operators' log."""
         match, reader = on_loop(self.queries.find(caller, match_id)).match, self.accounts.get(caller.require().id)
         if not caller.is_operator:
             caller.require_seat(match)
@@ -103,7 +106,7 @@ class Talk:
         return {"items": self._shown(match, heard), "after": after}
 
     def mute(self, caller: Caller, player: str, is_muted: bool) -> list[str]:
-        """Gives all whom the caller has muted."""
+        """Mute or unmute a player. Gives all whom the caller has then muted."""
         me, other = caller.require(Role.PLAYER).id, self.accounts.get(player)
         if is_muted and (other is None or other.role is not Role.PLAYER or player == me):
             raise InvalidRequest.about("player", "Give the id of another player.")
@@ -118,11 +121,11 @@ class Talk:
         return changed.muted if changed else []
 
     def matches_of(self, player: str) -> list[str]:
-        """In which they have said something, by id."""
+        """The ids of the matches in which the player has said something, sorted."""
         return sorted(map(bytes.decode, self.redis.smembers(_spoken_in(player))))
 
     def forget(self, player: str) -> None:
-        """A message's number is its place, so each leaves a gap."""
+        """Erase a player's messages. Each leaves a gap, since a message's number is its position in the list."""
         for match_id in self.matches_of(player):
             key, stored = _messages(match_id), _stored(self.redis, match_id, 0, 2 * MOST_MESSAGES)
             gaps = [("LSET", key, number - 1, "null") for number, each in stored if each and each.player == player]
@@ -134,7 +137,7 @@ class Talk:
         return next(((number, each) for number, each in recent if each and each.key == key), None)
 
     def _add(self, match_id: str, message: _Message, number: int) -> bool:
-        """False if another message has that number by now."""
+        """Store a message. False if another has taken that number meanwhile."""
         speakers = [message.player, *map(bytes.decode, self.redis.smembers(_speakers(match_id)))]
         _, changes, *note = note_of_change(_messages(match_id), [number - 1])
         keys = [str(changes), _messages(match_id), _speakers(match_id), *map(_spoken_in, speakers)]
@@ -147,7 +150,7 @@ class Talk:
 
 
 def said_in(redis: Redis, match_id: str) -> list[Said]:
-    """All of it, whoever has muted whom."""
+    """All of a match's talk, whoever has muted whom."""
     return [_said(number, each) for number, each in _stored(redis, match_id, 0, MOST_MESSAGES) if each]
 
 
@@ -156,7 +159,7 @@ def describe(said: Said, players: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def commands_to_restore(match_id: str, messages: Sequence[bytes], until: int, after: int) -> Iterator[Command]:
-    """They add to so many messages, and all of it then lasts until that time."""
+    """Commands that add these messages after the first `after`, and make the match's talk expire at `until`."""
     keys = [_messages(match_id), _speakers(match_id)]
     if not after:
         yield "DEL", keys[0]

@@ -46,7 +46,10 @@ class Moderator:
         return sorted(fitting, key=lambda each: (each.created_at, each.id), reverse=True)
 
     def change(self, caller: Caller, player_id: str, reason: str, **changes: Any) -> Account:
-        """`name`, `suspended` and `packs`. The log has neither name, since it can never be erased."""
+        """Change a player's `name`, `suspended` or `packs`.
+
+        The log gets no name, old or new, since it can never be erased.
+        """
         self._player(player_id)
         if not changes:
             raise InvalidRequest("Send at least one of `name`, `suspended` and `packs`.")
@@ -63,7 +66,8 @@ class Moderator:
             if "name" in new:
                 self.accounts.hold_name(player_id, new["name"])
                 yield _act(caller, "player_renamed", player_id, reason, name=None)
-            if changes.get("suspended") and player.suspension is None:  # So one of release 1.1 can get a reason.
+            # So a suspension from release 1.1 can get a reason.
+            if changes.get("suspended") and player.suspension is None:
                 act = _act(caller, "player_suspended", player_id, reason, suspended=True)
                 yield act._replace(effects=[*act.effects, {"type": "open_tournaments_closed"}])
             elif "suspended" in new:
@@ -73,7 +77,10 @@ class Moderator:
         return self._player(player_id)
 
     def give_token(self, caller: Caller, player_id: str, reason: str) -> tuple[Account, str]:
-        """The old token, the recovery code and the webhook stop working at once, since someone else may have them."""
+        """Give a player a new token.
+
+        The old tokens, recovery code and webhook stop at once, since someone else may have them.
+        """
 
         self._mark_matches_of(caller, self._player(player_id))
 
@@ -86,7 +93,7 @@ class Moderator:
         return self.acts.with_secret(["player's token", caller.id, player_id, reason], give)
 
     def cancel_open_matches(self, caller: Caller, player_id: str, reason: str) -> list[str]:
-        """Those that the player created, and that have not started."""
+        """Cancel the matches that the player created and that have not started. Gives their ids."""
         player, cancelled = self._player(player_id), []
 
         def cancel_if_open(draft: Draft, reason: str) -> None:
@@ -100,14 +107,19 @@ class Moderator:
         return cancelled
 
     def _mark_matches_of(self, caller: Caller, player: Account) -> None:
-        """Whoever has the player's token sees their hands, so it counts as a look."""
+        """Mark a look in each of the player's unfinished matches, since whoever has the player's token sees their
+        hands.
+        """
         for match_id in self.queries.unfinished_matches_of(player.id):
             with suppress(*UNREADABLE):
                 if player.id in on_loop(self.queries.find(caller, match_id)).match.players:
                     on_loop(self.queries.looks.mark(caller.require(Role.OPERATOR).id, match_id))
 
     def _close_open_tournaments(self, _: dict[str, Any], event: Event) -> None:
-        """The director goes by the account as it is now, so an old entry closes nothing of a reinstated player's."""
+        """Cancel a suspended player's open tournaments.
+
+        The director checks the account, so an old entry spares a reinstated one's.
+        """
         player = event["data"]["player"]
         for summary in self.tournaments.all_of(player):
             if summary["creator"] == player and summary["status"] == Stage.OPEN:

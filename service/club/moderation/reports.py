@@ -23,7 +23,7 @@ from eonlog.service.matches.access import Caller
 from eonlog.service.matches.queries import Queries
 
 REPORTS = TABLES["reports"]
-"""Hash: by `REPORTER ID`."""
+"""Hash: each report, by its reporter's id, a space, and its own id."""
 
 _KEPT_FOR_MS = 180 * 24 * 3600 * 1000
 
@@ -37,7 +37,7 @@ class Report:
     match: str | None
     text: str
     speakers: list[str] | None = None
-    """Those in its copy of the talk. None if it has no copy."""
+    """The players in the report's copy of the talk. None if it has no copy."""
     closed_at: int | None = None
     closed_by: str | None = None
     closed_reason: str | None = None
@@ -118,7 +118,9 @@ class Reports:
         return find()
 
     def _close(self, _: dict[str, Any], event: Event) -> None:
-        """The entry does not name the reporter, who may be erased."""
+        """Apply a closing. The report is found by its id alone: the log does not name the reporter, who may be
+        erased.
+        """
         data = event["data"]
         for field, row in self.redis.hscan_iter(REPORTS, match=f"* {data['report']}", count=1000):
             if not (report := _parse(row)).closed_at:
@@ -127,7 +129,10 @@ class Reports:
                 write_if(self.redis, REPORTS, field, row, [("HSET", REPORTS, field, msgspec.json.encode(closed))])
 
     def forget(self, account_id: str) -> None:
-        """What they said stays in the reports that are about them, or erasing would be a way to destroy evidence."""
+        """Drop an erased account's reports and words.
+
+        Its words stay in reports about it, or erasing would destroy evidence.
+        """
         for report in self._stored():
             if report.reporter == account_id:
                 self._drop([report])

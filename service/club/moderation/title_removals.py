@@ -18,7 +18,7 @@ from eonlog.service.matches.queries import Queries
 from eonlog.service.matches.titles import Titles
 
 _TITLE = "title:"
-"""With a title's key, the id of its record among the revocations."""
+"""Put before a title's key, this is the id of its record among the revocations."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class TitleRemovals:
         self.acts.on("title_removed", self._apply)
 
     def of_match(self, caller: Caller, match_id: str, reason: str) -> Match:
-        """A match and its rematches share one title, so all of them lose it."""
+        """Remove a match's title. A match and its rematches share one title, so all of them lose it."""
         match = on_loop(self.queries.find(caller, match_id)).match
         self._remove(caller, match.terms.title_of, {"match": match_id, "reason": reason})
         return match
@@ -46,7 +46,7 @@ class TitleRemovals:
         return tournament
 
     def reapply(self, known: Newest) -> int:
-        """For a restore. Gives how many titles it had brought back."""
+        """After a restore, remove titles again. Gives how many the restore had brought back."""
         removals = {each.id.removeprefix(_TITLE): each.grounds for each in known.values() if each.grounds}
         back = len(self.titles.of(removals))
         for key, grounds in removals.items():
@@ -57,7 +57,7 @@ class TitleRemovals:
         operator = caller.require(Role.OPERATOR)
         act = Act("title_removed", {"account": operator.id, **data}, [{"type": "title_removed", "title_of": key}])
         self.acts.perform(lambda: [act] if self.titles.of([key]) else [])
-        self.accounts.distrust()  # Matches keep their titles in memory for as long as their names.
+        self.accounts.distrust()  # Cached titles are dropped together with cached names.
 
     def _apply(self, effect: dict[str, Any], event: Event) -> None:
         key, grounds = effect["title_of"], {"reason": event["data"]["reason"], "at": event["at"]}

@@ -1,4 +1,4 @@
-"""All that waits for a player. It is worked out anew for each reader, so an answer given anywhere ends it."""
+"""All that waits for a player. It is worked out anew at each read, so an item goes once it is answered anywhere."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -25,7 +25,7 @@ MOST_MATCHES = 100
 
 
 class Waits(StrEnum):
-    """The most pressing first."""
+    """The kinds of item, the most pressing first."""
 
     ROUND = "round"
     PAIRED = "paired"
@@ -69,7 +69,9 @@ class Agenda:
             yield _item(Waits.REMATCH if "rematch_of" in summary else Waits.CHALLENGE, summary, [creator])
 
     def _round(self, account: Account, summary: Summary) -> Iterator[Item]:
-        """A table's match is made a moment before its round starts."""
+        """The item for a seat at a tournament's table, once its round has started: the match is made a moment before
+        that.
+        """
         cup = self.tournaments.find(summary["tournament"])
         is_in = any(each["player"]["id"] == account.id and not each["withdrawn"] for each in cup["standings"])
         for playing in cup["rounds"][-1:]:

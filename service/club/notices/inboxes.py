@@ -36,11 +36,16 @@ class Notice(NamedTuple):
     player: str
     kind: Kind
     about: dict[str, str]
-    """`game`, and `match` or `tournament` or both. A suspension has a `reason`, and empty ones: readers expect them."""
+    """`game`, and `match` or `tournament` or both.
+
+    A suspension has `reason`, and an empty `game` and `tournament` for clients.
+    """
     cause: str
-    """The same whoever works it out, so that a webhook's receiver knows a repeat."""
+    """Names what caused the notice. It is the same in every worker, so that a webhook's receiver knows a repeat."""
     until_read: dict[str, str] | None = None
-    """Only if it waits until its player marks it as read: `by` whom it is, and what else to show then."""
+    """For a notice that stays on the agenda until it is marked as read: `by` whom it is, and what else to show
+    there.
+    """
 
 
 def topic_of(player: str) -> str:
@@ -54,7 +59,7 @@ class Inboxes:
     now: Callable[[], int]
 
     def sending(self, notices: Sequence[Notice]) -> Iterator[Command]:
-        """What stores these notices, wakes their readers and queues their webhooks."""
+        """Commands that store these notices, wake their readers and queue their webhooks."""
         webhooks, now = self.subscriptions.of({notice.player for notice in notices}), self.now()
         for player, kind, about, cause, until_read in notices:
             item = orjson.dumps({"type": kind, **about, "at": timestamp(now)})
@@ -78,7 +83,7 @@ class Inboxes:
         return {"items": items, "cursor": entries[-1][0].decode() if entries else cursor}
 
     def unread(self, player: str) -> list[dict[str, str]]:
-        """Of those that wait to be read, the last of each type in each match, newest first."""
+        """The notices that wait to be marked as read: the last of each type in each match, newest first."""
         last = {}
         for entry, fields in self.redis.xrange(_inbox(player)):
             if b"until_read" in fields:
@@ -101,7 +106,7 @@ class Inboxes:
 
 
 def _read(player: str) -> str:
-    """List: the ids of the notices that they have marked as read."""
+    """List: the ids of the notices that the player has marked as read."""
     return NOTICE_SPACE.key("read", player)
 
 

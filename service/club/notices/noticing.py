@@ -26,7 +26,7 @@ from eonlog.service.club.notices.inboxes import Inboxes, Kind, Notice
 from eonlog.service.webhooks.outbox import NOTICE_SPACE
 
 _NEWS = frozenset({"match_created", "proposal_made", "proposal_answered", "match_ended", "match_rewound"})
-"""A match is not read for a note with none of these."""
+"""The types of event that can cause a notice. A match is read only for a note with one of these, or with an offer."""
 
 
 class Noticing:
@@ -80,7 +80,7 @@ class Noticing:
                     yield from _of_refusal(history, record.seq, record.event)
 
     def _of_offers(self, note: Note) -> Iterator[Notice]:
-        """The note names the players, so any copy of the match will do, however old."""
+        """Notices of offers. The note names the players, so any cached copy of the match will do, however old."""
         players = [each.removeprefix(OFFER_TO) for each in note.types or () if each.startswith(OFFER_TO)]
         if not (players or note.may_have(OFFER)):
             return
@@ -94,7 +94,7 @@ class Noticing:
 
     def _told_of(self, event: Event, history: History) -> list[tuple[str, Kind]]:
         match, creator = history.match, history.match.terms.creator
-        # Of a muted player's challenge they hear neither the start nor the end.
+        # Whoever has muted the creator hears of neither the start nor the end of their challenge.
         invited = [each for each in match.terms.reserved.values() if not self._accounts.has_muted([each], creator)]
         match event["type"]:
             case "match_created" if match.terms.tournament:  # The round's notice tells of it.

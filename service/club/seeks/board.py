@@ -1,4 +1,7 @@
-"""The seeks, and the pairings that are not settled yet. They are in Redis, so no process holds any."""
+"""Stores seeks (requests for opponents), and the pairings that are not settled yet.
+
+They are in Redis, not in a process.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -12,14 +15,14 @@ from eonlog.events.redis.redis_keys import Space
 SEEKS = Space("seeks")
 LAPSE_MS = 60_000
 PRESENT_MS = 5000
-"""A live seek is paired only this long after a request of its player's."""
+"""A live seek is paired only within this time of its player's last request."""
 
 _ROWS = SEEKS.key("rows")
-"""Hash: by player."""
+"""Hash: each player's seek."""
 _SEEN = SEEKS.key("seen")
 """Sorted set: players, by their last request."""
 _PAIRINGS = SEEKS.key("pairings")
-"""Sorted set: by when a worker is next needed."""
+"""Sorted set: pairings, by when each next needs a worker."""
 _PAIR = Script(__file__, "pair")
 
 
@@ -33,7 +36,7 @@ class Seek:
     since: int
     match: str | None = None
     live: bool = False
-    """Its player keeps asking, sits down at once, and wants no second match."""
+    """The player keeps asking, will sit down at once, and wants no second match."""
 
     @property
     def terms(self) -> bytes:
@@ -47,7 +50,7 @@ class Pairing(NamedTuple):
     clock: dict[str, Any] | None
     players: list[str]
     live: tuple[str, ...] = ()
-    """Those of them whose seeks were live."""
+    """The players whose seeks were live."""
 
 
 @dataclass(frozen=True)
@@ -60,13 +63,13 @@ class Board:
         return seek if (seen_at or 0) > self.now() - LAPSE_MS else None
 
     def get(self, player: str) -> Seek | None:
-        """Asking keeps it from lapsing."""
+        """As `peek`, and it keeps the seek from lapsing."""
         if seek := self.peek(player):
             self.redis.zadd(_SEEN, {player: self.now()}, xx=True)
         return seek
 
     def change(self, player: str, edit: Callable[[Seek | None], Seek | None]) -> tuple[Seek | None, Seek | None]:
-        """Gives the seek before and after. No pairing can come between the two."""
+        """Edit a player's seek, and give it as it was before and after. No pairing can come between the two."""
         while True:
             old = self._row(player)
             new = edit(old)
@@ -80,11 +83,12 @@ class Board:
         return bool(self.redis.exists(_ROWS, _PAIRINGS))
 
     def unpaired(self) -> list[Seek]:
-        """Those that can be paired now. Those that have lapsed are dropped."""
+        """The seeks that can be paired now. Lapsed ones are dropped on the way."""
         lasting, present = self._seen_within(LAPSE_MS), self._seen_within(PRESENT_MS)
         seeks = [msgspec.json.decode(row, type=Seek) for row in self.redis.hvals(_ROWS)]
         for seek in seeks:
-            if seek.player not in lasting and self.get(seek.player) is None:  # It may have come since that was read.
+            # The seek may have been made since `lasting` was read.
+            if seek.player not in lasting and self.get(seek.player) is None:
                 self.drop(seek)
         return [seek for seek in seeks if seek.player in (present if seek.live else lasting) and seek.match is None]
 
@@ -93,7 +97,7 @@ class Board:
         write_if(self.redis, _ROWS, seek.player, _row_of(seek), writes)
 
     def pair(self, match_id: str, seeks: Sequence[Seek]) -> None:
-        """All of them, or none if a twin or a player was quicker."""
+        """Pair all of these seeks, or none if another worker or a player has changed one meanwhile."""
         live = tuple(seek.player for seek in seeks if seek.live)
         pairing = Pairing(match_id, seeks[0].game, seeks[0].clock, [seek.player for seek in seeks], live)
         rows = (word for seek in seeks for word in (seek.player, _row_of(seek), _row_of(replace(seek, match=match_id))))
@@ -117,7 +121,10 @@ class Board:
 
 
 def _row_of(value: Seek | Pairing) -> bytes:
-    """Rows are compared as bytes, so `live` is left out where it is not set, as in the rows of release 1.1."""
+    """A seek or pairing as stored.
+
+    Rows are compared as bytes, so an unset `live` is left out, as in release 1.1's rows.
+    """
     if value.live:
         return msgspec.json.encode(value)
     if isinstance(value, Pairing):

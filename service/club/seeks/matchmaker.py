@@ -49,7 +49,10 @@ class Matchmaker:
     now: Callable[[], int]
 
     def seek(self, player: str, request: dict[str, Any]) -> dict[str, Any]:
-        """Asking again keeps one's place, and a pairing that waits to be joined stays whatever is asked for."""
+        """Look for opponents.
+
+        Asking again keeps one's place in the queue, and never replaces a pairing that waits to be joined.
+        """
         wanted = self._wanted(player, request)
         self.allowances.take("seeks", player, SEEKS_MADE, "You have looked for opponents too often.")
         has_lasted = self.board.get(player) is not None
@@ -74,10 +77,14 @@ class Matchmaker:
         return self._shown(seek)
 
     def give_up(self, player: str) -> dict[str, Any]:
-        """A pairing that came first is shown. It stands, unless the seek was live and the match has not started."""
+        """End a seek.
+
+        A pairing that came first is shown, and stands unless the seek was live and the match has not started.
+        """
         old, _ = self.board.change(player, lambda _: None)
         for pairing in self.board.due_pairings():
-            if old and pairing.match == old.match:  # No worker has made it yet, and this is the last chance to tell.
+            # No worker has made the match yet, and this is the last chance to show it.
+            if old and pairing.match == old.match:
                 self._settle(pairing)
         if old and old.live and old.match and self.queries.matches.readable(old.match):
             self._cancel_unless_seated(old.match, [])
@@ -93,12 +100,12 @@ class Matchmaker:
                 Seeker(who, each.skill, (self.now() - each.since) / 1000, muted[who]) for who, each in seeks.items()
             ]
             for players in tables(seekers, next(iter(seeks.values())).seats):
-                SystemRandom().shuffle(players)  # Or the weakest would always have the first seat.
+                SystemRandom().shuffle(players)  # Otherwise the weakest would always have the first seat.
                 self._pair([seeks[player] for player in players])
         for pairing in self.board.due_pairings():
             try:
                 self.board.put_off(pairing, self._settle(pairing))
-            except (Refusal, *UNREADABLE) as error:  # One must not hold up the others.
+            except (Refusal, *UNREADABLE) as error:  # One pairing must not hold up the others.
                 log.error("pairing_dropped", match=pairing.match, cause=str(error))
                 for paired in map(self.board.get, pairing.players):
                     if paired and paired.match == pairing.match:
@@ -132,7 +139,9 @@ class Matchmaker:
         return None
 
     def _cancel_unless_seated(self, match_id: str, players: Sequence[str]) -> None:
-        """With no players named, it is cancelled whoever sits. One that has started is left alone."""
+        """Cancel an open match unless all these players sit in it. With no players named, it is cancelled whoever
+        sits.
+        """
 
         def cancel(draft: Draft, _: History) -> None:
             if draft.match.status is Status.OPEN and not (players and set(players) <= set(draft.match.players)):
@@ -141,7 +150,9 @@ class Matchmaker:
         on_loop(self.writer.run(match_id, cancel))
 
     def _keeps_place(self, seek: Seek) -> bool:
-        """Whether it is unpaired, or its player sat down at a table that never started."""
+        """Whether a seek keeps its place in the queue: it is unpaired, or its player sat down at a table that never
+        started.
+        """
         if seek.match is None:
             return not (seek.live and self._has_begun_another(seek))
         history = self.queries.matches.readable(seek.match)
@@ -171,7 +182,7 @@ class Matchmaker:
         return history.match.status is Status.OPEN and history.match.seat_of(player) is None
 
     def _shown(self, seek: Seek) -> dict[str, Any]:
-        """Its match shows once a worker has made it."""
+        """A seek as replies show it. Its match shows once a worker has made it."""
         if seek.match and self.queries.matches.readable(seek.match) is None:
             seek = replace(seek, match=None)
         shown = {"game": seek.game, "seats": seek.seats, "clock": seek.clock, "since": timestamp(seek.since)}

@@ -30,7 +30,7 @@ from eonlog.service.matches.titles import Titles
 
 LEAST_DEFAULT_CHECK_IN_SECONDS = 300
 MOST_ENTRIES = 10
-"""By one player into one tournament. Or coming and going could grow its log without end."""
+"""How often one player may enter one tournament. Otherwise coming and going could grow its log without end."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class TournamentCommands:
         return self._change(tournament_id, enter)
 
     def withdraw(self, caller: Caller, tournament_id: str) -> Tournament:
-        """From the rounds to come. A match that has begun is still to be played, or resigned."""
+        """Withdraw from the rounds to come. A match that has begun is still to be played, or resigned."""
         player = caller.require().id
 
         def leave(draft: TournamentDraft) -> None:
@@ -131,7 +131,9 @@ class TournamentCommands:
             return self._change(tournament_id, call_off)
 
     def forget(self, caller: Caller) -> None:
-        """For an account that is being erased. Nobody else could start its open tournaments, so they are cancelled."""
+        """Take an erased account out of its tournaments. Nobody else could start its open ones, so those are
+        cancelled.
+        """
         account = caller.require()
         for summary in self.queries.all_of(account.id):
             is_own = summary["creator"] == account.id
@@ -142,7 +144,7 @@ class TournamentCommands:
                     self.cancel(caller, summary["id"], "Its creator's account was erased.")
                 elif summary["status"] != Stage.FINISHED:
                     self.withdraw(caller, summary["id"])
-        # Where nothing says whose a title is, it may be theirs.
+        # A damaged tournament whose creator is unknown may be theirs, so its title is erased too.
         damaged = self.queries.damaged_without_row()
         self.titles.erase(each for each in damaged if self.logs.creator_of(each) in (account.id, None))
 
@@ -161,7 +163,10 @@ class TournamentCommands:
             raise InvalidRequest.about("pack", str(missing)) from None
 
         def options_for(seats: int, asked: dict[str, Any]) -> dict[str, Any]:
-            """As a match's log would have them. What a table would refuse is refused now, not in the first round."""
+            """The options as a match's log would have them.
+
+            What a table would refuse is refused now, not in the first round.
+            """
             new = NewMatch(game, pack, pack_hash, [OPEN_SEAT] * seats, asked, visibility="private")
             return dict(new.data(b"")["options"])
 
@@ -189,7 +194,10 @@ class TournamentCommands:
         )
 
     def _require_use_of_pack(self, caller: Caller, terms: Terms) -> None:
-        """Nobody is invited to a tournament, so anyone could otherwise enter to read the cards."""
+        """Require the right to a private pack.
+
+        Nobody is invited to a tournament, so anyone could enter to read the cards.
+        """
         if terms.private_pack and terms.pack_hash:
             pack = self.packs.by_hash(game_asked_for(self.games, terms.game), terms.pack_hash)
             if not caller.may_use(pack):

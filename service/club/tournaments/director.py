@@ -1,6 +1,7 @@
-"""The workers' part: pairing rounds, making their tables, taking down results, and ending what nobody starts.
+"""The workers' part: pairing rounds, making their tables, recording results, and ending what nobody starts.
 
-Each step reads the log, and either appends to it or can be done twice. So a worker may die anywhere, or have a twin.
+Each step reads the log, and either appends to it or is safe to repeat. So a worker may die anywhere, and several may
+run at once.
 """
 
 from collections.abc import Callable
@@ -43,7 +44,7 @@ _SILENCE_MS = 2000
 MENDING_MS = 10 * 60_000
 """How long a round waits for a table's damaged log to be mended."""
 _LOOK_ANYWAY_MS = 60_000
-"""News calls the worker at once. This is for what makes none, such as a table that a failover has lost."""
+"""How often to look with no news, for changes that cause none, such as a table that a failover has lost."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Director:
         return bool(self.standings.due(self.now(), 1))
 
     def tend_some(self) -> bool:
-        """True if more may be due."""
+        """Tend a batch of the tournaments that are due. True if more may be."""
         due = self.standings.due(self.now(), _AT_ONCE)
         for tournament_id, news in due:
             try:
@@ -76,7 +77,7 @@ class Director:
         return len(due) == _AT_ONCE
 
     def _note_stuck(self, tournament_id: str, error: Exception) -> int:
-        """Gives when to try again."""
+        """Log why a tournament cannot go on, and give when to try again."""
         log.error("tournament_stuck", tournament=tournament_id, **fault(error))
         return self.now() + _RETRY_MS
 
@@ -88,7 +89,7 @@ class Director:
                 raise
             if not isinstance(error, ClosedMatch):  # It is listed as damaged, and goes on if it is mended.
                 return self.now() + _RETRY_MS
-        # Its log cannot say which tables it has, but each table names it.
+        # A closed log cannot say which tables it has, but each table names its tournament.
         self.match_queries.index_follower.catch_up()
         for summary in self.match_queries.index.search(Search(["public", "private"], statuses=[Status.OPEN])):
             if summary.get("tournament") == tournament_id:
@@ -116,7 +117,7 @@ class Director:
         return None
 
     def _write(self, seen: Tournament, command: Command) -> Tournament:
-        """Unless the log has moved on since it was seen. Gives the tournament as it is then."""
+        """Run a command, unless the log has grown since `seen`. Gives the tournament as it is then."""
 
         def if_unchanged(draft: TournamentDraft) -> None:
             if draft.tournament.head == seen.head:
@@ -129,7 +130,9 @@ class Director:
         return account is not None and account.suspended
 
     def _expires_at(self, tournament: Tournament) -> int | None:
-        """None if the time has come. Outages do not count, since nobody could have started it then."""
+        """When an open tournament expires, or None if it has. Outages do not count, since nobody could start it
+        then.
+        """
         pulse, now = self.uptime.look(), self.now()
         due = tournament.at + EXPIRES_AFTER_MS + time_lost(self.uptime.outages(pulse, now), tournament.at)
         return max(due, now + _SILENCE_MS) if pulse.is_silent(now) else due if due > now else None
@@ -155,12 +158,15 @@ class Director:
     def _start_round(self, tournament: Tournament) -> None:
         starting = tournament.rounds[-1]
         for table in starting.tables:
-            with suppress(CorruptLog):  # It is given up once the round has started.
+            with suppress(CorruptLog):  # A damaged table is given up once the round has started.
                 self._match_of(tournament, table)
         self._write(tournament, lambda draft: draft.write("round_started", round=starting.number))
 
     def _tend_tables(self, tournament: Tournament) -> int | None:
-        """Gives when to look again, or None if there is more to do now."""
+        """Close the tables of no-shows, and record results.
+
+        Gives when to look again, or None if there is more to do now.
+        """
         playing, now = tournament.rounds[-1], self.now()
         looks, results = [now + _LOOK_ANYWAY_MS], {}
         for table in tournament.undecided:
@@ -186,7 +192,7 @@ class Director:
         return None if results and self._take_down(tournament, results) else min(looks)
 
     def _take_down(self, tournament: Tournament, results: dict[str, Result]) -> bool:
-        """True if there is more to do now."""
+        """Record results, and deal again the tables that need it. True if there is more to do now."""
         again = {
             table.match: table.again(id_from("m", " ".join((table.match, *result.absent))), result.absent)
             for table in tournament.undecided
@@ -211,7 +217,10 @@ class Director:
         return bool(again) or not after.undecided
 
     def end_ruled(self, table: Table) -> History:
-        """Its result is then taken down as usual, and the ruling goes over it."""
+        """Cancel the match of a table that was ruled on.
+
+        Its result is then recorded as usual, and the ruling overrides it.
+        """
 
         def end(draft: Draft, _: History) -> None:
             if not draft.match.finished:
@@ -235,7 +244,7 @@ class Director:
         return on_loop(self.match_writer.run(table.match, close)).history
 
     def _deadline(self, tournament: Tournament, made_at: int, now: int) -> int | None:
-        """For sitting down. None if the time must start again, since the service was away during it."""
+        """The deadline for sitting down. None if the time must start again, since the service was away during it."""
         playing, allowed = tournament.rounds[-1], 1000 * tournament.terms.check_in_seconds
         if now >= playing.check_in_until:
             pulse = self.uptime.look()
@@ -246,10 +255,13 @@ class Director:
         return max(playing.check_in_until, made_at + allowed)
 
     def _wind_up(self, tournament: Tournament) -> None:
-        """Tables in play go on as plain matches, so that cancelling cannot wipe out a loss."""
+        """End a cancelled tournament. Tables in play go on as plain matches, so that cancelling cannot wipe out a
+        loss.
+        """
         for table in tournament.undecided:
             with suppress(*UNREADABLE):
-                self._match_of(tournament, table)  # Or a slow twin could make it afterwards, and leave it open.
+                # Make it now, or a slow worker could make it afterwards and leave it open.
+                self._match_of(tournament, table)
                 if table.rulings:
                     self.end_ruled(table)
                 self._cancel_if_open(table.match)
@@ -263,7 +275,10 @@ class Director:
         on_loop(self.match_writer.run(match_id, cancel))
 
     def _match_of(self, tournament: Tournament, table: Table) -> History:
-        """It is made if it does not exist. Its id follows from the tournament's log, so it cannot be made twice."""
+        """A table's match, which is made if need be.
+
+        Its id follows from the tournament's log, so it cannot be made twice.
+        """
         while (history := on_loop(self.matches.current(table.match))) is None:
             terms, seats = tournament.terms, [PLAYER_PREFIX + player for player in table.players]
             request = {"game": terms.game, "seats": seats, "clock": terms.clock, "options": terms.options}
@@ -274,5 +289,7 @@ class Director:
 
 
 def _end(draft: TournamentDraft) -> None:
-    """The version tells an auditor that the ledger must have this end, even if release 1.1 began the tournament."""
+    """End a tournament. The version tells an auditor that the ledger must have this end, even if release 1.1 began
+    it.
+    """
     draft.write("tournament_ended", version=VERSION)

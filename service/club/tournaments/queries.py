@@ -32,7 +32,7 @@ class TournamentQueries:
         self.follower.catch_up()  # So that a caller finds what they have just done, workers or none.
         row = self.standings.details(tournament_id)
         if row is None:
-            self.logs.read(tournament_id)  # It raises if the log is damaged or closed.
+            self.logs.read(tournament_id)  # This raises if the log is damaged or closed.
             raise no_such_tournament()
         return self._show_whole(row) | ({"damaged": True} if self.logs.matches.damage.cause_in(tournament_id) else {})
 
@@ -50,12 +50,12 @@ class TournamentQueries:
         return {"items": items, "next": place_of(page[-1]) if len(found) > limit else None}
 
     def all_of(self, account_id: str) -> Iterator[Row]:
-        """The summaries of those that the account created or has entered."""
+        """The summaries of the tournaments that the account created or has entered."""
         self.follower.catch_up()
         return self.standings.all_of(account_id)
 
     def damaged_without_row(self) -> list[str]:
-        """Those that were damaged before the read model had them, as in a store that was restored."""
+        """The tournaments that were damaged before the read model had them, as in a store that was restored."""
         damaged = filter(is_tournament, self.logs.matches.damage.found())
         return [each for each in damaged if self.standings.details(each) is None]
 
@@ -78,6 +78,6 @@ class TournamentQueries:
 
 
 def _show_summary(row: Row, title: Row) -> Row:
-    """In the terms `rounds` is a number, which replies call `planned_rounds`."""
+    """A summary as replies show it. The terms' `rounds`, a number, is left out: replies call it `planned_rounds`."""
     shown = {name: value for name, value in row.items() if name not in ("rounds", "smallest_table")}
     return shown | title | {"created_at": timestamp(row["created_at"]), "ended_at": timestamp(row["ended_at"])}

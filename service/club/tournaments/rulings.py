@@ -20,7 +20,7 @@ from eonlog.service.club.tournaments.writer import TournamentDraft, TournamentWr
 from eonlog.service.matches.access import Caller
 
 MOST_RULINGS = 10
-"""By an organiser on one table. Or changing their mind could grow the log without end."""
+"""How often an organiser may rule on one table. Otherwise changing their mind could grow the log without end."""
 
 _EFFECT = "table_ruled"
 
@@ -78,7 +78,10 @@ class TournamentRulings:
         return tournament
 
     def effects_of(self, match: Match, seats: Sequence[int] | None) -> tuple[list[dict[str, Any]], bool]:
-        """For an operator's ruling on a match, in which None is a void: and whether its table needs them."""
+        """The effects that carry an operator's ruling on a match to its table, and whether they change it.
+
+        None for `seats` voids.
+        """
         try:
             tournament = self.logs.read(match.terms.tournament or "")
         except ClosedMatch:  # Other damage refuses the ruling, which could not reach the standings.
@@ -102,7 +105,7 @@ class TournamentRulings:
                 ruling = {"match": table.match, "winners": effect["winners"], "entry": list(place)}
                 draft.write("table_ruled", by=data["account"], reason=data["reason"], **ruling)
 
-        with suppress(CorruptLog):  # Once it is mended, the same ruling can be sent again.
+        with suppress(CorruptLog):  # Once the log is mended, the same ruling can be sent again.
             on_loop(self.writer.run(effect["tournament"], carry))
 
     def _write(self, caller: Caller, tournament_id: str, event_type: str, reason: str, decide: _Decide) -> Tournament:
@@ -122,7 +125,7 @@ class TournamentRulings:
 
 
 def _counts(tournament: Tournament, table: Table) -> bool:
-    """A table that was in play when its tournament was cancelled has become a plain match."""
+    """Whether a table still counts. One that was in play when its tournament was cancelled has become a plain match."""
     return not tournament.cancelled or table.outcome is not None
 
 

@@ -17,7 +17,7 @@ from eonlog.service.club.tournaments.queries import no_such_tournament
 
 @dataclass
 class TournamentDraft:
-    """`tournament` moves on with each event that is written."""
+    """Events that are about to be stored. `tournament` moves on with each one that is written."""
 
     tournament: Tournament
     now: int
@@ -33,7 +33,7 @@ class TournamentDraft:
 
 
 Command: TypeAlias = Callable[[TournamentDraft], None]
-"""It runs in a thread. It may be called more than once, so it must only draft."""
+"""Adds events to a draft, in a thread. It may be called more than once, so it must store nothing."""
 
 
 class TournamentWriter(Writer[Tournament, Command, TournamentDraft]):
@@ -43,7 +43,7 @@ class TournamentWriter(Writer[Tournament, Command, TournamentDraft]):
         self._now = now
 
     async def create(self, tournament_id: str, terms: Terms) -> None:
-        """It does nothing if that id is taken."""
+        """Store a new tournament. Nothing happens if that id is taken."""
         blank = Tournament(tournament_id, terms, created_at=0)
         append, _ = await self.draft(blank, lambda draft: draft.write("tournament_created", **asdict(terms)))
         assert append
