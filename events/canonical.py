@@ -25,9 +25,7 @@ def canonical(value: Any) -> bytes:
 
 
 def trimmed(dumped: bytes) -> bytes:
-    """A tight copy, for bytes that are kept. orjson's own hold a buffer of up to ten times their length, 4 KiB at
-    least.
-    """
+    """A tight copy of bytes to be kept: orjson's hold a buffer of up to ten times their length, and 4 KiB at least."""
     return bytes(memoryview(dumped))
 
 

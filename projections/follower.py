@@ -17,9 +17,7 @@ from eonlog.projections.projection import UNFINISHED, Copy, Projection
 
 _LONGEST_WAIT_SECONDS = 1.0
 _DRAFT_KEPT_SECONDS = 3600
-"""A draft expires this long after its last batch, so a killed rebuild leaves nothing and stops holding the feed
-back.
-"""
+"""A draft expires this long after its last batch, so a killed rebuild does not hold the feed back for ever."""
 
 
 def _live(key: str) -> str:
@@ -34,9 +32,7 @@ class _Position(NamedTuple):
     origin: str
     cursor: Any
     run: str
-    """A random id, new for each rebuild and each unfinished batch, so that a slower follower cannot commit stale
-    work.
-    """
+    """A random id, new for each rebuild and each unfinished batch, so a slower follower cannot commit stale work."""
 
 
 _NOT_BEGUN = _Position("", None, "")
@@ -102,9 +98,7 @@ class Follower:
         return max(0, now - since) / 1000 if since else 0.0
 
     def cursors(self) -> list[Any]:
-        """The cursors of the live copy and of a running rebuild, as the replicas have them, so no failover can set them
-        back.
-        """
+        """The live copy's cursor and any rebuild's, as the replicas have them, so no failover can set them back."""
         draft = self._position(_draft, confirmed=True)  # First, since a swap may turn it into the live one.
         return [self._position(_live, confirmed=True).cursor, *([] if draft == _NOT_BEGUN else [draft.cursor])]
 

@@ -75,9 +75,7 @@ class LedgerIntake:
         return ()
 
     def _tournament_entries(self, notes: list[Note]) -> Iterator[Entry]:
-        """The entries for the ends and later rulings of these notes' tournaments, even those that the ledger has
-        already.
-        """
+        """The entries for the ends and later rulings of these notes' tournaments, in the ledger already or not."""
         for tournament_id in sorted({note.stream for note in notes if any(map(note.may_have, _FROM_THE_END_ON))}):
             try:
                 export = self._tournaments.export(tournament_id)

@@ -44,9 +44,7 @@ _CHANGING = frozenset(name for name, event_type in MATCH_EVENTS.items() if not e
 
 @dataclass(frozen=True)
 class Search:
-    """Which matches to list. A scope is `public`, `private` or an account's id, for what it created or has a seat
-    in.
-    """
+    """Which matches to list. A scope is `public`, `private` or an account's id, for its own matches and seats."""
 
     scopes: Sequence[str]
     game: str | None = None

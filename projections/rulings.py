@@ -33,9 +33,7 @@ def ruling_in(entry: Event) -> Ruling:
 
 
 def describe_ruled(outcome: Mapping[str, Any] | None, rulings: Sequence[Ruling], unrated: bool) -> dict[str, Any]:
-    """The fields that rulings override in a match or its summary. `unrated` says that a restore made the match
-    unrated.
-    """
+    """The fields that rulings override in a match or its summary. `unrated` says that a restore unrated the match."""
     return {
         "winners": outcome and winners_of(outcome["winners"], rulings),
         "voided": is_void(rulings),
@@ -57,9 +55,7 @@ class Rulings:
         return (self._redis.hget(_VERSION, "newest") or b"0").decode()
 
     def keep(self, entry: Event) -> None:
-        """Store the ruling in an entry of the operators' log. Entries may come in any order, and any number of
-        times.
-        """
+        """Store the ruling in an entry of the operators' log. Entries may come in any order, and more than once."""
         match_id, new = entry["data"]["match"], _Kept((entry["at"], entry["seq"]), ruling_in(entry))
         while new not in (known := _kept_in(row := self._redis.hget(RULINGS, match_id))):
             commands: list[Command] = [

@@ -121,9 +121,7 @@ class Acts:
                     return made
 
     def apply_all(self) -> None:
-        """Apply every entry again, for a restored store: its backup may have been made between an entry and its
-        effects.
-        """
+        """Apply every entry again, after a restore: the backup may have come between an entry and its effects."""
         self._apply_entries(after=0)
 
     def fold(self, items: list[Note], into: Copy) -> Iterable[Command]:

@@ -30,9 +30,7 @@ _FIELDS_READ = frozenset(
     b"data origin description status worker_name timeout ttl result_ttl failure_ttl "
     b"created_at enqueued_at started_at ended_at last_heartbeat".split()
 )
-"""The fields of a stored job that are read. The others would have RQ call back, send webhooks, or enqueue further
-jobs.
-"""
+"""The job's fields that are read. The others would have RQ call back, send webhooks, or enqueue further jobs."""
 
 
 class ForeignJob(Exception):

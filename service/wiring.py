@@ -112,9 +112,7 @@ if TYPE_CHECKING:
     from eonlog.service.sign_in.id_tokens import IdTokens
 
 _NOTES_KEPT_FOR_BACKUP_MS = 3_600_000
-"""The feed keeps notes at least this long if there is a backup, which must copy everything again if its bookmark is
-gone.
-"""
+"""With a backup, notes are kept at least this long: one whose bookmark is gone must copy everything again."""
 
 
 def _id_tokens(settings: Settings) -> "IdTokens":

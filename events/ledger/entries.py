@@ -121,9 +121,7 @@ class Ledger:
                 pass
 
     def publish(self, tree: Tree, note: str) -> bool:
-        """Store a signed checkpoint. False if the tree has changed, so that a slow worker never puts an older one
-        back.
-        """
+        """Store a signed checkpoint. False if the tree has changed, so a slow worker never puts an older one back."""
         return write_if(self._redis, HEAD, "tree", tree.text, [("HSET", HEAD, "checkpoint", note)])
 
     def rename(self, tree: Tree) -> str | None:

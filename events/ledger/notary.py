@@ -19,9 +19,7 @@ log = structlog.get_logger()
 
 
 class SignedBefore:
-    """The largest checkpoint of each origin that this host has signed. It is kept in files, as Redis can lose
-    writes.
-    """
+    """The largest checkpoint of each origin that this host has signed. It is in files, as Redis can lose writes."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

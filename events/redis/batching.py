@@ -41,9 +41,7 @@ class Batcher:
         return await try_on_loop(script, self._redis, keys, args)
 
     def _begin_on(self, loop: asyncio.AbstractEventLoop) -> None:
-        """Set up for an event loop: at the first call, and after a fork, whose child must not share the parent's
-        connection.
-        """
+        """Set up for an event loop: at the first call, and after a fork, since a child needs its own connection."""
         self._loop, self._sending = loop, None
         self._waiting: list[tuple[tuple[Word, ...], asyncio.Future[Any]]] = []
         self._connection: Any = None

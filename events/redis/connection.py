@@ -71,8 +71,9 @@ def connect_queue(store_url: str, queue_url: str | None, timeout: float | None =
 
 
 def _client_address(said: bytes | str, **_: Any) -> dict[str, str]:
-    """The address in a reply to CLIENT INFO, which is all that RQ's workers want of it. redis-py's own parser fails on
-    a socket's path with a space or `=`.
+    """The address in a reply to CLIENT INFO, which is all that RQ's workers want of it.
+
+    redis-py's own parser fails on a socket's path with a space or `=`.
     """
     found = re.search(r"\baddr=(.*?) \w+=", said.decode(errors="replace") if isinstance(said, bytes) else said)
     return {"addr": found[1] if found else "unknown"}

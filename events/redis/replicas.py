@@ -51,9 +51,7 @@ class NotReplicated(RedisError):
 class Call(NamedTuple):
     words: tuple[Any, ...]
     options: dict[str, Any]
-    """redis-py's options, and two of ours: `confirmed=True` always waits for replicas, and `unconfirmed=True` never
-    does.
-    """
+    """redis-py's options, and ours: `confirmed=True` always waits for replicas, and `unconfirmed=True` never."""
 
     @property
     def key(self) -> str | None:

@@ -18,9 +18,7 @@ SAFETY_SETTINGS = ("maxmemory-policy", "appendonly", "appendfsync", "no-appendfs
 class ServerReport:
     name: str
     facts: dict[str, Any]
-    """INFO's fields and the settings, less those that are refused: hosted servers often refuse CONFIG, an ACL maybe
-    INFO.
-    """
+    """INFO's fields and the settings. Some may be missing: a host may refuse CONFIG, and an ACL may refuse INFO."""
 
 
 def server_reports(redis: Redis, section: str = "default", *settings: str) -> list[ServerReport]:

@@ -65,9 +65,7 @@ class _Plain(redis.connection.AbstractConnection):
 
 
 class SharingSSLConnection(redis.SSLConnection):
-    """Shares one TLS context. redis-py would make one for each connection, loading all the system's certificates each
-    time.
-    """
+    """Shares one TLS context. redis-py would load all the system's certificates again for each connection."""
 
     _contexts: dict[str, tuple[list[int], ssl.SSLContext]] = {}  # noqa: RUF012 (one for the whole process)
     _making = threading.Lock()

@@ -24,9 +24,7 @@ async def listen(
     hear: Callable[[bytes, bytes], object],
     subscribed: Callable[[], None] = lambda: None,
 ) -> NoReturn:
-    """Call `hear` with each message's channel and data, for ever. `subscribed` is called after each
-    (re)subscription.
-    """
+    """Call `hear` with each message's channel and data. `subscribed` is called after each (re)subscription."""
     if tracing.tracer:  # On the same connection, which keeps a trace's message ahead of its wake-up.
         channels, hear = [*channels, TRACES_CHANNEL], partial(_hear_traces_too, tracing.tracer.hear, hear)
     while True:

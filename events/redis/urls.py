@@ -60,9 +60,7 @@ def parse_redis_url(url: str) -> RedisUrl:
 
 
 def _options(url: str) -> dict[str, Any]:
-    """A URL's options, read strictly. redis-py skips what it cannot read, and so could reach the wrong server or
-    database.
-    """
+    """A URL's options, read strictly: redis-py skips what it cannot read, and so could reach the wrong database."""
     from redis.connection import parse_url  # Here, so that settings with no URL load no redis-py.
 
     location, _, query = url.partition("?")

@@ -19,9 +19,7 @@ _RETRY_WITHIN_SECONDS = 600
 
 
 def rotate_key(redis: Redis, keyring: Keyring, operators_log: OperatorsLog) -> dict[str, Any]:
-    """Make a new key, and give its entry. Rotations take turns, so each is endorsed by the one before and none is
-    lost.
-    """
+    """Make a key, and give its entry. Rotations take turns, so each is endorsed by the one before and none is lost."""
     path = keyring.path
     # This file stays until the rotation is done, so that one which is cut short can be finished without being noted
     # twice.

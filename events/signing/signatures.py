@@ -17,8 +17,9 @@ def key_id(public_key: str) -> str:
 
 
 def is_signed(public_key: str, text: bytes, sig: str) -> bool:
-    """Whether the signature holds. libsodium refuses points of small order, with which a signer could make two
-    verifiers disagree.
+    """Whether the signature holds.
+
+    libsodium refuses points of small order, with which a signer could make two verifiers disagree.
     """
     try:
         raw = b64decode(sig, validate=True)

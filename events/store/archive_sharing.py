@@ -23,9 +23,7 @@ from eonlog.events.store.archive import Archive, ArchiveUnavailable
 from eonlog.events.store.heartbeats import BEAT_EVERY_SECONDS, SILENT_AFTER_MS
 
 TOKEN_FILE = "token"
-"""The file holds `PLACE NONCE`. PLACE is a random id of the archive, which never changes. NONCE is new at each
-check.
-"""
+"""The file holds `PLACE NONCE`. PLACE is the archive's random id, which stays. NONCE is new at each check."""
 _READERS = Space("archiving").key("readers")
 _ASKED = Space("archiving").key("asked")
 """Hash: `token` is the newest that was written, and then when."""

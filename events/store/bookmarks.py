@@ -90,8 +90,9 @@ class Bookmarks:
             raise TryAgainError("The feed changed while it was read.") from None
 
     def whole_streams(self, partition: int, streams: Sequence[str]) -> tuple[list[Note], Bookmark]:
-        """For each stream, one note that stands for all its events; and a bookmark, which is gone if a failover loses
-        any of them.
+        """For each stream, one note that stands for all its events.
+
+        It also gives a bookmark, which is gone if a failover loses any of those events.
         """
         pipeline = self.redis.pipeline(transaction=False)
         pipeline.hmget(redis_keys.heads(partition), streams)

@@ -60,9 +60,7 @@ class Damage:
 
     @contextmanager
     def noting(self, stream: str) -> Iterator[None]:
-        """Record any damage that is met while a match or tournament is read. A closed one raises `ClosedMatch`
-        instead.
-        """
+        """Record any damage met while a match or tournament is read. A closed one raises `ClosedMatch` instead."""
         try:
             yield
         except CorruptLog as error:

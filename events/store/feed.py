@@ -1,6 +1,4 @@
-"""The feed: in each partition, a note of every append. A note only names events; its reader fetches them from the
-log.
-"""
+"""The feed: in each partition, a note of every append. A note only names events; readers fetch them from the log."""
 
 import secrets
 from bisect import bisect_right
@@ -20,9 +18,7 @@ _HASH_LETTERS = 8
 
 MOST_NOTES_HELD_BACK = 100_000
 HELD_BACK_AT_LEAST_MS = 24 * 3600 * 1000
-"""A follower loses unread notes only if their partition has over `MOST_NOTES_HELD_BACK`, and they are older than
-this.
-"""
+"""A follower loses unread notes only if their partition has over `MOST_NOTES_HELD_BACK`, and they are this old."""
 
 OFFER_TO = "offer:"
 """With a player's id, among a note's types: the events make that player an offer."""
@@ -41,9 +37,7 @@ Entry: TypeAlias = tuple[bytes, dict[bytes, bytes]]
 
 
 class Note(NamedTuple):
-    """Says that a log was appended to. Anyone who can write to Redis can write a note, so it only says where to
-    look.
-    """
+    """Says that a log was appended to. Whoever can write to Redis can write a note, so it only says where to look."""
 
     stream: str
     after: int
@@ -116,9 +110,7 @@ class Feed:
         return min((order_of(note_id)[0] for note_id in self.first_unread(cursor) if note_id), default=None)
 
     def has_dropped(self, cursor: Cursor) -> bool:
-        """Whether a trim or a failover has removed a note that the cursor names, and so perhaps some that it has not
-        read.
-        """
+        """Whether a trim or a failover has removed a note that the cursor names, and so perhaps unread ones."""
         pipeline = self.redis.pipeline(transaction=False)
         for partition, last in enumerate(cursor["ids"]):
             pipeline.xrange(redis_keys.feed(partition), last or "0-0", last or "0-0")

@@ -92,9 +92,7 @@ class OperatorsCheck:
                     yield from ((record.seq, data) for each in event_types if (data := self.data_of(record, each)))
 
     def closed_as_of(self, notes: Iterable[Note]) -> set[str]:
-        """The ids of all closed logs. Closings in these notes are applied first, since their requests may not have
-        yet.
-        """
+        """The ids of all closed logs. It first applies the closings in these notes, in case their requests have not."""
         damage = Damage(self.store.redis)
         for note in notes:
             for _, data in self.data_in(note, MATCH_CLOSED, TOURNAMENT_CLOSED):

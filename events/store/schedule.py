@@ -3,8 +3,8 @@
 Each lane (kind of worker) has a sorted set of matches. A match's score there, its place, is the time at which it is
 due. Work that is due now gets a negative place, so it sorts before every deadline and waits for no clock.
 
-The negative places are split into ranges, called lines, each in order of arrival. One line is for matches with people.
-Matches of bots alone go into their account's line, and the accounts take turns.
+The negative places are split into ranges, called lines, each in order of arrival. The moves of bots that play alone go
+into the line of the account that created their match, and those lines take turns. All else goes into the people's line.
 """
 
 from collections.abc import Iterable
@@ -36,9 +36,7 @@ _MS_BETWEEN_VISITS = 32
 
 
 def at_once(since: int, account: str | None = None) -> int:
-    """The place of work that is due now: in the people's line, or in that of an account's bots, which others may
-    share.
-    """
+    """The place of work that is due now: in the people's line, or in the one (perhaps shared) for an account's bots."""
     line = _SHARED_LINES if account is None else crc32(account.encode()) % _SHARED_LINES
     return since % _LINE - (line + 1) * _LINE
 

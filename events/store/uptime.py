@@ -1,6 +1,4 @@
-"""When players could reach the service. API processes write a beat to Redis, the pulse, and a gap in it is an
-outage.
-"""
+"""When players could reach the service. API processes write a beat to Redis, the pulse. A gap in it is an outage."""
 
 import threading
 from collections.abc import Callable
@@ -96,16 +94,12 @@ class Uptime:
         return pulse.is_silent(self._now()) or (pulse.seen_at is not None and pulse.seen_at == self._found_at_start)
 
     def expect_beats(self) -> None:
-        """Called as a worker starts: count the service as away until the next beat, since it may have just been
-        killed.
-        """
+        """As a worker starts: count the service as away until the next beat, since it may have just been killed."""
         self._redis.hsetnx(_UPTIME, "seen_at", 0)  # A restored store has had no beat.
         self._found_at_start = last_pulse(self._redis)
 
     def beat(self) -> None:
-        """Record that the service is up. A beat is a write, so the pulse also stops while the store can only be
-        read.
-        """
+        """Record that the service is up. This is a write, so the pulse stops while the store can only be read."""
         confirm_everywhere(self._redis)  # First, since the primary keeps a write that no replica confirms.
         before = self.look()
         now, seen_at = self._now(), before.seen_at or 0

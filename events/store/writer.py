@@ -14,9 +14,7 @@ Result = TypeVar("Result")
 
 _MOST_ATTEMPTS = 100
 _MOST_TURNS_WAITED = 3
-"""After waiting this many turns a command goes ahead, so that neither a flood of others nor a silent Redis can stall
-it.
-"""
+"""After waiting this many turns a command goes ahead, so that no flood of others or silent Redis can stall it."""
 
 
 class Contended(Exception):
@@ -32,9 +30,7 @@ class Change(NamedTuple, Generic[Result]):
 
 class Writer(ABC, Generic[State, Command, Result]):
     refusals: tuple[type[Exception], ...] = ()
-    """Errors that an outdated state may cause. After one from a cached state, the command is tried on the current
-    one.
-    """
+    """Errors that an outdated state may cause. After one, a command that had a cached state is tried again."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -53,9 +49,7 @@ class Writer(ABC, Generic[State, Command, Result]):
 
     @abstractmethod
     async def draft(self, state: State, command: Command) -> Change[Result]:
-        """Work out what a command appends. This may be called more than once for a command, so it must store
-        nothing.
-        """
+        """Work out what a command appends. This may be called more than once, so it must store nothing."""
 
     async def lost_race(self, append: Append) -> None:
         return

@@ -111,9 +111,7 @@ class Matches:
         return history
 
     async def learn(self, match_id: str, records: list[Record]) -> None:
-        """Add records that came in a message, not from a read, to the cached match, if they follow from what is
-        known.
-        """
+        """Add records that came in a message to the cached match, if they follow from what is known."""
         history = self.cached(match_id)
         seq = history.match.seq if history else 0
         if records[0].seq <= seq + 1 <= records[-1].seq:

@@ -31,9 +31,7 @@ def _looks(name: str) -> frozenset[str]:
 
 
 def _undecorated(text: str) -> str:
-    """The text with no accents, and with plain letters for small capitals and boxed ones, which Unicode's table
-    lacks.
-    """
+    """The text with no accents, and plain letters for small capitals and boxed ones, which Unicode's table lacks."""
     letters = ((each, _DECORATED.fullmatch(unicodedata.name(each, ""))) for each in _ACCENTS.sub("", text))
     return "".join(decorated[1] if decorated else each for each, decorated in letters)
 

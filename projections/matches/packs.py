@@ -54,9 +54,7 @@ class Packs:
         return packs[name]
 
     def pinned(self, game: Game[Any], pack_hash: str) -> tuple[Pack[Any], str]:
-        """The pack with this hash, for a new match whose pack was chosen earlier. A lost built-in one is stored
-        again.
-        """
+        """The pack with this hash, which was chosen earlier for a new match. A lost built-in one is stored again."""
         is_built_in = pack_hash == built_in_hash(game)
         return self.for_new_match(game, BUILT_IN) if is_built_in else (self.by_hash(game, pack_hash), pack_hash)
 

@@ -276,9 +276,7 @@ def _public_terms(match: Match) -> dict[str, Any]:
 
 
 def _summarize_seat(match: Match, number: int) -> dict[str, Any]:
-    """A seat for a summary. `player` is always a local account, so no read model can credit an imported match to
-    one.
-    """
+    """A seat for a summary. `player` is always a local account, so no read model credits an imported match to one."""
     seat = _describe_seat(match, number)
     if match.terms.imported and seat["player"]:
         return seat | {"player": None, "foreign_player": seat["player"]}

@@ -47,9 +47,7 @@ class PlugIns:
 
 
 class Runner:
-    """Runs one plug-in. After `Stopped`, the next call loads it anew, and goes on from the event at which it
-    stopped.
-    """
+    """Runs one plug-in. After `Stopped`, the next call loads it anew, and goes on from where it stopped."""
 
     def __init__(self, plug_ins: PlugIns, entries: list[EntryPoint]) -> None:
         self._entries, self._now, self._redis = entries, plug_ins.now, plug_ins.feed.redis

@@ -50,9 +50,7 @@ class TournamentLogs:
         return Export(tournament_id, keys, {}, records, (), endorsements) if records else None
 
     def _replayed(self, tournament_id: str, records: list[Record]) -> Tournament | None:
-        """Replay a log. A signed event that breaks the rules is raised as damage, so that it stops no other
-        tournament.
-        """
+        """Replay a log. A signed event that breaks the rules is raised as damage, so it stops no other tournament."""
         left = iter(records)
         try:
             return replay(left)

@@ -25,9 +25,7 @@ _SUMMARIES = _SPACE.key("summaries")
 _DETAILS = _SPACE.key("details")
 """Hashes, by tournament."""
 _INDEX = _SPACE.key("index")
-"""Sorted by text: `SCOPE|STATUS|TIME|ID`. The scope is `all`, or an account that created the tournament or entered
-it.
-"""
+"""Sorted by text: `SCOPE|STATUS|TIME|ID`. The scope is `all`, or an account that created or entered the tournament."""
 _TABLES = _SPACE.key("tables")
 """Hash: each undecided table's match, to its tournament."""
 _DUE = _SPACE.key("due")

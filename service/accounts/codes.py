@@ -18,9 +18,7 @@ def new_code(beginning: str = "", secret: bytes | None = None) -> str:
 
 
 def letters_of(code: str) -> str:
-    """A code in its normal form, so that case, spaces, dashes and letters that are mistaken for digits do not
-    matter.
-    """
+    """A code in its normal form, so that case, spaces, dashes and letters mistaken for digits do not matter."""
     return "".join(filter(str.isalnum, code)).lower().translate(_MISREAD)
 
 

@@ -16,9 +16,7 @@ ACCOUNT_IDENTITIES = ACCOUNTS.key("identities")
 @dataclass(frozen=True)
 class Identity:
     id: str
-    """The id of this link. It is random, since the revocations keep it for good, and a subject's hash could be
-    guessed.
-    """
+    """The id of this link. It is random, since revocations keep it for good, and a subject's hash could be guessed."""
     issuer: str | None
     """None for an identity from a trusted backend."""
     subject: str

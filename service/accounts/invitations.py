@@ -83,9 +83,7 @@ class Invitations:
         self.acts.perform(decide)
 
     def reapply(self, known: Mapping[str, Revocation], *, end_all: bool) -> int:
-        """After a restore, take away the uses that were spent or revoked since. Gives how many invitations that
-        ends.
-        """
+        """After a restore, take away the uses spent or revoked since. Gives how many invitations that ends."""
         ended = 0
         for field, invitation in self._usable().items():
             if end_all or invitation.id in known:

@@ -66,9 +66,7 @@ class Account:
     packs: list[str] = field(default_factory=list)
     """The private packs that an operator lets the account use, each as `GAME/NAME`."""
     suspension: dict[str, Any] | None = None
-    """A suspension's `reason`, and its time `at`. None for one made by release 1.1, whose reason was written for
-    staff.
-    """
+    """A suspension's `reason`, and its time `at`. None for one of release 1.1, whose reason was written for staff."""
     last_act: tuple[int, int] = (0, 0)
     """The time and `seq` of the newest operators' act on it, so that none is applied twice, or after a later one."""
     other_token_hashes: tuple[str, ...] = ()
@@ -85,8 +83,9 @@ class Account:
             )
 
     def without_ways_in(self) -> "Account":
-        """The account without what a thief of its token could have left: a recovery code, a webhook, other tokens and
-        confirmed identities.
+        """The account without what a thief of its token could have left behind.
+
+        Its recovery code, webhook and other tokens go, and its identities must be confirmed again.
         """
         lapsed = [replace(each, confirmed=False) for each in self.identities]
         return replace(
@@ -228,9 +227,7 @@ class Accounts:
     def add_player(
         self, name: str, token_hash: str, along_with: Sequence[Command], *identities: Identity
     ) -> Account | None:
-        """Create a player. None, with nothing written, if an `EXPECT` in `along_with` fails, or an identity is
-        taken.
-        """
+        """Create a player. None, and no write, if an `EXPECT` in `along_with` fails, or an identity is taken."""
         account = Account(new_id(Role.PLAYER[0]), Role.PLAYER, name, self._now(), token_hash, identities=[*identities])
         return account if self._write(account.id, None, account, along_with) else None
 
@@ -377,9 +374,7 @@ class Accounts:
         return None
 
     def reapply(self, account_id: str, access: Access) -> Account | None:
-        """After a restore, give an account the `access` last recorded. Gives the account as it was, if this changes
-        it.
-        """
+        """After a restore, give an account its last recorded `access`. Gives the old account, if this changes it."""
         while row := self._redis.hget(ACCOUNT_RECORDS, account_id):
             before = _parse_if_sound(row)
             if before is None or (account := before.with_only(access)) == before:

@@ -60,9 +60,7 @@ class RevocationFile:
             sync_folder(self._seal.parent)
 
     def _is_only_appended_to(self) -> bool:
-        """Whether ctime and mtime agree. A write sets both; a tool that puts an old copy in place sets the mtime
-        back.
-        """
+        """Whether ctime and mtime agree. A write sets both; a tool that puts back an old copy sets the mtime back."""
         status = self.path.stat()
         return status.st_ctime_ns == status.st_mtime_ns
 

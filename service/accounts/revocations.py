@@ -99,7 +99,7 @@ class Revocations:
     now: Callable[[], int]
 
     def recording(self, record: Revocation) -> list[Command]:
-        """Commands that store a record, to go into the write that makes the change. Call `file_new` after that
+        """Commands that store a record, as part of the write that makes the change. Call `file_new` after that
         write.
         """
         before = self.redis.hget(REVOCATIONS, record.id) or b""
@@ -109,9 +109,7 @@ class Revocations:
         return [("EXPECT", REVOCATIONS, record.id, before), *(("HSET", key, record.id, row) for key in keys)]
 
     def file_new(self) -> None:
-        """Append new records to the data folder's file, including those of a process that was killed before it
-        could.
-        """
+        """Append new records to the data folder's file, even those of a process that was killed first."""
         if rows := self.redis.hgetall(_UNFILED):
             self._append(rows.values())
         for field, row in rows.items():

@@ -18,8 +18,9 @@ from eonlog.service.limits import SIGN_UPS
 from eonlog.service.limits.allowances import Allowances
 
 _REPEATABLE_FOR_SECONDS = 600
-"""How long a sign-up can be repeated, and only from the same address: a repeat gets the token, and its key may be
-guessable.
+"""How long a sign-up can be repeated.
+
+A repeat must come from the same address, since it gets the token, and its key may be easy to guess.
 """
 
 

@@ -151,9 +151,7 @@ class DamagedLogs:
         return self.queries.summary(stream) is not None or self.ledger.indexes([stream]) != [None]
 
     def _export(self, stream: str, records: list[Record]) -> Export:
-        """An export with as much of its header as the damage allows, so that `eonlog verify` can say where the damage
-        is.
-        """
+        """An export with as much of a header as the damage allows, so `eonlog verify` can say where the damage is."""
         pack: dict[str, Any] = {}
         with suppress(LookupError, TypeError, MissingPack):
             terms = records[0].event["data"]

@@ -20,9 +20,7 @@ class TooLarge(Refusal):
 
 
 def parse_body(body: bytes) -> dict[str, Any]:
-    """Parse a body as JSON whatever its content type, since curl sends a form's by default. No body is an empty
-    object.
-    """
+    """Parse a body as JSON whatever its content type, since curl sends a form's by default. No body counts as `{}`."""
     if len(body) > MOST_BODY_BYTES:
         raise TooLarge(f"A request's body may have {MOST_BODY_BYTES} bytes at most.")
     try:

@@ -115,9 +115,7 @@ def _end_of(parts: Sequence[Part]) -> tuple[Part, ...]:
 
 
 def _deflated(before: tuple[Part, ...], parts: tuple[Part, ...], gap: int = 0) -> bytes:
-    """Deflate parts into blocks that end on a whole byte. The reader has had `before`, and then `gap` bytes of no
-    use.
-    """
+    """Deflate parts into blocks that end on a whole byte. The reader has had `before`, then `gap` useless bytes."""
     blocks: list[bytes] = []
     sent, position = [*before, (None, bytes(gap))], 0
     deflaters: dict[str, tuple[Any, int]] = {}

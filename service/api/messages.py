@@ -68,8 +68,9 @@ class Reply:
 def reply(
     value: Any, status: int = 200, headers: Mapping[str, str] | None = None, content_type: str = "application/json"
 ) -> Reply:
-    """A reply of JSON, or of ready bytes. marshmallow would cost eighty times as much, so only tests check replies'
-    schemas.
+    """A reply of JSON, or of ready bytes.
+
+    Dumping through marshmallow would cost eighty times as much, so it is the tests that hold replies to their schemas.
     """
     body = value if isinstance(value, bytes) else orjson.dumps(value)
     return Reply(status, {"Content-Type": content_type, **(headers or {})}, body)

@@ -72,9 +72,7 @@ def _with_views(match: JsonSchema, games: Games) -> JsonSchema:
 
 
 def _reword_defaults(schema: JsonSchema) -> None:
-    """Move each `default` into its description, since openapi-typescript takes a field with a `default` to be
-    required.
-    """
+    """Move each `default` into its description, since openapi-typescript takes a field with one to be required."""
     for name, field in schema.get("properties", {}).items():
         if "default" in field and name not in schema.get("required", ()):
             field["x-default"] = default = field.pop("default")

@@ -20,9 +20,7 @@ _MOST_URL_BYTES = 4094
 _MOST_HEADERS = 100
 _MOST_HEADER_BYTES = 8190
 _MOST_BYTES_BESIDE_THE_BODY = 65_536
-"""The limit on a request's head, with a chunked body's framing and trailers. The parser holds a header until it
-ends.
-"""
+"""The limit on a request's head, chunk framing and trailers. The parser holds a header until it ends."""
 
 _UNREADABLE = ("malformed_request", "The request is not HTTP that this server can read.", 400)
 _LONG_LINE = ("too_large", "The request's first line is too long.", 414)
@@ -64,8 +62,10 @@ class BoundedProtocol(HttpToolsProtocol):
             self.send_400_response("")
 
     def _parse(self, data: bytes) -> bytes:
-        """Parse data, and give what is left. httptools stops at a head that asks for an upgrade, so that is repeated
-        without asking.
+        """Parse data, and give what is left to parse.
+
+        httptools stops after a head that asks for an upgrade. That head is then given again, without its Upgrade
+        header.
         """
         try:
             self.parser.feed_data(data)

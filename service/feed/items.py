@@ -1,6 +1,4 @@
-"""Turns a note of the feed into items. A note is not trusted: items come from the checked log, as a spectator sees
-it.
-"""
+"""Turns a note into items. A note is not trusted: items come from the checked log, as a spectator sees it."""
 
 from dataclasses import dataclass
 

@@ -18,9 +18,7 @@ class Watcher:
         self._news: News | None = {}
         self._asleep: asyncio.Future[None] | None = None
         self._alarm: asyncio.TimerHandle | None = None
-        """The timer stays set from one wait to the next, since news ends nearly all of them, and setting timers is
-        costly.
-        """
+        """The timer stays set from one wait to the next, since news ends nearly all of them, and timers are costly."""
         self._alarm_at = self._wake_at = math.inf
 
     def tell(self, stream: str, seq: int) -> None:

@@ -29,9 +29,7 @@ _MISFITS = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError,
 
 
 class Audits:
-    """Verdicts are cached by a hash of all the bytes that they judged, so that asking again costs a read and no
-    replay.
-    """
+    """Verdicts are cached by a hash of all that they judged, so that asking again costs a read and no replay."""
 
     def __init__(self, matches: Matches, queries: Queries, keyring: Keyring, games: Games, packs: PackStore) -> None:
         self._matches = matches
@@ -78,9 +76,7 @@ class Audits:
     def _admit(
         self, caller: Caller, match_id: str, match: Match | None, summary: Summary | None, records: list[Record]
     ) -> bool:
-        """As `admit`, once the log is read. Of a damaged log, only events that still bear our signature are
-        believed.
-        """
+        """As `admit`, once the log is read. Of a damaged log, only events that bear our signature are believed."""
         finished = summary is not None and summary["status"] == Status.FINISHED
         if match:
             caller.require_sight(match)

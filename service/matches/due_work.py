@@ -115,9 +115,7 @@ class DueWork:
                 return
 
     def _release(self, lane: str, match: Match) -> None:
-        """Take a match out of this lane, whose bots have nothing more to play. If an expert has, hand it to their
-        lane.
-        """
+        """Take a match out of this lane, whose bots are done. If an expert is to move, hand it to the experts' lane."""
         if lane == BOTS_LANE and _asks_an_expert(match) and (place := bots_due(match, self.timekeeper.now())):
             self.schedule.hand_to_experts(match.id, match.head, place)
         else:

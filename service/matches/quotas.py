@@ -75,9 +75,7 @@ class MatchQuota:
                 self._redis.zrem(_created_by(account), match_id)
 
     def _count_creation(self, account: str) -> None:
-        """Limit the rate of creations too: a cancelled match frees its room in the quota, but stays in the store for
-        good.
-        """
+        """Limit the rate of creations too: a cancelled match leaves the quota, but stays in the store for good."""
         self._allowances.take("creations", account, MATCHES_BY_ACCOUNT, "You have created too many matches.")
         detail = "Your address has created too many matches."
         self._allowances.take("creations", caller_address.get(), MATCHES_BY_ADDRESS, detail)

@@ -108,9 +108,7 @@ class Renderer:
         receipt_of: Record | None = None,
         rematch: str | None = None,
     ) -> Parted:
-        """A match as the caller sees it, with what is not part of the position: a receipt, a creator's invite, a
-        rematch's id.
-        """
+        """A match as the caller sees it, plus any receipt, creator's invite and rematch's id."""
         shown = self._shown(match, is_news=receipt_of is not None).position(match, viewer or caller.own_viewer(match))
         personal: dict[str, Any] = {"receipt": receipt_of.receipt(match.terms.id)} if receipt_of else {}
         if rematch:

@@ -13,9 +13,7 @@ from eonlog.referee.match import Match
 
 _TRUSTED_FOR_MS = 1000
 _TRUSTED_AFTER_SILENCE_MS = 100
-"""The pulse must be this fresh for a match that seems long silent: its last writer may have seen the clock jump
-first.
-"""
+"""The pulse must be this fresh for a match that seems long silent: its last writer may have seen a clock jump."""
 _ASK_AGAIN_AFTER_MS = 1000
 
 

@@ -34,9 +34,7 @@ class Titles:
         self._redis = redis
 
     def keep(self, match_id: str, title: str) -> None:
-        """Store a title. Do so before creating the match, so that nobody sees it without one. A retry changes
-        nothing.
-        """
+        """Store a title. Do so before creating the match, so nobody sees it without one. A retry changes nothing."""
         write_if(self._redis, TITLES, _removal_key(match_id), "", [("HSETNX", TITLES, match_id, title)])
 
     def of(self, match_ids: Iterable[str | None]) -> dict[str | None, str]:

@@ -17,8 +17,9 @@ from eonlog.service.ids import new_id
 
 MOST_IDENTITIES = 10
 _REPEATABLE_FOR_MS = 600_000
-"""How long a used id token works again, and only from the same address: a lost reply can be retried, a leaked token
-not.
+"""How long a used id token works again, so that a request whose reply was lost can be repeated.
+
+It works only from the same address, so that a leaked id token is no way in.
 """
 
 

@@ -44,9 +44,7 @@ class Payload(NamedTuple):
 
 
 def payload_of(delivery: Delivery, form: Form, site: str | None, titles: dict[str, str]) -> Payload:
-    """What to send for a delivery. `site` is where the player opens the web table, and `titles` are the games' by
-    id.
-    """
+    """What to send for a delivery. `site` is where the player opens the web table, and `titles` names the games."""
     if form is Form.STANDARD:
         return Payload(delivery.body, {})
     data = orjson.loads(delivery.body)["data"]

@@ -33,9 +33,7 @@ class Holds:
         return until if until > now else None
 
     def note_refusal(self, url: str, form: Form, now: int, seconds: float, *, is_global: bool) -> None:
-        """Hold a receiver after a 429: for the `seconds` that it asks, and at least 1 s, doubled with each refusal in a
-        row.
-        """
+        """Hold a receiver after a 429: for `seconds`, and at least 1 s, doubled with each refusal in a row."""
         receiver = _whole_service(url, form) if is_global else url
         refusals = int(self.redis.zincrby(_key(url), 1, "refusals"))
         self.hold(url, now, min(2 ** min(refusals - 1, 16), _LONGEST_OWN_SECONDS))

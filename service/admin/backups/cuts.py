@@ -72,9 +72,7 @@ class Header:
 
     @property
     def slack_ms(self) -> int:
-        """How early a cut may be pruned, so that pruning need not run at every moment: an hour, if cuts are kept 14
-        days.
-        """
+        """How early a cut may be pruned, so that pruning need not run all the time: an hour in 14 days."""
         return self.kept_ms // (14 * 24)
 
 

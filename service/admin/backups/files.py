@@ -196,9 +196,7 @@ class RowWriter:
     """Takes the rows of one cut or base, and writes them to parts whenever they get too many to hold."""
 
     def __init__(self, place: Place, owner: str, number: int) -> None:
-        """Parts are named after their `owner`, `CUTS` or `BASES`, and its number, so that pruning can tell which are
-        unused.
-        """
+        """A part's name has its `owner` (`CUTS` or `BASES`) and `number`, so pruning can tell when it is unused."""
         self._place = place
         self._prefix = f"{PARTS}/{owner}-{number:012}"
         self._held = {True: bytearray(), False: bytearray()}

@@ -123,9 +123,7 @@ class LogCopier:
         return row
 
     def _operators_log(self) -> Row | None:
-        """The operators' log as a row, damaged or not: one bad entry must not keep all the later ones out of every
-        backup.
-        """
+        """The operators' log as a row, damaged or not: one bad entry must not keep later ones out of every backup."""
         check, name = OperatorsCheck(self._store, self._keyring), redis_keys.OPERATORS_LOG
         end = check.end()
         # Of entries that share a `seq`, keep the oldest. A restore could store only one.

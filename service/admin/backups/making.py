@@ -205,9 +205,7 @@ def _says_the_same(new: Header, old: Header) -> bool:
 
 
 def _archived_files(backup: Backup) -> dict[str, str]:
-    """The archived files that earlier cuts name, with their hashes, so that a new full copy need not fetch them
-    again.
-    """
+    """The archived files that earlier cuts name, with their hashes, so a new full copy need not fetch them again."""
     named: dict[str, str] = {}
     for cut in backup.cuts(backup.listing()):
         with suppress(BadBackup):

@@ -56,9 +56,7 @@ def _merge(backup: Backup, listing: Listing, newest: Header, now: int) -> None:
 
 
 def _join(backup: Backup, listing: Listing, newest: Header) -> None:
-    """Join files of single cuts, so that a restore or a look for the newest cut need not go through one for every few
-    seconds.
-    """
+    """Join files of single cuts, so that a restore or a listing need not go through one for every few seconds."""
     single = [span for span in listing.needed()[:-1] if newest.start <= span.first == span.last]
     while len(single) >= JOINED_AT_ONCE:
         first, joined = single[0].first, bytearray()

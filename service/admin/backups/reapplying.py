@@ -71,8 +71,9 @@ class Reapplier:
         return done
 
     def _has_all_since(self, backed_up: Newest) -> bool:
-        """Whether this data folder has every revocation since the backup: the backup names its seal, and its file lacks
-        nothing.
+        """Whether this data folder has every revocation since the backup.
+
+        The backup must name the folder's seal, and the folder's file must lack nothing that the backup has.
         """
         file, folder = self.revocations.file, backed_up.get(FOLDER)
         if not (folder and folder.seal and folder.seal == file.seal()):

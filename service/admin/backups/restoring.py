@@ -118,9 +118,7 @@ class BackupRestorer:
 
 
 class _Writer:
-    """Turns rows into commands. Rows may overlap, since a full copy is followed by all that changed while it was
-    made.
-    """
+    """Turns rows into commands. Rows may overlap, since a full copy is followed by all that changed meanwhile."""
 
     def __init__(self, advance: Callable[[], None]) -> None:
         self._advance = advance

@@ -49,9 +49,7 @@ def rows_in(lines: Iterable[bytes]) -> Iterator[Row]:
 
 
 class Sieve:
-    """Takes rows in order, and gives back those that no later row replaces or deletes. They wait in a temporary
-    file.
-    """
+    """Takes rows in order, and gives those that no later row replaces or deletes. They wait in a temporary file."""
 
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115

@@ -1,3 +1,5 @@
+"""The route that asks what the strongest bot would play."""
+
 from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.reply_schemas import OBJECT, TEXT, component, or_null, record
 from eonlog.service.api.routing import Routes

@@ -1,3 +1,5 @@
+"""Routes for what players settle among themselves: reserved and free seats, proposals and rematches."""
+
 from marshmallow import Schema, fields, validate
 
 from eonlog.referee.match import ProposalKind

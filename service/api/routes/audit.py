@@ -1,3 +1,5 @@
+"""The route that audits a match's stored log."""
+
 from eonlog.referee.verification import CheckName
 from eonlog.service.api.messages import Reply, Request, reply
 from eonlog.service.api.reply_schemas import FLAG, TEXT, WHOLE, component, list_of, record

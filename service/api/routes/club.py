@@ -1,3 +1,5 @@
+"""Routes for seeks, table talk, mutes, the agenda and notices."""
+
 from functools import partial
 
 from marshmallow import Schema, fields, validate

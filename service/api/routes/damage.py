@@ -1,3 +1,5 @@
+"""Routes by which staff download a log as it is stored, and close a damaged one."""
+
 from marshmallow import Schema, fields, validate
 
 from eonlog.service.accounts.records import Role

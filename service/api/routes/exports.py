@@ -1,3 +1,5 @@
+"""Routes that export all that the service holds on a player."""
+
 from dataclasses import replace
 
 from marshmallow import Schema, fields, validate

@@ -1,3 +1,5 @@
+"""Routes by which staff follow every log's events, in pages or as a stream."""
+
 from functools import partial
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""Routes that describe the installed games."""
+
 from dataclasses import asdict
 from typing import Any
 

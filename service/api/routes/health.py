@@ -1,3 +1,5 @@
+"""Routes for probes, metrics and the operators' status report."""
+
 from eonlog.events.store.schedule import CLOCK_LANE, MATCH_LANES
 from eonlog.projections.matches.views import timestamp
 from eonlog.referee.event_types import LogKind

@@ -1,3 +1,5 @@
+"""The route that lists the public signing keys."""
+
 from eonlog.service.api.messages import Reply, Request, page_of
 from eonlog.service.api.reply_schemas import TEXT, component, paged, record
 from eonlog.service.api.routing import Routes

@@ -1,3 +1,5 @@
+"""Routes for the ledger's checkpoints, entries and proofs."""
+
 from base64 import b64encode
 from typing import Any
 

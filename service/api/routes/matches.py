@@ -1,3 +1,5 @@
+"""Routes that read matches: search, state, events, stream, pack and export."""
+
 from eonlog.loop import in_thread, on_loop, try_on_loop
 from eonlog.pacing import paced
 from eonlog.referee.refusals import InvalidRequest

@@ -1,3 +1,5 @@
+"""Routes for reports and invitations, and for what operators do about players and titles."""
+
 from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validate

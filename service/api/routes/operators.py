@@ -1,3 +1,5 @@
+"""Routes that list, search and check the operators' log."""
+
 from typing import Any
 
 import orjson

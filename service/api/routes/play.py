@@ -1,3 +1,5 @@
+"""Routes that write to matches: create, fork, join, act, leave, and the operators' interventions."""
+
 import re
 from collections.abc import Callable
 from functools import partial

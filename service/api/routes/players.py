@@ -1,3 +1,5 @@
+"""Routes for signing up, and for one's own account, tokens and prompts."""
+
 from dataclasses import replace
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""Routes for leaderboards, statistics and players' histories, and for operators' rulings on results."""
+
 from collections.abc import Iterator
 from itertools import count
 from typing import Any

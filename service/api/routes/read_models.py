@@ -1,3 +1,5 @@
+"""Routes that read the rows of plug-ins' read models."""
+
 from collections.abc import Callable
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""Routes for signing in by a provider or a trusted backend, and for linking identities."""
+
 from typing import TYPE_CHECKING, Any
 
 from marshmallow import Schema, ValidationError, fields, validate, validates_schema

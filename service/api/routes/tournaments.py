@@ -1,3 +1,5 @@
+"""Routes that create, enter, run and read tournaments."""
+
 from marshmallow import Schema, fields, validate
 
 from eonlog.referee.strict import Entry

@@ -1,3 +1,5 @@
+"""Routes by which a player sets, reads, tests and removes their webhook."""
+
 from dataclasses import asdict
 from typing import Any
 

@@ -107,9 +107,7 @@ class Moderator:
         return cancelled
 
     def _mark_matches_of(self, caller: Caller, player: Account) -> None:
-        """Mark a look in each of the player's unfinished matches, since whoever has the player's token sees their
-        hands.
-        """
+        """Mark a look in each of the player's unfinished matches, since whoever has their token sees their hands."""
         for match_id in self.queries.unfinished_matches_of(player.id):
             with suppress(*UNREADABLE):
                 if player.id in on_loop(self.queries.find(caller, match_id)).match.players:

@@ -118,9 +118,7 @@ class Reports:
         return find()
 
     def _close(self, _: dict[str, Any], event: Event) -> None:
-        """Apply a closing. The report is found by its id alone: the log does not name the reporter, who may be
-        erased.
-        """
+        """Apply a closing. The report is found by its id, as the log does not name the reporter, who may be erased."""
         data = event["data"]
         for field, row in self.redis.hscan_iter(REPORTS, match=f"* {data['report']}", count=1000):
             if not (report := _parse(row)).closed_at:

@@ -69,9 +69,7 @@ class Agenda:
             yield _item(Waits.REMATCH if "rematch_of" in summary else Waits.CHALLENGE, summary, [creator])
 
     def _round(self, account: Account, summary: Summary) -> Iterator[Item]:
-        """The item for a seat at a tournament's table, once its round has started: the match is made a moment before
-        that.
-        """
+        """The item for a seat at a tournament's table, once its round has started. The match exists a moment sooner."""
         cup = self.tournaments.find(summary["tournament"])
         is_in = any(each["player"]["id"] == account.id and not each["withdrawn"] for each in cup["standings"])
         for playing in cup["rounds"][-1:]:

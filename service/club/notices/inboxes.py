@@ -43,9 +43,7 @@ class Notice(NamedTuple):
     cause: str
     """Names what caused the notice. It is the same in every worker, so that a webhook's receiver knows a repeat."""
     until_read: dict[str, str] | None = None
-    """For a notice that stays on the agenda until it is marked as read: `by` whom it is, and what else to show
-    there.
-    """
+    """For a notice that stays on the agenda until marked as read: `by` whom it is, and what else to show there."""
 
 
 def topic_of(player: str) -> str:

@@ -139,9 +139,7 @@ class Matchmaker:
         return None
 
     def _cancel_unless_seated(self, match_id: str, players: Sequence[str]) -> None:
-        """Cancel an open match unless all these players sit in it. With no players named, it is cancelled whoever
-        sits.
-        """
+        """Cancel an open match unless all these players sit in it. With none named, it is cancelled whoever sits."""
 
         def cancel(draft: Draft, _: History) -> None:
             if draft.match.status is Status.OPEN and not (players and set(players) <= set(draft.match.players)):
@@ -150,9 +148,7 @@ class Matchmaker:
         on_loop(self.writer.run(match_id, cancel))
 
     def _keeps_place(self, seek: Seek) -> bool:
-        """Whether a seek keeps its place in the queue: it is unpaired, or its player sat down at a table that never
-        started.
-        """
+        """Whether a seek keeps its place: it is unpaired, or its player sat down at a table that never started."""
         if seek.match is None:
             return not (seek.live and self._has_begun_another(seek))
         history = self.queries.matches.readable(seek.match)

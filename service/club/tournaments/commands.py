@@ -131,9 +131,7 @@ class TournamentCommands:
             return self._change(tournament_id, call_off)
 
     def forget(self, caller: Caller) -> None:
-        """Take an erased account out of its tournaments. Nobody else could start its open ones, so those are
-        cancelled.
-        """
+        """Take an erased account out of its tournaments. Nobody else could start its open ones, so those end."""
         account = caller.require()
         for summary in self.queries.all_of(account.id):
             is_own = summary["creator"] == account.id

@@ -130,9 +130,7 @@ class Director:
         return account is not None and account.suspended
 
     def _expires_at(self, tournament: Tournament) -> int | None:
-        """When an open tournament expires, or None if it has. Outages do not count, since nobody could start it
-        then.
-        """
+        """When an open tournament expires, or None if it has. Outages do not count, as nobody could start it then."""
         pulse, now = self.uptime.look(), self.now()
         due = tournament.at + EXPIRES_AFTER_MS + time_lost(self.uptime.outages(pulse, now), tournament.at)
         return max(due, now + _SILENCE_MS) if pulse.is_silent(now) else due if due > now else None
@@ -255,9 +253,7 @@ class Director:
         return max(playing.check_in_until, made_at + allowed)
 
     def _wind_up(self, tournament: Tournament) -> None:
-        """End a cancelled tournament. Tables in play go on as plain matches, so that cancelling cannot wipe out a
-        loss.
-        """
+        """End a cancelled tournament. Tables in play go on as plain matches, so cancelling cannot wipe out a loss."""
         for table in tournament.undecided:
             with suppress(*UNREADABLE):
                 # Make it now, or a slow worker could make it afterwards and leave it open.
@@ -289,7 +285,5 @@ class Director:
 
 
 def _end(draft: TournamentDraft) -> None:
-    """End a tournament. The version tells an auditor that the ledger must have this end, even if release 1.1 began
-    it.
-    """
+    """End a tournament. The version tells an auditor that the ledger must have this end, even if 1.1 began it."""
     draft.write("tournament_ended", version=VERSION)
