@@ -1175,7 +1175,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Lay an unfinished match's table as it was after an event, and unrate it. The same request again does nothing */
+        /** Put an unfinished match back as it was after an event, and unrate it. The same request again does nothing */
         post: operations["rewind_match"];
         delete?: never;
         options?: never;
@@ -1211,7 +1211,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Replace my token, and end my other tokens, recovery code and webhook. Its first use retires the old one */
+        /** Replace my token, and end my other tokens, recovery code and webhook. The old one works until the new is used */
         post: operations["replace_my_token"];
         delete?: never;
         options?: never;
