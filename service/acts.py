@@ -112,7 +112,7 @@ class Acts:
                 # Making the secret takes the signing key, so the salt in Redis gives no secret away.
                 made = make(sha256(self._keyring.signing_key.sign(b"eonlog-attempt/1\n" + salt).encode()).digest())
                 try:
-                    # If not, a concurrent request has given out this secret.
+                    # If this write fails, a concurrent request has given out this secret.
                     if write_if(self._redis, key, "salt", salt, [("DEL", key)]):
                         return made
                 except RedisError:  # The act is done, and this is the only chance to show its secret.

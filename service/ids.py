@@ -1,4 +1,4 @@
-"""Ids of matches and accounts."""
+"""Ids of matches, accounts and the like: a letter for the kind, an underscore, and 12 characters."""
 
 import secrets
 from hashlib import sha256

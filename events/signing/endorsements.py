@@ -14,7 +14,7 @@ def endorsed_text(endorser: str, public_key: str) -> bytes:
 def endorsements_up_to(entries: Sequence[Mapping[str, Any]], used: Collection[str]) -> tuple[dict[str, str], ...]:
     """The endorsements from a keyring's first key to the newest of the `used` ids.
 
-    A later rotation so changes no export.
+    So a later rotation changes no export.
     """
     last = max((number for number, entry in enumerate(entries) if entry["id"] in used), default=0)
     endorsed = (entry for entry in entries[: last + 1] if "endorsement" in entry)

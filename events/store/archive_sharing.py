@@ -26,7 +26,7 @@ TOKEN_FILE = "token"
 """The file holds `PLACE NONCE`. PLACE is the archive's random id, which stays. NONCE is new at each check."""
 _READERS = Space("archiving").key("readers")
 _ASKED = Space("archiving").key("asked")
-"""Hash: `token` is the newest that was written, and then when."""
+"""Hash: `token` is the newest token that was written, a space, and the time of writing."""
 
 _TOKEN_LASTS_MS = 60_000
 _ANSWER_WITHIN_MS = 20_000

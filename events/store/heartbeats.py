@@ -30,9 +30,7 @@ class Heartbeats:
         self.redis.zremrangebyscore(redis_keys.WORKERS, "-inf", now - SILENT_AFTER_MS)
 
     def drop_early(self, now: int) -> None:
-        """Drop heartbeats from the future. After the clock is set back, a dead worker would otherwise pass for
-        alive.
-        """
+        """Drop heartbeats from the future. Once the clock is set back, a dead worker would otherwise pass for alive."""
         self.redis.zremrangebyscore(redis_keys.WORKERS, now + SILENT_AFTER_MS, "+inf")
 
     def alive(self, now: int) -> list[dict[str, Any]]:

@@ -238,7 +238,7 @@ def _describe_timeout(timeout: Timeout) -> dict[str, Any]:
 
 
 def summarize(match: Match) -> dict[str, Any]:
-    """What the `changes` feed and the lobby hold of a match. It has no secret and no name."""
+    """A match's summary, as the match index holds it. It has no secret and no name."""
     return {
         "id": match.id,
         **_public_terms(match),

@@ -1,1 +1,1 @@
-"""Ratings and statistics."""
+"""Ratings and statistics, worked out from the results in the ledger."""

@@ -99,9 +99,7 @@ class Revocations:
     now: Callable[[], int]
 
     def recording(self, record: Revocation) -> list[Command]:
-        """Commands that store a record, as part of the write that makes the change. Call `file_new` after that
-        write.
-        """
+        """Commands that store a record, as part of the write that makes the change. Call `file_new` after it."""
         before = self.redis.hget(REVOCATIONS, record.id) or b""
         at = max(self.now(), last.at + 1 if (last := parse(before)) else 0)
         row = msgspec.json.encode(msgspec.structs.replace(record, at=at))

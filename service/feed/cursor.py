@@ -40,9 +40,7 @@ class Cursor(msgspec.Struct, frozen=True, array_like=True, tag=2):
     partly: tuple[_Partition, _Seq] | None = None
     """If a page ended in the middle of a note: its partition, and the `seq` up to which its events were given."""
     listing: tuple[_Partition, str, _Seq] | None = None
-    """A reader from the start gets every stored match before any note. This is the partition, match and `seq` so
-    far.
-    """
+    """A reader from the start gets every stored match before any note. This is how far: partition, match, `seq`."""
     ahead: tuple[tuple[_Partition, Bookmark], ...] = ()
     """The listing gave events as new as these bookmarks, which the reader has yet to pass."""
     reported: tuple[int, ...] = ()

@@ -26,7 +26,7 @@ class Addresses:
     def of(self, peer: str, forwarded_for: str | None) -> str:
         """The nearest hop that is no trusted proxy.
 
-        The caller may have written whatever is left of it in X-Forwarded-For.
+        The caller may have written whatever stands before it in X-Forwarded-For.
         """
         address, is_proxy, _ = self._read(peer) or self._without_address
         if is_proxy and forwarded_for:

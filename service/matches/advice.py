@@ -90,7 +90,7 @@ class Advice:
         stop_at = time.monotonic() + _TURN_SECONDS
         self.redis.zremrangebyscore(_ASKED, "-inf", self.now() - _PATIENCE_SECONDS * 1000)
         while time.monotonic() < stop_at and (oldest := self.redis.zrange(_ASKED, 0, 0)):
-            if self.redis.zrem(_ASKED, *oldest):  # If not, another worker took it.
+            if self.redis.zrem(_ASKED, *oldest):  # False if another worker took it.
                 match_id, seq, seat = oldest[0].decode().split()
                 if history := on_loop(self.matches.current(match_id)):
                     self._answer(position(history, int(seq)), int(seat))
