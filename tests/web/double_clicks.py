@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 from playwright.sync_api import Locator, Page, expect
 
-MILLISECONDS_APART = (100, 200, 300)
+MILLISECONDS_APART = (100, 200, 300, 400, 500)
 
 # From the first press to the second, the page's short timers and its events' times follow a clock that only the
 # test moves. So the page seems to answer at once, on a machine of any speed. Between pairs, the guard is off.
@@ -30,8 +30,10 @@ _WATCH = """() => {
     first ??= { x, y, counts: isStepper(target) };
     style.removeProperty("--settle");
   };
-  addEventListener("pointerdown", begin, true);
-  addEventListener("keydown", (event) => event.key === "Enter" && begin(event), true);
+  window.doubling = new AbortController();
+  const untilAborted = { capture: true, signal: doubling.signal };
+  addEventListener("pointerdown", begin, untilAborted);
+  addEventListener("keydown", (event) => event.key === "Enter" && begin(event), untilAborted);
   addEventListener("click", ({ target }) => {
     if (!first) return;
     if (!taken.length) first.counts ||= isStepper(target);
@@ -96,6 +98,7 @@ def every_click_doubled(visitor):
         patch.multiple(Page, click=twice_on_page, tap=twice_on_page),
     ):
         yield
+    page.evaluate("doubling.abort()")
 
     def moves(bodies):
         return [(body["prompt"], body["action"], body["args"]) for body in bodies]

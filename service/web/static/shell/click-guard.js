@@ -8,8 +8,9 @@ const CONTROLS = "button, [role=button], a[href], summary, [data-clickable]";
 const STEPPERS = ".step, [data-step]";
 /** A card rises a little when it is picked, and is still the card that was aimed at. */
 const SLACK_PIXELS = 8;
-/** A key is doubled more slowly than a click. This is a multiple of the time that a control settles for. */
-const KEY_SLOWNESS = 1.5;
+/** The same key, or a press on the same spot, is a double for this multiple of the time that a control settles for. */
+const DOUBLING = 1.5;
+const SAME_SPOT_PIXELS = 16;
 const MODIFIERS = ["Control", "Meta"];
 
 const root = document.documentElement;
@@ -58,13 +59,20 @@ function isOnSettling({ clientX, clientY }) {
   return Boolean(aimedAt?.closest("[data-settling]"));
 }
 
+function isDouble({ clientX, clientY, timeStamp, target }, last) {
+  if (!last || (last.stepper && last.stepper === target.closest?.(STEPPERS))) return false;
+  const isSameSpot = Math.hypot(clientX - last.clientX, clientY - last.clientY) <= SAME_SPOT_PIXELS;
+  return isSameSpot && timeStamp - last.timeStamp < DOUBLING * settlingTime();
+}
+
 export function guardClicks() {
   let pressedTooSoon = false;
+  let lastClick = null;
   let lastKey = null;
   watchRenders(watch);
   const pressed = (event) => {
     lastKey = null;
-    pressedTooSoon = isOnSettling(event);
+    pressedTooSoon = isOnSettling(event) || isDouble(event, lastClick);
   };
   const clicked = (event) => {
     const control = event.target.closest?.(CONTROLS);
@@ -75,6 +83,8 @@ export function guardClicks() {
       event.preventDefault();
       event.stopImmediatePropagation();
     } else if (control) {
+      const { clientX, clientY, timeStamp } = event;
+      lastClick = { clientX, clientY, timeStamp, stepper: control.closest(STEPPERS) };
       if (!control.matches(STEPPERS)) hold([control]);
       requestAnimationFrame(watch()); // A click can also move things without a render, by unfolding or scrolling.
     }
@@ -86,7 +96,7 @@ export function guardClicks() {
     const confirms = key === "Enter" && (event.ctrlKey || event.metaKey);
     const presses = ["Enter", " "].includes(key) && target.matches(CONTROLS) && !target.matches(STEPPERS);
     const isTooSoon = () =>
-      timeStamp - lastKey.timeStamp < KEY_SLOWNESS * settlingTime() ||
+      timeStamp - lastKey.timeStamp < DOUBLING * settlingTime() ||
       (confirms ? document.querySelector("#confirm[data-settling]") : target.matches("[data-settling]"));
     const isSameKey = lastKey?.key === key && lastKey.confirms === confirms;
     if ((confirms || presses) && (event.repeat || (isSameKey && isTooSoon()))) {
