@@ -1,41 +1,40 @@
 import json
-from itertools import count, cycle
+from itertools import count
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.games.age_of_eon.arranging import battle
+from tests.games.age_of_eon.arranging import PACK, battle
+from tests.support.answers import random_answer
 from tests.web.board_checks import lay_out
 from tests.web.double_clicks import every_click_doubled
+from tests.web.picking import is_asked_about, make
+from tests.web.visitor import PHONE
 
 pytestmark = pytest.mark.slow
 
 
-def pick(control):
-    """What has no alternative is picked already, and a click would clear it."""
-    if control.get_attribute("aria-pressed") == "false":
-        control.click()
+def controls_for(player, answer):
+    action, args, lit = answer["action"], answer["args"], player.lit
+    verb, *subject = action.split(":")
+    picks = [option for value in args.values() for option in ([value] if isinstance(value, str) else value)]
+    if verb in ("end-turn", "decline-flip"):
+        return [player.page.locator(f'.dock [data-action="{action}"]')]
+    if "card" in args:
+        land = player.page.locator(".land").nth(int(args.get("land", action)[-1]) - 1)
+        return [lit(f'[data-option="{args["card"]}"]'), land.locator(f'[data-action="{action}"]')]
+    options = [lit(f'[data-option="{option}"]') for option in picks]
+    if verb == "force":
+        destinations = [lit(f'.next[data-action="{action}"]')] if "space" in args and subject[1:] else []
+        return [lit(".force"), *options, *destinations]
+    return options or [lit(f'[data-action="{action}"]')]
 
 
 def move_on_the_board(player, match):
-    """The Force whenever it can be used; otherwise the strongest card, on the first Land that lights up."""
+    """The Force whenever it can be used, and else any move."""
     actions = match["prompt"]["actions"]
-    if force := next((action for action in actions if action["id"].startswith("force")), None):
-        player.lit(".force").click()
-        for field in force["fields"]:
-            for space in field["options"][: field.get("min", 1)]:
-                pick(player.lit(f'.placed[data-option="{space}"]'))
-        if [field["name"] for field in force["fields"]] == ["space"] and ":land-" in force["id"]:
-            pick(player.lit(f'.next[data-action="{force["id"]}"]'))
-    elif actions[0]["id"].startswith("play"):
-        pick(player.lit("[data-field=card]").last)
-        pick(player.lit(".next").first)
-    elif fields := actions[0]["fields"]:
-        while not player.page.locator("#confirm:enabled").count():
-            player.lit(f"[data-field={fields[0]['name']}][aria-pressed=false]").first.click()
-    else:
-        player.lit("[data-action]").last.click()
-    player.confirm()
+    forces = [action for action in actions if action["id"].startswith("force")]
+    make(player, match["prompt"], random_answer({"actions": forces or actions}, player.random), controls_for)
 
 
 def test_a_newcomer_plays_a_whole_match_on_the_board(visit, server):
@@ -88,44 +87,39 @@ def test_a_newcomer_plays_a_whole_match_on_the_board(visit, server):
     assert ada.match_id not in page.url
 
 
-def until_tefenut_can_move_a_card(ada, bea):
-    """Both play their defaults, in as many matches as it takes. Gives the actions of Ada's Force."""
-    for _ in range(20):
-        path = f"/v1/matches/{ada.start('age-of-eon', ['open', 'open'])}"
-        bea.post(f"{path}/join", json={}).raise_for_status()
-        for http in cycle([ada.http, bea]):
-            match = http.get(path).json()
-            if match["outcome"]:
-                break
-            if not (prompt := match["prompt"]):
-                continue
-            answer = prompt["default"]
-            if http is ada.http and match["phase"] == "empires":
-                answer = {"action": "empire:aten"}
-            elif http is ada.http and match["phase"] == "characters":
-                answer = {"action": "order", "args": {"characters": ["tefenut", "shumet", "heke"]}}
-            elif moves := [action for action in prompt["actions"] if action["id"].startswith("force:tefenut")]:
-                return moves
-            http.post(f"{path}/actions", json={"prompt": prompt["id"], **answer}).raise_for_status()
-    raise AssertionError("Tefenut's Force was never offered")
+def test_every_move_is_on_a_phones_board_and_only_a_loss_asks_with_confirming_off(visit):
+    ada = visit("Ada", viewport=PHONE)
+    ada.start("age-of-eon", ["open", "bot:standard"])
+    ada.my_turn()
+    ada.stop_confirming()
 
+    def asks(box, action, **args):
+        return is_asked_about(ada, box, controls_for, action, **args)
 
-def test_a_force_moves_a_card_to_the_land_that_is_clicked(visit):
-    ada = visit("Ada")
-    with ada.server.player("Bea") as bea:
-        moves = until_tefenut_can_move_a_card(ada, bea)
-    before = ada.my_turn()
-    space = moves[-1]["fields"][0]["options"][0]
+    def crowded(character, **hands):
+        return battle(character, mine=[[10, 7], [9], [8]], theirs=[[10], [9, 8], [7]], **hands)
 
-    ada.lit(".force").click()
-    expect(ada.lit(".next")).to_have_count(len(moves))
-    pick(ada.lit(f'.placed[data-option="{space}"]'))
-    pick(ada.lit(f'.next[data-action="{moves[-1]["id"]}"]'))
-    ada.look("age-of-eon-moving")
-    ada.confirm()
+    for character in {each.force: name for name, each in PACK.character.items()}.values():
+        box = crowded(character)
+        force = [action.describe() for action in box.prompt(0).actions if action.id.startswith("force")][-1]
+        answer = random_answer({"actions": [force]}, ada.random)
+        assert asks(box, answer["action"], **answer["args"])
 
-    sent = ada.http.get(f"/v1/matches/{ada.match_id}/events", params={"after": before["seq"]}).json()["items"][0]
-    assert (sent["data"]["action"], sent["data"]["args"]) == (moves[-1]["id"], {"space": space})
+    box = crowded("helio", hand=[2, 4, 5])
+    assert not asks(box, "play:land-3", card=box.card(5))
+    assert not asks(box, "play-face-down", card=box.card(5), land="land-3")
+    assert not asks(box, "cast-seal", card=box.card(4), land="land-1")
+    box.play(2, land=3)
+    assert not asks(box, "flip:land-3-1-1")
+    assert asks(box, "decline-flip")
+    box.act(0, "decline-flip")
+    assert not asks(box, "end-turn")
+    box.act(0, "force:helio")
+    assert asks(box, "discard", cards=[box.card(4), box.card(5)])
+
+    box = crowded("helio", hand=[5], their_hand=[4])
+    box.play(5, land=3)
+    assert asks(box, "end-turn")
 
 
 def test_the_longest_words_fit_on_every_card_and_land(visit):
@@ -177,7 +171,7 @@ def test_a_seal_is_cast_by_keyboard_alone(visit):
     expect(ada.lit("[aria-pressed=true]")).to_have_count(0)
     keyboard.press("Space")
     reach('.board .land:last-child [data-action="cast-seal"]')
-    expect(ada.page.locator(f'.dock [data-option="{card}"]')).to_have_attribute("aria-pressed", "true")
+    expect(ada.page.locator(".chosen")).to_contain_text("face down on the Third Land, and cast a Seal")
     keyboard.press("Control+Enter")
 
     expect(ada.page.locator(".land:last-child .spaces").first.locator(".sealed")).to_have_count(1)

@@ -37,7 +37,7 @@ def test_eons_warns_of_empty_orbits_and_of_a_card_aimed_at_ones_own_planet(visit
     ada.lit(f".body[data-option={planets[0]}]").click()
     check_refused(ada, "destroys your own Rocky Planet")
     ada.lit(f".body[data-option={rivals}]").click()
-    check_allowed(ada)
+    check_allowed(ada, "This destroys their Ice Giant.")
 
     universe.begin("account")
     lay_out(ada, universe)

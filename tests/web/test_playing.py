@@ -40,7 +40,7 @@ def test_a_spectator_receives_no_secret(visit):
     secrets = [card for card in match["view"]["seats"][0]["hand"] if f'"{card}"' not in public]
 
     ada.lit(f'[data-option="{secrets[0]}"]').click()
-    ada.lit("[data-action=play-face-down].way").first.click()
+    ada.lit("[data-action=play-face-down]").first.click()
     ada.confirm()
 
     expect(watcher.page.locator(".match")).to_have_attribute("data-seq", str(ada.my_turn()["seq"]))
@@ -66,7 +66,7 @@ def test_a_move_made_while_the_server_is_down_arrives_once(visit, serve, tmp_pat
 
         server.stop()
         expect(ada.page.locator(".offline")).to_be_visible()
-        ada.lit("[data-action=play-face-down].way").first.click()
+        ada.lit("[data-action=play-face-down]").first.click()
         ada.page.click("#confirm")
         server.start()
 

@@ -25,7 +25,7 @@ export function endedLands(table) {
 }
 
 function show({ local, choice }, isWanted) {
-  Object.assign(local, { aimingAt: null, ended: { ...local.ended, isWanted } });
+  local.ended.isWanted = isWanted;
   choice.clear();
 }
 

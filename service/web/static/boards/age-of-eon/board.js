@@ -2,7 +2,7 @@
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
-import { about } from "../../kit/keywords.js";
+import { noted } from "../../kit/keywords.js";
 import { meter, seatTag } from "../../kit/pieces.js";
 import { plural, range } from "../../kit/words.js";
 import { emblem, portrait, sign, tinted } from "./art.js";
@@ -13,8 +13,11 @@ import { empires, ordering, stoneContest } from "./opening.js";
 
 export { summary } from "./battles.js";
 export { caution } from "./cautions.js";
+export { describe } from "./lands.js";
 
 const FORCE_WORDS = { gathering: "Force", ready: "Force ready", used: "Force used", barred: "Too late for a Force" };
+
+export const offers = () => ["empire", "order", "go", ...PLAYS, "flip", "force", "discard"];
 
 export function draw(table) {
   const { view } = table;
@@ -40,7 +43,7 @@ function progress(table, seats) {
   const { battle, last_turn: lastTurn, ties } = table.view;
   return h(
     "div.progress",
-    h("h2", about("battle"), `Battle ${battle}`),
+    h("h2", noted("battle"), `Battle ${battle}`),
     lastTurn && table.phase === "battle" && h("span.chip.gold", "Last turn"),
     ties > 0 && h("span.chip.bad", "Another tie defeats both"),
     lastBattle(table, seats),
@@ -97,11 +100,12 @@ function force(table, number) {
     ),
     meter("Face-up power", seat.face_up_power, seat.threshold),
   ];
-  if (!forces.length) return h("div.force", { class: seat.force }, about("force"), gauge);
+  if (!forces.length) return h("div.force", { class: seat.force }, noted("force"), gauge);
   const aiming = isAiming(table);
   const aim = () => {
-    local.aimingAt = aiming ? null : choice.prompt.id;
+    local.aimingAt = choice.prompt.id;
     choice.clear();
+    if (!aiming) choice.goOn(); // The move has begun, though it has no action yet.
   };
   return h(
     "div.force.ready",
@@ -133,10 +137,10 @@ function supplies(table, number) {
   return h(
     "div.supplies",
     h("span", icon("cards"), `${seat.hand_count} in hand`),
-    h("span", about("seal"), sign("seal"), plural(seat.seals_left, "Seal")),
+    h("span", noted("seal"), sign("seal"), plural(seat.seals_left, "Seal")),
     h("span", `${seat.deck_count} in deck`),
     discards && h("span", `Discarded ${discards}`),
     seat.face_down_power > 0 && h("span", sign("down"), `Face-down cards score ${seat.face_down_power}`),
-    table.view.stone === number && h("span", about("stone"), sign("stone"), "Stone"),
+    table.view.stone === number && h("span", noted("stone"), sign("stone"), "Stone"),
   );
 }

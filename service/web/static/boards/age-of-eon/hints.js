@@ -5,13 +5,13 @@ export const hints = [
   {
     title: "Outlast your rival",
     on: "empire",
-    text: "Each battle lost costs one of your three demigods. Empires have the same cards and differ only in their Forces. Pick any with a gold edge, and confirm.",
+    text: "Each battle lost costs one of your three demigods. Empires have the same cards and differ only in their Forces. Pick any with a gold edge.",
     shows: ".empires",
   },
   {
     title: "Line them up",
     on: "order",
-    text: "Pick all three demigods, first fighter first, and confirm. One with a low number reaches its Force sooner.",
+    text: "Pick all three demigods, first fighter first. One with a low number reaches its Force sooner.",
     shows: ".characters",
   },
   {
@@ -23,25 +23,25 @@ export const hints = [
   {
     title: "Flip a card",
     on: "flip",
-    text: "Pick a lit card to turn it over, and confirm. Turn a strong card of your rival's down, or a hidden one of yours up.",
+    text: "Pick a lit card to turn it over. Turn a strong card of your rival's down, or a hidden one of yours up.",
     shows: ".placed[data-lit]",
   },
   {
     title: "Give up cards",
     on: "discard",
-    text: "Your Force drew extra cards. Pick the ones that you need least, and confirm.",
+    text: "Your Force drew extra cards. Pick the ones that you need least.",
     shows: ".hand",
   },
   {
     title: "Fight for the Lands",
     on: "play-face-down",
-    text: "Pick a card in your hand, then a lit space on your side of a Land, and confirm. The greater power takes a Land, and more Lands win the battle.",
+    text: "Pick a card in your hand, then a lit space on your side of a Land. The greater power takes a Land, and more Lands win the battle.",
     shows: ".hand",
   },
   {
     title: "Your Force is ready",
     on: "force",
-    text: "Press Use Force, pick the cards that light up, and confirm. It works once a battle, before or after your card, so you may save it for a later turn.",
+    text: "Press Use Force, and pick the cards that light up. It works once a battle, before or after your card, so you may save it for a later turn.",
     shows: ".force.ready[data-lit]",
   },
   {

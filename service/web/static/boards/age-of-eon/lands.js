@@ -2,7 +2,7 @@
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
-import { about } from "../../kit/keywords.js";
+import { about, noted } from "../../kit/keywords.js";
 import { seatMark, spoken } from "../../kit/pieces.js";
 import { range } from "../../kit/words.js";
 import { scenery, sign, tinted } from "./art.js";
@@ -14,7 +14,7 @@ export const PLAYS = ["play", "play-face-down", "cast-seal"];
 export const isAiming = ({ choice, local }) =>
   choice.action
     ? choice.matching("force").includes(choice.action)
-    : Boolean(choice.prompt) && local.aimingAt === choice.prompt.id;
+    : choice.begun && !choice.value("card") && local.aimingAt === choice.prompt?.id;
 
 /** `ended` is the Lands of a battle that is over, to be shown in place of the present ones. */
 export function lands(table, [far, near], ended) {
@@ -53,7 +53,7 @@ function banner(table, land, seats) {
     h("span.command", { "data-card": land.command }, symbol(land.command), label(table.name(land.command))),
     h(
       "span.homeland",
-      about(owner ? "homeland" : "land"),
+      noted(owner ? "homeland" : "land"),
       owner
         ? [seatMark(owner.seat), label(owner.you ? "Your Homeland" : "Homeland"), spoken(` of ${owner.name}`)]
         : label(empire.name),
@@ -80,29 +80,34 @@ function targetProps(table, space) {
   const { choice } = table;
   if (choice.offered(`flip:${space}`)) return choice.actionProps(`flip:${space}`);
   if (!isAiming(table)) return null;
-  // A Force has an action for each Land or pair of Lands. Those that fit what is picked already come first.
   const forces = choice.matching("force");
-  const takes = (action) => action.fields.find((field) => field.options.includes(space));
-  const fitting = forces.filter((action) => takes(action) && choice.suits(action.id));
-  const actions = fitting.length ? fitting : forces.filter(takes);
-  const names = actions.map((action) => takes(action).name);
-  const name = names.find((each) => choice.count(each, space)) ?? names.find((each) => !choice.value(each)) ?? names[0];
-  return name
-    ? choice.optionProps(
-        name,
-        space,
-        actions.map(({ id }) => id),
-      )
-    : null;
+  const name = fieldAmong(forces, space);
+  if (!name) return null;
+  return forces.length > 1 && forces[0].fields.length > 1 ? pairProps(choice, forces, space) : choice.optionProps(name, space, "force");
 }
 
-function waysOnto({ choice }, land) {
-  const faceUp = `play:${land.id}`;
-  return {
-    up: choice.suits(faceUp) ? choice.actionProps(faceUp) : choice.props(false),
-    down: choice.actionProps("play-face-down", { land: land.id }),
-    seal: choice.actionProps("cast-seal", { land: land.id }),
+const fieldFor = ({ fields }, space) => fields.find(({ options }) => options.includes(space))?.name;
+const fieldAmong = (actions, space) => actions.map((action) => fieldFor(action, space)).find(Boolean);
+
+/** A Force on two cards has an action for each Land or pair of Lands. The first card is held, and the second decides. */
+function pairProps(choice, forces, space) {
+  const picked = Object.values(choice.args).filter(Boolean);
+  const pairWith = (other) => (action) => ({ action, args: { [fieldFor(action, other)]: other, [fieldFor(action, space)]: space } });
+  const pair = picked.flatMap((other) => forces.map(pairWith(other))).find(({ action, args }) => action.fields.every(({ name }) => args[name]));
+  const pressed = picked.includes(space);
+  const onclick = () => {
+    if (pair && !pressed) return choice.choose(pair.action.id, pair.args);
+    const held = pressed ? picked.find((each) => each !== space) : space;
+    choice.clear();
+    return held ? choice.set(fieldAmong(forces, held), held) : choice.goOn();
   };
+  return { ...choice.props(true, pressed, onclick), "data-option": space };
+}
+
+/** The ways to put the picked card on a Land. Each is unlit until a card is picked. */
+function waysOnto({ choice }, land) {
+  const way = (id, args) => (choice.value("card") && choice.suits(id) ? choice.actionProps(id, args) : choice.props(false));
+  return { up: way(`play:${land.id}`), down: way("play-face-down", { land: land.id }), seal: way("cast-seal", { land: land.id }) };
 }
 
 /** A Force that moves a card has an action for each Land that it could go to. */
@@ -116,26 +121,33 @@ function destination(table, land) {
 
 /** Once a card is picked, the first empty space takes it: face up where it can, and else face down. */
 function nextSpace(table, land) {
-  const card = table.card(table.choice.value("card"));
-  const open = Object.entries(waysOnto(table, land)).filter(([, props]) => props["data-lit"]);
-  if (!card || !open.length) return h("div.slot");
-  const [way, props] = open.find(([, each]) => each["aria-pressed"]) ?? open[0];
-  const label = `Play ${card.name} face ${way === "up" ? "up" : "down"} on the ${table.name(land.id)}`;
-  // The buttons below do the same, so Tab need not stop here.
+  const ways = waysOnto(table, land);
+  const way = ["up", "down"].find((each) => ways[each]["data-lit"]);
+  if (!way) return h("div.slot");
+  const { power } = table.card(table.choice.value("card"));
+  const chosen = Object.keys(ways).find((each) => ways[each]["aria-pressed"]);
+  const words = `Face ${way}`;
   return h(
     "div.slot.next",
-    props,
-    { tabindex: -1 },
-    sign(way),
-    spoken(label),
-    props["aria-pressed"] && h("b", card.power),
+    ways[way],
+    sign(chosen ?? way),
+    chosen ? [h("b", power), spoken(` ${words}`)] : h("span", words),
+    spoken(` on the ${table.name(land.id)}`),
   );
 }
 
+/** The ways that the empty space does not offer. */
 function ways(table, land) {
   if (!table.seats[table.you]?.you || table.phase !== "battle") return null;
   const { up, down, seal } = waysOnto(table, land);
   const way = (name, words, props) =>
     h("button.way", props, sign(name), h("span", words), spoken(` on the ${table.name(land.id)}`));
-  return h("div.ways", way("up", "Face up", up), way("down", "Face down", down), way("seal", "Seal", seal));
+  return h("div.ways", way("down", "Face down", up["data-lit"] ? down : table.choice.props(false)), way("seal", "Seal", seal));
+}
+
+export function describe(table, action, args) {
+  const [verb, land = args.land] = action.id.split(":");
+  if (!PLAYS.includes(verb) || !args.card || !land) return null;
+  const move = `Play your ${table.card(args.card).power} face ${verb === "play" ? "up" : "down"} on the ${table.name(land)}`;
+  return verb === "cast-seal" ? `${move}, and cast a Seal` : move;
 }

@@ -54,7 +54,7 @@ export function ordering(table) {
   return (
     field &&
     zone(
-      "Click your demigods in the order that they will fight",
+      "Pick your demigods in the order that they will fight",
       { key: "ordering" },
       h("div.characters", field.options.map(card)),
     )

@@ -35,18 +35,15 @@ function entropy({ view, changes }) {
 }
 
 function stockpile(table) {
-  const { view, choice } = table;
-  const pile = (element) => {
-    const forSale = choice.takers("cubes", element, "buy").length > 0;
-    return h(
-      forSale ? "button.pile" : "div.pile",
+  const { view } = table;
+  const pile = (element) =>
+    h(
+      "div.pile",
       { key: element },
-      forSale && choice.optionProps("cubes", element, "buy"),
       h("span.heap", cube(table, element), h("b", view.stockpile[element])),
       h("span", table.name(element)),
       element in view.prices ? h("span", spoken("costs "), essence(view.prices[element])) : h("span.unsold", "Not sold"),
     );
-  };
   const lost = sizeOf(view.destroyed) > 0 && h("span.hint", "Out of the game ", cubes(table, view.destroyed));
   return zone([keyword("stockpile", "Stockpile"), lost], { class: "stockpile" }, h("div.piles", elements(table).map(pile)));
 }

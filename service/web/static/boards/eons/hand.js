@@ -6,10 +6,11 @@ import { spoken, zone } from "../../kit/pieces.js";
 import { titled } from "../../kit/words.js";
 import { portrait } from "./art.js";
 import { amounts, heapOf, income, orbits, points, sizeOf } from "./figures.js";
+import { cardOf, playOf } from "./wording.js";
 
 const KIND_ORDER = ["star", "planet", "nebula", "neutron-star", "black-hole", "life", "civilization", "event"];
 
-export function costOf(table, play) {
+function costOf(table, play) {
   const heap = heapOf([play.fuel], [play.returns], [play.destroys]);
   return sizeOf(heap) || play.essence ? amounts(table, heap, play.essence) : h("span.amounts", "Free");
 }
@@ -23,6 +24,7 @@ function playProps({ choice, local }, card, copy, copies) {
   const onclick = () => {
     local.lifted = copy;
     if (pressed) choice.clear();
+    else if (open.length > 1) choice.draft(open[0], { target: null });
     else choice.choose(open[0], { target: null });
   };
   return { ...choice.props(open.length > 0, pressed, onclick), "data-action": open[0] };
@@ -72,4 +74,15 @@ export function hand(table) {
     return h("button.card", { key: `${id} ${copy}`, "data-card": id, class: [`is-${card.kind}`, { fresh }] }, props, face(table, card));
   };
   return zone("Your hand", { class: "hand", key: "hand" }, ids.length ? h("div.cards", ids.map(inHand)) : h("p.void", "No cards until Plan"));
+}
+
+/** The ways to play the chosen card. They open under the hand, so that the cards stay where they are. */
+export function ways(table) {
+  const { choice } = table;
+  const plays = cardOf(table, playOf(table, choice.action?.id))?.plays ?? [];
+  const way = (play) => {
+    const props = choice.props(choice.offered(play.action), play.action === choice.action.id, () => choice.choose(play.action));
+    return h("button.pick", { key: play.action, "data-action": play.action }, props, play.way ? `Or ${play.way}` : "The usual way", costOf(table, play));
+  };
+  return plays.length > 1 && h("div.console.picks.ways", { key: "ways", role: "group", "aria-label": "The way to play it" }, plays.map(way));
 }

@@ -4,34 +4,34 @@ export const hints = [
   {
     title: "Build a universe",
     on: "play",
-    text: "The most points at the end wins. Pick a lit card and press Play: its cost is at its foot. Start with a star, which earns Essence and holds planets.",
+    text: "The most points at the end wins. Pick a lit card to play it: its cost is at its foot. Start with a star, which earns Essence and holds planets.",
     shows: ".hand",
   },
   {
     title: "Your Focus is free again",
     on: "withhold",
     text: "Its body is gone. Pick another of your bodies to guard, at no cost.",
-    shows: ".system.own",
+    shows: ".own .bodies, .own .void",
   },
   {
     title: "Use your Focus",
     on: "focus",
     text: "Once in each Create you may pick a body of yours and move your Focus there, for free. It is safe from rivals, and a planet then needs no orbit.",
-    shows: ".system.own",
+    shows: ".own .bodies, .own .void",
   },
   {
     title: "Planets need orbits",
     on: "play",
     when: (table) => own(table).hand.some((id) => table.card(id).kind === "planet"),
     text: (table) => `A planet with no orbit is rogue, and gives nothing. Your orbits: ${own(table).orbits}. Planets that need one: ${own(table).planets}.`,
-    shows: ".system.own",
+    shows: ".own .bodies, .own .void",
   },
   {
     title: "Pass when you are done",
     on: "pass",
     when: ({ phase }) => phase === "create",
     text: "You play one card a turn until you pass, which ends your Create. Account then pays your income. Keep a little Essence to buy cubes with.",
-    shows: ".console",
+    shows: ".own .holdings",
   },
   {
     title: "Too many planets",
@@ -54,7 +54,7 @@ export const hints = [
   {
     title: "Fuse your stars",
     on: ["fuse", "narrow"],
-    text: "Pick a reaction for each star in turn, and press Fuse. A small one saves fuel, so the star lives longer. A large one makes more cubes now.",
+    text: "Pick a reaction for each star in turn. A small one saves fuel, so the star lives longer. A large one makes more cubes now.",
     shows: ".console",
   },
   {
@@ -72,7 +72,7 @@ export const hints = [
   {
     title: "Buy what your hand needs",
     on: "buy",
-    text: "Compare the costs on your cards with your pool, pick the missing cubes, and press Buy. Cards cost Essence too, so do not spend it all.",
+    text: "Compare the costs on your cards with your pool, and pick the missing cubes. Cards cost Essence too, so do not spend it all.",
     shows: ".console",
   },
   {

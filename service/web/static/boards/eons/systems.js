@@ -2,7 +2,7 @@
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
-import { about } from "../../kit/keywords.js";
+import { about, noted } from "../../kit/keywords.js";
 import { seatColour, seatTag, spoken } from "../../kit/pieces.js";
 import { plural } from "../../kit/words.js";
 import { portrait } from "./art.js";
@@ -18,9 +18,7 @@ export const bodyName = (table, body) => [table.name(body.card), " ", h("span.nu
 function bodyProps({ choice }, { id }) {
   if (choice.action && choice.field("target")) return choice.optionProps("target", id);
   if (choice.offered("orbit")) return choice.optionProps("planets", id);
-  const action = ["fuse", "burn-out", "focus"].map((verb) => `${verb}:${id}`).find(choice.offered, choice);
-  const isAside = action?.startsWith("focus") && choice.matching("play").length > 0;
-  return { ...choice.actionProps(action), class: { faint: isAside } };
+  return { ...choice.actionProps(`focus:${id}`), class: { faint: choice.matching("play").length > 0 } };
 }
 
 function bodyTile(table, own, body) {
@@ -55,7 +53,7 @@ function holdings(table, seat, own) {
       entry("essence", own.essence, `+${own.income} an eon`),
       entry("orbits", `${own.planets}/${own.orbits}`, "orbits", { class: { warning: own.planets > own.orbits } }),
     ),
-    h("p.pool", about("pool"), spoken("Pool: "), sizeOf(own.pool) ? cubes(table, own.pool) : h("span.hint", "No cubes")),
+    h("p.pool", (seat === table.you ? noted : about)("pool"), spoken("Pool: "), sizeOf(own.pool) ? cubes(table, own.pool) : h("span.hint", "No cubes")),
     h(
       "p.notes",
       h("span", icon("cards"), " ", plural(own.hand_size, "card")),
