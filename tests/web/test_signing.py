@@ -12,6 +12,7 @@ from eonlog.events.signing.signatures import key_id
 from eonlog.referee.verification import verify
 from eonlog.referee.verification.players import authors_of
 from tests.support.logs import GAMES, KEY
+from tests.web.visitor import PHONE
 
 pytestmark = pytest.mark.slow
 
@@ -25,9 +26,13 @@ def sit(visitor, game, seats):
     return visitor.match_id
 
 
+def use_tool(visitor, name):
+    (visitor.press_in_menu if visitor.page.viewport_size == PHONE else visitor.press)(name)
+
+
 def expect_signing(visitor, words):
     expect(visitor.page.locator(".seat-tag .you").first).to_be_attached()
-    visitor.press("Fair play")
+    use_tool(visitor, "Fair play")
     expect(visitor.page.locator("dialog .signing b")).to_contain_text(words)
     visitor.page.locator("dialog .dismiss").click()
 
@@ -47,7 +52,7 @@ def arrive(visitor, key):
 
 
 def resign(visitor):
-    visitor.press("Resign")
+    use_tool(visitor, "Resign")
     visitor.page.locator("dialog .danger").click()
 
 
@@ -97,7 +102,7 @@ def test_it_warns_of_a_move_that_it_did_not_sign_and_of_a_key_that_it_does_not_h
 
 
 def test_a_second_device_is_no_cause_for_alarm_and_gets_the_key_in_one_step(visit):
-    laptop, phone = visit("Ada", permissions=CLIPBOARD), visit(viewport={"width": 390, "height": 844})
+    laptop, phone = visit("Ada", permissions=CLIPBOARD), visit(viewport=PHONE)
     key, sent = copied(laptop, "Copy my key"), []
     token, signing_key = key.split(".")
     phone.page.on("request", lambda request: sent.append(f"{request.url} {request.headers} {request.post_data}"))
