@@ -18,7 +18,10 @@ export function checkMark(table) {
   if (!found) return null;
   const href = `/matches/${match.id}/audit`;
   if (found.cause) return h("a.check-mark.skipped", { href, title: found.cause }, "Fair play cannot be checked here");
-  if (!found.ok) return h("a.check-mark.failed", { href, role: "alert" }, icon("warning"), "This match fails a fair-play check");
+  if (!found.ok) {
+    const link = h("a.check-mark.failed", { href }, icon("warning"), "This match fails a fair-play check");
+    return h("div.check-alert", { role: "alert" }, link);
+  }
   const title = "This browser has checked the shuffles, and that the record of the match is unchanged.";
   return h("a.check-mark", { href, title }, icon("proof"), "Fair play checked");
 }
