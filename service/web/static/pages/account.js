@@ -49,9 +49,11 @@ async function draw() {
         elsewhere,
         recoveryCode(),
         beingTold(webhook, draw),
+        arriving(),
+        recovering(LOSS),
         ownData(),
         leaving(devices),
-        advanced(signing(key, devices.length > 1, draw), programs(me, draw), arriving(), recovering(LOSS)),
+        advanced(signing(key, devices.length > 1, draw), programs(me, draw)),
       ]
     : [refusal ? signedOut(refusal) : naming(me), elsewhere, arriving(), recovering(LOSS), advanced()];
   const ownPage = me && h("a", { href: `/players/${me.id}` }, "My page, with my ratings and my challenge link");

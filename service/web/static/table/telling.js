@@ -41,7 +41,7 @@ const RETOLD = {
   "referee.seed_committed": () => "The match is created.",
   "referee.seat_taken": comingOrGoing,
   "referee.seat_left": comingOrGoing,
-  "referee.bot_seated": (effect, match) => `${withNames(`Bot ${effect.public.seat}`, match)} joins.`,
+  "referee.bot_seated": (effect, match) => `${nameOfSeat(match.seats[effect.public.seat], match)} joins.`,
   "referee.outage_credited": (effect) => `The server was away for ${lost(effect)}, which no clock counts.`,
   "referee.clock_set_back": (effect) => `The server's clock was set back by ${lost(effect)}. Nobody loses time by it.`,
   "referee.move_taken_back": (effect, match) => `${nameOfSeat(match.seats[effect.public.seat], match)} takes a move back.`,
