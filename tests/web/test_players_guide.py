@@ -17,7 +17,8 @@ def names_by_step():
 
 
 def test_a_newcomer_follows_the_first_match(visit):
-    [name], [practice, play], [confirm], line_up, [go_first, _], first_card, [hint], [checked, replay] = names_by_step()
+    [name], [practice, play], [confirm], line_up, [go_first, _], first_card, *ending = names_by_step()
+    [hint, resign], [checked, replay] = ending
     assert line_up == first_card == [confirm]
     ada = visit()
     page = ada.page
@@ -48,7 +49,8 @@ def test_a_newcomer_follows_the_first_match(visit):
     send()
     page.get_by_role("button", name=hint, exact=True).click()
     send()
-    ada.play_to_the_end(lambda match: ada.answer_in_panel(match["prompt"], match["prompt"]["default"]))
+    ada.press(resign)  # test_age_of_eon.py plays to the end.
+    page.get_by_role("dialog").get_by_role("button", name=resign).click()
 
     expect(page.locator(".score-sheet")).to_contain_text(checked)
     page.get_by_role("link", name=replay, exact=True).click()
