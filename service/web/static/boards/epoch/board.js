@@ -6,8 +6,12 @@ import { tiles } from "./cards.js";
 import { hand, workplace } from "./desk.js";
 import { allOffers } from "./offers.js";
 import { SEATS_IN_A_ROW, chronicle, civilizations } from "./records.js";
+import { PROPOSALS } from "./trading.js";
 
 export { caution } from "./cautions.js";
+export { describe } from "./trading.js";
+
+export const offers = () => ["meld", "explore", "discard", "accept", "decline", "withdraw", ...Object.keys(PROPOSALS)];
 
 const PHASES = { trade: "Trade", age: "Age", end: "End" };
 

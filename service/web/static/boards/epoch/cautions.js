@@ -1,7 +1,19 @@
-// What the panel says against a move before it is sent.
+// The moves that give something up, and so always wait for Confirm.
 
-export function caution({ choice }, action, { want, want_any: unnamed }) {
-  if (action.id === "pass") return choice.matching("meld").length > 0 && { text: "This gives up your meld for this turn." };
-  const asksNothing = ["offer", "offer_to_table"].includes(action.id) && !want.length && !Object.keys(unnamed).length;
-  return asksNothing && { harms: true, text: "This offer asks for nothing in return." };
+import { allOffers } from "./offers.js";
+
+const LOSSES = {
+  discard: "These cards leave your hand for good.",
+  explore: "This discards both Ages.",
+  gift: "You get nothing in return.",
+};
+
+export function caution({ choice, view, you }, { id }, { want, want_any: unnamed }) {
+  if (id === "pass") return choice.matching("meld").length > 0 && { text: "This gives up your meld for this turn." };
+  if (id === "ready") return view.seats[you].ready && { text: "This gives up the offers that you have not answered." };
+  const asksNothing = ["offer", "offer_to_table"].includes(id) && !want.length && !Object.keys(unnamed).length;
+  if (asksNothing) return { harms: true, text: "This offer asks for nothing in return." };
+  const grantsRequest = allOffers(view).some((offer) => id === `accept:${offer.id}` && !offer.terms.give.length);
+  const text = LOSSES[grantsRequest ? "gift" : id];
+  return text && { text };
 }

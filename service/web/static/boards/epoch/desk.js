@@ -7,7 +7,6 @@ import { zone } from "../../kit/pieces.js";
 import { plural, range } from "../../kit/words.js";
 import { aspectSign } from "./art.js";
 import { fullCard, inOrder, lettersIn, tile, tiles } from "./cards.js";
-import { actNow, clearButton, sendButton } from "./controls.js";
 import { allOffers, openOffers, pastOffers } from "./offers.js";
 import { canPropose, stall, termProps } from "./trading.js";
 
@@ -27,19 +26,12 @@ export function hand(table) {
   const isLaidDown = (id) => own.chosen && (own.chosen.age === id || own.chosen.advances.includes(id));
   const next = own.next_aspect;
   return zone(
-    ["Your hand", h("span.chip", `${own.hand_size} held, keep ${view.hand_limit}`), !view.over && h("span.chip", about("aspect"), next && aspectSign(next), `Next Age: ${next ?? "either kind"}`)],
+    [h("span.caption", "Your hand"), h("span.chip", `${own.hand_size} held, keep ${view.hand_limit}`), !view.over && h("span.chip", about("aspect"), next && aspectSign(next), `Next: ${next ?? "any Age"}`)],
     { class: "hand", key: "hand" },
     own.hand.length
       ? h("div.cards", { style: { "--held": own.hand_size, "--letters": lettersIn(table, own.hand) } }, inOrder(table, own.hand).map((id) => fullCard(table, id, own, handProps(table, id), { class: { "laid-down": isLaidDown(id) } })))
       : h("p.nothing", "Your hand is empty."),
-    choice.prompt && h(
-      "div.desk-foot",
-      choice.offered("explore") && h("button.button.small", about("explore"), choice.actionProps("explore"), icon("cards"), "Explore: two Ages for a card"),
-      h("span.hint"),
-      actNow(table, "resume", icon("again"), "Go back to trading"),
-      actNow(table, "ready", icon("check"), choice.offered("ready")?.label),
-      actNow(table, "pass", "Pass"),
-    ),
+    choice.offered("explore") && h("button.button.small.explore", about("explore"), choice.actionProps("explore"), icon("cards"), "Explore"),
   );
 }
 
@@ -51,35 +43,32 @@ function places(table, name, noun) {
   return [inOrder(table, picked).map((id) => tile(table, id, { onclick: () => choice.toggle(name, id) }, icon("cross"))), empty];
 }
 
-function layout(table, title, pieces, hint, verb) {
-  const foot = h("div.desk-foot", h("span.hint", hint), clearButton(table), sendButton(table, table.choice.complete, verb));
-  return desk(title, h("div.pan", h("div.tiles", pieces)), foot);
-}
+const layout = (title, pieces, hint) => desk(title, h("div.pan", h("div.tiles", pieces)), h("p.hint", hint));
 
 const desk = (title, ...rest) => zone(title, { class: "desk", key: "desk" }, ...rest);
 
 function meld(table) {
   const { choice, view, you } = table;
   const chosen = view.seats[you]?.chosen;
-  if (chosen) return desk("Your meld", h("div.pan", h("div.tiles", tiles(table, [chosen.age, ...chosen.advances]))), h("p.hint", "It stays secret until everyone has chosen."));
+  if (chosen) return layout("Your meld", tiles(table, [chosen.age, ...chosen.advances]), "It stays secret until everyone has chosen.");
   if (choice.matching("meld").includes(choice.action)) {
     const pieces = [tile(table, choice.action.id.slice("meld:".length)), icon("plus"), places(table, "advances", "Advance")];
-    return layout(table, "Your meld", pieces, "Each Advance in it gains you a level.", "Meld");
+    return layout("Your meld", pieces, "Each Advance in it gains you a level.");
   }
-  const advice = choice.matching("meld").length ? "Click a lit Age, then the Advances to meld with it." : "A meld needs an Age of the kind that is due, and as many Advances as its level.";
+  const advice = choice.matching("meld").length ? "Pick a lit Age, then the Advances to meld with it." : "A meld needs an Age of the kind that is due, and as many Advances as its level.";
   return choice.prompt && desk("Your meld", h("p.nothing", table.explain(advice)));
 }
 
 export function workplace(table) {
   const { choice, view } = table;
   if (view.over) return null;
-  if (choice.action?.id === "explore") return layout(table, "Explore", places(table, "ages", "Age"), "Give up two Ages, and draw one card.", "Explore");
+  if (choice.action?.id === "explore") return layout("Explore", places(table, "ages", "Age"), "Give up two Ages, and draw one card.");
   if (choice.offered("discard")) {
     const count = plural(choice.offered("discard").fields[0].min, "card");
-    const pieces = choice.action?.id === "discard" ? places(table, "cards", "Card") : h("span.nothing", `Click ${count} in your hand`);
-    return layout(table, "Discard", pieces, `You may keep ${view.hand_limit}.`, `Discard ${count}`);
+    const pieces = choice.action?.id === "discard" ? places(table, "cards", "Card") : h("span.nothing", `Pick ${count} in your hand`);
+    return layout("Discard", pieces, `You may keep ${view.hand_limit}.`);
   }
   if (view.phase === "age") return meld(table);
   const trading = canPropose(choice);
-  return (trading || allOffers(view).length > 0) && desk("The market", openOffers(table), trading && stall(table), pastOffers(table));
+  return (trading || allOffers(view).length > 0) && desk(h("span.caption", "The market"), openOffers(table), trading && stall(table), pastOffers(table));
 }

@@ -12,13 +12,13 @@ export const hints = [
   {
     title: "An offer for you",
     on: ["accept", "decline"],
-    text: "Compare what you give with what you get, then Accept, Decline or Counter. An Advance marked new is one in which you have no level yet.",
+    text: "Compare what you give with what you get, then Accept, Decline or Counter. If you may choose what to pay with, pick it in your hand. An Advance marked new is one in which you have no level yet.",
     shows: ".offer.incoming",
   },
   {
     title: "Make an offer",
     on: ["offer", "offer_to_table", "offer_for_age", "offer_for_one_of", "gift", "request"],
-    text: "Pick spare cards in your hand. In the market, add what you want back, such as Any Advance, and send the offer to a rival.",
+    text: "Pick spare cards in your hand. In the market, add what you want back, such as Any Advance, and pick a rival.",
     shows: ".stall",
   },
   {
@@ -30,7 +30,7 @@ export const hints = [
   {
     title: "Make a meld",
     on: "meld",
-    text: "Pick a lit Age, then as many Advances as its number, and press Meld. Each gains you a level. Advances that are new to you help most.",
+    text: "Pick a lit Age, then as many Advances as its number. Each gains you a level. Advances that are new to you help most.",
     shows: ".hand",
   },
   {

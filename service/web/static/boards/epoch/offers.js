@@ -5,8 +5,7 @@ import { icon } from "../../kit/icons.js";
 import { seatColour, seatTag, spoken } from "../../kit/pieces.js";
 import { plural, titled } from "../../kit/words.js";
 import { swapSign } from "./art.js";
-import { SORTS, ageTile, anyTile, inOrder, novelty, tile, tiles } from "./cards.js";
-import { actNow, sendButton } from "./controls.js";
+import { ageTile, anyTile, inOrder, novelty, tile, tiles } from "./cards.js";
 
 const orNothing = (pieces) => (pieces.length ? pieces : h("span.nothing", "Nothing"));
 
@@ -21,36 +20,23 @@ function price(table, { status, terms, choice, received }) {
   return orNothing([...tiles(table, terms.want), ...Object.entries(terms.want_any).map(([sort, count]) => anyTile(sort, count))]);
 }
 
-/** The cards from which the recipient picks its side of the bargain. */
-function payment(table, accept) {
-  const pick = ({ name, options, min }) =>
-    h(
-      "div.tiles.payment",
-      { key: name },
-      h("span.label", `Pay with ${plural(min, SORTS[name]?.noun ?? "card")}`),
-      inOrder(table, options).map((id) => tile(table, id, table.choice.optionProps(name, id, accept.id), novelty(table, id))),
-    );
-  return accept.fields.map(pick);
-}
-
-function answers(table, offer) {
-  const { choice } = table;
-  const accept = choice.offered(`accept:${offer.id}`);
-  const decline = actNow(table, `decline:${offer.id}`, icon("cross"), "Decline");
+function answers({ choice }, offer) {
+  const answer = (verb, ...label) => {
+    const id = `${verb}:${offer.id}`;
+    return choice.offered(id) && h("button.button.small", { key: id }, choice.actionProps(id), label);
+  };
+  const [accept, decline] = [answer("accept", icon("check"), "Accept"), answer("decline", icon("cross"), "Decline")];
   const to = String(offer.seat);
   const counter = () => choice.interpose("offer", { to, give: offer.terms.want, want: offer.terms.give }, { id: `decline:${offer.id}`, given: { to } });
-  const hasChoice = accept?.fields.some(({ options, min }) => options.length > min);
-  return [
-    accept && payment(table, accept),
-    h(
-      "div.desk-foot",
-      h("span.hint", decline && !accept && "You do not hold what is asked."),
-      actNow(table, `withdraw:${offer.id}`, "Withdraw"),
-      decline && choice.offered("offer") && h("button.button.small", { "data-lit": true, "data-counter": offer.id, onclick: counter }, "Counter"),
-      decline,
-      hasChoice ? sendButton(table, choice.action === accept && choice.complete, icon("check"), "Accept") : actNow(table, `accept:${offer.id}`, icon("check"), "Accept"),
-    ),
-  ];
+  const isPaying = choice.action?.id === `accept:${offer.id}` && !choice.filled;
+  return h(
+    "div.desk-foot",
+    answer("withdraw", "Withdraw"),
+    decline && choice.offered("offer") && h("button.button.small", { "data-lit": true, "data-counter": offer.id, onclick: counter }, "Counter"),
+    decline,
+    accept,
+    h("span.hint", isPaying ? "Pick what to pay with in your hand." : decline && !accept && "You do not hold what is asked."),
+  );
 }
 
 function parties({ seats }, { seat, to }) {

@@ -3,17 +3,15 @@
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
 import { seatTag, spoken } from "../../kit/pieces.js";
-import { plural, titled } from "../../kit/words.js";
+import { joined, plural, titled } from "../../kit/words.js";
 import { aspectSign, swapSign } from "./art.js";
 import { SORTS, anyTile, inOrder, novelty, ofKind, tile } from "./cards.js";
-import { clearButton, sendButton } from "./controls.js";
 
 const KINDS = { offer: "Swap", gift: "Gift", request: "Request", offer_for_one_of: "One of several", offer_for_age: "Age by level" };
-const PROPOSALS = { ...KINDS, offer_to_table: "Swap" };
-const SEND = { gift: "Offer the gift", request: "Send the request" };
+export const PROPOSALS = { ...KINDS, offer_to_table: "Swap" };
 const TABLE = "table";
 
-export const isProposing = (choice) => Object.hasOwn(PROPOSALS, choice.action?.id ?? "");
+const isProposing = (choice) => Object.hasOwn(PROPOSALS, choice.action?.id ?? "");
 export const canPropose = (choice) => choice.matching(Object.keys(PROPOSALS)).length > 0;
 const allows = (choice, field, option) => choice.takers(field, option, Object.keys(PROPOSALS)).length > 0;
 
@@ -33,13 +31,13 @@ function termsOf(choice) {
 /** Changes the terms, and moves to whichever proposal can carry them. */
 function amend(choice, changes, kind = choice.action?.id) {
   const terms = { ...termsOf(choice), ...changes };
-  if (kind === "offer_for_one_of") return choice.choose(kind, { ...terms, one_of: terms.want });
-  if (kind === "offer_for_age") return choice.choose(kind, { ...terms, aspect: terms.aspect ?? "either" });
-  if (terms.to === TABLE) return choice.choose("offer_to_table", terms);
+  if (kind === "offer_for_one_of") return choice.draft(kind, { ...terms, one_of: terms.want });
+  if (kind === "offer_for_age") return choice.draft(kind, { ...terms, aspect: terms.aspect ?? "either" });
+  if (terms.to === TABLE) return choice.draft("offer_to_table", terms);
   const asksAny = Object.values(terms.want_any).some(Boolean);
   const fits = { gift: !asksAny && !terms.want.length, request: !asksAny && !terms.give.length, offer: asksAny || terms.give.length > 0 || !terms.want.length };
   const wanted = [kind, "offer", "request", "gift"].find((id) => fits[id] === true && choice.offered(id));
-  return choice.choose(wanted, terms);
+  return choice.draft(wanted, terms);
 }
 
 /** Props for a card that can be put on either side of the stall, or taken back. */
@@ -61,7 +59,7 @@ function partners({ choice, seats, view }) {
   };
   const rivals = seats.filter(({ seat }) => allows(choice, "to", String(seat)));
   const toTable = choice.props(true, termsOf(choice).to === TABLE, () => amend(choice, { to: TABLE }));
-  const everyone = choice.offered("offer_to_table") && h("button.partner", toTable, { "data-field": "to", "data-option": TABLE }, h("b", "The whole table"), h("span.hint", "The first to accept gets it"));
+  const everyone = choice.offered("offer_to_table") && h("button.partner", toTable, { "data-field": "to", "data-option": TABLE }, h("b", "Whole table"), h("span.hint", "First to accept"));
   return h("div.partners", { role: "group", "aria-label": "Partner" }, h("span.label", "New offer to"), rivals.map(partner), everyone);
 }
 
@@ -81,12 +79,13 @@ function sides(table) {
   const browse = () => {
     local.browsing = isBrowsing(table) ? null : offerInHand(table);
     table.redraw();
+    document.querySelector(".wish-list")?.scrollIntoView({ block: "nearest" });
   };
   const naming = { "data-lit": true, "data-browse": true, "aria-expanded": isBrowsing(table), onclick: browse };
   const nothing = (words) => h("span.nothing", words);
   return h(
     "div.scales",
-    h("div.pan", h("h3", "You give"), h("div.tiles", give.length ? inOrder(table, give).map(back("give")) : nothing("Click cards in your hand"))),
+    h("div.pan.given", h("h3", "You give"), h("div.tiles", give.length ? inOrder(table, give).map(back("give")) : nothing("Pick cards in your hand"))),
     h("span.swap", swapSign()),
     asksAge(choice) ? agePrice(choice) : h(
       "div.pan",
@@ -106,12 +105,25 @@ function agePrice(choice) {
 }
 
 function whatIsMissing(choice) {
-  const { to, give } = termsOf(choice);
-  if (!to) return "Pick a partner.";
-  if (choice.action.id === "request") return "Name a card.";
-  if (!give.length) return "Pick a card to give.";
-  if (choice.caution?.harms) return choice.action.id === "offer" ? "Ask for something, or make it a Gift." : "Ask for something.";
-  return asksAge(choice) ? "Pick a level." : asksOneOf(choice) && "Name two cards or more.";
+  const { to, give, want, level } = termsOf(choice);
+  if (choice.action.id === "request" && !want.length) return "Name a card.";
+  if (choice.action.id !== "request" && !give.length) return "Pick a card to give.";
+  if (asksAge(choice) && !level) return "Pick a level.";
+  if (asksOneOf(choice) && want.length < 2) return "Name two cards or more.";
+  return to ? "" : "Pick a partner.";
+}
+
+/** The offer in a sentence, and what it still lacks. */
+export function describe({ choice, name, seats }) {
+  if (!isProposing(choice)) return null;
+  const { to, give, want, want_any: unnamed, level, aspect } = termsOf(choice);
+  const named = (ids) => (ids.length > 2 ? [plural(ids.length, "card")] : ids.map(name));
+  const any = Object.entries(unnamed).map(([sort, count]) => `any ${count === 1 ? SORTS[sort].noun : plural(count, SORTS[sort].noun)}`);
+  const age = level && `${aspect === "either" || !aspect ? "an" : `a ${aspect}`} Age of level ${level}`;
+  const price = asksOneOf(choice) ? want.length > 1 && `one of ${joined(named(want))}` : age || joined([...named(want), ...any]);
+  const partner = to === TABLE ? "the whole table" : (seats[to]?.name ?? "a rival");
+  const opening = choice.action.id === "request" ? `Ask ${partner}` : `Offer ${partner} ${joined(named(give)) || "cards"}`;
+  return `${opening}${choice.action.id === "gift" ? " as a gift" : price ? ` for ${price}` : ""}. ${whatIsMissing(choice)}`.trim();
 }
 
 /** The cards that may be asked for by name, one sort at a time. */
@@ -144,25 +156,21 @@ function wishList(table) {
 
 export function stall(table) {
   const { choice, view, you } = table;
-  const proposing = isProposing(choice);
   const mode = ([id, label]) => {
     // These are reached with the partner and the cards that are already picked.
     const carries = id.startsWith("offer_for") || (id === "offer" && termsOf(choice).to === TABLE);
     const props = carries && { onclick: () => amend(choice, {}, id), "aria-pressed": PROPOSALS[choice.action?.id] === label };
     return choice.offered(id) && h("button.mode", { key: id }, choice.actionProps(id), props, label);
   };
-  const missing = !proposing || choice.complete ? null : whatIsMissing(choice);
   return h(
     "div.stall",
     partners(table),
     sides(table),
+    isBrowsing(table) && wishList(table),
     h(
       "div.desk-foot",
-      h("span.modes", { role: "group", "aria-label": "Kind of offer" }, h("span.label", "Kind"), Object.entries(KINDS).map(mode)),
-      h("span.hint", missing || `${plural(view.seats[you].offers_left, "offer")} left this turn`),
-      proposing && clearButton(table),
-      sendButton(table, proposing && choice.complete, SEND[choice.action?.id] ?? "Send the offer"),
+      h("span.modes", { role: "group", "aria-label": "Kind of offer" }, h("span.label.caption", "Kind"), Object.entries(KINDS).map(mode)),
+      h("span.hint", `${plural(view.seats[you].offers_left, "offer")} left this turn`),
     ),
-    isBrowsing(table) && wishList(table),
   );
 }

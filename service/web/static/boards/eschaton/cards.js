@@ -62,4 +62,4 @@ export function cardChip(table, id, copies = 1, ...props) {
   return h("span.slip", { key: id, "data-card": id }, tint(card), ...props, name);
 }
 
-export const cardChips = (table, cards, propsOf = () => null) => tally(cards).map(([id, copies]) => cardChip(table, id, copies, propsOf(id)));
+export const cardChips = (table, cards, props = null) => tally(cards).map(([id, copies]) => cardChip(table, id, copies, props));

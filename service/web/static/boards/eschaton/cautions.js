@@ -1,7 +1,6 @@
-// What the panel says against a move before it is sent.
+// The moves that destroy or forfeit something, and so always wait for Confirm.
 
-import { joined } from "../../kit/words.js";
-import { tally } from "./cards.js";
+import { titled } from "../../kit/words.js";
 
 const PAID_WITH = {
   zeal: ["draw"],
@@ -12,8 +11,9 @@ const PAID_WITH = {
 const LOSSES = {
   sacrifice: "This burns the card for good.",
   purge: "This burns the card for good.",
-  smite: "This destroys a rival's cube.",
-  convert: "This takes a cube from a rival.",
+  slaughter: "This destroys a rival's cubes.",
+  smite: "This destroys a rival's cubes.",
+  convert: "This takes cubes from a rival.",
   plague: "A Plague destroys cubes there.",
   dispel: "What is dispelled leaves play.",
 };
@@ -30,9 +30,11 @@ export function harmOf({ view, you, card }, id) {
   return isAlone && "Only your own cubes are there.";
 }
 
+const sizeOf = (cards) => Object.values(cards).reduce((sum, count) => sum + count, 0);
+
 function totalsSpent({ left }, verb, args) {
   if (verb === "march") return [left.inspire > 0 && "inspire", args.cubes > left.inspire && "influence"];
-  if (verb === "keep") return [Object.values(args.cards).reduce((sum, count) => sum + count, 0) > 1 && "scour"];
+  if (verb === "keep") return [sizeOf(args.cards) > 1 && "scour"];
   return Object.keys(PAID_WITH).filter((stat) => PAID_WITH[stat].includes(verb));
 }
 
@@ -43,11 +45,21 @@ export function cardsUsedBy({ view: { turn, deed } }, action, args) {
   return turn.unused.filter((id) => stats.some((stat) => turn.backing[stat]?.includes(id)));
 }
 
+/** What the answer gives up that could still be had. */
+function forfeitOf({ choice, view: { turn, deed } }, { id, fields }, args) {
+  if (deed) return id === "pass" && "This gives up what the card offers you.";
+  if (id === "keep") return sizeOf(args.cards) < fields[0].max && "You could keep more of these.";
+  if (id === "divine") return args.count < fields[0].max && "You cannot look at the rest afterwards.";
+  const endsBolstering = id.startsWith("advance:") && choice.matching("bolster").length > 0;
+  if (endsBolstering) return args.cubes < turn.left.aggression && "You cannot Bolster after this.";
+  const leavesPoints = ["pass", "end-turn"].includes(id) && choice.actions.some((each) => each.id !== id && !each.id.startsWith("sacrifice:"));
+  return leavesPoints && `This gives up your unspent ${turn.left[turn.step] ? titled(turn.step) : "Inspire"}.`;
+}
+
 export function caution(table, action, args) {
   const harm = harmOf(table, action.id);
   if (harm) return { harms: true, text: harm };
-  if (action.id === "keep" && !Object.keys(args.cards).length) return { harms: true, text: "Pick a card, or you will keep none." };
-  const used = tally(cardsUsedBy(table, action, args)).map(([id, copies]) => table.name(id) + (copies > 1 ? ` ×${copies}` : ""));
-  const text = used.length ? `After this, ${joined(used)} cannot be sacrificed this turn.` : LOSSES[action.id.split(":")[0]];
+  if (action.id === "keep" && !sizeOf(args.cards)) return { harms: true, text: "Pick a card, or you will keep none." };
+  const text = LOSSES[action.id.split(":")[0]] ?? forfeitOf(table, action, args);
   return text && { text };
 }

@@ -5,7 +5,7 @@ import { about, keyword } from "../../kit/keywords.js";
 import { spoken, zone } from "../../kit/pieces.js";
 import { symbol } from "./art.js";
 import { figure, portrait, statsOf, tint } from "./cards.js";
-import { verbProps, whenOffered } from "./orders.js";
+import { whenOffered } from "./orders.js";
 
 const price = (cost) => h("span.price", spoken(" costs "), cost, spoken(" Influence. "));
 
@@ -15,7 +15,7 @@ export function conclave(table) {
     [keyword("conclave", "The Conclave"), h("span.hint", about("influence"), "Prices in ", symbol("influence"), " Influence")],
     { class: "conclave" },
     h("div.recruits", ofKind("cultist").map((card) => cultist(table, card))),
-    h("div.powers", ofKind("power").map((card) => power(table, card))),
+    h("div.powers", ofKind("power").map(power)),
   );
 }
 
@@ -35,7 +35,6 @@ function cultist(table, card) {
   );
 }
 
-function power(table, { id, name, cost, text }) {
-  const props = table.choice.matching(id).length > 0 && verbProps(table, id);
-  return h("div.power", { key: id, "data-card": id }, props, symbol(id), h("span", name), price(cost), spoken(text));
+function power({ id, name, cost, text }) {
+  return h("div.power", { key: id, "data-card": id }, symbol(id), h("span", name), price(cost), spoken(text));
 }

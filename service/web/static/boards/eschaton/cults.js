@@ -6,7 +6,6 @@ import { seatColour, seatTag, spoken, stat } from "../../kit/pieces.js";
 import { plural, titled } from "../../kit/words.js";
 import { symbol } from "./art.js";
 import { cardChip, cardChips, keywordFigure, signed } from "./cards.js";
-import { whenOffered } from "./orders.js";
 
 export const cults = (table) => h("div.cults", table.seats.map((seat) => cult(table, seat)));
 
@@ -30,20 +29,11 @@ function cult(table, player) {
     h("p.hint", nonZero(own.breakdown).map(([part, amount]) => `${titled(part)} ${amount}`).join(" · ") || "No Favor yet"),
     h("div.supplies", stat("Pool", own.pool, about("pool")), stat("Hand", own.hand_size), stat("Deck", own.deck_size), stat("Discard", discards), stat("Kills", own.kills)),
     holding("Bonuses", nonZero(own.bonuses).map(([name, amount]) => keywordFigure(name, signed(amount)))),
-    holding("Curses", curses(table, player, own)),
-    holding("Auras", cardChips(table, own.auras, (id) => whenOffered(table, `dispel:${seat}:${id}`) ?? { tabindex: 0 })),
+    holding("Curses", own.curses ? [h("span.slip.tint-curse", { "data-card": "curse" }, symbol("curse"), plural(own.curses, "Curse"))] : []),
+    holding("Auras", cardChips(table, own.auras, { tabindex: 0 })),
     holding("Omens", cardChips(table, own.omens)),
     holding("Pyre", cardChips(table, own.pyre)),
     seat !== you && holding("Hand", cardChips(table, own.hand ?? [])),
     h("details", h("summary", "Deck and discard pile"), holding(own.hand ? "Deck" : "Deck and hand", deck), holding("Discard", cardChips(table, own.discard))),
   );
-}
-
-function curses(table, { seat, name }, own) {
-  const cursing = seat !== table.you && whenOffered(table, `curse:${seat}`);
-  const borne = [symbol("curse"), plural(own.curses, "Curse"), spoken(` on ${name}`)];
-  return [
-    own.curses > 0 && h("span.slip.tint-curse.borne", { "data-card": "curse" }, whenOffered(table, `dispel:${seat}:curse`), borne),
-    cursing && h("span.slip.tint-curse", cursing, "Lay a Curse", spoken(` on ${name}`)),
-  ].filter(Boolean);
 }

@@ -7,44 +7,44 @@ export const hints = [
   {
     title: "Keep an Arcana card",
     on: "keep",
-    text: "Pick a card and press Keep. It joins your discard pile, and comes round with your deck. Relics and Fiends are worth Favor.",
+    text: "Pick the card to keep. It joins your discard pile, and comes round with your deck. Relics and Fiends are worth Favor.",
     shows: ".vision",
   },
   {
     title: "Edicts and Auras come first",
     on: "play",
-    text: "Pick the lit card and press Play. An Edict acts now. An Aura stays, and helps you every turn.",
+    text: "Pick the lit card to play it. An Edict acts now. An Aura stays, and helps you every turn.",
     shows: ".card[data-lit]",
   },
   {
     title: "A card gives you a deed",
     on: ["summon", "smite", "convert", "purge", "recruit", "plague", "curse", "dispel"],
     when: ({ view }) => view.deed !== null,
-    text: "This one costs nothing. Pick one of the lit targets, and confirm.",
+    text: "This one costs nothing. Pick one of the lit targets.",
     shows: "[data-lit]",
   },
   {
     title: "Draw with Zeal",
     on: "draw",
-    text: "Pick your deck and press Draw. The new cards add to this turn's totals, so drawing nearly always pays.",
+    text: "Pick your deck to draw. The new cards add to this turn's totals, so drawing nearly always pays.",
     shows: ".pile-draw",
   },
   {
     title: "Look into the Arcana",
     on: "divine",
-    text: "Pick the Arcana deck and press Divine. You see one card for each point of Divination, and keep one for free.",
+    text: "Pick the Arcana deck. You see one card for each point of Divination, and keep one for free.",
     shows: ".pile-divine",
   },
   {
     title: "Recruit with Influence",
     on: "recruit",
-    text: "Pick a lit cultist in the Conclave and press Recruit, to strengthen your later hands. One dear card beats several cheap ones. Unspent points are lost.",
+    text: "Pick a lit cultist in the Conclave, to strengthen your later hands. One dear card beats several cheap ones. Unspent points are lost.",
     shows: ".recruits",
   },
   {
     title: "Bolster, then Advance",
     on: "bolster",
-    text: "Pick a lit territory once for each cube to add, and press Bolster. Keep some Aggression to Advance with: a single cube dominates an empty territory.",
+    text: "Pick a lit territory once for each cube to add. Keep some Aggression to Advance with: a single cube dominates an empty territory.",
     shows: ".territory [data-lit]",
   },
   {
@@ -56,7 +56,7 @@ export const hints = [
   {
     title: "March with Influence",
     on: "march",
-    text: "Spare Influence moves cubes. Pick a lit territory, then a neighbour, and press March.",
+    text: "Spare Influence moves cubes. Choose March, pick a lit territory, then a neighbour.",
     shows: ".orders",
   },
   {
@@ -75,7 +75,7 @@ export const hints = [
     title: "Hinder a rival",
     on: ["curse", "plague", "dispel"],
     text: "Influence also buys a Curse, a Plague or a Dispel. Choose the power, then its target. A Plague kills your own cubes too.",
-    shows: ".powers",
+    shows: ".orders",
   },
   {
     title: "Race for the Omen",

@@ -1,64 +1,60 @@
-// The bar that says what a click will do, and sends it. Everything in it comes from the prompt.
+// The row of commands, and of what a chosen one still needs: a target, a victim or a number.
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
 import { about } from "../../kit/keywords.js";
-import { seatTag } from "../../kit/pieces.js";
+import { seatMark } from "../../kit/pieces.js";
 import { plural, titled } from "../../kit/words.js";
 import { symbol } from "./art.js";
 import { harmOf } from "./cautions.js";
 
-/** The verbs that need a target. One is in hand at a time, since a territory can be the target of several. */
-const AIMED = {
-  march: "March from a lit territory.",
-  bolster: "Click a territory once for each cube.",
-  advance: "Advance from a lit territory.",
-  slaughter: "Click a rival's cubes once for each to destroy.",
-  plague: "Choose a territory to infect.",
-  curse: "Choose a cult to Curse.",
-  dispel: "Choose what to dispel.",
-  summon: "Choose where your cubes appear.",
-  smite: "Choose the cubes to destroy.",
-  convert: "Choose the cubes to convert.",
+/** Each verb's part of the board, which a phone shows first, and its advice. The first that is offered starts in hand. */
+export const VERBS = {
+  keep: { stage: "cards", advice: "Pick what to keep." },
+  purge: { stage: "cards", advice: "Pick a card of your discard pile to burn." },
+  play: { stage: "cards", advice: "Pick an Edict or Aura to play it." },
+  draw: { stage: "cards", advice: "Pick your deck to draw." },
+  divine: { stage: "cards", advice: "Pick the Arcana deck to look into it." },
+  recruit: { stage: "conclave", advice: "Pick a cultist in the Conclave." },
+  march: { stage: "map", advice: "Pick a lit territory, then a neighbour." },
+  bolster: { stage: "map", advice: "Pick a territory once for each cube." },
+  advance: { stage: "map", advice: "Pick a lit territory, then a neighbour." },
+  slaughter: { stage: "map", advice: "Pick a territory once for each cube to destroy." },
+  plague: { stage: "map", advice: "Pick a territory to infect." },
+  summon: { stage: "map", advice: "Pick where your cubes appear." },
+  smite: { stage: "map", advice: "Pick the cubes to destroy." },
+  convert: { stage: "map", advice: "Pick the cubes to convert." },
+  curse: { stage: "cults", advice: "Pick a cult to Curse." },
+  dispel: { stage: "cults", advice: "Pick what to dispel." },
+  sacrifice: { stage: "cards", advice: "A card's flame sends it to your Pyre." },
 };
-const HINTS = {
-  play: "Click an Edict or Aura to play it.",
-  draw: "Click your deck to draw.",
-  divine: "Click the Arcana deck to look into it.",
-  recruit: "Recruit from the Conclave.",
-  purge: "Choose a card of your discard pile to burn.",
-  sacrifice: "A card's flame sends it to your Pyre.",
-};
-
 const AIMED_AT_CUBES = ["slaughter", "smite", "convert"];
 
 const verbOf = (action) => action?.id.split(":")[0];
-const offeredOf = (choice, verbs) => Object.keys(verbs).filter((verb) => choice.matching(verb).length);
+const offeredVerbs = (choice) => Object.keys(VERBS).filter((verb) => choice.matching(verb).length);
 const momentOf = ({ view }) => `${view.round} ${view.turn?.step}`;
 
+/** One verb is in hand at a time, since a territory can be the target of several. */
 export function verbInHand(table) {
   const { choice, local } = table;
-  const offered = offeredOf(choice, AIMED);
+  const offered = offeredVerbs(choice);
   const wanted = [verbOf(choice.action), local.moment === momentOf(table) && local.verb];
   return wanted.find((verb) => offered.includes(verb)) ?? offered[0] ?? null;
 }
 
-export function verbProps(table, verb) {
-  const { choice, local } = table;
-  const take = () => {
-    Object.assign(local, { verb, moment: momentOf(table) });
-    choice.clear();
-  };
-  return { ...choice.props(choice.matching(verb).length, verbInHand(table) === verb, take), "data-verb": verb };
-}
+/** The map is lit for the verb in hand, or else for the first that it takes. */
+export const verbOnMap = (table) => [verbInHand(table), ...offeredVerbs(table.choice)].find((verb) => VERBS[verb]?.stage === "map");
 
 /** Props that make a thing a control only while the prompt offers this action. One that only harms is not gold. */
 export function whenOffered(table, id) {
   return table.choice.offered(id) && { ...table.choice.actionProps(id), class: { harmful: harmOf(table, id) } };
 }
 
-/** Of the actions that begin like this, those that do not only harm. */
-export const sensible = (table, within) => table.choice.matching(within).filter(({ id }) => !harmOf(table, id));
+/** The actions that begin like this, with those that only harm last. */
+export function harmfulLast(table, within) {
+  const harms = ({ id }) => Boolean(harmOf(table, id));
+  return table.choice.matching(within).toSorted((one, other) => harms(one) - harms(other));
+}
 
 /** Each further click adds a cube, and one past the most starts again. */
 export function addCube(choice) {
@@ -68,59 +64,47 @@ export function addCube(choice) {
 }
 
 export function orders(table) {
-  const { choice, seats } = table;
-  if (!choice.prompt) {
-    const awaited = seats.find((seat) => seat.waiting);
-    const words = awaited ? [h("bdi", awaited.name), " is to move."] : "Nobody is to move.";
-    return h("div.orders", h("p.advice", words));
-  }
-  const verbs = offeredOf(choice, AIMED);
-  const inHand = verbInHand(table);
-  const tool = (verb) => h("button.tool", { key: verb }, about(verb), verbProps(table, verb), symbol(verb), titled(verb));
+  const { choice } = table;
+  const [verbs, inHand] = [offeredVerbs(choice), verbInHand(table)];
+  if (!inHand) return table.canAct && h("div.orders");
+  const hasTools = verbs.length > 1 && verbs.some((verb) => VERBS[verb].stage !== "cards");
+  const amount = choice.action?.fields.find(({ kind, min, max }) => kind === "integer" && min < max);
+  const details = [AIMED_AT_CUBES.includes(verbOf(choice.action)) && victims(table), amount && stepper(choice, amount)];
   const target = ({ id, label }) => h("button.tool", { key: id }, whenOffered(table, id), label);
-  const harmfulLast = () => [...new Set([...sensible(table, inHand), ...choice.matching(inHand)])];
   return h(
     "div.orders.asking",
-    verbs.length > 1 && h("div.tools", { role: "group", "aria-label": "Commands" }, verbs.map(tool)),
-    h("p.advice", { "aria-live": "polite" }, { class: { harms: choice.action && harmOf(table, choice.action.id) } }, table.explain(advice(table, inHand) ?? "")),
-    choice.action ? sending(table) : closing(table),
-    ["curse", "dispel"].includes(inHand) && h("div.tools.targets", harmfulLast().map(target)),
-    AIMED_AT_CUBES.includes(inHand) && seats.length > 2 && victims(table, inHand),
+    hasTools && h("div.tools.commands", { role: "group", "aria-label": "Commands" }, verbs.map((verb) => tool(table, verb))),
+    h("p.advice", table.explain(advice(table, inHand))),
+    details.some(Boolean) && h("div.tools.details", details),
+    VERBS[inHand].stage === "cults" && h("div.tools.targets", harmfulLast(table, inHand).map(target)),
   );
 }
 
-/** On a phone a cube is too small to tap, so the territory is tapped, and the victim is chosen here. */
-function victims(table, verb) {
-  const { choice, seats } = table;
-  const victim = ({ id }) => h("button.tool", { key: id }, choice.actionProps(id), seatTag(seats[id.split(":")[2]]));
-  const here = verbOf(choice.action) === verb ? sensible(table, choice.action.id.replace(/:\d+$/, "")) : [];
-  return h("div.tools.victims", { role: "group", "aria-label": "Whose cubes" }, here.length ? here.map(victim) : h("span.hint", "Tap a territory, then pick the rival here."));
+function tool(table, verb) {
+  const { choice, local } = table;
+  const take = () => {
+    Object.assign(local, { verb, moment: momentOf(table) });
+    choice.clear();
+  };
+  const props = { key: verb, "data-verb": verb, "data-shows": VERBS[verb].stage };
+  return h("button.tool", props, about(verb), choice.props(true, verbInHand(table) === verb, take), symbol(verb), titled(verb));
 }
 
 function advice(table, inHand) {
-  const { choice, name } = table;
-  const { action } = choice;
-  if (action?.id === "keep") return `${choice.prompt.text}.`;
-  if (choice.caution?.harms) return choice.caution.text;
-  if (action && choice.field("to")) return choice.value("to") ? `${action.label} to ${name(choice.value("to"))}` : `${action.label}: where to?`;
-  if (action) return action.label;
-  const [other] = offeredOf(choice, HINTS);
-  if (other === "recruit" && inHand === "march") return "Recruit in the Conclave, or March from a lit territory.";
-  if (inHand === "slaughter" && !sensible(table, inHand).length) return "No rival shares a territory with you.";
-  return AIMED[inHand] ?? HINTS[other];
+  if (inHand === "recruit" && verbOnMap(table) === "march") return "Recruit in the Conclave, or March from a lit territory.";
+  const isAlone = inHand === "slaughter" && table.choice.matching(inHand).every(({ id }) => harmOf(table, id));
+  return isAlone ? "No rival shares a territory with you." : VERBS[inHand].advice;
 }
 
-function sending({ choice, send }) {
-  const amount = choice.action.fields.find((field) => field.kind === "integer");
-  const kept = Object.values(choice.value("cards") ?? {}).reduce((sum, count) => sum + count, 0);
-  const verb = verbOf(choice.action);
-  const words = kept ? `Keep ${plural(kept, "card")}` : titled(verb);
-  return h(
-    "div.sending",
-    amount && stepper(choice, amount),
-    h("button.button.small.primary", { "data-send": true, disabled: !choice.complete, onclick: () => send() }, icon("check"), words),
-    verb !== "keep" && h("button.button.small.quiet.undo", { "aria-label": "Start again", onclick: () => choice.clear() }, icon("cross")),
-  );
+/** A territory stands for the first rival in it. These say whose cubes are meant instead. */
+function victims(table) {
+  const { choice, seats } = table;
+  const victim = ({ id }) => {
+    const { seat, name } = seats[id.split(":")[2]];
+    return h("button.tool.victim", { key: id, "aria-label": name }, whenOffered(table, id), seatMark(seat), h("bdi", name));
+  };
+  const here = harmfulLast(table, choice.action.id.replace(/:\d+$/, ""));
+  return here.length > 1 && h("div.tools.victims", { role: "group", "aria-label": "Whose cubes" }, here.map(victim));
 }
 
 function stepper(choice, { name, min, max }) {
@@ -130,10 +114,4 @@ function stepper(choice, { name, min, max }) {
     return h("button.step", props, icon(way));
   };
   return h("span.stepper", button("minus", "Fewer", value - 1), h("output", plural(value, noun)), button("plus", "More", value + 1));
-}
-
-function closing({ choice, playNow }) {
-  const [action] = choice.matching("pass", "end-turn");
-  const onclick = () => playNow(action.id);
-  return action && h("button.button.small", { "data-action": action.id, "data-close": true, onclick }, action.label, icon("forward"));
 }

@@ -7,11 +7,14 @@ import { joined, plural } from "../../kit/words.js";
 import { symbol, terrainOf } from "./art.js";
 import { figure, seatCube, signed } from "./cards.js";
 import { survey } from "./geography.js";
-import { addCube, sensible, verbInHand, whenOffered } from "./orders.js";
+import { addCube, harmfulLast, verbOnMap, whenOffered } from "./orders.js";
+
+/** On a phone, under a territory's name: a cube for each cult, and a Plague. */
+const TOKENS_IN_A_ROW = 3;
 
 export function realm(table) {
   const { height, lands, roads, scenery } = (table.local.chart ??= chartOf(table));
-  const verb = verbInHand(table);
+  const verb = verbOnMap(table);
   const sites = lands.map((land) => ({ ...land, ...table.view.territories[land.id], control: controlOf(table, verb, land.id) }));
   const route = [table.choice.action?.id.split(":")[1], table.choice.value("to")];
   const road = ({ ends, path }) => h("path.road", { d: path, class: { taken: ends.every((end) => route.includes(end)) } });
@@ -19,7 +22,7 @@ export function realm(table) {
   const outlines = (name, shown) => h(`g.${name}`, shown.map(({ id, outline }) => h("path", { key: id, d: outline })));
   return h(
     "section.realm",
-    { "aria-label": "The map", style: { "--tall": height / 100 } },
+    { "aria-label": "The map", style: { "--tall": height / 100, "--rows": Math.ceil((table.seats.length + 1) / TOKENS_IN_A_ROW) } },
     h(
       "svg.lands",
       stretched,
@@ -27,7 +30,7 @@ export function realm(table) {
       outlines("surf", sites),
       sites.map((site) => ground(table, site)),
       outlines("plagued", sites.filter(({ plagues }) => plagues > 0)),
-      outlines("open", sites.filter(({ control }) => control)),
+      outlines("open", sites.filter(({ control }) => control && !control.class?.harmful)),
       outlines("picked", sites.filter(({ control }) => control?.["aria-pressed"])),
       roads.map(road),
     ),
@@ -50,7 +53,7 @@ function controlOf(table, verb, id) {
   const to = choice.action && choice.field("to");
   if (!to) {
     // Where several cults could be struck, it stands for the one that is picked, or else the first rival.
-    const actions = sensible(table, `${verb}:${id}`);
+    const actions = harmfulLast(table, `${verb}:${id}`);
     return targetProps(table, (actions.includes(choice.action) ? choice.action : actions[0])?.id);
   }
   if (choice.action.id === `${verb}:${id}`) return choice.actionProps(choice.action.id);
@@ -74,8 +77,12 @@ function territory(table, verb, { id, x, y, cubes, plagues, dominated_by: ruler,
   const { choice, seats, changes } = table;
   const { name, favor, bonus, citadel, borders, text } = table.card(id);
   const changed = changes.some((change) => [change.territory, change.origin, change.destination].includes(id));
-  const garrison = (seat) =>
-    seatCube(seat, cubes[seat.seat], `${cubes[seat.seat] === 1 ? "cube" : "cubes"} in ${name}`, targetProps(table, `${verb}:${id}:${seat.seat}`));
+  const garrison = (seat) => {
+    // The pointer's short cut to a victim. A key or a finger picks the territory first.
+    const aim = targetProps(table, `${verb}:${id}:${seat.seat}`);
+    const props = aim && { onclick: aim.onclick, "data-clickable": true, "data-step": aim["data-step"], class: { aimed: aim["aria-pressed"] } };
+    return seatCube(seat, cubes[seat.seat], `${cubes[seat.seat] === 1 ? "cube" : "cubes"} in ${name}`, props);
+  };
   return h(
     "li.territory",
     { key: id, "data-territory": id, class: { changed }, style: { left: `${x}%`, top: `${(100 * y) / height}%` } },
@@ -111,7 +118,7 @@ function territory(table, verb, { id, x, y, cubes, plagues, dominated_by: ruler,
 function pending(choice, id) {
   const cubes = choice.value("cubes");
   const [verb, origin] = choice.action?.id.split(":") ?? [];
-  if (!cubes || !choice.complete || ![origin, choice.value("to")].includes(id)) return null;
+  if (!cubes || !choice.filled || ![origin, choice.value("to")].includes(id)) return null;
   return h("span.pending", { "aria-hidden": true }, signed(id === origin && verb !== "bolster" ? -cubes : cubes));
 }
 
