@@ -77,7 +77,7 @@ export function landscape({ aspect, level }) {
     "svg.landscape",
     { viewBox: "0 0 80 52", preserveAspectRatio: "xMidYMax slice", "aria-hidden": true },
     h("path.orb", { d: stands ? ring(40, 25, 19) : "M65 5a8 8 0 1 0 9 10 7 7 0 0 1-9-10z" }),
-    h("path.hills", { d: "M0 40q12-11 26-2t28-2 26 1v15H0z" }),
-    h("path.stone", { d: `${range(level).map(column).join("")}${roof}M${left - 3} 44H${right + 3}v3H80v5H0v-5H${left - 3}z` }),
+    h("path.hills", { d: "M-80 36q40-8 80 4 12-11 26-2t28-2 26 1 80-4v19H-80z" }),
+    h("path.stone", { d: `${range(level).map(column).join("")}${roof}M${left - 3} 44H${right + 3}v3H160v5H-80v-5H${left - 3}z` }),
   );
 }
