@@ -3,9 +3,17 @@ from collections import Counter
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.board_checks import check_markup_stays_text, inspect, put_markup_in_cards, send
+from tests.games.epoch.arranging import close_trading, trading
+from tests.web.board_checks import (
+    check_board_has_the_screen,
+    check_fit_for_touch,
+    check_markup_stays_text,
+    inspect,
+    lay_out,
+    put_markup_in_cards,
+)
 from tests.web.double_clicks import every_click_doubled
-from tests.web.visitor import MARKUP
+from tests.web.visitor import MARKUP, PHONE
 
 pytestmark = pytest.mark.slow
 
@@ -37,6 +45,12 @@ def pick_cards(visitor, field):
             click_card(visitor, card)
 
 
+def answer(visitor, action):
+    """Accept, decline or withdraw, on the offer itself."""
+    visitor.lit(f'[data-action="{action}"]').click()
+    return visitor.confirm()
+
+
 def move_on_the_board(visitor, match):
     actions = {action["id"]: action for action in match["prompt"]["actions"]}
     if match["prompt"].get("optional"):  # A late offer, which lapses as soon as the bot is done.
@@ -52,13 +66,12 @@ def move_on_the_board(visitor, match):
         visitor.lit("[data-action=explore]").click()
         pick_cards(visitor, actions["explore"]["fields"][0])
     else:
-        last_resort = next((name for name in ("ready", "pass") if name in actions), list(actions)[-1])
-        return send(visitor, f'[data-action="{last_resort}"]')
-    return send(visitor)
+        return visitor.move("ready" if "ready" in actions else "pass")
+    return visitor.confirm().split(":")[0]
 
 
 def test_a_whole_match_is_played_on_the_board(visit):
-    ada, verbs = visit("Ada"), Counter()
+    ada, verbs = visit("Ada", has_touch=True), Counter()
     ada.start("epoch", ["open", "bot:standard"])
     ada.my_turn()
     ada.look("epoch-2-early")
@@ -87,32 +100,40 @@ def test_two_browsers_trade_and_markup_stays_text(visit):
     ada.lit(f"[data-field=want_any][data-option={sort}]").click()
     ask_by_name(ada, named, sorts)
     inspect(ada, "epoch-offering")
-    assert send(ada) == "offer"
+    expect(ada.page.locator(".chosen")).to_contain_text(f"Offer {MARKUP}")
+    assert ada.confirm() == "offer"
 
     expect(bob.page.locator(f'.offer.incoming [data-card="{adas[0]}"]')).to_be_visible()
     stranger.watch(ada.match_id)
     expect(stranger.page.locator(".hearsay")).to_contain_text("1 offer between")
     expect(stranger.page.locator(".board :is(.card, .tile)")).to_have_count(0)
-    bob.lit(f'.tile[data-option="{picked}"]').click()
+    bob.lit('[data-action="accept:1"]').click()
+    pick_cards(
+        bob,
+        {
+            "options": [picked, *(card for card in bobs if sorts[card] == sort and card not in (named, picked))],
+            "min": 1,
+        },
+    )
     inspect(bob, "epoch-answering")
     check_markup_stays_text(bob)
-    assert send(bob, ".offer [data-send]") == "accept"
+    assert bob.confirm() == "accept:1"
     assert set(hand_of(ada)) == {*adas[1:], named, picked}
     assert set(hand_of(bob)) == {*bobs, adas[0]} - {named, picked}
 
     # Ada asks for her card back. Bob counters, thinks better of it, and offers it as a gift.
     ada.my_turn()
     ask_by_name(ada, adas[0], sorts)
-    assert send(ada) == "request"
+    assert ada.confirm() == "request"
     bob.page.click("[data-counter]")
     bob.lit("[data-field=want_any][data-option=advances]").click()  # A counter must ask for something.
-    assert send(bob, ".stall [data-send]") == "offer"
+    assert bob.confirm() == "offer"
     assert bob.match()["view"]["offers"][-1]["terms"]["give"] == [adas[0]]
-    send(bob, "[data-action^=withdraw]")
+    answer(bob, "withdraw:3")
     bob.lit("[data-action=gift]").press("Enter")
     bob.lit(f'.card[data-card="{adas[0]}"]').press("Space")
-    assert send(bob) == "gift"
-    send(ada, '[data-action="accept:4"]')
+    assert bob.confirm() == "gift"
+    answer(ada, "accept:4")
 
     statuses = [offer["status"] for offer in ada.match()["view"]["offers"]]
     assert statuses == ["accepted", "declined", "withdrawn", "accepted"]
@@ -143,20 +164,70 @@ def test_offers_to_the_table_for_one_of_several_and_for_an_age_are_made_on_the_b
         if not ada.lit(f'[data-field=want][data-option="{card}"]').count():
             ada.lit("[data-browse]").click()
         ada.lit(f'[data-field=want][data-option="{card}"]').click()
-    send(ada)
+    ada.confirm()
 
     click_card(ada, hand[1])
     ada.lit('[data-field=to][data-option="2"]').click()
     ada.press("Age by level")
     ada.lit("[data-field=level]").first.click()
-    send(ada)
+    ada.confirm()
 
     click_card(ada, hand[2])
     ada.lit("[data-field=to][data-option=table]").click()
     ada.press("Any Advance")
-    send(ada)
+    ada.confirm()
     expect(bo.page.locator(".board")).to_contain_text("To the whole table, from")
     bo.inspect("epoch-bargains")
-    events = ada.http.get(f"/v1/matches/{match_id}/events").json()["items"]
-    verbs = [event["data"]["action"] for event in events if event["type"] == "action_taken"]
-    assert verbs == ["offer_for_one_of", "offer_for_age", "offer_to_table"]
+    assert answer(bo, "decline:3") == "decline:3"
+    assert [ada.move(each) for each in ("ready", "resume")] == ["ready", "resume"]
+    verbs = [event["data"]["action"] for event in ada.events() if event["type"] == "action_taken"]
+    assert verbs == ["offer_for_one_of", "offer_for_age", "offer_to_table", "decline:3", "ready", "resume"]
+
+
+def test_on_a_phone_no_move_needs_scrolling_and_only_a_loss_waits_once_confirming_is_off(visit):
+    ada, sent = visit("Ada", viewport=PHONE, has_touch=True, is_mobile=True), []
+    page = ada.page
+    page.route("**/actions", lambda route: sent.append(route.request.post_data_json))
+    hand = "classical-age age-of-heroes age-of-peace law ethics music dance tools science poetry"
+    box = trading(hand, "medicine writing", "sports theatre")
+    lay_out(ada, box)
+    ada.stop_confirming()
+
+    def tap(*controls):
+        """Each is a card of the hand, or a selector."""
+        for each in controls:
+            page.tap(each if "[" in each else f".hand [data-card={each}]")
+            assert page.evaluate("scrollY") == 0
+            check_board_has_the_screen(ada)
+
+    def check_asks(words, *controls):
+        tap(*controls)
+        expect(page.locator(".caution")).to_contain_text(words)
+        check_fit_for_touch(ada)
+        page.tap("#clear")
+
+    check_asks("discards both Ages", "[data-action=explore]", "age-of-heroes", "age-of-peace")
+    check_asks("nothing in return", ".mode[data-action=gift]", "law", '.partner[data-option="2"]')
+    tap("law", ".ask[data-option=advances]", '.partner[data-option="1"]')
+    expect(page.locator(".chosen")).to_contain_text("Law for any Advance")
+
+    box.act(1, "request", to="0", want=["law"])
+    lay_out(ada, box)
+    check_asks("nothing in return", '[data-action="accept:1"]')
+    for seat in range(3):
+        box.act(seat, "ready")
+    lay_out(ada, box)
+    check_asks("gives up the offers", ".dock [data-action=ready]")
+    close_trading(box)
+    lay_out(ada, box)
+    check_asks("gives up your meld", ".dock [data-action=pass]")
+    assert sent == []
+    with page.expect_request("**/actions"):
+        tap("classical-age", "law", "ethics")
+
+    close_trading(box)
+    lay_out(ada, box)
+    check_asks("for good", "law", "music", "tools")
+    assert [(each["action"], each["args"]) for each in sent] == [
+        ("meld:classical-age", {"advances": ["law", "ethics"]})
+    ]

@@ -3,14 +3,22 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
+from tests.games.eschaton.arranging import CITADEL, CITY, THRONE, turn_with
 from tests.support.processes import eventually
-from tests.web.board_checks import inspect, put_markup_in_cards
+from tests.web.board_checks import (
+    check_board_has_the_screen,
+    check_fit_for_touch,
+    inspect,
+    lay_out,
+    put_markup_in_cards,
+)
 from tests.web.double_clicks import every_click_doubled
 from tests.web.visitor import DESKTOP, MARKUP, PHONE
 
 pytestmark = pytest.mark.slow
 
 CLOSING = {"pass", "end-turn"}
+AIMED_AT_CUBES = {"slaughter", "smite", "convert"}
 OF_A_TURN = {"play", "sacrifice", "draw", "divine", "keep", "recruit", "march", "plague", "curse", "dispel"}
 OF_A_TURN |= {"bolster", "advance", "slaughter"}
 OF_A_DEED = {"summon", "smite", "convert", "recruit", "purge"}
@@ -21,7 +29,7 @@ def verb_of(action):
 
 
 def answer_for(action):
-    """Two cubes where there can be, the last destination, and as many cards as are allowed."""
+    """Two cubes where there can be, the last destination, as many cards kept as are allowed, and one fewer drawn."""
     args = {}
     for field in action["fields"]:
         if field["kind"] == "counts":
@@ -29,38 +37,45 @@ def answer_for(action):
         elif field["kind"] == "one":
             args[field["name"]] = field["options"][-1]
         else:
-            args[field["name"]] = min(2, field["max"]) if field["name"] == "cubes" else field["max"]
+            args[field["name"]] = min(2, field["max"]) if field["name"] == "cubes" else max(1, field["max"] - 1)
     return args
 
 
 def pick(player, action, press):
     """Build the action's answer on the board."""
-    args = answer_for(action)
-    if (command := player.lit(f'.tool[data-verb="{verb_of(action)}"][aria-pressed=false]')).count():
+    args, (verb, *subject) = answer_for(action), action["id"].split(":")
+    if (command := player.lit(f'.tool[data-verb="{verb}"][aria-pressed=false]:visible')).count():
         press(command)
     if "cards" in args:
         for card in args["cards"]:
             press(player.lit(f'[data-option="{card}"]'))
         return
-    on_phone = player.page.viewport_size == PHONE
-    press(target := player.lit(f'[data-action="{action["id"]}"]' + ":not(.cube)" * on_phone).last)
+    if verb in AIMED_AT_CUBES:
+        press(target := player.lit(f'.banner[data-card="{subject[0]}"]'))
+        if (victim := player.lit(f'.victim[data-action="{action["id"]}"][aria-pressed=false]')).count():
+            press(victim)
+    else:
+        press(target := player.lit(f'[data-action="{action["id"]}"]'))
     if "to" in args:
         target = player.lit(f'[data-option="{args["to"]}"]')
         if len(action["fields"][0]["options"]) > 1:
             press(target)
     for _ in range(args.get("cubes", 1) - 1):
         press(target)
+    if "count" in args and action["fields"][0]["max"] > 1:
+        press(player.page.locator(".board").get_by_label("Fewer cards"))
 
 
 def act(player, action, press=lambda control: control.click()):
-    """Play the action on the board, and check that the page sent just that."""
-    closing = action["id"] in CLOSING
-    if closing:
-        press(player.page.locator(".board [data-close]"))
+    """Play the action on the board, with the list folded, and check that the page sent just that."""
+    in_bar = player.page.locator(f'.dock [data-action="{action["id"]}"]:visible')
+    expect(in_bar).to_have_count(int(action["id"] in CLOSING))
+    if action["id"] in CLOSING:
+        press(in_bar)
     else:
         pick(player, action, press)
     with player.page.expect_response(lambda response: response.url.endswith("/actions")) as answered:
-        press(player.page.locator("#confirm:enabled, #anyway" if closing else ".board [data-send]:enabled, #anyway"))
+        press(player.page.locator("#confirm:enabled, #anyway"))
     sent = answered.value.request.post_data_json
     assert (answered.value.status, sent["action"], sent["args"]) == (200, action["id"], answer_for(action))
     player.page.locator(".match:not([data-sending])").wait_for()
@@ -68,10 +83,7 @@ def act(player, action, press=lambda control: control.click()):
 
 def something_new(match, done, always=()):
     """The last action of the first verb that has not been tried, or else the way to move on."""
-    view = match["view"]
-    # The map does not light a territory for a Plague that would strike seat 0 alone.
-    unlit = [f"plague:{name}" for name, each in view["territories"].items() if not any(each["cubes"][1:])]
-    actions, is_deed = [each for each in match["prompt"]["actions"] if each["id"] not in unlit], bool(view["deed"])
+    actions, is_deed = match["prompt"]["actions"], bool(match["view"]["deed"])
     verbs = [verb for verb in map(verb_of, actions) if (verb, is_deed) not in done or verb in always]
     verbs.sort(key=lambda verb: verb != "sacrifice")  # First, while a card is still unused.
     verb = verbs[0] if verbs else actions[-1]["id"] if actions[-1]["id"] in CLOSING else verb_of(actions[0])
@@ -111,7 +123,7 @@ def check_the_map(visitor, view):
 
 
 def test_a_whole_match_is_played_on_the_board(visit):
-    ada, done = visit("Ada"), set()
+    ada, done = visit("Ada", has_touch=True), set()
     ada.start("eschaton", ["open", "bot:standard"])
     ada.my_turn()
     ada.look("eschaton-2-early")
@@ -126,6 +138,55 @@ def test_a_whole_match_is_played_on_the_board(visit):
     expect(ada.page.locator(".doom h2")).to_have_text("Armageddon")
     check_the_map(ada, match["view"])
     ada.look("eschaton-2-over")
+
+
+def test_on_a_phone_no_move_needs_scrolling_and_only_a_loss_waits_once_confirming_is_off(visit):
+    ada, sent = visit("Ada", viewport=PHONE, has_touch=True, is_mobile=True), []
+    page = ada.page
+    page.route("**/actions", lambda route: sent.append(route.request.post_data_json["action"]))
+    cubes = {CITADEL: [3, 2, 2], CITY: [2, 0, 0], THRONE: [1, 0, 0]}
+    box = turn_with("herald", "herald", "fanatic", "fanatic", "acolyte", seats=3, cubes=cubes)
+    lay_out(ada, box)
+    ada.stop_confirming()
+
+    def tap(control):
+        control.tap()
+        assert page.evaluate("scrollY") == 0
+        check_board_has_the_screen(ada)
+
+    def check_asks(name, words):
+        if name in CLOSING:
+            tap(page.locator(f".dock [data-action={name}]"))
+        else:
+            pick(ada, box.prompt(0).action(name).describe(), tap)
+        expect(page.locator(".caution")).to_contain_text(words)
+        check_fit_for_touch(ada)
+        page.tap("#clear")
+
+    check_asks("divine", "cannot look at the rest")
+    check_asks("pass", "unspent Divination")
+    box.act(0, "pass")
+    lay_out(ada, box)
+    check_asks("sacrifice:fanatic", "for good")
+    check_asks(f"plague:{CITADEL}", "destroys cubes")
+    check_asks(f"plague:{CITY}", "Only your own cubes")
+    check_asks("curse:0", "your own cult")
+    assert sent == []
+    with page.expect_request("**/actions"):
+        pick(ada, box.prompt(0).action("recruit:pontiff").describe(), tap)
+
+    box.act(0, "pass")
+    lay_out(ada, box)
+    check_asks(f"advance:{CITY}", "cannot Bolster after this")
+    check_asks(f"slaughter:{CITADEL}:2", "destroys a rival's cubes")
+    check_asks(f"slaughter:{CITADEL}:0", "your own cubes")
+    check_asks(f"slaughter:{THRONE}:0", "your own cubes")
+    check_asks("end-turn", "unspent Aggression")
+    assert sent == ["recruit:pontiff"]
+
+    ada.lit(".tool[data-verb=sacrifice]").tap()
+    ada.lit(f".banner[data-card={CITY}]").tap()  # The map is below the cards now, and comes up with the page.
+    expect(page.locator(".realm")).to_be_in_viewport(ratio=1)
 
 
 def test_a_full_table_late_in_a_match(visit):
@@ -185,7 +246,7 @@ def test_every_action_is_played_by_keyboard_on_another_packs_map(visit, server, 
     def by_key(control):
         assert control.get_attribute("tabindex") != "-1"
         # Ctrl+Enter sends from the piece that was picked, which then stops being a control.
-        if control.get_attribute("data-send") is not None and verb_of(action) in ("recruit", "advance", "divine"):
+        if control.get_attribute("id") == "confirm" and verb_of(action) in ("recruit", "advance", "divine"):
             ada.page.keyboard.press("Control+Enter")
         else:
             control.press("Enter")
