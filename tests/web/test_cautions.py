@@ -10,7 +10,7 @@ from tests.games.age_of_eon.arranging import battle
 from tests.games.eons.arranging import Universe
 from tests.games.epoch.arranging import melding
 from tests.games.eschaton.arranging import CITADEL, CITY, turn_with
-from tests.web.board_checks import check_fit_for_touch, lay_out, send, snap
+from tests.web.board_checks import check_fit_for_touch, lay_out, snap
 from tests.web.visitor import PHONE
 
 pytestmark = pytest.mark.slow
@@ -62,11 +62,12 @@ def test_an_epoch_offer_must_ask_for_something_and_outlasts_a_decline(visit):
     page.click(f'.dock [data-name=give] [data-option="{card}"]')
     check_refused(ada, "asks for nothing")
     ada.lit(".mode[data-action=gift]").click()
-    check_allowed(ada)
+    check_allowed(ada, "You get nothing in return.")
     ada.lit("[data-field=want_any][data-option=advances]").click()
 
-    assert send(ada, "[data-action^=decline]") == "decline"
-    assert send(ada, ".stall [data-send]") == "offer"
+    ada.lit("[data-action^=decline]").click()
+    assert ada.confirm() == "decline:1"
+    assert ada.confirm() == "offer"
     terms = ada.match()["view"]["offers"][-1]["terms"]
     assert (terms["give"], terms["want_any"]) == ([card], {"advances": 1})
 
@@ -79,7 +80,8 @@ def test_eschaton_lists_ones_own_cult_last_and_says_what_can_no_longer_be_sacrif
     )
     lay_out(ada, box)
     ada.lit("[data-action='recruit:initiate']").click()
-    check_allowed(ada, "After this, Initiate \xd72 and Supplicant cannot be sacrificed this turn.")
+    check_allowed(ada)
+    expect(page.locator(".chosen")).to_contain_text("Bars 3 cards from sacrifice")
     expect(page.locator(".paying .card-head")).to_have_text(["Initiate", "Supplicant"])
     ada.inspect("eschaton-spending")
 
@@ -99,17 +101,14 @@ def test_eschaton_lists_ones_own_cult_last_and_says_what_can_no_longer_be_sacrif
     glowing = (
         "(all) => all.filter((each) => getComputedStyle(each).boxShadow != 'none').map((each) => each.dataset.action)"
     )
-    assert page.locator(".territory [data-lit]").evaluate_all(glowing) == [
-        f"slaughter:{CITADEL}:{n}" for n in (1, 1, 2)
-    ]
-    ada.lit(f".cube[data-action='slaughter:{CITY}:0']").click()
+    assert page.locator(".territory [data-lit]").evaluate_all(glowing) == [f"slaughter:{CITADEL}:1"]
+    page.locator(f"[data-territory={CITADEL}] .cube").first.click()
     check_refused(ada, "your own cubes")
     ada.look("eschaton-slaughter")
 
     page.set_viewport_size(PHONE)
-    ada.lit(f".banner[data-card={CITADEL}]").click()
-    page.locator(".victims .tool").last.click()
-    expect(page.locator(".chosen")).to_have_text("Slaughter Random bot 2's cubes in The Citadel · Cubes: 1")
+    page.locator(".victims").get_by_label("Random bot 2").click()
+    expect(page.locator(".chosen")).to_contain_text("Slaughter 1 of Random bot 2's cubes in The Citadel")
     check_fit_for_touch(ada)
     snap(ada, "eschaton-victims")
 
@@ -140,10 +139,10 @@ def test_a_move_that_destroys_or_forfeits_something_asks_first(visit):
     age = next(card for card in catalogue if card["kind"] == "age")
     advances = [card["id"] for card in catalogue if card["kind"] == "advance"][: age["level"]]
     lay_out(ada, melding(" ".join([age["id"], *advances]), ""))
-    ada.lit("[data-action=pass]").click()
+    page.click(".dock [data-action=pass]")
     check_allowed(ada, "This gives up your meld for this turn.")
     ada.lit("[data-action^=meld]").click()
-    ada.lit("[data-action=pass]").click()
+    page.click(".dock [data-action=pass]")
     expect(page.locator(".caution")).to_contain_text("You have not sent “Meld")
     snap(ada, "epoch-passing")
     page.click("#clear")

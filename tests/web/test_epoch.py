@@ -178,10 +178,9 @@ def test_offers_to_the_table_for_one_of_several_and_for_an_age_are_made_on_the_b
     ada.confirm()
     expect(bo.page.locator(".board")).to_contain_text("To the whole table, from")
     bo.inspect("epoch-bargains")
-    assert answer(bo, "decline:3") == "decline:3"
     assert [ada.move(each) for each in ("ready", "resume")] == ["ready", "resume"]
     verbs = [event["data"]["action"] for event in ada.events() if event["type"] == "action_taken"]
-    assert verbs == ["offer_for_one_of", "offer_for_age", "offer_to_table", "decline:3", "ready", "resume"]
+    assert verbs == ["offer_for_one_of", "offer_for_age", "offer_to_table", "ready", "resume"]
 
 
 def test_on_a_phone_no_move_needs_scrolling_and_only_a_loss_waits_once_confirming_is_off(visit):

@@ -1,6 +1,5 @@
 """A newcomer's first match of each game, on a phone, by touch alone."""
 
-import re
 from collections import Counter
 
 import pytest
@@ -92,14 +91,9 @@ def test_a_match_of_epoch(ada):
 
 def test_a_match_of_eschaton(ada):
     done = set()
-
-    def move(match):
-        # Cubes are too small to tap, so a Slaughter is aimed at their territory, which never means one's own.
-        actions = match["prompt"]["actions"]
-        actions[:] = [each for each in actions if not re.fullmatch("slaughter:.*:0", each["id"])]
-        test_eschaton.act(ada, test_eschaton.something_new(match, done))
-
-    hints = play_by_touch(ada, "eschaton", move)
+    hints = play_by_touch(
+        ada, "eschaton", lambda match: test_eschaton.act(ada, test_eschaton.something_new(match, done))
+    )
     assert {"Gather the most Favor", "Recruit with Influence", "Burn weak cards"} <= hints
 
 

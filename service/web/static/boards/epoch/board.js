@@ -1,5 +1,5 @@
 import { h } from "../../kit/dom.js";
-import { about } from "../../kit/keywords.js";
+import { noted } from "../../kit/keywords.js";
 import { zone } from "../../kit/pieces.js";
 import { aspectSign } from "./art.js";
 import { tiles } from "./cards.js";
@@ -17,7 +17,7 @@ const PHASES = { trade: "Trade", age: "Age", end: "End" };
 
 function frieze(table) {
   const { view, local } = table;
-  const step = ([phase, label]) => h("li", phase !== "end" && about(phase), { "aria-current": !view.over && phase === view.phase ? "step" : null }, label);
+  const step = ([phase, label]) => h("li", phase !== "end" && noted(phase), { "aria-current": !view.over && phase === view.phase ? "step" : null }, label);
   const pile = (name, label, count, canOpen) => {
     const onclick = () => {
       local.pile = local.pile === name ? null : name;

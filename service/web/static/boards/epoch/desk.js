@@ -2,7 +2,7 @@
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
-import { about } from "../../kit/keywords.js";
+import { about, noted } from "../../kit/keywords.js";
 import { zone } from "../../kit/pieces.js";
 import { plural, range } from "../../kit/words.js";
 import { aspectSign } from "./art.js";
@@ -26,7 +26,7 @@ export function hand(table) {
   const isLaidDown = (id) => own.chosen && (own.chosen.age === id || own.chosen.advances.includes(id));
   const next = own.next_aspect;
   return zone(
-    [h("span.caption", "Your hand"), h("span.chip", `${own.hand_size} held, keep ${view.hand_limit}`), !view.over && h("span.chip", about("aspect"), next && aspectSign(next), `Next: ${next ?? "any Age"}`)],
+    [h("span.caption", "Your hand"), h("span.chip", `${own.hand_size} held, keep ${view.hand_limit}`), !view.over && h("span.chip", noted("aspect"), next && aspectSign(next), `Next: ${next ?? "any Age"}`)],
     { class: "hand", key: "hand" },
     own.hand.length
       ? h("div.cards", { style: { "--held": own.hand_size, "--letters": lettersIn(table, own.hand) } }, inOrder(table, own.hand).map((id) => fullCard(table, id, own, handProps(table, id), { class: { "laid-down": isLaidDown(id) } })))

@@ -2,7 +2,7 @@
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
-import { about } from "../../kit/keywords.js";
+import { about, noted } from "../../kit/keywords.js";
 import { seatTag, spoken } from "../../kit/pieces.js";
 import { titled } from "../../kit/words.js";
 import { sigil, symbol } from "./art.js";
@@ -53,7 +53,7 @@ function rite(turn, step) {
   const lesser = STEPS[step].filter((stat) => turn?.left[stat]).map((stat) => keywordFigure(stat, turn.left[stat]));
   return h(
     "li.rite",
-    about(step),
+    noted(step),
     { key: step, "data-rite": step, "aria-current": now ? "step" : null, class: [`tint-${step}`, { over }] },
     symbol(step),
     h("span.rite-name", titled(step)),
@@ -86,7 +86,7 @@ function inPlay(table) {
       burning && h("button.burn", burning, { "aria-label": label, title: label }, symbol("sacrifice")),
     );
   };
-  const spent = ([id, copies]) => h("div.offering.used", { key: `used ${id}` }, fullCard(table, id, copies, null, h("span.stamp", about("used"), "Used")));
+  const spent = ([id, copies]) => h("div.offering.used", { key: `used ${id}` }, fullCard(table, id, copies, null, h("span.stamp", noted("used"), "Used")));
   const crowded = unused.length > 0 && tally(unused).length + tally(used).length > CARDS_IN_A_ROW;
   return [
     cardRow("Cards in play", [tally(unused).map(ready), !crowded && tally(used).map(spent)]),

@@ -1,7 +1,7 @@
 // Cards at three sizes, and the figures printed on them.
 
 import { h } from "../../kit/dom.js";
-import { about } from "../../kit/keywords.js";
+import { noted } from "../../kit/keywords.js";
 import { seatColour, seatMark, spoken } from "../../kit/pieces.js";
 import { titled } from "../../kit/words.js";
 import { sigil, symbol } from "./art.js";
@@ -26,7 +26,7 @@ export const tint = (card) => ({ class: `tint-${(card.kind === "cultist" && high
 export const figure = (stat, amount) => h("span.points", symbol(stat), h("b", amount), spoken(` ${titled(stat)} `));
 export const namedFigure = (stat, amount, ...props) => h("span.points", ...props, symbol(stat), h("b", amount), ` ${titled(stat)} `);
 /** One that stands alone, and so has a note of its own. */
-export const keywordFigure = (stat, amount) => namedFigure(stat, amount, about(stat));
+export const keywordFigure = (stat, amount) => namedFigure(stat, amount, noted(stat));
 
 /** A seat's number of something, on a cube of its colour and with its shape. */
 export function seatCube({ seat, name }, amount, words, ...props) {

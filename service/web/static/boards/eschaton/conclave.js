@@ -36,5 +36,5 @@ function cultist(table, card) {
 }
 
 function power({ id, name, cost, text }) {
-  return h("div.power", { key: id, "data-card": id }, symbol(id), h("span", name), price(cost), spoken(text));
+  return h("div.power", { key: id, "data-card": id, tabindex: 0 }, symbol(id), h("span", name), price(cost), spoken(text));
 }

@@ -1,7 +1,7 @@
 // Each cult's Favor, supplies, Auras and Pyre.
 
 import { h } from "../../kit/dom.js";
-import { about } from "../../kit/keywords.js";
+import { about, noted } from "../../kit/keywords.js";
 import { seatColour, seatTag, spoken, stat } from "../../kit/pieces.js";
 import { plural, titled } from "../../kit/words.js";
 import { symbol } from "./art.js";
@@ -23,11 +23,11 @@ function cult(table, player) {
     h(
       "header",
       h("h2", seatTag(player)),
-      view.marker === seat && h("span.chip", about("round-marker"), "First"),
+      view.marker === seat && h("span.chip", noted("round-marker"), "First"),
       h("span.favor", about("favor"), symbol("favor"), h("b", own.favor), spoken(" Favor")),
     ),
     h("p.hint", nonZero(own.breakdown).map(([part, amount]) => `${titled(part)} ${amount}`).join(" · ") || "No Favor yet"),
-    h("div.supplies", stat("Pool", own.pool, about("pool")), stat("Hand", own.hand_size), stat("Deck", own.deck_size), stat("Discard", discards), stat("Kills", own.kills)),
+    h("div.supplies", stat("Pool", own.pool, noted("pool")), stat("Hand", own.hand_size), stat("Deck", own.deck_size), stat("Discard", discards), stat("Kills", own.kills)),
     holding("Bonuses", nonZero(own.bonuses).map(([name, amount]) => keywordFigure(name, signed(amount)))),
     holding("Curses", own.curses ? [h("span.slip.tint-curse", { "data-card": "curse" }, symbol("curse"), plural(own.curses, "Curse"))] : []),
     holding("Auras", cardChips(table, own.auras, { tabindex: 0 })),

@@ -1,7 +1,7 @@
 // How near the end is, this round's Event, the open Omen, and who leads.
 
 import { h } from "../../kit/dom.js";
-import { about } from "../../kit/keywords.js";
+import { noted } from "../../kit/keywords.js";
 import { seatMark, spoken } from "../../kit/pieces.js";
 import { joined, plural, range, titled } from "../../kit/words.js";
 import { eclipse, symbol } from "./art.js";
@@ -17,9 +17,9 @@ function doom({ view, phase, seats, card }) {
   return h(
     "div.portent.doom",
     eclipse(),
-    h("h2", about("armageddon"), ended ? "Armageddon" : [`Round ${view.round} `, h("span.hint", `${plural(view.event_deck_size, "card")} to come`)]),
+    h("h2", noted("armageddon"), ended ? "Armageddon" : [`Round ${view.round} `, h("span.hint", `${plural(view.event_deck_size, "card")} to come`)]),
     h("span.track", { "aria-hidden": true }, shown, range(view.event_deck_size).map(() => h("i"))),
-    h("div.standings", h("span.hint", about("favor"), "Favor"), seats.map((seat) => seatCube(seat, view.cults[seat.seat].favor, "Favor"))),
+    h("div.standings", h("span.hint", noted("favor"), "Favor"), seats.map((seat) => seatCube(seat, view.cults[seat.seat].favor, "Favor"))),
   );
 }
 
@@ -47,7 +47,7 @@ function omen({ view, seats, card, fresh, explain }) {
   );
 }
 
-const heading = (kind, name, isNew, note) => h("h2", about(kind), symbol(kind), h("span", name), isNew && h("span.news", "New"), note);
+const heading = (kind, name, isNew, note) => h("h2", noted(kind), symbol(kind), h("span", name), isNew && h("span.news", "New"), note);
 
 /** The variants, what the Event deck has shown and, for a viewer who sees all, the order of the shared decks. */
 export function chronicle(table) {
@@ -55,7 +55,7 @@ export function chronicle(table) {
   const line = (title, items) => items.length > 0 && h("div.holding", { key: title }, h("h3", title), h("div.slips", items));
   const inOrder = (ids) => ids.map((id) => cardChip(table, id));
   const lines = [
-    line("Variants", variants.map((variant) => h("span.slip", about(variant), titled(variant)))),
+    line("Variants", variants.map((variant) => h("span.slip", noted(variant), titled(variant)))),
     line("Revealed", inOrder(revealed)),
     decks && line("To come", inOrder(decks.events)),
     decks && line("Top Arcana", inOrder(decks.arcana.slice(0, 10))),

@@ -1,7 +1,7 @@
 // The map: drawn land underneath, and on it each territory's name, tokens and cubes.
 
 import { h } from "../../kit/dom.js";
-import { about } from "../../kit/keywords.js";
+import { noted } from "../../kit/keywords.js";
 import { seatColour, seatMark, spoken } from "../../kit/pieces.js";
 import { joined, plural } from "../../kit/words.js";
 import { symbol, terrainOf } from "./art.js";
@@ -125,9 +125,9 @@ function pending(choice, id) {
 export function legend({ view }) {
   return h(
     "p.legend",
-    h("span", about("dominate"), symbol("favor"), "Favor, in its ruler's colour"),
+    h("span", noted("dominate"), symbol("favor"), "Favor, in its ruler's colour"),
     h("span", h("i.road-key"), "Border"),
     h("span.changed-key", "Just changed"),
-    h("span", about("plague"), symbol("plague"), `Plague (${view.plague_tokens} left)`),
+    h("span", noted("plague"), symbol("plague"), `Plague (${view.plague_tokens} left)`),
   );
 }
