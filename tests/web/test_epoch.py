@@ -100,7 +100,7 @@ def test_two_browsers_trade_and_markup_stays_text(visit):
     ada.lit(f"[data-field=want_any][data-option={sort}]").click()
     ask_by_name(ada, named, sorts)
     inspect(ada, "epoch-offering")
-    expect(ada.page.locator(".chosen")).to_contain_text(f"Offer {MARKUP}")
+    expect(ada.page.locator(".chosen")).to_contain_text(f"to {MARKUP} for")
     assert ada.confirm() == "offer"
 
     expect(bob.page.locator(f'.offer.incoming [data-card="{adas[0]}"]')).to_be_visible()
@@ -190,6 +190,7 @@ def test_on_a_phone_no_move_needs_scrolling_and_only_a_loss_waits_once_confirmin
     hand = "classical-age age-of-heroes age-of-peace law ethics music dance tools science poetry"
     box = trading(hand, "medicine writing", "sports theatre")
     lay_out(ada, box)
+    ada.press("Stop teaching")
     ada.stop_confirming()
 
     def tap(*controls):
@@ -208,7 +209,7 @@ def test_on_a_phone_no_move_needs_scrolling_and_only_a_loss_waits_once_confirmin
     check_asks("discards both Ages", "[data-action=explore]", "age-of-heroes", "age-of-peace")
     check_asks("nothing in return", ".mode[data-action=gift]", "law", '.partner[data-option="2"]')
     tap("law", ".ask[data-option=advances]", '.partner[data-option="1"]')
-    expect(page.locator(".chosen")).to_contain_text("Law for any Advance")
+    expect(page.locator(".chosen")).to_contain_text("Offer Law to Random bot 1 for any Advance")
 
     box.act(1, "request", to="0", want=["law"])
     lay_out(ada, box)

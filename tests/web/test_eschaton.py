@@ -147,6 +147,7 @@ def test_on_a_phone_no_move_needs_scrolling_and_only_a_loss_waits_once_confirmin
     cubes = {CITADEL: [3, 2, 2], CITY: [2, 0, 0], THRONE: [1, 0, 0]}
     box = turn_with("herald", "herald", "fanatic", "fanatic", "acolyte", seats=3, cubes=cubes)
     lay_out(ada, box)
+    ada.press("Stop teaching")
     ada.stop_confirming()
 
     def tap(control):

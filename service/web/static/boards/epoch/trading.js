@@ -122,7 +122,7 @@ export function describe({ choice, name, seats }) {
   const age = level && `${aspect === "either" || !aspect ? "an" : `a ${aspect}`} Age of level ${level}`;
   const price = asksOneOf(choice) ? want.length > 1 && `one of ${joined(named(want))}` : age || joined([...named(want), ...any]);
   const partner = to === TABLE ? "the whole table" : (seats[to]?.name ?? "a rival");
-  const opening = choice.action.id === "request" ? `Ask ${partner}` : `Offer ${partner} ${joined(named(give)) || "cards"}`;
+  const opening = choice.action.id === "request" ? `Ask ${partner}` : `Offer ${joined(named(give)) || "cards"} to ${partner}`;
   return `${opening}${choice.action.id === "gift" ? " as a gift" : price ? ` for ${price}` : ""}. ${whatIsMissing(choice)}`.trim();
 }
 

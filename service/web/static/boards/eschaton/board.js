@@ -1,7 +1,7 @@
 import { h } from "../../kit/dom.js";
-import { plural } from "../../kit/words.js";
+import { plural, titled } from "../../kit/words.js";
 import { altar } from "./altar.js";
-import { cardsUsedBy } from "./cautions.js";
+import { cardsUsedBy, harmOf } from "./cautions.js";
 import { conclave } from "./conclave.js";
 import { cults } from "./cults.js";
 import { VERBS, orders, verbInHand } from "./orders.js";
@@ -17,21 +17,21 @@ export const offers = () => Object.keys(VERBS);
 
 export const reword = (table, id, label) => id === "pass" && label.replace("Finish with", "End");
 
+function inWords({ name }, { id, label }, { count, cubes, to }) {
+  const [verb, origin] = id.split(":");
+  if (verb === "draw") return `Draw ${plural(count, "card")}`;
+  if (verb === "divine") return `Look at ${plural(count, "Arcana card")}`;
+  if (verb === "bolster") return `${label} with ${plural(cubes, "cube")}`;
+  if (verb === "slaughter") return label.replace("Slaughter", `Slaughter ${cubes} of`);
+  return to ? `${titled(verb)} ${plural(cubes, "cube")} from ${name(origin)} to ${name(to)}` : label;
+}
+
 export function describe(table, action, args) {
-  const [verb, origin] = action.id.split(":");
-  const cubes = plural(args.cubes, "cube");
-  const moving = (words) => (args.to ? `${words} ${cubes} from ${table.name(origin)} to ${table.name(args.to)}` : `${action.label}: where to?`);
-  if (verb === "keep") return null;
-  const words = {
-    draw: () => `Draw ${plural(args.count, "card")}`,
-    divine: () => `Look at ${plural(args.count, "Arcana card")}`,
-    bolster: () => `${action.label} with ${cubes}`,
-    march: () => moving("March"),
-    advance: () => moving("Advance"),
-    slaughter: () => action.label.replace("Slaughter", `Slaughter ${args.cubes} of`),
-  }[verb]?.() ?? action.label;
-  const used = args.to === null ? [] : cardsUsedBy(table, action, args);
-  return used.length ? `${words}. Bars ${used.length > 1 ? plural(used.length, "card") : table.name(used[0])} from sacrifice` : words;
+  if (action.id === "keep") return null;
+  if (args.to === null) return `${action.label}: where to?`;
+  const used = harmOf(table, action.id) ? [] : cardsUsedBy(table, action, args);
+  const barred = used.length > 1 ? plural(used.length, "card") : used.map(table.name)[0];
+  return inWords(table, action, args) + (barred ? `. Bars ${barred} from sacrifice` : "");
 }
 
 /** The part of the board that the move needs. When that changes on a phone, the page goes back up to it. */

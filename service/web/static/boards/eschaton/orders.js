@@ -74,7 +74,7 @@ export function orders(table) {
   return h(
     "div.orders.asking",
     hasTools && h("div.tools.commands", { role: "group", "aria-label": "Commands" }, verbs.map((verb) => tool(table, verb))),
-    h("p.advice", table.explain(advice(table, inHand))),
+    h("p.guidance", table.explain(advice(table, inHand))),
     details.some(Boolean) && h("div.tools.details", details),
     VERBS[inHand].stage === "cults" && h("div.tools.targets", harmfulLast(table, inHand).map(target)),
   );

@@ -9,9 +9,6 @@ import { figure, seatCube, signed } from "./cards.js";
 import { survey } from "./geography.js";
 import { addCube, harmfulLast, verbOnMap, whenOffered } from "./orders.js";
 
-/** On a phone, under a territory's name: a cube for each cult, and a Plague. */
-const TOKENS_IN_A_ROW = 3;
-
 export function realm(table) {
   const { height, lands, roads, scenery } = (table.local.chart ??= chartOf(table));
   const verb = verbOnMap(table);
@@ -22,7 +19,7 @@ export function realm(table) {
   const outlines = (name, shown) => h(`g.${name}`, shown.map(({ id, outline }) => h("path", { key: id, d: outline })));
   return h(
     "section.realm",
-    { "aria-label": "The map", style: { "--tall": height / 100, "--rows": Math.ceil((table.seats.length + 1) / TOKENS_IN_A_ROW) } },
+    { "aria-label": "The map", style: { "--tall": height / 100 } },
     h(
       "svg.lands",
       stretched,
