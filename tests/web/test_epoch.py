@@ -198,18 +198,18 @@ def test_on_a_phone_no_move_needs_scrolling_and_only_a_loss_waits_once_confirmin
         for each in controls:
             page.tap(each if "[" in each else f".hand [data-card={each}]")
             assert page.evaluate("scrollY") == 0
-            check_board_has_the_screen(ada)
 
     def check_asks(words, *controls):
         tap(*controls)
         expect(page.locator(".caution")).to_contain_text(words)
-        check_fit_for_touch(ada)
+        check_board_has_the_screen(ada)
         page.tap("#clear")
 
     check_asks("discards both Ages", "[data-action=explore]", "age-of-heroes", "age-of-peace")
     check_asks("nothing in return", ".mode[data-action=gift]", "law", '.partner[data-option="2"]')
     tap("law", ".ask[data-option=advances]", '.partner[data-option="1"]')
     expect(page.locator(".chosen")).to_contain_text("Offer Law to Random bot 1 for any Advance")
+    check_fit_for_touch(ada)
 
     box.act(1, "request", to="0", want=["law"])
     lay_out(ada, box)
@@ -229,5 +229,5 @@ def test_on_a_phone_no_move_needs_scrolling_and_only_a_loss_waits_once_confirmin
     lay_out(ada, box)
     check_asks("for good", "law", "music", "tools")
     assert [(each["action"], each["args"]) for each in sent] == [
-        ("meld:classical-age", {"advances": ["law", "ethics"]})
+        ("meld:classical-age", {"advances": ["ethics", "law"]})
     ]

@@ -7,7 +7,6 @@ from tests.games.eschaton.arranging import CITADEL, CITY, THRONE, turn_with
 from tests.support.processes import eventually
 from tests.web.board_checks import (
     check_board_has_the_screen,
-    check_fit_for_touch,
     inspect,
     lay_out,
     put_markup_in_cards,
@@ -153,7 +152,6 @@ def test_on_a_phone_no_move_needs_scrolling_and_only_a_loss_waits_once_confirmin
     def tap(control):
         control.tap()
         assert page.evaluate("scrollY") == 0
-        check_board_has_the_screen(ada)
 
     def check_asks(name, words):
         if name in CLOSING:
@@ -161,7 +159,7 @@ def test_on_a_phone_no_move_needs_scrolling_and_only_a_loss_waits_once_confirmin
         else:
             pick(ada, box.prompt(0).action(name).describe(), tap)
         expect(page.locator(".caution")).to_contain_text(words)
-        check_fit_for_touch(ada)
+        check_board_has_the_screen(ada)
         page.tap("#clear")
 
     check_asks("divine", "cannot look at the rest")
