@@ -281,6 +281,7 @@ def test_on_a_phone_a_note_takes_its_own_tap_and_the_page_stays_put(visit, rival
     ada.start("eschaton", ["open", "bot:standard"])
     while not any(action["id"].startswith("march") for action in ada.my_turn()["prompt"]["actions"]):
         ada.answer_by_default()
+    ada.lit(".tool[data-verb=march]").tap()
     origin = ada.lit(".banner").first
     origin.evaluate("""(origin) => new Promise((done) => {
       origin.scrollIntoView({ block: "center" });
