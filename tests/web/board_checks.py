@@ -71,15 +71,6 @@ def lay_out(visitor, box):
     visitor.watch(match["id"])
 
 
-def send(visitor, selector="[data-send]"):
-    """Click a control of the board, and confirm if it does not send by itself. Gives the action's verb."""
-    control = visitor.page.locator(f".board {selector}").first
-    if control.get_attribute("data-send") is not None:
-        return visitor.sending(control.click).split(":")[0]
-    control.click()
-    return visitor.confirm().split(":")[0]
-
-
 def inspect(visitor, name):
     """Nothing is cut off, nothing raw shows, and axe-core finds nothing serious."""
     visitor.look(name)

@@ -50,8 +50,6 @@ export class Table {
   name = (id) => this.card(id)?.name ?? titled(id);
   fresh = (id) => this.#mentioned.has(id);
 
-  playNow = (id) => this.choice.choose(id);
-
   /** Without a board's cautions, nobody knows which moves destroy something, so all of them ask. */
   get mayStopConfirming() {
     return Boolean(this.#board.caution);
