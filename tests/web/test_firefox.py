@@ -117,7 +117,7 @@ def test_two_newcomers_meet_play_and_look_back(firefox, server):
     first = eventually(lambda: next((each for each in (ada, bo) if each.run(_FIND, ".match[data-prompt]", "")), None))
     for player in (first, bo if first is ada else ada):
         player.press(selector=".match[data-prompt] .board [data-action^=empire]")
-        player.press("Confirm")
+        player.press(selector="#confirm:enabled")
         player.sees(".match:not([data-sending])")
     if ada.sees("#all-moves").get_attribute("aria-expanded") == "false":
         ada.press("All moves")
