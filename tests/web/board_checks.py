@@ -8,6 +8,11 @@ from eonlog.games.kit import Viewer
 from tests.web.visitor import MARKUP
 
 _SLUG_OR_RAW_VALUE = re.compile(r"\b[a-z]+[-_][a-z0-9]+\b|[{}\[\]]|\b(?:undefined|null|NaN|true|false)\b")
+# A keyword that is shown several times needs only one stop for Tab.
+_UNFOCUSABLE = """(all) => {
+  const reached = all.filter((it) => it.closest(".board :is([tabindex], button, summary)"));
+  return [...new Set(all.map((it) => it.dataset.card))].filter((id) => !reached.some((it) => it.dataset.card === id));
+}"""
 _UNFIT_FOR_TOUCH = r"""() => {
   const faults = new Set();
   const isShown = (element) => !element.closest(".spoken") && element.checkVisibility();
@@ -72,9 +77,11 @@ def lay_out(visitor, box):
 
 
 def inspect(visitor, name):
-    """Nothing is cut off, nothing raw shows, and axe-core finds nothing serious."""
+    """Nothing is cut off, nothing raw shows, each keyword can be focused, and axe-core finds nothing."""
     visitor.look(name)
     assert _SLUG_OR_RAW_VALUE.findall(visitor.page.locator(".board").inner_text()) == []
+    unfocusable = visitor.page.locator(".board [data-card^='keyword:']").evaluate_all(_UNFOCUSABLE)
+    assert unfocusable == [], unfocusable
     visitor.check_accessibility()
 
 

@@ -2,7 +2,7 @@
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
-import { about, keyword } from "../../kit/keywords.js";
+import { keyword, noted } from "../../kit/keywords.js";
 import { spoken, zone } from "../../kit/pieces.js";
 import { plural, range, titled } from "../../kit/words.js";
 import { portrait } from "./art.js";
@@ -17,9 +17,9 @@ function wheel({ view }) {
     const [from, to] = [index - 0.5, index + 0.5];
     const d = `M${point(from, RIM)}A${RIM} ${RIM} 0 0 1 ${point(to, RIM)}L${point(to, HUB)}A${HUB} ${HUB} 0 0 0 ${point(from, HUB)}z`;
     const [x, y] = point(index, index % 3 ? LABEL + 1 : LABEL);
-    return h("g", about(phase), { class: { now: phase === view.phase } }, h("path", { d }), h("text", { x, y: y + 3.5 }, titled(phase)));
+    return h("g", noted(phase), { class: { now: phase === view.phase } }, h("path", { d }), h("text", { x, y: y + 3.5 }, titled(phase)));
   };
-  const props = { viewBox: "-80 -80 160 160", role: "img", "aria-label": `Eon ${view.eon}, ${titled(view.phase)} phase` };
+  const props = { viewBox: "-80 -80 160 160", role: "group", "aria-label": `Eon ${view.eon}, ${titled(view.phase)} phase` };
   return h("svg.wheel", props, PHASES.map(sector), h("text.hub-label", { y: -8 }, "EON"), h("text.hub", { y: 15 }, view.eon));
 }
 

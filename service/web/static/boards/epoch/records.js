@@ -2,7 +2,7 @@
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
-import { about } from "../../kit/keywords.js";
+import { noted } from "../../kit/keywords.js";
 import { seatColour, seatMark, seatTag, spoken, zone } from "../../kit/pieces.js";
 import { plural, range } from "../../kit/words.js";
 import { aspectSign, emblem } from "./art.js";
@@ -29,7 +29,7 @@ function civilization(table, seat) {
   const { view, you } = table;
   const own = view.seats[seat.seat];
   const source = ([key, [sign, words]]) =>
-    own.breakdown[key] > 0 && h("span", about(key), icon(sign), own.breakdown[key], spoken(` for ${words}`));
+    own.breakdown[key] > 0 && h("span", noted(key), icon(sign), own.breakdown[key], spoken(` for ${words}`));
   return h(
     "li.civilization",
     { key: seat.seat, style: { "--seat": seatColour(seat.seat) } },

@@ -2,7 +2,7 @@
 
 import { h } from "../../kit/dom.js";
 import { icon } from "../../kit/icons.js";
-import { about, noted } from "../../kit/keywords.js";
+import { noted } from "../../kit/keywords.js";
 import { seatTag, spoken } from "../../kit/pieces.js";
 import { titled } from "../../kit/words.js";
 import { sigil, symbol } from "./art.js";
@@ -63,7 +63,7 @@ function rite(turn, step) {
 
 function pile(table, action, name, size) {
   const face = [sigil({ id: name }), h("b", size), h("span", name)];
-  return h("div.pile", { key: action, class: `pile-${action}` }, action === "divine" && about("arcana"), whenOffered(table, action), face);
+  return h("div.pile", { key: action, class: `pile-${action}` }, action === "divine" && noted("arcana"), whenOffered(table, action), face);
 }
 
 function inHand(table, hand) {

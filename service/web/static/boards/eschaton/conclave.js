@@ -1,7 +1,7 @@
 // What Influence buys.
 
 import { h } from "../../kit/dom.js";
-import { about, keyword } from "../../kit/keywords.js";
+import { keyword, noted } from "../../kit/keywords.js";
 import { spoken, zone } from "../../kit/pieces.js";
 import { symbol } from "./art.js";
 import { figure, portrait, statsOf, tint } from "./cards.js";
@@ -12,7 +12,7 @@ const price = (cost) => h("span.price", spoken(" costs "), cost, spoken(" Influe
 export function conclave(table) {
   const ofKind = (kind) => table.catalogue.filter((card) => card.kind === kind).sort((a, b) => a.cost - b.cost);
   return zone(
-    [keyword("conclave", "The Conclave"), h("span.hint", about("influence"), "Prices in ", symbol("influence"), " Influence")],
+    [keyword("conclave", "The Conclave"), h("span.hint", noted("influence"), "Prices in ", symbol("influence"), " Influence")],
     { class: "conclave" },
     h("div.recruits", ofKind("cultist").map((card) => cultist(table, card))),
     h("div.powers", ofKind("power").map(power)),
