@@ -146,7 +146,6 @@ def test_on_a_phone_no_move_needs_scrolling_and_only_a_loss_waits_once_confirmin
     cubes = {CITADEL: [3, 2, 2], CITY: [2, 0, 0], THRONE: [1, 0, 0]}
     box = turn_with("herald", "herald", "fanatic", "fanatic", "acolyte", seats=3, cubes=cubes)
     lay_out(ada, box)
-    ada.press("Stop teaching")
     ada.stop_confirming()
 
     def tap(control):
@@ -166,6 +165,10 @@ def test_on_a_phone_no_move_needs_scrolling_and_only_a_loss_waits_once_confirmin
     check_asks("pass", "unspent Divination")
     box.act(0, "pass")
     lay_out(ada, box)
+    tap(ada.lit(".tool[data-verb=march]"))
+    check_board_has_the_screen(ada)  # The hint has made way.
+    page.reload()
+    ada.press("Stop teaching")
     check_asks("sacrifice:fanatic", "for good")
     check_asks(f"plague:{CITADEL}", "destroys cubes")
     check_asks(f"plague:{CITY}", "Only your own cubes")

@@ -85,6 +85,7 @@ function tool(table, verb) {
   const take = () => {
     Object.assign(local, { verb, moment: momentOf(table) });
     choice.clear();
+    choice.goOn(); // The move has begun, so a hint makes way.
   };
   const props = { key: verb, "data-verb": verb, "data-shows": VERBS[verb].stage };
   return h("button.tool", props, about(verb), choice.props(true, verbInHand(table) === verb, take), symbol(verb), titled(verb));
