@@ -186,7 +186,8 @@ def test_offers_to_the_table_for_one_of_several_and_for_an_age_are_made_on_the_b
 def test_on_a_phone_no_move_needs_scrolling_and_only_a_loss_waits_once_confirming_is_off(visit):
     ada, sent = visit("Ada", viewport=PHONE, has_touch=True, is_mobile=True), []
     page = ada.page
-    page.route("**/actions", lambda route: sent.append(route.request.post_data_json))
+    page.route("**/actions", lambda route: None)  # The server knows nothing of these positions.
+    page.on("request", lambda request: request.url.endswith("/actions") and sent.append(request.post_data_json))
     hand = "classical-age age-of-heroes age-of-peace law ethics music dance tools science poetry"
     box = trading(hand, "medicine writing", "sports theatre")
     lay_out(ada, box)
@@ -199,21 +200,27 @@ def test_on_a_phone_no_move_needs_scrolling_and_only_a_loss_waits_once_confirmin
             page.tap(each if "[" in each else f".hand [data-card={each}]")
             assert page.evaluate("scrollY") == 0
 
-    def check_asks(words, *controls):
+    def check_asks(words, *controls, then="#clear"):
         tap(*controls)
         expect(page.locator(".caution")).to_contain_text(words)
         check_board_has_the_screen(ada)
-        page.tap("#clear")
+        page.tap(then)
 
-    check_asks("discards both Ages", "[data-action=explore]", "age-of-heroes", "age-of-peace")
     check_asks("nothing in return", ".mode[data-action=gift]", "law", '.partner[data-option="2"]')
     tap("law", ".ask[data-option=advances]", '.partner[data-option="1"]')
     expect(page.locator(".chosen")).to_contain_text("Offer Law to Random bot 1 for any Advance")
     check_fit_for_touch(ada)
+    with page.expect_request("**/actions"):
+        check_asks("discards both Ages", "[data-action=explore]", "age-of-heroes", "age-of-peace", then="#confirm")
 
+    box.act(1, "offer_for_one_of", to="0", give=["writing"], one_of=["law", "music"])
+    lay_out(ada, box)
+    with page.expect_request("**/actions"):
+        tap('[data-action="accept:1"]', "music")
+    box.act(1, "withdraw:1")
     box.act(1, "request", to="0", want=["law"])
     lay_out(ada, box)
-    check_asks("nothing in return", '[data-action="accept:1"]')
+    check_asks("nothing in return", '[data-action="accept:2"]')
     for seat in range(3):
         box.act(seat, "ready")
     lay_out(ada, box)
@@ -221,13 +228,16 @@ def test_on_a_phone_no_move_needs_scrolling_and_only_a_loss_waits_once_confirmin
     close_trading(box)
     lay_out(ada, box)
     check_asks("gives up your meld", ".dock [data-action=pass]")
-    assert sent == []
     with page.expect_request("**/actions"):
         tap("classical-age", "law", "ethics")
 
     close_trading(box)
     lay_out(ada, box)
-    check_asks("for good", "law", "music", "tools")
+    with page.expect_request("**/actions"):
+        check_asks("for good", "law", "music", "tools", then="#confirm")
     assert [(each["action"], each["args"]) for each in sent] == [
-        ("meld:classical-age", {"advances": ["ethics", "law"]})
+        ("explore", {"ages": ["age-of-heroes", "age-of-peace"]}),
+        ("accept:1", {"pick": ["music"]}),
+        ("meld:classical-age", {"advances": ["ethics", "law"]}),
+        ("discard", {"cards": ["law", "music", "tools"]}),
     ]
