@@ -194,7 +194,7 @@ def test_a_doubled_key_sends_no_second_move(visit, rivals, key):
     page.evaluate("document.documentElement.style.setProperty('--settle', '3600000ms')")
 
     page.press("#confirm", key)
-    expect(page.locator(".chosen")).to_contain_text("Offer a gift")
+    expect(page.locator(".chosen")).to_contain_text("to Cy as a gift")
     page.press(".match:not([data-sending]) #confirm:enabled", key)
     assert (page.locator(".match[data-sending]").count(), own_actions(ada)) == (0, ["decline:1"])
 
