@@ -12,8 +12,8 @@ from tests.web.visitor import MARKUP, PHONE
 
 pytestmark = pytest.mark.slow
 
-# After this many, the player passes instead, which keeps the match short.
-ENOUGH = {"play": 8, "focus": 1, "discard": 2, "buy": 2}
+# After this many, the player takes the default instead, which keeps the match short.
+ENOUGH = {"play": 6, "focus": 1, "discard": 2, "buy": 2, "fuse": 10}
 IN_THE_BAR = {"pass", "end-turn", "withhold", "keep"}
 
 

@@ -1,6 +1,8 @@
 """A newcomer's first match of each game, on a phone, by touch alone."""
 
 from collections import Counter
+from contextlib import nullcontext
+from unittest.mock import patch
 
 import pytest
 from playwright.sync_api import Locator, Page, expect
@@ -11,7 +13,7 @@ from eonlog.games.kit import Sandbox
 from tests.games.eons.arranging import Universe
 from tests.games.eschaton.arranging import turn_with
 from tests.web import test_age_of_eon, test_eons, test_epoch, test_eschaton
-from tests.web.board_checks import check_fit_for_touch, lay_out, snap
+from tests.web.board_checks import check_board_has_the_screen, check_fit_for_touch, lay_out, snap
 from tests.web.visitor import PHONE
 
 pytestmark = pytest.mark.slow
@@ -41,22 +43,36 @@ def ada(visit, monkeypatch):
     return ada
 
 
+def checking_the_screen(ada):
+    """After each tap on the board, it still has two thirds of the screen."""
+
+    def tap(control):
+        is_on_board = control.evaluate("(control) => Boolean(control.closest('.board'))")
+        control.tap()
+        if is_on_board:
+            check_board_has_the_screen(ada)
+
+    return patch.object(Locator, "click", tap)
+
+
 def play_by_touch(ada, game, move):
     """Gives the titles of the hints that were shown. Each comes once, and points at something on the board."""
     page, hints, moves = ada.page, [], Counter()
     ada.start(game, ["open", "bot:standard"])
 
     def checked_move(match):
-        # Measuring every word is dear, and one kind of prompt changes little from move to move.
+        # Measuring is dear, and one kind of prompt changes little from move to move.
         kind = frozenset(action["id"].split(":")[0] for action in match["prompt"]["actions"])
-        if moves[kind] % 5 == 0:
+        if is_measured := moves[kind] % 5 == 0:
             check_fit_for_touch(ada)
         moves[kind] += 1
         if hint := page.evaluate(_SHOW_ME):
             assert hint["points"], hint
             hints.append(hint["title"])
             snap(ada, f"{game}-hint-{len(hints)}")
-        move(match)
+        with checking_the_screen(ada) if is_measured else nullcontext():
+            move(match)
+        expect(page.locator("#all-moves[aria-expanded=true]")).to_have_count(0)
 
     assert ada.play_to_the_end(checked_move)["outcome"]["reason"] in ("rules", "turn_limit")
     expect(page.locator(".score-sheet")).to_be_in_viewport()
