@@ -37,7 +37,8 @@ _WATCH = """() => {
   addEventListener("click", ({ target }) => {
     if (!first) return;
     if (!taken.length) first.counts ||= isStepper(target);
-    first.sent ??= Boolean(document.querySelector(".match[data-sending]"));
+    // With confirming off, the page sends in a microtask.
+    queueMicrotask(() => (first.sent ??= Boolean(document.querySelector(".match[data-sending]"))));
     taken.push(target.closest("button, [role=button], a, summary, [data-clickable]")?.outerHTML);
   });
   const isAsked = () => document.querySelector(".match:is([data-prompt], [data-status=finished]):not([data-sending])");
