@@ -9,6 +9,7 @@ from benchmarks import (
     backups,
     capacity,
     fairness,
+    features,
     feed,
     floor,
     latency,
@@ -28,6 +29,7 @@ from benchmarks.rig import Plan
 MEASURES = {
     "peer": throughput.against_the_peer,
     "release": releases.actions,
+    "features": features.all_on,
     "paced": releases.at_a_persons_pace,
     "idle": releases.idle,
     "commands": releases.short_commands,

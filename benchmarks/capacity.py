@@ -1,5 +1,6 @@
 """How many people one machine holds: matches at a person's pace, and the spectators of one."""
 
+import math
 from functools import partial
 
 from benchmarks.rig import (
@@ -19,14 +20,16 @@ from benchmarks.throughput import BASELINE
 SECONDS_A_MOVE = 5
 SPECTATORS = 1000
 _MATCHES_A_STEP = 500
-_MOST_STEPS = 9
+_MOST_STEPS = 16
+_MATCHES_FOR_MEMORY = 2500
+_MEMORY = f"MiB with {_MATCHES_FOR_MEMORY:,} matches"
 _LONGEST_P99_MS = 100
 
 
 def _most_matches(game: str, port: int, root: int) -> Figures:
     """Matches are added in steps, until the p99 is too long, the moves fall behind their pace or the server fails."""
-    pids, held = processes(root), {"matches": 0.0}
-    idle = memory_bytes(pids) / 2**20
+    pids = processes(root)
+    figures = {"matches": 0.0, "p99 ms": 0.0, _MEMORY: math.nan, "MiB when idle": memory_bytes(pids) / 2**20}
     options = {"pace": SECONDS_A_MOVE, "steps": _MOST_STEPS - 1, "warm_up": SECONDS_A_MOVE / 2}
     with start_driver(game, port, 2 * SECONDS_A_MOVE, _MATCHES_A_STEP, **options) as driver:
         for matches in range(_MATCHES_A_STEP, _MATCHES_A_STEP * _MOST_STEPS + 1, _MATCHES_A_STEP):
@@ -36,11 +39,13 @@ def _most_matches(game: str, port: int, root: int) -> Figures:
                 print(f"    {matches} matches: {error}", flush=True)
                 break
             print(f"    {matches} matches: {step['actions/s']:.0f} actions/s, p99 {step['p99 ms']:.0f} ms", flush=True)
+            if matches == _MATCHES_FOR_MEMORY:
+                figures[_MEMORY] = memory_bytes(pids) / 2**20
             if step["p99 ms"] >= _LONGEST_P99_MS or step["actions/s"] < 0.9 * matches / SECONDS_A_MOVE:
                 break
-            held = {"matches": matches, "p99 ms": step["p99 ms"], "MiB": memory_bytes(pids) / 2**20}
+            figures |= {"matches": matches, "p99 ms": step["p99 ms"]}
         driver.terminate()
-    return {"p99 ms": 0, "MiB": 0, "MiB when idle": idle} | held
+    return figures
 
 
 def at_a_persons_pace(plan: Plan) -> None:
@@ -50,11 +55,13 @@ def at_a_persons_pace(plan: Plan) -> None:
         with eonlog() as server:
             return _most_matches(BASELINE, server.port, server.process.pid)
 
-    def theirs(durable: bool) -> Figures:
-        with peer(durable) as (port, pid):
+    def theirs() -> Figures:
+        with peer(durable=True) as (port, pid):
             return _most_matches("peer", port, pid)
 
-    Rounds(plan.rounds, {"Eonlog": ours, "FlatFile": partial(theirs, True), "in memory": partial(theirs, False)})
+    rounds = Rounds(plan.rounds, {"Eonlog": ours, "FlatFile": theirs})
+    rounds.compare("matches", "Eonlog", "FlatFile", "at least 1.6")
+    rounds.compare(_MEMORY, "Eonlog", "FlatFile", "at most 1.2")
 
 
 def with_spectators(plan: Plan) -> None:

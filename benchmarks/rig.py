@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import orjson
 
 from benchmarks.installing import THIS_PROGRAM
-from tests.support.processes import EONLOG, Server, descendants, free_port
+from tests.support.processes import EONLOG, Server, clean_environment, descendants, free_port
 
 NODE = Path(__file__).parent / "node"
 MATCHES_AT_ONCE = 32
@@ -42,9 +42,11 @@ def scratch() -> Iterator[Path]:
 
 
 @contextmanager
-def eonlog(data: Path | None = None, program: Path = THIS_PROGRAM, options: Sequence[str | Path] = ()) -> Iterator[Any]:
+def eonlog(
+    data: Path | None = None, program: Path = THIS_PROGRAM, options: Sequence[str | Path] = (), **variables: str
+) -> Iterator[Any]:
     """`eonlog serve` with its defaults, and its rate limits on but raised."""
-    how = {"command": [program], "processes": None, "rate_limits": RAISED_LIMITS}
+    how = {"command": [program], "processes": None, "rate_limits": RAISED_LIMITS, "env": clean_environment(**variables)}
     with scratch() as folder, Server(data or folder / "data", *options, **how) as server:
         yield server
 

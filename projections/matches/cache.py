@@ -39,6 +39,9 @@ MOST_EVENTS_OF_UNFINISHED = 200_000
 MOST_EVENTS_OF_FINISHED = 10_000
 MOST_MATCHES = 4000
 """The limit for unfinished matches, and for finished ones. A match takes memory however short its log is."""
+ROOM_FOR_MATCHES_IN_PLAY = 5
+"""Matches in play may take this many times the limits. Without that, a busy server would load a log for every move."""
+IN_PLAY_MS = 120_000
 _MOST_EVENTS_ON_LOOP = 32
 _READ_AT_ONCE = 32
 _SHORT = 12
@@ -49,9 +52,10 @@ _PASSING = (RedisError, KeyringError, OSError, Refusal)
 class _Shelf:
     """The most recently used histories, up to a number of events and a number of matches."""
 
-    def __init__(self, most_events: int) -> None:
+    def __init__(self, most_events: int, room_in_play: int = 1) -> None:
         self._most_events = most_events
-        self._events = 0
+        self._room_in_play = room_in_play
+        self._events = self._newest_at = 0
         self._held: OrderedDict[str, tuple[History, int]] = OrderedDict()
         self._changing = threading.Lock()
 
@@ -65,8 +69,16 @@ class _Shelf:
         with self._changing:
             self._events += match.seq - self._held.pop(match_id, (None, 0))[1]
             self._held[match_id] = history, match.seq
-            while len(self._held) > (1 if self._events > self._most_events else MOST_MATCHES):
-                self._events -= self._held.popitem(last=False)[1][1]
+            self._newest_at = max(self._newest_at, match.at)
+            while self._exceeds(1):
+                oldest_id, (oldest, _) = next(iter(self._held.items()))
+                if self._newest_at - oldest.match.at < IN_PLAY_MS and not self._exceeds(self._room_in_play):
+                    self._held.move_to_end(oldest_id)  # So that it does not shield the idle matches behind it.
+                    break
+                self._events -= self._held.pop(oldest_id)[1]
+
+    def _exceeds(self, times: int) -> bool:
+        return len(self._held) > (1 if self._events > times * self._most_events else times * MOST_MATCHES)
 
     def drop(self, match_id: str) -> None:
         with self._changing:
@@ -90,7 +102,7 @@ class Matches:
         self.imports = Imports(store.redis, keyring)
         self.damage = Damage(store.redis)
         self.closed_as_of = OperatorsCheck(store, keyring).closed_as_of
-        self._unfinished = _Shelf(MOST_EVENTS_OF_UNFINISHED)
+        self._unfinished = _Shelf(MOST_EVENTS_OF_UNFINISHED, ROOM_FOR_MATCHES_IN_PLAY)
         self._finished = _Shelf(MOST_EVENTS_OF_FINISHED)
 
     def cached(self, match_id: str) -> History | None:

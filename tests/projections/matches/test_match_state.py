@@ -65,9 +65,23 @@ def test_a_long_match_costs_no_more_a_request_and_loads_without_prompts(real_red
 def test_the_cache_is_bounded(tally_world, monkeypatch, bound, most):
     monkeypatch.setattr(cache, bound, most)
     world = tally_world.another_process()
-    ids = [world.start("tally")[0] for _ in range(5)]
+    ids = []
+    for _ in range(5):
+        world.clock.now += cache.IN_PLAY_MS
+        ids.append(world.start("tally")[0])
     assert [world.service.matches.cached(each) is not None for each in ids] == [False, False, False, True, True]
     assert world.spectator.match(ids[0])["seq"] == 4
+
+
+@pytest.mark.parametrize(("bound", "most"), [("MOST_EVENTS_OF_UNFINISHED", 8), ("MOST_MATCHES", 2)])
+def test_matches_in_play_get_five_times_the_room_and_give_it_back(tally_world, monkeypatch, bound, most):
+    monkeypatch.setattr(cache, bound, most)
+    world = tally_world.another_process()
+    ids = [world.start("tally")[0] for _ in range(12)]
+    assert sum(world.service.matches.cached(each) is not None for each in ids) == 10
+    world.clock.now += cache.IN_PLAY_MS
+    ids.append(world.start("tally")[0])
+    assert sum(world.service.matches.cached(each) is not None for each in ids) == 2
 
 
 def test_a_process_whose_cache_is_ahead_of_the_store_starts_again_from_the_store(real_redis, tmp_path):
