@@ -1,47 +1,78 @@
 """The public feed: catching up, the delay to a live reader, and what readers and notes cost."""
 
 import selectors
+import shutil
 import socket
+import subprocess
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from functools import partial
+from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
 
 import orjson
 
-from benchmarks.rig import Figures, Plan, Rounds, eonlog, scratch, start_driver
+from benchmarks.installing import THIS_PROGRAM, program_of
+from benchmarks.releases import against_the_release
+from benchmarks.rig import Figures, Plan, Rounds, cpu_seconds, eonlog, processes, scratch, start_driver
 from benchmarks.throughput import BASELINE, play
 from eonlog.client import Client
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import connect
 from eonlog.runtime.private_redis import PrivateRedis
-from tests.support.processes import Server
 from tests.support.world import World
 
 LIVE_READERS = 10
 _MATCHES_FOR_SIZES = 100
+_READER = Path(__file__).with_name("feed_reader.py")
+
+
+def _read_feed(program: Path, server: Any, token: str, cursor: str | None, how: str = "pages") -> dict[str, Any]:
+    """Through that program's own client."""
+    line = [str(program.with_name("python")), "-P", str(_READER), how, server.url, token, cursor or ""]
+    before = cpu_seconds(pids := processes(server.process.pid))
+    read: dict[str, Any] = orjson.loads(subprocess.check_output(line))
+    return read | {"server_cpu": cpu_seconds(pids) - before}
 
 
 def catching_up(plan: Plan) -> None:
-    """On a server that has just started, so that no match is in its cache."""
+    """Each reads its own copy of one play, on a server that has just started, so that no match is in its cache."""
+    release = program_of(plan.release)
     with scratch() as folder:
-        with eonlog(folder / "data") as server, Client(server.url, server.token("auditor")) as reader:
-            before_play = reader.feed()["cursor"]
+        played, cursors = folder / "played", {}
+
+        def serve(program: Path) -> Any:
+            return eonlog(folder / ("release" if program == release else "this"), program, ["--no-workers"])
+
+        def copy_play() -> None:
+            for name in ("this", "release"):
+                shutil.rmtree(folder / name, ignore_errors=True)
+                shutil.copytree(played, folder / name)
+
+        with eonlog(played, release) as server:
+            token = server.token("auditor")
+            _read_feed(release, server, token, None)  # This gives each partition a first note, for cursors to name.
+        copy_play()
+        for program in (THIS_PROGRAM, release):
+            with serve(program) as server:
+                cursors[program] = _read_feed(program, server, token, None)["cursor"]
+        with eonlog(played, release) as server:
             play(server, plan)
+        copy_play()
 
-        def read(cursor: str | None) -> Figures:
-            with Server(folder / "data", "--no-workers") as cold, Client(cold.url, reader.token) as client:
-                began, events, is_caught_up = time.perf_counter(), 0, False
-                while not is_caught_up:
-                    page = client.feed(cursor=cursor, start=True)
-                    cursor, events, is_caught_up = page["cursor"], events + len(page["items"]), page["caught_up"]
-                return {"events/s": events / (time.perf_counter() - began), "events": events}
+        def measure(how: str, has_cursor: bool, program: Path) -> Figures:
+            with serve(program) as server:
+                read = _read_feed(program, server, token, cursors[program] if has_cursor else None, how)
+            cpu = {f"{whose} CPU µs": 1e6 * read[f"{whose}_cpu"] / read["events"] for whose in ("server", "client")}
+            return {"events/s": read["events"] / read["seconds"], **cpu, "events": read["events"]}
 
-        Rounds(plan.rounds, {"from the start": partial(read, None), "from a cursor": partial(read, before_play)})
+        for how, has_cursor in (("pages", False), ("pages", True), ("stream", False)):
+            print(f"  {how}, from {'a cursor' if has_cursor else 'the start'}", flush=True)
+            against_the_release(plan, partial(measure, how, has_cursor), {"events/s": "at least 2"})
 
 
 def delay(plan: Plan) -> None:

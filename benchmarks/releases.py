@@ -24,7 +24,7 @@ _RUNS_OF_A_COMMAND = 5
 _SETTLING_SECONDS = 5
 
 
-def _against_the_release(plan: Plan, measure: Callable[[Path], Figures], targets: dict[str, str]) -> Rounds:
+def against_the_release(plan: Plan, measure: Callable[[Path], Figures], targets: dict[str, str]) -> Rounds:
     programs = {"this": THIS_PROGRAM, plan.release: program_of(plan.release)}
     rounds = Rounds(plan.rounds, {name: partial(measure, program) for name, program in programs.items()})
     for figure, target in targets.items():
@@ -40,7 +40,7 @@ def actions(plan: Plan) -> None:
     for game in GAMES:
         print(f"  {game}", flush=True)
         target = "at least 1.4" if game == BASELINE else "at least 1.3"
-        _against_the_release(plan, partial(measure, game), {"actions/s": target, "CPU ms": "", "p99 ms": ""})
+        against_the_release(plan, partial(measure, game), {"actions/s": target, "CPU ms": "", "p99 ms": ""})
 
 
 def quick(plan: Plan) -> None:
@@ -55,7 +55,7 @@ def quick(plan: Plan) -> None:
 
         for game in GAMES:
             print(f"  {game}", flush=True)
-            _against_the_release(plan, partial(measure, game), {"CPU ms": ""})
+            against_the_release(plan, partial(measure, game), {"CPU ms": ""})
 
 
 def at_a_persons_pace(plan: Plan) -> None:
@@ -66,7 +66,7 @@ def at_a_persons_pace(plan: Plan) -> None:
             seconds, options = 2 * SECONDS_A_MOVE, {"pace": SECONDS_A_MOVE, "warm_up": SECONDS_A_MOVE}
             return drive(BASELINE, server.port, server.process.pid, seconds, _PACED_MATCHES, **options)
 
-    _against_the_release(plan, measure, {"CPU ms": "at most 0.65", "p99 ms": ""})
+    against_the_release(plan, measure, {"CPU ms": "at most 0.65", "p99 ms": ""})
 
 
 def setting_up(plan: Plan) -> None:
@@ -77,7 +77,7 @@ def setting_up(plan: Plan) -> None:
             figures = drive(BASELINE, server.port, server.process.pid, plan.seconds, set_up_only=True)
         return {"matches/s": figures["actions/s"], "CPU ms": figures["CPU ms"]}
 
-    _against_the_release(plan, measure, {"CPU ms": ""})
+    against_the_release(plan, measure, {"CPU ms": ""})
 
 
 def _disk_writes(redis: Redis) -> int:
@@ -102,7 +102,7 @@ def idle(plan: Plan) -> None:
             memory = memory_bytes(processes(server.process.pid))
         return {"s to ready": ready, "MiB": memory / 2**20, "disk writes/s": writes}
 
-    rounds = _against_the_release(plan, measure, {"s to ready": "at most 0.4"})
+    rounds = against_the_release(plan, measure, {"s to ready": "at most 0.4"})
     for figure, target in (("MiB", "at most 180"), ("disk writes/s", "far fewer")):
         this, release = (rounds.median(name, figure) for name in ("this", plan.release))
         print(f"= {figure}: {this:.1f}, against {release:.1f}; target: {target}")
@@ -137,7 +137,7 @@ def short_commands(plan: Plan) -> None:
                 for figure, line in lines.items()
             }
 
-        _against_the_release(plan, measure, {"ms for --help": "at most 0.3", "ms for verify": "at most 0.7"})
+        against_the_release(plan, measure, {"ms for --help": "at most 0.3", "ms for verify": "at most 0.7"})
 
 
 def verifying(plan: Plan) -> None:
@@ -153,4 +153,4 @@ def verifying(plan: Plan) -> None:
             events = sum(orjson.loads(report)["events"] for report in reports.splitlines())
             return {"events/s": events / seconds, "events": events}
 
-        _against_the_release(plan, measure, {"events/s": ""})
+        against_the_release(plan, measure, {"events/s": "at least 1.3"})

@@ -4,7 +4,7 @@ import re
 import sys
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -36,6 +36,8 @@ def explained(failure: str) -> Iterator[None]:
 
 def plain(text: str, keep: str = "") -> str:
     """Users' text, with whatever a terminal would obey spelled out instead."""
+    if text.isprintable():
+        return text
     return "".join(
         letter.encode("unicode_escape").decode()
         if letter not in keep and (unicodedata.category(letter) in ("Cc", "Cs") or letter in _DIRECTION_CONTROLS)
@@ -45,8 +47,10 @@ def plain(text: str, keep: str = "") -> str:
 
 
 def json_text(value: Any, *, indent: bool = False) -> bytes:
-    text = orjson.dumps(value, option=orjson.OPT_INDENT_2 if indent else 0).decode()
-    return _OBEYED_BY_TERMINALS.sub(lambda found: f"\\u{ord(found[0]):04x}", text).encode()
+    data = orjson.dumps(value, option=orjson.OPT_INDENT_2 if indent else 0)
+    if data.isascii() and b"\x7f" not in data:
+        return data
+    return _OBEYED_BY_TERMINALS.sub(lambda found: f"\\u{ord(found[0]):04x}", data.decode()).encode()
 
 
 def print_json(value: Any) -> None:
@@ -58,17 +62,21 @@ def notice(message: str) -> None:
 
 
 @contextmanager
-def progress(label: str, total: int | None) -> Iterator[Callable[[], None]]:
-    """A bar on stderr. Call what this gives after each step."""
+def progress(label: str, total: int | None, *, prints: bool = False) -> Iterator[Callable[[], None]]:
+    """A bar on stderr, if that is a terminal and the command has no --json. Call what this gives after each step.
+
+    `prints` is for work that prints as it goes. In a terminal, its lines are themselves the sign of progress.
+    """
+    command = click.get_current_context(silent=True)
+    is_for_a_program = not sys.stderr.isatty() or (command and command.params.get("as_json"))
+    if is_for_a_program or total in (0, 1) or (prints and sys.stdout.isatty()):
+        yield lambda: None
+        return
     from rich.console import Console  # Here, since most runs draw no bar.
     from rich.progress import MofNCompleteColumn, Progress
 
-    with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=Console(stderr=True)) as bar:
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=Console(stderr=True), redirect_stdout=sys.stdout.isatty()) as bar:
         task = bar.add_task(label, total=total)
         yield lambda: bar.advance(task)
         bar.update(task, total=bar.tasks[0].completed)  # The total may have been an estimate.
-
-
-def progress_in_terminal(label: str, total: int | None) -> AbstractContextManager[Callable[[], None]]:
-    """No bar under cron, which would mail it."""
-    return progress(label, total) if sys.stderr.isatty() else nullcontext(lambda: None)

@@ -15,12 +15,15 @@ class NotCanonical(ValueError):
     """A value is outside that subset. Only within it are orjson's bytes those of RFC 8785."""
 
 
-def canonical(value: Any) -> bytes:
+def canonical(value: Any, *, is_parsed: bool = False) -> bytes:
+    """`is_parsed` says that the value came from JSON with no fraction, so that only a key can be outside the subset."""
     try:
         body = orjson.dumps(value, option=_OPTIONS)
     except orjson.JSONEncodeError as error:
         raise NotCanonical(str(error)) from None
-    _check_subset(value, is_ascii=body.isascii())
+    is_ascii = body.isascii()
+    if not (is_parsed and is_ascii):
+        _check_subset(value, is_ascii)
     return trimmed(body)
 
 

@@ -3,11 +3,13 @@
 import re
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
+from typing import Any, NoReturn
+
+import msgspec
 
 from eonlog.events.canonical import NotCanonical, canonical
 from eonlog.events.exports.saved_json import Pace, UnreadableJson, saved_values
-from eonlog.events.exports.writing import Ancestor, Export
+from eonlog.events.exports.writing import Ancestor, Export, line_of
 from eonlog.events.records import FORMAT, Record
 
 OUTSIDE_THE_FORMAT = b"null"
@@ -26,9 +28,9 @@ class UnreadableExport(ValueError):
 
 def read_export(data: bytes, pace: Pace = iter) -> Export:
     try:
-        values = saved_values(data, {"parents": _parents_record}, pace)
+        values = saved_values(data, {"parents": _parents_record}, pace, _record_as_written)
         header = _header(next(values, (1, None))[1])
-        records = [_record(value, f"line {line}") for line, value in values]
+        records = [value if isinstance(value, Record) else _record(value, f"line {line}") for line, value in values]
     except UnreadableJson as error:
         raise UnreadableExport(str(error)) from None
     if not records:
@@ -109,6 +111,31 @@ def _record(value: Any, place: str) -> Record:
         body = OUTSIDE_THE_FORMAT
     seq = event["seq"] if type(event.get("seq")) is int else 0
     return Record(seq, body, _text(value.get("hash")), _text(value.get("key")), _text(value.get("sig")))
+
+
+class _Line(msgspec.Struct):
+    event: dict[str, Any]
+    hash: str
+    key: str
+    sig: str
+
+
+def _refuse(fraction: str) -> NoReturn:
+    raise ValueError(fraction)
+
+
+_LINES = msgspec.json.Decoder(_Line, float_hook=_refuse)
+
+
+def _record_as_written(text: str) -> Record | None:
+    """A line that is byte for byte what Eonlog writes can hide no duplicate key, so a quicker parser will do."""
+    try:
+        line = _LINES.decode(text)
+        seq, body = line.event.get("seq"), canonical(line.event, is_parsed=True)
+    except (ValueError, RecursionError):
+        return None
+    record = Record(seq if type(seq) is int else 0, body, _text(line.hash), _text(line.key), _text(line.sig))
+    return record if line_of(record) == text.encode() else None
 
 
 def _text(value: Any) -> str:

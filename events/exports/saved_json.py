@@ -37,12 +37,17 @@ class UnreadableJson(ValueError):
 
 
 def saved_values(
-    data: bytes, lists: Mapping[str, Callable[[Any], Any]] | None = None, pace: Pace = iter
+    data: bytes,
+    lists: Mapping[str, Callable[[Any], Any]] | None = None,
+    pace: Pace = iter,
+    shortcut: Callable[[str], Any] = lambda line: None,
 ) -> Iterator[tuple[int, Any]]:
     """Each value with the line on which it starts. One array stands for its items.
 
     `lists` names the members of the first value that may be long lists. Each of their items counts as a value of its
     own, and is replaced by what the function makes of it.
+
+    `shortcut` is offered each later line. It may give what stands for a line that is one whole value, or else None.
     """
     delimiters = 0
     for piece in pace(_pieces(data)):
@@ -54,8 +59,10 @@ def saved_values(
         raise UnreadableJson("is empty")
     in_array = window.peek() == "["
     for number, _ in enumerate(pace(window.items("]") if in_array else iter(window.peek, ""))):
-        is_header = lists and number == 0 and window.peek() == "{"
-        yield window.line(), _with_long_lists(window, lists or {}, pace) if is_header else window.value()
+        if lists and number == 0 and window.peek() == "{":
+            yield window.line(), _with_long_lists(window, lists, pace)
+        else:
+            yield window.line(), window.whole_line(shortcut) or window.value()
     if window.peek():
         raise UnreadableJson("goes on after its array has ended")
 
@@ -113,6 +120,14 @@ class _Window:
             if self.peek() != closing:
                 self.expect(",")
         self._at += 1
+
+    def whole_line(self, read: Callable[[str], Any]) -> Any:
+        """What `read` makes of the rest of the line, if that is in the window and too short to pass any limit."""
+        end = self._text.find("\n", self._at, self._at + min(MOST_VALUE_LENGTH, MOST_VALUE_BRACKETS))
+        if end < 0 or self._values >= MOST_VALUES or not (value := read(self._text[self._at : end])):
+            return None
+        self._at, self._values = end, self._values + 1
+        return value
 
     def value(self, spent: int = 0) -> Any:
         """`spent` is how much of the limit on length has gone to other parts of the same whole."""

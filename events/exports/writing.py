@@ -35,17 +35,17 @@ class Export:
         if self.endorsements:
             header["endorsements"] = self.endorsements
         if self.parents:
-            parents = b",".join([_dumped(record) for parent in self.parents for record in pace(parent.records)])
+            parents = b",".join([line_of(record) for parent in self.parents for record in pace(parent.records)])
             yield b"".join((orjson.dumps(header)[:-1], b',"parents":[', parents, b"]}\n"))
         else:
             yield orjson.dumps(header, option=orjson.OPT_APPEND_NEWLINE)
         for record in pace(self.records):
-            yield _dumped(record) + b"\n"
+            yield line_of(record) + b"\n"
 
     def to_bytes(self, pace: Pace = iter) -> bytes:
         return b"".join(self.lines(pace))
 
 
-def _dumped(record: Record) -> bytes:
+def line_of(record: Record) -> bytes:
     line = {"event": orjson.Fragment(record.body), "hash": record.hash, "key": record.key, "sig": record.sig}
     return trimmed(orjson.dumps(line))

@@ -97,7 +97,7 @@ def test_options_a_pack_and_a_page(tmp_path):
         assert "Eons: 1 match of 2 seats" in text
         assert "extra_entropy=2" in text
         assert digest(pack.document)[:12] in text
-    assert "1/1" in result.stderr
+    assert not result.stderr
     assert "<svg" in page.read_text()
 
 

@@ -194,6 +194,21 @@ def test_import(log, tmp_path, real_redis, real_redis_url):
     assert "another hash" in run("import", saved(resigned(log, events), tmp_path), *TRUST, *store, status=1).stderr
 
 
+def test_import_takes_a_folder_and_goes_on_past_what_it_cannot_take(tmp_path, real_redis, real_redis_url):
+    (folder := tmp_path / "logs").mkdir()
+    logs = [short_log("age-of-eon"), short_log("eons", 1)]
+    (folder / "0.jsonl").write_text("<html>")
+    for number, each in enumerate(logs, 2):
+        (folder / f"{number}.jsonl").write_bytes(each.to_bytes())
+    line = ("import", folder, *TRUST, "--redis", real_redis_url, "--data", tmp_path / "data", "--json")
+    result = run(*line, status=2)
+    assert "0.jsonl is not JSON" in result.stderr
+    reports = map(json.loads, result.stdout.splitlines())
+    assert [(each["match"], each["imported"]) for each in reports] == [(each.match, True) for each in logs]
+    (folder / "1.jsonl").write_bytes(Play.new("epoch", seed=2).export().to_bytes())
+    assert "unfinished" in run(*line, status=1).stderr
+
+
 @pytest.fixture(scope="module")
 def standalone(tmp_path_factory):
     """The program in docs/reference/proof.md, run where it cannot import us."""

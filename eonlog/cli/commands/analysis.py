@@ -19,7 +19,7 @@ from eonlog.cli.spreadsheets import csv_line
 from eonlog.files import make_folder, new_files_private
 from eonlog.games.kit import plural
 from eonlog.games.registry import installed_games
-from eonlog.output import Unusable, json_option, json_text, notice, plain, print_json, progress_in_terminal
+from eonlog.output import Unusable, json_option, json_text, notice, plain, print_json, progress
 from eonlog.text import decode
 
 if TYPE_CHECKING:
@@ -119,7 +119,7 @@ def _opened(names: Sequence[str], out: Path | None = None) -> Iterator[tuple["Ta
             make_folder(out)
         with tempfile.TemporaryDirectory(prefix=".eonlog-tables-", dir=out) as scratch, ExitStack() as stack:
             stack.enter_context(new_files_private())
-            with progress_in_terminal("Reading", len(sources.exports)) as advance:
+            with progress("Reading", len(sources.exports)) as advance:
                 opened = stack.enter_context(open_tables(sources, Path(scratch), advance))
             for problem in opened.problems:
                 notice(plain(f"Error: {problem}"))

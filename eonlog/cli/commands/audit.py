@@ -23,7 +23,7 @@ from eonlog.cli.witnesses import quorum_of, quorum_option, witnesses_option
 from eonlog.client import DEFAULT_URL
 from eonlog.events.ledger.checkpoints import read_checkpoint
 from eonlog.files import make_folder
-from eonlog.output import Unusable, json_option, notice, plain, print_json, progress_in_terminal
+from eonlog.output import Unusable, json_option, notice, plain, print_json, progress
 from eonlog.projections.matches.views import timestamp
 from eonlog.runtime.locks import try_lock
 from eonlog.settings import default_data_folder
@@ -143,7 +143,7 @@ def audit(
 
 def _check_matches(run: Audit, recheck: int | None) -> None:
     due = run.due(recheck)
-    with progress_in_terminal("matches", len(due)) as advance:
+    with progress("Verifying", len(due)) as advance:
         run.check_matches(due, advance)
 
 

@@ -17,7 +17,7 @@ from eonlog.events.redis.connection import connect
 from eonlog.events.signing.keyring import Keyring, KeyringError
 from eonlog.events.store.places import Unavailable
 from eonlog.logs import configure_logs, without_secrets
-from eonlog.output import Unusable, json_option, notice, plain, print_json, progress, progress_in_terminal
+from eonlog.output import Unusable, json_option, notice, plain, print_json, progress
 from eonlog.projections.matches.views import timestamp
 from eonlog.runtime.locks import try_lock
 from eonlog.service.admin.backups.cuts import DamagedBackup, Header
@@ -79,7 +79,7 @@ def _back_up(service: Service, target: Backup, final: bool, whole: bool) -> Head
 
     def update(whole: bool) -> Header:
         turn.take(CUT_EVERY_SECONDS)
-        with turn.kept(CUT_EVERY_SECONDS), progress_in_terminal("backup", None) as advance:
+        with turn.kept(CUT_EVERY_SECONDS), progress("backup", None) as advance:
             return maker.update(target, days=service.settings.backup_days, whole=whole, advance=advance)
 
     if final:

@@ -10,7 +10,7 @@ from eonlog.auditor.keeping import KeptLogs
 from eonlog.cli.remote import api_options, open_client
 from eonlog.cli.saving import output_option, write_or_print
 from eonlog.client import Client
-from eonlog.output import Unusable, notice, plain, progress_in_terminal
+from eonlog.output import Unusable, notice, plain, progress
 
 _RETRY_SECONDS = 70
 """Long enough to sit out a rate limit's minute."""
@@ -77,7 +77,7 @@ def _export_all(kept: KeptLogs, unfinished: bool, url: str, token: str | None) -
 def _fetch(client: Client, kept: KeptLogs, matches: list[str], *, finished: bool) -> int:
     """How many failed."""
     failed = 0
-    with progress_in_terminal("Fetching", len(matches)) as advance:
+    with progress("Fetching", len(matches)) as advance:
         for match in matches:
             if cause := kept.fetch(client, match, finished=finished):
                 notice(plain(f"Error: {cause}"))

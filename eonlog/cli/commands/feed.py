@@ -9,7 +9,7 @@ import click
 from eonlog.cli.remote import api_options, open_client
 from eonlog.client import CursorExpired, InvalidRequest
 from eonlog.files import write_whole
-from eonlog.output import Unusable, explained, json_text, notice, plain
+from eonlog.output import Unusable, explained, json_text, notice, plain, progress
 from eonlog.text import decode
 
 _WAIT_SECONDS = 25
@@ -56,7 +56,10 @@ def feed(
     if not (follow or cursor_file or start == "start"):
         notice("From now on there is nothing yet. Add --follow, --from start or --cursor-file.")
     has_gap = False
-    with open_client(url, token, invite, retry_for=_OUTAGE_SECONDS if follow else 30) as client:
+    with (
+        open_client(url, token, invite, retry_for=_OUTAGE_SECONDS if follow else 30) as client,
+        progress("Events", 0 if follow else None, prints=True) as advance,
+    ):
         while True:
             try:
                 wait = _WAIT_SECONDS if follow and cursor else 0
@@ -73,6 +76,7 @@ def feed(
             if cursor_file:
                 _save_cursor(cursor_file, cursor)
             for item in page["items"]:
+                advance()
                 if "error" in item:
                     has_gap = True
                     notice(plain(f"{item.get('match') or item['log']} cannot be read. {item['error']['detail']}"))

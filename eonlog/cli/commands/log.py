@@ -11,7 +11,7 @@ from eonlog.cli.remote import api_options
 from eonlog.cli.saved_logs import logs_in
 from eonlog.cli.spreadsheets import csv_line
 from eonlog.cli.terminal.narration import answer_of, event_lines, text_of
-from eonlog.output import Unusable, json_text, notice, plain
+from eonlog.output import Unusable, json_text, notice, plain, progress
 
 _COLUMNS = ("seq", "at", "type", "seat", "answer", "effect", "text")
 
@@ -45,19 +45,21 @@ def log(
     names = logs_in(source)
     printer, unreadable = _Printer(as_json, as_csv, names_match=names != [source]), 0
     seen_types = set()
-    for name in names:
-        try:
-            with open_source(name, url, token, invite) as match:
-                for event in match.events(after, eyes, follow=follow):
-                    kinds = {event["type"], *(effect["type"] for effect in event["effects"])}
-                    seen_types.add(event["type"])
-                    if (not seats or event["seat"] in seats) and not (types and kinds.isdisjoint(types)):
-                        printer.print(match.id, event)
-        except Unusable as error:
-            if not printer.names_match:
-                raise
-            unreadable += 1
-            notice(error.format_message() if name in error.message else plain(f"{name}: {error.message}"))
+    with progress("Reading", len(names), prints=True) as advance:
+        for name in names:
+            try:
+                with open_source(name, url, token, invite) as match:
+                    for event in match.events(after, eyes, follow=follow):
+                        kinds = {event["type"], *(effect["type"] for effect in event["effects"])}
+                        seen_types.add(event["type"])
+                        if (not seats or event["seat"] in seats) and not (types and kinds.isdisjoint(types)):
+                            printer.print(match.id, event)
+            except Unusable as error:
+                if not printer.names_match:
+                    raise
+                unreadable += 1
+                notice(error.format_message() if name in error.message else plain(f"{name}: {error.message}"))
+            advance()
     if printer.last_match is None:
         printer.print_columns()
         hint = f" The log has events of these types: {', '.join(sorted(seen_types))}." if types and seen_types else ""

@@ -19,7 +19,7 @@ from eonlog.events.store.archive import Archive, ArchiveUnavailable
 from eonlog.events.store.streams import Store
 from eonlog.games.kit import plural
 from eonlog.games.registry import installed_games
-from eonlog.output import Unusable, json_option, notice, plain, print_json, progress_in_terminal
+from eonlog.output import Unusable, json_option, notice, plain, print_json, progress
 from eonlog.parallel import in_parallel, usable_cores
 from eonlog.rehearsal.matches import Kind, Rehearsed, rehearse
 from eonlog.rehearsal.stored import Choice, StoredMatches
@@ -62,7 +62,7 @@ def rehearse_command(
     report = _Report()
     with (
         _items(settings, sources, finished) as (count, items),
-        progress_in_terminal("Rehearsing", count) as advance,
+        progress("Rehearsing", count) as advance,
         closing(in_parallel(_rehearse, items, min(cores or usable_cores(), count // _WORTH_A_PROCESS))) as results,
     ):
         for result in results:

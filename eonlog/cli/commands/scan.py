@@ -12,7 +12,7 @@ from eonlog.events.exports.writing import Export
 from eonlog.events.records import CorruptLog
 from eonlog.games.kit import plural
 from eonlog.games.registry import GAMES_ON_DEMAND, UnknownGame
-from eonlog.output import Unusable, json_text, notice, plain, progress_in_terminal
+from eonlog.output import Unusable, json_text, notice, plain, progress
 from eonlog.own_code import Unloadable, load_function
 from eonlog.parallel import in_parallel, usable_cores
 from eonlog.projections.matches.exported import blank_of, terms_in
@@ -48,7 +48,7 @@ def scan(function: str, sources: tuple[str, ...], game: str | None, processes: i
     found: list[_Scanned] = []
     processes = min(processes or usable_cores(), len(files) // _WORTH_A_PROCESS)
     results = in_parallel(partial(_scan, function, game), files, processes)
-    with progress_in_terminal("Scanning", len(files)) as advance, closing(results):
+    with progress("Scanning", len(files)) as advance, closing(results):
         for result in results:
             if isinstance(result, LeftOut):
                 left_out += 1

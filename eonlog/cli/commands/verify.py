@@ -3,7 +3,6 @@
 import sys
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -192,10 +191,8 @@ def verify(
     trust = Trust.chosen(keys, any_key, data, keyring)
     examiner = _Examiner(trust, receipts, allow_unfinished, player_keys, proofs, wanted, len(names) == 1, named)
     counts, matches, seated = Counter[str](), set(), set[str]()
-    # In a terminal, the reports are themselves the sign of progress.
-    shows_bar = len(names) > 1 and sys.stderr.isatty() and not sys.stdout.isatty()
-    stdout, for_page = sys.stdout, []
-    with progress("Verifying", len(names)) if shows_bar else nullcontext(lambda: None) as advance:
+    for_page = []
+    with progress("Verifying", len(names), prints=True) as advance:
         reports = in_parallel(examiner, names, 1 if STDIN in names else min(usable_cores(), len(names)))
         for report in with_tournaments_checked(reports, trust, allow_unfinished, player_keys, wanted):
             counts[_result(report)] += 1
@@ -204,9 +201,9 @@ def verify(
             if "error" in report:
                 notice(f"Error: {report['error']}")
             if as_json:
-                click.echo(json_text(report), stdout)
+                click.echo(json_text(report))
             elif "error" not in report:
-                click.echo("\n".join(map(plain, _lines(report))), stdout)
+                click.echo("\n".join(map(plain, _lines(report))))
             if html_file:
                 for_page.append(report)
             advance()

@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from eonlog.events.exports import saved_json
+from eonlog.events.exports import reading, saved_json
 from eonlog.events.exports.reading import UnreadableExport, read_export, read_receipts
 from eonlog.events.exports.writing import Ancestor
 from eonlog.referee.verification import verify
@@ -80,6 +80,7 @@ UNREADABLE = {
     "is not text": [lambda _: b"\x89PNG\r\n\x1a\n"],
     "is a damaged gzip": [lambda data: gzip.compress(data)[:-8] + bytes(8)],
     "duplicate key in one object: 'seq'": [lambda data: data.replace(b'"seq":3,', b'"seq":9,"s\\u0065q":3,')],
+    "duplicate key in one object: 'v'": [lambda data: data.replace(b'"v":1}', b'"v":2,"v":1}')],
     "it holds NaN": [lambda data: data.replace(b'"seq":3,', b'"seq":NaN,')],
     "100 digits": [lambda data: data.replace(b'"seq":3,', b'"seq":' + b"9" * 5000 + b",")],
     "nested too deeply": [lambda _: b"[" * 100_000],
@@ -95,6 +96,22 @@ def test_an_unreadable_file_is_refused_with_its_cause(export, cause):
     for spoil in UNREADABLE[cause]:
         with pytest.raises(UnreadableExport, match=re.escape(cause)):
             read_export(spoil(export.to_bytes()))
+
+
+@pytest.mark.parametrize(
+    "value",
+    ["1.5", "2.0", "1e3", "-0", str(2**53), str(2**64), '{"\u00e9":1}', '"\u00e9"', '"\\ud800"', "[" * 300 + "]" * 300],
+)
+def test_a_line_means_the_same_whether_or_not_it_is_spaced_as_eonlog_writes_it(text, value):
+    tight = text.replace('"v":1}', f'"v":{value}}}')
+    assert read_export(tight.encode()) == read_export(tight.replace('{"event":', '{ "event":').encode())
+
+
+def test_a_line_as_eonlog_writes_it_is_spared_the_careful_parser(monkeypatch):
+    log, parsed = short_log("age-of-eon"), []
+    monkeypatch.setattr(reading, "_record", lambda *given: parsed.append(given))
+    monkeypatch.setattr(saved_json, "_PIECE", 2**20)
+    assert (read_export(log.to_bytes()), parsed) == (log, [])
 
 
 @pytest.mark.parametrize("piece", [4, 61, 1000])
