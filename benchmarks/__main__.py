@@ -8,6 +8,7 @@ import click
 from benchmarks import (
     backups,
     capacity,
+    doors,
     fairness,
     features,
     feed,
@@ -45,6 +46,7 @@ MEASURES = {
     "reading": reading.against_eventsourcing,
     "long": reading.long_matches,
     "stored": scale.many_stored_matches,
+    "doors": doors.ten_times_the_club,
     "backup-running": backups.while_playing,
     "backup-sizes": backups.by_size_of_store,
     "tables": tables.ten_times_the_matches,

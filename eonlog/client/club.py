@@ -1,4 +1,4 @@
-"""The routes of seeks, talk and notices, as methods."""
+"""The routes of seeks, talk, notices and the agenda, as methods."""
 
 from collections.abc import Iterator
 from typing import Any, Literal, NotRequired, TypedDict, cast
@@ -29,6 +29,19 @@ class Notice(TypedDict):
 class NoticePage(TypedDict):
     items: list[Notice]
     cursor: str
+
+
+class AgendaItem(TypedDict):
+    id: str
+    type: str
+    match: str
+    game: str
+    players: list[Player]
+    until: str | None
+    kind: NotRequired[str]
+    tournament: NotRequired[str]
+    title: NotRequired[str | None]
+    round: NotRequired[int]
 
 
 class ClubCalls(Calls):
@@ -76,6 +89,15 @@ class ClubCalls(Calls):
             page = self.notices(cursor, wait=_WAIT_SECONDS)
             yield from page["items"]
             cursor = page["cursor"]
+
+    def agenda(self) -> list[AgendaItem]:
+        """All that waits for this player, the most pressing first."""
+        return cast(list[AgendaItem], self._json("GET", "/v1/me/agenda", "items")["items"])
+
+    def mark_as_read(self, item: AgendaItem | str) -> list[AgendaItem]:
+        """Take a `message` or a `refused` off the agenda. Gives the agenda as it is then."""
+        path = f"/v1/me/agenda/{segment(item if isinstance(item, str) else item['id'])}"
+        return cast(list[AgendaItem], self._json("DELETE", path, "items")["items"])
 
     def _poll(self, path: str, field: str, wait: float, **params: Any) -> Any:
         return self._json("GET", path, field, params=params | {"wait": wait}, timeout=wait + _WAIT_SECONDS)

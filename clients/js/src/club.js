@@ -1,4 +1,4 @@
-// The routes of seeks, talk, notices, reports and tournaments.
+// The routes of seeks, talk, notices, the agenda, reports and tournaments.
 
 /** @import { Named, Schemas, Tournament } from "./shapes.js" */
 import { AccountCalls, idOf, matchPath } from "./account.js";
@@ -66,6 +66,19 @@ export class ClubCalls extends AccountCalls {
       yield* page.items;
       cursor = page.cursor;
     }
+  }
+
+  /** All that waits for this player, the most pressing first. @returns {Promise<Schemas["AgendaItem"][]>} */
+  async agenda() {
+    return (await this.get("/v1/me/agenda")).items;
+  }
+
+  /**
+   * Takes a `message` or a `refused` off the agenda. Gives the agenda as it is then.
+   * @param {Named} item @returns {Promise<Schemas["AgendaItem"][]>}
+   */
+  async markAsRead(item) {
+    return (await this.request("DELETE", `/v1/me/agenda/${idOf(item)}`)).items;
   }
 
   /** Tells the operators about a player. @param {Schemas["NewReport"]} body @returns {Promise<Schemas["Report"]>} */
