@@ -50,7 +50,7 @@ _FILTERS = (
 
 READS = [
     *_each(None, "/healthz", "/readyz", "/metrics", "/v1/keys", "/v1/sign-in", "/v1/games", "/v1/games/epoch"),
-    Read("/v1/sign-in/authorization", status=404),  # A club has no provider, no plug-in, no webhook and no seek.
+    Read("/v1/sign-in/authorization", status=403),  # A club has no provider, no plug-in, no webhook and no seek.
     *_each(None, "/v1/read-models/none", "/v1/read-models/none/key", status=404),
     *_each("regular", "/v1/me/webhook", "/v1/me/seek", status=404),
     # Lists of matches

@@ -87,7 +87,7 @@ class _Doors:
             yield _Feature(f"Python: {name}", "whole" in name, partial(call, client, self.club))
 
     def by_javascript(self) -> Iterator[_Feature]:
-        line = ["node", NODE / "calls.js", self.server.url, msgspec.json.encode(self.club)]
+        line = ["node", str(NODE / "calls.js"), self.server.url, msgspec.json.encode(self.club).decode()]
         node = self.stack.enter_context(
             subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
         )
