@@ -8,6 +8,7 @@ from benchmarks.installing import program_of
 from benchmarks.rig import Figures, Plan, Rounds, drive, eonlog, peer, scratch
 from benchmarks.throughput import play
 from tests.support.plug_ins import install
+from tests.support.processes import eventually
 from tests.support.receiver import Receiver
 
 _COUNTS_ENDINGS = """
@@ -31,7 +32,7 @@ def _with_everything() -> Iterator[Any]:
         ) as server:
             yield server
             with server.http() as http:
-                assert http.get("/v1/read-models/endings").json()["items"], "the read model has folded nothing"
+                eventually(lambda: http.get("/v1/read-models/endings").json()["items"])
         assert collector.received, "no trace was sent"
 
 

@@ -2,9 +2,12 @@
 import { generateKeyPairSync, sign } from "node:crypto";
 
 import { asStored, moveText } from "../../clients/js/src/moves.js";
-import { follow, poster } from "./wire.js";
+import { follow, poster, sharedPoster } from "./wire.js";
 
 const MINIMAL = "Prefer: return=minimal\r\n";
+
+/** A process may open only so many files. Players beyond these still have a stream each, but post as through a proxy. */
+let ownConnectionsLeft = 5000;
 
 const below = (limit) => Math.floor(Math.random() * limit);
 const between = (low, high) => low + below(high - low + 1);
@@ -89,7 +92,7 @@ function watch(port, path, spectators) {
 export async function eonlogTable({ port, game, tally, signed, gzip, setUpOnly, spectators, pace }) {
   const players = [];
   for (const name of ["Ada", "Bo"]) {
-    const post = poster(port);
+    const post = ownConnectionsLeft-- > 0 ? poster(port) : sharedPoster(port);
     const { id, token } = JSON.parse(expect(await post("/v1/players", { name }), 201));
     players.push({ post, token, bodyOf: signer(id, signed) });
   }

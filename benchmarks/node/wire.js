@@ -28,6 +28,18 @@ export function poster(port) {
   return Object.assign(post, { idle: () => reply });
 }
 
+const idlePosters = [];
+
+/** As `poster`, but on connections that all callers share, as a proxy's are. */
+export function sharedPoster(port) {
+  let reply;
+  const post = (...request) => {
+    const through = idlePosters.pop() ?? poster(port);
+    return (reply = through(...request).finally(() => idlePosters.push(through)));
+  };
+  return Object.assign(post, { idle: () => reply });
+}
+
 /** Passes a reply's chunks through gzip, and then to `consume`. */
 function inflating(consume) {
   let [hasHead, unread] = [false, ""];
