@@ -113,7 +113,7 @@ def build_both(folder: Path) -> None:
 
 
 @dataclass(frozen=True)
-class _Order:
+class Order:
     """A match to be played."""
 
     seed: int
@@ -126,7 +126,7 @@ class _Order:
     visibility: str = "public"
 
 
-def _created(order: _Order) -> Any:
+def _created(order: Order) -> Any:
     """A `Play` that was created at the order's time, by its first player."""
     game, seats = GAMES[order.game], [f"player:{player}" for player in order.players]
     pack = game.standard_pack
@@ -137,7 +137,7 @@ def _created(order: _Order) -> Any:
     return play
 
 
-def _play(keyring_path: Path, orders: Sequence[_Order]) -> list[Export]:
+def play_orders(keyring_path: Path, orders: Sequence[Order]) -> list[Export]:
     keyring, exports = Keyring(keyring_path), []
     for order in orders:
         played = _created(order)
@@ -185,20 +185,20 @@ class _Builder:
     def caller(self, account_id: str) -> Caller:
         return Caller(self.service.accounts.get(account_id))
 
-    def order(self, number: int, at: int) -> _Order:
+    def order(self, number: int, at: int) -> Order:
         """Most matches end by an early resignation. One in twenty is a whole one of Age of EON."""
         players = self.random.sample(self.others, 2)
         players[1] = players[1] if number % 4 else self.regular
         game, events = (GAME_IDS[number // 4 % 4], 6) if number % 20 else ("age-of-eon", 10_000)
-        return _Order(
+        return Order(
             next(self.seeds), game, players, at, events, visibility="private" if number % 10 == 9 else "public"
         )
 
-    def store(self, orders: Sequence[_Order], archiving: int = 0) -> list[str]:
+    def store(self, orders: Sequence[Order], archiving: int = 0) -> list[str]:
         """Play and store these matches, and archive the first so many."""
         batches = [orders[start : start + _AT_ONCE] for start in range(0, len(orders), _AT_ONCE)]
         stored: list[str] = []
-        for exports in in_parallel(partial(_play, self.service.settings.keyring_path), batches, usable_cores()):
+        for exports in in_parallel(partial(play_orders, self.service.settings.keyring_path), batches, usable_cores()):
             appends = [Append(each.match, NO_EVENTS, each.records) for each in exports]
             assert set(on_loop(each_of(self.service.store.append, appends))) == {True}
             self.follow()
@@ -218,8 +218,8 @@ class _Builder:
     def long_match(self, is_finished: bool) -> str:
         events, players = EVENTS_OF_THE_LONG_MATCH * self.times, [self.regular, self.rival]
         while True:
-            order = _Order(next(self.seeds), "epoch", players, self.now - 2000 * events, events, is_finished=False)
-            if _play(self.service.settings.keyring_path, [order])[0].records[-1].event["type"] != "match_ended":
+            order = Order(next(self.seeds), "epoch", players, self.now - 2000 * events, events, is_finished=False)
+            if play_orders(self.service.settings.keyring_path, [order])[0].records[-1].event["type"] != "match_ended":
                 return self.store([replace(order, is_finished=is_finished)])[0]
 
     def tournaments(self) -> tuple[str, str]:

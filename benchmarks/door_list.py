@@ -60,7 +60,7 @@ READS = [
     *_each(None, "/v1/matches?status=finished", "/v1/matches?player={regular}", is_late=True),
     # One match
     *_each("regular", _RUNNING, _LONG, _ARCHIVED, f"{_LONG}/pack", f"{_ARCHIVED}/export", f"{_ARCHIVED}/audit"),
-    *_each(None, f"{_LONG}?at=20", f"{_LONG}?at={{late_event}}&as=all", f"{_ARCHIVED}/advice?at=4&as=0"),
+    *_each(None, f"{_LONG}?at=20", f"{_LONG}?at={{late_event}}&as=all", f"{_LONG}/advice?at=4&as=0"),
     *_each(None, f"{_LONG}/events?limit=50", f"{_LONG}/events?after={{late_event}}&limit=5"),
     Read(f"{_RUNNING}/stream?after={{late_event}}", "regular", grows=True),
     *_each(None, f"{_LONG}/events", f"{_LONG}/export", grows=True),

@@ -49,6 +49,7 @@ class _Doors:
     def features(self) -> Iterator[_Feature]:
         """The reads come first, since the writes change the club."""
         for door in (self.by_http, self.by_python, self.by_javascript, self.by_command, self.writes):
+            self.http.close()  # The server drops a connection that has been idle for long.
             yield from door()
 
     def token(self, by: str | None) -> str | None:
