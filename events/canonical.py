@@ -27,6 +27,14 @@ def canonical(value: Any, *, is_parsed: bool = False) -> bytes:
     return trimmed(body)
 
 
+def is_spelled(value: Any, body: bytes) -> bool:
+    """Whether these canonical bytes are the value's."""
+    try:
+        return orjson.dumps(value, option=_OPTIONS) == body
+    except orjson.JSONEncodeError:
+        return False
+
+
 def trimmed(dumped: bytes) -> bytes:
     """A tight copy of bytes to be kept: orjson's hold a buffer of up to ten times their length, and 4 KiB at least."""
     return bytes(memoryview(dumped))

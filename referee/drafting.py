@@ -1,7 +1,6 @@
 """Writes the events of one command against a working copy of a match."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -42,14 +41,15 @@ class Sources:
     stand_in_level: Callable[[Match], str] = lambda match: match.terms.game.stand_in_level
     crash: Callable[[Match, Attempt], None] = lambda match, attempt: None
     """It raises where the rules once did, whether or not they have been mended since."""
+    seal: Callable[[Event], Sealed] = Sealed.of
 
 
 class Draft:
     """`match` is the working copy and `events` what has been written. Drop the draft, and nothing has happened."""
 
-    def __init__(self, match: Match, now: int, sources: Sources, *, share_state: bool = False) -> None:
-        """`share_state` spares the copy of the game's state, for a caller that never goes back to `match`."""
-        self._share_state = share_state
+    def __init__(self, match: Match, now: int, sources: Sources, *, in_place: bool = False) -> None:
+        """`in_place` spares the copy, for a caller that never goes back to `match`."""
+        self._in_place = in_place
         self.before = self.match = match
         self.now = max(now, match.at)
         self.sources = sources
@@ -63,15 +63,10 @@ class Draft:
         self.failed: Attempt | None = None
         """Set once a game's rules have raised."""
 
-    @contextmanager
-    def running_rules(self, attempt: Attempt) -> Iterator[None]:
+    def running_rules(self, attempt: Attempt) -> "_RunningRules":
         """Whatever is raised in here is the fault of the game's rules."""
-        try:
-            self.sources.crash(self.match, attempt)
-            yield
-        except Exception:
-            self.failed = attempt
-            raise
+        self.sources.crash(self.match, attempt)
+        return _RunningRules(self, attempt)
 
     def drop_unfinished_event(self) -> None:
         """Rules that raise may leave the working copy half changed."""
@@ -86,8 +81,10 @@ class Draft:
         rule: Callable[[Table[Any]], None] | None = None,
     ) -> None:
         """One event: the referee's effects, then those of a game's rule."""
-        if self.match is self.before:
-            self.match = self.before.copy(share_state=self._share_state)
+        if self._in_place:
+            self.match.memo.clear()
+        elif self.match is self.before:
+            self.match = self.before.copy()
         match = self.match
         match.at = self.now
         event = new_event(match.id, match.head, self.now, self.sources.salt(), event_type, data, seat)
@@ -106,7 +103,7 @@ class Draft:
                 event["draws"] = draws
             if asks := self._new_asks(seat if MATCH_EVENTS[event_type].answers else None):
                 event["asks"] = asks
-        sealed = Sealed.of(event)
+        sealed = self.sources.seal(event)
         close_event(match, event, sealed.hash, sealed.body)
         self.events.append(sealed)
 
@@ -122,6 +119,21 @@ class Draft:
             if number == answered or asked != (prompt and (prompt.turn, prompt.decision, urgency_of(prompt))):
                 asks.append(ask_of(number, prompt))
         return asks
+
+
+@dataclass(slots=True)
+class _RunningRules:
+    """A class, since a generator would cost each action several times as much."""
+
+    draft: Draft
+    attempt: Attempt
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, Exception):
+            self.draft.failed = self.attempt
 
 
 def offered_players(before: Match, after: Match, events: Sequence[Event]) -> list[str]:

@@ -248,10 +248,9 @@ class Match:
     time_paused_by_players: int = 0
     """In agreed pauses that are over."""
 
-    def copy(self, *, share_state: bool = False) -> "Match":
-        state = self.state if share_state else clone(self.state)
+    def copy(self) -> "Match":
         return Match(
-            self.terms, [seat.copy() for seat in self.seats], state, self.status, self.seq, self.hash,
+            self.terms, [seat.copy() for seat in self.seats], clone(self.state), self.status, self.seq, self.hash,
             self.at, self.chance_uses, self.paused_at, self.time_paused, self.outcome, self.ahead,
             signed_at=self.signed_at, timeouts=self.timeouts, looks=self.looks, active_at=self.active_at,
             proposal=self.proposal, pause_is_agreed=self.pause_is_agreed, trail=self.trail,

@@ -135,7 +135,7 @@ class _Rehearsal:
     def _play_on(self, stored: Match) -> None:
         """Under the real referee, with `random` in every seat but those of bots that answer at once."""
         self._playing_on, self._doing = True, "Playing on"
-        draft = Draft(stored.copy(), stored.at, _SOURCES, share_state=True)
+        draft = Draft(stored.copy(), stored.at, _SOURCES, in_place=True)
         for number, seat in enumerate(draft.match.seats):
             if not seat.bot or duties.thinks_long(draft.match, number):
                 seat.bot = "random"

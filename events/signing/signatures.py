@@ -1,6 +1,7 @@
 """Ed25519 keys and signatures, in the text forms that logs use."""
 
 from base64 import b64decode, b64encode
+from functools import lru_cache
 from hashlib import sha256
 
 import nacl.signing
@@ -23,11 +24,16 @@ def is_signed(public_key: str, text: bytes, sig: str) -> bool:
     """
     try:
         raw = b64decode(sig, validate=True)
-        nacl.signing.VerifyKey(b64decode(public_key, validate=True)).verify(text, raw)
+        _verifier(public_key).verify(text, raw)
     except (BadSignatureError, ValueError):
         return False
     # The last letter of base64 has spare bits, which would let one signature be spelled in several ways.
     return b64encode(raw).decode() == sig
+
+
+@lru_cache(256)
+def _verifier(public_key: str) -> nacl.signing.VerifyKey:
+    return nacl.signing.VerifyKey(b64decode(public_key, validate=True))
 
 
 def is_strong_key(public_key: str) -> bool:

@@ -8,10 +8,11 @@ from functools import partial
 from typing import Any, TypeVar
 
 from eonlog.events.records import Event
-from eonlog.games.kit import Answer, IllegalAnswer
+from eonlog.games.kit import Answer
 from eonlog.referee import commands, duties, looks, outages, proposals, rewinds
 from eonlog.referee.drafting import Draft
 from eonlog.referee.match import ProposalKind, Status
+from eonlog.referee.refusals import IllegalAction
 from eonlog.referee.verification.seals import member
 from eonlog.referee.verification.verdict import CheckName, Fault
 
@@ -123,8 +124,8 @@ def presume_consent(draft: Draft, event: Event) -> None:
 
 def act(draft: Draft, event: Event) -> None:
     match, seq, seat = draft.match, event["seq"], _seat(draft, event)
-    place, prompt = match.seats[seat], match.prompt(seat)
-    if place.question is None or prompt is None:
+    place = match.seats[seat]
+    if place.question is None or match.prompt(seat) is None:
         raise Fault(CheckName.ACTIONS, seq, f"Seat {seat} acted without having been asked.")
     holder: Any = "bot" if place.bot else "player"
     if member(event, "data", "by") != holder:
@@ -133,11 +134,10 @@ def act(draft: Draft, event: Event) -> None:
         raise Fault(CheckName.ACTIONS, seq, f"The action answers a prompt that seat {seat} did not have.")
     answer = Answer(_data(event, "action", str), _data(event, "args", dict))
     try:
-        prompt.fit(answer)
-    except IllegalAnswer as illegal:
+        commands.act(draft, seat, place.question.id, answer, holder)
+    except IllegalAction as illegal:
         cause = f"The action was not legal: its `{next(iter(illegal.errors))}` does not fit seat {seat}'s prompt."
         raise Fault(CheckName.ACTIONS, seq, cause) from None
-    commands.act(draft, seat, place.question.id, answer, holder)
 
 
 def _missed_deadline(draft: Draft, event: Event, stated_as: str) -> tuple[int, int]:

@@ -1,15 +1,14 @@
 """Gives the referee each recorded command again, with its recorded time and salts, and compares what it writes."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache
 from typing import Any
 
 import msgspec
 
-from eonlog.events.canonical import canonical
+from eonlog.events.canonical import canonical, is_spelled
 from eonlog.events.records import Event, Record, Sealed
 from eonlog.games.kit import Clock, Game, Pack
 from eonlog.games.registry import Games, UnknownGame
@@ -51,13 +50,58 @@ class _RecordedCrash(Exception):
         self.attempt, self.error = attempt, error
 
 
+class _Recording:
+    """Hands the referee what was recorded, event by event, in place of what it would take from outside."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        self.records = records
+        self.sources = Sources(self._salt, stand_in_level=self._level, crash=self._crash_again, seal=self._seal)
+        self._move_to(0)
+
+    def _move_to(self, index: int) -> None:
+        self.record = self.records[index] if index < len(self.records) else None
+        self.event = self.record.event if self.record else {}
+        """The one that the referee should write next. It is empty past the end of the log."""
+
+    def _salt(self) -> str:
+        salt = self.event.get("salt")
+        return salt if isinstance(salt, str) and _SALT.fullmatch(salt) else "0" * 32
+
+    def _level(self, match: Match) -> str:
+        """Which bot stood in depends on what was installed at the time, so it is the server's word."""
+        levels = (member(self.event, "effects", index, "public", "level") for index in range(2))
+        return next((level for level in levels if isinstance(level, str) and level), "random")
+
+    def _crash_again(self, match: Match, attempt: Attempt) -> None:
+        """If the next event stands in place of this attempt."""
+        event = self.event
+        if attempt.ending in lifecycle.WITHOUT_WINNERS and member(event, "data", "unscored") is True:
+            raise _RecordedCrash(attempt, "")
+        if event.get("type") != "match_paused" or member(event, "data", "held") is not True:
+            return
+        held = member(event, "effects", 0)
+        if member(held, "public", "during") == attempt.event_type:
+            answer = member(held, "secret", "answer") if MATCH_EVENTS[attempt.event_type].answers else None
+            attempt = attempt._replace(answer=answer if isinstance(answer, dict) else None)
+            raise _RecordedCrash(attempt, str(member(held, "secret", "error")))
+
+    def _seal(self, event: Event) -> Sealed:
+        """Bytes that are the record's need not be checked and hashed again."""
+        record = self.record
+        self._move_to(event["seq"])
+        if record and is_spelled(event, record.body):
+            return Sealed(event, record.body, record.hash)
+        return Sealed.of(event)
+
+
 def rerun(records: Sequence[Record], games: Games, pack: dict[str, Any], parent: Match | None) -> Match:
     """The match after these chained records, or the `Fault` of the first that the referee would not have written."""
     match: Match | None = None
-    while match is None or match.seq < len(records):
+    recording = _Recording(records)
+    while match is None or recording.record:
         done = match.seq if match else 0
         try:
-            match = _step(match, records, games, pack, parent)
+            match = _step(match, recording, games, pack, parent)
         except Fault:
             raise
         except Exception as error:  # The file chooses what the rules are given, so they may raise anything.
@@ -66,32 +110,25 @@ def rerun(records: Sequence[Record], games: Games, pack: dict[str, Any], parent:
     return match
 
 
-def _step(
-    match: Match | None, records: Sequence[Record], games: Games, pack: dict[str, Any], parent: Match | None
-) -> Match:
-    done = match.seq if match else 0
-    event = records[done].event
+def _step(match: Match | None, recording: _Recording, games: Games, pack: dict[str, Any], parent: Match | None) -> Match:
+    records, event = recording.records, recording.event
     _check_time(event, match.at if match else 0)
-    salts = (_salt_of(records[index].event) if index < len(records) else "" for index in range(done, 2**53))
-    sources = Sources(
-        salt=salts.__next__, stand_in_level=partial(_recorded_level, event), crash=partial(_crash_again, records)
-    )
     if match is None:
-        draft = _create(event, games, pack, parent, sources)
-        with _holding(draft):
+        draft = _create(event, games, pack, parent, recording.sources)
+        try:
             lifecycle.start_if_full(draft)
+        except _RecordedCrash as crash:
+            holds.hold(draft, crash.attempt, crash.error)
     else:
-        draft = Draft(match, event["at"], sources, share_state=True)
+        draft = Draft(match, event["at"], recording.sources, in_place=True)
         _repeat_command(draft, event)
-    recorded = records[done : done + len(draft.events)]
-    for written, record in zip(draft.events, recorded, strict=False):
-        if written.hash != record.hash:
+    for written in draft.events:
+        if (seq := written.event["seq"]) > len(records):  # A fork's ancestor may stop between the events of one command.
+            terms = draft.match.terms
+            return replay(match_before(records[0].event, terms.game, terms.pack, parent), records)
+        if written.hash != (record := records[seq - 1]).hash:
             raise _difference(written, record.event)
-    if len(recorded) == len(draft.events):
-        return draft.match
-    # A fork's ancestor may stop between the events of one command.
-    terms = draft.match.terms
-    return replay(match_before(records[0].event, terms.game, terms.pack, parent), records)
+    return draft.match
 
 
 def _repeat_command(draft: Draft, event: Event) -> None:
@@ -104,35 +141,14 @@ def _repeat_command(draft: Draft, event: Event) -> None:
     if draft.match.terms.referee >= signed_moves.FIRST_SIGNING_REFEREE:
         draft.authorship = signed_moves.recorded_authorship(event)
     try:
-        with _holding(draft):
+        try:
             _COMMANDS[kind](draft, event)
+        except _RecordedCrash as crash:
+            holds.hold(draft, crash.attempt, crash.error)
     except Refusal:
         draft.events.clear()
     if not draft.events:
         raise Fault(CheckName.ACTIONS, seq, f"`{kind}` was not possible at this point, with the match {status}.")
-
-
-def _crash_again(records: Sequence[Record], match: Match, attempt: Attempt) -> None:
-    """If the next event stands in place of this attempt."""
-    body = records[match.seq].body if match.seq < len(records) else b""
-    if b'"held":true' not in body and b'"unscored":true' not in body:  # Which spares parsing every event again.
-        return
-    event = records[match.seq].event
-    held = member(event, "effects", 0)
-    if attempt.ending in lifecycle.WITHOUT_WINNERS and member(event, "data", "unscored"):
-        raise _RecordedCrash(attempt, "")
-    if event.get("type") == "match_paused" and member(held, "public", "during") == attempt.event_type:
-        answer = member(held, "secret", "answer") if MATCH_EVENTS[attempt.event_type].answers else None
-        attempt = attempt._replace(answer=answer if isinstance(answer, dict) else None)
-        raise _RecordedCrash(attempt, str(member(held, "secret", "error")))
-
-
-@contextmanager
-def _holding(draft: Draft) -> Iterator[None]:
-    try:
-        yield
-    except _RecordedCrash as crash:
-        holds.hold(draft, crash.attempt, crash.error)
 
 
 def _check_time(event: Event, earliest: int) -> None:
@@ -141,17 +157,6 @@ def _check_time(event: Event, earliest: int) -> None:
         raise Fault(CheckName.CLOCKS, event["seq"], "The event's `at` is not a time.")
     if at < earliest:
         raise Fault(CheckName.CLOCKS, event["seq"], f"The event is dated {earliest - at} ms before the one before it.")
-
-
-def _salt_of(event: Event) -> str:
-    salt = event.get("salt")
-    return salt if isinstance(salt, str) and _SALT.fullmatch(salt) else "0" * 32
-
-
-def _recorded_level(event: Event, match: Match) -> str:
-    """Which bot stood in depends on what was installed at the time, so it is the server's word."""
-    levels = (member(event, "effects", index, "public", "level") for index in range(2))
-    return next((level for level in levels if isinstance(level, str) and level), "random")
 
 
 def _create(event: Event, games: Games, pack: dict[str, Any], parent: Match | None, sources: Sources) -> Draft:
@@ -199,7 +204,7 @@ def _new_match(data: dict[str, Any], games: Games, pack: dict[str, Any], parent:
 
 def _playable(game: Game[Any], document: dict[str, Any]) -> Pack[Any]:
     """The game's own checks are what keeps a pack from hanging its rules."""
-    if canonical(document) == canonical(game.standard_pack.document):
+    if is_spelled(document, _bytes_of(game.standard_pack)):
         return game.standard_pack
     pack = Pack(game.pack, document)
     try:
@@ -209,6 +214,11 @@ def _playable(game: Game[Any], document: dict[str, Any]) -> Pack[Any]:
     if cause:
         raise Fault(CheckName.PACK, 1, f"{game.title} cannot be played with this pack: {cause}")
     return pack
+
+
+@lru_cache(64)
+def _bytes_of(pack: Pack[Any]) -> bytes:
+    return canonical(pack.document)
 
 
 def _difference(written: Sealed, recorded: Event) -> Fault:

@@ -69,8 +69,10 @@ class _Examiner:
             return report | {UNCHECKED: (export, proofs)}
         receipts = [receipt for receipt in self.receipts if receipt["match"] == export.match]
         keys = self.trust.keys_for(export)
-        due = self.player_keys.keys() if self.is_only_file else self.player_keys.keys() & players_in(export.records)
-        report[HELD_TO_KEYS] = set(due)
+        due = set(self.player_keys)
+        if due and not self.is_only_file:
+            due &= players_in(export.records)
+        report[HELD_TO_KEYS] = due
         verdict = verification.verify(
             export,
             GAMES_ON_DEMAND,
