@@ -21,6 +21,8 @@ _GAP_SECONDS = 0.00005
 _GAP_FOR_ACTIONS_SECONDS = 0.001
 """After a slice of heavy work, while actions are coming."""
 _ACTIONS_COME_FOR_SECONDS = 0.01
+_QUIET_AFTER_SECONDS = 1.0
+"""A thread that works alone, this long after the last action, leaves no gaps: they would only slow it by a third."""
 SLICES_UNTIL_HEAVY = 400
 _FREE_ITEMS = 4
 
@@ -54,6 +56,7 @@ class Pacer:
         self._clock, self._sleep = clock, sleep
         self._slice = _Slice()
         self._action_at = float("-inf")
+        self._last_thread = 0
         # Apart, so that the loading of an ordinary match does not wait out the gaps of heavy work.
         self._next_free = {False: 0.0, True: 0.0}
 
@@ -73,9 +76,11 @@ class Pacer:
             if is_heavy := work.slices > SLICES_UNTIL_HEAVY:
                 count_as_heavy()
         is_wanted = is_heavy and now - self._action_at < _ACTIONS_COME_FOR_SECONDS
-        start = max(now, self._next_free[is_heavy]) + (_GAP_FOR_ACTIONS_SECONDS if is_wanted else _GAP_SECONDS)
-        self._next_free[is_heavy] = start + _SLICE_SECONDS
-        self._sleep(start - now)
+        thread, self._last_thread = self._last_thread, threading.get_ident()
+        if thread != self._last_thread or now - self._action_at < _QUIET_AFTER_SECONDS:
+            start = max(now, self._next_free[is_heavy]) + (_GAP_FOR_ACTIONS_SECONDS if is_wanted else _GAP_SECONDS)
+            self._next_free[is_heavy] = start + _SLICE_SECONDS
+            self._sleep(start - now)
         self._slice.ends_at = self._clock() + _SLICE_SECONDS
 
 

@@ -1,4 +1,5 @@
 from contextvars import copy_context
+from itertools import cycle
 
 import pytest
 
@@ -40,9 +41,20 @@ def as_request(work, items, each=lambda: None):
 
 
 def test_long_work_runs_in_short_slices_and_mostly_runs(time):
+    pacing.pacer.note_action()
     assert list(pacing.paced(range(5000))) == list(PacedSequence(range(5001))[:-1]) == list(range(5000))
     assert 0 < time.longest_run < 0.0003
     assert time.slept < 0.2 * (time.now - 1)
+
+
+def test_work_leaves_no_gaps_while_it_is_alone_and_no_actions_come(time, monkeypatch):
+    as_request(Work(None), 5000)
+    assert time.slept < 0.0001
+    monkeypatch.setattr(pacing.threading, "get_ident", cycle([1, 2]).__next__)
+    monkeypatch.setattr(pacing, "is_on_loop", lambda: False)
+    as_request(Work(None), 5000)
+    monkeypatch.undo()
+    assert time.slept > 0.005
 
 
 def test_heavy_work_leaves_most_of_the_time_to_actions(time):

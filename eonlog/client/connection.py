@@ -1,6 +1,5 @@
 """Requests and streams that outlast a restart of the service."""
 
-import json
 import math
 import random
 import secrets
@@ -10,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import httpx
+import msgspec
 
 from eonlog.client.errors import ERRORS, PASSING, BadSetting, EonlogError, NotEonlog, RateLimited, Unavailable, log
 
@@ -131,8 +131,8 @@ class Connection:
     def decode(self, content: bytes, *fields: str) -> Any:
         """JSON, which must be an object with these fields if any are named."""
         try:
-            value = json.loads(content)
-        except ValueError:
+            value = msgspec.json.decode(content)
+        except (ValueError, RecursionError):
             raise self.stranger() from None
         if fields and not (isinstance(value, dict) and all(name in value for name in fields)):
             raise self.stranger()
@@ -191,7 +191,7 @@ def parse_frames(chunks: Iterable[bytes]) -> Iterator[tuple[str, bytes, str]]:
 
 def _problem_in(response: httpx.Response) -> dict[str, Any] | None:
     try:
-        problem = json.loads(response.read())
+        problem = msgspec.json.decode(response.read())
     except ValueError:
         return None
     is_ours = isinstance(problem, dict) and all(isinstance(problem.get(name), str) for name in ("code", "detail"))

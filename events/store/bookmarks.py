@@ -62,7 +62,7 @@ class Bookmarks:
                     write_all(self.redis, [("XADD", key, "*", "note", secrets.token_hex(8))], even_if_full=True)
 
     def read(self, spans: Sequence[tuple[int, Bookmark, Bookmark]], most: int) -> list[list[Bookmarked]]:
-        return [[Bookmarked(bookmark_of(each), note_in(each)) for each in page] for page in self.entries(spans, most)]
+        return [list(map(bookmarked, page)) for page in self.entries(spans, most)]
 
     def entries(self, spans: Sequence[tuple[int, Bookmark, Bookmark]], most: int) -> list[list[Entry]]:
         """For each partition and two bookmarks in it, the entries from the first bookmark's own up to the second's."""
@@ -103,6 +103,10 @@ class Bookmarks:
         return [
             note_for_head(name, head, bookmark.id) for name, head in zip(streams, heads, strict=True) if head
         ], bookmark
+
+
+def bookmarked(entry: Entry) -> Bookmarked:
+    return Bookmarked(bookmark_of(entry), note_in(entry))
 
 
 def bookmark_of(entry: Entry) -> Bookmark:

@@ -8,7 +8,7 @@ from typing import Annotated, TypeAlias
 
 import msgspec
 
-from eonlog.games.eons.cubes import ELEMENTS, NO_CUBES, Cubes, Element, Heap, add, tidy
+from eonlog.games.eons.cubes import ELEMENTS, NO_CUBES, Cubes, Element, Heap, add, amounts, tidy
 from eonlog.games.kit import Row, slug
 
 Name: TypeAlias = Annotated[str, msgspec.Meta(min_length=1, max_length=40)]
@@ -169,6 +169,11 @@ class Play:
     @cached_property
     def action(self) -> str:
         return f"play:{self.card.id}:{slug(self.way)}" if self.way else f"play:{self.card.id}"
+
+    @cached_property
+    def label(self) -> str:
+        way = f" ({self.way})" if self.way else ""
+        return f"Play {self.card.name}{way} for {amounts(self.terms.cubes, self.terms.essence)}"
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from eonlog.games.eons import focus
 from eonlog.games.eons.cards import ATTACHMENTS, BODIES, Card, Impact, Kind, Play, Target, Whose
-from eonlog.games.eons.cubes import Heap, amounts, covers, tidy
+from eonlog.games.eons.cubes import Heap, covers, tidy
 from eonlog.games.eons.effects import (
     BodyCreated,
     BodyDestroyed,
@@ -43,12 +43,10 @@ def offer(state: State, seat: int, play: Play) -> Action | None:
     aims = targets(state, seat, play)
     if terms.target is not Target.NONE and not aims:
         return None
-    way = f" ({play.way})" if play.way else ""
-    label = f"Play {play.card.name}{way} for {amounts(terms.cubes, terms.essence)}"
     if terms.every or not aims:
-        return Action(play.action, label)
+        return Action(play.action, play.label)
     labels = {body.id: ("Your " if owner == seat else "A rival's ") + focus.label(body) for owner, body in aims}
-    return Action(play.action, label, [One("target", list(labels), labels)])
+    return Action(play.action, play.label, [One("target", list(labels), labels)])
 
 
 def targets(state: State, seat: int, play: Play) -> list[tuple[int, Body]]:

@@ -136,7 +136,8 @@ def act(draft: Draft, event: Event) -> None:
     try:
         commands.act(draft, seat, place.question.id, answer, holder)
     except IllegalAction as illegal:
-        cause = f"The action was not legal: its `{next(iter(illegal.errors))}` does not fit seat {seat}'s prompt."
+        misfit = next(iter(illegal.errors or ()))
+        cause = f"The action was not legal: its `{misfit}` does not fit seat {seat}'s prompt."
         raise Fault(CheckName.ACTIONS, seq, cause) from None
 
 

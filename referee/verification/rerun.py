@@ -110,7 +110,9 @@ def rerun(records: Sequence[Record], games: Games, pack: dict[str, Any], parent:
     return match
 
 
-def _step(match: Match | None, recording: _Recording, games: Games, pack: dict[str, Any], parent: Match | None) -> Match:
+def _step(
+    match: Match | None, recording: _Recording, games: Games, pack: dict[str, Any], parent: Match | None
+) -> Match:
     records, event = recording.records, recording.event
     _check_time(event, match.at if match else 0)
     if match is None:
@@ -123,7 +125,8 @@ def _step(match: Match | None, recording: _Recording, games: Games, pack: dict[s
         draft = Draft(match, event["at"], recording.sources, in_place=True)
         _repeat_command(draft, event)
     for written in draft.events:
-        if (seq := written.event["seq"]) > len(records):  # A fork's ancestor may stop between the events of one command.
+        seq = written.event["seq"]
+        if seq > len(records):  # A fork's ancestor may stop between the events of one command.
             terms = draft.match.terms
             return replay(match_before(records[0].event, terms.game, terms.pack, parent), records)
         if written.hash != (record := records[seq - 1]).hash:

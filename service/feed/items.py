@@ -1,18 +1,21 @@
 """Turns a note into items. A note is not trusted: items come from the checked log, as a spectator sees it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import orjson
 import structlog
 from redis.exceptions import RedisError
 
-from eonlog.events.records import CorruptLog
+from eonlog.events.records import CorruptLog, Record
 from eonlog.events.redis.redis_keys import is_match
 from eonlog.events.signing.keyring import KeyringError
 from eonlog.events.store.archive import Archive, MissingFile
 from eonlog.events.store.feed import Note
 from eonlog.logs import fault
 from eonlog.loop import on_loop
+from eonlog.pacing import paced
 from eonlog.projections.match_index import MatchIndex
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.matches.history import History
@@ -31,6 +34,16 @@ class Unreadable(Exception):
         self.code = code
 
 
+class OpenMatch(NamedTuple):
+    """What a page keeps of a match for its next notes, since most notes have a single event."""
+
+    history: History
+    seq: int
+    """The position whose seats and timeouts `render` knows."""
+    start_of_item: bytes
+    render: Callable[[Record], bytes]
+
+
 @dataclass(frozen=True)
 class Items:
     matches: Matches
@@ -39,17 +52,17 @@ class Items:
     archive: Archive
     other_logs: OtherLogs
 
-    def of(self, note: Note, after: int, most: int) -> list[tuple[int, bytes]]:
-        """The note's first events after that `seq`, as JSON, each with its own `seq`."""
+    def of(self, note: Note, after: int, most: int, opened: dict[str, OpenMatch]) -> list[tuple[int, bytes]]:
+        """The note's first events after that `seq`, as JSON, each with its own `seq`. `opened` is one page's."""
         try:
             if not is_match(note.stream):
                 return self._of_another_log(note, after, most)
-            history = self._history_with(note)
-            records = history.records[after : min(note.seq, after + most)]
-            match = history.match
-            start = orjson.dumps({"match": match.terms.id, "game": match.terms.game.id})[:-1]
-            events = enumerate(self.renderer.for_the_feed(match, records), after + 1)
-            return [(seq, b'%b,"event":%b}' % (start, event)) for seq, event in events]
+            known = opened.get(note.stream)
+            if known is None or known.seq < note.seq or not _has(known.history, note):
+                known = opened[note.stream] = self._open(note)
+            history, _, start, render = known
+            records = paced(history.records[after : min(note.seq, after + most)])
+            return [(record.seq, b'%b,"event":%b}' % (start, render(record))) for record in records]
         except (RedisError, KeyringError, OSError, Refusal):  # These errors pass, so the reader should ask again.
             raise
         except CorruptLog as error:
@@ -80,13 +93,21 @@ class Items:
             for each in found
         ]
 
+    def _open(self, note: Note) -> OpenMatch:
+        match = (history := self._history_with(note)).match
+        start = orjson.dumps({"match": match.terms.id, "game": match.terms.game.id})[:-1]
+        return OpenMatch(history, match.seq, start, self.renderer.for_the_feed(match))
+
     def _history_with(self, note: Note) -> History:
         """The match, with the note's events.
 
         The process that served an action has them cached, and asks Redis for nothing.
         """
         history = self.matches.cached(note.stream)
-        if history is None or not _has(history, note):
+        if history is None:
+            if history := self.matches.load(note.stream):
+                self.matches.keep(history)
+        elif not _has(history, note):
             history = on_loop(self.matches.current(note.stream))
         if history is None or not _has(history, note):
             raise CorruptLog(note.stream, note.seq, "the log does not have what was appended to it")

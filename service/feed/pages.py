@@ -9,10 +9,10 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from eonlog.events.redis.redis_keys import PARTITIONS, partition_of
-from eonlog.events.store.bookmarks import Bookmark, Bookmarked, BookmarkGone, Bookmarks
+from eonlog.events.store.bookmarks import Bookmark, Bookmarked, BookmarkGone, Bookmarks, bookmarked
 from eonlog.events.store.feed import Note, streams_in
 from eonlog.service.feed.cursor import MOST_REPORTED, Beginning, Cursor, CursorExpired
-from eonlog.service.feed.items import Items, Unreadable
+from eonlog.service.feed.items import Items, OpenMatch, Unreadable
 from eonlog.service.matches.parts import NO_SECRETS, parted
 
 _FIRST_NOTES = 64
@@ -108,6 +108,7 @@ class _Walk:
         self._limit = limit
         self._notes_left = _MOST_NOTES_A_PAGE
         self._unreadable: set[str] = set()
+        self._opened: dict[str, OpenMatch] = {}
         self.cursor = cursor
         self.items: list[bytes] = []
         self.cursors: list[Cursor] = []
@@ -136,8 +137,9 @@ class _Walk:
         behind = [each for each in self.cursor.partitions if bookmarks[each] != ends[each] or each == unfinished]
         behind.sort(key=lambda partition: (partition != unfinished, bookmarks[partition]))
         spans = [(partition, bookmarks[partition], ends[partition]) for partition in behind]
-        batches = self._bookmarks.read(spans, min(self._limit, _FIRST_NOTES) + 1)
-        for partition, (last_read, *entries) in zip(behind, batches, strict=True):
+        batches = self._bookmarks.entries(spans, min(self._limit, _FIRST_NOTES) + 1)
+        for partition, batch in zip(behind, batches, strict=True):
+            last_read, *entries = map(bookmarked, batch)
             if self.cursor.partly:
                 self._follow(partition, last_read, self.cursor.partly[1])
             while not self.is_full and (bookmark := self.cursor.bookmarks[partition]) != ends[partition]:
@@ -180,7 +182,7 @@ class _Walk:
             return []
         digest, reported = crc32(note.stream.encode()), self.cursor.reported
         try:
-            items = self._items.of(note, after, self._limit - len(self.items))
+            items = self._items.of(note, after, self._limit - len(self.items), self._opened)
         except Unreadable as unreadable:
             self._bookmarks.require_lasting(*vouched_by)
             self._unreadable.add(note.stream)

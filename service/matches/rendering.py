@@ -134,15 +134,20 @@ class Renderer:
         roster = _roster_for(self._accounts, match, records)
         return [views.Telling(match, record, roster).to(viewer) for record in paced(records)]
 
-    def for_the_feed(self, match: Match, records: Sequence[Record]) -> list[bytes]:
-        """These events as JSON, as a spectator sees them."""
+    def for_the_feed(self, match: Match) -> Callable[[Record], bytes]:
+        """Renders this match's events as a spectator sees them. It keeps the present names, so use it at once."""
         if len(self._made_ahead) > _MOST_MADE_AHEAD:
             self._made_ahead = {}
         self._to_make_ahead, generation = _MOST_MADE_AHEAD, self._accounts.generation()
-        try:
-            return [self._made_ahead.pop((record.hash, generation)) for record in records]
-        except KeyError:
-            return [orjson.dumps(event) for event in self.events(match, records, PUBLIC)]
+        usual = _roster_for(self._accounts, match, ())
+
+        def render(record: Record) -> bytes:
+            if made := self._made_ahead.pop((record.hash, generation), None):
+                return made
+            roster = _roster_for(self._accounts, match, [record]) if _LEAVING in record.body else usual
+            return orjson.dumps(views.Telling(match, record, roster).to(PUBLIC))
+
+        return render
 
     def _shown(self, match: Match, *, is_news: bool) -> _Shown:
         generation = self._accounts.generation()
