@@ -49,7 +49,7 @@ def assert_shown(page, heading, printed):
     assert set(general(example(page, heading, "text"))) <= set(general(printed)), printed
 
 
-def test_a_server_is_started_checked_backed_up_and_restored(tmp_path):
+def test_a_server_is_started_checked_backed_up_restored_and_moved(tmp_path):
     def step(heading):
         return example("operators.md", heading, "sh")
 
@@ -67,6 +67,19 @@ def test_a_server_is_started_checked_backed_up_and_restored(tmp_path):
     with serving(serve, tmp_path) as url, Client(url, token=token) as ada:
         assert ada.me()["name"] == "Ada"
         assert ada.match(before["id"])["hash"] == before["hash"]
+        operator = typed(step("Make yourself an operator") + "echo $EONLOG_TOKEN", tmp_path).strip()
+        with Client(url, token=operator) as olga:
+            assert olga.me()["name"] == "Olga"
+
+    # A second data folder's private Redis stands for the new one.
+    moving = step("Move to another Redis").replace("$BACKUP", "club-backup")
+    *moving, serve = (
+        moving.replace("--redis $OLD", "--data restored").replace("--redis $NEW", "--data new").splitlines()
+    )
+    typed("\n".join(["mkdir -m 700 new", "cp restored/keyring.json new", *moving]), tmp_path)
+    with serving(serve, tmp_path) as url, Client(url, token=operator) as olga:
+        started = olga.get("/v1/status")["at"]
+        eventually(lambda: ((olga.get("/v1/status")["backup"] or {}).get("at") or "") > started)
 
 
 @pytest.mark.skipif(not (shutil.which("jq") or os.environ.get("CI")), reason="the examples need jq")
