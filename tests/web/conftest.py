@@ -8,18 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.processes import Server
 from tests.web.seeded import Dealer
-from tests.web.visitor import AXE, Visitor
-
-QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
-QUIET += ["--disable-component-update", "--disable-sync"]
-# Each window would start renderers for an address bar that nobody sees, which costs more than most tests do.
-_ADDRESS_BAR = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton"
-_SPARES = "PreloadTopChromeWebUI,SpareRendererForSitePerProcess"
-# The switch replaces Playwright's own, so what that turns off is named again.
-_ONLINE = "AimEnabled,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints"
-_ONLINE += ",PreconnectToSearch"
-_UNSTEADY = "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding"
-QUIET += [f"--disable-features={_ADDRESS_BAR},{_SPARES},{_ONLINE},{_UNSTEADY}"]
+from tests.web.visitor import AXE, QUIET, Visitor
 
 expect.set_options(timeout=60_000)
 

@@ -127,6 +127,10 @@ def test_a_round_calls_from_another_page_and_a_no_show_reads_as_a_win(visit):
     expect(ada.page.locator(".score-sheet header")).to_have_text("Not everyone cameYou win")
     expect(ada.page.locator(".story li").first).to_have_text("The point goes to whoever came.")
     ada.inspect("no-show")
+    ada.page.get_by_role("link", name="Replay").click()
+    ada.press("Last step")
+    expect(ada.page.locator(".replay .score-sheet header")).to_have_text("Not everyone cameYou win")
+    expect(ada.page.locator(".story li").first).to_have_text("The point goes to whoever came.")
     for visitor, name, words in ((ada, "mine", "You won by no-show"), (bo, "finished", "You did not come")):
         visitor.page.goto("/")
         expect(visitor.page.locator(f"[data-list={name}]")).to_contain_text(words)

@@ -14,6 +14,17 @@ AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
 MARKUP = "<img src=x onerror=alert(1)>"
 
+QUIET = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
+QUIET += ["--disable-component-update", "--disable-sync"]
+# Each window would start renderers for an address bar that nobody sees, which costs more than most tests do.
+_ADDRESS_BAR = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton"
+_SPARES = "PreloadTopChromeWebUI,SpareRendererForSitePerProcess"
+# The switch replaces Playwright's own, so what that turns off is named again.
+_ONLINE = "AimEnabled,HttpsUpgrades,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints"
+_ONLINE += ",PreconnectToSearch"
+_UNSTEADY = "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding"
+QUIET += [f"--disable-features={_ADDRESS_BAR},{_SPARES},{_ONLINE},{_UNSTEADY}"]
+
 _MY_TURN_OR_THE_END = ".match[data-prompt], .match[data-status=finished]"
 _CUT_OFF = """() => {
   const cut = [...document.querySelectorAll("main *:not(svg *, .spoken, input, select), dialog *:not(svg *, input)")]
@@ -175,10 +186,11 @@ class Visitor:
         return was_folded
 
     def stop_confirming(self):
-        was_folded = self.open_list()
+        if is_in_menu := self.page.viewport_size == PHONE:
+            self.press("Match menu")
         self.page.get_by_role("switch", name="Confirm every move").click()
-        if was_folded:
-            self.page.click("#all-moves")
+        if is_in_menu:
+            self.press("Match menu")
 
     def answer_in_panel(self, prompt, answer=None):
         """Click this answer, or a random one, into the list of all moves, and send it."""

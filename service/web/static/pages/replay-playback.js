@@ -3,6 +3,7 @@
 import { everyItem, insist, request } from "../shell/api.js";
 import { attempt } from "../shell/frame.js";
 import { linkTo } from "../shell/identity.js";
+import { asWonByNoShow, noShowAt } from "../shell/no-shows.js";
 import { Poll } from "../shell/poll.js";
 import { isOperator } from "../shell/staff.js";
 import { nameOfSeat, retold } from "../table/telling.js";
@@ -53,7 +54,8 @@ export class Playback {
 
   /** Up to the position shown. */
   get events() {
-    return this.#events.get(this.eyes).slice(0, this.#shown.at);
+    const events = this.#events.get(this.eyes).slice(0, this.#shown.at);
+    return this.#table.match.noShow?.winners.length ? events.map(asWonByNoShow) : events;
   }
 
   get query() {
@@ -115,9 +117,10 @@ export class Playback {
       this.#position(query),
       isAnswer(event) ? this.#position({ at: query.at - 1, as: event.data ? event.seat : "public" }) : null,
     ]);
+    const noShow = await noShowAt(match);
     this.#shown = query;
     this.before = before;
-    this.#table.show(match, [event], { canAct: false, isOwnSeat: match.you === this.head.you });
+    this.#table.show({ ...match, noShow }, [event], { canAct: false, isOwnSeat: match.you === this.head.you });
     this.playing &&= query.at < this.head.seq;
     this.changed();
   }

@@ -25,7 +25,11 @@ function asProblem(error) {
   if (!(error instanceof EonlogError)) return error;
   const { code, status, detail } = error;
   if (code === "bad_receipt") {
-    const cause = detail.replace(/^m_\w+/, "This match").replace(/\bm_\w+/g, "this match");
+    const cause = detail
+      .replace(/^m_\w+/, "This match")
+      .replace(/\bm_\w+/g, "this match")
+      .replace(/^Event\b/, "Step")
+      .replace(/\b(?:an )?event\b/, (words) => (words === "event" ? "step" : "a step"));
     return new Problem(status, { code, detail: `${cause} Keep your receipts, which are under “Fair play”.` });
   }
   // The package names the URL where the trouble is in reaching it, which is no help on that URL's own page.

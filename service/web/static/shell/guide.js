@@ -16,7 +16,7 @@ export async function showGuide(game) {
     h(
       "p.aside",
       h("b", "Every move waits for Confirm. You may turn that off, but one that destroys or forfeits something always asks. "),
-      "Whatever has a gold edge can be clicked. “All moves” lists every move, and “Confirm every move” is beside it. ",
+      "Whatever has a gold edge can be clicked. “All moves” lists every move, and “Confirm every move” is beside it, or in the menu on a phone. ",
       ["By keyboard, ", h("kbd", "Tab"), " and ", h("kbd", "Enter"), " pick, "],
       [h("kbd", "Ctrl"), "+", h("kbd", "Enter"), " confirms, and ", h("kbd", "Esc"), " clears."],
     ),

@@ -8,6 +8,7 @@ import { attempt, confirmed } from "../shell/frame.js";
 import { showGuide } from "../shell/guide.js";
 import { showFairPlay } from "./fair-play.js";
 import { looksChip } from "./looks.js";
+import { confirmSwitch } from "./panel.js";
 import { possibleProposals } from "./proposals.js";
 import { seatStrip } from "./surround.js";
 
@@ -30,7 +31,7 @@ export function matchHead(table, live, game, hintButton) {
 }
 
 function closeMenu({ currentTarget: menu, target }) {
-  if (target.closest("button") && menu.matches(":popover-open")) menu.hidePopover();
+  if (target.closest("button:not([role=switch])") && menu.matches(":popover-open")) menu.hidePopover();
 }
 
 function facts(match) {
@@ -44,11 +45,13 @@ function facts(match) {
   ];
 }
 
-function tools({ match, coach }, live, game) {
+function tools(table, live, game) {
+  const { match, coach } = table;
   const tool = (name, words, work) =>
     h("button.button.quiet.small", { key: name, onclick: attempt(work) }, icon(name), h("span", words));
   const mayResign = live.seat && !live.seat.resigned && isInPlay(match);
   return [
+    live.canAct && confirmSwitch(table),
     coach.switch(),
     tool("book", "How to play", () => showGuide(game)),
     tool("proof", "Fair play", () => showFairPlay(match)),

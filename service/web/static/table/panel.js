@@ -31,7 +31,7 @@ export function panel(table) {
       h("div.answer", h("div", { role: "status" }, chosen(table)), choice.displaced ? displacement(choice) : caution(table)),
       confirmation(table),
       listSwitch(table, list),
-      table.mayStopConfirming && confirmSwitch(table),
+      confirmSwitch(table),
     ),
   ];
 }
@@ -57,10 +57,10 @@ function listSwitch(table, { isOpen, show }) {
   return h("button.button.quiet.small", props, icon("list"), h("span", "All moves"));
 }
 
-/** A button, since the click guard keeps a doubled click from those. */
-function confirmSwitch(table) {
+/** A button, since the click guard keeps a doubled click from those. A phone shows it in the match's menu. */
+export function confirmSwitch(table) {
   const props = { role: "switch", "aria-checked": table.confirms, onclick: () => (table.confirms = !table.confirms) };
-  return h("button.confirms", props, "Confirm every move");
+  return table.mayStopConfirming && h("button.confirms", props, "Confirm every move");
 }
 
 function chosen(table) {

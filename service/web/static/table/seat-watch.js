@@ -11,10 +11,10 @@ import { receipts } from "../shell/receipts.js";
 import { keyThatJoined } from "../shell/seating.js";
 import { ownKey } from "../shell/signing.js";
 
-const MOST_NAMED_EVENTS = 5;
+const MOST_NAMED_STEPS = 5;
 
 function listed(seqs) {
-  const named = seqs.slice(-MOST_NAMED_EVENTS).map(String);
+  const named = seqs.slice(-MOST_NAMED_STEPS).map(String);
   const more = seqs.length - named.length;
   return joined(more ? [...named, `${more} earlier`] : named);
 }
@@ -77,7 +77,7 @@ export class SeatWatch {
     }
     if (this.#unsigned.length) {
       return note(
-        `A move of yours is unsigned, as from a device without your signing key: event ${listed(this.#unsigned)}.`,
+        `A move of yours is unsigned, as from a device without your signing key: step ${listed(this.#unsigned)}.`,
         "Bring your key over to that device. If you made no such move, replace your key and keep your receipts.",
         h("a.button.small", { href: "/account" }, "My devices"),
       );
@@ -90,7 +90,7 @@ export class SeatWatch {
     const foreign = seat?.signed_only ? [...this.#foreign, ...this.#unsigned] : this.#foreign;
     if (foreign.length) {
       return [
-        `The log holds a move for your seat that you did not sign: event ${listed(foreign)}.`,
+        `The log holds a move for your seat that you did not sign: step ${listed(foreign)}.`,
         "Unless you made it with your token alone or on another device, someone else has your token, or the server is playing for you. Keep your receipts.",
       ];
     }
