@@ -11,13 +11,12 @@ from os.path import normpath
 from pathlib import Path
 from typing import NamedTuple
 
-from eonlog import service
+from eonlog.service.api.editions import IMPORT, STATIC
 
 FILE_NAME = "eonlog-checker.html"
 
-_STATIC = (Path(service.__file__).parent / "web" / "static").resolve()
+_STATIC = STATIC.resolve()
 _STYLES = ("styles/tokens.css", "styles/base.css", "styles/pieces.css", "styles/pages.css", "checker/page.css")
-_IMPORT = re.compile(r'^import (\{[^}]*\}) from "([^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?\w+\*? (\w+))", re.MULTILINE)
 
 _PAGE = """<!doctype html>
@@ -51,7 +50,7 @@ def checker_file() -> CheckerFile:
     script = "\n".join(["\nconst modules = {};\n", *modules.values()])
     style = "\n".join(["", *((_STATIC / name).read_text("utf-8") for name in _STYLES)])
     policy = (
-        f"default-src 'none'; script-src {_source(script)}; style-src {_source(style)}; img-src data:; "
+        f"default-src 'none'; script-src {policy_source(script)}; style-src {policy_source(style)}; img-src data:; "
         "base-uri 'none'; form-action 'none'"
     )
     return CheckerFile(_PAGE.format(policy=policy, style=style, script=script).encode(), policy)
@@ -61,7 +60,7 @@ def _include(path: Path, modules: dict[str, str]) -> str:
     """Add a module after those that it imports. Gives the expression for its exports."""
     name = f'modules["{path.relative_to(_STATIC)}"]'
     if name not in modules:
-        text = _IMPORT.sub(
+        text = IMPORT.sub(
             lambda found: f"const {found[1]} = {_include(Path(normpath(path.parent / found[2])), modules)};",
             path.read_text("utf-8"),
         )
@@ -70,5 +69,6 @@ def _include(path: Path, modules: dict[str, str]) -> str:
     return name
 
 
-def _source(text: str) -> str:
+def policy_source(text: str) -> str:
+    """How a Content-Security-Policy allows this inline text, and no other."""
     return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"

@@ -1,12 +1,17 @@
 import re
+from base64 import b64encode
 from dataclasses import replace
+from hashlib import sha256
+from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import fakeredis
 import pytest
 
 from eonlog import service
 from eonlog.games.registry import Games, installed_games
+from eonlog.service.api import editions
 from eonlog.service.api.app import App
 from tests.support.tally import TALLY
 from tests.support.world import World
@@ -20,7 +25,7 @@ def http(world):
     return App(world.service).test_client()
 
 
-def test_pages_allow_nothing_inline_and_nothing_from_elsewhere(http):
+def test_pages_allow_no_inline_code_and_nothing_from_elsewhere(http):
     for path in (
         "/",
         "/account",
@@ -34,7 +39,9 @@ def test_pages_allow_nothing_inline_and_nothing_from_elsewhere(http):
         policy = dict(part.strip().split(" ", 1) for part in page.headers["Content-Security-Policy"].split(";"))
         assert (page.status_code, page.mimetype) == (200, "text/html")
         assert policy["default-src"] == policy["frame-ancestors"] == "'none'"
-        assert policy["script-src"] == policy["style-src"] == policy["connect-src"] == "'self'"
+        assert policy["style-src"] == policy["connect-src"] == "'self'"
+        (import_map,) = re.findall(r'<script type="importmap">(.*?)</script>', page.text)
+        assert policy["script-src"] == f"'self' 'sha256-{b64encode(sha256(import_map.encode()).digest()).decode()}'"
 
 
 def test_files_have_their_type_and_are_revalidated(http):
@@ -44,8 +51,41 @@ def test_files_have_their_type_and_are_revalidated(http):
         assert again.status_code == 304
 
 
+def test_a_file_is_kept_for_good_only_under_the_name_of_the_edition_that_it_is_from(tmp_path, monkeypatch):
+    def edition():
+        page = http.get("/")
+        assert page.headers["Cache-Control"] == "no-cache"
+        return re.search(r'src="(/static/v/\w+)/main.js"', page.text)[1]
+
+    def get(base, name="boards/tally/board.js"):
+        with http.get(f"{base}/{name}") as file:
+            return file.text, "immutable" in file.headers["Cache-Control"]
+
+    (board := tmp_path / "board").mkdir()
+    (board / "board.js").write_text("old")
+    http = World(fakeredis.FakeRedis(), tmp_path, games=Games([replace(TALLY, board=board)])).http
+    monkeypatch.setattr(editions, "time", clock := SimpleNamespace(monotonic=lambda: 0))
+    old = edition()
+    assert get(old) == ("old", True)
+    assert [get(old, name)[1] for name in ("eonlog/index.js", "boards.json", "nothing.js")] == [True, True, False]
+
+    (board / "board.js").write_text("newer")
+    assert get(old) == ("newer", False)
+    clock.monotonic = count(1).__next__
+    assert (get(old), get(edition())) == (("newer", False), ("newer", True))
+    (board / "board.js").write_text("old")
+    assert edition() == old
+
+
 def test_what_is_not_there_is_404(http):
-    for path in ("/nowhere", "/static/nothing.js", "/static/../index.html", "/static/boards", "/static/a%00.js"):
+    for path in (
+        "/nowhere",
+        "/static/nothing.js",
+        "/static/../index.html",
+        "/static/boards",
+        "/static/a%00.js",
+        "/static/v/1/../index.html",
+    ):
         assert (http.get(path).status_code, http.get(path).json["code"]) == (404, "not_found")
         page = http.get(path, headers=BROWSER)
         assert (page.status_code, page.mimetype) == (404, "text/html")

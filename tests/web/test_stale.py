@@ -1,5 +1,6 @@
 """A page that stays open follows what it shows, or says that it is out of date."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -80,3 +81,24 @@ def test_a_running_matchs_replay_follows_it_or_says_that_it_cannot(visit, world)
     page.unroute_all()
     players[0].ok("POST", f"/v1/matches/{match_id}/resign")
     expect(count).to_have_text(f"Step 5 of {players[0].match(match_id)['seq']}")
+
+
+@pytest.mark.parametrize("page", ["lobby", "tournaments", "tournament"])
+def test_a_list_that_cannot_be_read_again_says_so_until_it_can(visit, page):
+    ada = visit("Ada")
+    cup = (
+        ada.http.post("/v1/tournaments", json={"title": "Cup", "game": "age-of-eon", "system": "swiss"})
+        .raise_for_status()
+        .json()
+    )
+    ada.page.goto({"lobby": "/", "tournaments": "/tournaments", "tournament": f"/tournaments/{cup['id']}"}[page])
+    note = ada.page.locator(".outdated-page")
+    expect(note).to_be_empty()
+    ada.expected_errors.append("ERR_FAILED")
+    ada.page.route(re.compile("/v1/(matches|tournaments)"), lambda route: route.abort())
+    ada.page.evaluate(RETURN_TO_TAB)
+    expect(note).to_contain_text("This is out of date")
+    ada.inspect(f"{page}-stale")
+    ada.page.unroute_all()
+    ada.page.evaluate(RETURN_TO_TAB)
+    expect(note).to_be_empty()

@@ -118,7 +118,7 @@ class Visitor:
 
     def hide_boards(self):
         """From now on every game looks like one that has no board of its own."""
-        self.page.route("**/static/boards.json", lambda route: route.fulfill(json={}))
+        self.page.route("**/boards.json", lambda route: route.fulfill(json={}))
 
     def press(self, name):
         self.page.get_by_role("button", name=name).last.click()

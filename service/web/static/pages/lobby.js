@@ -12,6 +12,7 @@ import { BY_END, matchesOf, matchRow } from "../shell/match-list.js";
 import { newMatch } from "../shell/new-match.js";
 import { withNoShows } from "../shell/no-shows.js";
 import { onNotices } from "../shell/notices.js";
+import { keepFresh, outdatedPage } from "../shell/poll.js";
 import { signInButton, waysIn } from "../shell/provider.js";
 import { botSettings, botTerms } from "../shell/practice.js";
 import { createAndGo } from "../shell/seating.js";
@@ -28,19 +29,15 @@ const LISTS = {
   finished: ["Lately finished", "No match has finished yet."],
 };
 
-const state = { games: [], lists: {}, waiting: [], limits: {}, wanted: null, ranked: null };
+const state = { games: [], lists: {}, waiting: [], limits: {}, wanted: null, ranked: null, poll: null };
 const rowsOf = (list) => state.limits[list] ?? ROWS;
 
 export async function open() {
   [state.games] = await Promise.all([loadGames(), refresh(), player() || waysIn()]);
   draw();
   onRename(draw);
-  // A fault that will not pass, such as a replaced key, is explained when the page loads.
-  const failed = (problem) => problem.passing || location.reload();
-  const update = () => document.hidden || Promise.all([refresh().then(draw), rank()]).catch(failed);
-  onNotices(update);
-  setInterval(update, REFRESH_MILLISECONDS);
-  document.addEventListener("visibilitychange", update);
+  state.poll = keepFresh(() => Promise.all([refresh(), rank()]), draw, REFRESH_MILLISECONDS);
+  onNotices(() => state.poll.refresh());
   await attempt(() => rank())();
 }
 
@@ -110,6 +107,7 @@ function draw() {
       botSettings(draw),
       h("div.columns", lists),
       rankings(),
+      outdatedPage(state.poll),
     ),
   );
 }

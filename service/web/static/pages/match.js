@@ -178,7 +178,9 @@ class MatchPage {
   #invitation() {
     const { match } = this.table;
     const hasRoom = freeSeats(match).length > 0;
-    if (this.#live.seat) return hasRoom ? "Send the link to your rivals" : "Your rivals' seats are kept for them";
+    const awaited = match.seats.filter((seat) => !seat.player && !seat.bot).map((seat) => `\u2068${seat.reserved_name ?? "a rival"}\u2069`);
+    if (this.#live.seat && hasRoom) return "Send the link to your rivals";
+    if (this.#live.seat) return awaited.length ? `Waiting for ${joined(awaited)} to sit down` : "The table is being laid";
     if (seatKeptForMe(match)) return match.rematch_of ? "You are asked for a rematch" : "A seat is reserved for you";
     return hasRoom ? "There is a seat for you" : "The empty seats are reserved";
   }

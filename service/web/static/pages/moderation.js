@@ -8,9 +8,9 @@ import { attempt, notify, page, setTitle, showOnce } from "../shell/frame.js";
 import { nameInput, staff } from "../shell/identity.js";
 import { ask, asked, findPlayers, gistOf, kindOf, MOST_ROWS } from "../shell/lookup.js";
 import { matchRow } from "../shell/match-list.js";
-import { Poll } from "../shell/poll.js";
+import { outdated, Poll } from "../shell/poll.js";
 import { correctResult, voidResult } from "../shell/ruling.js";
-import { callAsStaff as call, drawDoor, grid, isOperator, withReason, outdated, staffHead } from "../shell/staff.js";
+import { callAsStaff as call, drawDoor, grid, isOperator, withReason, staffHead } from "../shell/staff.js";
 import { stageChip, titleOf } from "../shell/tournaments.js";
 import { loadGames } from "../table/boards.js";
 

@@ -6,8 +6,8 @@ import { zone } from "../kit/pieces.js";
 import { joined, moment, plural, titled } from "../kit/words.js";
 import { attempt } from "../shell/frame.js";
 import { ask, asked, filterSelect, gistOf } from "../shell/lookup.js";
-import { Poll } from "../shell/poll.js";
-import { auditLink, callAsStaff, grid, outdated } from "../shell/staff.js";
+import { outdated, Poll } from "../shell/poll.js";
+import { auditLink, callAsStaff, grid } from "../shell/staff.js";
 import { logLink } from "./operations-damage.js";
 
 const ROWS = 25;

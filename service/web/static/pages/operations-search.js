@@ -7,8 +7,8 @@ import { plural, titled } from "../kit/words.js";
 import { attempt } from "../shell/frame.js";
 import { ask, asked, filterSelect, findPlayers, gistOf, kindOf, MOST_ROWS } from "../shell/lookup.js";
 import { matchRow } from "../shell/match-list.js";
-import { Poll } from "../shell/poll.js";
-import { callAsStaff, outdated } from "../shell/staff.js";
+import { outdated, Poll } from "../shell/poll.js";
+import { callAsStaff } from "../shell/staff.js";
 
 const ROWS = 12;
 const MOST_PLAYERS = 8;

@@ -4,7 +4,8 @@ import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { attempt, copy } from "../shell/frame.js";
 import { newFork, select } from "../shell/new-match.js";
-import { isOperator, outdated } from "../shell/staff.js";
+import { outdated } from "../shell/poll.js";
+import { isOperator } from "../shell/staff.js";
 import { SPEEDS } from "./replay-playback.js";
 
 export function steerByKeys(playback) {

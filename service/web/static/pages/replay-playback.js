@@ -1,6 +1,6 @@
 // Where a replay stands, whose eyes it has, and the requests that move it.
 
-import { everyItem, insist, request } from "../shell/api.js";
+import { insist, request } from "../shell/api.js";
 import { attempt } from "../shell/frame.js";
 import { linkTo } from "../shell/identity.js";
 import { asWonByNoShow, noShowAt } from "../shell/no-shows.js";
@@ -10,6 +10,8 @@ import { nameOfSeat, retold } from "../table/telling.js";
 
 export const SPEEDS = { Slow: 2000, Steady: 900, Fast: 250 };
 const ADDRESS_MILLISECONDS = 350;
+const SPARE_EVENTS = 50;
+const MOST_EVENTS = 1000;
 
 export const isAnswer = ({ type }) => type === "action_taken" || type === "timed_out";
 
@@ -22,6 +24,8 @@ export class Playback {
   playing = false;
   #table;
   #shown = {};
+  /** The step that is likely to be next, which is read while the visitor looks at this one. */
+  #ahead = {};
   #loading = false;
   #events = new Map();
   #nextStep;
@@ -67,10 +71,21 @@ export class Playback {
     return linkTo(this.head, `/replay${this.query}`);
   }
 
-  async start(table, seq, eyes = String(this.head.you ?? (this.head.outcome ? "all" : "public"))) {
+  /** Gives the first position to show, and begins to read it. */
+  async prepare(seq, eyes = String(this.head.you ?? (this.head.outcome ? "all" : "public"))) {
+    const startWithin = async (upTo) => (await this.#eventsFor(eyes, upTo)).find(({ type }) => type === "match_started")?.seq;
+    const first = this.#queryFor(seq || (await startWithin(1)) || (await startWithin(this.head.seq)) || 1, eyes);
+    this.#readAhead(first);
+    return first;
+  }
+
+  #queryFor(seq, eyes) {
+    return { at: Math.min(this.head.seq, Math.max(1, seq)), as: eyes };
+  }
+
+  async start(table, { at, as }) {
     this.#table = table;
-    const begun = (await this.#eventsFor(eyes)).find(({ type }) => type === "match_started")?.seq ?? 1;
-    await this.#go(seq || begun, eyes);
+    await this.#go(at, as);
     if (!this.head.outcome) this.following.refresh();
   }
 
@@ -96,7 +111,7 @@ export class Playback {
 
   /** One position at a time: a dragged slider asks for the newest only. */
   async #go(seq, eyes) {
-    this.wanted = { at: Math.min(this.head.seq, Math.max(1, seq)), as: eyes };
+    this.wanted = this.#queryFor(seq, eyes);
     if (this.#loading) return;
     this.#loading = true;
     try {
@@ -112,31 +127,47 @@ export class Playback {
   }
 
   async #show(query) {
+    const { at, as, reading } = this.#ahead;
+    this.#ahead = {};
+    const { event, match, before } = (at === query.at && as === query.as && (await reading)) || (await this.#read(query));
+    const next = { ...query, at: query.at + (query.at < this.#shown.at ? -1 : 1) };
+    // Only once the match has finished, since an operator's reading of secrets is logged until then.
+    if (this.head.outcome && next.at >= 1 && next.at <= this.head.seq) this.#readAhead(next);
+    this.#shown = query;
+    this.before = before;
+    this.#table.show(match, [event], { canAct: false, isOwnSeat: match.you === this.head.you });
+    this.playing &&= query.at < this.head.seq;
+    this.changed();
+  }
+
+  /** If it fails, the step reads it again, and says why. */
+  #readAhead(query) {
+    this.#ahead = { ...query, reading: this.#read(query).catch(() => null) };
+  }
+
+  async #read(query) {
     const event = (await this.#eventsFor(query.as, query.at))[query.at - 1];
     const [match, before] = await Promise.all([
       this.#position(query),
       isAnswer(event) ? this.#position({ at: query.at - 1, as: event.data ? event.seat : "public" }) : null,
     ]);
-    const noShow = await noShowAt(match);
-    this.#shown = query;
-    this.before = before;
-    this.#table.show({ ...match, noShow }, [event], { canAct: false, isOwnSeat: match.you === this.head.you });
-    this.playing &&= query.at < this.head.seq;
-    this.changed();
+    return { event, match: { ...match, noShow: await noShowAt(match) }, before };
   }
 
   #position(query) {
     return insist("GET", `/v1/matches/${this.head.id}`, { ...this.access, query });
   }
 
-  /** Newer events are read only when one is to be shown, since an operator's reading of secrets is logged. */
-  async #eventsFor(eyes, upTo = 1) {
-    const known = this.#events.get(eyes) ?? [];
-    if (known.length < upTo) {
-      const options = { ...this.access, query: { as: eyes, after: known.length } };
-      const more = await everyItem(`/v1/matches/${this.head.id}/events`, options);
-      this.#events.set(eyes, [...known, ...more.map((event) => retold(event, this.head))]);
+  /** At least up to this one. Later ones wait until they are needed: a match may be long, and a look may be logged. */
+  async #eventsFor(eyes, upTo) {
+    const known = () => this.#events.get(eyes) ?? [];
+    while (known().length < upTo) {
+      const after = known().length;
+      const query = { as: eyes, after, limit: Math.min(upTo - after + SPARE_EVENTS, MOST_EVENTS) };
+      const { items } = await request("GET", `/v1/matches/${this.head.id}/events`, { ...this.access, query });
+      if (!items.length) break;
+      this.#events.set(eyes, known().toSpliced(after, items.length, ...items.map((event) => retold(event, this.head))));
     }
-    return this.#events.get(eyes);
+    return known();
   }
 }

@@ -32,10 +32,14 @@ export async function open(id) {
   if (view && !view.isOpen) return drawDoorOfSecrets(head, view.eyes, asked);
   if (!view && asked.has("as")) notify("The link names a seat that this match does not have.", "bad");
 
-  const [table, game] = await Promise.all([Table.open(head, playback.changed, access), loadGame(head.game)]);
+  const [first, table, game] = await Promise.all([
+    playback.prepare(Number.parseInt(asked.get("at"), 10), view?.eyes),
+    Table.open(head, playback.changed, access),
+    loadGame(head.game),
+  ]);
   const advice = new ReplayAdvice(playback, game);
   setTitle("Replay", game.title);
-  await playback.start(table, Number.parseInt(asked.get("at"), 10), view?.eyes);
+  await playback.start(table, first);
   return steerByKeys(playback);
 }
 

@@ -9,6 +9,7 @@ import { request, serverNow } from "../shell/api.js";
 import { attempt, confirmed, copy, deadEnd, page, setTitle } from "../shell/frame.js";
 import { ensurePlayer, player, staff } from "../shell/identity.js";
 import { clockWords } from "../shell/new-match.js";
+import { keepFresh, outdatedPage } from "../shell/poll.js";
 import { joinAndGo } from "../shell/seating.js";
 import { mayRemove, mayRule, removePlayer, ruleOnTable, rulingsOf } from "../shell/tournament-rulings.js";
 import { enter, formatOf, labelOf, stageChip, titleOf } from "../shell/tournaments.js";
@@ -17,10 +18,12 @@ import { loadGame } from "../table/boards.js";
 const REFRESH_MILLISECONDS = 2000;
 /** Only rulings can still change a finished tournament. */
 const FINISHED_REFRESH_MILLISECONDS = 6000;
+const PLAYERS_SHOWN = 64;
+const TABLES_SHOWN = 32;
 const FIGURE = new Intl.NumberFormat("en-GB", { maximumFractionDigits: 2 });
 
 /** `round` is the one that the visitor chose to see. `match` is that of their own table. */
-const state = { path: null, tournament: null, game: null, round: null, match: null };
+const state = { path: null, tournament: null, game: null, round: null, match: null, poll: null, showsAll: false };
 
 export async function open(id) {
   state.path = `/v1/tournaments/${id}`;
@@ -32,12 +35,8 @@ export async function open(id) {
     return deadEnd("There is no such tournament", "The address may be mistyped.");
   }
   state.game = await loadGame(state.tournament.game);
-  draw();
-  const update = async () => document.hidden || refresh().then(draw, (problem) => problem.passing || location.reload());
-  document.addEventListener("visibilitychange", update);
-  const rest = () => (state.tournament.status === "finished" ? FINISHED_REFRESH_MILLISECONDS : REFRESH_MILLISECONDS);
-  const later = () => setTimeout(() => update().then(later), rest());
-  return later();
+  state.poll = keepFresh(refresh, draw, REFRESH_MILLISECONDS);
+  return draw();
 }
 
 function accept(tournament) {
@@ -73,6 +72,7 @@ const mustSitDown = () => Boolean(myTable()) && state.match?.id === myTable().ma
 
 function draw() {
   const { tournament, game } = state;
+  if (tournament.status === "finished") state.poll.milliseconds = FINISHED_REFRESH_MILLISECONDS;
   setTitle(titleOf(tournament));
   const option = ([name, value]) => {
     const title = game.options.properties[name]?.title ?? titled(name);
@@ -107,8 +107,21 @@ function draw() {
     isStillIn() && calling(),
   );
   const facts = { "data-status": tournament.status, "data-round": tournament.round };
-  render(page, h("div.sheet.cup", facts, head, now, h("div.columns", standings(), pairings()), rulingsOf(tournament)));
+  const lists = h("div.columns", standings(), pairings());
+  render(page, h("div.sheet.cup", facts, head, now, lists, rulingsOf(tournament), outdatedPage(state.poll)));
 }
+
+/** A long list shows its first rows and the visitor's own, until all are asked for. Gives the rows, and the button. */
+function shortened(items, most, noun, isMine, row) {
+  const rows = items.flatMap((item, at) => (state.showsAll || at < most || isMine(item) ? [row(item, at)] : []));
+  const onclick = () => {
+    state.showsAll = true;
+    draw();
+  };
+  return [rows, rows.length < items.length && h("button.button.quiet.small", { onclick }, `Show all ${items.length} ${noun}`)];
+}
+
+const playerRows = (all, row) => shortened(all, PLAYERS_SHOWN, "players", (each) => isMe(each.player.id), row);
 
 const isStillIn = () => state.tournament.status !== "finished" && myStanding()?.withdrawn === false;
 
@@ -213,8 +226,8 @@ function standings() {
   const { standings: all, rounds } = state.tournament;
   if (!rounds.length) {
     const noteOf = (each) => (each.disqualified ? h("span.hint", "disqualified") : removeButton(each));
-    const entrants = all.map((each) => h("li.line", { key: each.player.id }, person(each.player), noteOf(each)));
-    return zone("Players", all.length ? h("ul.cup-players", entrants) : h("p.empty", "Nobody has entered yet."));
+    const [entrants, more] = playerRows(all, (each) => h("li.line", { key: each.player.id }, person(each.player), noteOf(each)));
+    return zone("Players", all.length ? h("ul.cup-players", entrants) : h("p.empty", "Nobody has entered yet."), more);
   }
   const row = ({ rank, player: who, points, tiebreaks, withdrawn, disqualified }) =>
     h(
@@ -237,9 +250,11 @@ function standings() {
     h("th", "Player"),
     ["Points", "Buchholz", "S-B"].map((words) => h("th.figure", words)),
   );
+  const [rows, more] = playerRows(all, row);
   return zone(
     "Standings",
-    h("table.ledger.cup-players", h("thead", headings), h("tbody", all.map(row))),
+    h("table.ledger.cup-players", h("thead", headings), h("tbody", rows)),
+    more,
     h(
       "p.aside",
       "A win or a bye is 1 point, and a draw splits it. Ties are broken by Buchholz, the sum of the opponents' points, and then by Sonneborn-Berger (S-B), which weights that by the points taken from them.",
@@ -292,9 +307,11 @@ function pairings() {
       h("span.hint", "Bye"),
       h("ul.cup-players", seat(id, 1, true)),
     );
+  const [tables, more] = shortened(shown.tables, TABLES_SHOWN, "tables", ({ players }) => players.some(isMe), table);
   return zone(
     "Pairings",
     h("div.row", rounds.map(tab)),
-    h("ul.cup-tables", shown.tables.map(table), shown.byes.map(bye)),
+    h("ul.cup-tables", tables, shown.byes.map(bye)),
+    more,
   );
 }

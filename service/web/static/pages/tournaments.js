@@ -7,6 +7,7 @@ import { ago, titled } from "../kit/words.js";
 import { request } from "../shell/api.js";
 import { attempt, page, setTitle } from "../shell/frame.js";
 import { player } from "../shell/identity.js";
+import { keepFresh, outdatedPage } from "../shell/poll.js";
 import { formatOf, newTournament, stageChip, titleOf } from "../shell/tournaments.js";
 import { loadGames } from "../table/boards.js";
 
@@ -14,7 +15,7 @@ const REFRESH_MILLISECONDS = 8000;
 const ROWS = 12;
 const MOST_ROWS = 1000;
 
-const state = { games: [], lists: [] };
+const state = { games: [], lists: [], poll: null };
 
 export async function open() {
   setTitle("Tournaments");
@@ -26,9 +27,7 @@ export async function open() {
   ].filter(Boolean);
   [state.games] = await Promise.all([loadGames(), refresh()]);
   draw();
-  // A fault that will not pass is explained when the page loads.
-  const update = () => document.hidden || refresh().then(draw, (problem) => problem.passing || location.reload());
-  setInterval(update, REFRESH_MILLISECONDS);
+  state.poll = keepFresh(refresh, draw, REFRESH_MILLISECONDS);
 }
 
 const read = async (list) =>
@@ -42,7 +41,8 @@ function draw() {
     icon("plus"),
     "New tournament",
   );
-  render(page, h("div.sheet", h("div.sheet-head", h("h1", "Tournaments"), create), state.lists.map(section)));
+  const head = h("div.sheet-head", h("h1", "Tournaments"), create);
+  render(page, h("div.sheet", head, state.lists.map(section), outdatedPage(state.poll)));
 }
 
 function section(list) {

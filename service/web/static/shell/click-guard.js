@@ -53,9 +53,11 @@ export function hold(controls = document.querySelectorAll(CONTROLS)) {
 
 /** The pointer passes through a settling control, so the event's own target is whatever lies under it. */
 function isOnSettling({ clientX, clientY }) {
-  root.classList.add("probing");
+  const settling = document.querySelectorAll("[data-settling]");
+  if (!settling.length) return false;
+  for (const control of settling) control.dataset.settling = "probed";
   const aimedAt = document.elementFromPoint(clientX, clientY);
-  root.classList.remove("probing");
+  for (const control of settling) control.dataset.settling = "";
   return Boolean(aimedAt?.closest("[data-settling]"));
 }
 

@@ -7,6 +7,7 @@ import { hold } from "./click-guard.js";
 import { kept, keptInTab } from "./storage.js";
 
 const NOTICE_MILLISECONDS = 6000;
+const LOGO = new URL("../logo.svg", import.meta.url).pathname;
 let noticeTimer;
 let inMasthead = null;
 const title = { parts: [], lead: null };
@@ -32,7 +33,7 @@ export function drawMasthead() {
   const link = (href, ...words) => h("a", { href, "aria-current": location.pathname === href ? "page" : null }, words);
   render(
     document.getElementById("masthead"),
-    h("a.brand", { href: "/" }, h("img", { src: "/static/logo.svg", alt: "", width: 30, height: 30 }), "Eonlog"),
+    h("a.brand", { href: "/" }, h("img", { src: LOGO, alt: "", width: 30, height: 30 }), "Eonlog"),
     h(
       "nav",
       { "aria-label": "Site" },
@@ -160,7 +161,7 @@ export function deadEnd(title, explanation, way = h("a.button.primary", { href: 
     page,
     h(
       "div.empty-page",
-      h("img", { src: "/static/logo.svg", alt: "", width: 72 }),
+      h("img", { src: LOGO, alt: "", width: 72 }),
       h("h1", title),
       h("p", explanation),
       way,

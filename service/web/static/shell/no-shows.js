@@ -5,12 +5,19 @@ import { Problem, request } from "./api.js";
 
 /** By match. Null where it was cancelled for some other cause. */
 const known = new Map();
+/** By tournament, so that a list with many of its tables reads it once. */
+const reading = new Map();
 
 export const mayBeNoShow = ({ tournament, outcome, seats }) =>
   Boolean(tournament) && outcome?.reason === "cancelled" && seats.some((seat) => !seat.player);
 
+function read(id) {
+  if (!reading.has(id)) reading.set(id, request("GET", `/v1/tournaments/${id}`).finally(() => reading.delete(id)));
+  return reading.get(id);
+}
+
 async function lookUp({ id, tournament, seats }) {
-  const { rounds, status } = await request("GET", `/v1/tournaments/${tournament}`);
+  const { rounds, status } = await read(tournament);
   const tables = rounds.flatMap((round) => round.tables);
   const table = tables.find(({ match }) => match === id);
   if (tables.some(({ replaced }) => replaced?.some(({ match }) => match === id))) {

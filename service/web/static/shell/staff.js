@@ -1,7 +1,6 @@
 // What the pages of operators and auditors share.
 
 import { h, render } from "../kit/dom.js";
-import { icon } from "../kit/icons.js";
 import { zone } from "../kit/pieces.js";
 import { titled } from "../kit/words.js";
 import { Problem, request } from "./api.js";
@@ -105,12 +104,6 @@ export const facts = (pairs) =>
     "dl.facts",
     pairs.filter(([, value]) => value).map(([name, value]) => [h("dt", name), h("dd", value)]),
   );
-
-/** Says so while a poll's reads fail, or are overdue. */
-export function outdated({ problem, value, staleSince }) {
-  if (problem) return h("p.offline", icon("warning"), value && "This is out of date. ", problem.message);
-  return staleSince && h("p.key-note.stale", `This may be out of date. It was read at ${staleSince.toLocaleTimeString()}.`);
-}
 
 /** Asks for the reason, and any other `fields`, and sends them. Gives the reply, or null. */
 export function withReason(title, about, verb, send, { fields, isPublic = false, hint } = {}) {

@@ -4,28 +4,26 @@ import { everyItem, request } from "../shell/api.js";
 
 let listing;
 
+/** In this page's edition, so that the browser keeps it. */
+const addressOf = (file) => new URL(`../${file}`, import.meta.url).pathname;
+const addLink = (props) => document.head.append(Object.assign(document.createElement("link"), props));
+
 async function filesOf(game) {
-  listing ??= request("GET", "/static/boards.json", { token: null });
+  listing ??= request("GET", addressOf("boards.json"), { token: null });
   const boards = await listing;
   return Object.hasOwn(boards, game) ? boards[game] : [];
 }
 
 function loadStyles(href) {
-  return new Promise((done) => {
-    const link = Object.assign(document.createElement("link"), {
-      rel: "stylesheet",
-      href,
-      onload: done,
-      onerror: done,
-    });
-    document.head.append(link);
-  });
+  return new Promise((done) => addLink({ rel: "stylesheet", href, onload: done, onerror: done }));
 }
 
 export async function loadBoard(game) {
   const files = await filesOf(game);
   if (!files.includes("board.js")) return import("./plain-board.js");
-  const styled = files.includes("board.css") && loadStyles(`/static/boards/${game}/board.css`);
+  const styled = files.includes("board.css") && loadStyles(addressOf(`boards/${game}/board.css`));
+  // All at once, or the browser would find them one import after another.
+  for (const file of files) if (file.endsWith(".js")) addLink({ rel: "modulepreload", href: addressOf(`boards/${game}/${file}`) });
   const own = import(`../boards/${game}/board.js`).catch((error) => {
     reportError(error);
     return import("./plain-board.js");
@@ -41,7 +39,7 @@ export async function loadTeaching(game, name) {
 
 async function withCover(game) {
   const hasOwn = (await filesOf(game.id)).includes("cover.svg");
-  return { ...game, cover: hasOwn ? `/static/boards/${game.id}/cover.svg` : "/static/cover.svg" };
+  return { ...game, cover: addressOf(hasOwn ? `boards/${game.id}/cover.svg` : "cover.svg") };
 }
 
 /** The game, with the address of its picture as `cover`. */

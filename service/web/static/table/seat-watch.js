@@ -16,7 +16,7 @@ const MOST_NAMED_STEPS = 5;
 function listed(seqs) {
   const named = seqs.slice(-MOST_NAMED_STEPS).map(String);
   const more = seqs.length - named.length;
-  return joined(more ? [...named, `${more} earlier`] : named);
+  return `${seqs.length > 1 ? "steps" : "step"} ${joined(more ? [...named, `${more} earlier`] : named)}`;
 }
 
 export class SeatWatch {
@@ -77,7 +77,7 @@ export class SeatWatch {
     }
     if (this.#unsigned.length) {
       return note(
-        `A move of yours is unsigned, as from a device without your signing key: step ${listed(this.#unsigned)}.`,
+        `A move of yours is unsigned, as from a device without your signing key: ${listed(this.#unsigned)}.`,
         "Bring your key over to that device. If you made no such move, replace your key and keep your receipts.",
         h("a.button.small", { href: "/account" }, "My devices"),
       );
@@ -90,7 +90,7 @@ export class SeatWatch {
     const foreign = seat?.signed_only ? [...this.#foreign, ...this.#unsigned] : this.#foreign;
     if (foreign.length) {
       return [
-        `The log holds a move for your seat that you did not sign: step ${listed(foreign)}.`,
+        `The log holds a move for your seat that you did not sign: ${listed(foreign)}.`,
         "Unless you made it with your token alone or on another device, someone else has your token, or the server is playing for you. Keep your receipts.",
       ];
     }
