@@ -16,6 +16,7 @@ from benchmarks import (
     latency,
     long_commands,
     one_caller,
+    pages,
     reading,
     rehearsing,
     releases,
@@ -67,6 +68,9 @@ MEASURES = {
     "feed-memory": feed.memory,
     "pairing": tournaments.pairing,
     "winners": tournaments.winners,
+    "page-loads": pages.loads_on_a_slow_phone,
+    "page-sizes": pages.loads_at_full_speed,
+    "page-taps": pages.taps_on_a_slow_phone,
     "memory": throughput.memory_over_time,
 }
 
