@@ -34,6 +34,8 @@ class AnyBot:
         except TypeError:
             raise TypeError(f"A bot takes (view, prompt) or (sight, random), not {signature}.") from None
         first, *others = signature.parameters.values()
+        if [each.name for each in (first, *others)] == ["prompt", "random"]:
+            raise TypeError("That function takes a prompt alone. Wrap it: lambda view, prompt: function(prompt).")
         takes_view = self._takes_match or first.name == "view" or any(each.name == "prompt" for each in others)
         self.takes_sight = not takes_view and (
             first.name == "sight"

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from eonlog.client import Client, IllegalAction
+from eonlog.client import Client, IllegalAction, random_answer
 from eonlog.client.bots import AnyBot
 from eonlog.client.sights import Sights
 from eonlog.games import kit
@@ -60,6 +60,7 @@ def test_a_bots_form_is_told_by_its_signature(bot, takes_sight):
         (lambda v, p: v["hand"].best, AttributeError, "'list' object has no attribute 'best'"),
         (lambda view, prompt: 7, IllegalAction, "not 7"),
         (lambda view: None, TypeError, r"not \(view\)"),
+        (random_answer, TypeError, "takes a prompt alone"),
     ],
 )
 def test_a_bots_own_mistake_is_not_taken_for_the_other_form(bot, error, cause):
