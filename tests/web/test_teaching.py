@@ -98,7 +98,7 @@ def test_hints_follow_the_first_prompts_and_can_be_turned_off_and_on(visit):
     expect(title).to_have_text("Fight for the Lands")
     ada.inspect("teaching")
 
-    ada.press("Next hint")
+    ada.press("Next tip")
     page.reload()
     expect(title).to_have_text("Match the symbol")
     ada.press("Stop teaching")

@@ -73,11 +73,11 @@ export class Coach {
     const button = (words, onclick) => h("button.coach-button", { onclick }, words);
     return h(
       "div.coach",
-      { role: "note", "aria-label": "Hint" },
+      { role: "note", "aria-label": "Tip" },
       h("p", h("b", hint.title), ". ", table.explain(text)),
       h(
         "div.coach-buttons",
-        button(hasNext ? "Next hint" : "Got it", dismiss),
+        button(hasNext ? "Next tip" : "Got it", dismiss),
         hint.shows && button("Show me", () => pointAt(document.querySelector(".board").querySelector(hint.shows))),
         button("Stop teaching", this.#toggle),
       ),
