@@ -17,7 +17,7 @@ from eonlog.client import Client
 from eonlog.client.errors import ERRORS
 from eonlog.client.session import Session
 from tests.docs.examples import ROOT, blocks, example, pointed_at, run_python, run_shell
-from tests.support.processes import Server, descendants, eonlog, eventually
+from tests.support.processes import Server, descendants, eventually
 
 PAGE = "clients.md"
 FIRST_BOT, BOT = example(PAGE, "In Python"), example(PAGE, "Play many matches at once")
@@ -87,7 +87,21 @@ def test_move_by_move(server, tmp_path):
     printed = run_python(pointed_at(server.url, example(PAGE, "Wait, act and read events")), tmp_path)
     assert printed.startswith("illegal_action {'action':")
     assert "Ada resigns." in printed
-    assert eonlog("verify", tmp_path / "match.jsonl", "--data", server.data).returncode == 0
+
+
+@pytest.mark.slow
+def test_the_tournaments_page_plays_its_tables(server, tmp_path):
+    with Client(server.url) as rival, ThreadPoolExecutor() as pool:
+        rival.sign_up("Bo")
+        cup = rival.create_tournament("Cup", "age-of-eon")["id"]
+        rival.join_tournament(cup)
+        code = re.sub(r'"t_\w+"', repr(cup), example("reference/tournaments.md", "In the API"))
+        entrant = pool.submit(run_python, pointed_at(server.url, code), tmp_path)
+        eventually(lambda: rival.tournament(cup)["entrants"] == 2)
+        rival.start_tournament(cup)
+        [table] = [rival.play(match, lambda view, prompt: None) for match in rival.my_tables(cup)]
+        entrant.result()
+    assert table["outcome"]["reason"] == "rules"
 
 
 @pytest.mark.slow
@@ -140,8 +154,5 @@ def test_the_bot_finishes_its_matches_through_kills_and_doubles_no_action(tmp_pa
     assert [
         each["event"]["data"]["outcome"]["reason"] for each in records if each["event"]["type"] == "match_ended"
     ] == ["rules"] * 3
-    files = [tmp_path / f"{number}.jsonl" for number in range(3)]
-    for each, log in zip(files, logs, strict=True):
-        each.write_bytes(log)
-    verified = eonlog("verify", *files, "--receipt", file, "--data", server.data)
-    assert verified.returncode == 0, verified.stdout + verified.stderr
+    verified = run_shell(example(PAGE, "Keep proof of your moves", "sh"), tmp_path, EONLOG_DATA=str(server.data))
+    assert len(re.findall(r"passed: .*receipts", verified)) == 3

@@ -64,8 +64,9 @@ def test_the_node_bot_plays_a_signed_match_through_cuts(project, server):
     with cutting_relay(server.port) as (url, seen):
         (project / "bot.mjs").write_text(quick_start("In JavaScript", "js", url))
         run("node", "bot.mjs", cwd=project)
-    assert_signed_through_cuts(server, read_export((project / "match.jsonl").read_bytes()).match, seen)
-    checked = server.run("verify", project / "match.jsonl", "--receipt", project / "receipts.jsonl")
+    [log] = project.glob("m_*.jsonl")
+    assert_signed_through_cuts(server, read_export(log.read_bytes()).match, seen)
+    checked = server.run("verify", log, "--receipt", project / "receipts.jsonl")
     assert checked.returncode == 0, checked.stdout + checked.stderr
 
 
