@@ -12,7 +12,7 @@ export const hints = [
   {
     title: "An offer for you",
     on: ["accept", "decline"],
-    text: "Compare what you give with what you get, then Accept, Decline or Counter. If you may choose what to pay with, pick it in your hand. An Advance marked new is one in which you have no level yet.",
+    text: "Compare the two sides, then Accept, Decline or Counter. If you may choose what to pay with, pick it in your hand. An Advance marked new is one you have no level in.",
     shows: ".offer.incoming",
   },
   {
