@@ -149,8 +149,12 @@ class Standings:
             before = place_of(page[-1])
 
     def details(self, tournament_id: str) -> Row | None:
-        row = self._redis.hget(_DETAILS, tournament_id)
+        row = self.details_as_json(tournament_id)
         return orjson.loads(row) if row else None
+
+    def details_as_json(self, tournament_id: str) -> bytes | None:
+        row: bytes | None = self._redis.hget(_DETAILS, tournament_id)
+        return row
 
     def search(self, account: str | None, stages: Sequence[str], before: str | None, most: int) -> list[Row]:
         """Summaries, newest first."""

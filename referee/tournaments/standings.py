@@ -9,7 +9,7 @@ from typing import Any
 
 from eonlog.referee.tournaments.berger import by_lot, fixtures
 from eonlog.referee.tournaments.state import Result, System, Tournament
-from eonlog.referee.tournaments.tiebreaks import Cell, CrossTable, tiebreaks_of, total
+from eonlog.referee.tournaments.tiebreaks import Cell, CrossTable, in_one_unit, tiebreaks_of, total
 
 
 @dataclass
@@ -50,17 +50,16 @@ def standings_of(tournament: Tournament) -> list[Standing]:
         rows = _round_robin(tournament, left_out)
         tiebreaks = tiebreaks_of(rows, after_leaving=Fraction())
 
-    def merit(standing: Standing) -> tuple[bool, tuple[Fraction, ...]]:
-        return standing.player not in left_out, standing.figures
-
     disqualified = tournament.disqualified  # They still count in the others' figures, who did nothing wrong.
     standings = [
         Standing(player, total(row), *tiebreaks[player]) for player, row in rows.items() if player not in disqualified
     ]
-    standings.sort(key=merit, reverse=True)
+    columns = [in_one_unit(column)[1] for column in zip(*(each.figures for each in standings), strict=True)]
+    merit = {x.player: (x.player not in left_out, *figures) for x, *figures in zip(standings, *columns, strict=True)}
+    standings.sort(key=lambda standing: merit[standing.player], reverse=True)
     for place, standing in enumerate(standings):
         above = standings[place - 1]
-        standing.rank = above.rank if place and merit(above) == merit(standing) else place + 1
+        standing.rank = above.rank if place and merit[above.player] == merit[standing.player] else place + 1
     return standings + [Standing(player, Fraction()) for player in disqualified]
 
 

@@ -259,8 +259,8 @@ class Tournament:
         require(all(len(table.players) in sizes for table in tables), "A table is too small or too large.")
         matches = [table.match for table in (*self.deals, *tables)]
         require(len(set(matches)) == len(matches), "One match stands for two tables.")
+        self.deal_numbers.update(player for table in tables for player in table.players)
         for table in tables:
-            self.deal_numbers.update(table.players)
             table.deal_numbers = {player: self.deal_numbers[player] for player in table.players}
         self.rounds.append(paired)
 
@@ -275,9 +275,9 @@ class Tournament:
         self.rounds[-1].check_in_until = event["at"] + 1000 * self.terms.check_in_seconds
 
     def decide(self, event: Event) -> None:
-        result = msgspec.convert(event["data"], Result)
-        table = next((table for table in self.undecided if table.match == event["data"]["match"]), None)
-        if table is None or self.stage is not Stage.RUNNING or self.is_making_tables:
+        result, match = msgspec.convert(event["data"], Result), event["data"]["match"]
+        table = next((table for each in self.rounds[-1:] for table in each.tables if table.match == match), None)
+        if table is None or table.result or self.stage is not Stage.RUNNING or self.is_making_tables:
             raise OutOfOrder("No table of this round waits for that result.")
         require({*result.winners, *result.absent} <= {*table.players}, "The result names someone of another table.")
         table.result, table.decided_at = result, event["seq"]

@@ -1,6 +1,7 @@
 """Players, operators and auditors. Names live here and never in a log, so they can be erased."""
 
 import secrets
+import unicodedata
 from base64 import urlsafe_b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -16,8 +17,10 @@ from eonlog.events.records import Event
 from eonlog.events.redis.connection import Command, Redis, write_all, write_if
 from eonlog.events.redis.redis_keys import ACCOUNTS, ACCOUNTS_CHANNEL, TABLES
 from eonlog.events.store.operators_log import Act
+from eonlog.pacing import paced
 from eonlog.referee.refusals import Forbidden, NotFound, Unauthenticated
 from eonlog.service.accounts.identities import Identity, indexing
+from eonlog.service.accounts.parsed_tables import ParsedTable
 from eonlog.service.accounts.revocations import REVOCATIONS, Access, Revocation, Revocations
 from eonlog.service.accounts.token_uses import ACCOUNT_TOKENS, TOKEN_USES, TokenUses, Use, hash_of
 from eonlog.service.acts import Acts, order_of
@@ -166,6 +169,7 @@ class Accounts:
         self.uses = TokenUses(redis, now)
         self._by_token: dict[str, Account] = {}
         self._by_id: dict[str, Account | None] = {}
+        self._players = ParsedTable(redis, ACCOUNT_RECORDS, self._read_players)
         self._generation = 0
         self._checked_at = 0
         self._is_checking = False
@@ -283,6 +287,15 @@ class Accounts:
     def of_role(self, role: Role) -> Iterator[Account]:
         for _, row in self._redis.hscan_iter(ACCOUNT_RECORDS, match=f"{role[0]}_*", count=1000):
             yield msgspec.json.decode(row, type=Account)
+
+    def find_players(self, name: str) -> list[Account]:
+        """The players with that id, or with that text in their name in any case. Newest first."""
+        wanted = _folded(name)
+        return [each for folded, each in self._players.current() if wanted in folded or each.id == wanted]
+
+    def _read_players(self) -> list[tuple[str, Account]]:
+        found = {each.id: (_folded(each.name), each) for each in paced(self.of_role(Role.PLAYER))}
+        return sorted(found.values(), key=lambda each: (each[1].created_at, each[1].id), reverse=True)
 
     def add_token(
         self, account_id: str, check: Callable[[Account], object] | None = None
@@ -467,6 +480,10 @@ def _only_gains_a_token(before: Account, after: Account | None) -> bool:
         and before != after
         and before == replace(after, other_token_hashes=after.other_token_hashes[:-1])
     )
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().strip()
 
 
 def _row_of(account: Account) -> bytes:

@@ -64,7 +64,9 @@ def worth_compressing(request: Request, body: bytes) -> Parted | None:
 
 
 def gzipped(body: Parted) -> bytes:
-    return _HEADER + _deflated((), body.parts) + _trailer(zlib_ng.crc32(body), len(body))
+    if body.gzipped is None:
+        body.gzipped = _HEADER + _deflated((), body.parts) + _trailer(zlib_ng.crc32(body), len(body))
+    return body.gzipped
 
 
 @lru_cache(_FILES_KEPT)

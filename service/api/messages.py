@@ -1,12 +1,13 @@
 """A request and a reply, in the one form that routes know, whichever server carries them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
 
 import orjson
 
+from eonlog.pacing import paced
 from eonlog.service.live.waiting import Stream
 from eonlog.service.matches.access import Caller, Unauthenticated
 from eonlog.service.matches.parts import NO_SECRETS, Part, parted, parts_of
@@ -99,10 +100,10 @@ def page(items: list[Any], cursor: str | None = None) -> Reply:
     return reply({"items": items, "next": cursor})
 
 
-def page_of(items: list[Any], limit: int, cursor: int) -> Reply:
-    """A page of a short list that is held whole. The cursor is an offset."""
+def page_of(items: list[Any], limit: int, cursor: int, describe: Callable[[Any], Any] = lambda item: item) -> Reply:
+    """A page of a list that is held whole. The cursor is an offset."""
     end = cursor + limit
-    return page(items[cursor:end], str(end) if end < len(items) else None)
+    return page([*map(describe, paced(items[cursor:end]))], str(end) if end < len(items) else None)
 
 
 def event_stream(stream: Stream) -> Reply:

@@ -127,7 +127,7 @@ class PlayerExport:
 
         def standing_in(tournament_id: str) -> dict[str, Any] | None:
             return next(
-                (row for row in queries.find(tournament_id)["standings"] if row["player"]["id"] == player), None
+                (row for row in queries.find(tournament_id).row["standings"] if row["player"]["id"] == player), None
             )
 
         found = queries.search(limit=MOST_OPENED, cursor=place, player=player)

@@ -19,6 +19,8 @@ class Parted(bytes):
     """Bytes with their parts. Turning them into plain bytes loses the parts, and so they are sent uncompressed."""
 
     parts: tuple[Part, ...]
+    gzipped: bytes | None = None
+    """Once it has been compressed, for a body that is sent many times."""
 
 
 def parted(*parts: Part) -> Parted:

@@ -1,7 +1,7 @@
 """What callers can read of matches."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -12,8 +12,9 @@ from eonlog.events.ledger.entries import Ledger
 from eonlog.events.store.streams import Store
 from eonlog.games.kit import Game
 from eonlog.games.registry import Games, UnknownGame
-from eonlog.loop import in_thread, on_loop
+from eonlog.loop import each_of, in_thread, on_loop
 from eonlog.pacing import paced
+from eonlog.parallel import in_batches
 from eonlog.projections.follower import Follower
 from eonlog.projections.match_index import MatchIndex, Search, Summary, accounts_in, place_at
 from eonlog.projections.matches import views
@@ -31,6 +32,8 @@ from eonlog.service.matches.titles import Titles, reason_key
 from eonlog.service.matches.writer import no_such_match
 
 UNFINISHED = (Status.OPEN, Status.RUNNING, Status.PAUSED)
+
+_READ_AT_ONCE = 32
 
 _Span: TypeAlias = tuple[datetime | None, datetime | None]
 
@@ -58,6 +61,15 @@ class Queries:
             raise no_such_match()
         caller.require_sight(history.match)
         return history
+
+    def all_readable(self, match_ids: Iterable[str]) -> Iterator[Match]:
+        """Several to a round trip. One that cannot be read is left out, and unlike in a projection is not logged."""
+        for some in in_batches(match_ids, _READ_AT_ONCE):
+            for found in on_loop(each_of(self.matches.current, some)):
+                if isinstance(found, History):
+                    yield found.match
+                elif found and not isinstance(found, UNREADABLE):
+                    raise found
 
     def summary(self, match_id: str) -> Summary | None:
         self.index_follower.catch_up()
@@ -208,14 +220,14 @@ def _milliseconds(time: datetime) -> int:
 
 
 def _by_end(search: Search, created: _Span, ended: _Span, cursor: str | None) -> Search:
-    """The search, changed to go by when matches ended. The span of their creation is then only a filter."""
+    """The search, changed to go by when matches ended. The span of their creation is then mostly a filter."""
     (since, until), (ended_since, ended_until) = created, ended
     ends = [end for end in (cursor, ended_until and place_at(_milliseconds(ended_until))) if end]
     earliest, latest = _milliseconds(since) if since else 0, _milliseconds(until) if until else math.inf
     return replace(
         search,
         by_end=True,
-        since=_milliseconds(ended_since) if ended_since else None,
+        since=max(earliest, _milliseconds(ended_since) if ended_since else 0),  # No match ends before it is created.
         before=min(ends, default=None),
         admits=lambda summary: earliest <= summary["created_at"] < latest and search.admits(summary),
     )

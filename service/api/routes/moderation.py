@@ -1,15 +1,15 @@
 """Routes for reports and invitations, and for what operators do about players and titles."""
 
+from functools import partial
 from typing import Any
 
 from marshmallow import Schema, ValidationError, fields, validate
 
-from eonlog.pacing import paced
 from eonlog.projections.matches.names import describe_players
 from eonlog.projections.matches.views import timestamp
 from eonlog.service.accounts.invitations import Invitation
 from eonlog.service.accounts.records import Role
-from eonlog.service.api.messages import Reply, Request, no_content, page, page_of, reply
+from eonlog.service.api.messages import Reply, Request, no_content, page_of, reply
 from eonlog.service.api.reply_schemas import (
     ACCOUNT,
     ACCOUNT_WITH_TOKEN,
@@ -102,8 +102,8 @@ CANCELLED = component("CancelledMatches", record({"cancelled": list_of(TEXT)}))
 @routes.route("GET", "/v1/players", roles=_STAFF, query=PlayerSearch, replies=paged("AccountPage", ACCOUNT))
 def find_players(request: Request) -> Reply:
     """Find players by name, newest first"""
-    found = request.service.moderator.find(request.query.pop("name"))
-    return page_of([describe_account(each) for each in found], **request.query)
+    found = request.service.accounts.find_players(request.query.pop("name"))
+    return page_of(found, **request.query, describe=describe_account)
 
 
 @routes.route("PATCH", _PLAYER, roles=_OPERATORS, body=PlayerChange, replies=ACCOUNT)
@@ -166,10 +166,8 @@ def report_player(request: Request) -> Reply:
 def list_reports(request: Request) -> Reply:
     """List what players have reported, newest first"""
     query = request.query
-    found = request.service.reports.search(status=query["status"], player=query["player"])
-    end = query["cursor"] + query["limit"]
-    shown = [describe_report(request.service, each, is_operator=True) for each in paced(found[query["cursor"] : end])]
-    return page(shown, str(end) if end < len(found) else None)
+    found = request.service.reports.search(status=query.pop("status"), player=query.pop("player"))
+    return page_of(found, **query, describe=partial(describe_report, request.service, is_operator=True))
 
 
 @routes.route("POST", "/v1/reports/<report_id>/close", roles=_OPERATORS, body=WithReason, replies=REPORT)
@@ -189,7 +187,7 @@ def create_invitation(request: Request) -> Reply:
 @routes.route("GET", "/v1/invitations", roles=_OPERATORS, query=Paging, replies=paged("InvitationPage", INVITATION))
 def list_invitations(request: Request) -> Reply:
     """List the invitations that can still be used, newest first"""
-    return page_of([_describe_invitation(each) for each in request.service.invitations.usable()], **request.query)
+    return page_of(request.service.invitations.usable(), **request.query, describe=_describe_invitation)
 
 
 @routes.route("DELETE", "/v1/invitations/<invitation_id>", roles=_OPERATORS, replies=None, status=204)

@@ -192,7 +192,7 @@ def list_tournaments(request: Request) -> Reply:
 @routes.route("GET", _ONE, replies=TOURNAMENT)
 def get_tournament(request: Request, tournament_id: str) -> Reply:
     """Get a tournament, with its rounds and standings"""
-    return reply(request.service.tournament_queries.find(tournament_id))
+    return reply(request.service.tournament_queries.find(tournament_id).json)
 
 
 @routes.route("GET", f"{_ONE}/export", replies=TEXT, content_type=JSON_LINES, or_as=PLAIN_TEXT)

@@ -1,6 +1,5 @@
 """What operators can do about a player."""
 
-import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -37,13 +36,6 @@ class Moderator:
 
     def __post_init__(self) -> None:
         self.acts.on("open_tournaments_closed", self._close_open_tournaments)
-
-    def find(self, name: str) -> list[Account]:
-        """The players with that id, or with that text in their name in any case. Newest first."""
-        wanted = _folded(name)
-        found = {each.id: each for each in self.accounts.of_role(Role.PLAYER)}
-        fitting = (each for each in found.values() if each.id == wanted or wanted in _folded(each.name))
-        return sorted(fitting, key=lambda each: (each.created_at, each.id), reverse=True)
 
     def change(self, caller: Caller, player_id: str, reason: str, **changes: Any) -> Account:
         """Change a player's `name`, `suspended` or `packs`.
@@ -134,7 +126,3 @@ class Moderator:
 def _act(caller: Caller, event_type: str, player_id: str, reason: str, **fields: Any) -> Act:
     data = {"account": caller.require(Role.OPERATOR).id, "player": player_id, "reason": reason}
     return Act(event_type, data, [changing(player_id, **fields)])
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().strip()

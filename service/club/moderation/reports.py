@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -11,7 +12,9 @@ from eonlog.events.redis.connection import Redis, write_all, write_if
 from eonlog.events.redis.redis_keys import TABLES
 from eonlog.events.store.operators_log import Act
 from eonlog.loop import on_loop
+from eonlog.pacing import paced
 from eonlog.referee.refusals import InvalidRequest, NotFound
+from eonlog.service.accounts.parsed_tables import ParsedTable
 from eonlog.service.accounts.records import Accounts, Role
 from eonlog.service.acts import Acts
 from eonlog.service.club.moderation import evidence
@@ -89,12 +92,11 @@ class Reports:
     def search(self, *, status: str | None = None, player: str | None = None) -> list[Report]:
         """Newest first."""
         oldest = self.now() - _KEPT_FOR_MS
-        found = (
+        return [
             report
-            for report in self._stored()
+            for report in self._table.current()
             if report.created_at > oldest and status in (None, status_of(report)) and player in (None, report.player)
-        )
-        return sorted(found, key=lambda report: (report.created_at, report.id), reverse=True)
+        ]
 
     def sent_by(self, reporter: str) -> list[Report]:
         """Oldest first."""
@@ -141,8 +143,14 @@ class Reports:
         oldest = self.now() - _KEPT_FOR_MS
         self._drop([report for report in self._stored() if report.created_at <= oldest])
 
+    @cached_property
+    def _table(self) -> ParsedTable[list[Report]]:
+        return ParsedTable(self.redis, REPORTS, self._stored)
+
     def _stored(self) -> list[Report]:
-        return [*map(_parse, dict(self.redis.hscan_iter(REPORTS, count=1000)).values())]
+        """Newest first."""
+        rows = dict(self.redis.hscan_iter(REPORTS, count=1000)).values()
+        return sorted(map(_parse, paced(rows)), key=lambda report: (report.created_at, report.id), reverse=True)
 
     def _drop(self, reports: list[Report]) -> None:
         for report in reports:

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, TypeAlias
 
-from eonlog.loop import on_loop
 from eonlog.pacing import paced
 from eonlog.projections.match_index import Search, Summary
 from eonlog.projections.matches.cache import UNREADABLE
 from eonlog.projections.matches.names import describe_players
 from eonlog.projections.matches.views import timestamp
-from eonlog.referee.match import Status
+from eonlog.referee.match import Match, Status
 from eonlog.referee.refusals import NotFound
 from eonlog.service.accounts.records import Account, Accounts
 from eonlog.service.club.notices.inboxes import Inboxes, Kind
@@ -49,10 +48,13 @@ class Agenda:
         search = Search([account.id], statuses=(Status.OPEN, Status.RUNNING, Status.PAUSED))
         unfinished = {each["id"]: each for each in self.queries.index.page(search, MOST_MATCHES)[0]}
         items = [*self._unread(account, unfinished)]
-        for summary in paced(unfinished.values()):
+        for summary in paced(each for each in unfinished.values() if each["status"] == Status.OPEN):
             with suppress(NotFound, *UNREADABLE):  # One log that cannot be read must not hide the rest.
-                find = self._seat_kept if summary["status"] == Status.OPEN else self._in_play
-                items += find(account, summary)
+                items += self._seat_kept(account, summary)
+        begun = (each for each in unfinished.values() if each["status"] != Status.OPEN)
+        urgent = [each["id"] for each in begun if each["clock"] or _others(account, each)]  # Bots do not mind waiting.
+        for match in paced(self.queries.all_readable(urgent)):
+            items += _in_play(account, unfinished[match.id], match)
         players = describe_players(self.accounts.names({player for item in items for player in item["players"]}))
         items.sort(key=lambda item: [*Waits].index(item["type"]))
         return [item | {"players": [players[player] for player in item["players"]]} for item in items]
@@ -70,26 +72,12 @@ class Agenda:
 
     def _round(self, account: Account, summary: Summary) -> Iterator[Item]:
         """The item for a seat at a tournament's table, once its round has started. The match exists a moment sooner."""
-        cup = self.tournaments.find(summary["tournament"])
+        cup = self.tournaments.find(summary["tournament"]).row
         is_in = any(each["player"]["id"] == account.id and not each["withdrawn"] for each in cup["standings"])
         for playing in cup["rounds"][-1:]:
             if is_in and any(table["match"] == summary["id"] for table in playing["tables"]):
                 about = {"tournament": cup["id"], "title": cup["title"], "round": playing["number"]}
                 yield _item(Waits.ROUND, summary, _others(account, summary), until=playing["check_in_until"], **about)
-
-    def _in_play(self, account: Account, summary: Summary) -> Iterator[Item]:
-        others = _others(account, summary)
-        if not (others or summary["clock"]):  # Bots do not mind waiting.
-            return
-        history = on_loop(self.queries.matches.current(summary["id"]))
-        if history is None or (seat := history.match.seat_of(account.id)) is None:
-            return
-        match = history.match
-        if (proposal := match.proposal) and seat in proposal.waiting_for:
-            proposer = str(match.seats[proposal.seat].player)
-            yield _item(Waits.PROPOSAL, summary, [proposer], proposal.id, kind=proposal.kind.value)
-        if waits_for(match, account.id) and (question := match.seats[seat].question):
-            yield _item(Waits.TURN, summary, others, question.id, until=timestamp(match.shown_deadline(seat)))
 
     def _unread(self, account: Account, unfinished: dict[str, Summary]) -> Iterator[Item]:
         unread = self.inboxes.unread(account.id)
@@ -99,6 +87,17 @@ class Agenda:
             if is_heard and (each["type"] == Kind.MESSAGE or each["match"] in unfinished):
                 shown = {name: each[name] for name in ("id", "type", "match", "game", "kind") if name in each}
                 yield shown | {"players": [each["by"]], "until": None}
+
+
+def _in_play(account: Account, summary: Summary, match: Match) -> Iterator[Item]:
+    if (seat := match.seat_of(account.id)) is None:
+        return
+    if (proposal := match.proposal) and seat in proposal.waiting_for:
+        proposer = str(match.seats[proposal.seat].player)
+        yield _item(Waits.PROPOSAL, summary, [proposer], proposal.id, kind=proposal.kind.value)
+    if waits_for(match, account.id) and (question := match.seats[seat].question):
+        until = timestamp(match.shown_deadline(seat))
+        yield _item(Waits.TURN, summary, _others(account, summary), question.id, until=until)
 
 
 def _others(account: Account, summary: Summary) -> list[str]:

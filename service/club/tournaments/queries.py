@@ -1,7 +1,10 @@
 """What callers can read of tournaments. All of it is public."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import orjson
 
 from eonlog.events.exports.writing import Export
 from eonlog.projections.follower import Follower
@@ -13,7 +16,18 @@ from eonlog.projections.tournaments.standings import Row, Standings, detail
 from eonlog.referee.refusals import NotFound
 from eonlog.referee.tournaments.state import Stage, Tournament, is_tournament
 from eonlog.service.accounts.records import Accounts
+from eonlog.service.matches.parts import NO_SECRETS, Parted, parted
 from eonlog.service.matches.titles import Titles
+
+_MOST_KEPT = 16
+"""One of 512 players takes about 3 MiB."""
+
+
+class Shown(NamedTuple):
+    """A tournament as a reply shows it. It is shared: do not change it."""
+
+    row: Row
+    json: Parted
 
 
 def no_such_tournament() -> NotFound:
@@ -27,17 +41,26 @@ class TournamentQueries:
     follower: Follower
     accounts: Accounts
     titles: Titles
+    _kept: dict[str, tuple[Any, Shown]] = field(default_factory=dict)
+    """Each with all that it was made from. All its players keep asking for a tournament, and it seldom differs."""
 
-    def find(self, tournament_id: str) -> Row:
+    def find(self, tournament_id: str) -> Shown:
         self.follower.catch_up()  # So that a caller finds what they have just done, workers or none.
-        row = self.standings.details(tournament_id)
-        if row is None:
+        stored = self.standings.details_as_json(tournament_id)
+        if not stored:
             self.logs.read(tournament_id)  # This raises if the log is damaged or closed.
             raise no_such_tournament()
-        return self._show_whole(row) | ({"damaged": True} if self.logs.matches.damage.cause_in(tournament_id) else {})
+        damage = {"damaged": True} if self.logs.matches.damage.cause_in(tournament_id) else {}
+        more = self._title_of(tournament_id) | damage
+        made_from, kept = (stored, more, self.accounts.generation()), self._kept.get(tournament_id)
+        if kept is None or kept[0] != made_from:
+            if len(self._kept) >= _MOST_KEPT:
+                self._kept.clear()
+            kept = self._kept[tournament_id] = made_from, self._show_whole(orjson.loads(stored), more)
+        return kept[1]
 
-    def show(self, tournament: Tournament) -> Row:
-        return self._show_whole(detail(tournament))
+    def show(self, tournament: Tournament) -> Parted:
+        return self._show_whole(detail(tournament), self._title_of(tournament.id)).json
 
     def search(
         self, *, limit: int, cursor: str | None = None, status: str | None = None, player: str | None = None
@@ -65,7 +88,10 @@ class TournamentQueries:
             raise no_such_tournament()
         return export
 
-    def _show_whole(self, row: Row) -> Row:
+    def _title_of(self, tournament_id: str) -> Row:
+        return self.titles.shown([tournament_id])[tournament_id]
+
+    def _show_whole(self, row: Row, more: Row) -> Shown:
         named = [each for each in (*row["standings"], *row.get("rulings", ())) if "player" in each]
         players = describe_players(self.accounts.names(each["player"] for each in named))
 
@@ -74,7 +100,8 @@ class TournamentQueries:
 
         shown: Row = {name: with_names(row[name]) for name in ("standings", "rulings") if name in row}
         shown["rounds"] = [each | {"check_in_until": timestamp(each["check_in_until"])} for each in row["rounds"]]
-        return _show_summary(row, self.titles.shown([row["id"]])[row["id"]]) | shown
+        whole = _show_summary(row, more) | shown
+        return Shown(whole, parted((NO_SECRETS, orjson.dumps(whole))))
 
 
 def _show_summary(row: Row, title: Row) -> Row:
