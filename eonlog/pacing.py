@@ -34,6 +34,8 @@ class Work:
     admit_heavy: Callable[[], object] | None
     """Called once, when it turns out to be heavy. It may raise a refusal."""
     slices: int = 0
+    is_bulky: bool = False
+    """It gives way to actions from its start, as heavy work does, but is not refused for that."""
 
     @property
     def seconds(self) -> float:
@@ -75,6 +77,7 @@ class Pacer:
             work.slices += 1
             if is_heavy := work.slices > SLICES_UNTIL_HEAVY:
                 count_as_heavy()
+            is_heavy |= work.is_bulky
         is_wanted = is_heavy and now - self._action_at < _ACTIONS_COME_FOR_SECONDS
         thread, self._last_thread = self._last_thread, threading.get_ident()
         if thread != self._last_thread or now - self._action_at < _QUIET_AFTER_SECONDS:

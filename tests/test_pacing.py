@@ -57,8 +57,9 @@ def test_work_leaves_no_gaps_while_it_is_alone_and_no_actions_come(time, monkeyp
     assert time.slept > 0.005
 
 
-def test_heavy_work_leaves_most_of_the_time_to_actions(time):
-    as_request(Work(None, SLICES_UNTIL_HEAVY), 5000, pacing.pacer.note_action)
+@pytest.mark.parametrize("kind", [{"slices": SLICES_UNTIL_HEAVY}, {"is_bulky": True}])
+def test_heavy_work_leaves_most_of_the_time_to_actions(time, kind):
+    as_request(Work(None, **kind), 5000, pacing.pacer.note_action)
     assert time.slept > 0.75 * (time.now - 1)
 
 

@@ -1,12 +1,12 @@
-"""The part of `eonlog verify` that is about tournaments, and standings as commands print them."""
+"""The part of `eonlog verify` that is about tournaments."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
 from eonlog.auditor.placing import check_place
-from eonlog.cli.columns import in_columns
 from eonlog.cli.reports.tournaments import LATER_RULINGS, ruling_line
+from eonlog.cli.standings import standings_lines
 from eonlog.cli.trust import Trust
 from eonlog.events.ledger.witnessing.quorum import Quorum
 from eonlog.games.kit import plural
@@ -133,17 +133,3 @@ def tournament_lines(report: dict[str, Any]) -> Iterator[str]:
         yield from (f"        {ruling_line(each)}" for each in report["rulings"])
         yield from (f"        the log of {match} is lost, on the server's word" for match in report["given_up"])
         yield f"        {LATER_RULINGS}"
-
-
-def standings_lines(standings: Iterable[Mapping[str, Any]], names: Mapping[str, str]) -> list[str]:
-    """Players who are not in `names` are shown by their ids."""
-    rows = [
-        [
-            str(each["rank"] or "-"),
-            names.get(each["player"]["id"], each["player"]["id"]),
-            *(f"{round(figure, 2):g}" for figure in (each["points"], *each["tiebreaks"].values())),
-            "disqualified" if each.get("disqualified") else "withdrawn" if each["withdrawn"] else "",
-        ]
-        for each in standings
-    ]
-    return in_columns([["RANK", "PLAYER", "POINTS", "BUCHHOLZ", "SONNEBORN-BERGER", ""], *rows])

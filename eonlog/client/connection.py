@@ -3,6 +3,7 @@
 import math
 import random
 import secrets
+import ssl
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -60,8 +61,11 @@ class Connection:
         self.timeout = timeout
         self._on_retry = on_retry
         self._has_answered = False
+        # Loading the authorities' certificates takes longer than most requests. Plain HTTP trusts none.
+        verify = parsed.scheme == "https" or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         # A proxy named in the environment cannot reach this machine's loopback.
-        self._http = httpx.Client(base_url=parsed, transport=transport, trust_env=parsed.host not in _LOOPBACK)
+        trust_env = parsed.host not in _LOOPBACK
+        self._http = httpx.Client(base_url=parsed, transport=transport, verify=verify, trust_env=trust_env)
         self._http.headers = _HEADERS
 
     def close(self) -> None:

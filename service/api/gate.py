@@ -37,6 +37,7 @@ log = structlog.get_logger()
 _REQUEST_ID = re.compile(r"[A-Za-z0-9._=-]{1,64}")
 _PROXY_HEADERS = frozenset({"x-forwarded-for", "forwarded", "x-real-ip", "x-forwarded-proto", "via"})
 _HANG_UP_SECONDS = 0.05
+_MOST_IN_A_USUAL_PAGE = 200
 _READS = frozenset({"GET", "HEAD", "OPTIONS"})
 _METHODS = _READS | {"POST", "PUT", "PATCH", "DELETE"}
 
@@ -93,8 +94,9 @@ class Gate:
     def call_view(self, request: Request, route: Route, parts: Mapping[str, Any], body: bytes) -> Any:
         """The reply of a view that blocks, or its error as a problem."""
         try:
-            with self._counting_work(request, route, thread_time):
+            with self._counting_work(request, route, thread_time) as work:
                 route.prepare(request, body)
+                work.is_bulky = "limit" in request.arguments and request.query.get("limit", 0) > _MOST_IN_A_USUAL_PAGE
                 return route.view(request, **parts)
         except Exception as error:
             return self._refuse(request, error)
@@ -133,7 +135,7 @@ class Gate:
     @contextmanager
     def _counting_work(
         self, request: Request, route: Route, cpu_time: Callable[[], float] = lambda: 0
-    ) -> Iterator[None]:
+    ) -> Iterator[Work]:
         """Charge a request's work to its caller.
 
         One that turns out to be heavy also holds a slot until its reply begins.
@@ -148,7 +150,7 @@ class Gate:
             work = Work(lambda: held.enter_context(self.heavy.holding(request.address, request.counted_against)))
             current_work.set(work)
             try:
-                yield
+                yield work
             finally:
                 work.admit_heavy = None  # A thread may work on for a client that has hung up.
                 current_work.set(None)

@@ -97,7 +97,8 @@ def no_content() -> Reply:
 
 
 def page(items: list[Any], cursor: str | None = None) -> Reply:
-    return reply({"items": items, "next": cursor})
+    # Item by item, since one call for a large page would keep Python's lock from the event loop for milliseconds.
+    return reply({"items": [orjson.Fragment(orjson.dumps(each)) for each in paced(items)], "next": cursor})
 
 
 def page_of(items: list[Any], limit: int, cursor: int, describe: Callable[[Any], Any] = lambda item: item) -> Reply:

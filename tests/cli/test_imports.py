@@ -31,7 +31,7 @@ def modules_after(code, *args, cwd=None):
         (["replay", LOG], UNUSED_OFFLINE),
         (["pack", "export", "age-of-eon", "mine"], UNUSED_OFFLINE),
         (["simulate", "age-of-eon", "--matches", "1"], UNUSED_OFFLINE - {"rich.console"}),
-        (["play", "--help"], UNUSED_OFFLINE),
+        *(([name, "--help"], UNUSED_OFFLINE) for name in ("play", "tournament", "export", "matches", "moderate")),
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )

@@ -29,6 +29,10 @@ def test_signed_only_players_challenge_pause_call_off_and_meet_again(tally_world
     match = bo.join(challenge, signed_only=True)
     assert (match["title"], match["rated"], list(bo.challenges())) == ("Friday", False, [])
 
+    ada.say(match, "Shall we pause?")
+    *_, unread = bo.agenda()
+    assert (unread["type"], unread["match"], unread in bo.mark_as_read(unread)) == ("message", match["id"], False)
+
     proposed = ada.propose(match, "pause")
     with pytest.raises(InvalidRequest, match="signed_only"):
         bo.request("POST", f"/v1/matches/{match['id']}/proposals/{proposed['proposal']['id']}", json={"accept": True})

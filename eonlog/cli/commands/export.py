@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from eonlog.auditor import fetching
 from eonlog.auditor.keeping import KeptLogs
 from eonlog.cli.remote import api_options, open_client
 from eonlog.cli.saving import output_option, write_or_print
@@ -56,6 +55,8 @@ def export(
 
 
 def _export_all(kept: KeptLogs, unfinished: bool, url: str, token: str | None) -> None:
+    from eonlog.auditor import fetching  # Here, since it loads the referee, and Redis's client.
+
     with open_client(url, token, retry_for=_RETRY_SECONDS) as client:
         if unfinished and not (token and client.me()["role"] == "operator"):
             raise Unusable("--unfinished needs an operator's --token: such logs hold hidden cards.")

@@ -9,12 +9,10 @@ from typing import Any
 import click
 
 from eonlog.cli.columns import in_columns
-from eonlog.cli.commands.play import read_option
 from eonlog.cli.remote import as_player, open_client, service_options
-from eonlog.cli.saving_evidence import save_evidence
+from eonlog.cli.standings import standings_lines
 from eonlog.cli.terminal.identity import kept_signer
 from eonlog.cli.terminal.narration import short_time
-from eonlog.cli.tournament_reports import standings_lines
 from eonlog.client import DEFAULT_URL, Client, Tournament
 from eonlog.games.kit import plural
 from eonlog.output import json_option, notice, plain, print_json
@@ -45,6 +43,8 @@ def tournament() -> None:
 @as_player
 def create(client: Client, clock: int | None, option: tuple[str, ...], **terms: Any) -> None:
     """Create a tournament, and print its id. This does not enter you."""
+    from eonlog.cli.commands.play import read_option  # Here, since it loads the terminal's table.
+
     options = dict(map(read_option, option))
     created = client.create_tournament(**terms, clock=None if clock is None else {"seconds": clock}, options=options)
     notice(plain(f"Players enter at {client.url}/tournaments/{created['id']}"))
@@ -194,6 +194,8 @@ def _ids_of(client: Client, tournament_id: str, players: Sequence[str]) -> list[
 @service_options
 def export(tournament_id: str, folder: Path, url: str, token: str | None) -> None:
     """Download a tournament's log, its finished matches and the ledger's proofs of all, for `eonlog verify FOLDER`."""
+    from eonlog.cli.saving_evidence import save_evidence  # Here, since it loads the auditor, and Redis's client.
+
     with open_client(url, token) as client:
         saved = save_evidence(client, tournament_id, folder)
     for gap in saved.gaps:

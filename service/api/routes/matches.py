@@ -4,7 +4,7 @@ from eonlog.loop import in_thread, on_loop, try_on_loop
 from eonlog.pacing import paced
 from eonlog.referee.refusals import InvalidRequest
 from eonlog.service.api.downloads import JSON_LINES, PLAIN_TEXT, download
-from eonlog.service.api.messages import Reply, Request, event_stream, parted_page, reply, without_secrets
+from eonlog.service.api.messages import Reply, Request, event_stream, page, parted_page, reply, without_secrets
 from eonlog.service.api.reply_schemas import (
     EVENT,
     MATCH,
@@ -37,7 +37,8 @@ _PACK = component("MatchPack", record({"name": TEXT, "hash": TEXT, "catalogue": 
 @routes.route("GET", "/v1/matches", query=MatchSearch, replies=paged("MatchSummaryPage", SUMMARY))
 def list_matches(request: Request) -> Reply:
     """Search the matches that I may see, newest first"""
-    return reply(request.service.queries.search_matches(request.caller, **request.query))
+    found = request.service.queries.search_matches(request.caller, **request.query)
+    return page(found["items"], found["next"])
 
 
 @routes.route("GET", _MATCH, query=MatchQuery, replies=MATCH, headers=_INVITE, limit=Limit.SLOT)

@@ -119,6 +119,10 @@ export const tours: Record<string, (url: string, backendToken: string) => Promis
       (await all(bob.messages(match))).map(({ text }) => text),
       ["Hello"],
     );
+    const talk = async (agenda: ReturnType<typeof bob.agenda>) =>
+      (await agenda).filter(({ type }) => type === "message");
+    const [unread] = await talk(bob.agenda());
+    same([unread?.match, await talk(bob.markAsRead(unread!))], [match.id, []]);
     await ada.propose(match, "pause");
     same((await bob.reply(await bob.match(match), true)).status, "paused");
     same((await ada.resume(match)).status, "running");

@@ -78,6 +78,7 @@ def test_a_suspended_account_can_only_read_leave_resign_and_erase_itself(make_cl
     writes = [route for route in club.app.routes.values() if route.method != "GET"]
     allowed = {f"{route.method} {route.path.rpartition('/')[2]}" for route in writes if route.while_suspended}
     ways_out = {"POST leave", "POST resign", "POST withdraw", "DELETE seek", "DELETE me", "DELETE <token_id>"}
+    ways_out |= {"DELETE <key>"}  # Marking a notice as read is part of reading.
     assert allowed == ways_out | {"POST sign-in", "POST code"}  # It takes a token to read the reason, or to leave.
     for route in (route for route in writes if not route.while_suspended):
         refused = elsewhere.request(route.method, re.sub(r"<.*?>", match_id, route.path), json={})
