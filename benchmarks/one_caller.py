@@ -16,7 +16,7 @@ import orjson
 from benchmarks.rig import API, Figures, Plan, Rounds, memory_bytes, processes, scratch, start_driver
 from benchmarks.throughput import BASELINE
 from eonlog.events.redis.connection import connect
-from eonlog.projections.match_index import INDEX, ROWS, index_entries
+from eonlog.projections.match_index import ROWS, index_changes, index_entries, row_of, summary_in
 from eonlog.service import limits
 from eonlog.service.limits.allowances import LIMITS
 from tests.support.processes import Server
@@ -103,11 +103,14 @@ def _store_much(server: Any) -> str:
     rival.post(f"{path}/resign").raise_for_status()
     (finished,) = rival.get("/v1/matches?status=finished").json()["items"]
     with connect(f"unix://{server.data}/redis/redis.sock") as redis:
-        model, pipeline = orjson.loads(redis.hget(ROWS, finished["id"])), redis.pipeline(transaction=False)
+        model, pipeline = summary_in(redis.hget(ROWS, finished["id"])), redis.pipeline(transaction=False)
+        entries: set[bytes] = set()
         for number in range(STORED_MATCHES):
             row = model | {"id": f"m_{number:012}"}
-            pipeline.hset(ROWS, row["id"], orjson.dumps(row))
-            pipeline.zadd(INDEX, {entry: 0 for entry in index_entries(row) if entry.startswith("public")})
+            pipeline.hset(ROWS, row["id"], row_of(row))
+            entries |= {entry for entry in index_entries(row) if entry.startswith(b"public")}
+        for command in index_changes(redis, entries, set()):
+            pipeline.execute_command(*command)
         pipeline.execute()
     return str(busy.headers["Authorization"].removeprefix("Bearer "))
 

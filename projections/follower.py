@@ -5,7 +5,7 @@ A rebuild writes a draft copy of the projection's keys, and swaps that for the l
 
 import secrets
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import msgspec
@@ -45,6 +45,20 @@ def position_in(redis: Redis, space: Space, copy: Copy = _live, confirmed: bool 
     return msgspec.json.decode(stored, type=_Position) if stored else _NOT_BEGUN
 
 
+def drop_draft(redis: Redis, space: Space) -> None:
+    """Make the next rebuild start afresh."""
+    redis.unlink(_draft(space.position))
+
+
+def rewrite(redis: Redis, space: Space, commands: Callable[[], Iterable[Command]]) -> None:
+    """Change the live copy outside a fold. The commands are made again if anyone else changes it first."""
+    while True:
+        position = position_in(redis, space)
+        moved = ("HSET", space.position, "at", _stored(position._replace(run=secrets.token_hex(8))))
+        if not (output := [*commands()]) or write_if(redis, space.position, "at", _stored(position), [*output, moved]):
+            return
+
+
 class Follower:
     """Keeps one projection up to date. Several may run at once, in any processes: each batch is committed once."""
 
@@ -81,7 +95,7 @@ class Follower:
 
     def rebuild(self, advance: Callable[[], None] = lambda: None) -> None:
         """Fold everything again into a draft, and put that in place of the live keys in one step."""
-        self._redis.unlink(_draft(self._keys[0]))
+        drop_draft(self._redis, self._projection.space)
         while (origin := self.source.origin()) is not None and self._build(origin, advance):
             pass
 

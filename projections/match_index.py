@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, product
 from typing import Any, TypeAlias
 
 import orjson
@@ -12,6 +13,9 @@ from eonlog.events.redis.redis_keys import OPERATORS_LOG, Space, is_match
 from eonlog.events.store.damage import MATCH_CLOSED
 from eonlog.events.store.feed import Note, note_for_head, order_of
 from eonlog.pacing import paced
+from eonlog.parallel import in_batches
+from eonlog.projections import blocks
+from eonlog.projections.deflating import deflated, inflated
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.views import summarize
 from eonlog.projections.projection import Copy, Source
@@ -24,13 +28,15 @@ ANY_GAME = "*"
 
 _SPACE = Space("lobby")
 ROWS = _SPACE.key("rows")
-"""Hash: each match's summary."""
+"""Hash: each match's summary, as `row_of` gives it."""
 INDEX = _SPACE.key("index")
-"""Sorted by text: `SCOPE|GAME|STATUS|PLACE`, where PLACE is `TIME|ID` (see `place_of`).
-
-TIME is when the match was created. A finished match is also under the status `ended`, with the time of its end.
-"""
+"""Sorted by text, for unfinished matches: `SCOPE|GAME|STATUS|TIME|ID`. TIME is when the match was created."""
+FINISHED = _SPACE.key("finished")
+"""The same for finished matches, in `blocks`. Each is also under the status `ended`, with the time of its end."""
 _ENDED = "ended"
+_FOR_GOOD = (Status.FINISHED, _ENDED)
+_ENTRY_BYTES = 64
+_MOST_A_COMMAND = 500
 _UNREAD = _SPACE.key("unread")
 """Sorted set: matches that could not be read, by when. Another process may have the game or the key."""
 _READ_AGAIN_AFTER_MS = 60_000
@@ -38,6 +44,17 @@ _READ_AGAIN_AT_ONCE = 10
 MOST_PASSED_OVER = 1000
 _LEAST_READ, _MOST_READ = 50, 120
 """How many rows are read at a time. Parsing a large reply would hold up the event loop."""
+
+_USUAL_ROW = (
+    b'"eschaton""eons""epoch""private""cancelled""resignation""abandoned""turn_limit""rated":false,"resigned":true,'
+    b'"tournament":{"id":"t_","round":"table":"title_of":"m_","rematch_of":"m_","bot":"random""key":"clock":null,'
+    b'{"id":"m_","game":"age-of-eon","rules":1,"commitment":"","options":{},"pack":"standard","pack_hash":"",'
+    b'"clock":{"bank":0,"seconds":0},"visibility":"public","referee":3,"rated":true,"takebacks":false,"creator":"p_",'
+    b'"created_at":1,"status":"finished","seats":[{"seat":0,"player":"p_","bot":null,"reserved_for":"p_"},'
+    b'{"seat":1,"player":"p_","bot":null}],"outcome":{"reason":"rules","scores":[],"winners":[0]},'
+    b'"end":{"seq":,"hash":"","at":1'
+)
+"""Stored rows refer to this text, so a change to it needs a migration."""
 
 _CHANGING = frozenset(name for name, event_type in MATCH_EVENTS.items() if not event_type.routine)
 
@@ -69,7 +86,7 @@ def place_at(milliseconds: int) -> str:
 class MatchIndex:
     name = "lobby"  # `eonlog rebuild` and the metrics show this name, so it must not change.
     space = _SPACE
-    keys: Sequence[str] | None = (ROWS, INDEX, _UNREAD)
+    keys: Sequence[str] | None = (ROWS, INDEX, FINISHED, _UNREAD)
 
     def __init__(self, redis: Redis, feed: Source[Note], matches: Matches) -> None:
         self._redis = redis
@@ -84,23 +101,23 @@ class MatchIndex:
             changed = [*self._matches.closed_as_of(items).union(changed)]
         # Cache the matches, since this process's other projections are about to need them, unless this is a rebuild.
         histories = self._matches.all_readable(changed, keep=all(note.types is not None for note in items))
+        added, removed = set[bytes](), set[bytes]()
         for (match_id, history), before in zip(histories, self.summaries(changed, into(ROWS)), strict=True):
             if history is None and self._matches.damage.is_closed(match_id):
                 yield "ZREM", into(_UNREAD), match_id
                 # A closed match leaves the lists. Its row stays, to say who may be told that it was closed.
                 if row := before or self.summaries([match_id])[0]:
-                    yield "HSET", into(ROWS), match_id, orjson.dumps(row)
-                    yield "ZREM", into(INDEX), *index_entries(row)
+                    yield "HSET", into(ROWS), match_id, row_of(row)
+                    removed |= index_entries(row)
                 continue
             yield ("ZREM", into(_UNREAD), match_id) if history else ("ZADD", into(_UNREAD), now, match_id)
             # Of a match that cannot be read, the live row is the best that is known.
             summary = summarize(history.match) if history else self.summaries([match_id])[0]
             if summary:
-                entries = index_entries(summary)
-                if before and (outdated := index_entries(before) - entries):
-                    yield "ZREM", into(INDEX), *outdated
-                yield "HSET", into(ROWS), match_id, orjson.dumps(summary)
-                yield "ZADD", into(INDEX), *(word for entry in entries for word in ("0", entry))
+                yield "HSET", into(ROWS), match_id, row_of(summary)
+                added |= index_entries(summary)
+                removed |= index_entries(before) if before else set()
+        yield from index_changes(self._redis, added, removed - added, into)
 
     def search(self, search: Search, page_size: int = 100) -> Iterator[Summary]:
         """The summaries that fit a search, newest first."""
@@ -128,13 +145,18 @@ class MatchIndex:
         statuses = search.statuses
         if search.by_end:
             statuses = [_ENDED] if Status.FINISHED in statuses else []
-        prefixes = [f"{scope}|{search.game or ANY_GAME}|{status}|" for scope in search.scopes for status in statuses]
         lowest, before = place_at(search.since or 0), search.before or "~"
         while True:
-            pipeline = self._redis.pipeline(transaction=False)
-            for prefix in prefixes:
-                pipeline.zrevrangebylex(INDEX, f"({prefix}{before}", f"[{prefix}{lowest}", 0, page_size)
-            found = {entry.decode().split("|", 3)[3] for entries in pipeline.execute() for entry in entries}
+            pipeline, spans = self._redis.pipeline(transaction=False), []
+            for scope, status in product(search.scopes, statuses):
+                prefix = f"{scope}|{search.game or ANY_GAME}|{status}|"
+                if status in _FOR_GOOD:
+                    spans.append(blocks.Span(prefix + lowest, prefix + before))
+                else:
+                    pipeline.zrevrangebylex(INDEX, f"({prefix}{before}", f"[{prefix}{lowest}", 0, page_size)
+            # The finished are read last, so that a match which ends meanwhile is not missed.
+            entries = chain(*pipeline.execute(), blocks.last_lines(self._redis, FINISHED, spans, page_size, _ENTRY_BYTES))
+            found = {entry.decode().split("|", 3)[3] for entry in entries}
             places = sorted(found, reverse=True)[:page_size]
             for place, summary in zip(places, self.summaries([each.partition("|")[2] for each in places]), strict=True):
                 fits = summary and summary["status"] in search.statuses and search.admits(summary)
@@ -164,7 +186,30 @@ class MatchIndex:
 
 def summaries_in(redis: Redis, match_ids: Sequence[str], key: str = ROWS) -> list[Summary | None]:
     rows = redis.hmget(key, match_ids) if match_ids else []
-    return [orjson.loads(row) if row else None for row in rows]
+    return [summary_in(row) if row else None for row in rows]
+
+
+def row_of(summary: Summary) -> bytes:
+    """A summary as it is stored: JSON, which is compressed once the match has finished."""
+    return deflated(orjson.dumps(summary), _USUAL_ROW) if summary["end"] else orjson.dumps(summary)
+
+
+def summary_in(row: bytes) -> Summary:
+    summary: Summary = orjson.loads(row if row.startswith(b"{") else inflated(row, _USUAL_ROW))
+    return summary
+
+
+def index_changes(redis: Redis, add: set[bytes], remove: set[bytes], into: Copy = str) -> Iterator[Command]:
+    """The commands that add and remove these of `index_entries`."""
+    for_good = {*filter(is_of_finished, add | remove)}
+    yield from (("ZREM", into(INDEX), *some) for some in in_batches(remove - for_good, _MOST_A_COMMAND))
+    for some in in_batches(add - for_good, _MOST_A_COMMAND):
+        yield "ZADD", into(INDEX), *(word for entry in some for word in ("0", entry))
+    yield from blocks.changes(redis, into(FINISHED), add & for_good, remove & for_good)
+
+
+def is_of_finished(entry: bytes) -> bool:
+    return entry.split(b"|", 3)[2].decode() in _FOR_GOOD
 
 
 def _may_change_summary(note: Note) -> bool:
@@ -176,12 +221,12 @@ def accounts_in(summary: Summary) -> set[str]:
     return {summary["creator"], *seated} - {None}
 
 
-def index_entries(summary: Summary) -> set[str]:
+def index_entries(summary: Summary) -> set[bytes]:
     places = {summary["status"]: place_of(summary)} | (
         {_ENDED: place_of(summary, by_end=True)} if summary["end"] else {}
     )
     return {
-        f"{scope}|{game}|{status}|{place}"
+        f"{scope}|{game}|{status}|{place}".encode()
         for status, place in places.items()
         for scope in {summary["visibility"], *accounts_in(summary)}
         for game in (ANY_GAME, summary["game"])

@@ -8,6 +8,7 @@ import msgspec
 
 from eonlog.events.redis.connection import Command, Redis
 from eonlog.events.redis.redis_keys import Space
+from eonlog.projections import blocks
 from eonlog.projections.ledger_source import Signed
 from eonlog.projections.projection import Copy, Source
 from eonlog.projections.ratings import skill
@@ -28,10 +29,12 @@ class _Keys(NamedTuple):
     board: str
     """Sorted by text: `GAME|N|COMPETITOR`. N falls as the rating rises, so the best come first."""
     history: str
-    """Sorted by text: `PLAYER|GAME|INDEX|` and a `Step`."""
+    """In `blocks`: `PLAYER|GAME|INDEX|` and a `Step`."""
 
 
 _LIVE = _Keys(*(RATINGS.key("live", name) for name in _Keys._fields))
+HISTORY = _LIVE.history
+_STEP_BYTES = 350
 
 
 @dataclass(frozen=True)
@@ -77,12 +80,10 @@ class Ratings:
     def history(self, player: str, games: Sequence[str], before: int | None, most: int) -> list[Step]:
         """A player's rated matches, newest first, from below the ledger index `before`."""
         end = "~" if before is None else f"{before:012}"
-        pipeline = self._redis.pipeline(transaction=False)
-        for game in games:
-            pipeline.zrevrangebylex(_LIVE.history, f"({player}|{game}|{end}", f"[{player}|{game}|", 0, most)
-        members = [member for found in pipeline.execute() for member in found]
-        steps = [msgspec.json.decode(member.split(b"|", 3)[3], type=Step) for member in members]
-        return sorted(steps, key=lambda step: -step.index)[:most]
+        spans = [blocks.Span(f"{player}|{game}|", f"{player}|{game}|{end}") for game in games]
+        lines = blocks.last_lines(self._redis, HISTORY, spans, most, _STEP_BYTES)
+        newest = sorted((line.split(b"|", 3)[2:] for line in lines), reverse=True)[:most]
+        return [msgspec.json.decode(step, type=Step) for _, step in newest]
 
     def fold(self, items: list[Signed], into: Copy) -> Iterator[Command]:
         keys = _Keys(*map(into, _LIVE))
@@ -95,6 +96,7 @@ class Ratings:
         tables = list({f"{result.game}|{len(result.seats)}" for _, _, result in counted})
         standings = dict(zip(competitors, self._rows(keys.standings, competitors, Standing), strict=True))
         totals = dict(zip(tables, self._rows(keys.totals, tables, Totals), strict=True))
+        steps = set()
         for index, match, result in counted:
             game, table = result.game, f"{result.game}|{len(result.seats)}"
             # Abandoned, cancelled and uncontested matches say nothing of the game.
@@ -115,7 +117,8 @@ class Ratings:
                         index, match, game, result.ended_at, seat, len(result.seats), outcome, change,
                         replace(after, opponents=()), result.reason, rivals,
                     )  # fmt: skip
-                    yield "ZADD", keys.history, 0, f"{who}|{game}|{index:012}|".encode() + msgspec.json.encode(step)
+                    steps.add(f"{who}|{game}|{index:012}|".encode() + msgspec.json.encode(step))
+        yield from blocks.changes(self._redis, keys.history, add=steps)
 
     def _rows(self, key: str, fields: Sequence[str], kind: type[Row]) -> list[Row | None]:
         rows = self._redis.hmget(key, fields) if fields else []

@@ -5,7 +5,7 @@ from collections import Counter
 import orjson
 
 from eonlog.events.ledger.entries import Ledger
-from eonlog.projections import match_index
+from eonlog.projections import blocks, match_index
 from eonlog.projections.ratings.tables import RATINGS
 from eonlog.referee.duties import ABANDONED_AFTER_MS
 from eonlog.referee.replay import ANSWERS
@@ -14,6 +14,7 @@ from eonlog.referee.verification import verify
 READ_MODELS = [
     match_index.ROWS,
     match_index.INDEX,
+    match_index.FINISHED,
     *(RATINGS.key("live", name) for name in ("standings", "totals", "board", "history")),
 ]
 _ALARMS = ("request_failed", "job_failed", "match_stuck", "dispatcher_failed", "corrupt_log", "ledger_rolled_back")
@@ -55,14 +56,18 @@ def check_ledger(redis, exports):
 
 
 def read_models(redis):
-    """JSON is compared as values, since a row made from a stored event has its keys in another order."""
+    """JSON is compared as values, since a row made from a stored event has its keys in another order.
+
+    Blocks are compared as lines, since where they part depends on the order in which the lines came.
+    """
     return {key: _contents(redis, key) for key in READ_MODELS}
 
 
 def _contents(redis, key):
     if redis.type(key) == b"hash":
-        return {field: orjson.loads(value) for field, value in redis.hgetall(key).items()}
-    return redis.zrange(key, 0, -1)
+        read = match_index.summary_in if key == match_index.ROWS else orjson.loads
+        return {field: read(value) for field, value in redis.hgetall(key).items()}
+    return [line for block in redis.zrange(key, 0, -1) for line in blocks.lines_in(block)]
 
 
 def check_rebuilt(live, rebuilt):

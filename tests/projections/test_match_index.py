@@ -6,6 +6,7 @@ from eonlog.events.redis import redis_keys
 from eonlog.games.registry import Games
 from eonlog.projections import match_index
 from eonlog.service.admin.migrations import migrate
+from tests.chaos.checks import read_models
 from tests.support.tally import TALLY
 from tests.support.world import World
 
@@ -15,7 +16,7 @@ def listed(user, query=""):
 
 
 def rows(world):
-    return {match: orjson.loads(row) for match, row in world.redis.hgetall(match_index.ROWS).items()}
+    return {match: match_index.summary_in(row) for match, row in world.redis.hgetall(match_index.ROWS).items()}
 
 
 def create(user, game="epoch", **request):
@@ -65,16 +66,17 @@ def test_matches_are_found_by_when_they_ended_also_in_rows_that_the_release_made
         real_world.clock.advance(10)
         ada.ok("POST", f"/v1/matches/{match_id}/cancel")
     real_world.run_tasks("lobby")
-    entries = real_world.redis.zrange(match_index.INDEX, 0, -1)
-    real_world.redis.zrem(match_index.INDEX, *(entry for entry in entries if b"|ended|" in entry))
-    for match_id, row in real_world.redis.hgetall(match_index.ROWS).items():
-        as_released = {name: value for name, value in orjson.loads(row).items() if name not in ("rated", "takebacks")}
+    stored = read_models(real_world.redis)
+    real_world.redis.delete(match_index.FINISHED)
+    real_world.redis.zadd(match_index.INDEX, {each: 0 for each in stored[match_index.FINISHED] if b"|ended|" not in each})
+    for match_id, row in rows(real_world).items():
+        as_released = {name: value for name, value in row.items() if name not in ("rated", "takebacks")}
         real_world.redis.hset(match_index.ROWS, match_id, orjson.dumps(as_released))
     migrate(real_world.redis)
     since, at = "ended_since=2027-01-01", "2027-01-01T00:00"
 
     assert listed(ada, f"{since}T00:00Z") == [hidden, second, first, third]
-    assert real_world.redis.zrange(match_index.INDEX, 0, -1) == entries
+    assert read_models(real_world.redis) == stored
     assert listed(ada, f"ended_since={at}:25Z&ended_until={at}:35Z") == [first]
     assert listed(real_world.spectator, f"ended_until={at}:59Z&game=epoch") == [second, first]
     assert listed(ada, f"{since}T00:00Z&since={at}:02Z&until={at}:05Z") == [second, third]

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
-from pathlib import Path
 from typing import Any
 
 import orjson
@@ -14,6 +13,7 @@ from redis.exceptions import ResponseError
 
 from eonlog.events.redis.connection import Redis
 from eonlog.events.redis.redis_keys import Space
+from eonlog.events.store.places import Place
 from eonlog.logs import without_secrets
 
 _AUTOMATIC, _BY_HAND = (Space("workers").key("backup", kind) for kind in ("automatic", "by-hand"))
@@ -145,8 +145,8 @@ class BackupStatus:
 
 def shown(target: str) -> str:
     """A target as it is shown and compared: the same however a folder is spelled, and with no password."""
-    path = target.removeprefix("file://").removeprefix("local://")
-    return _blanked(target).rstrip("/") if "://" in path else str(Path(path).expanduser().absolute())
+    location = Place(target, "backup").location
+    return _blanked(location).rstrip("/") if "://" in location else location
 
 
 def _blanked(text: str) -> str:

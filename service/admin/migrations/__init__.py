@@ -14,6 +14,7 @@ from eonlog.events.store.heartbeats import BEAT_EVERY_SECONDS, SILENT_AFTER_MS, 
 from eonlog.events.store.uptime import last_pulse
 from eonlog.projections.tournaments.standings import watch_open_tournaments
 from eonlog.service.admin.migrations import from_release_1
+from eonlog.service.admin.migrations.compacting import compact
 from eonlog.service.admin.migrations.voids import turn_voids_into_rulings
 from eonlog.service.metrics.counting import METRICS
 
@@ -28,6 +29,7 @@ def _from_release_1_1(redis: Redis) -> Iterator[None]:
     yield
     yield from watch_open_tournaments(redis)
     yield from turn_voids_into_rulings(redis)
+    yield from compact(redis)
 
 
 MIGRATIONS: dict[int, Callable[[Redis], Iterator[None]]] = {2: from_release_1.migrate, 3: _from_release_1_1}

@@ -13,7 +13,7 @@ from eonlog.events.redis.connection import Redis, Script, Word
 from eonlog.events.redis.redis_keys import Space
 from eonlog.events.store.feed import ENDING_WAS_TOLD, MIGRATED, note_text, order_of
 from eonlog.events.store.streams import Store, head_text
-from eonlog.projections.match_index import INDEX, ROWS, index_entries
+from eonlog.projections.match_index import INDEX, ROWS, index_entries, summary_in
 from eonlog.referee.match import may_be_rated
 
 _MOVE_NOTES = Script(__file__, "move_notes")
@@ -41,7 +41,7 @@ def _give_the_operators_log_a_head(redis: Redis) -> None:
 def _complete_the_match_index(redis: Redis) -> Iterator[None]:
     """Add what release 1.0's index lacked: whether a match is rated, and finished matches by their end."""
     rows = redis.hscan_iter(ROWS, count=_AT_ONCE)
-    while summaries := [orjson.loads(row) for _, row in islice(rows, _AT_ONCE)]:
+    while summaries := [summary_in(row) for _, row in islice(rows, _AT_ONCE)]:
         pipeline = redis.pipeline(transaction=False)
         for summary in (each for each in summaries if "rated" not in each):
             pipeline.zadd(INDEX, dict.fromkeys(index_entries(summary), 0))

@@ -78,7 +78,7 @@ def test_an_archived_match_reads_retries_forks_and_rebuilds_as_before(real_world
     assert gzip.decompress(files(world)[0].read_bytes()) == export
 
     other = world.another_process()
-    world.redis.delete(match_index.ROWS, match_index.INDEX)
+    world.redis.delete(*match_index.MatchIndex.keys)
     assert other.service.rebuilder.rebuild().unreadable == {}
 
     player = player.through(other)

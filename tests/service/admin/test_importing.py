@@ -111,7 +111,7 @@ def test_it_belongs_to_no_local_player_even_where_ids_coincide(world, visibility
             assert ada.match(play.match.id)["you"] is listed(ada)[0]["you"] is None
         assert world.spectator.get("/v1/ledger/checkpoint").data == ledger
         assert world.spectator.ok("GET", "/v1/games/age-of-eon/leaderboard")["items"] == []
-        world.redis.delete(match_index.ROWS, match_index.INDEX)
+        world.redis.delete(*match_index.MatchIndex.keys)
         world.service.rebuilder.rebuild()
         world.run_tasks()
 
