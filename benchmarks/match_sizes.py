@@ -10,7 +10,6 @@ from eonlog.runtime.private_redis import PrivateRedis
 from tests.support.world import World
 
 MATCHES_A_GAME = 10
-SHORT_MATCHES = 1000
 
 
 def bytes_of(redis: Redis, *keys: str | bytes) -> int:
@@ -36,20 +35,8 @@ def measure_games(world: World) -> None:
         print(f"| `{game}` | {seats} | {events:,.0f} | {in_redis / 1024:,.0f} | {on_disk / 1024:,.0f} |", flush=True)
 
 
-def measure_what_stays(world: World) -> None:
-    players, before = [world.player(), world.player()], bytes_of(world.redis, *world.redis.scan_iter())
-    for _ in range(SHORT_MATCHES):
-        match_id = players[0].ok("POST", "/v1/matches", {"game": "age-of-eon", "seats": ["open", "open"]})["id"]
-        for player, step in ((players[0], "join"), (players[1], "join"), (players[0], "resign")):
-            player.ok("POST", f"/v1/matches/{match_id}/{step}", {})
-    archive_all(world)
-    stays = (bytes_of(world.redis, *world.redis.scan_iter()) - before) / SHORT_MATCHES
-    print(f"\nAn archived match of two players leaves {stays:,.0f} bytes in Redis.")
-
-
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, PrivateRedis(Path(folder)) as private:
         world = World(connect(private.url), Path(folder))
         world.redis.config_set("appendonly", "no")
         measure_games(world)
-        measure_what_stays(world)

@@ -37,7 +37,7 @@ _ENDED = "ended"
 _FOR_GOOD = (Status.FINISHED, _ENDED)
 _ENTRY_BYTES = 64
 _MOST_A_COMMAND = 500
-_UNREAD = _SPACE.key("unread")
+UNREAD = _SPACE.key("unread")
 """Sorted set: matches that could not be read, by when. Another process may have the game or the key."""
 _READ_AGAIN_AFTER_MS = 60_000
 _READ_AGAIN_AT_ONCE = 10
@@ -86,7 +86,7 @@ def place_at(milliseconds: int) -> str:
 class MatchIndex:
     name = "lobby"  # `eonlog rebuild` and the metrics show this name, so it must not change.
     space = _SPACE
-    keys: Sequence[str] | None = (ROWS, INDEX, FINISHED, _UNREAD)
+    keys: Sequence[str] | None = (ROWS, INDEX, FINISHED, UNREAD)
 
     def __init__(self, redis: Redis, feed: Source[Note], matches: Matches) -> None:
         self._redis = redis
@@ -95,7 +95,7 @@ class MatchIndex:
 
     def fold(self, items: list[Note], into: Copy) -> Iterator[Command]:
         now = order_of(items[-1].id)[0] if items else 0
-        again = self._redis.zrangebyscore(into(_UNREAD), "-inf", now - _READ_AGAIN_AFTER_MS, 0, _READ_AGAIN_AT_ONCE)
+        again = self._redis.zrangebyscore(into(UNREAD), "-inf", now - _READ_AGAIN_AFTER_MS, 0, _READ_AGAIN_AT_ONCE)
         changed = [*{note.stream for note in items if _may_change_summary(note)}.union(map(bytes.decode, again))]
         if any(note.stream == OPERATORS_LOG and note.may_have(MATCH_CLOSED) for note in items):
             changed = [*self._matches.closed_as_of(items).union(changed)]
@@ -104,13 +104,13 @@ class MatchIndex:
         added, removed = set[bytes](), set[bytes]()
         for (match_id, history), before in zip(histories, self.summaries(changed, into(ROWS)), strict=True):
             if history is None and self._matches.damage.is_closed(match_id):
-                yield "ZREM", into(_UNREAD), match_id
+                yield "ZREM", into(UNREAD), match_id
                 # A closed match leaves the lists. Its row stays, to say who may be told that it was closed.
                 if row := before or self.summaries([match_id])[0]:
                     yield "HSET", into(ROWS), match_id, row_of(row)
                     removed |= index_entries(row)
                 continue
-            yield ("ZREM", into(_UNREAD), match_id) if history else ("ZADD", into(_UNREAD), now, match_id)
+            yield ("ZREM", into(UNREAD), match_id) if history else ("ZADD", into(UNREAD), now, match_id)
             # Of a match that cannot be read, the live row is the best that is known.
             summary = summarize(history.match) if history else self.summaries([match_id])[0]
             if summary:
@@ -155,7 +155,9 @@ class MatchIndex:
                 else:
                     pipeline.zrevrangebylex(INDEX, f"({prefix}{before}", f"[{prefix}{lowest}", 0, page_size)
             # The finished are read last, so that a match which ends meanwhile is not missed.
-            entries = chain(*pipeline.execute(), blocks.last_lines(self._redis, FINISHED, spans, page_size, _ENTRY_BYTES))
+            entries = chain(
+                *pipeline.execute(), blocks.last_lines(self._redis, FINISHED, spans, page_size, _ENTRY_BYTES)
+            )
             found = {entry.decode().split("|", 3)[3] for entry in entries}
             places = sorted(found, reverse=True)[:page_size]
             for place, summary in zip(places, self.summaries([each.partition("|")[2] for each in places]), strict=True):
@@ -202,7 +204,8 @@ def summary_in(row: bytes) -> Summary:
 def index_changes(redis: Redis, add: set[bytes], remove: set[bytes], into: Copy = str) -> Iterator[Command]:
     """The commands that add and remove these of `index_entries`."""
     for_good = {*filter(is_of_finished, add | remove)}
-    yield from (("ZREM", into(INDEX), *some) for some in in_batches(remove - for_good, _MOST_A_COMMAND))
+    for some in in_batches(remove - for_good, _MOST_A_COMMAND):
+        yield "ZREM", into(INDEX), *some
     for some in in_batches(add - for_good, _MOST_A_COMMAND):
         yield "ZADD", into(INDEX), *(word for entry in some for word in ("0", entry))
     yield from blocks.changes(redis, into(FINISHED), add & for_good, remove & for_good)

@@ -26,12 +26,13 @@ class ArchiveQueue:
 
     def fold(self, items: list[Note], into: Copy) -> Iterator[Command]:
         for note in items:
-            if is_match(note.stream) and note.may_have("match_ended") and (at := self._ended_at(note.stream)):
+            if is_match(note.stream) and note.may_have("match_ended") and (at := ended_at(self._store, note.stream)):
                 yield "ZADD", FINISHED, at, f"{note.stream} {note.id}"
 
-    def _ended_at(self, match_id: str) -> int | None:
-        """When a match ended, or None. The log is not checked here, since it is verified before it is moved."""
-        with suppress(CorruptLog, ValueError, LookupError, TypeError):
-            if (last := self._store.last(match_id)) and (event := last.event)["type"] == "match_ended":
-                return int(event["at"])
-        return None
+
+def ended_at(store: Store, match_id: str) -> int | None:
+    """When a match that is still in Redis ended, or None. Its log is not checked here."""
+    with suppress(CorruptLog, ValueError, LookupError, TypeError):
+        if (last := store.last(match_id)) and (event := last.event)["type"] == "match_ended":
+            return int(event["at"])
+    return None

@@ -6,23 +6,30 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from eonlog.events.records import CorruptLog
-from eonlog.events.redis.redis_keys import OPERATORS_LOG, OTHER_LOGS
+from eonlog.events.redis.redis_keys import OPERATORS_LOG, OTHER_LOGS, PARTITIONS
 from eonlog.events.store.damage import ClosedMatch
 from eonlog.events.store.operators_check import OperatorsCheck
 from eonlog.events.store.schedule import BOTS_LANE, CLOCK_LANE, Schedule
-from eonlog.events.store.streams import Store
+from eonlog.events.store.streams import ARCHIVED, Store
 from eonlog.projections.follower import Follower
-from eonlog.projections.match_index import ROWS
+from eonlog.projections.match_index import ROWS, UNREAD, MatchIndex
 from eonlog.projections.matches.cache import UNREADABLE, Matches
 from eonlog.projections.plug_ins.host import Stopped
 from eonlog.projections.plug_ins.installed import PlugIns
 from eonlog.projections.tournaments.standings import Standings
 from eonlog.referee.tournaments.state import is_tournament
+from eonlog.service.admin.archive_queue import ended_at
 from eonlog.service.admin.damaged_logs import DamagedLogs
 from eonlog.service.matches.timekeeping import bots_due, clock_due, hold_entry
 
-Progress: TypeAlias = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
-"""Given a part's name and size, it gives what to call after each step."""
+Progress: TypeAlias = Callable[[str, int | None], AbstractContextManager[Callable[[], None]]]
+"""Given what is being done and how many steps it has, it gives what to call after each step."""
+
+_IN_WORDS = {"archive": "queue for the archive", "lobby": "lists of matches", "standings": "tournaments"}
+
+
+def no_progress(label: str, total: int | None) -> AbstractContextManager[Callable[[], None]]:
+    return nullcontext(lambda: None)
 
 
 @dataclass
@@ -46,27 +53,33 @@ class Rebuilder:
     operators_check: OperatorsCheck
     plug_ins: PlugIns
 
-    def rebuild(self, progress: Progress = lambda *_: nullcontext(lambda: None)) -> Rebuilt:
+    def rebuild(self, progress: Progress = no_progress) -> Rebuilt:
         self.damaged_logs.close_again()
         report = Rebuilt(self.store.count(), ["schedule"])
-        with progress("schedule", report.matches) as advance:
-            for match_id in self.store.match_ids():
-                with _reporting(report, match_id):
-                    self._reschedule(match_id)
+        with progress("Rebuilding the schedule", report.matches) as advance:
+            for match_id, head in self.store.heads(PARTITIONS):
+                if head.endswith(f":{ARCHIVED}") or ended_at(self.store, match_id):
+                    # It has nothing due. The lists' rebuild checks it, and must do so by the stored log.
+                    self.matches.forget(match_id)
+                else:
+                    with _reporting(report, match_id):
+                        self._reschedule(match_id)
                 advance()
         self._inspect_the_rest(report)
         for follower in self.followers:
             if follower.can_rebuild:
+                label = f"Rebuilding the {_IN_WORDS.get(follower.name, follower.name)}"
                 try:
-                    with progress(follower.name, report.matches) as advance:
+                    with progress(label, report.matches) as advance:
                         follower.rebuild(advance)
                 except CorruptLog as damage:
                     report.failed[follower.name] = str(damage)
                 else:
                     report.rebuilt.append(follower.name)
+        self._name_the_unreadable(report)
         for runner in self.plug_ins.runners():
             try:
-                with closing(runner), progress(runner.name, report.matches) as advance:
+                with closing(runner), progress(f"Rebuilding {runner.name}", report.matches) as advance:
                     runner.rebuild(advance)
             except Stopped as stop:
                 report.failed[runner.name] = str(stop)
@@ -88,6 +101,13 @@ class Rebuilder:
         for stream in sorted({*tournaments, *self.standings.ids(), *noted, *headless} - report.unreadable.keys()):
             with _reporting(report, stream):
                 self.matches.inspect(stream)
+
+    def _name_the_unreadable(self, report: Rebuilt) -> None:
+        """Load again, for the cause, each match that the lists' rebuild could not read, or all if that failed."""
+        unread = map(bytes.decode, self.store.redis.zrange(UNREAD, 0, -1))
+        for match_id in self.store.match_ids() if MatchIndex.name in report.failed else unread:
+            with _reporting(report, match_id):
+                self.matches.load(match_id)
 
     def _reschedule(self, match_id: str) -> None:
         history = self.matches.load(match_id)

@@ -84,8 +84,10 @@ def test_the_checker_fails_on_a_second_answer_and_on_a_gap_in_a_stream(played):
 def test_the_checker_fails_when_a_read_model_differs(played):
     redis = played.world.redis
     live = checks.read_models(redis)
-    assert all(live.values())
+    assert [key for key, contents in live.items() if not contents] == [match_index.INDEX]  # No match is unfinished.
 
-    redis.zpopmin(match_index.INDEX)
+    redis.zpopmin(match_index.FINISHED)
 
-    assert list(checks.check_rebuilt(live, checks.read_models(redis))) == [f"{match_index.INDEX} was rebuilt otherwise"]
+    assert list(checks.check_rebuilt(live, checks.read_models(redis))) == [
+        f"{match_index.FINISHED} was rebuilt otherwise"
+    ]

@@ -58,7 +58,8 @@ def test_pages_neither_skip_nor_repeat_and_no_cursor_names_a_private_match(world
             assert found == expected[::-1]
 
 
-def test_matches_are_found_by_when_they_ended_also_in_rows_that_the_release_made(real_world):
+def test_matches_are_found_by_when_they_ended_also_in_rows_that_the_release_made(real_world, monkeypatch):
+    monkeypatch.setattr("eonlog.service.admin.migrations.compacting._AT_ONCE", 3)
     ada = real_world.player()
     first, second, third, _ = (create(ada, game) for game in ("epoch", "epoch", "eons", "epoch"))
     hidden = create(ada, visibility="private")
@@ -68,7 +69,9 @@ def test_matches_are_found_by_when_they_ended_also_in_rows_that_the_release_made
     real_world.run_tasks("lobby")
     stored = read_models(real_world.redis)
     real_world.redis.delete(match_index.FINISHED)
-    real_world.redis.zadd(match_index.INDEX, {each: 0 for each in stored[match_index.FINISHED] if b"|ended|" not in each})
+    real_world.redis.zadd(
+        match_index.INDEX, {each: 0 for each in stored[match_index.FINISHED] if b"|ended|" not in each}
+    )
     for match_id, row in rows(real_world).items():
         as_released = {name: value for name, value in row.items() if name not in ("rated", "takebacks")}
         real_world.redis.hset(match_index.ROWS, match_id, orjson.dumps(as_released))
@@ -83,6 +86,23 @@ def test_matches_are_found_by_when_they_ended_also_in_rows_that_the_release_made
     assert listed(ada, f"{since}T00:00Z&status=open") == []
     cursor = ada.ok("GET", f"/v1/matches?{since}T00:00Z&limit=2")["next"]
     assert listed(ada, f"{since}T00:00Z&cursor={cursor}") == [first, third]
+
+
+def test_a_finished_match_takes_a_short_row_and_shares_its_blocks(real_world):
+    for _ in range(10):
+        match_id, players = real_world.start()
+        players[0].ok("POST", f"/v1/matches/{match_id}/resign")
+    real_world.run_tasks("lobby")
+    redis = real_world.redis
+    assert not redis.exists(match_index.INDEX)
+    assert redis.zcard(match_index.FINISHED) <= 4
+    assert max(map(len, redis.hvals(match_index.ROWS))) < 350
+
+
+def test_a_stored_row_stays_readable():
+    """It refers to a text in the code, which must not change."""
+    row = bytes.fromhex("ROWHEX")
+    assert match_index.summary_in(row) == {"id": "m_1", "status": "finished", "end": {"seq": 9}}
 
 
 def test_a_row_has_its_creator_and_the_seq_of_its_last_event(real_world):

@@ -41,7 +41,7 @@ def _archive(service: Service) -> Tally:
     service.archive.check()
     for follower in service.feed_followers:  # There may be no workers to do it.
         follower.catch_up()
-    with progress("archive", archivist.count_old_enough()) as advance:
+    with progress("Archiving", archivist.count_old_enough()) as advance:
         while (has_more := archivist.move_some(tally, advance)) or tally.awaits_processes:
             time.sleep(0 if has_more else _PAUSE_SECONDS)
     return tally

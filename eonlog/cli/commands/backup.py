@@ -79,7 +79,7 @@ def _back_up(service: Service, target: Backup, final: bool, whole: bool) -> Head
 
     def update(whole: bool) -> Header:
         turn.take(CUT_EVERY_SECONDS)
-        with turn.kept(CUT_EVERY_SECONDS), progress("backup", None) as advance:
+        with turn.kept(CUT_EVERY_SECONDS), progress("Copying logs", None) as advance:
             return maker.update(target, days=service.settings.backup_days, whole=whole, advance=advance)
 
     if final:
@@ -116,7 +116,7 @@ def restore(
         raise Unusable(f"A service is running in {settings.data_folder}. Restore into an empty data folder.")
     with _plain_errors():
         source = Backup(location, Keyring(settings.keyring_path))
-        chosen = choose(source, round(until.timestamp() * 1000) if until else None)
+        chosen = choose(source, round(until.timestamp() * 1000) if until else None, progress)
     unreadable = chosen.cut.left_out | chosen.cut.damaged
     with ExitStack() as stack, _plain_errors():
         if check:
@@ -127,7 +127,6 @@ def restore(
         require_empty(redis, chosen)
         service = Service(reachable, redis)
         migrate(redis)
-        advance = stack.enter_context(progress("restore", chosen.logs))
 
         def rebuild() -> None:
             report = service.rebuilder.rebuild(progress)
@@ -135,7 +134,11 @@ def restore(
 
         may_keep_origin = not (check or new_origin or until)
         done = service.backup_restorer.restore(
-            chosen, rebuild=rebuild, may_keep_origin=may_keep_origin, copies_archive=not check, advance=advance
+            chosen,
+            rebuild=rebuild,
+            may_keep_origin=may_keep_origin,
+            copies_archive=not check,
+            progress=progress,
         )
     at, counts = timestamp(chosen.cut.at), _counts(done.matches, done.archived, done.accounts)
     if as_json:

@@ -11,6 +11,7 @@ from eonlog.service.admin.backups.cuts import FORMAT, Cut, DamagedBackup, Header
 from eonlog.service.admin.backups.files import ARCHIVE, MANIFEST, Backup
 from eonlog.service.admin.backups.first_formats import FIRST_FORMATS, FullCopy
 from eonlog.service.admin.backups.rows import LOG, BadBackup, Row, Sieve, bytes_of
+from eonlog.service.admin.rebuilding import Progress, no_progress
 
 _MEND = " If the store is still there, `eonlog backup --whole` mends it."
 
@@ -32,7 +33,7 @@ def file_of(backup: Backup, row: Row) -> tuple[str, bytes]:
     return name, backup.checked(f"{ARCHIVE}/{name}", row.value["archived"])
 
 
-def choose(backup: Backup, until: int | None = None) -> Chosen:
+def choose(backup: Backup, until: int | None = None, progress: Progress = no_progress) -> Chosen:
     """The last cut up to `until`, or the newest.
 
     `BadBackup` unless all that it needs is intact and signed by this keyring.
@@ -47,18 +48,20 @@ def choose(backup: Backup, until: int | None = None) -> Chosen:
     if manifest["format"] in FIRST_FORMATS:
         copy = FullCopy(backup, manifest)
         survey.take(copy.header, copy.rows())
-        return survey.chosen(backup)
+        return survey.chosen(backup, progress)
     if until is not None:  # Find the last cut that is early enough, even if the clock once ran ahead.
         headers = (cut.header for cut in backup.cuts(backup.listing()) if isinstance(cut, Cut))
         survey.last_number = max((each.number for each in headers if each.at <= until), default=0)
-    for cut in backup.cuts(backup.listing()):
-        try:
-            if isinstance(cut, BadBackup):
-                raise cut
-            survey.take(cut.header, backup.rows(cut, lasting=not survey.is_past(cut.header)))
-        except BadBackup as damage:
-            survey.meet(damage)
-    return survey.chosen(backup)
+    with progress("Reading the backup", None) as advance:
+        for cut in backup.cuts(backup.listing()):
+            try:
+                if isinstance(cut, BadBackup):
+                    raise cut
+                survey.take(cut.header, backup.rows(cut, lasting=not survey.is_past(cut.header)))
+            except BadBackup as damage:
+                survey.meet(damage)
+            advance()
+    return survey.chosen(backup, progress)
 
 
 class _Survey:
@@ -99,7 +102,7 @@ class _Survey:
         if not self._is_done:
             self._damage = self._damage or damage
 
-    def chosen(self, backup: Backup) -> Chosen:
+    def chosen(self, backup: Backup, progress: Progress) -> Chosen:
         if self._damage:
             advice = (
                 f" What it had before can be restored, with --until {timestamp(self._cut.at)}." if self._cut else ""
@@ -112,8 +115,11 @@ class _Survey:
             raise BadBackup(
                 f"The backup does not reach so far back. Its oldest cut is of {timestamp(self._oldest.at)}."
             )
+        archived = [*filter(None, self._logs.values())]
         try:
-            list(in_threads(lambda row: bool(file_of(backup, row)), filter(None, self._logs.values())))
+            with progress("Checking archived matches", len(archived)) as advance:
+                for _ in in_threads(lambda row: bool(file_of(backup, row)), archived):
+                    advance()
         except DamagedBackup as damage:
             raise BadBackup(f"{damage}{_MEND}") from None
         return Chosen(backup, self._cut, self._newest, self._revocations, len(self._logs), self._sieve)

@@ -30,6 +30,7 @@ from eonlog.service.admin.backups.reading import Chosen, file_of
 from eonlog.service.admin.backups.reapplying import Reapplied, Reapplier
 from eonlog.service.admin.backups.rows import LEDGER_HEAD, LOG, TALK, BadBackup, Row, bytes_of, record_from
 from eonlog.service.admin.migrations.voids import OLD_VOIDS, turn_voids_into_rulings
+from eonlog.service.admin.rebuilding import Progress, no_progress
 from eonlog.service.club import talk
 
 _TABLES = redis_keys.TABLES | ledger.KEYS
@@ -83,18 +84,19 @@ class BackupRestorer:
         rebuild: Callable[[], object],
         may_keep_origin: bool = True,
         copies_archive: bool = True,
-        advance: Callable[[], None] = lambda: None,
+        progress: Progress = no_progress,
     ) -> Restored:
         """Restore a chosen cut. `rebuild` is called to make the schedule and the read models."""
         redis = self.redis
         require_empty(redis, chosen)
         redis.set(redis_keys.RESTORING, chosen.cut.store)
         _run(redis, _commands_to_clear(redis))
-        writer = _Writer(advance)
-        for rows in in_batches(chosen.rows.standing(self.now()), _ROWS_AT_ONCE):
-            archived = [row for row in rows if row.kind == LOG and "archived" in row.value and copies_archive]
-            list(in_threads(lambda row: self.archive.put(*file_of(chosen.backup, row)), archived))
-            _run(redis, (command for row in rows for command in writer.commands(row)))
+        with progress("Restoring logs", chosen.logs) as advance:
+            writer = _Writer(advance)
+            for rows in in_batches(chosen.rows.standing(self.now()), _ROWS_AT_ONCE):
+                archived = [row for row in rows if row.kind == LOG and "archived" in row.value and copies_archive]
+                list(in_threads(lambda row: self.archive.put(*file_of(chosen.backup, row)), archived))
+                _run(redis, (command for row in rows for command in writer.commands(row)))
         if redis.exists(OLD_VOIDS):
             list(turn_voids_into_rulings(redis))
         redis.set(NEWEST_KEY, self.keyring.signing_key.id)

@@ -7,10 +7,12 @@ import pytest
 from openskill.models import PlackettLuce
 
 from eonlog.events.ledger.entries import Entry
+from eonlog.projections.blocks import lines_in
 from eonlog.projections.follower import Follower
 from eonlog.projections.ratings.results import Result
 from eonlog.projections.ratings.skill import Standing, rate
-from eonlog.projections.ratings.tables import RATINGS
+from eonlog.projections.ratings.tables import HISTORY, RATINGS
+from eonlog.service.admin.migrations import migrate
 from tests.support.ledgers import GAMES, entries_of, let_everyone_move, resigned_match, rewrite_ledger
 
 PLAIN = Result("age-of-eon", "standard", False, False, "rules", ["p_a", "p_b"], [0], [], 10, 1000, 0)
@@ -52,7 +54,8 @@ def everything(world):
     """All that is stored, to the last bit."""
     live = lambda name: RATINGS.key("live", name)  # noqa: E731
     hashes = [world.redis.hgetall(live(name)) for name in ("standings", "totals")]
-    return hashes, [world.redis.zrange(live(name), 0, -1) for name in ("board", "history")]
+    steps = [line for block in world.redis.zrange(HISTORY, 0, -1) for line in lines_in(block)]
+    return hashes, world.redis.zrange(live("board"), 0, -1), steps
 
 
 def pages(world, path):
@@ -209,6 +212,19 @@ def test_a_history_is_paged_newest_first(world):
     assert [world.spectator.get(f"/v1/games/chess/{each}").status_code for each in ("leaderboard", "statistics")] == [
         404
     ] * 2
+
+
+def test_steps_that_a_release_stored_one_by_one_are_joined_and_stay_the_same(world):
+    enter(world, random_results(["p_a", "p_b", "p_c"], 600, 0))
+    world.run_tasks("ratings")
+    *_, steps = before = everything(world)
+    world.redis.delete(HISTORY)
+    world.redis.zadd(HISTORY, dict.fromkeys(steps, 0))
+
+    migrate(world.redis)
+
+    assert everything(world) == before
+    assert len(steps) > max(500, 5 * world.redis.zcard(HISTORY))
 
 
 def test_a_rebuild_mends_damage_and_gives_the_same_figures_to_the_bit(world):

@@ -64,6 +64,23 @@ def test_only_a_finished_match_of_the_set_age_leaves_redis(real_world):
     assert not world.service.archivist.count_old_enough()
 
 
+def test_a_rebuild_reads_each_archived_match_once_and_names_a_damaged_one_that_is_cached(real_world, monkeypatch):
+    world = real_world
+    (sound, _), (harmed, _) = finished_match(world), finished_match(world)
+    grow_old(world)
+    move(world)
+    world.spectator.match(harmed)
+    next(each for each in files(world) if harmed in each.name).write_bytes(b"junk")
+    read, file_of = [], Archive.file_of
+    monkeypatch.setattr(Archive, "file_of", lambda self, match, head: read.append(match) or file_of(self, match, head))
+
+    unreadable = world.service.rebuilder.rebuild().unreadable
+
+    assert read.count(sound) == 1
+    assert list(unreadable) == [harmed]
+    assert "its file in the archive" in unreadable[harmed]
+
+
 def test_an_archived_match_reads_retries_forks_and_rebuilds_as_before(real_world):
     world = real_world
     match_id, players = world.start()
