@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from eonlog.events.deflating import deflated, inflated
 from eonlog.events.redis.connection import Command, Redis
-from eonlog.projections.deflating import deflated, inflated
 
 MOST_BYTES = 4096
 """Of a block's lines together. Larger blocks would save a little more, and make each change dearer."""

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import orjson
 
+from eonlog.events.deflating import RowForm
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import Command, Redis
 from eonlog.events.redis.redis_keys import OPERATORS_LOG, Space, is_match
@@ -15,7 +16,6 @@ from eonlog.events.store.feed import Note, note_for_head, order_of
 from eonlog.pacing import paced
 from eonlog.parallel import in_batches
 from eonlog.projections import blocks
-from eonlog.projections.deflating import deflated, inflated
 from eonlog.projections.matches.cache import Matches
 from eonlog.projections.matches.views import summarize
 from eonlog.projections.projection import Copy, Source
@@ -45,16 +45,15 @@ MOST_PASSED_OVER = 1000
 _LEAST_READ, _MOST_READ = 50, 120
 """How many rows are read at a time. Parsing a large reply would hold up the event loop."""
 
-_USUAL_ROW = (
+_FORM = RowForm(
     b'"eschaton""eons""epoch""private""cancelled""resignation""abandoned""turn_limit""rated":false,"resigned":true,'
-    b'"tournament":{"id":"t_","round":"table":"title_of":"m_","rematch_of":"m_","bot":"random""key":"clock":null,'
-    b'{"id":"m_","game":"age-of-eon","rules":1,"commitment":"","options":{},"pack":"standard","pack_hash":"",'
+    b'"tournament":"t_","title_of":"m_","rematch_of":"m_","bot":"standard"},"key":"","clock":null,"visibility":"'
+    b'{"id":"m_","game":"age-of-eon","rules":2,"commitment":"","options":{},"pack":"standard","pack_hash":"",'
     b'"clock":{"bank":0,"seconds":0},"visibility":"public","referee":3,"rated":true,"takebacks":false,"creator":"p_",'
-    b'"created_at":1,"status":"finished","seats":[{"seat":0,"player":"p_","bot":null,"reserved_for":"p_"},'
-    b'{"seat":1,"player":"p_","bot":null}],"outcome":{"reason":"rules","scores":[],"winners":[0]},'
-    b'"end":{"seq":,"hash":"","at":1'
+    b'"created_at":18,"status":"finished","seats":[{"seat":0,"player":"p_","bot":null,"reserved_for":"p_"},'
+    b'{"seat":1,"player":"p_","bot":null}],"outcome":{"breakdown":[{"characters_defeated":}],"reason":"rules",'
+    b'"scores":[],"winners":[0]},"end":{"seq":,"hash":"","at":18'
 )
-"""Stored rows refer to this text, so a change to it needs a migration."""
 
 _CHANGING = frozenset(name for name, event_type in MATCH_EVENTS.items() if not event_type.routine)
 
@@ -160,7 +159,9 @@ class MatchIndex:
             )
             found = {entry.decode().split("|", 3)[3] for entry in entries}
             places = sorted(found, reverse=True)[:page_size]
-            for place, summary in zip(places, self.summaries([each.partition("|")[2] for each in places]), strict=True):
+            rows = self._redis.hmget(ROWS, [each.partition("|")[2] for each in places]) if places else []
+            for place, row in zip(places, rows, strict=True):
+                summary = summary_in(row) if row else None  # One by one, since the caller may stop early.
                 fits = summary and summary["status"] in search.statuses and search.admits(summary)
                 yield place, summary if fits else None
             if len(places) < page_size:
@@ -193,11 +194,11 @@ def summaries_in(redis: Redis, match_ids: Sequence[str], key: str = ROWS) -> lis
 
 def row_of(summary: Summary) -> bytes:
     """A summary as it is stored: JSON, which is compressed once the match has finished."""
-    return deflated(orjson.dumps(summary), _USUAL_ROW) if summary["end"] else orjson.dumps(summary)
+    return _FORM.packed(orjson.dumps(summary)) if summary["end"] else orjson.dumps(summary)
 
 
 def summary_in(row: bytes) -> Summary:
-    summary: Summary = orjson.loads(row if row.startswith(b"{") else inflated(row, _USUAL_ROW))
+    summary: Summary = orjson.loads(_FORM.json_in(row))
     return summary
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from eonlog.events.deflating import RowForm
 from eonlog.events.ledger import merkle
 from eonlog.events.ledger.checkpoints import BadCheckpoint, Checkpoint, leaf_of, read_checkpoint
 from eonlog.events.records import CorruptLog
@@ -24,6 +25,13 @@ ENTRIES = LEDGER.key("entries")
 INDEXES = LEDGER.key("indexes")
 NODES = LEDGER.key("nodes")
 UNRATED = TABLES["ledger-unrated"]
+
+ENTRY_FORM = RowForm(
+    b'"is_ruling":"private":true,"resignation""cancelled""abandoned""turn_limit""bot:standard""rated":false,'
+    b'{"match":"m_","seq":,"hash":"","result":{"game":"","pack":"standard","private":false,"fork":false,'
+    b'"reason":"rules","seats":["p_","p_"],"winners":[0],"resigned":[],"events":,"milliseconds":,"ended_at":18,'
+    b'"rated":true,"idle":[],"forfeited":[],"deserted":[],"referee":3},"unrated":false}'
+)
 
 _MOST_AT_ONCE = 200
 
@@ -102,7 +110,7 @@ class Ledger:
     def entries(self, span: range) -> list[Entry]:
         rows = self._redis.hmget(ENTRIES, list(span)) if span else []
         try:
-            return [msgspec.json.decode(row or b"", type=Entry) for row in rows]
+            return [msgspec.json.decode(ENTRY_FORM.json_in(row or b""), type=Entry) for row in rows]
         except msgspec.DecodeError:
             raise DamagedLedger(f"an entry from {span[0]} to {span[-1]} is missing or unreadable") from None
 
@@ -168,7 +176,7 @@ class Ledger:
         for index, entry in enumerate(fresh, tree.size):
             grown = merkle.grow(edge, index, leaf_of(entry.match, entry.seq, entry.hash))
             commands += [
-                ("HSET", ENTRIES, index, msgspec.json.encode(entry)),
+                ("HSET", ENTRIES, index, ENTRY_FORM.packed(msgspec.json.encode(entry))),
                 ("HSET", INDEXES, entry.name, index),
                 *(("HSET", NODES, field_of(node), b64encode(value)) for node, value in grown),
             ]

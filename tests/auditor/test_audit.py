@@ -200,7 +200,7 @@ def test_a_fault_outlives_its_cause_until_it_is_acknowledged(world, auditor):
 @pytest.mark.parametrize("edit", [lambda row: row.replace(b'"seq":', b'"seq":1'), lambda _: b"junk"])
 def test_entries_that_do_not_give_the_root_fail_every_run(world, auditor, edit):
     entered(world, 2)
-    world.redis.hset(stored.ENTRIES, 1, edit(world.redis.hget(stored.ENTRIES, 1)))
+    world.redis.hset(stored.ENTRIES, 1, edit(stored.ENTRY_FORM.json_in(world.redis.hget(stored.ENTRIES, 1))))
     assert auditor.faults() == auditor.faults("--acknowledge") == [("checkpoint", None, None)]
 
 

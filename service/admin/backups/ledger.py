@@ -10,7 +10,7 @@ import msgspec
 
 from eonlog.events.ledger import entries, merkle
 from eonlog.events.ledger.checkpoints import BadCheckpoint, leaf_of, open_checkpoint
-from eonlog.events.ledger.entries import DamagedLedger, Entry, Ledger, field_of
+from eonlog.events.ledger.entries import ENTRY_FORM, DamagedLedger, Entry, Ledger, field_of
 from eonlog.events.records import CorruptLog, Head
 from eonlog.events.redis import redis_keys
 from eonlog.events.redis.connection import Redis
@@ -18,7 +18,7 @@ from eonlog.events.signing.keyring import Keyring
 from eonlog.events.store.streams import Store, head_text
 from eonlog.referee.tournaments.state import is_tournament
 from eonlog.service.admin.backups.cuts import LedgerEnd
-from eonlog.service.admin.backups.rows import LEDGER_HEAD, LEDGER_ROWS, Row, text_of
+from eonlog.service.admin.backups.rows import LEDGER_ENTRIES, LEDGER_HEAD, LEDGER_ROWS, Row, text_of
 
 LEDGER = "ledger"
 """The ledger's name in a backup's list of what is damaged."""
@@ -60,7 +60,7 @@ class LedgerCopier:
     def rows(self, leaves: range) -> Iterator[Row]:
         for start in range(leaves.start, leaves.stop, _PAGE):
             span = range(start, min(start + _PAGE, leaves.stop))
-            stored = self._read("ledger-entries", [*map(str, span)])
+            stored = self._read(LEDGER_ENTRIES, [*map(str, span)])
             found = {int(index): entry for index, row in stored.items() if (entry := _entry_in(row))}
             indexes = self._read("ledger-indexes", [entry.name for entry in found.values()])
             nodes = self._read("ledger-nodes", [field_of(node) for index in span for node in _completed_by(index)])
@@ -101,6 +101,8 @@ class LedgerCopier:
 
     def _read(self, kind: str, names: list[str]) -> dict[str, str]:
         values = self._redis.hmget(KEYS[kind], names) if names else []
+        if kind == LEDGER_ENTRIES:  # A backup has them as JSON.
+            values = [value and ENTRY_FORM.json_in(value) for value in values]
         return {name: text_of(value) for name, value in zip(names, values, strict=True) if value is not None}
 
     def _root(self, size: int) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from eonlog.events.ledger.entries import Ledger
+from eonlog.events.ledger.entries import ENTRY_FORM, Ledger
 from eonlog.events.ledger.notary import Notary
 from eonlog.events.records import Head, Record
 from eonlog.events.redis import redis_keys
@@ -28,7 +28,16 @@ from eonlog.service.admin.backups.files import BackupUnavailable
 from eonlog.service.admin.backups.making import store_id
 from eonlog.service.admin.backups.reading import Chosen, file_of
 from eonlog.service.admin.backups.reapplying import Reapplied, Reapplier
-from eonlog.service.admin.backups.rows import LEDGER_HEAD, LOG, TALK, BadBackup, Row, bytes_of, record_from
+from eonlog.service.admin.backups.rows import (
+    LEDGER_ENTRIES,
+    LEDGER_HEAD,
+    LOG,
+    TALK,
+    BadBackup,
+    Row,
+    bytes_of,
+    record_from,
+)
 from eonlog.service.admin.migrations.voids import OLD_VOIDS, turn_voids_into_rulings
 from eonlog.service.admin.rebuilding import Progress, no_progress
 from eonlog.service.club import talk
@@ -136,6 +145,8 @@ class _Writer:
             messages = row.value["messages"][max(0, known - (row.after or 0)) :]
             self._ends[TALK, row.key] = known + len(messages)
             yield from talk.commands_to_restore(row.key, [*map(bytes_of, messages)], row.value["until"], known)
+        elif row.kind == LEDGER_ENTRIES:
+            yield "HSET", _TABLES[row.kind], row.key, ENTRY_FORM.packed(bytes_of(row.value))
         else:
             yield "HSET", _TABLES[row.kind], bytes_of(row.key), bytes_of(row.value)
             if row.kind == "accounts":

@@ -15,7 +15,8 @@ from eonlog.events.records import Record
 LOG = "log"
 TALK = "talk"
 LEDGER_HEAD = "ledger-head"
-LEDGER_ROWS = ("ledger-entries", "ledger-indexes", "ledger-nodes")
+LEDGER_ENTRIES = "ledger-entries"
+LEDGER_ROWS = (LEDGER_ENTRIES, "ledger-indexes", "ledger-nodes")
 """These kinds of row are only ever added, never replaced."""
 
 _LASTING = frozenset({LOG, *LEDGER_ROWS, "packs", "imports", "import-ancestors"})

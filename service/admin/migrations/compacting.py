@@ -1,9 +1,10 @@
-"""Compacts what releases 1.0 and 1.1 kept of finished matches: their rows, their index and the ratings' history."""
+"""Compacts what releases 1.0 and 1.1 kept of finished matches: their rows, index, ledger entries and rating steps."""
 
 from collections.abc import Iterator
 from functools import partial
 
-from eonlog.events.redis.connection import Command, Redis
+from eonlog.events.ledger.entries import ENTRIES, ENTRY_FORM
+from eonlog.events.redis.connection import Command, Redis, write_all
 from eonlog.parallel import in_batches
 from eonlog.projections import blocks
 from eonlog.projections.follower import drop_draft, rewrite
@@ -14,7 +15,7 @@ _AT_ONCE = 500
 
 
 def compact(redis: Redis) -> Iterator[None]:
-    """Each piece is read and written at one position, so a process that was frozen here can undo no later work."""
+    """Each piece is written only if what it read still stands, so a process that was frozen can undo no later work."""
     lobby = MatchIndex.space
     drop_draft(redis, lobby)  # A rebuild that an earlier release began has the old form.
     for rows in in_batches(redis.hscan_iter(ROWS, count=_AT_ONCE), _AT_ONCE):
@@ -22,6 +23,11 @@ def compact(redis: Redis) -> Iterator[None]:
         yield
     for start in _starts(redis, INDEX):
         rewrite(redis, lobby, partial(_move_finished, redis, start))
+        yield
+    for rows in in_batches(redis.hscan_iter(ENTRIES, count=_AT_ONCE), _AT_ONCE):
+        if plain := [(index, row) for index, row in rows if row.startswith(b"{")]:
+            unchanged: list[Command] = [("EXPECT", ENTRIES, index, row) for index, row in plain]
+            write_all(redis, [*unchanged, *(("HSET", ENTRIES, index, ENTRY_FORM.packed(row)) for index, row in plain)])
         yield
     for start in _starts(redis, HISTORY):
         rewrite(redis, RATINGS, partial(_join_steps, redis, start))
