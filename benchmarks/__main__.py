@@ -25,6 +25,7 @@ from benchmarks import (
     throughput,
     tournaments,
     traffic,
+    upkeep,
 )
 from benchmarks.installing import SAVED_COMMIT, prepare_checkout
 from benchmarks.rig import Plan
@@ -49,7 +50,8 @@ MEASURES = {
     "stored": scale.many_stored_matches,
     "doors": doors.ten_times_the_club,
     "backup-running": backups.while_playing,
-    "backup-sizes": backups.by_size_of_store,
+    "for-good": upkeep.memory_for_good,
+    "upkeep": upkeep.commands,
     "tables": tables.ten_times_the_matches,
     "rehearsal": rehearsing.ten_times_the_matches,
     "long-commands": long_commands.ten_times_the_matches,

@@ -33,5 +33,5 @@ class RowForm:
         """A row that cannot be unpacked is given as it is, so damage shows as JSON that cannot be read."""
         try:
             return row if row.startswith(b"{") else inflated(row, self.usual)
-        except zlib_ng.error:
+        except zlib_ng.error:  # type: ignore[misc]  # Its stub does not say that it is an exception.
             return row
