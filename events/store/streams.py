@@ -20,6 +20,7 @@ _APPEND = Script(__file__, "append")
 _REHEARSAL = Script(__file__, "append", rehearsal=True)
 _READ = Script(__file__, "read")
 ARCHIVED = "archived"
+_IS_ARCHIVED = f":{ARCHIVED}".encode()
 CLOSED = b":closed"
 _PAGE = 256
 _SCRIPTS_PAGE = 64
@@ -173,11 +174,7 @@ class Store:
         """The head, and at most so many records, as of one moment."""
         keys = [redis_keys.heads(redis_keys.partition_of(stream)), redis_keys.log(stream)]
         head, *words = await self.batcher.run(_READ, keys, [stream, f"{after + 1}-0", most])
-        if not head:
-            return None
-        records = _records_in(stream, words)
-        archived = head.endswith(f":{ARCHIVED}".encode())
-        return Tail(_parse_head(stream, head, after + 1), records, archived, CLOSED in head)
+        return _tail(stream, head, _records_in(stream, words), after) if head else None
 
     def _pages(self, stream: str, start: bytes) -> Iterator[tuple[bytes, list[_Entry]]]:
         """A log's entries in pages, each with the head.
@@ -203,6 +200,8 @@ class Store:
             records += [record_of(stream, at, each[1], each[3] if each[3:] else b"") for at, each in paced(entries)]
             if records and head == head_text(records[-1].head).encode() and len(entries) < _PAGE:
                 return Tail(records[-1].head, records)
+            if not records and head.endswith(_IS_ARCHIVED):
+                return _tail(stream, head, [], 0)
         # The log is being written to, or is damaged. The script gives its end and its head as of one moment.
         end = on_loop(self.read_after(stream, records[-1].seq if records else 0))
         return end if end is None or end.archived else replace(end, records=records + end.records)
@@ -217,6 +216,10 @@ def _appends_to_rehearse() -> list[Append]:
         streams.setdefault(redis_keys.partition_of(name := next(names)), name)
     records, wake_ups = [Record(1, b"{}", "", "", "")], [(redis_keys.wake_channel(CLOCK_LANE), "")]
     return [Append(stream, NO_EVENTS, records, clock_due=1, wake_ups=wake_ups) for stream in streams.values()]
+
+
+def _tail(stream: str, head: bytes, records: list[Record], after: int) -> Tail:
+    return Tail(_parse_head(stream, head, after + 1), records, head.endswith(_IS_ARCHIVED), CLOSED in head)
 
 
 def _parse_head(stream: str, stored: bytes, blamed: int) -> Head:
