@@ -17,6 +17,7 @@ from eonlog.settings import Settings
 from eonlog.workers.jobs import Workplace
 from tests.support.logs import Play
 
+_LITTLE_NEWS = "audit, with one new match and --recheck 0"
 _QUERY = "SELECT game, type, count(*) FROM effects GROUP BY ALL"
 
 
@@ -47,8 +48,9 @@ def _store(data: Path, logs: list[list[Sealed]]) -> str:
         for log in logs:
             records = [service.keyring.sign(sealed) for sealed in log]
             assert on_loop(service.store.append(Append(log[0].event["match"], NO_EVENTS, records)))
+        tasks = Workplace(service).tasks
         for name in service.followers:
-            while Workplace(service).tasks[name].run():
+            while tasks[name].run():
                 pass
         return service.keyring.signing_key.public_key
 
@@ -60,7 +62,7 @@ def _lines(club: _Club) -> dict[str, list[Any]]:
     audit, one = ["audit", *api, "--state", club.folder / "audit.json"], logs / f"{club.match}.jsonl.gz"
     return {
         "audit, first": audit,
-        "audit, no news": [*audit, "--recheck", "0"],
+        _LITTLE_NEWS: [*audit, "--recheck", "0"],
         "export --all": ["export", "--all", logs, *api],
         "feed": ["feed", "--from", "start", *api],
         "import": ["import", logs, "--key", club.key, "--data", club.folder / "imported"],
@@ -79,7 +81,7 @@ def _lines(club: _Club) -> dict[str, list[Any]]:
 def ten_times_the_matches(plan: Plan) -> None:
     """A thousandth of `--stored-matches`, against a tenth of that, once each."""
     many = max(plan.stored_matches // 10_000, len(GAMES)) * 10
-    logs = list(in_parallel(_played, range(many), usable_cores()))
+    *logs, news = in_parallel(_played, range(many + 1), usable_cores())
     with scratch() as top, ExitStack() as stack:
         lines = {}
         for count, choose in ((many // 10, min), (many, max)):
@@ -91,5 +93,7 @@ def ten_times_the_matches(plan: Plan) -> None:
         fewer, more = lines
         for command in lines[fewer]:
             print(f"  {command}")
+            for count in (many // 10, many) if command == _LITTLE_NEWS else ():
+                _store(top / str(count) / "data", [news])
             rounds = Rounds(1, {name: partial(run_timed, *each[command]) for name, each in lines.items()})
             rounds.compare("s", more, fewer, "at most 10")

@@ -79,4 +79,5 @@ def progress(label: str, total: int | None, *, prints: bool = False) -> Iterator
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=sys.stdout.isatty()) as bar:
         task = bar.add_task(label, total=total)
         yield lambda: bar.advance(task)
-        bar.update(task, total=bar.tasks[0].completed)  # The total may have been an estimate.
+        steps = bar.tasks[0].completed
+        bar.update(task, total=steps, visible=steps > 0)  # The total may have been an estimate.

@@ -94,13 +94,14 @@ class _InFile:
             return views.describe_match(self._history.at(at or last), viewer, {})
 
     def events(self, after: int, eyes: str | None, *, follow: bool = False) -> Iterator[Shown]:
-        self._viewer(eyes)
-        return (self.event(record.seq, eyes) for record in self._history.records[after:])
+        match, viewer = self._history.match, self._viewer(eyes)
+        with self._replaying():
+            roster = views.roster_of(match, {})
+            for record in self._history.records[after:]:
+                yield views.Telling(match, record, roster).to(viewer)
 
     def event(self, seq: int, eyes: str | None) -> Shown:
-        viewer = self._viewer(eyes)
-        with self._replaying():
-            return views.describe_event(self._history.match, self._history.records[seq - 1], viewer, {})
+        return next(self.events(seq - 1, eyes))
 
     def pack(self, game: Game[Any]) -> Pack[Any]:
         return self._history.match.terms.pack

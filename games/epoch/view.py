@@ -6,7 +6,7 @@ from typing import Literal, TypedDict
 from eonlog.games.epoch.scoring import breakdown
 from eonlog.games.epoch.state import Choice, Meld, Offer, State, Status, Terms
 from eonlog.games.epoch.turn import is_ready
-from eonlog.games.kit import Viewer
+from eonlog.games.kit import LayeredView, Viewer
 
 OfferStatus = Literal["open", "lapsed", "unanswered", "accepted", "declined", "withdrawn"]
 
@@ -105,7 +105,7 @@ class EpochView(TypedDict):
     seats: list[SeatView]
 
 
-def view(state: State, viewer: Viewer) -> EpochView:
+def _public(state: State) -> EpochView:
     return {
         "turn": state.turn,
         "turn_limit": state.cards.turn_limit,
@@ -114,30 +114,47 @@ def view(state: State, viewer: Viewer) -> EpochView:
         "melds_to_go_out": state.cards.melds_to_go_out,
         "hand_limit": state.cards.hand_limit,
         "deck_size": len(state.deck),
-        "deck": list(state.deck) if viewer.sees_all else None,
+        "deck": None,
         "discards": list(state.discards),
+        "offers": [],
+        "bargains": [],
+        "seats": [_seat(state, seat) for seat in range(state.setup.seats)],
+    }
+
+
+def _reveal(public: EpochView, state: State, viewer: Viewer) -> EpochView:
+    seats = public["seats"].copy()
+    for seat, own in enumerate(state.seats):
+        if viewer.sees(seat):
+            seats[seat] = {**seats[seat], "hand": list(own.hand), "chosen": _meld(own.chosen) if own.chosen else None}
+    return {
+        **public,
+        "deck": list(state.deck) if viewer.sees_all else None,
         "offers": [
             {**_offer(offer, viewer), "to": offer.to}
             for offer in state.offers
             if offer.to is not None and not offer.is_bargain
         ],
         "bargains": [_bargain(offer, viewer) for offer in state.offers if offer.is_bargain],
-        "seats": [_seat(state, seat, viewer.sees(seat)) for seat in range(state.setup.seats)],
+        "seats": seats,
     }
 
 
-def _seat(state: State, seat: int, sees_secrets: bool) -> SeatView:
+view = LayeredView(_public, _reveal)
+
+
+def _seat(state: State, seat: int) -> SeatView:
     own, set_of = state.seats[seat], state.cards.set_of
     aspect, points = state.next_aspect(seat), breakdown(state, seat)
     progress: dict[str, int] = {}
     for advance in own.levels:
         progress[set_of[advance]] = progress.get(set_of[advance], 0) + 1
     return {
-        "hand": list(own.hand) if sees_secrets else None,
+        "hand": None,
         "hand_size": len(own.hand),
         "ready": state.ending is not None or is_ready(state, seat),
         "offers_left": state.offers_left(seat),
-        "chosen": _meld(own.chosen) if own.chosen and sees_secrets else None,
+        "chosen": None,
         "ages": [meld.age for meld in own.melds],
         "last_meld": _meld(own.melds[-1]) if own.melds else None,
         "next_aspect": aspect.value if aspect else None,

@@ -19,7 +19,7 @@ from eonlog.referee.replay import narrate_effect
 
 @lru_cache(maxsize=1024)
 def _second(seconds: int) -> str:
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S")
+    return datetime.fromtimestamp(seconds, UTC).isoformat()[:19]
 
 
 def timestamp(milliseconds: int | None) -> str | None:

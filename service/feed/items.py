@@ -1,7 +1,7 @@
 """Turns a note into items. A note is not trusted: items come from the checked log, as a spectator sees it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import orjson
@@ -25,6 +25,8 @@ from eonlog.service.matches.rendering import Renderer
 
 log = structlog.get_logger()
 
+MOST_EVENTS_OPEN = 50_000
+
 
 class Unreadable(Exception):
     """A log cannot be shown. `code` is the one that the match's own routes answer with."""
@@ -34,14 +36,26 @@ class Unreadable(Exception):
         self.code = code
 
 
-class OpenMatch(NamedTuple):
-    """What a page keeps of a match for its next notes, since most notes have a single event."""
-
+class _OpenMatch(NamedTuple):
     history: History
     seq: int
     """The position whose seats and timeouts `render` knows."""
     start_of_item: bytes
     render: Callable[[Record], bytes]
+
+
+@dataclass
+class OpenMatches:
+    """What one page keeps of its matches for their next notes, since most notes have a single event."""
+
+    by_id: dict[str, _OpenMatch] = field(default_factory=dict)
+    _events: int = 0
+
+    def add(self, match_id: str, opened: _OpenMatch) -> None:
+        if self._events > MOST_EVENTS_OPEN:
+            self.by_id, self._events = {}, 0
+        self.by_id[match_id] = opened
+        self._events += opened.seq
 
 
 @dataclass(frozen=True)
@@ -52,14 +66,14 @@ class Items:
     archive: Archive
     other_logs: OtherLogs
 
-    def of(self, note: Note, after: int, most: int, opened: dict[str, OpenMatch]) -> list[tuple[int, bytes]]:
-        """The note's first events after that `seq`, as JSON, each with its own `seq`. `opened` is one page's."""
+    def of(self, note: Note, after: int, most: int, opened: OpenMatches) -> list[tuple[int, bytes]]:
+        """The note's first events after that `seq`, as JSON, each with its own `seq`."""
         try:
             if not is_match(note.stream):
                 return self._of_another_log(note, after, most)
-            known = opened.get(note.stream)
+            known = opened.by_id.get(note.stream)
             if known is None or known.seq < note.seq or not _has(known.history, note):
-                known = opened[note.stream] = self._open(note)
+                opened.add(note.stream, known := self._open(note))
             history, _, start, render = known
             records = paced(history.records[after : min(note.seq, after + most)])
             return [(record.seq, b'%b,"event":%b}' % (start, render(record))) for record in records]
@@ -93,10 +107,10 @@ class Items:
             for each in found
         ]
 
-    def _open(self, note: Note) -> OpenMatch:
+    def _open(self, note: Note) -> _OpenMatch:
         match = (history := self._history_with(note)).match
         start = orjson.dumps({"match": match.terms.id, "game": match.terms.game.id})[:-1]
-        return OpenMatch(history, match.seq, start, self.renderer.for_the_feed(match))
+        return _OpenMatch(history, match.seq, start, self.renderer.for_the_feed(match))
 
     def _history_with(self, note: Note) -> History:
         """The match, with the note's events.

@@ -12,7 +12,7 @@ from eonlog.events.redis.redis_keys import PARTITIONS, partition_of
 from eonlog.events.store.bookmarks import Bookmark, Bookmarked, BookmarkGone, Bookmarks, bookmarked
 from eonlog.events.store.feed import Note, streams_in
 from eonlog.service.feed.cursor import MOST_REPORTED, Beginning, Cursor, CursorExpired
-from eonlog.service.feed.items import Items, OpenMatch, Unreadable
+from eonlog.service.feed.items import Items, OpenMatches, Unreadable
 from eonlog.service.matches.parts import NO_SECRETS, parted
 
 _FIRST_NOTES = 64
@@ -108,7 +108,7 @@ class _Walk:
         self._limit = limit
         self._notes_left = _MOST_NOTES_A_PAGE
         self._unreadable: set[str] = set()
-        self._opened: dict[str, OpenMatch] = {}
+        self._opened = OpenMatches()
         self.cursor = cursor
         self.items: list[bytes] = []
         self.cursors: list[Cursor] = []

@@ -43,7 +43,8 @@ def tables(sources: tuple[str, ...], out: Path, as_json: bool) -> None:
     with _opened(sources, out.expanduser()) as (opened, scratch):
         from eonlog.analysis.tables import save_tables
 
-        counts = save_tables(opened, scratch, out.expanduser())
+        with progress("Writing", None):
+            counts = save_tables(opened, scratch, out.expanduser())
         if as_json:
             print_json({"rows": counts, "left_out": [plain(problem) for problem in opened.problems]})
         else:
@@ -89,7 +90,8 @@ def screen(sources: tuple[str, ...], as_json: bool) -> None:
     with _opened(sources) as (opened, _):
         from eonlog.analysis import screening
 
-        found = screening.screen(opened.database, installed_games())
+        with progress("Screening", None):
+            found = screening.screen(opened.database, installed_games())
         for game in found.unknown_games:
             notice(plain(f"The game {game!r} is not installed, so its trades were not looked at."))
         if as_json:

@@ -123,7 +123,9 @@ def audit(
                 run = Audit(
                     client, None, state, wait, accept_origin, everything=everything, kept=kept, witnesses=vouching
                 )
-                if run.check_ledger():
+                with progress("Reading the ledger", None):
+                    is_sound = run.check_ledger()
+                if is_sound:
                     save_state(path, state)
                     _check_matches(run, None if everything else recheck)
         except Unusable as error:

@@ -60,9 +60,10 @@ def _export_all(kept: KeptLogs, unfinished: bool, url: str, token: str | None) -
     with open_client(url, token, retry_for=_RETRY_SECONDS) as client:
         if unfinished and not (token and client.me()["role"] == "operator"):
             raise Unusable("--unfinished needs an operator's --token: such logs hold hidden cards.")
-        # Listed first, so that a match which ends meanwhile is in at least one list.
-        in_play = fetching.unfinished_matches(client) if unfinished else []
-        listed = fetching.finished_matches(client)
+        with progress("Listing", None):
+            # Listed first, so that a match which ends meanwhile is in at least one list.
+            in_play = fetching.unfinished_matches(client) if unfinished else []
+            listed = fetching.finished_matches(client)
         kept.keep_rulings({match.id: match.rulings or [] for match in listed})
         lacking = [match.id for match in listed if kept.lacks(match.id)]
         failed, there = _fetch(client, kept, lacking, finished=True), len(listed) - len(lacking)

@@ -81,7 +81,8 @@ def feed(
                     has_gap = True
                     notice(plain(f"{item.get('match') or item['log']} cannot be read. {item['error']['detail']}"))
             if page["caught_up"] and not follow:
-                sys.exit(has_gap)
+                break
+    sys.exit(has_gap)
 
 
 def _read_cursor(path: Path) -> str | None:

@@ -2,12 +2,15 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
+from unittest.mock import Mock
 
 import pytest
 
+from eonlog.events.redis.redis_keys import partition_of
+from eonlog.service.feed import items
+from eonlog.projections.matches import views
 from eonlog.service.feed import readers
 from eonlog.service.feed.items import Items
-from eonlog.service.matches.rendering import Renderer
 from tests.support.frames import events_of
 
 pytestmark = pytest.mark.usefixtures("both_servers")
@@ -68,6 +71,33 @@ def test_live_readers_share_the_making_of_each_page(world, monkeypatch):
     assert [note.seq for note in made] == [1, 2, 4]
 
 
+def test_a_page_looks_up_a_matchs_names_once_however_many_notes_it_has(world, monkeypatch):
+    auditor = world.staff("auditor")
+    cursor = auditor.ok("GET", "/v1/feed")["cursor"]
+    match_id, players = world.start("epoch")
+    world.play(match_id, players, moves=10)
+    public = auditor.ok("GET", f"/v1/matches/{match_id}/events")["items"]
+    monkeypatch.setattr(views, "roster_of", roster_of := Mock(wraps=views.roster_of))
+    assert [item["event"] for item in auditor.ok("GET", f"/v1/feed?cursor={cursor}")["items"]] == public
+    assert roster_of.call_count == 1
+
+
+@pytest.mark.parametrize(("most_events", "is_read_once"), [(items.MOST_EVENTS_OPEN, True), (0, False)])
+def test_a_page_reads_each_match_once_while_it_has_room(world, monkeypatch, most_events, is_read_once):
+    auditor, matches = world.staff("auditor"), world.service.matches
+    cursor = auditor.ok("GET", "/v1/feed")["cursor"]
+    by_partition = {}
+    while (partition := partition_of((last := world.start())[0])) not in by_partition:
+        by_partition[partition] = last
+    for match_id, players in [by_partition[partition], last] * 2:
+        world.play(match_id, players, moves=1)
+    monkeypatch.setattr(items, "MOST_EVENTS_OPEN", most_events)
+    monkeypatch.setattr(matches, "cached", lambda _: None)  # As when they are too long for the cache.
+    monkeypatch.setattr(matches, "load", load := Mock(wraps=matches.load))
+    assert auditor.ok("GET", f"/v1/feed?cursor={cursor}")["caught_up"]
+    assert (load.call_count == len(by_partition) + 1) == is_read_once
+
+
 def test_what_a_seats_stream_has_narrated_reaches_the_feed_without_its_secrets_or_an_old_name(world, monkeypatch):
     auditor = world.staff("auditor")
     cursor = auditor.ok("GET", "/v1/feed")["cursor"]
@@ -82,7 +112,7 @@ def test_what_a_seats_stream_has_narrated_reaches_the_feed_without_its_secrets_o
             players[told["seat"]].ok("PATCH", "/v1/me", {"name": "Grace"})
         with monkeypatch.context() as patch:
             if not renames:
-                patch.delattr(Renderer, "events")  # So it can only be the one that was made ahead.
+                patch.delattr(views, "Telling")  # So it can only be the one that was made ahead.
             page = auditor.ok("GET", f"/v1/feed?cursor={cursor}")
         public = auditor.ok("GET", f"/v1/matches/{match_id}/events?after={receipt['seq'] - 1}")["items"]
         assert [item["event"] for item in page["items"]] == public
