@@ -7,9 +7,8 @@ from unittest.mock import Mock
 import pytest
 
 from eonlog.events.redis.redis_keys import partition_of
-from eonlog.service.feed import items
 from eonlog.projections.matches import views
-from eonlog.service.feed import readers
+from eonlog.service.feed import items, readers
 from eonlog.service.feed.items import Items
 from tests.support.frames import events_of
 
