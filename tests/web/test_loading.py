@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.test_staff import move, server, store, world  # noqa: F401 (fixtures)
+from tests.web.test_staff import browser_of, move, server, store, token_holder, world  # noqa: F401 (fixtures)
 
 pytestmark = pytest.mark.slow
 
@@ -52,3 +52,40 @@ def test_a_large_tournament_shows_its_first_players_and_me_until_all_are_asked_f
     expect(entrants.last.get_by_role("link")).to_have_text("Ada")
     ada.press("Show all 71 players")
     expect(entrants).to_have_count(71)
+
+
+def test_the_lobby_and_moderation_read_their_lists_only_as_far_as_they_are_shown(visit, world):  # noqa: F811
+    ada = visit("Ada")
+    for _ in range(14):
+        match_id, bo = ada.create("age-of-eon", ["open", "open"]), world.player("Bo")
+        bo.ok("POST", f"/v1/matches/{match_id}/join", {})
+        ada.http.post(f"/v1/matches/{match_id}/join", json={}).raise_for_status()
+        if prompt := bo.match(match_id)["prompt"]:
+            bo.act(match_id, prompt)
+    world.run_tasks("lobby")
+    ada.page.goto("/")
+    expect(ada.page).to_have_title(re.compile("Over 12 matches wait for you"))
+    ada.press(re.compile("Show more.*My matches"))
+    expect(ada.page.locator("[data-list=mine] .urgent")).to_have_count(14)
+
+    olga = browser_of(visit, token_holder(world, "operator", "Olga"), "/moderation")
+    rows = olga.page.locator(".moderation tbody tr")
+    expect(rows).to_have_count(12)
+    olga.press("Show more")
+    expect(rows.nth(14)).to_be_visible()
+
+
+def test_an_audit_reads_the_later_events_of_a_finished_match_when_they_are_asked_for(visit, world):  # noqa: F811
+    match_id, players = world.start("epoch")
+    while players[0].match(match_id)["seq"] < 60:
+        move(match_id, players)
+        world.work()
+    last = players[0].ok("POST", f"/v1/matches/{match_id}/resign")
+    visitor = visit()
+    visitor.expected_errors.append("status of 404")  # The ledger does not have it.
+    with visitor.page.expect_response(re.compile(r"/events\?")) as first:
+        visitor.page.goto(f"/matches/{match_id}/audit")
+    assert len(first.value.json()["items"]) == 50
+    expect(visitor.page.locator(".facts", has_text="Last hash")).to_contain_text(last["hash"])
+    visitor.press(f"Show all {last['seq']} events")
+    expect(visitor.page.locator(".events li")).to_have_count(last["seq"])

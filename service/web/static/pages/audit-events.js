@@ -8,8 +8,7 @@ import { attempt } from "../shell/frame.js";
 import { facts, isOperator } from "../shell/staff.js";
 import { narration } from "../table/surround.js";
 import { nameOfSeat, retold } from "../table/telling.js";
-
-const EVENTS_A_PAGE = 50;
+import { EVENTS_A_PAGE } from "./audit-reading.js";
 
 /** The order is settled as the page opens, so that the list does not turn over when the match ends. */
 const state = { shown: EVENTS_A_PAGE, opened: new Set(), newestFirst: null };
@@ -18,10 +17,10 @@ export function inspector(audited) {
   const { events, match, showsSecrets } = audited;
   state.newestFirst ??= !match.outcome;
   const showSecrets = attempt(() => Object.assign(audited, { showsSecrets: true }).poll.refresh());
-  const showAll = () => {
+  const showAll = attempt(() => {
     state.shown = Infinity;
-    audited.changed();
-  };
+    return Object.assign(audited, { needsAll: true }).poll.refresh();
+  });
   const secrets = showsSecrets
     ? h("p.hint", "Secrets are shown. While this page is open, that goes into the operators' log and the players see it.")
     : h(
@@ -30,14 +29,14 @@ export function inspector(audited) {
       );
   const shown = (state.newestFirst ? [...events].reverse() : events).slice(0, state.shown);
   return zone(
-    `Events (${events.length})${state.newestFirst ? ", newest first" : ""}`,
+    `Events (${match.seq})${state.newestFirst ? ", newest first" : ""}`,
     isOperator() && !match.outcome && secrets,
     h(
       "ol.events",
       shown.map((event) => eventRow(audited, event)),
     ),
-    shown.length < events.length &&
-      h("button.button.quiet.small", { onclick: showAll }, `Show all ${events.length} events`),
+    shown.length < match.seq &&
+      h("button.button.quiet.small", { onclick: showAll }, `Show all ${match.seq} events`),
   );
 }
 

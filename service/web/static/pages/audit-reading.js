@@ -7,6 +7,7 @@ import { Poll } from "../shell/poll.js";
 import { callAsStaff, isOperator } from "../shell/staff.js";
 import { loadGame } from "../table/boards.js";
 
+export const EVENTS_A_PAGE = 50;
 const MATCH_MILLISECONDS = 2000;
 const FINISHED_MILLISECONDS = 30_000;
 const VERDICT_MILLISECONDS = 10_000;
@@ -18,7 +19,9 @@ export class Audited {
   match = null;
   damage = null;
   closing = null;
+  /** The first page of them, until `needsAll`. */
   events = [];
+  needsAll = false;
   /** What this browser's checks found. */
   own = null;
   showsSecrets = false;
@@ -81,16 +84,23 @@ export class Audited {
   async #readMatch() {
     const match = await request("GET", this.path, this.access);
     const eyes = match.outcome || this.showsSecrets ? "all" : null;
-    const isSameLog = (this.events[match.seq - 1] ?? match).hash === match.hash;
+    const isSameLog = (this.match?.seq === match.seq ? this.match : (this.events[match.seq - 1] ?? match)).hash === match.hash;
     const known = eyes === this.#eyes && isSameLog ? this.events : [];
-    const options = { ...this.access, query: { as: eyes, after: known.length } };
+    // The newest events tell how a match stands, or why it was cancelled. Otherwise the first are all that is shown.
+    this.needsAll ||= !match.outcome || match.outcome.reason === "cancelled";
     const [game, added] = await Promise.all([
       this.game ?? loadGame(match.game),
-      known.length < match.seq ? everyItem(`${this.path}/events`, options) : [],
+      known.length < (this.needsAll ? match.seq : 1) ? this.#readEvents({ as: eyes, after: known.length }) : [],
     ]);
     this.#eyes = eyes;
     Object.assign(this, { match, game, damage: null, events: [...known, ...added] });
     if (match.outcome && this.own) await this.#dropOutdatedVerdicts();
+  }
+
+  async #readEvents(query) {
+    const path = `${this.path}/events`;
+    if (this.needsAll) return everyItem(path, { ...this.access, query });
+    return (await request("GET", path, { ...this.access, query: { ...query, limit: EVENTS_A_PAGE } })).items;
   }
 
   /** To export a log, the server reads it from the store again, and refuses if it is damaged. */

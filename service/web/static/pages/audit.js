@@ -85,7 +85,7 @@ function serverZone({ verdict, own, match, mayBeJudged, judging }) {
 }
 
 function terms(audited) {
-  const { match, own, events } = audited;
+  const { match, own } = audited;
   const saveProof = () => download(`${match.id}.tlog-proof`, new Blob([own.proof]));
   const inLedger = own?.proof
     ? h("button.button.small", { onclick: saveProof }, "Save the proof")
@@ -113,7 +113,7 @@ function terms(audited) {
       ["Fork of", match.parent && [auditLink(match.parent.match), ` at event ${match.parent.seq}`]],
       ["Pack", [match.pack, " ", h("code.muted", match.pack_hash)]],
       ["Commitment", h("code", match.commitment)],
-      ["Last hash", h("code", events.at(-1).hash)],
+      ["Last hash", h("code", match.hash)],
       ["Ledger", match.outcome && !match.imported && inLedger],
     ]),
   );

@@ -4,7 +4,7 @@ import { h, render } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { spoken, stat, zone } from "../kit/pieces.js";
 import { duration, nameOf, placeOf, plural, PROVISIONAL, range, ratingOf, titled } from "../kit/words.js";
-import { everyItem, request } from "../shell/api.js";
+import { request } from "../shell/api.js";
 import { attempt, page, setTitle } from "../shell/frame.js";
 import { showGuide } from "../shell/guide.js";
 import { nameInput, onRename, player, signUp } from "../shell/identity.js";
@@ -21,6 +21,8 @@ import { loadGames } from "../table/boards.js";
 
 const REFRESH_MILLISECONDS = 8000;
 const ROWS = 6;
+/** Each comes with its whole position, so a player with very many is not sent them all. */
+const WAITING_ROWS = 12;
 const MOST_ROWS = 1000;
 const SEATS_WITH_BOTS = 3;
 const LISTS = {
@@ -29,7 +31,7 @@ const LISTS = {
   finished: ["Lately finished", "No match has finished yet."],
 };
 
-const state = { games: [], lists: {}, waiting: [], limits: {}, wanted: null, ranked: null, poll: null };
+const state = { games: [], lists: {}, waiting: [], moreWait: false, limits: {}, wanted: null, ranked: null, poll: null };
 const rowsOf = (list) => state.limits[list] ?? ROWS;
 
 export async function open() {
@@ -52,9 +54,10 @@ async function refresh() {
     const { items, next } = await request("GET", "/v1/matches", { query });
     return [name, { items: await withNoShows(items), next }];
   };
-  const own = me ? [everyItem("/v1/me/prompts"), matchesOf(me.id, rowsOf("mine"))] : [[], null];
+  const prompts = () => request("GET", "/v1/me/prompts", { query: { limit: Math.max(WAITING_ROWS, rowsOf("mine")) } });
+  const own = me ? [prompts(), matchesOf(me.id, rowsOf("mine"))] : [{ items: [] }, null];
   const [waiting, mine, ...lists] = await Promise.all([...own, ...searches.map(search)]);
-  Object.assign(state, { waiting, lists: { mine, ...Object.fromEntries(lists) } });
+  Object.assign(state, { waiting: waiting.items, moreWait: Boolean(waiting.next), lists: { mine, ...Object.fromEntries(lists) } });
 }
 
 async function rank(game = state.wanted ?? state.games[0]) {
@@ -93,7 +96,8 @@ async function setUp(game) {
 }
 
 function draw() {
-  setTitle(state.waiting.length > 0 && `${plural(state.waiting.length, "match waits", "matches wait")} for you`);
+  const waits = `${state.moreWait ? "Over " : ""}${plural(state.waiting.length, "match waits", "matches wait")} for you`;
+  setTitle(state.waiting.length > 0 && waits);
   const lists = Object.entries(LISTS).map(([name, [title, none]]) =>
     matchList(name, title, state.lists[name].items, none),
   );
@@ -197,7 +201,7 @@ function matchList(name, title, matches, none) {
     title,
     { key: name, "data-list": name },
     matches.length ? h("ul.match-rows", shown.map(row)) : h("p.empty", none),
-    (state.lists[name].next || shown.length < matches.length) &&
+    (state.lists[name].next || (name === "mine" && state.moreWait) || shown.length < matches.length) &&
       h("button.button.quiet.small", { onclick: more }, "Show more", spoken(`: ${title}`)),
   );
 }

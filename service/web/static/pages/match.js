@@ -37,7 +37,8 @@ export async function open(id) {
 
 /** The styles keep things clear of a dock that covers the window's foot. */
 function publishHeight([{ target }]) {
-  document.documentElement.style.setProperty("--dock-height", `${target.offsetHeight}px`);
+  const height = `${target.offsetHeight}px`;
+  for (const each of [document.documentElement, target.closest(".match")]) each?.style.setProperty("--dock-height", height);
 }
 
 class MatchPage {

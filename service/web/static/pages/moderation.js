@@ -47,6 +47,8 @@ const search = (list, query) => read(Object.assign(list, { query, rows: ROWS }))
 /** A link or an id may name a match or a tournament. It is then `linked`, and its players and creator are `found`. */
 async function lookUp(gist) {
   const kind = { match: "matches", tournament: "tournaments" }[kindOf(gist)];
+  // With nothing to look for, there is no exact name to put first. One more than is shown tells that there are more.
+  if (!gist) return { linked: null, found: await findPlayers(gist, Math.min(MOST_ROWS, state.foundShown + 1)) };
   if (!kind) return { linked: null, found: await findPlayers(gist) };
   const linked = await call("GET", `/v1/${kind}/${gist}`).catch((problem) => {
     if (!(problem instanceof Problem) || problem.code === "unauthenticated") throw problem;
@@ -187,10 +189,10 @@ function players() {
     state.foundShown = ROWS;
     return refresh();
   });
-  const showMore = () => {
+  const showMore = attempt(() => {
     state.foundShown += 3 * ROWS;
-    draw();
-  };
+    return refresh();
+  });
   const row = (each) => [
     [h("bdi.own-words", each.name), " ", each.suspended && h("span.chip.bad", "Suspended")],
     h("code", each.id),

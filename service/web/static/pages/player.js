@@ -15,11 +15,13 @@ import { loadGames } from "../table/boards.js";
 const ROWS = 12;
 
 export async function open(id) {
+  const rest = Promise.all([loadGames(), matchesOf(id, ROWS)]);
+  rest.catch(() => {}); // What the server says of the player comes first.
   const person = await request("GET", `/v1/players/${id}`).catch((problem) =>
     problem.code === "not_found" ? null : Promise.reject(problem),
   );
   if (!person) return deadEnd("There is no such player", "The address may be mistyped, or the account erased.");
-  const [games, matches] = await Promise.all([loadGames(), matchesOf(id, ROWS)]);
+  const [games, matches] = await rest;
   const isMe = player()?.id === id;
   const gameOf = (game) => games.find((each) => each.id === game);
   const name = h("h1", h("bdi", nameOf(person)));

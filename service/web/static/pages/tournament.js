@@ -30,11 +30,10 @@ export async function open(id) {
   try {
     await refresh();
   } catch (problem) {
-    if (problem.code !== "not_found") throw problem;
+    if (problem.code !== "not_found" || state.tournament) throw problem;
     if (problem.message.includes("has closed")) return deadEnd("This tournament is closed", problem.message);
     return deadEnd("There is no such tournament", "The address may be mistyped.");
   }
-  state.game = await loadGame(state.tournament.game);
   state.poll = keepFresh(refresh, draw, REFRESH_MILLISECONDS);
   return draw();
 }
@@ -47,7 +46,10 @@ async function refresh() {
   accept(await request("GET", state.path));
   const table = myTable();
   const hasBegun = state.match?.id === table?.match && state.match?.status !== "open";
-  if (table && !hasBegun) state.match = await request("GET", `/v1/matches/${table.match}`);
+  [state.game, state.match] = await Promise.all([
+    state.game ?? loadGame(state.tournament.game),
+    table && !hasBegun ? request("GET", `/v1/matches/${table.match}`) : state.match,
+  ]);
 }
 
 async function command(name, token, body = {}) {

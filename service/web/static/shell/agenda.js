@@ -146,7 +146,7 @@ function line(item) {
 }
 
 export function followAgenda() {
-  onNotices(() => poll.refresh());
+  onNotices((_, { isBacklog }) => isBacklog || poll.refresh());
   setInterval(draw, 1000);
   poll.refresh();
 }

@@ -36,8 +36,8 @@ export const gistOf = (text) => ID.exec(text)?.[0].toLowerCase() ?? text.trim();
 export const kindOf = (gist) => KINDS[ID.exec(gist)?.[1]] ?? "name";
 
 /** By id, by part of a name, or by a name with its tag. Those with exactly that name come first. */
-export async function findPlayers(gist) {
-  const find = async (name) => (await callAsStaff("GET", "/v1/players", { query: { name, limit: MOST_ROWS } })).items;
+export async function findPlayers(gist, limit = MOST_ROWS) {
+  const find = async (name) => (await callAsStaff("GET", "/v1/players", { query: { name, limit } })).items;
   const [, name, tag] = TAGGED.exec(gist) ?? [];
   const tagged = tag ? (await find(name)).filter(({ id }) => id.endsWith(tag)) : [];
   const isExact = (each) => each.name.toLowerCase() === gist.toLowerCase();

@@ -4,8 +4,9 @@
 import { h } from "../kit/dom.js";
 import { icon } from "../kit/icons.js";
 import { spoken } from "../kit/pieces.js";
+import { listGames } from "../table/boards.js";
 import { alertSettings } from "./alerts.js";
-import { everyItem, insist, Problem } from "./api.js";
+import { insist, Problem } from "./api.js";
 import { dialog, notify, showInMasthead } from "./frame.js";
 import { player, refreshAccount } from "./identity.js";
 import { kept } from "./storage.js";
@@ -30,7 +31,7 @@ const inbox = { owner: null, cursor: "", items: [] };
 let titles;
 
 export const gameTitles = async () =>
-  (titles ??= Object.fromEntries((await everyItem("/v1/games")).map(({ id, title }) => [id, title])));
+  (titles ??= Object.fromEntries((await listGames()).map(({ id, title }) => [id, title])));
 
 export const onNotices = (listener) => listeners.push(listener);
 
@@ -78,7 +79,7 @@ function take({ items, cursor }, isBacklog) {
   drawCount();
   const news = items.findLast((notice) => isElsewhere(notice) && !isOnAgenda(notice));
   if (news && !isBacklog && !document.querySelector("dialog[open]")) notify(link(news), news.type === "suspended" ? "bad" : "good");
-  if (items.length) listeners.forEach((listener) => listener(items));
+  if (items.length) listeners.forEach((listener) => listener(items, { isBacklog }));
 }
 
 /** Only while the tab shows, since a browser gives all its tabs six connections to a server. */

@@ -3,6 +3,7 @@
 import { everyItem, request } from "../shell/api.js";
 
 let listing;
+let games;
 
 /** In this page's edition, so that the browser keeps it. */
 const addressOf = (file) => new URL(`../${file}`, import.meta.url).pathname;
@@ -46,6 +47,15 @@ async function withCover(game) {
 export const loadGame = (id) => request("GET", `/v1/games/${id}`, { token: null }).then(withCover);
 
 // A token also lists the private packs that its player may use. One that has stopped working must not hide the games.
-const listGames = () => everyItem("/v1/games").catch(() => everyItem("/v1/games", { token: null }));
+const readGames = () => everyItem("/v1/games").catch(() => everyItem("/v1/games", { token: null }));
+
+/** Read once for the whole page, since it is long. */
+export function listGames() {
+  games ??= readGames().catch((problem) => {
+    games = null;
+    throw problem;
+  });
+  return games;
+}
 
 export const loadGames = async () => Promise.all((await listGames()).map(withCover));
