@@ -1,12 +1,14 @@
 """Routes for leaderboards, statistics and players' histories, and for operators' rulings on results."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
 from marshmallow import Schema, fields, validate
 
 from eonlog.pacing import paced
+from eonlog.projections.follower import position_in
 from eonlog.projections.matches.names import describe_players
 from eonlog.projections.matches.views import timestamp
 from eonlog.projections.ratings.skill import Standing
@@ -67,6 +69,7 @@ STEP = component(
 
 _ROWS_AT_ONCE = 200
 _MOST_PASSED_OVER = 5000
+_PAGES_KEPT = 32
 _CURSOR = {"description": "A reply's `next`"}
 
 
@@ -100,23 +103,16 @@ class HistoryQuery(_Limited):
 def get_leaderboard(request: Request, game: str) -> Reply:
     """List a game's players and bots, best first"""
     _require_game(request.service, game)
+    service, query = request.service, request.query
     # The cursor holds a rank and an offset, since erased and suspended players take up an offset but no rank.
-    rank, offset = map(int, request.query["cursor"].split("-"))
-    limit = request.query["limit"]
-    found: list[tuple[str, Standing]] = []
-    cursor = None
-    for at, who, standing in paced(_rows(request.service, game, offset, max(limit + 1, _ROWS_AT_ONCE))):
-        fits = standing is not None and request.query["provisional"] in (None, standing.provisional)
-        if (fits and len(found) == limit) or at == offset + limit + _MOST_PASSED_OVER:
-            cursor = f"{rank + len(found)}-{at}"
-            break
-        if standing and fits:
-            found.append((who, standing))
+    rank, offset = map(int, query["cursor"].split("-"))
+    as_of = position_in(service.redis, service.ratings.space), service.accounts.generation()
+    found, following = _ranked(service, game, offset, query["limit"], query["provisional"], as_of)
     # Compare names with the top of the whole board too, or a provisional newcomer could pass for its leader.
-    leaders = request.service.ratings.board(game, 0, _ROWS_AT_ONCE)
-    shown = _competitors(request.service, [*leaders, *(who for who, _ in found)])
+    leaders = service.ratings.board(game, 0, _ROWS_AT_ONCE)
+    shown = _competitors(service, [*leaders, *(who for who, _ in found)])
     items = [{"rank": place} | shown[who] | _describe(standing) for place, (who, standing) in enumerate(found, rank)]
-    return page(items, cursor)
+    return page(items, None if following is None else f"{rank + len(found)}-{following}")
 
 
 @routes.route("GET", "/v1/games/<game>/statistics", replies=STATISTICS)
@@ -197,6 +193,24 @@ def player_of(service: Service, player_id: str) -> Account:
     if account is None or account.role is not Role.PLAYER:
         raise NotFound("There is no such player.")
     return account
+
+
+@lru_cache(_PAGES_KEPT)
+def _ranked(
+    service: Service, game: str, offset: int, limit: int, provisional: bool | None, _as_of: object
+) -> tuple[Sequence[tuple[str, Standing]], int | None]:
+    """A page of the board, and the next one's offset.
+
+    A filter may pass over thousands of rows, so the page is kept until the ratings or an account change.
+    """
+    found: list[tuple[str, Standing]] = []
+    for at, who, standing in paced(_rows(service, game, offset, max(limit + 1, _ROWS_AT_ONCE))):
+        fits = standing is not None and provisional in (None, standing.provisional)
+        if (fits and len(found) == limit) or at == offset + limit + _MOST_PASSED_OVER:
+            return found, at
+        if standing and fits:
+            found.append((who, standing))
+    return found, None
 
 
 def _rows(service: Service, game: str, start: int, batch: int) -> Iterator[tuple[int, str, Standing | None]]:

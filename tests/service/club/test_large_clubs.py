@@ -93,3 +93,28 @@ def test_only_a_large_page_gives_way_to_actions_from_its_start(world, monkeypatc
     for query in ("", "?limit=200", "?limit=1000"):
         world.spectator.ok("GET", f"/v1/matches{query}")
     assert bulky == [False, False, True]
+
+
+def test_a_leaderboard_is_searched_again_only_after_a_result_a_ruling_or_a_suspension(tally_world, monkeypatch):
+    reader, operator = tally_world.another_process(), tally_world.staff("operator")
+    searches = counted(monkeypatch, reader.service.ratings, "standings")
+
+    def leaders():
+        tally_world.clock.advance(1)
+        tally_world.run_tasks("ledger", "checkpoint", "ratings")
+        found = reader.spectator.ok("GET", "/v1/games/tally/leaderboard?provisional=true")["items"]
+        return {each["player"]["id"] for each in found}
+
+    def played():
+        match_id, players = tally_world.start("tally")
+        tally_world.play(match_id, players)
+        return match_id, {each.id for each in players}
+
+    first, early = played()
+    assert (leaders(), leaders(), searches.call_count) == (early, early, 1)
+    _, late = played()
+    assert leaders() == early | late
+    operator.ok("POST", f"/v1/matches/{first}/void", {"reason": "Collusion"})
+    assert leaders() == late
+    operator.ok("PATCH", f"/v1/players/{late.pop()}", {"suspended": True, "reason": "Rude"})
+    assert leaders() == late
