@@ -71,10 +71,15 @@ class OperatorsCheck:
 
     def entries(self, before: str | None = None) -> Iterator[Entry]:
         """Each entry with its fault, if any, newest first."""
+        for entry_id, record, after in self.linked(before):
+            cause = self.why_faulty(record, after)
+            yield Entry(entry_id, record, after, Fault(record.seq, cause) if cause else None)
+
+    def linked(self, before: str | None = None) -> Iterator[tuple[str, Record, Head]]:
+        """As `stored`, each with the head of the entry before it."""
         stored = chain(self.stored(before), [("", Record(0, b"", NO_EVENTS.hash, "", ""))])
         for (entry_id, record), (_, earlier) in paced(pairwise(stored)):
-            cause = self._why_faulty(record, earlier.head)
-            yield Entry(entry_id, record, earlier.head, Fault(record.seq, cause) if cause else None)
+            yield entry_id, record, earlier.head
 
     def is_ours(self, record: Record) -> bool:
         return sha256(record.body).hexdigest() == record.hash and self.keyring.has_signed(OPERATORS_LOG, record)
@@ -144,7 +149,7 @@ class OperatorsCheck:
             return 0, "0-0"
         return facts["length"], facts["last-generated-id"].decode()
 
-    def _why_faulty(self, record: Record, after: Head) -> str | None:
+    def why_faulty(self, record: Record, after: Head) -> str | None:
         try:
             _, event = next(chained(OPERATORS_LOG, [record], after))
         except CorruptLog as error:

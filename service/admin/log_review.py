@@ -1,8 +1,9 @@
 """The operators' log as people read it: newest first, checked, searched, and with names. Damage is a finding."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -19,16 +20,21 @@ _LATEST_TIME = 2**47
 """A time in the year 6429. A later one may not fit in a date."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass
 class _Entry:
     """An entry of the log. One that has a fault shows what it claims, as far as that can be read."""
 
     id: str
     record: Record
-    fault: str | None
+    check: Callable[[], str | None]
     type: str
     at: int | None
     data: dict[str, Any]
+
+    @cached_property
+    def fault(self) -> str | None:
+        """It is checked when this is first asked, so a search checks only the entries that it shows."""
+        return _sentence(cause) if (cause := self.check()) else None
 
     @property
     def is_a_step(self) -> bool:
@@ -36,7 +42,7 @@ class _Entry:
 
         Runs of those are one row; exports never are.
         """
-        return not self.fault and self.type == "secrets_read" and self.data["read"] in ("match", "events")
+        return self.type == "secrets_read" and not self.fault and self.data["read"] in ("match", "events")
 
     def goes_on_from(self, earlier: "_Entry") -> bool:
         return (
@@ -115,7 +121,7 @@ class LogReview:
         return False
 
     def _entries(self, before: str | None) -> Iterator[_Entry]:
-        for entry_id, record, _, fault in self.log.check.entries(before):
+        for entry_id, record, after in self.log.check.linked(before):
             event = None
             with suppress(ValueError):
                 event = record.event
@@ -123,7 +129,7 @@ class LogReview:
             yield _Entry(
                 entry_id,
                 record,
-                _sentence(fault.cause) if fault else None,
+                partial(self.log.check.why_faulty, record, after),
                 event_type if isinstance(event_type, str) else "",
                 at if isinstance(at, int) and 0 <= at < _LATEST_TIME else None,
                 data if isinstance(data, dict) else {},
