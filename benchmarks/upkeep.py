@@ -24,6 +24,7 @@ from eonlog.service.admin.archive_queue import FINISHED
 from eonlog.service.wiring import Service
 from eonlog.settings import Settings
 from eonlog.workers.tasks.tidying import tidy
+from tests.support.processes import eventually
 
 _AT_ONCE = 20
 _MORE = 100
@@ -53,7 +54,7 @@ class _Store:
     def __init__(self, service: Service, matches: int, game: str, seats: int) -> None:
         self.service, self.data, self._random = service, service.settings.data_folder, Random(matches)
         self._game, self._seats, self._seeds = game, seats, count()
-        self._began, self._gap = service.now() - 2 * _YEAR_MS, _YEAR_MS // matches
+        self._began, self._gap = service.now() - 2 * _YEAR_MS, _YEAR_MS // (matches + _MORE)
         accounts = range(max(seats, matches // _MATCHES_AN_ACCOUNT))
         self._players = [service.accounts.create(Role.PLAYER, f"Player {number}")[0].id for number in accounts]
 
@@ -129,6 +130,12 @@ def _start(store: _Store) -> Figures:
         return {"s": time.perf_counter() - began}
 
 
+def _doctor(store: _Store) -> Figures:
+    with eonlog(store.data) as server:
+        eventually(lambda: server.run("doctor").returncode == 0)  # The workers must have started.
+        return run_timed("doctor", "--data", store.data)
+
+
 def commands(plan: Plan) -> None:
     """With a fiftieth of `--stored-matches` in the archive, against a tenth of that. Each command runs once."""
     sizes = {"usual": plan.stored_matches // 500, "tenfold": plan.stored_matches // 50}
@@ -146,10 +153,10 @@ def commands(plan: Plan) -> None:
         take("the first backup", back_up)
         take("restore --check", lambda store: _restore(store, "--check"))
         take("restore", _restore)
-        take("doctor", lambda store: run_timed("doctor", "--data", store.data))
         for store in stores.values():
             store.add(_MORE, archived=False)
         take(f"backup, after {_MORE} more matches", back_up)
         take("archive, of those", lambda store: run_timed("archive", "--data", store.data))
         stack.close()
         take("serve, with its Redis, until it is ready", _start)
+        take("doctor", _doctor)
