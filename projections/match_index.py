@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, product
 from typing import Any, TypeAlias
 
@@ -161,7 +162,7 @@ class MatchIndex:
             places = sorted(found, reverse=True)[:page_size]
             rows = self._redis.hmget(ROWS, [each.partition("|")[2] for each in places]) if places else []
             for place, row in zip(places, rows, strict=True):
-                summary = summary_in(row) if row else None  # One by one, since the caller may stop early.
+                summary = _listed_summary_in(row) if row else None  # One by one, since the caller may stop early.
                 fits = summary and summary["status"] in search.statuses and search.admits(summary)
                 yield place, summary if fits else None
             if len(places) < page_size:
@@ -200,6 +201,10 @@ def row_of(summary: Summary) -> bytes:
 def summary_in(row: bytes) -> Summary:
     summary: Summary = orjson.loads(_FORM.json_in(row))
     return summary
+
+
+_listed_summary_in = lru_cache(maxsize=256)(summary_in)
+"""Many callers ask for the same first pages. The key is the stored row, so no summary is stale. None may be changed."""
 
 
 def index_changes(redis: Redis, add: set[bytes], remove: set[bytes], into: Copy = str) -> Iterator[Command]:

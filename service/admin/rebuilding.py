@@ -25,7 +25,12 @@ from eonlog.service.matches.timekeeping import bots_due, clock_due, hold_entry
 Progress: TypeAlias = Callable[[str, int | None], AbstractContextManager[Callable[[], None]]]
 """Given what is being done and how many steps it has, it gives what to call after each step."""
 
-_IN_WORDS = {"archive": "queue for the archive", "lobby": "lists of matches", "standings": "tournaments"}
+_LABELS = {
+    "archive": "Finding matches to archive",
+    "ledger": "Adding what the ledger lacks",
+    "lobby": "Rebuilding the lists of matches",
+    "standings": "Rebuilding tournaments' standings",
+}
 
 
 def no_progress(label: str, total: int | None) -> AbstractContextManager[Callable[[], None]]:
@@ -68,7 +73,7 @@ class Rebuilder:
         self._inspect_the_rest(report)
         for follower in self.followers:
             if follower.can_rebuild:
-                label = f"Rebuilding the {_IN_WORDS.get(follower.name, follower.name)}"
+                label = _LABELS.get(follower.name, f"Rebuilding the {follower.name}")
                 try:
                     with progress(label, report.matches) as advance:
                         follower.rebuild(advance)
