@@ -68,7 +68,7 @@ class Server:
         options += ["--processes", processes] if processes else []
         self._line = [*command, "serve", *map(str, [*options, *arguments])]
         self._command, self._env = command, env or clean_environment()
-        self.process = None
+        self.process, self.is_stopping = None, False
 
     def start(self):
         self.log.parent.mkdir(parents=True, exist_ok=True)
@@ -77,9 +77,11 @@ class Server:
                 self._line, stdout=subprocess.PIPE, stderr=log, text=True, env=self._env, cwd=self.log.parent
             )
         assert self.url in self.process.stdout.readline(), self.log.read_text()
+        self.is_stopping = False
         return self
 
     def stop(self):
+        self.is_stopping = True
         if self.process.poll() is None:
             self.process.send_signal(signal.SIGTERM)
         self.process.wait(40)

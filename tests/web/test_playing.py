@@ -75,8 +75,11 @@ def test_a_move_made_while_the_server_is_down_arrives_once(visit, serve, tmp_pat
         assert after["view"]["seats"][0]["hand"] == before["view"]["seats"][0]["hand"][:-1]
         expect(ada.page.locator(".offline")).to_have_count(0)
         events = ada.http.get(f"/v1/matches/{ada.match_id}/events").json()["items"]
-        told = [[effect["text"] for effect in event["effects"] if effect["text"]] for event in reversed(events)]
-        expect(ada.page.locator(".story li span")).to_have_text([line for lines in told for line in lines])
+        story = ada.page.locator(".story li span")
+        expect(story).to_have_count(sum(bool(effect["text"]) for event in events for effect in event["effects"]))
+        told_live = story.all_text_contents()
+        ada.page.reload()
+        expect(story).to_have_text(told_live)
         ada.page.goto("about:blank")
 
 

@@ -11,7 +11,6 @@ def test_a_test_gets_the_same_deals_on_every_server_and_their_logs_verify(visit,
         dealer.begin("a test")
         with serve(tmp_path / run, command=dealer.command) as server:
             ada, dealt = visit("Ada", at=server), []
-            ada.expected_errors += ["ERR_CONNECTION", "ERR_INCOMPLETE"]
             for _ in range(2):
                 ada.watch(ada.create("eons", ["open", "bot:standard"]))
                 ada.press("Sit here")

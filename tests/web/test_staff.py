@@ -186,7 +186,7 @@ def test_the_operations_page_is_live_and_checks_the_operators_log(visit, world):
         auditor.inspect("operations-edited")
     finally:
         rewrite(world, log.name, genuine)
-    page.get_by_label("What").select_option("match_paused")
+    page.get_by_role("combobox", name="What").select_option("match_paused")
     page.get_by_label("Whose").select_option(label=f"Olga ({olga.id})")
     auditor.press("Filter")
     expect(rows).to_have_text([re.compile("Match paused")])

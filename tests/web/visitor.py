@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from random import Random
 from urllib.parse import urlsplit
@@ -25,6 +26,7 @@ _ONLINE += ",PreconnectToSearch"
 _UNSTEADY = "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding"
 QUIET += [f"--disable-features={_ADDRESS_BAR},{_SPARES},{_ONLINE},{_UNSTEADY}"]
 
+_UNREACHABLE = re.compile("net::ERR_|Failed to fetch")
 _MY_TURN_OR_THE_END = ".match[data-prompt], .match[data-status=finished]"
 _CUT_OFF = """() => {
   const cut = [...document.querySelectorAll("main *:not(svg *, .spoken, input, select), dialog *:not(svg *, input)")]
@@ -66,14 +68,19 @@ class Visitor:
             self.context.add_init_script(_NO_GUARD)
         self.page = self.context.new_page()
         self.page.on("console", self._note)
-        self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
+        self.page.on("pageerror", lambda error: self._keep(error.stack or str(error)))
 
     def _note(self, message):
         # Every page asks for this at times of its own, so it may be the first to meet a token that a test has ended.
         if message.location["url"].endswith("/v1/me/agenda") and "status of 401" in message.text:
             return
         if message.type == "error" and not any(expected in message.text for expected in self.expected_errors):
-            self.errors.append(f"{message.text} ({message.location['url']})")
+            self._keep(f"{message.text} ({message.location['url']})")
+
+    def _keep(self, error):
+        """A page goes on asking after its test has stopped the server."""
+        if not (_UNREACHABLE.search(error) and self.server.is_stopping):
+            self.errors.append(error)
 
     def close(self):
         self.context.close()
