@@ -82,6 +82,12 @@ groups:
         annotations:
           summary: A game's rules have raised, and a match is held. Mend them, and run `eonlog moderate resume-held`.
 
+      - alert: EonlogRehearsalFailed
+        expr: max(eonlog_failed_rehearsals) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A game's installed code fails a stored match. GET /v1/status names it.
+
       - alert: EonlogProjectionStopped
         expr: max(eonlog_stopped_projections) > 0
         for: 5m

@@ -31,6 +31,7 @@ GAUGES = {
     "matches": Described("Matches ever stored"),
     "stuck_matches": Described("Matches that are held, or whose job keeps failing"),
     "held_matches": Described("Matches that are held because their rules crashed"),
+    "failed_rehearsals": Described("Games whose installed code fails a stored match, in the workers' rehearsal"),
     "damaged_matches": Described("Damaged logs of any kind that are not closed"),
     "damaged_logs": Described("Damaged logs that are not closed: `match`, `tournament` or `operators`", ("kind",)),
     "streams": Described("Open streams"),

@@ -18,6 +18,7 @@ from eonlog.events.store.damage import Damage
 from eonlog.events.store.schedule import MATCH_LANES
 from eonlog.events.store.streams import Store
 from eonlog.referee.event_types import LogKind
+from eonlog.rehearsal.verdicts import State, Verdicts
 from eonlog.service.metrics.catalogue import COUNTERS, GAUGES, HISTOGRAMS
 from eonlog.service.metrics.counting import BUCKET_NAMES, MICROSECONDS, Metrics, Series, open_streams, totals
 from eonlog.service.metrics.lag import Lag
@@ -41,6 +42,7 @@ def exposition(
     lag: Lag,
     rehearse: Callable[[], None],
     cosignatures: CosignatureStore,
+    rehearsals: Verdicts,
     backup: Callable[[], Mapping[str, float]],
 ) -> bytes:
     """The metrics as text, the same from every process. While Redis is down, it has only `store_up` and the version."""
@@ -49,6 +51,7 @@ def exposition(
             metrics.flush()
         families = [*_counted(totals(store.redis)), *_measured(store, lag), _writable(rehearse)]
         families += _witnesses(cosignatures, lag.now())
+        families.append(_gauge("failed_rehearsals", sum(each.state is State.FAILED for each in rehearsals.all())))
         families += (_gauge(f"backup_{name}", value) for name, value in backup().items())
     except RedisError:
         families = []

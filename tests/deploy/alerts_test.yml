@@ -20,6 +20,7 @@ tests:
       - {series: eonlog_stopped_projections, values: 0x20}
       - {series: eonlog_stuck_matches, values: 0x20}
       - {series: eonlog_held_matches, values: 0x20}
+      - {series: eonlog_failed_rehearsals, values: 0x20}
       - {series: eonlog_witnesses_failing, values: 0x20}
       - {series: eonlog_damaged_matches, values: 0x20}
       - {series: eonlog_backup_set_up, values: 1x20}
@@ -51,6 +52,7 @@ tests:
       - {series: eonlog_stopped_projections, values: 1x20}
       - {series: eonlog_stuck_matches, values: 2x20}
       - {series: eonlog_held_matches, values: 1x20}
+      - {series: eonlog_failed_rehearsals, values: 1x20}
       - {series: eonlog_witnesses_failing, values: 1x20}
       - {series: eonlog_damaged_matches, values: 1x20}
       - {series: eonlog_backup_set_up, values: 0x20}
@@ -61,7 +63,7 @@ tests:
     promql_expr_test:
       - expr: count(count by (alertname) (ALERTS{alertstate="firing"}))
         eval_time: 20m
-        exp_samples: [{labels: "{}", value: 18}]
+        exp_samples: [{labels: "{}", value: 19}]
     alert_rule_test:
       - alertname: EonlogBackupLate
         eval_time: 20m

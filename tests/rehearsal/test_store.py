@@ -14,6 +14,7 @@ from eonlog.workers.tasks import rehearsing
 from tests.rehearsal.test_matches import raising_in_turn
 from tests.support import tally
 from tests.support.command_line import run
+from tests.support.metrics import samples
 from tests.support.tally import TALLY
 from tests.support.world import World
 
@@ -112,6 +113,7 @@ def verdict_of(world):
     while task.is_pending():
         task.run()
     *_, verdict = world.staff("auditor").ok("GET", "/v1/status")["rehearsals"]
+    assert samples(world.spectator.get("/metrics").text)["failed_rehearsals"] == (verdict["state"] == "failed")
     return verdict, examine_rehearsals(world.service.rehearsals, world.service.games).level
 
 

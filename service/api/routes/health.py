@@ -79,6 +79,7 @@ def get_metrics(request: Request) -> Reply:
         service.lag,
         service.writer.rehearse,
         service.cosignatures,
+        service.rehearsals,
         lambda: service.backup_status.report().figures,
     )
     return reply(text, content_type=CONTENT_TYPE)
