@@ -62,6 +62,7 @@ from eonlog.service.admin.erasure import Erasure
 from eonlog.service.admin.importing import Importer
 from eonlog.service.admin.log_review import LogReview
 from eonlog.service.admin.migrations import migrate
+from eonlog.service.admin.progress import Progress, no_progress
 from eonlog.service.admin.rebuilding import Rebuilder
 from eonlog.service.admin.results import Results
 from eonlog.service.club.moderation.moderator import Moderator
@@ -156,7 +157,7 @@ class Service:
         self._wire_admin()
 
     @classmethod
-    def open(cls, settings: Settings, *, even_if_retired: bool = False) -> Self:
+    def open(cls, settings: Settings, *, even_if_retired: bool = False, progress: Progress = no_progress) -> Self:
         if not settings.redis:
             raise SettingsError("Set EONLOG_REDIS to a Redis URL, or run `eonlog serve`, which starts its own.")
         redis = connect(settings.redis, min_replicas=settings.min_replicas)
@@ -168,7 +169,7 @@ class Service:
                 "Restore that backup into a new store, and use the new one."
             )
         open_keyring(redis, settings.keyring_path)  # First, so that a host with another store's keys migrates nothing.
-        migrate(redis)
+        migrate(redis, progress)
         service = cls(settings, redis)
         service.revocations.open()
         return service

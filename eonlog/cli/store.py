@@ -10,7 +10,7 @@ from eonlog.events.redis.connection import BadRedisUrl
 from eonlog.events.signing.keyring import KeyringError
 from eonlog.events.store.places import Unavailable
 from eonlog.logs import without_secrets
-from eonlog.output import Unusable, explained
+from eonlog.output import Unusable, explained, progress
 from eonlog.runtime.private_redis import PrivateRedis
 from eonlog.service.admin.migrations import WrongStoreVersion
 from eonlog.service.wiring import Service
@@ -54,4 +54,4 @@ def open_existing(settings: Settings, *, even_if_retired: bool = False) -> Abstr
 
 def service_for(reachable: Settings, *, even_if_retired: bool = False) -> Service:
     with explained(f"The keyring {reachable.keyring_path} cannot be used"):
-        return Service.open(reachable, even_if_retired=even_if_retired)
+        return Service.open(reachable, even_if_retired=even_if_retired, progress=progress)

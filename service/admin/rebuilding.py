@@ -1,9 +1,8 @@
 """Makes the schedule and the read models again from the logs, while the service runs."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 from eonlog.events.records import CorruptLog
 from eonlog.events.redis.redis_keys import OPERATORS_LOG, OTHER_LOGS, PARTITIONS
@@ -20,10 +19,8 @@ from eonlog.projections.tournaments.standings import Standings
 from eonlog.referee.tournaments.state import is_tournament
 from eonlog.service.admin.archive_queue import ended_at
 from eonlog.service.admin.damaged_logs import DamagedLogs
+from eonlog.service.admin.progress import Progress, no_progress
 from eonlog.service.matches.timekeeping import bots_due, clock_due, hold_entry
-
-Progress: TypeAlias = Callable[[str, int | None], AbstractContextManager[Callable[[], None]]]
-"""Given what is being done and how many steps it has, it gives what to call after each step."""
 
 _LABELS = {
     "archive": "Finding matches to archive",
@@ -31,10 +28,6 @@ _LABELS = {
     "lobby": "Rebuilding the lists of matches",
     "standings": "Rebuilding tournaments' standings",
 }
-
-
-def no_progress(label: str, total: int | None) -> AbstractContextManager[Callable[[], None]]:
-    return nullcontext(lambda: None)
 
 
 @dataclass

@@ -11,7 +11,7 @@ from eonlog.service.admin.backups.cuts import FORMAT, Cut, DamagedBackup, Header
 from eonlog.service.admin.backups.files import ARCHIVE, MANIFEST, Backup
 from eonlog.service.admin.backups.first_formats import FIRST_FORMATS, FullCopy
 from eonlog.service.admin.backups.rows import LOG, BadBackup, Row, Sieve, bytes_of
-from eonlog.service.admin.rebuilding import Progress, no_progress
+from eonlog.service.admin.progress import Progress, no_progress
 
 _MEND = " If the store is still there, `eonlog backup --whole` mends it."
 

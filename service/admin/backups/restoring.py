@@ -39,7 +39,7 @@ from eonlog.service.admin.backups.rows import (
     record_from,
 )
 from eonlog.service.admin.migrations.voids import OLD_VOIDS, turn_voids_into_rulings
-from eonlog.service.admin.rebuilding import Progress, no_progress
+from eonlog.service.admin.progress import Progress, no_progress
 from eonlog.service.club import talk
 
 _TABLES = redis_keys.TABLES | ledger.KEYS

@@ -12,10 +12,12 @@ from eonlog.events.redis.clock import RedisClock
 from eonlog.events.redis.connection import Command, Redis, write_if
 from eonlog.events.store.heartbeats import BEAT_EVERY_SECONDS, SILENT_AFTER_MS, Heartbeats
 from eonlog.events.store.uptime import last_pulse
+from eonlog.projections.match_index import ROWS
 from eonlog.projections.tournaments.standings import watch_open_tournaments
 from eonlog.service.admin.migrations import from_release_1
 from eonlog.service.admin.migrations.compacting import compact
 from eonlog.service.admin.migrations.voids import turn_voids_into_rulings
+from eonlog.service.admin.progress import Progress, no_progress
 from eonlog.service.metrics.counting import METRICS
 
 _LOCK = redis_keys.Space("installation").key("migrating")
@@ -55,7 +57,7 @@ def stored_version(redis: Redis) -> int:
     return found
 
 
-def migrate(redis: Redis) -> None:
+def migrate(redis: Redis, progress: Progress = no_progress) -> None:
     """Bring the store to this release's version, or wait while another process does."""
     holder = secrets.token_hex(8)
     hold: list[Command] = [("HSET", _LOCK, "holder", holder), ("PEXPIRE", _LOCK, _LOCK_MS)]
@@ -64,20 +66,24 @@ def migrate(redis: Redis) -> None:
             time.sleep(_PAUSE_SECONDS)
             continue
         try:
-            _migrate_while_holding(
-                redis, lambda *commands: write_if(redis, _LOCK, "holder", holder, [*commands, *hold])
-            )
+            # A new store is migrated too, but has no steps worth showing.
+            with progress("Migrating the store", None if redis.exists(ROWS) else 0) as advance:
+                _migrate_while_holding(
+                    redis, lambda *commands: write_if(redis, _LOCK, "holder", holder, [*commands, *hold]), advance
+                )
         finally:
             write_if(redis, _LOCK, "holder", holder, [("DEL", _LOCK)])
 
 
-def _migrate_while_holding(redis: Redis, write_if_held: Callable[..., bool]) -> None:
+def _migrate_while_holding(redis: Redis, write_if_held: Callable[..., bool], advance: Callable[[], None]) -> None:
     """Run the pending migrations. Stop if the lock has run out, as it may have for a process that was frozen."""
     if numbers := range(stored_version(redis) + 1, STORE_VERSION + 1):
         _refuse_if_in_use(redis)
     for number in numbers:
-        if not all(write_if_held() for _ in MIGRATIONS[number](redis)):
-            return
+        for _ in MIGRATIONS[number](redis):
+            if not write_if_held():
+                return
+            advance()
         record = orjson.dumps({"at": RedisClock(redis)(), "by": version("eonlog")})
         if not write_if_held(("HSET", redis_keys.VERSION, "version", number, f"migration:{number}", record)):
             return

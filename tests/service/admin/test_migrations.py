@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import orjson
 import pytest
@@ -13,6 +14,7 @@ from eonlog.events.redis.clock import RedisClock
 from eonlog.events.store.feed import Feed
 from eonlog.events.store.heartbeats import Heartbeats
 from eonlog.events.store.uptime import Uptime
+from eonlog.projections.match_index import ROWS
 from eonlog.service.admin import migrations
 from eonlog.service.admin.migrations import STORE_VERSION, WrongStoreVersion, migrate, stored_version
 from tests.support.processes import Server, eonlog
@@ -74,6 +76,21 @@ def test_of_processes_that_start_together_one_migrates_and_it_is_recorded(any_re
     assert (seen, pieces) == ([3] * 4, [0, 1, 2])
     records = [orjson.loads(any_redis.hget(redis_keys.VERSION, f"migration:{number}")) for number in (2, 3)]
     assert all(each["by"].startswith("2.") and abs(each["at"] / 1000 - time.time()) < 60 for each in records)
+
+
+@pytest.mark.parametrize(("has_matches", "total"), [(True, None), (False, 0)])
+def test_a_migration_shows_its_progress_unless_the_store_is_new(any_redis, pieces, has_matches, total):
+    shown = []
+
+    def progress(label, steps):
+        shown.append((label, steps))
+        return nullcontext(lambda: shown.append(len(pieces)))
+
+    any_redis.hset(redis_keys.VERSION, "version", STORE_VERSION - 1)
+    if has_matches:
+        any_redis.hset(ROWS, "m_old", "{}")
+    migrate(any_redis, progress)
+    assert shown == [("Migrating the store", total), 1, 2, 3]
 
 
 def test_a_process_that_falls_silent_loses_the_lock_and_another_finishes_its_work(any_redis, pieces, monkeypatch):
