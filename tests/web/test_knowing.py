@@ -114,7 +114,7 @@ def test_the_lobby_tells_how_my_matches_went_and_keeps_up(visit, server):
         route.fulfill(json=found)
 
     page.route(re.compile(r"player=.*status=running"), with_a_stand_in)
-    page.route("**/v1/me/prompts", lambda route: route.fulfill(json={"items": [], "next": None}))
+    page.route("**/v1/me/prompts*", lambda route: route.fulfill(json={"items": [], "next": None}))
     row = {
         "rank": 1,
         "player": {"id": "p_x", "name": "Wolfeschlegelsteinhausen"},
