@@ -50,6 +50,7 @@ MEASURES = {
     "stored": scale.many_stored_matches,
     "doors": doors.ten_times_the_club,
     "backup-running": backups.while_playing,
+    "backup-sizes": upkeep.backups,
     "for-good": upkeep.memory_for_good,
     "upkeep": upkeep.commands,
     "tables": tables.ten_times_the_matches,

@@ -10,7 +10,7 @@ from random import Random
 
 from benchmarks.clubs import Order, play_orders
 from benchmarks.rig import Figures, Plan, Rounds, eonlog, run_timed, scratch
-from benchmarks.scale import move_to_archive
+from benchmarks.scale import FEW, move_to_archive
 from benchmarks.throughput import BASELINE
 from eonlog.cli.store import open_service
 from eonlog.events.exports.writing import Export
@@ -26,7 +26,7 @@ from eonlog.settings import Settings
 from eonlog.workers.tasks.tidying import tidy
 from tests.support.processes import eventually
 
-_AT_ONCE = 20
+_AT_ONCE = 50
 _MORE = 100
 _MATCHES_AN_ACCOUNT = 10
 _YEAR_MS = 365 * 24 * 3600 * 1000
@@ -49,11 +49,11 @@ _PARTS = {
 
 
 class _Store:
-    """Whole, rated matches among random players, spread over a year. They verify."""
+    """Rated matches among random players, spread over a year. They verify. After `events`, a player resigns."""
 
-    def __init__(self, service: Service, matches: int, game: str, seats: int) -> None:
+    def __init__(self, service: Service, matches: int, game: str, seats: int, events: int) -> None:
         self.service, self.data, self._random = service, service.settings.data_folder, Random(matches)
-        self._game, self._seats, self._seeds = game, seats, count()
+        self._game, self._seats, self._events, self._seeds = game, seats, events, count()
         self._began, self._gap = service.now() - 2 * _YEAR_MS, _YEAR_MS // (matches + _MORE)
         accounts = range(max(seats, matches // _MATCHES_AN_ACCOUNT))
         self._players = [service.accounts.create(Role.PLAYER, f"Player {number}")[0].id for number in accounts]
@@ -70,7 +70,7 @@ class _Store:
     def _order(self) -> Order:
         seed, players = next(self._seeds), self._random.sample(self._players, self._seats)
         at = self._began + seed * self._gap + self._random.randrange(self._gap)
-        return Order(seed, self._game, players, at, _TO_THE_END)
+        return Order(seed, self._game, players, at, self._events)
 
     def _store(self, exports: list[Export]) -> None:
         appends = [Append(each.match, NO_EVENTS, each.records) for each in exports]
@@ -81,11 +81,13 @@ class _Store:
 
 
 @contextmanager
-def _archived(data: Path, matches: int, game: str = BASELINE, seats: int = 2) -> Iterator[_Store]:
+def _archived(
+    data: Path, matches: int, game: str = BASELINE, seats: int = 2, events: int = _TO_THE_END
+) -> Iterator[_Store]:
     """Its Redis stays up, so that no command's time includes loading it."""
     with open_service(Settings(data=str(data), feed_days=0)) as service:
         service.redis.config_set("appendfsync", "no")
-        store = _Store(service, matches, game, seats)
+        store = _Store(service, matches, game, seats, events)
         store.add(matches, archived=True)
         service.redis.config_set("appendfsync", "always")
         yield store
@@ -118,6 +120,10 @@ def memory_for_good(plan: Plan) -> None:
         print(f"= bytes a match, of {matches:,} with {seats} players: {sum(sizes.values()):,.0f}{target}", flush=True)
 
 
+def _back_up(store: _Store) -> Figures:
+    return run_timed("backup", store.data.parent / "backup", "--data", store.data)
+
+
 def _restore(store: _Store, *options: str) -> Figures:
     with scratch() as data:
         keyring = store.service.settings.keyring_path
@@ -136,26 +142,42 @@ def _doctor(store: _Store) -> Figures:
         return run_timed("doctor", "--data", store.data)
 
 
+def _take(stores: dict[str, _Store], title: str, measure: Callable[[_Store], Figures], rounds: int = 1) -> None:
+    print(f"  {title}")
+    smaller, larger = stores
+    Rounds(rounds, {name: partial(measure, each) for name, each in stores.items()}).compare("s", larger, smaller)
+
+
+def backups(plan: Plan) -> None:
+    """With `--stored-matches` short matches in the archive, against a thousand."""
+
+    def back_up_more(store: _Store) -> Figures:
+        store.add(_MORE, archived=False)
+        return _back_up(store)
+
+    sizes = {"few": FEW, "many": plan.stored_matches}
+    with scratch() as folder, ExitStack() as stack:
+        stores = {
+            name: stack.enter_context(_archived(folder / name / "data", size, events=0)) for name, size in sizes.items()
+        }
+        _take(stores, "the first backup", _back_up)
+        _take(stores, f"backup, after {_MORE} more matches", back_up_more, plan.rounds)
+        _take(stores, "restore", _restore)
+
+
 def commands(plan: Plan) -> None:
     """With a fiftieth of `--stored-matches` in the archive, against a tenth of that. Each command runs once."""
     sizes = {"usual": plan.stored_matches // 500, "tenfold": plan.stored_matches // 50}
     with scratch() as folder, ExitStack() as stack:
         stores = {name: stack.enter_context(_archived(folder / name / "data", size)) for name, size in sizes.items()}
-
-        def take(title: str, measure: Callable[[_Store], Figures]) -> None:
-            print(f"  {title}")
-            Rounds(1, {name: partial(measure, each) for name, each in stores.items()}).compare("s", "tenfold", "usual")
-
-        def back_up(store: _Store) -> Figures:
-            return run_timed("backup", store.data.parent / "backup", "--data", store.data)
-
+        take = partial(_take, stores)
         take("rebuild", lambda store: run_timed("rebuild", "--data", store.data))
-        take("the first backup", back_up)
+        take("the first backup", _back_up)
         take("restore --check", lambda store: _restore(store, "--check"))
         take("restore", _restore)
         for store in stores.values():
             store.add(_MORE, archived=False)
-        take(f"backup, after {_MORE} more matches", back_up)
+        take(f"backup, after {_MORE} more matches", _back_up)
         take("archive, of those", lambda store: run_timed("archive", "--data", store.data))
         stack.close()
         take("serve, with its Redis, until it is ready", _start)
