@@ -7,7 +7,7 @@ from eonlog.events.redis.connection import connect
 from eonlog.games.registry import Games
 from eonlog.loop import on_loop, use_uvloop
 from eonlog.runtime.private_redis import PrivateRedis
-from tests.support import fake_sockets
+from tests.support import fake_sockets, url_builders
 from tests.support.processes import Server
 from tests.support.tally import TALLY
 from tests.support.world import World
@@ -15,7 +15,13 @@ from tests.support.world import World
 # A shell starts a background job with Ctrl-C ignored, which the commands under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 fake_sockets.install()
+url_builders.install()
 use_uvloop()
+
+
+def _fake_redis():
+    """With a server of its own. fakeredis keeps those that it makes for good, and with them each test's service."""
+    return fakeredis.FakeRedis(server=fakeredis.FakeServer())
 
 
 @pytest.fixture(scope="session")
@@ -42,12 +48,12 @@ def real_redis_url(real_redis, private_redis_url):
 
 @pytest.fixture(params=["fakeredis", "real"])
 def any_redis(request):
-    return fakeredis.FakeRedis() if request.param == "fakeredis" else request.getfixturevalue("real_redis")
+    return _fake_redis() if request.param == "fakeredis" else request.getfixturevalue("real_redis")
 
 
 @pytest.fixture
 def world(tmp_path):
-    world = World(fakeredis.FakeRedis(), tmp_path)
+    world = World(_fake_redis(), tmp_path)
     yield world
     on_loop(world.service.listener.close())
 
@@ -63,7 +69,7 @@ def real_world(real_redis, tmp_path):
 @pytest.fixture
 def tally_world(tmp_path):
     """With the small game of tests/support/tally.py alone."""
-    world = World(fakeredis.FakeRedis(), tmp_path, games=Games([TALLY]))
+    world = World(_fake_redis(), tmp_path, games=Games([TALLY]))
     yield world
     on_loop(world.service.listener.close())
 
