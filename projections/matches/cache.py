@@ -137,15 +137,10 @@ class Matches:
         return next(self.all_readable([match_id], keep=keep))[1]
 
     def all_readable(self, match_ids: Sequence[str], *, keep: bool = False) -> Iterator[tuple[str, History | None]]:
-        """As `readable`, for many matches, several to a round trip.
-
-        A match that has only just begun is never kept. Loading it again is cheap, and most are not read until they end.
-        """
+        """As `readable`, for many matches, several to a round trip."""
         for start in range(0, len(match_ids), _READ_AT_ONCE):
             some = match_ids[start : start + _READ_AT_ONCE]
-            for match_id, found in zip(some, on_loop(each_of(partial(self.current, keep=False), some)), strict=True):
-                if keep and isinstance(found, History) and found.match.seq >= _SHORT:
-                    self.keep(found)
+            for match_id, found in zip(some, on_loop(each_of(partial(self.current, keep=keep), some)), strict=True):
                 if isinstance(found, _PASSING):
                     raise found
                 # One match must not stop a projection of them all. `eonlog rebuild` names it.

@@ -84,15 +84,6 @@ def test_matches_in_play_get_five_times_the_room_and_give_it_back(tally_world, m
     assert sum(world.service.matches.cached(each) is not None for each in ids) == 2
 
 
-def test_projections_cache_a_match_only_once_it_is_under_way(tally_world):
-    match_id, players = tally_world.start("tally")
-    matches = tally_world.another_process().service.matches
-    assert matches.readable(match_id, keep=True).match.seq == 4
-    assert matches.cached(match_id) is None
-    tally_world.play(match_id, players, moves=8)
-    assert matches.readable(match_id, keep=True) is matches.cached(match_id) is not None
-
-
 def test_a_process_whose_cache_is_ahead_of_the_store_starts_again_from_the_store(real_redis, tmp_path):
     ahead = World(real_redis, tmp_path, games=Games([TALLY]))
     match_id, players = ahead.start("tally")
