@@ -106,10 +106,11 @@ class Connection:
         retry_for: float,
         stop: threading.Event | None = None,
         most_comments: float = math.inf,
+        on_open: Callable[[], None] | None = None,
     ) -> Iterator[tuple[str, Any, str]]:
         """Each frame's name, data and id, over one connection after another. `params` is read afresh for each.
 
-        It ends after `most_comments` with no frame between them.
+        It ends after `most_comments` with no frame between them. `on_open` runs for each connection.
         """
         limit = httpx.Timeout(_SILENT_STREAM_SECONDS, connect=_CONNECT_SECONDS)
         patience, stop, comments = None, stop or threading.Event(), 0
@@ -119,6 +120,8 @@ class Connection:
                 with self._http.stream("GET", path, params=_given(params), headers=headers, timeout=limit) as reply:
                     if not self._accepted(reply).headers.get("Content-Type", "").startswith("text/event-stream"):
                         raise self.stranger()
+                    if on_open:
+                        on_open()
                     for name, data, frame_id in parse_frames(reply.iter_bytes()):
                         patience, comments = None, 0 if name else comments + 1
                         if stop.is_set() or comments >= most_comments:

@@ -107,7 +107,7 @@ class NotEonlog(EonlogError):
 
 
 class BadReceipt(EonlogError):
-    """A receipt is missing or wrongly signed, or the service has since contradicted it."""
+    """A receipt is missing or wrongly signed, or the service has since contradicted it or an event that it sent."""
 
     code = "bad_receipt"
 

@@ -11,6 +11,7 @@ from urllib.parse import quote, urljoin
 from eonlog.client.calls import segment as _segment
 from eonlog.client.club import ClubCalls
 from eonlog.client.errors import (
+    BadReceipt,
     BadSetting,
     CursorExpired,
     EonlogError,
@@ -209,13 +210,32 @@ class Session(ClubCalls, TournamentCalls, ModerationCalls):
         self, match: MatchOrId, *, after: int = 0, as_: Eyes = None, retry_for: float = _RECONNECT_SECONDS
     ) -> Iterator[Frame]:
         """Each event once, in order, until the match ends. It resumes across an outage of up to `retry_for` seconds."""
-        return self._frames(match, {"after": after, "as": as_}, retry_for, math.inf)
+        last: Event | None = None
+
+        def require_last() -> None:
+            """A service that was restored during the outage would skip the events that replace the lost ones."""
+            if last is None:
+                return
+            page = self._json("GET", f"{path_of(match)}/events", "items", params={"after": last["seq"] - 1, "limit": 1})
+            if [event["hash"] for event in page["items"]] != [last["hash"]]:
+                raise BadReceipt(
+                    f"The service no longer has event {last['seq']} as it sent it. Was it restored from a backup?"
+                )
+
+        for frame in self._frames(match, {"after": after, "as": as_}, retry_for, on_open=require_last):
+            last = frame["event"]
+            yield frame
 
     def _frames(
-        self, match: MatchOrId, position: dict[str, Any], retry_for: float, most_comments: float
+        self,
+        match: MatchOrId,
+        position: dict[str, Any],
+        retry_for: float,
+        most_comments: float = math.inf,
+        on_open: Callable[[], None] | None = None,
     ) -> Generator[Frame, None, None]:
         path = f"{path_of(match)}/stream"
-        frames = self._connection.frames(path, position, self._headers(path), retry_for, most_comments=most_comments)
+        frames = self._connection.frames(path, position, self._headers(path), retry_for, None, most_comments, on_open)
         for name, frame, _ in frames:
             if name == "end":
                 return

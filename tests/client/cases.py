@@ -111,6 +111,11 @@ def streams(after, *chunks, cut=False, gzip=False):
     return Exchange(f"GET {PATH}/stream?after={after}", None, list(chunks), headers=headers, cut=cut)
 
 
+def is_asked_for(seq, *histories):
+    events = [{"seq": seq, "hash": hash_of(seq, history)} for history in histories]
+    return answers(f"GET {PATH}/events?after={seq - 1}&limit=1", None, {"items": events, "next": None})
+
+
 def refuses_stream(after, status, code):
     return answers(f"GET {PATH}/stream?after={after}", None, {"code": code, "detail": "No."}, status)
 
@@ -251,16 +256,22 @@ SIGNING |= {
     ),
 }
 
+STILL_THERE = is_asked_for(1, "")
+
 RESUMING = {
     "a stream goes on after its last whole frame": Case(
-        [STREAM], [streams(0, frame(1), frame(2)[:-1], cut=True), streams(1, frame(2), frame(3), END)], [1, 2, 3]
+        [STREAM],
+        [streams(0, frame(1), frame(2)[:-1], cut=True), streams(1, frame(2), frame(3), END), STILL_THERE],
+        [1, 2, 3],
     ),
     "a stream that closes without its end was cut": Case(
-        [STREAM], [streams(0, frame(1)), streams(1, b": alive\n\n"), streams(1, frame(2) + END)], [1, 2]
+        [STREAM],
+        [streams(0, frame(1)), streams(1, b": alive\n\n"), STILL_THERE, streams(1, frame(2) + END), STILL_THERE],
+        [1, 2],
     ),
     "a compressed stream is resumed too": Case(
         [STREAM],
-        [streams(0, frame(1), frame(2)[:30], cut=True, gzip=True), streams(1, frame(2), END, gzip=True)],
+        [streams(0, frame(1), frame(2)[:30], cut=True, gzip=True), streams(1, frame(2), END, gzip=True), STILL_THERE],
         [1, 2],
     ),
     "chunks may end anywhere": Case([STREAM], [streams(0, *(bytes([each]) for each in frame(1) + END))], [1]),
@@ -274,11 +285,20 @@ RESUMING = {
             refuses_stream(1, 503, "unavailable"),
             refuses_stream(1, 429, "rate_limited"),
             streams(1, frame(2), END),
+            STILL_THERE,
         ],
         [1, 2],
     ),
     "a lasting refusal is not": Case(
         [STREAM], [streams(0, frame(1), cut=True), refuses_stream(1, 401, "unauthenticated")], [1, "unauthenticated"]
+    ),
+    "a log that has become shorter is not followed": Case(
+        [STREAM], [streams(0, frame(1), frame(2)), streams(2, END), is_asked_for(2)], [1, 2, "bad_receipt"]
+    ),
+    "nor one that has other events by now": Case(
+        [STREAM],
+        [streams(0, frame(1), frame(2)), streams(2, frame(3, "other"), END), is_asked_for(2, "other")],
+        [1, 2, "bad_receipt"],
     ),
     "a page is no stream": Case([STREAM], [Exchange(f"GET {PATH}/stream?after=0", None, [b"<p>"])], ["not_eonlog"]),
     "an event must agree with its receipt": Case(

@@ -98,9 +98,10 @@ export class Connection {
   /**
    * The whole frames of each chunk of Server-Sent Events, over one connection after another. `query` is read afresh for
    * each. `EventSource` cannot send a token, so this uses `fetch`.
-   * @param {string} path @param {RequestOptions} options @returns {AsyncGenerator<StreamFrame[], void>}
+   * @param {string} path @param {RequestOptions} options @param {() => Promise<void>} [onOpen] Runs for each connection.
+   * @returns {AsyncGenerator<StreamFrame[], void>}
    */
-  async *frames(path, options) {
+  async *frames(path, options, onOpen) {
     const patience = { ...options, retryFor: options.retryFor ?? RECONNECT_SECONDS };
     for (let pause = this.#pauses(patience); ;) {
       const line = new Line(options.signal);
@@ -109,6 +110,7 @@ export class Connection {
           this.#open("GET", path, options, line),
         );
         if (!body || !headers.get("Content-Type")?.startsWith("text/event-stream")) throw this.stranger();
+        await onOpen?.();
         const [reader, parse] = [body.getReader(), frameParser()];
         for (;;) {
           const read = () => reader.read().catch((fault) => this.#broken(fault));
@@ -134,9 +136,20 @@ export class Connection {
    */
   async *events(path, options) {
     const query = { after: 0, ...options.query };
-    for await (const frames of this.frames(`${path}/stream`, { ...options, query })) {
+    /** @type {import("./shapes.js").MatchEvent | undefined} */
+    let last;
+    // A service that was restored during the outage would skip the events that have taken the place of lost ones.
+    const requireLast = async () => {
+      if (!last) return;
+      const page = await this.json("GET", `${path}/events`, { ...options, query: { after: last.seq - 1, limit: 1 } });
+      if (page?.items?.[0]?.hash === last.hash) return;
+      const detail = `The service no longer has event ${last.seq} as it sent it. Was it restored from a backup?`;
+      throw new EonlogError("bad_receipt", detail);
+    };
+    for await (const frames of this.frames(`${path}/stream`, { ...options, query }, requireLast)) {
       const events = frames.filter(({ name }) => name === "event").map(({ data }) => data);
-      query.after = events.at(-1)?.event.seq ?? query.after;
+      last = events.at(-1)?.event ?? last;
+      query.after = last?.seq ?? query.after;
       yield events;
       if (frames.some(({ name }) => name === "end")) return;
     }

@@ -70,22 +70,14 @@ export class LiveMatch {
     try {
       const options = sending({ ...this.access, delayed: () => streaming(false) });
       for await (const frames of connection.events(this.path, options)) {
-        if (!this.#isStreaming && (await this.#hasLostEvents())) return location.reload();
         streaming(true);
         if (frames.length) this.#receive(frames);
       }
     } catch (error) {
+      // The server has lost events that this page shows, as after a restore.
+      if (error.code === "bad_receipt") return location.reload();
       refuse(error);
     }
-  }
-
-  /** A server that was restored during an outage may lack them. Its stream would then say nothing of this turn. */
-  async #hasLostEvents() {
-    const last = this.#events.at(-1);
-    if (!last) return false;
-    const query = { after: last.seq - 1, limit: 1 };
-    const { items } = await insist("GET", `${this.path}/events`, { ...this.access, query });
-    return items[0]?.hash !== last.hash;
   }
 
   #receive(frames) {
