@@ -92,8 +92,9 @@ class Audit:
         new = [leaf for leaf in leaves if leaf.match in unverified]
         unlisted = [leaf for leaf in old if leaf.match in self._listing.unlisted]
         lacking = [leaf for leaf in old if self.kept and self.kept.lacks(leaf.match)]
-        noted = [leaf for leaf in old if leaf.match in state.looks or leaf.match in state.tournament_rulings]
-        settled = {*newest, *(() if self.everything else {*state.before_ledger} - state.tournament_rulings.keys())}
+        touched = {*state.looks, *state.tournament_rulings, *(each.tournament for each in self.new_rulings)}
+        noted = [leaf for leaf in old if leaf.match in touched]
+        settled = {*newest, *(() if self.everything else {*state.before_ledger} - touched)}
         leafless = [Leaf(each, 0, "") for each in self._listing.tournaments if each not in settled]
         return list(dict.fromkeys([*new, *unlisted, *lacking, *noted, *in_turn, *leafless]))
 

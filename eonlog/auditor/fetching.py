@@ -148,6 +148,7 @@ def logged_ruling(record: LogRecord) -> LoggedRuling:
         logged = record.event["data"] | {
             "seq": record.event["seq"],
             "ruling": msgspec.to_builtins(ruling_in(record.event)),
+            "tournament": next((each["tournament"] for each in record.event["effects"] if "tournament" in each), None),
         }
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
         raise NotEonlog(f"Event {record.event['seq']} of the operators' log is not in the form of a ruling.") from None

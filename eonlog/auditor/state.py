@@ -59,6 +59,8 @@ class LoggedRuling(msgspec.Struct):
     """Of its entry in the operators' log."""
     account: str
     ruling: Ruling
+    tournament: str | None = None
+    """The one whose table the entry says that it also rules on."""
 
 
 class ListPlace(msgspec.Struct):

@@ -1,12 +1,12 @@
 """The audit's check of a finished tournament: its log against the ledger, its matches, and what the service shows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from eonlog.auditor import fetching
 from eonlog.auditor.matches import Finding, Judge
-from eonlog.auditor.state import Fault, Leaf, State
+from eonlog.auditor.state import Fault, Leaf, LoggedRuling, State
 from eonlog.client import Client, errors
 from eonlog.events.exports.reading import UnreadableExport, read_export
 from eonlog.events.exports.writing import Export
@@ -15,7 +15,7 @@ from eonlog.events.ledger.witnessing.proofs import InclusionProof
 from eonlog.referee.tournaments.evidence import in_ledger, matches_named
 from eonlog.referee.tournaments.results import PlayedTable
 from eonlog.referee.tournaments.standings import standings_of
-from eonlog.referee.tournaments.state import VERSION
+from eonlog.referee.tournaments.state import VERSION, Tournament
 from eonlog.referee.tournaments.verification import verify_tournament
 from eonlog.referee.verification.seals import member
 
@@ -77,9 +77,15 @@ class TournamentCheck:
             seq, account = hidden[0]
             detail = f"The operators' log has a ruling by {account} as event {seq} of {name}, whose own log lacks it."
             return Fault("rulings", detail, name, seq)
+        stray = next(_not_at_their_tables(self.state.rulings or (), tournament), None)
+        if stray:  # A ruling reaches its table a moment after it is logged.
+            self.is_soon(lambda: fetching.shown_tournament(self.client, name).seq > tournament.head.seq)
         shown = fetching.shown_tournament(self.client, name)
         if shown.seq > tournament.head.seq:
             raise _Unchecked("the service shows events that its export did not have. A ruling may have just come.")
+        if stray:
+            detail = f"The operators' log has a ruling on {stray.match} that has not reached its table in {name}."
+            return Fault("rulings", detail, name)
         due = [each.describe() for each in standings_of(tournament)]
         if shown.places != [(each["player"], each["rank"], each["points"]) for each in due]:
             return Fault("rulings", f"The service shows other standings of {name} than its log and rulings give.", name)
@@ -112,6 +118,19 @@ class TournamentCheck:
             return False
 
         return self.is_soon(has_proof)
+
+
+def _not_at_their_tables(rulings: Iterable[LoggedRuling], tournament: Tournament) -> Iterator[LoggedRuling]:
+    """Of the last ruling on each match. A table that was undecided when the tournament was cancelled takes none."""
+    for logged in {each.match: each for each in rulings if each.tournament == tournament.id}.values():
+        table = tournament.table_of(logged.match)
+        if table and table.outcome:
+            seats = () if logged.ruling.winners is None else logged.ruling.winners or range(len(table.players))
+            winners = [player for seat, player in enumerate(table.players) if seat in seats]
+            if not any(
+                each.entry and each.entry[1] == logged.seq and each.winners == winners for each in table.rulings
+            ):
+                yield logged
 
 
 def _lost(entered: Sequence[Leaf], logged: Sequence[Leaf]) -> Iterator[Fault]:

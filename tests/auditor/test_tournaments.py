@@ -149,6 +149,20 @@ def test_an_operators_ruling_that_is_hidden_before_it_has_a_leaf_is_caught(cup, 
     assert auditor.faults("--recheck", "0") == [("rulings", cup.id, ruling.seq)]
 
 
+@pytest.mark.parametrize(("route", "body"), [("void", {}), ("result", {"winners": [1]}), ("result", {"winners": []})])
+def test_a_ruling_on_a_match_must_reach_its_table(world, cup, auditor, route, body):
+    auditor.run()
+    before, [table] = records_of(cup), cup.shown()["rounds"][0]["tables"]
+    world.staff("operator").ok("POST", f"/v1/matches/{table['match']}/{route}", body | {"reason": "A bug"})
+    after = records_of(cup)
+    store_again(cup, before)
+    assert auditor.faults("--recheck", "0") == [("rulings", cup.id, None)]
+    store_again(cup, after)
+    world.run_tasks("ledger")
+    assert auditor.run("--acknowledge")["verified"] == 1
+    assert auditor.run()["faults"] == []
+
+
 def test_standings_that_the_log_does_not_give_are_caught(world, cup, auditor):
     row = world.service.standings.details(cup.id)
     row["standings"][1]["points"] = 2.0
