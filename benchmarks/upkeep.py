@@ -63,7 +63,8 @@ class _Store:
         orders = in_batches((self._order() for _ in range(matches)), _AT_ONCE)
         for exports in in_parallel(play, orders, usable_cores()):
             self._store(exports)
-            if archived:
+            if archived:  # Otherwise the feed keeps them, as it does for a week, so that a backup finds what is new.
+                tidy(self.service)
                 move_to_archive(self.service, exports)
                 self.service.redis.unlink(FINISHED)
 
@@ -77,7 +78,6 @@ class _Store:
         assert set(on_loop(each_of(self.service.store.append, appends))) == {True}
         for follower in self.service.followers.values():
             follower.catch_up()
-        tidy(self.service)
 
 
 @contextmanager
