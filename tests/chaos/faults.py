@@ -252,7 +252,8 @@ def wait_for_a_cut(backup):
 
 
 def _cuts_in(backup):
-    return _files_in(backup / "cuts")
+    """Without drafts, which a kill or a lost folder can keep from ever becoming cuts."""
+    return set((backup / "cuts").glob("*.jsonl.gz"))
 
 
 def kill_midway_through_a_cut(backup, parts):
