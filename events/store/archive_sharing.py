@@ -108,7 +108,8 @@ class ArchiveSharing:
         has_api = any(each.role == "API" for each in readers)
         if token == asked and has_api and not others:
             return True
-        if (strangers := self.strangers()) or is_overdue:
+        one_is_starting = any(each.token is None and now - each.started_at <= _ANSWER_WITHIN_MS for each in others)
+        if (strangers := self.strangers()) or (is_overdue and not one_is_starting):
             raise ArchiveUnavailable(refusal(strangers or others))
         return False
 

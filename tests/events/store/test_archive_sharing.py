@@ -1,5 +1,6 @@
 import shutil
 import stat
+from dataclasses import replace
 
 import orjson
 import pytest
@@ -96,6 +97,24 @@ def test_a_worker_that_dies_before_it_writes_its_token_raises_no_alarm(start, mo
         patch.setattr(Archive, "put", lambda *_: None)
         assert not worker.sharing.is_shown()
     assert shows(worker, api, worker)
+
+
+@pytest.mark.parametrize("looks", [True, False])
+def test_a_process_that_starts_late_has_its_own_time_to_answer(start, clock, looks):
+    api, worker = start("API", "a", "shared"), start("worker", "b", "shared")
+    assert shows(worker, api, worker)
+    clock.advance(25)
+    late = Reader("worker", "c", "/data", clock(), clock())
+    worker.sharing._store("late", late)
+    assert not worker.sharing.is_shown()
+    if looks:
+        worker.sharing.report("late", late)
+        assert worker.sharing.is_shown()
+    else:
+        clock.advance(21)
+        worker.sharing._store("late", replace(late, seen_at=clock()))
+        with pytest.raises(ArchiveUnavailable, match="the worker on c"):
+            worker.sharing.is_shown()
 
 
 def test_a_host_of_the_same_name_does_not_hide_one_that_runs(start, clock):
