@@ -125,8 +125,7 @@ def _not_at_their_tables(rulings: Iterable[LoggedRuling], tournament: Tournament
     for logged in {each.match: each for each in rulings if each.tournament == tournament.id}.values():
         table = tournament.table_of(logged.match)
         if table and table.outcome:
-            seats = () if logged.ruling.winners is None else logged.ruling.winners or range(len(table.players))
-            winners = [player for seat, player in enumerate(table.players) if seat in seats]
+            winners = table.winners_by(logged.ruling.winners)
             if not any(
                 each.entry and each.entry[1] == logged.seq and each.winners == winners for each in table.rulings
             ):

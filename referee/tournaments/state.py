@@ -1,6 +1,7 @@
 """A tournament at one position of its log."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
@@ -128,6 +129,12 @@ class Table:
         winners = self.rulings[-1].winners
         absent = [player for player in self.result.absent if player not in winners] if self.result else []
         return Result(winners, absent, 0, "")
+
+    def winners_by(self, seats: Sequence[int] | None) -> list[str]:
+        """Who shares its point by a ruling on its match: nobody if that is void (None), and everyone in a draw."""
+        if seats is None:
+            return []
+        return [player for seat, player in enumerate(self.players) if seat in seats or not seats]
 
 
 @dataclass

@@ -89,9 +89,7 @@ class TournamentRulings:
         table = tournament.table_of(match.id) if tournament else None
         if not (tournament and table and _counts(tournament, table)):
             return [], False
-        seated = match.terms.reserved
-        won = () if seats is None else [seated[seat] for seat in seats or seated]  # In a draw, all share the point.
-        winners = [player for player in table.players if player in won]
+        winners = table.winners_by(seats)
         return [{"type": _EFFECT, "tournament": tournament.id, "winners": winners}], not _is_ruled_so(table, winners)
 
     def _carry_over(self, effect: dict[str, Any], entry: Event) -> None:
